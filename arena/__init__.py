@@ -1,0 +1,34 @@
+"""Arena: local tournaments for game-playing bots.
+
+Every bot that uses the SDK imports this package, so its names load only when they are used.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from arena.errors import ArenaError, InputError
+    from arena.registry import make_game
+    from arena.report.results import Results, load
+    from arena.runner.tournament import run
+
+__all__ = ["ArenaError", "InputError", "Results", "load", "make_game", "run"]
+
+_HOMES = {
+    "ArenaError": "arena.errors",
+    "InputError": "arena.errors",
+    "Results": "arena.report.results",
+    "load": "arena.report.results",
+    "make_game": "arena.registry",
+    "run": "arena.runner.tournament",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'arena' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

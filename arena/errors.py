@@ -1,0 +1,28 @@
+"""Exceptions mean bad input or a failing machine. A bot's failure is a result, never an exception."""
+
+from collections.abc import Iterable
+from os import PathLike
+
+
+class ArenaError(Exception):
+    """Arena cannot go on. The message gives the cause and the mend."""
+
+
+class InputError(ArenaError, ValueError):
+    """A file, argument or setting is wrong."""
+
+    def __init__(
+        self, message: str, *, file: str | PathLike[str] | None = None, line: int | None = None
+    ) -> None:
+        place = [str(file)] * (file is not None) + [f"line {line}"] * (line is not None)
+        super().__init__(f"{', '.join(place)}: {message}" if place else message)
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or else all of them."""
+    from difflib import get_close_matches
+
+    choices = list(known)
+    if nearest := get_close_matches(word.lower(), choices, n=1):
+        return f"Did you mean {nearest[0]!r}?"
+    return f"Choose from {', '.join(choices)}."

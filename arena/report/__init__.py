@@ -1,0 +1,1 @@
+"""What is derived from a store: tables, CSV files and terminal output."""

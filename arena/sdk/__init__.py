@@ -1,0 +1,113 @@
+"""The bot's side of the protocol. Subclass `Bot`, and hand the class to `run`.
+
+This file needs only the standard library, and runs on the older Pythons that a bot may ask for.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import random
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+__all__ = ["Bot", "run"]
+
+
+class Bot:
+    """A player of one match. `run` makes a new instance for each match; define `act`, and `start` if needed."""
+
+    game: str
+    seat: int
+    """This bot's seat, from 0."""
+    seats: int
+    seed: int
+    rng: random.Random
+    """Dice seeded with `seed`. A bot that uses no others plays the same match the same way."""
+    params: dict[str, Any]
+    """The `params` of the bot's entry, over the defaults given to `run`."""
+    limits: dict[str, int]
+    setup: Any
+    """What the game tells this seat at the start."""
+    turn: int = 0
+    """The game's step that is being decided, from 1."""
+
+    _deadline = 0.0
+    _debug: dict[str, Any] | None = None
+
+    def start(self) -> None:
+        """Prepare for the match. The attributes above are set, and the start-up clock runs."""
+
+    def act(self, observation: Any) -> Any:
+        """Return this turn's action."""
+        raise NotImplementedError(f"{type(self).__name__} must define act(self, observation).")
+
+    def end(self, result: dict[str, Any], observation: Any) -> None:
+        """Hear the result as it stands when this seat leaves the game."""
+
+    def time_left_ms(self) -> float:
+        """What remains of this turn's `turn_ms` by the wall clock. Below 0 the bank is in use."""
+        return (self._deadline - time.monotonic()) * 1000
+
+    def debug(
+        self,
+        note: str | None = None,
+        *,
+        cells: Iterable[Sequence[float]] | None = None,
+        paths: Iterable[Iterable[Sequence[int]]] | None = None,
+    ) -> None:
+        """Keep thoughts with this turn's action: a note, cells as (a, b, weight 0..1), paths of (a, b)."""
+        thoughts = {"note": note, "cells": cells, "paths": paths}
+        self._debug = {**(self._debug or {}), **{k: v for k, v in thoughts.items() if v is not None}}
+
+    def _begin(self, start: dict[str, Any], defaults: dict[str, Any]) -> None:
+        self.game, self.seat, self.seats = start["game"], start["seat"], start["seats"]
+        self.seed, self.limits, self.setup = start["seed"], start["limits"], start["setup"]
+        self.params = {**defaults, **start["params"]}
+        self.rng = random.Random(self.seed)
+        self._deadline = time.monotonic() + self.limits["start_ms"] / 1000
+        self.start()
+
+    def _answer(self, message: dict[str, Any]) -> dict[str, Any]:
+        self.turn = message["turn"]
+        self._deadline = time.monotonic() + message["turn_ms"] / 1000
+        reply = {"action": self.act(message["observation"]), "turn": self.turn}
+        if self._debug:
+            reply["debug"], self._debug = self._debug, None
+        return reply
+
+
+def run(bot: type[Bot], *, params: dict[str, Any] | None = None, reuse: bool = True) -> None:
+    """Play matches until the input ends. From here on, `print` goes to the bot's log.
+
+    `params` are defaults. Pass `reuse=False` if a match leaves state in globals or class attributes.
+    """
+    sys.stdout.flush()
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, default=_plain).encode
+    for line in sys.stdin.buffer:
+        message = json.loads(line)
+        if message["type"] == "start":
+            player = bot()
+            player._begin(message, params or {})
+            reply: dict[str, Any] = {"ready": True, "reuse": reuse}
+        elif message["type"] == "turn":
+            reply = player._answer(message)
+        else:
+            if message["type"] == "end":
+                player.end(message["result"], message["observation"])
+            continue
+        replies.write(encode(reply).encode() + b"\n")
+        replies.flush()
+
+
+def _plain(value: Any) -> Any:
+    """Let NumPy values, sets and generators into a reply."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Iterable):
+        return list(value)
+    raise TypeError(f"{value!r} cannot be sent as JSON. Reply with text, numbers, lists and dicts.")

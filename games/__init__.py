@@ -1,0 +1,1 @@
+"""The rule engines. `arena.games.interface` says what they have in common."""

@@ -1,0 +1,59 @@
+"""Chance that is the same on every Python.
+
+The `random` module promises that only for `random()`, and is slow to seed and to copy. This is
+SplitMix64 (Steele, Lea and Flood, 2014), whose whole state is one integer.
+"""
+
+from collections.abc import MutableSequence, Sequence
+from typing import Any, TypeVar
+
+__all__ = ["Dice"]
+
+T = TypeVar("T")
+
+_MASK = (1 << 64) - 1
+_GOLDEN_GAMMA = 0x9E3779B97F4A7C15
+
+
+class Dice:
+    """A stream of draws, keyed by integers: `Dice(seed, PURPOSE, turn)`."""
+
+    __slots__ = ("_state",)
+
+    def __init__(self, *key: int) -> None:
+        self._state = 0
+        for part in key:
+            self._state ^= part & _MASK
+            self._state = self.bits()
+
+    def copy(self) -> "Dice":
+        twin = Dice()
+        twin._state = self._state
+        return twin
+
+    def bits(self) -> int:
+        """64 random bits."""
+        self._state = mixed = (self._state + _GOLDEN_GAMMA) & _MASK
+        mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9 & _MASK
+        mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EB & _MASK
+        return mixed ^ mixed >> 31
+
+    def below(self, bound: int) -> int:
+        """An integer from 0 to `bound` - 1."""
+        return self.bits() * bound >> 64
+
+    def between(self, low: int, high: int) -> int:
+        """An integer from `low` to `high`, both included."""
+        return low + self.below(high - low + 1)
+
+    def fraction(self) -> float:
+        """A number from 0 up to, but not including, 1."""
+        return (self.bits() >> 11) / (1 << 53)
+
+    def choice(self, items: Sequence[T]) -> T:
+        return items[self.below(len(items))]
+
+    def shuffle(self, items: MutableSequence[Any]) -> None:
+        for last in range(len(items) - 1, 0, -1):
+            other = self.below(last + 1)
+            items[last], items[other] = items[other], items[last]
