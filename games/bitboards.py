@@ -1,0 +1,83 @@
+"""Sets of grid cells as integers, so that one operation moves or tests a whole board.
+
+Each row has one spare bit, which is never set, so a step sideways cannot wrap into the next row.
+The bits of a grid 3 wide and 2 high:
+
+    0 1 2 (3)
+    4 5 6 (7)
+"""
+
+from collections.abc import Iterator, Sequence
+
+__all__ = ["Grid", "each_bit"]
+
+
+def each_bit(cells: int) -> Iterator[int]:
+    """The cells one at a time, in reading order."""
+    while cells:
+        cell = cells & -cells
+        yield cell
+        cells ^= cell
+
+
+class Grid:
+    """The geometry of a board whose edges do not wrap. (0, 0) is top left."""
+
+    __slots__ = ("black", "everywhere", "height", "stride", "width")
+
+    def __init__(self, width: int, height: int) -> None:
+        self.width = width
+        self.height = height
+        self.stride = width + 1
+        """The shift that moves a cell one row down."""
+        self.everywhere = self.read([" " * width] * height)
+        """Every cell."""
+        stripes = " #" * width
+        self.black = self.read([stripes[y % 2 :][:width] for y in range(height)])
+        """The cells that a chessboard colours like (0, 0)."""
+
+    def read(self, rows: Sequence[str]) -> int:
+        """The cells that are spaces in rows of spaces and `#`."""
+        return int("#".join(rows)[::-1].replace(" ", "1").replace("#", "0"), 2)
+
+    def bit(self, x: int, y: int) -> int:
+        """One cell, or 0 if it is off the grid."""
+        return 1 << y * self.stride + x if 0 <= x < self.width and 0 <= y < self.height else 0
+
+    def xy(self, cell: int) -> tuple[int, int]:
+        """The coordinates of one cell."""
+        y, x = divmod(cell.bit_length() - 1, self.stride)
+        return x, y
+
+    def neighbours(self, cells: int, within: int) -> int:
+        """The cells of `within` that share a side with any of `cells`."""
+        return (cells << 1 | cells >> 1 | cells << self.stride | cells >> self.stride) & within
+
+    def rings(self, start: int, floor: int) -> Iterator[int]:
+        """The floor one step from `start`, then two steps, and so on."""
+        floor &= ~start
+        ring = start
+        while ring := self.neighbours(ring, floor):
+            floor ^= ring
+            yield ring
+
+    def flood(self, start: int, floor: int) -> int:
+        """The floor that `start` is on or can walk to."""
+        stride = self.stride
+        unseen = floor & ~start
+        ring = start
+        # `neighbours` is written out, because searches spend most of their time in this loop.
+        while ring := (ring << 1 | ring >> 1 | ring << stride | ring >> stride) & unseen:
+            unseen ^= ring
+        return floor ^ unseen
+
+    def regions(self, floor: int) -> Iterator[int]:
+        """The connected parts of the floor."""
+        while floor:
+            region = self.flood(floor & -floor, floor)
+            yield region
+            floor ^= region
+
+    def open_sides(self, cells: int) -> int:
+        """The number of pairs of `cells` that share a side."""
+        return (cells & cells >> 1).bit_count() + (cells & cells >> self.stride).bit_count()

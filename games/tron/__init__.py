@@ -1,0 +1,11 @@
+"""Tron, the game of the Google AI Challenge 2010, and helpers for its bots.
+
+The names listed here are stable. The modules behind them are not.
+"""
+
+from arena.games.bitboards import Grid, each_bit
+from arena.games.tron.position import Position
+from arena.games.tron.rules import MOVES, Tron
+from arena.games.tron.territory import best_chain, voronoi
+
+__all__ = ["MOVES", "Grid", "Position", "Tron", "best_chain", "each_bit", "voronoi"]

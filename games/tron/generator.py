@@ -1,0 +1,166 @@
+"""Connected maps in several styles. Any change to what a seed gives needs a new `rules_version`."""
+
+from collections.abc import Callable
+from itertools import islice
+from typing import TypeAlias
+
+from arena.games.bitboards import Grid
+from arena.games.dice import Dice
+from arena.games.tron.maps import FLOOR, WALL, Cell, Map
+from arena.games.tron.options import TronOptions
+from arena.games.tron.territory import voronoi
+
+Symmetry: TypeAlias = Callable[[Grid, int, int], list[Cell]]
+"""Gives a cell's images, itself first."""
+Shape: TypeAlias = Callable[[Grid, Dice, int, int], list[Cell]]
+"""Gives the cells of one obstacle at (x, y). They may stick out of the grid."""
+
+_LEAST_BALANCE = {2: 90, 3: 85, 4: 80}
+"""By seat count. The more seats there are, the rarer are starts that suit them all."""
+_STARTS_TRIED_PER_FLOOR = 200
+
+
+def generate_map(seats: int, options: TronOptions, dice: Dice) -> Map:
+    """A map with a closed border, on which every start can reach all the floor."""
+    even = dice.fraction() >= options.uneven_starts and seats != 3
+    width = dice.between(options.min_side, options.max_side)
+    height = width if even and seats == 4 else dice.between(options.min_side, options.max_side)
+    grid = Grid(width, height)
+    symmetry: Symmetry
+    if even:
+        symmetry = _quarter_turns if seats == 4 else dice.choice([_half_turn, _mirror])
+    else:
+        symmetry = dice.choice([_no_symmetry, _no_symmetry, _half_turn, _mirror])
+    wall_share = dice.fraction() * options.max_walls
+    while True:
+        floor = _lay_floor(grid, dice, symmetry, wall_share)
+        starts = (
+            _even_starts(grid, dice, floor, symmetry) if even else _uneven_starts(grid, dice, floor, seats)
+        )
+        if starts:
+            return Map(_rows(grid, floor ^ _bits(grid, starts)), tuple(starts))
+        # This ends the loop, because an empty room always has starts.
+        wall_share *= 0.9
+
+
+def _lay_floor(grid: Grid, dice: Dice, symmetry: Symmetry, wall_share: float) -> int:
+    """Connected floor, or none if the obstacles have cut off too much."""
+    inner_row = WALL + FLOOR * (grid.width - 2) + WALL
+    floor = grid.read([WALL * grid.width, *[inner_row] * (grid.height - 2), WALL * grid.width])
+    wanted = floor.bit_count() - int(floor.bit_count() * wall_share)
+    shapes = [dice.choice(_SHAPES), dice.choice(_SHAPES)]
+    while floor.bit_count() > wanted:
+        obstacle = dice.choice(shapes)(grid, dice, *_inner_cell(grid, dice))
+        floor &= ~_bits(grid, [image for x, y in obstacle for image in symmetry(grid, x, y)])
+    # A region with most of the floor has no twin, so walling up the others keeps the symmetry.
+    return next((region for region in grid.regions(floor) if region.bit_count() > wanted * 3 // 4), 0)
+
+
+def _even_starts(grid: Grid, dice: Dice, floor: int, symmetry: Symmetry) -> list[Cell] | None:
+    for _ in range(_STARTS_TRIED_PER_FLOOR):
+        starts = symmetry(grid, *_inner_cell(grid, dice))
+        if _balance(grid, floor, starts):
+            return starts
+    return None
+
+
+def _uneven_starts(grid: Grid, dice: Dice, floor: int, seats: int) -> list[Cell] | None:
+    """Move one start at a time, and keep each move that leaves the balance no worse."""
+    starts, balance = [_inner_cell(grid, dice) for _ in range(seats)], 0
+    for _ in range(_STARTS_TRIED_PER_FLOOR):
+        trial = starts[:]
+        trial[dice.below(seats)] = _inner_cell(grid, dice)
+        if not _are_images(grid, trial) and (trial_balance := _balance(grid, floor, trial)) >= balance:
+            starts, balance = trial, trial_balance
+            if balance >= _LEAST_BALANCE[seats]:
+                return starts
+    return None
+
+
+def _balance(grid: Grid, floor: int, starts: list[Cell]) -> int:
+    """The smallest Voronoi territory as a percentage of the largest.
+
+    It is 0 unless the starts are on the floor and apart, have a choice of moves and cut nothing off.
+    """
+    heads = [grid.bit(x, y) for x, y in starts]
+    all_heads = _bits(grid, starts)
+    if (all_heads & floor).bit_count() < len(starts):
+        return 0
+    floor ^= all_heads
+    elbow_room = (grid.width + grid.height) // (3 * len(starts))
+    for head in heads:
+        near = sum(islice(grid.rings(head, floor | all_heads), elbow_room))
+        if near & all_heads or grid.neighbours(head, floor).bit_count() < 2:
+            return 0
+    if grid.flood(floor & -floor, floor) != floor:
+        return 0
+    shares = [voronoi(grid, floor, head, all_heads ^ head)[0].bit_count() for head in heads]
+    return 100 * min(shares) // max(1, *shares)
+
+
+def _are_images(grid: Grid, starts: list[Cell]) -> bool:
+    """Whether the first two starts mirror each other: similar territory alone would often pick those."""
+    (x, y), other = starts[:2]
+    right, bottom = grid.width - 1, grid.height - 1
+    images = [(right - x, y), (x, bottom - y), (right - x, bottom - y)]
+    return other in images or (right == bottom and other in [(y, x), (bottom - y, right - x)])
+
+
+def _inner_cell(grid: Grid, dice: Dice) -> Cell:
+    return dice.between(1, grid.width - 2), dice.between(1, grid.height - 2)
+
+
+def _bits(grid: Grid, cells: list[Cell]) -> int:
+    return sum(grid.bit(x, y) for x, y in set(cells))
+
+
+def _rows(grid: Grid, floor: int) -> tuple[str, ...]:
+    cells = f"{floor:0{grid.stride * grid.height}b}"[::-1].replace("0", WALL).replace("1", FLOOR)
+    return tuple(cells[start : start + grid.width] for start in range(0, len(cells), grid.stride))
+
+
+def _no_symmetry(grid: Grid, x: int, y: int) -> list[Cell]:
+    return [(x, y)]
+
+
+def _mirror(grid: Grid, x: int, y: int) -> list[Cell]:
+    return [(x, y), (grid.width - 1 - x, y)]
+
+
+def _half_turn(grid: Grid, x: int, y: int) -> list[Cell]:
+    return [(x, y), (grid.width - 1 - x, grid.height - 1 - y)]
+
+
+def _quarter_turns(grid: Grid, x: int, y: int) -> list[Cell]:
+    last = grid.width - 1
+    return [(x, y), (last - y, x), (last - x, last - y), (y, last - x)]
+
+
+def _pillar(grid: Grid, dice: Dice, x: int, y: int) -> list[Cell]:
+    return [(x, y)]
+
+
+def _block(grid: Grid, dice: Dice, x: int, y: int) -> list[Cell]:
+    width, height = dice.between(2, 3), dice.between(2, 3)
+    return [(x + dx - 1, y + dy - 1) for dx in range(width) for dy in range(height)]
+
+
+def _bar(grid: Grid, dice: Dice, x: int, y: int) -> list[Cell]:
+    dx, dy = dice.choice([(1, 0), (0, 1), (-1, 0), (0, -1)])
+    return [(x + i * dx, y + i * dy) for i in range(dice.between(3, min(grid.width, grid.height) // 2))]
+
+
+def _corner(grid: Grid, dice: Dice, x: int, y: int) -> list[Cell]:
+    return _bar(grid, dice, x, y) + _bar(grid, dice, x, y)
+
+
+def _partition(grid: Grid, dice: Dice, x: int, y: int) -> list[Cell]:
+    """A wall right across the map, with two doorways."""
+    line = [(x, i) for i in range(grid.height)] if dice.below(2) else [(i, y) for i in range(grid.width)]
+    for _ in range(2):
+        doorway = dice.between(1, len(line) - 3)
+        del line[doorway : doorway + 2]
+    return line
+
+
+_SHAPES: list[Shape] = [_pillar, _block, _bar, _corner, _partition]

@@ -1,0 +1,166 @@
+"""The rules of Tron: all seats step at once, leave a wall behind, and the last to crash wins."""
+
+import reprlib
+from collections.abc import Collection, Mapping
+from copy import copy
+from random import Random
+from types import MappingProxyType
+from typing import ClassVar, Self
+
+from arena.games.dice import Dice
+from arena.games.interface import (
+    IN_PROGRESS,
+    TURN_LIMIT,
+    Game,
+    GameError,
+    Json,
+    Options,
+    Result,
+    TimeLimits,
+    ranks_by,
+)
+from arena.games.tron.drawing import draw_frame
+from arena.games.tron.generator import generate_map
+from arena.games.tron.maps import FLOOR, WALL, Cell, read_map
+from arena.games.tron.options import TronOptions
+
+_STEPS = {"N": (0, -1), "E": (1, 0), "S": (0, 1), "W": (-1, 0)}
+MOVES: Mapping[str, Cell] = MappingProxyType(_STEPS)
+"""Each action's step as (dx, dy). (0, 0) is top left."""
+
+CRASH = "crash"
+_CELL_NUMBERS = bytes.maketrans((FLOOR + WALL).encode(), bytes([0, 1]))
+
+
+class Tron(Game[TronOptions]):
+    summary = "Light cycles leave walls behind them; the last to crash wins (Google AI Challenge 2010)"
+    rules_version = 1
+    seat_counts = range(2, 5)
+    time_limits = TimeLimits(turn_ms=1000, bank_ms=2000)
+    options_type = TronOptions
+    presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {"contest": {}}
+
+    def __init__(self, *, seats: int, seed: int, options: TronOptions, map_text: str | None) -> None:
+        super().__init__(seats=seats, seed=seed, options=options, map_text=map_text)
+        self._map = generate_map(seats, options, Dice(seed)) if map_text is None else read_map(map_text)
+        self._width, self._height = len(self._map.rows[0]), len(self._map.rows)
+        # The board is kept as it is sent, so a turn costs one new string for each seat that moves.
+        self._rows = list(self._map.rows)
+        self._trails = [[start] for start in self._map.starts]
+        self._living = list(range(seats))
+        self._exits: list[list[int]] = []
+        """The seats that are out, earliest first, in groups that left together."""
+
+    @classmethod
+    def seats_on_map(cls, map_text: str) -> int:
+        return len(read_map(map_text).starts)
+
+    @classmethod
+    def resolve_options(cls, given: Mapping[str, Json], seats: int) -> Options:
+        options = super().resolve_options(given, seats)
+        if given.get("jar_seat_bias") and seats != 2:
+            raise GameError(
+                f"jar_seat_bias is for 2 seats, not {seats}. Leave it out.", option="jar_seat_bias"
+            )
+        return options
+
+    def setup(self, seat: int) -> Json:
+        return {"width": self._width, "height": self._height}
+
+    def to_move(self) -> list[int]:
+        if len(self._living) < 2 or self.turn == self.options.max_turns:
+            return []
+        return self._living[:]
+
+    def observe(self, seat: int) -> Json:
+        heads: list[list[int] | None] = [None] * self.seats
+        for living in self._living:
+            heads[living] = [*self._trails[living][-1]]
+        return {"board": self._rows[:], "heads": heads}
+
+    def _step(self, actions: Mapping[int, Json], dropped: Collection[int]) -> dict[int, str]:
+        forfeits = {}
+        targets: dict[int, Cell] = {}
+        for seat in self._living:
+            if seat in dropped:
+                continue
+            action = actions.get(seat)
+            if isinstance(action, str) and action in _STEPS:
+                (x, y), (dx, dy) = self._trails[seat][-1], _STEPS[action]
+                targets[seat] = (x + dx, y + dy)
+            else:
+                forfeits[seat] = f'{_brief(action)} is not a move. Answer "N", "E", "S" or "W".'
+
+        # Every move is judged against the board as it stood before the turn.
+        entered = [target for target in targets.values() if self._is_floor(*target)]
+        survivors = [seat for seat, target in targets.items() if entered.count(target) == 1]
+        if self.options.jar_seat_bias and self._jar_spares_seat_0(targets):
+            survivors.insert(0, 0)
+
+        rows = self._rows
+        for x, y in entered:
+            rows[y] = f"{rows[y][:x]}{WALL}{rows[y][x + 1 :]}"
+        for seat in survivors:
+            self._trails[seat].append(targets[seat])
+        if len(survivors) < len(self._living):
+            self._drop([seat for seat in self._living if seat not in survivors])
+        return forfeits
+
+    def _is_floor(self, x: int, y: int) -> bool:
+        return 0 <= x < self._width and 0 <= y < self._height and self._rows[y][x] == FLOOR
+
+    def _jar_spares_seat_0(self, targets: Mapping[int, Cell]) -> bool:
+        """The contest's referee moved seat 0 first, and walled any cell but a start only once it was left."""
+        return self.turn > 1 and 1 in targets and targets.get(0) == self._trails[1][-1]
+
+    def _drop(self, seats: list[int]) -> None:
+        self._exits.append(seats)
+        self._living = [seat for seat in self._living if seat not in seats]
+
+    def result(self) -> Result:
+        if len(self._living) < 2:
+            reason = CRASH
+        else:
+            reason = IN_PROGRESS if self.to_move() else TURN_LIMIT
+        return Result(ranks_by(self._exits_outlasted()), [len(trail) - 1 for trail in self._trails], reason)
+
+    def _exits_outlasted(self) -> list[int]:
+        order = {seat: place for place, group in enumerate(self._exits) for seat in group}
+        return [order.get(seat, len(self._exits)) for seat in range(self.seats)]
+
+    def clone(self) -> Self:
+        twin = copy(self)
+        twin._rows = self._rows[:]
+        twin._trails = [trail[:] for trail in self._trails]
+        twin._living = self._living[:]
+        twin._exits = self._exits[:]
+        return twin
+
+    def sample_action(self, seat: int, rng: Random) -> Json:
+        """A move onto floor if there is one, so that random games last."""
+        x, y = self._trails[seat][-1]
+        moves = [move for move, (dx, dy) in _STEPS.items() if self._is_floor(x + dx, y + dy)] or list(_STEPS)
+        return moves[int(rng.random() * len(moves))]  # Only `random()` is the same on every Python.
+
+    def frame(self) -> Json:
+        trails = [[list(cell) for cell in trail] for trail in self._trails]
+        return {"turn": self.turn, **self.observe(0), "trails": trails}
+
+    def draw(self) -> str:
+        return draw_frame(self.frame())
+
+    def integer_state(self) -> Json:
+        return [
+            self.turn,
+            [list(row.encode().translate(_CELL_NUMBERS)) for row in self._rows],
+            [[*trail[-1], len(trail) - 1] for trail in self._trails],
+            [group[:] for group in self._exits],
+        ]
+
+    def has_chance(self) -> bool:
+        return False
+
+
+def _brief(action: Json) -> str:
+    text = reprlib.repr(action)
+    return text if len(text) <= 40 else text[:37] + "..."

@@ -1,0 +1,108 @@
+"""Who gets which cells, and how many of them one trail can use."""
+
+from arena.games.bitboards import Grid
+
+
+def voronoi(grid: Grid, floor: int, mine: int, theirs: int) -> tuple[int, int]:
+    """The floor that the heads `mine` reach first, and the floor that the heads `theirs` reach first.
+
+    A cell that both reach in the same step is nobody's, and neither side passes through it.
+    """
+    stride = grid.stride
+    unseen = floor
+    my_cells = their_cells = 0
+    while mine and theirs:
+        mine = (mine << 1 | mine >> 1 | mine << stride | mine >> stride) & unseen
+        theirs = (theirs << 1 | theirs >> 1 | theirs << stride | theirs >> stride) & unseen
+        unseen ^= mine | theirs
+        if tied := mine & theirs:
+            mine ^= tied
+            theirs ^= tied
+        my_cells |= mine
+        their_cells |= theirs
+    if mine:
+        my_cells |= grid.flood(mine, unseen)
+    elif theirs:
+        their_cells |= grid.flood(theirs, unseen)
+    return my_cells, their_cells
+
+
+def best_chain(grid: Grid, floor: int, head: int) -> tuple[int, int]:
+    """An upper bound on the moves that `head` can make on `floor`, and the cells that the bound draws on.
+
+    A cut cell, one whose loss splits the floor, can be crossed only once. Cut cells divide the floor
+    into a tree of chambers, and a trail uses one chain of them. Within a chamber it changes chessboard
+    colour with each step, so a surplus of one colour is of no use.
+    """
+    stride = grid.stride
+    forks = _forks(grid, floor | head)
+    best = (0, 0)
+    branches = [(head, floor & ~head, 0, 0)]
+    while branches:
+        door, ahead, steps, used = branches.pop()
+        entries = (door << 1 | door >> 1 | door << stride | door >> stride) & ahead
+        while entries.bit_count() == 1:  # A corridor offers no choice.
+            door, ahead, steps, used = entries, ahead ^ entries, steps + 1, used | entries
+            entries = (door << 1 | door >> 1 | door << stride | door >> stride) & ahead
+        if steps > best[0]:
+            best = (steps, used)
+        while entries:
+            first = entries & -entries
+            region = grid.flood(first, ahead)
+            ways_in = entries & region
+            entries ^= ways_in
+            if ways_in == first:
+                branches.append((first, region ^ first, steps + 1, used | first))
+                continue
+            chamber, back_rooms = _chamber(grid, region, ways_in, forks)
+            # The odd steps land on the entries' colour, and the even steps on the door's.
+            odd_cells = chamber & grid.black if first & grid.black else chamber & ~grid.black
+            odd = odd_cells.bit_count()
+            even = chamber.bit_count() - odd
+            to_odd, to_even = 2 * min(odd, even + 1) - 1, 2 * min(odd, even)
+            if steps + max(to_odd, to_even) > best[0]:
+                best = (steps + max(to_odd, to_even), used | chamber)
+            for cut, room in back_rooms:
+                branches.append((cut, room, steps + (to_odd if cut & odd_cells else to_even), used | chamber))
+    return best
+
+
+def _chamber(grid: Grid, region: int, entries: int, forks: int) -> tuple[int, list[tuple[int, int]]]:
+    """The part of a region that lies on loops through its entries, and the rest as (cut cell, back room)."""
+    if not region & forks:
+        return region, []
+    chamber = 0
+    back_rooms = []
+    while entries:
+        # The neighbours of any cell but a fork are in its chamber, so only forks need a closer look.
+        plain = grid.flood(entries & ~forks, region & ~forks)
+        chamber |= entries | plain | grid.neighbours(plain, region)
+        region &= ~chamber
+        doors = grid.neighbours(chamber, region)
+        entries = 0
+        while doors:
+            room = grid.flood(doors & -doors, region)
+            joints = grid.neighbours(room, chamber)
+            if joints.bit_count() == 1:
+                back_rooms.append((joints, room))
+                region ^= room
+            else:
+                entries |= doors & room
+            doors &= ~room
+    return chamber, back_rooms
+
+
+def _forks(grid: Grid, cells: int) -> int:
+    """The cells with three or four neighbours that are not all joined within the 3 by 3 square around."""
+    stride = grid.stride
+    north, east, south, west = cells << stride, cells >> 1, cells >> stride, cells << 1
+    squares = cells & east & south & south >> 1  # The top left cell of each free 2 by 2 square.
+    # Going round a cell clockwise, a run of joined neighbours ends wherever no square leads on.
+    ends_north = north & ~(squares << stride)
+    ends_east = east & ~squares
+    ends_south = south & ~(squares << 1)
+    ends_west = west & ~(squares << stride + 1)
+    two_runs = (
+        (ends_north | ends_south) & (ends_east | ends_west) | ends_north & ends_south | ends_east & ends_west
+    )
+    return cells & two_runs & (north & south & (east | west) | east & west & (north | south))
