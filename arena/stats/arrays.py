@@ -1,0 +1,43 @@
+"""Array types and the grouping that the other modules share."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+def sum_at(index: Ints, values: Floats | Ints | Flags, size: int) -> Floats:
+    """The sum of the values at each index below `size`."""
+    return np.bincount(index, values, size).astype(np.float64, copy=False)
+
+
+def sum_by(keys: Ints, *columns: Floats) -> tuple[Ints, list[Floats]]:
+    """The distinct keys in rising order, and each column summed by key."""
+    distinct, index = np.unique(keys, return_inverse=True)
+    return distinct, [sum_at(index, column, len(distinct)) for column in columns]
+
+
+def number(values: Ints | Floats) -> Ints:
+    """Number the distinct values from 0, in rising order."""
+    return np.unique(values, return_inverse=True)[1]
+
+
+def number_rows(columns: Iterable[NDArray[np.integer]]) -> Ints:
+    """Number the distinct rows of a table of non-negative 32-bit integers, given by column."""
+    keys = np.zeros(1, np.int64)
+    for column in columns:
+        base = int(column.max(initial=0)) + 1
+        if (int(keys.max(initial=0)) + 1) * base >= 1 << 63:
+            keys = number(keys)
+        keys = keys * base + column
+    return number(keys)
+
+
+def optional(values: Floats) -> list[float | None]:
+    """Arrays mark a missing figure with NaN or infinity; records mark it with None."""
+    known = np.isfinite(values).tolist()
+    return [value if finite else None for value, finite in zip(values.tolist(), known, strict=True)]

@@ -1,0 +1,50 @@
+"""Sentences that say what a leaderboard cannot tell, and what would mend it."""
+
+from collections.abc import Iterator, Sequence
+
+from arena.stats.groups import Groups
+from arena.stats.records import Row
+
+NAMES_SHOWN = 5
+
+
+def anchor_warnings(rows: Sequence[Row], anchor: str | None) -> Iterator[str]:
+    if any(row.bot == anchor and row.rank is None for row in rows):
+        yield (
+            f"The anchor {anchor} has no matches against another bot, so the ratings centre on their mean. "
+            "Let it play, or choose another anchor."
+        )
+
+
+def group_warnings(names: Sequence[str], groups: Groups) -> Iterator[str]:
+    if len(groups.members) > 1:
+        listed = [f"({_some([names[bot] for bot in members])})" for members in groups.members]
+        yield (
+            f"The bots form {len(listed)} groups that no match links: {_some(listed)}. Ranks and ratings "
+            "compare only within a group. Add matches between the groups to join them."
+        )
+    unbounded = groups.owed_to_prior & ~groups.at_least & ~groups.at_most
+    if unbounded.any():
+        between = [name for name, flagged in zip(names, unbounded, strict=True) if flagged]
+        yield (
+            f"The results give the order of {_some(between)} but not the gaps: every point went to the bots "
+            "above, and none to those below. Add opponents of similar strength to measure them."
+        )
+
+
+def interval_warnings(rows: Sequence[Row], *, solo: bool, duplicates: int) -> Iterator[str]:
+    lacking = [row.bot for row in rows if row.rank and (row.score_low if solo else row.elo_low) is None]
+    if not lacking:
+        return
+    cause = "too few distinct seeds, or the same score on all" if solo else "too few distinct seeds"
+    mend = (
+        "Some matches repeated others move for move, so vary the start with generated maps or more maps."
+        if duplicates
+        else "Play more rounds."
+    )
+    yield f"No interval for {_some(lacking)}: {cause}. {mend}"
+
+
+def _some(names: Sequence[str]) -> str:
+    rest = len(names) - NAMES_SHOWN
+    return ", ".join(names[:NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")

@@ -1,0 +1,102 @@
+"""Strengths by the model of Bradley and Terry (1952), with a sandwich variance clustered by seed.
+
+A strength is in natural units: bot i takes the share expit(strength[i] − strength[j]) from bot j.
+A contrast is a row of coefficients, one per bot, that add up to 0 within each group.
+"""
+
+import math
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import expit
+
+from arena.stats.arrays import Floats, sum_at
+from arena.stats.evidence import Evidence
+from arena.stats.groups import Groups
+from arena.stats.intervals import Uncertainty, over_seeds
+
+ELO_PER_UNIT = 400 / math.log(10)
+PRIOR_DRAWS = 1.0
+"""Virtual drawn games per bot, spread over its opponents. They keep a perfect score finite."""
+TOLERANCE = 1e-9
+MAX_STEPS = 1000
+BATCH_CELLS = 1_000_000
+"""Bounds the memory in use for pairs × contrasts and seeds × contrasts."""
+
+
+class Fit:
+    """The strengths that make the evidence most likely, and how sure any contrast of them is."""
+
+    def __init__(self, evidence: Evidence, *, prior_draws: float = PRIOR_DRAWS) -> None:
+        self._evidence = evidence
+        self.groups = Groups(evidence)
+        first, second = evidence.first, evidence.second
+        opponents = np.bincount(np.concatenate([first, second]))
+        self._virtual_draws = prior_draws * (1 / opponents[first] + 1 / opponents[second]) / 2
+        self.strength = self._maximise_likelihood()
+
+        self._expected = expit(self.strength[first] - self.strength[second])
+        self._inverse_curvature = np.linalg.inv(self._curvature(self._expected))
+        self._residual_products = self._sum_residual_products()
+
+    def uncertainty(self, contrasts: Floats) -> Uncertainty:
+        """The spread between seeds, plus a floor that stands for one upset not yet seen."""
+        evidence = self._evidence
+        information = self._expected * (1 - self._expected)
+        repeats = np.bincount(evidence.schedule_of_seed, minlength=evidence.schedules.shape[0])
+        weight, squared_weight, floor = np.zeros((3, len(contrasts)))
+        influence = self._inverse_curvature @ contrasts.T
+        step = max(1, BATCH_CELLS // max(evidence.schedules.shape))
+        for begin in range(0, len(contrasts), step):
+            batch = slice(begin, begin + step)
+            leverage = (influence[evidence.first, batch] - influence[evidence.second, batch]) ** 2
+            by_schedule = evidence.schedules @ (information[:, None] * leverage)
+            weight[batch] = repeats @ by_schedule
+            squared_weight[batch] = repeats @ by_schedule**2
+            floor[batch] = self._virtual_draws @ leverage
+        spread = over_seeds(self.squared_residuals(contrasts), weight, squared_weight)
+        return Uncertainty(spread.variance + floor, spread.seeds)
+
+    def squared_residuals(self, contrasts: Floats) -> Floats:
+        """The plain sandwich variance of each contrast, with no correction and no floor."""
+        influence = contrasts @ self._inverse_curvature
+        squares: Floats = ((influence @ self._residual_products) * influence).sum(axis=1)
+        return np.maximum(squares, 0)
+
+    def _maximise_likelihood(self) -> Floats:
+        evidence = self._evidence
+        first, second, bots = evidence.first, evidence.second, evidence.bots
+        won, lost = evidence.won + self._virtual_draws / 2, evidence.lost + self._virtual_draws / 2
+        strength = np.zeros(bots)
+        for _ in range(MAX_STEPS):
+            gap = strength[first] - strength[second]
+            surplus = won * expit(-gap) - lost * expit(gap)
+            gradient = sum_at(first, surplus, bots) - sum_at(second, surplus, bots)
+            step = np.linalg.solve(self._curvature(expit(gap)), gradient)
+            # Limiting the gaps, not the strengths, lets a long chain of versions spread in a few steps.
+            longest = np.abs(step[first] - step[second]).max(initial=0)
+            strength += step / max(1, longest)
+            if longest < TOLERANCE:
+                return strength
+        raise ArithmeticError(f"the ratings did not settle in {MAX_STEPS} Newton steps")
+
+    def _curvature(self, expected: Floats) -> Floats:
+        """Minus the Hessian, made invertible by a term for each group's level, which no contrast sees."""
+        evidence = self._evidence
+        information = (evidence.won + evidence.lost + self._virtual_draws) * expected * (1 - expected)
+        matrix = np.zeros((evidence.bots, evidence.bots))
+        matrix[evidence.first, evidence.second] = matrix[evidence.second, evidence.first] = -information
+        np.fill_diagonal(matrix, -matrix.sum(axis=1))
+        matrix += self.groups.label[:, None] == self.groups.label
+        return matrix
+
+    def _sum_residual_products(self) -> Floats:
+        """Bots × bots: the sum over seeds of rrᵀ, where r is each bot's points less those expected."""
+        evidence = self._evidence
+        pairs = len(evidence.first)
+        cells = np.tile(np.arange(pairs), 2), np.concatenate([evidence.first, evidence.second])
+        shares = np.concatenate([self._expected, 1 - self._expected])
+        expected = evidence.schedules @ csr_array((shares, cells), shape=(pairs, evidence.bots))
+        residuals = evidence.points - expected[evidence.schedule_of_seed]
+        products: Floats = (residuals.T @ residuals).toarray()
+        return products

@@ -1,0 +1,130 @@
+"""Collects the matches of one game and turns them into standings."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from arena.errors import InputError, suggest
+from arena.stats import comparisons
+from arena.stats.arrays import optional
+from arena.stats.caveats import anchor_warnings, group_warnings, interval_warnings
+from arena.stats.fit import Fit
+from arena.stats.leaderboard import rank_by_rating, rank_by_score, unranked_rows
+from arena.stats.matches import Matches, MatchLog, read_logs
+from arena.stats.pairings import list_pairings
+from arena.stats.records import Row, SeatScore, Standings
+from arena.stats.solo import ScoreSheet
+
+MAX_BOTS = 3000
+"""The fit holds several bots × bots matrices."""
+
+
+class Tally:
+    """The results of one game. Every entrant keeps a row, also before its first match."""
+
+    def __init__(self, bots: Sequence[str]) -> None:
+        # Numbering by name makes every figure independent of the order in which the bots were listed.
+        self._names = sorted(set(bots))
+        if len(self._names) > MAX_BOTS:
+            raise InputError(
+                f"{len(self._names):,} bots are more than the {MAX_BOTS:,} that one table can rate. "
+                "Leave out those with the fewest games."
+            )
+        self._numbers = {name: number for number, name in enumerate(self._names)}
+        self._logs: dict[int, MatchLog] = {}
+
+    def add(
+        self,
+        seed: int,
+        bots: Sequence[str],
+        ranks: Sequence[int],
+        scores: Sequence[float],
+        *,
+        start: int | None = None,
+        moves: int | None = None,
+    ) -> None:
+        """Record one match, in schedule order. The lists are by seat, and one bot may fill several seats.
+
+        A lower rank is better. A match of one seat is judged by its score, any other by its ranks.
+        `start` and `moves` are signed 64-bit hashes; without them the match is never a duplicate.
+        """
+        seats = len(bots)
+        if not 0 < seats == len(ranks) == len(scores):
+            raise ValueError(f"a match needs a bot, a rank and a score per seat: {bots}, {ranks}, {scores}")
+        if seats == 1 and not math.isfinite(scores[0]):
+            raise ValueError(f"the score of {bots[0]} on seed {seed} is {scores[0]}, not a finite number")
+        try:
+            numbers = [self._numbers[bot] for bot in bots]
+        except KeyError as unknown:
+            raise ValueError(f"{unknown} is not an entrant of this tally") from None
+        log = self._logs.get(seats) or self._open_log(seats)
+        log.append(seed, numbers, scores if seats == 1 else [-rank for rank in ranks], start, moves)
+
+    def standings(self, anchor: str | None = None) -> Standings:
+        """The tables so far. Ratings centre on 1500, or else the bot named as `anchor` is 1500."""
+        if anchor is not None and anchor not in self._numbers:
+            raise InputError(f"the anchor {anchor!r} is not one of the bots. {suggest(anchor, self._names)}")
+        if not self._logs:
+            rows = [Row(bot=name) for name in self._names]
+            return Standings(rows=rows, warnings=list(anchor_warnings(rows, anchor)))
+        tables, seeds = read_logs(self._logs[seats] for seats in sorted(self._logs))
+        duplicates = sum(int((matches.copies == 0).sum()) for matches in tables)
+        if 1 in self._logs:
+            return self._solo_standings(tables[0], seeds, duplicates)
+        tables = [matches.distinct() for matches in tables]
+        return self._rated_standings(tables, seeds, duplicates, anchor)
+
+    def _open_log(self, seats: int) -> MatchLog:
+        if self._logs and (seats == 1 or 1 in self._logs):
+            raise InputError(
+                "solo matches cannot share a leaderboard with matches of several seats. Run them apart."
+            )
+        self._logs[seats] = MatchLog(seats)
+        return self._logs[seats]
+
+    def _rated_standings(
+        self, tables: list[Matches], seeds: int, duplicates: int, anchor: str | None
+    ) -> Standings:
+        bots = len(self._names)
+        rows = unranked_rows(
+            self._names, comparisons.bot_outcomes(tables, bots), comparisons.bot_shares(tables, bots)
+        )
+        evidence, meetings = comparisons.compare(tables, bots, seeds)
+        fit = Fit(evidence)
+        rows = rank_by_rating(rows, fit, None if anchor is None else self._numbers[anchor])
+        return Standings(
+            rows=rows,
+            pairings=list_pairings(self._names, meetings),
+            seats=[seat for matches in tables for seat in _seat_scores(matches)],
+            duplicates=duplicates,
+            warnings=[
+                *anchor_warnings(rows, anchor),
+                *group_warnings(self._names, fit.groups),
+                *interval_warnings(rows, solo=False, duplicates=duplicates),
+            ],
+            fit=fit,
+        )
+
+    def _solo_standings(self, matches: Matches, seeds: int, duplicates: int) -> Standings:
+        sheet = ScoreSheet(matches, len(self._names), seeds)
+        means = sheet.means()
+        evidence, meetings = sheet.compare()
+        pairings = list_pairings(self._names, meetings)
+        rows = rank_by_score(unranked_rows(self._names, sheet.outcomes(), means), means.value, pairings)
+        return Standings(
+            rows=rows,
+            pairings=pairings,
+            solo=True,
+            duplicates=duplicates,
+            warnings=list(interval_warnings(rows, solo=True, duplicates=duplicates)),
+            fit=Fit(evidence),
+        )
+
+
+def _seat_scores(matches: Matches) -> Iterator[SeatScore]:
+    shares = comparisons.seat_shares(matches)
+    played = int(matches.copies.sum())
+    columns = shares.value.tolist(), optional(shares.low), optional(shares.high)
+    for seat, (score, low, high) in enumerate(zip(*columns, strict=True)):
+        yield SeatScore(
+            seats=matches.seats, seat=seat, matches=played, score=score, score_low=low, score_high=high
+        )
