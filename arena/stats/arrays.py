@@ -1,22 +1,28 @@
 """Array types and the grouping that the other modules share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+Sparse: TypeAlias = "csr_array[np.float64, tuple[int, int]]"
 
 
-def sum_at(index: Ints, values: Floats | Ints | Flags, size: int) -> Floats:
+def sum_at(index: NDArray[np.integer], values: Floats | Ints, size: int) -> Floats:
     """The sum of the values at each index below `size`."""
     return np.bincount(index, values, size).astype(np.float64, copy=False)
 
 
 def sum_by(keys: Ints, *columns: Floats) -> tuple[Ints, list[Floats]]:
-    """The distinct keys in rising order, and each column summed by key."""
+    """The distinct keys in rising order, and each column summed by key. No key is negative."""
+    if keys.max(initial=0) < 2 * len(keys):  # few enough to count without sorting
+        distinct = np.flatnonzero(np.bincount(keys))
+        return distinct, [sum_at(keys, column, 0)[distinct] for column in columns]
     distinct, index = np.unique(keys, return_inverse=True)
     return distinct, [sum_at(index, column, len(distinct)) for column in columns]
 
@@ -35,6 +41,10 @@ def number_rows(columns: Iterable[NDArray[np.integer]]) -> Ints:
             keys = number(keys)
         keys = keys * base + column
     return number(keys)
+
+
+def stack_rows(parts: Sequence[Sparse]) -> Sparse:
+    return csr_array(vstack(parts, format="csr"))
 
 
 def optional(values: Floats) -> list[float | None]:

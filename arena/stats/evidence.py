@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-from scipy.sparse import csr_array
-
-from arena.stats.arrays import Flags, Floats, Ints
+from arena.stats.arrays import Flags, Floats, Ints, Sparse
 
 
 @dataclass(frozen=True)
@@ -19,9 +16,9 @@ class Evidence:
     """By pair: the weighted points that `first` took from `second`."""
     lost: Floats
     """By pair: the weighted points that `second` took from `first`."""
-    points: "csr_array[np.float64, tuple[int, int]]"
+    points: Sparse
     """Seeds × bots: weighted points."""
-    schedules: "csr_array[np.float64, tuple[int, int]]"
+    schedules: Sparse
     """Schedules × pairs: the weight of the comparisons made on a seed. Seeds may share a schedule."""
     schedule_of_seed: Ints
 

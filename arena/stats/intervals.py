@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
-from arena.stats.arrays import Floats, Ints, sum_at
+from arena.stats.arrays import Floats, Ints, sum_at, sum_by
 
 
 @dataclass(frozen=True)
@@ -51,37 +52,49 @@ def mean_estimates(owner: Ints, totals: Floats, counts: Floats, owners: int) -> 
 
     An unbounded score gives no scale for what has not been seen, so seeds that all agree give no interval.
     """
-    mean, error = _ratios(owner, totals, counts, owners)
+    count = sum_at(owner, counts, owners)
+    with np.errstate(invalid="ignore"):
+        mean = sum_at(owner, totals, owners) / count
+    residuals = (totals - mean[owner] * counts) / count[owner]
+    error = over_seeds(sum_at(owner, residuals**2, owners), count, sum_at(owner, counts**2, owners))
     varies = np.sqrt(error.variance) > 1e-12 * np.abs(mean)
     return Uncertainty(np.where(varies, error.variance, np.nan), error.seeds).around(mean)
 
 
-def share_estimates(owner: Ints, points: Floats, stakes: Floats, games: Floats) -> Estimates:
-    """Each owner's share of the points at stake, from one entry per owner and seed, and its distinct `games`.
+class ShareSums:
+    """Running totals behind each owner's share of the points at stake."""
 
-    As in Wilson's interval, each end is judged by the variance that would hold there: that seen between
-    seeds, mixed with enough unseen losses (or wins) to move the share so far. It is never empty, and stays
-    within 0 to 1.
-    """
-    share, error = _ratios(owner, points, stakes, len(games))
-    share = np.clip(share, 0, 1)
-    squared_quantile = error.quantile() ** 2
-    seen = squared_quantile * error.variance
+    def __init__(self, owners: int) -> None:
+        self._owners = owners
+        self._games = np.zeros(owners)
+        self._sums = np.zeros((5, owners))
 
-    def reach(room: Floats) -> Floats:
-        # The positive root of d² = seen·(1 − d/room) + unseen·d·(room − d).
+    def add(
+        self, seed: Ints, owner: NDArray[np.integer], points: Floats, stake: Floats, copies: Ints
+    ) -> None:
+        """Add matches. One call must hold all that an owner played on a seed."""
+        self._games += sum_at(owner, stake, self._owners)
+        keys, (points, stake) = sum_by(seed * self._owners + owner, points * copies, stake * copies)
+        owner = keys % self._owners
+        terms = points, stake, points**2, points * stake, stake**2
+        self._sums += [sum_at(owner, term, self._owners) for term in terms]
+
+    def estimates(self) -> Estimates:
+        """As in Wilson's interval, each end is judged by the variance that would hold there.
+
+        That is the variance seen between seeds, mixed with enough unseen losses (or wins) to move the share
+        so far. The interval therefore stays within 0 to 1, and keeps a width when all seeds agree.
+        """
+        points, stake, squared_points, products, squared_stake = self._sums
         with np.errstate(divide="ignore", invalid="ignore"):
-            unseen = squared_quantile / games
+            share = np.clip(points / stake, 0, 1)
+            squares = np.maximum(squared_points - 2 * share * products + share**2 * squared_stake, 0)
+            error = over_seeds(squares / stake**2, stake, squared_stake)
+            squared_quantile = error.quantile() ** 2
+            seen, unseen = squared_quantile * error.variance, squared_quantile / self._games
+            # The reach d towards each end solves d² = seen·(1 − d/room) + unseen·d·(room − d).
+            room = np.array([share, 1 - share])
             slope = np.where(room > 0, seen / room, 0) - unseen * room
-            root = (np.sqrt(slope**2 + 4 * (1 + unseen) * seen) - slope) / (2 * (1 + unseen))
-        return np.minimum(root, room)
-
-    return Estimates(share, share - reach(share), share + reach(1 - share))
-
-
-def _ratios(owner: Ints, totals: Floats, weights: Floats, owners: int) -> tuple[Floats, Uncertainty]:
-    weight = sum_at(owner, weights, owners)
-    with np.errstate(invalid="ignore"):
-        ratio = sum_at(owner, totals, owners) / weight
-        residuals = (totals - ratio[owner] * weights) / weight[owner]
-    return ratio, over_seeds(sum_at(owner, residuals**2, owners), weight, sum_at(owner, weights**2, owners))
+            reach = (np.sqrt(slope**2 + 4 * (1 + unseen) * seen) - slope) / (2 * (1 + unseen))
+        down, up = np.minimum(reach, room)
+        return Estimates(share, share - down, share + up)

@@ -1,13 +1,18 @@
 """Matches as compact arrays, and the rule that counts a repeated match once."""
 
+import math
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.stats.arrays import Floats, Ints, number, number_rows
+from arena.stats.arrays import Ints, number, number_rows
+
+BATCH_COMPARISONS = 100_000
+"""Bounds the memory in use: a match of ten seats makes 45 comparisons."""
 
 
 @dataclass(frozen=True)
@@ -15,9 +20,9 @@ class Matches:
     """Matches with one seat count, in schedule order: a row per match and a column per seat."""
 
     seed: Ints
-    """Numbered from 0 over the whole tally."""
-    bots: NDArray[np.int32]
-    merit: Floats
+    """Numbered from 0, alike for all seat counts."""
+    bots: NDArray[np.int16]
+    merit: NDArray[np.floating]
     """Higher is better: minus the rank, or the score in a solo game."""
     copies: Ints
     """How many matches each stands for, itself included. 0 for a duplicate."""
@@ -29,19 +34,22 @@ class Matches:
     def distinct(self) -> "Matches":
         """Without the duplicates, which live on in their originals' `copies`, under the original's seed."""
         kept = self.copies > 0
-        if kept.all():
-            return self
-        return Matches(self.seed[kept], self.bots[kept], self.merit[kept], self.copies[kept])
+        return self if kept.all() else self.select(np.flatnonzero(kept))
+
+    def select(self, rows: Ints, first_seed: int = 0) -> "Matches":
+        # Stored seat by seat, because numpy is slow to sum along a short contiguous axis.
+        bots, merit = np.asfortranarray(self.bots[rows]), np.asfortranarray(self.merit[rows])
+        return Matches(self.seed[rows] - first_seed, bots, merit, self.copies[rows])
 
 
 class MatchLog:
-    """Collects the matches of one seat count, at 25 bytes a match and 12 a seat."""
+    """Collects the matches of one seat count, at 25 bytes a match and 6 a seat."""
 
     def __init__(self, seats: int) -> None:
         self._seats = seats
         self._seeds = array("Q")
-        self._bots = array("i")
-        self._merit = array("d")
+        self._bots = array("h")
+        self._merit = array("d" if seats == 1 else "f")
         self._hashed = array("b")
         self._starts = array("q")
         self._moves = array("q")
@@ -61,9 +69,9 @@ class MatchLog:
 
     def matches(self, seed_numbers: Ints) -> Matches:
         # Copies, since an array.array cannot grow while numpy holds a view of it.
-        bots = np.array(self._bots, np.int32).reshape(-1, self._seats)
+        bots = np.array(self._bots, np.int16).reshape(-1, self._seats)
         merit = np.array(self._merit).reshape(-1, self._seats)
-        hashed = np.flatnonzero(self._hashed)
+        hashed = slice(None) if all(self._hashed) else np.flatnonzero(self._hashed)
         copies = np.ones(len(bots), np.int64)
         copies[hashed] = _count_copies(
             bots[hashed], merit[hashed], np.array(self._starts)[hashed], np.array(self._moves)[hashed]
@@ -79,7 +87,21 @@ def read_logs(logs: Iterable[MatchLog]) -> tuple[list[Matches], int]:
     return [log.matches(part) for log, part in zip(seeds, parts, strict=True)], int(numbers.max()) + 1
 
 
-def _count_copies(bots: NDArray[np.int32], merit: Floats, starts: Ints, moves: Ints) -> Ints:
+def batches(tables: Sequence[Matches]) -> Iterator[tuple[list[Matches], int]]:
+    """The tables cut into runs of whole seeds, each run renumbered from 0, with its number of seeds."""
+    seeds = max(int(table.seed.max()) for table in tables) + 1
+    load = sum(np.bincount(table.seed, minlength=seeds) * math.comb(table.seats, 2) for table in tables)
+    cuts = [*np.flatnonzero(np.diff(np.cumsum(load) // BATCH_COMPARISONS, prepend=-1)).tolist(), seeds]
+    orders = [np.argsort(table.seed, kind="stable") for table in tables]
+    runs = [
+        np.split(order, np.searchsorted(table.seed, cuts[1:-1], sorter=order))
+        for table, order in zip(tables, orders, strict=True)
+    ]
+    for (begin, end), *rows in zip(pairwise(cuts), *runs, strict=True):
+        yield [table.select(run, begin) for table, run in zip(tables, rows, strict=True)], end - begin
+
+
+def _count_copies(bots: NDArray[np.int16], merit: NDArray[np.floating], starts: Ints, moves: Ints) -> Ints:
     """A line-up that always plays a start the same way counts once per seating; otherwise all its matches do.
 
     Dropping repeats one by one would hide a recurring crash of a bot that plays at random.

@@ -1,9 +1,9 @@
 """Solo games: bots never meet, so two bots' scores on one seed stand for a win, a draw or a loss."""
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
-from arena.stats.arrays import Floats, Ints, sum_at, sum_by
+from arena.stats.arrays import Floats, Ints, stack_rows, sum_at, sum_by
 from arena.stats.evidence import Evidence, Meetings
 from arena.stats.intervals import Estimates, mean_estimates
 from arena.stats.matches import Matches
@@ -18,11 +18,12 @@ class ScoreSheet:
 
     def __init__(self, matches: Matches, bots: int, seeds: int) -> None:
         self._matches = matches
+        self._match_scores = matches.merit[:, 0].astype(np.float64)
         self._bots = bots
         cell = matches.bots[:, 0].astype(np.int64) * seeds + matches.seed
         played = np.bincount(cell, minlength=bots * seeds)
         with np.errstate(invalid="ignore"):
-            self._scores = (sum_at(cell, matches.merit[:, 0], bots * seeds) / played).reshape(bots, seeds)
+            self._scores = (sum_at(cell, self._match_scores, bots * seeds) / played).reshape(bots, seeds)
         state = np.full(bots * seeds, ABSENT, np.int8)
         state[cell] = REPEATED
         state[cell[matches.copies > 0]] = FRESH
@@ -33,7 +34,7 @@ class ScoreSheet:
         matches = self._matches.distinct()
         key, (totals, counts) = sum_by(
             matches.seed * self._bots + matches.bots[:, 0],
-            matches.merit[:, 0] * matches.copies,
+            matches.merit[:, 0].astype(np.float64) * matches.copies,
             matches.copies.astype(np.float64),
         )
         return mean_estimates(key % self._bots, totals, counts, self._bots)
@@ -44,7 +45,7 @@ class ScoreSheet:
         scores = np.nan_to_num(self._scores, nan=-np.inf)
         runner_up, best = np.sort(np.vstack([scores, np.full(scores.shape[1], -np.inf)]), axis=0)[-2:]
         rival = np.where(scores[bot, seed] == best[seed], runner_up[seed], best[seed])
-        outcome = np.where(np.isinf(rival), 1, np.sign(self._matches.merit[:, 0] - rival) + 1)
+        outcome = np.where(np.isinf(rival), 1, np.sign(self._match_scores - rival) + 1)
         return np.bincount(bot * 3 + outcome.astype(np.int64), minlength=self._bots * 3).reshape(-1, 3)
 
     def compare(self) -> tuple[Evidence, Meetings]:
@@ -64,8 +65,8 @@ class ScoreSheet:
         first, second = np.nonzero(counted.any(axis=2))
         losses, draws, wins = counted[first, second].T
         line_ups, schedule_of_seed = np.unique(self._state.T, axis=0, return_inverse=True)
-        rows = [csr_array((state[first] + state[second] > FRESH)[None]) for state in line_ups]
-        schedules = csr_array(vstack(rows).astype(np.float64))
+        compared = (state[first] + state[second] > FRESH for state in line_ups)
+        schedules = stack_rows([csr_array(pairs[None].astype(np.float64)) for pairs in compared])
         evidence = Evidence(
             first,
             second,

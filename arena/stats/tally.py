@@ -1,17 +1,17 @@
 """Collects the matches of one game and turns them into standings."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from arena.errors import InputError, suggest
-from arena.stats import comparisons
-from arena.stats.arrays import optional
 from arena.stats.caveats import anchor_warnings, group_warnings, interval_warnings
+from arena.stats.comparisons import compare
 from arena.stats.fit import Fit
 from arena.stats.leaderboard import rank_by_rating, rank_by_score, unranked_rows
 from arena.stats.matches import Matches, MatchLog, read_logs
 from arena.stats.pairings import list_pairings
-from arena.stats.records import Row, SeatScore, Standings
+from arena.stats.records import Row, Standings
+from arena.stats.shares import bot_outcomes, bot_shares, seat_scores
 from arena.stats.solo import ScoreSheet
 
 MAX_BOTS = 3000
@@ -71,7 +71,7 @@ class Tally:
         if 1 in self._logs:
             return self._solo_standings(tables[0], seeds, duplicates)
         tables = [matches.distinct() for matches in tables]
-        return self._rated_standings(tables, seeds, duplicates, anchor)
+        return self._rated_standings(tables, duplicates, anchor)
 
     def _open_log(self, seats: int) -> MatchLog:
         if self._logs and (seats == 1 or 1 in self._logs):
@@ -81,20 +81,16 @@ class Tally:
         self._logs[seats] = MatchLog(seats)
         return self._logs[seats]
 
-    def _rated_standings(
-        self, tables: list[Matches], seeds: int, duplicates: int, anchor: str | None
-    ) -> Standings:
+    def _rated_standings(self, tables: list[Matches], duplicates: int, anchor: str | None) -> Standings:
         bots = len(self._names)
-        rows = unranked_rows(
-            self._names, comparisons.bot_outcomes(tables, bots), comparisons.bot_shares(tables, bots)
-        )
-        evidence, meetings = comparisons.compare(tables, bots, seeds)
+        rows = unranked_rows(self._names, bot_outcomes(tables, bots), bot_shares(tables, bots))
+        evidence, meetings = compare(tables, bots)
         fit = Fit(evidence)
         rows = rank_by_rating(rows, fit, None if anchor is None else self._numbers[anchor])
         return Standings(
             rows=rows,
             pairings=list_pairings(self._names, meetings),
-            seats=[seat for matches in tables for seat in _seat_scores(matches)],
+            seats=[seat for matches in tables for seat in seat_scores(matches)],
             duplicates=duplicates,
             warnings=[
                 *anchor_warnings(rows, anchor),
@@ -117,14 +113,4 @@ class Tally:
             duplicates=duplicates,
             warnings=list(interval_warnings(rows, solo=True, duplicates=duplicates)),
             fit=Fit(evidence),
-        )
-
-
-def _seat_scores(matches: Matches) -> Iterator[SeatScore]:
-    shares = comparisons.seat_shares(matches)
-    played = int(matches.copies.sum())
-    columns = shares.value.tolist(), optional(shares.low), optional(shares.high)
-    for seat, (score, low, high) in enumerate(zip(*columns, strict=True)):
-        yield SeatScore(
-            seats=matches.seats, seat=seat, matches=played, score=score, score_low=low, score_high=high
         )

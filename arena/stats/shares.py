@@ -1,0 +1,59 @@
+"""Wins, draws, losses and shares of the points, by bot and by seat. Duplicates are included."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from arena.stats.arrays import Ints, optional, sum_at
+from arena.stats.intervals import Estimates, ShareSums
+from arena.stats.matches import Matches, batches
+from arena.stats.records import SeatScore
+
+
+def bot_outcomes(tables: Sequence[Matches], bots: int) -> Ints:
+    """Bots × 3: matches lost, drawn and won. A bot's best seat is held against the best of its rivals."""
+    counts = np.zeros(bots * 3)
+    for batch, _ in batches(tables):
+        for matches in batch:
+            leads = matches.merit == matches.merit.max(axis=1, keepdims=True)
+            for seat, bot in enumerate(matches.bots.T):
+                own = matches.bots == bot[:, None]
+                unshared = ~(leads & ~own).any(axis=1) & ~own.all(axis=1)
+                outcome = (leads & own).any(axis=1) * (1 + unshared)
+                first_own_seat = ~own[:, :seat].any(axis=1)
+                counts += sum_at(bot * 3 + outcome, matches.copies * first_own_seat, bots * 3)
+    return counts.reshape(bots, 3).astype(np.int64)
+
+
+def bot_shares(tables: Sequence[Matches], bots: int) -> Estimates:
+    """Each bot's share of the points against other bots. Every match weighs the same."""
+    sums = ShareSums(bots)
+    for batch, _ in batches(tables):
+        seats = []
+        for matches in batch:
+            for bot, merit in zip(matches.bots.T, matches.merit.T, strict=True):
+                rivals = matches.bots != bot[:, None]
+                stake = rivals.sum(axis=1) / (matches.seats - 1)
+                lead = (np.sign(merit[:, None] - matches.merit) * rivals).sum(axis=1, dtype=np.float64)
+                points = (stake + lead / (matches.seats - 1)) / 2
+                seats.append((matches.seed, bot, points, stake, matches.copies))
+        sums.add(*map(np.concatenate, zip(*seats, strict=True)))
+    return sums.estimates()
+
+
+def seat_scores(table: Matches) -> list[SeatScore]:
+    """Each seat's share of the points against the other seats, whoever fills them."""
+    sums = ShareSums(table.seats)
+    for (matches,), _ in batches([table]):
+        count = len(matches.seed)
+        for seat, merit in enumerate(matches.merit.T):
+            lead = np.sign(merit[:, None] - matches.merit).sum(axis=1, dtype=np.float64)
+            points = (1 + lead / (table.seats - 1)) / 2
+            sums.add(matches.seed, np.full(count, seat), points, np.ones(count), matches.copies)
+    shares = sums.estimates()
+    played = int(table.copies.sum())
+    columns = shares.value.tolist(), optional(shares.low), optional(shares.high)
+    return [
+        SeatScore(seats=table.seats, seat=seat, matches=played, score=score, score_low=low, score_high=high)
+        for seat, (score, low, high) in enumerate(zip(*columns, strict=True))
+    ]
