@@ -4,11 +4,11 @@ from collections.abc import Callable
 from itertools import islice
 from typing import TypeAlias
 
-from arena.games.bitboards import Grid
+from arena.games.bitboards import Grid, each_bit
 from arena.games.dice import Dice
 from arena.games.tron.maps import FLOOR, WALL, Cell, Map
 from arena.games.tron.options import TronOptions
-from arena.games.tron.territory import voronoi
+from arena.games.tron.territory import best_chain, voronoi
 
 Symmetry: TypeAlias = Callable[[Grid, int, int], list[Cell]]
 """Gives a cell's images, itself first."""
@@ -32,15 +32,18 @@ def generate_map(seats: int, options: TronOptions, dice: Dice) -> Map:
     else:
         symmetry = dice.choice([_no_symmetry, _no_symmetry, _half_turn, _mirror])
     wall_share = dice.fraction() * options.max_walls
+    least_balance = _LEAST_BALANCE[seats]
     while True:
         floor = _lay_floor(grid, dice, symmetry, wall_share)
-        starts = (
-            _even_starts(grid, dice, floor, symmetry) if even else _uneven_starts(grid, dice, floor, seats)
-        )
+        if even:
+            starts = _even_starts(grid, dice, floor, symmetry)
+        else:
+            starts = _uneven_starts(grid, dice, floor, seats, least_balance)
         if starts:
             return Map(_rows(grid, floor ^ _bits(grid, starts)), tuple(starts))
-        # This ends the loop, because an empty room always has starts.
-        wall_share *= 0.9
+        # Asking for less each time ends the loop, because an empty room always has starts of some balance.
+        wall_share *= 0.8
+        least_balance = max(1, least_balance - 2)
 
 
 def _lay_floor(grid: Grid, dice: Dice, symmetry: Symmetry, wall_share: float) -> int:
@@ -64,7 +67,7 @@ def _even_starts(grid: Grid, dice: Dice, floor: int, symmetry: Symmetry) -> list
     return None
 
 
-def _uneven_starts(grid: Grid, dice: Dice, floor: int, seats: int) -> list[Cell] | None:
+def _uneven_starts(grid: Grid, dice: Dice, floor: int, seats: int, least_balance: int) -> list[Cell] | None:
     """Move one start at a time, and keep each move that leaves the balance no worse."""
     starts, balance = [_inner_cell(grid, dice) for _ in range(seats)], 0
     for _ in range(_STARTS_TRIED_PER_FLOOR):
@@ -72,30 +75,40 @@ def _uneven_starts(grid: Grid, dice: Dice, floor: int, seats: int) -> list[Cell]
         trial[dice.below(seats)] = _inner_cell(grid, dice)
         if not _are_images(grid, trial) and (trial_balance := _balance(grid, floor, trial)) >= balance:
             starts, balance = trial, trial_balance
-            if balance >= _LEAST_BALANCE[seats]:
+            if balance >= least_balance:
                 return starts
     return None
 
 
 def _balance(grid: Grid, floor: int, starts: list[Cell]) -> int:
-    """The smallest Voronoi territory as a percentage of the largest.
-
-    It is 0 unless the starts are on the floor and apart, have a choice of moves and cut nothing off.
-    """
-    heads = [grid.bit(x, y) for x, y in starts]
+    """The least usable Voronoi territory as a percentage of the greatest, or 0 if the starts will not do."""
     all_heads = _bits(grid, starts)
     if (all_heads & floor).bit_count() < len(starts):
         return 0
     floor ^= all_heads
-    elbow_room = (grid.width + grid.height) // (3 * len(starts))
-    for head in heads:
-        near = sum(islice(grid.rings(head, floor | all_heads), elbow_room))
-        if near & all_heads or grid.neighbours(head, floor).bit_count() < 2:
-            return 0
+    heads = list(each_bit(all_heads))
+    if not all(_is_in_play(grid, floor, head, all_heads ^ head) for head in heads):
+        return 0
     if grid.flood(floor & -floor, floor) != floor:
         return 0
-    shares = [voronoi(grid, floor, head, all_heads ^ head)[0].bit_count() for head in heads]
+    territories = [voronoi(grid, floor, head, all_heads ^ head)[0] for head in heads]
+    # A front that is only a doorway is settled by the race to it, whoever plays.
+    if any(grid.neighbours(cells, floor ^ cells).bit_count() < _span(grid) // 4 for cells in territories):
+        return 0
+    shares = [best_chain(grid, cells, head)[0] for cells, head in zip(territories, heads, strict=True)]
     return 100 * min(shares) // max(1, *shares)
+
+
+def _is_in_play(grid: Grid, floor: int, head: int, rivals: int) -> bool:
+    """Whether a start has a choice of moves, and meets a rival neither at once nor too late for a fight."""
+    rings = enumerate(islice(grid.rings(head, floor | rivals), _span(grid) // 2), start=1)
+    walk = next((steps for steps, ring in rings if ring & rivals), 0)
+    return walk > _span(grid) // 6 and grid.neighbours(head, floor).bit_count() > 1
+
+
+def _span(grid: Grid) -> int:
+    """The walk between opposite corners of an empty room."""
+    return grid.width + grid.height - 6
 
 
 def _are_images(grid: Grid, starts: list[Cell]) -> bool:

@@ -14,10 +14,10 @@ class TronOptions(Options, frozen=True, kw_only=True):
 
     jar_seat_bias: bool = False
     """Play the defect of the contest's referee, which lets seat 0 enter the cell that seat 1 is leaving."""
-    min_side: Side = 13
+    min_side: Side = 15
     """The least width and height, in cells, with the border."""
-    max_side: Side = 19
-    max_walls: Annotated[float, Meta(ge=0, le=0.3)] = 0.2
+    max_side: Side = 21
+    max_walls: Annotated[float, Meta(ge=0, le=0.3)] = 0.15
     """Each map aims at a share of wall inside its border that is between 0 and this."""
     uneven_starts: Annotated[float, Meta(ge=0, le=1)] = 0.9
     """The share of maps whose starts are not images of each other. For three seats they never are."""

@@ -27,12 +27,15 @@ def voronoi(grid: Grid, floor: int, mine: int, theirs: int) -> tuple[int, int]:
     return my_cells, their_cells
 
 
-def best_chain(grid: Grid, floor: int, head: int) -> tuple[int, int]:
+def best_chain(grid: Grid, floor: int, head: int, *, front: int = 0) -> tuple[int, int]:
     """An upper bound on the moves that `head` can make on `floor`, and the cells that the bound draws on.
 
     A cut cell, one whose loss splits the floor, can be crossed only once. Cut cells divide the floor
     into a tree of chambers, and a trail uses one chain of them. Within a chamber it changes chessboard
     colour with each step, so a surplus of one colour is of no use.
+
+    `front` marks cells that must be held against a rival. There is no time to fill a chamber on the way to
+    them, so only the walk across it counts, and the figure is then an estimate and no longer a bound.
     """
     stride = grid.stride
     forks = _forks(grid, floor | head)
@@ -63,7 +66,13 @@ def best_chain(grid: Grid, floor: int, head: int) -> tuple[int, int]:
             if steps + max(to_odd, to_even) > best[0]:
                 best = (steps + max(to_odd, to_even), used | chamber)
             for cut, room in back_rooms:
-                branches.append((cut, room, steps + (to_odd if cut & odd_cells else to_even), used | chamber))
+                if room & front:
+                    walk = next(n for n, ring in enumerate(grid.rings(door, chamber), start=1) if ring & cut)
+                    branches.append((cut, room, steps + walk, used | cut))
+                else:
+                    branches.append(
+                        (cut, room, steps + (to_odd if cut & odd_cells else to_even), used | chamber)
+                    )
     return best
 
 

@@ -1,0 +1,60 @@
+"""Runs to the nearest edge, then always takes the longest free straight line.
+
+It keeps out of cells that a rival can enter in the same turn, unless it has no other move.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from arena import sdk
+from arena.games.tron import MOVES, Position
+
+
+class Roomy(sdk.Bot):
+    def start(self) -> None:
+        self.heading: str | None = None
+        """The direction to keep until it is blocked."""
+
+    def act(self, observation: Any) -> str:
+        position = Position(observation, self.seat)
+        if self.turn == 1:
+            self.heading = self.rng.choice(towards_nearest_edge(position))
+        moves = self.candidates(position)
+        return self.choose(position, moves) if moves else "N"
+
+    def candidates(self, position: Position) -> dict[str, int]:
+        """The moves worth a thought, each with the cell that it enters."""
+        contested = position.contested()
+        return best(position.safe_moves(), lambda move, cell: not cell & contested)
+
+    def choose(self, position: Position, moves: dict[str, int]) -> str:
+        if self.heading in moves:
+            return self.heading
+        self.heading = None
+        return self.rng.choice(list(best(moves, lambda move, cell: straight_run(position, move))))
+
+
+def best(moves: dict[str, int], merit: Callable[[str, int], int]) -> dict[str, int]:
+    """The moves that tie for the greatest merit."""
+    merits = {move: merit(move, cell) for move, cell in moves.items()}
+    return {move: cell for move, cell in moves.items() if merits[move] == max(merits.values())}
+
+
+def towards_nearest_edge(position: Position) -> list[str]:
+    grid = position.grid
+    x, y = grid.xy(position.head)
+    distances = {"N": y, "E": grid.width - 1 - x, "S": grid.height - 1 - y, "W": x}
+    return [move for move, distance in distances.items() if distance == min(distances.values())]
+
+
+def straight_run(position: Position, move: str) -> int:
+    """The number of free cells in a line from the head."""
+    (x, y), (dx, dy) = position.grid.xy(position.head), MOVES[move]
+    run = 0
+    while position.grid.bit(x + dx * (run + 1), y + dy * (run + 1)) & position.floor:
+        run += 1
+    return run
+
+
+if __name__ == "__main__":
+    sdk.run(Roomy)
