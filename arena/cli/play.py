@@ -1,0 +1,59 @@
+"""`arena play`."""
+
+from collections import deque
+from pathlib import Path
+
+import click
+
+_MAX_MS = 86_400_000
+
+
+@click.command()
+@click.argument("game")
+@click.argument("bots", metavar="BOT...", nargs=-1, required=True)
+@click.option(
+    "--seed", type=int, default=0, show_default=True, help="A seed from matches.csv repeats that match."
+)
+@click.option("--map", "map_file", metavar="FILE", help="[default: generated from the seed]")
+@click.option("--option", "options", metavar="KEY=VALUE", multiple=True, help="One of the game's options.")
+@click.option("--turn-ms", type=click.IntRange(1, _MAX_MS), metavar="N", help="Time for each turn.")
+@click.option(
+    "--bank-ms", type=click.IntRange(0, _MAX_MS), metavar="N", help="Extra time for the whole match."
+)
+def play(
+    game: str,
+    bots: tuple[str, ...],
+    seed: int,
+    map_file: str | None,
+    options: tuple[str, ...],
+    turn_ms: int | None,
+    bank_ms: int | None,
+) -> None:
+    """Play one match, and show how it ended and what the bots logged.
+
+    A BOT is the name of a built-in bot or a path, and may end in :KEY=VALUE,... to set params.
+    The bots take the seats in order.
+    """
+    from arena.config.boards import RANDOM_MAP
+    from arena.config.entrants import parse_assignment
+    from arena.config.settings import LimitSettings
+    from arena.match.replay import Replay
+    from arena.report.terminal import show_match
+    from arena.runner.messages import say
+    from arena.runner.single import play_one
+
+    record = play_one(
+        game,
+        bots,
+        seed=seed,
+        map_file=None if map_file is None or map_file == RANDOM_MAP else Path(map_file),
+        options=dict(map(parse_assignment, options)),
+        limits=LimitSettings(turn_ms=turn_ms, bank_ms=bank_ms),
+    )
+    replay = Replay(record.replay)
+    for index, log in enumerate(replay.ending.logs):
+        if log.strip():
+            say(f"--- log of {record.seats[index].bot} (seat {index}) ---\n{log.rstrip()}\n")
+    (final,) = deque(replay.positions(), maxlen=1)
+    click.echo(final.draw().rstrip("\n") + "\n")
+    show_match(record, f"{replay.start.game}, seed {seed}: {record.reason} after {record.turns} turns")

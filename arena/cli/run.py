@@ -1,0 +1,31 @@
+"""`arena run`."""
+
+import click
+
+
+@click.command()
+@click.argument("file", type=click.Path())
+@click.option("--out", metavar="DIR", help="Where the results go.  [default: results/<name>]")
+@click.option("--workers", type=click.IntRange(min=1), help="Matches at a time.  [default: the usable cores]")
+@click.option("--dry-run", is_flag=True, help="Only say how many matches would be played and reused.")
+@click.option(
+    "--fresh", is_flag=True, help="Play everything again, and keep the old store under another name."
+)
+def run(file: str, out: str | None, workers: int | None, dry_run: bool, fresh: bool) -> None:
+    """Play the tournament in FILE and export its tables.
+
+    Stored matches are reused, so the same command resumes a stopped run, adds rounds or an
+    entrant, and replays only the matches of a bot that has changed.
+    """
+    from arena.report.terminal import show_summary
+    from arena.runner.tournament import TournamentRun
+
+    tournament = TournamentRun(file, out)
+    if dry_run:
+        counts = tournament.count(fresh=fresh)
+        click.echo(f"Would play {counts.total - counts.reused} matches and reuse {counts.reused}.")
+        return
+    show_summary(tournament.play(workers=workers, fresh=fresh, progress=True))
+    click.echo(tournament.closing_line, err=True)
+    if tournament.counts.failed:
+        raise SystemExit(1)

@@ -1,0 +1,225 @@
+"""Reads YAML, or a dict, into typed settings, and knows the line of every value.
+
+It works from composed nodes, which keep spelling, lines and repeated keys. The wanted type decides
+what a scalar means, so a bot named `no` or `1.10` keeps that name.
+"""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from numbers import Integral, Real
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, Self, TypeAlias, TypeVar
+
+import yaml
+from msgspec import inspect as types
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from arena.errors import InputError, suggest
+from arena.games.interface import Json
+from arena.textfile import read_text
+
+MAX_FILE_BYTES = 1 << 20
+MAX_NESTING = 64
+MAX_VALUES = 200_000
+"""With aliases expanded."""
+
+BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+NULLS = ("", "~", "null")
+
+_JSON_SCALAR = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,300})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_INTEGER = re.compile(r"[-+]?[0-9]{1,40}(_[0-9]{1,40}){0,9}")
+_SHAPES: dict[type, tuple[type, ...]] = {
+    MappingNode: (types.StructType, types.DictType),
+    SequenceNode: (types.ListType,),
+    ScalarNode: (types.StrType,),
+}
+_SHAPE_NAMES: dict[type, str] = {MappingNode: "a mapping", SequenceNode: "a list"}
+
+T = TypeVar("T")
+Keys: TypeAlias = tuple[str | int, ...]
+
+
+def json_scalar(text: str) -> Json:
+    """A JSON number, boolean or null keeps its type. Anything else is text."""
+    if _JSON_SCALAR.fullmatch(text):
+        value = json.loads(text)
+        if not isinstance(value, float) or math.isfinite(value):
+            return value
+    return text
+
+
+class Document:
+    def __init__(self, root: Node | None, file: Path | None) -> None:
+        self.file = file
+        self._root = root
+        self._lines: dict[Keys, int | None] = {}
+        self._values = 0
+
+    @classmethod
+    def from_file(cls, path: Path) -> Self:
+        text = read_text(path, max_bytes=MAX_FILE_BYTES)
+        try:
+            return cls(yaml.compose(text, yaml.SafeLoader), path)
+        except yaml.MarkedYAMLError as error:
+            mark = error.problem_mark or error.context_mark
+            began = (
+                f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
+            )
+            raise InputError(
+                f"is not valid YAML: {error.problem}{began}. Indent with spaces, close each bracket, "
+                "and quote text that begins with * or holds a colon.",
+                file=path,
+                line=mark.line + 1 if mark else None,
+            ) from None
+        except (yaml.YAMLError, ValueError, OverflowError) as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(f"is not valid YAML: {cause}. Remove that character.", file=path) from None
+        except RecursionError:
+            raise InputError(f"is nested more than {MAX_NESTING} deep. Flatten it.", file=path) from None
+
+    @classmethod
+    def from_mapping(cls, settings: Mapping[str, Any]) -> Self:
+        return cls(_to_node(settings, 0), None)
+
+    def read(self, kind: type[T]) -> T:
+        if self._root is None:
+            raise self.error((), "is empty. Write its settings as `key: value` lines.")
+        settings: T = self._convert(self._root, types.type_info(kind), ())
+        return settings
+
+    def error(self, keys: Keys, message: str) -> InputError:
+        """An error at the value that `keys` lead to, or at the nearest one around it."""
+        while keys and keys not in self._lines:
+            keys = keys[:-1]
+        return InputError(message, file=self.file, line=self._lines.get(keys))
+
+    def _enter(self, node: Node, keys: Keys, merge_depth: int = 0) -> None:
+        if keys:
+            self._lines.setdefault(keys, _line(node))
+        self._values += 1
+        if len(keys) + merge_depth > MAX_NESTING:
+            raise self.error(keys, f"is nested more than {MAX_NESTING} deep. Flatten it.")
+        if self._values > MAX_VALUES:
+            raise self.error(keys, f"holds over {MAX_VALUES:,} values once aliases are expanded. Use fewer.")
+
+    def _convert(self, node: Node, wanted: types.Type, keys: Keys) -> Any:
+        self._enter(node, keys)
+        if isinstance(wanted, types.UnionType):
+            choices = [choice for choice in wanted.types if not isinstance(choice, types.NoneType)]
+            fitting = [choice for choice in choices if isinstance(choice, _SHAPES[type(node)])]
+            wanted = (fitting or choices)[0]
+        match wanted, node:
+            case types.StructType(), MappingNode():
+                return self._struct(node, wanted, keys)
+            case types.DictType() | types.AnyType(), MappingNode():
+                pairs = self._pairs(node, keys, fold_case=False).items()
+                return {key: self._convert(value, types.AnyType(), (*keys, key)) for key, value in pairs}
+            case types.ListType() | types.AnyType(), SequenceNode():
+                item_type = getattr(wanted, "item_type", wanted)
+                return [self._convert(item, item_type, (*keys, at)) for at, item in enumerate(node.value)]
+            case types.ListType(), _:
+                return [self._convert(node, wanted.item_type, (*keys, 0))]
+            case _, ScalarNode():
+                return self._scalar(node, wanted, keys)
+        raise self._mismatch(node, wanted, keys)
+
+    def _scalar(self, node: ScalarNode, wanted: types.Type, keys: Keys) -> Any:
+        text: str = node.value
+        if "\0" in text or not _is_unicode(text):
+            raise self.error(keys, f"{text!r} holds a character that is not text. Remove it.")
+        match wanted:
+            case types.AnyType():
+                return text if node.style else json_scalar(text)
+            case types.StrType():
+                return text
+            case types.BoolType() if text.lower() in BOOLEANS:
+                return BOOLEANS[text.lower()]
+            case types.LiteralType() if text.lower() in wanted.values:
+                return text.lower()
+            case types.IntType() if _INTEGER.fullmatch(text):
+                number = int(text)
+                if (wanted.ge is None or number >= wanted.ge) and (wanted.le is None or number <= wanted.le):
+                    return number
+        raise self._mismatch(node, wanted, keys)
+
+    def _struct(self, node: MappingNode, wanted: types.StructType, keys: Keys) -> Any:
+        fields = {field.name: field.type for field in wanted.fields}
+        values = {}
+        for key, value in self._pairs(node, keys, fold_case=True).items():
+            if key not in fields:
+                raise self.error((*keys, key), f"unknown key {key!r}. {suggest(key, fields)}")
+            blank = isinstance(value, ScalarNode) and not value.style and value.value.lower() in NULLS
+            named_null = key == "name" and value.start_mark and value.value
+            if not blank or named_null:
+                values[key] = self._convert(value, fields[key], (*keys, key))
+        return wanted.cls(**values)
+
+    def _pairs(self, node: MappingNode, keys: Keys, *, fold_case: bool, depth: int = 0) -> dict[str, Node]:
+        own: dict[str, Node] = {}
+        inherited: dict[str, Node] = {}
+        for key_node, value in node.value:
+            self._enter(key_node, keys, depth)
+            if not isinstance(key_node, ScalarNode) or not _is_unicode(key_node.value):
+                raise InputError("a key must be plain text.", file=self.file, line=_line(key_node))
+            if key_node.tag.endswith(":merge"):
+                for merged in value.value if isinstance(value, SequenceNode) else [value]:
+                    if not isinstance(merged, MappingNode):
+                        raise self.error(keys, "`<<` must name a mapping, as in `<<: *defaults`.")
+                    inherited = self._pairs(merged, keys, fold_case=fold_case, depth=depth + 1) | inherited
+                continue
+            key = key_node.value.lower() if fold_case else key_node.value
+            if key in own:
+                first = self._lines[*keys, key]
+                message = f"the key {key!r} is repeated{f' from line {first}' if first else ''}. Keep one."
+                raise InputError(message, file=self.file, line=_line(key_node))
+            self._lines[*keys, key] = _line(key_node)
+            own[key] = value
+        return inherited | own
+
+    def _mismatch(self, node: Node, wanted: types.Type, keys: Keys) -> InputError:
+        subject = next((f"`{key}`" for key in reversed(keys) if isinstance(key, str)), "the file")
+        found = _SHAPE_NAMES.get(type(node)) or f"{node.value!r:.60}"
+        return self.error(keys, f"{subject} must be {_describe(wanted)}, not {found}.")
+
+
+def _describe(wanted: types.Type) -> str:
+    match wanted:
+        case types.IntType(ge=int(low), le=int(high)):
+            return f"a whole number from {low:,} to {high:,}"
+        case types.IntType():
+            return "a whole number"
+        case types.BoolType():
+            return "true or false"
+        case types.LiteralType():
+            return " or ".join(map(str, wanted.values))
+        case types.StrType():
+            return "text"
+    return "a mapping of `key: value`"
+
+
+def _line(node: Node) -> int | None:
+    return node.start_mark.line + 1 if node.start_mark else None
+
+
+def _is_unicode(text: str) -> bool:
+    """An escape can spell half a surrogate pair, which cannot be encoded."""
+    return text.isascii() or not re.search("[\ud800-\udfff]", text)
+
+
+def _to_node(value: Any, depth: int) -> Node:
+    if depth > MAX_NESTING:
+        raise InputError(f"the settings are nested more than {MAX_NESTING} deep. Flatten them.")
+    if isinstance(value, Mapping):
+        return MappingNode("", [(_to_node(k, depth + 1), _to_node(v, depth + 1)) for k, v in value.items()])
+    if isinstance(value, list | tuple):
+        return SequenceNode("", [_to_node(item, depth + 1) for item in value])
+    if isinstance(value, str | PathLike):
+        return ScalarNode("", fspath(value), style='"')
+    if value is None or isinstance(value, bool):
+        return ScalarNode("", json.dumps(value))
+    if isinstance(value, Real) and math.isfinite(value):
+        return ScalarNode("", json.dumps(int(value) if isinstance(value, Integral) else float(value)))
+    raise InputError(f"{value!r} cannot be a setting. Use text, finite numbers, lists and dicts.")

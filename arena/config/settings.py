@@ -1,0 +1,72 @@
+"""The keys of a tournament file and of bot.yaml. `None` means that the key was left out."""
+
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+
+from msgspec import Meta, Struct, structs
+
+from arena.match.spec import OnFault
+
+MAX_MS = 86_400_000
+
+Format: TypeAlias = Literal["round-robin", "gauntlet"]
+Command: TypeAlias = str | list[str]
+
+
+class LimitSettings(Struct, kw_only=True):
+    turn_ms: Annotated[int, Meta(ge=1, le=MAX_MS)] | None = None
+    bank_ms: Annotated[int, Meta(ge=0, le=MAX_MS)] | None = None
+    start_ms: Annotated[int, Meta(ge=1, le=MAX_MS)] | None = None
+
+
+class BotFile(Struct, kw_only=True):
+    command: Command | None = None
+    build: Command | None = None
+    python: str | None = None
+    files: list[str] | None = None
+    params: dict[str, Any] | None = None
+
+
+class BotEntry(BotFile, kw_only=True):
+    name: str | None = None
+    path: str | None = None
+    builtin: str | None = None
+    challenger: bool = False
+    limits: LimitSettings | None = None
+    reuse: bool | None = None
+
+
+class GameEntry(Struct, kw_only=True):
+    name: str | None = None
+    game: str | None = None
+    seed: int | None = None
+    rounds: Annotated[int, Meta(ge=1, le=10**12)] | None = None
+    format: Format | None = None
+    seats: Annotated[int, Meta(ge=1, le=1000)] | None = None
+    maps: list[str] | None = None
+    options: dict[str, Any] | None = None
+    limits: LimitSettings | None = None
+    on_fault: OnFault | None = None
+    reuse: bool | None = None
+    anchor: str | None = None
+    bots: list[str | BotEntry] | None = None
+
+
+class TournamentFile(GameEntry, kw_only=True):
+    games: list[str | GameEntry] | None = None
+
+
+StructT = TypeVar("StructT", bound=Struct)
+
+
+def overlay(base: StructT, over: Struct | None) -> StructT:
+    """`base` with the keys that `over` sets. Mappings such as limits and params merge key by key."""
+    changes = {}
+    for key, old in structs.asdict(base).items():
+        new = getattr(over, key, None)
+        if isinstance(old, dict) and new:
+            changes[key] = old | new
+        elif isinstance(old, Struct):
+            changes[key] = overlay(old, new)
+        elif new is not None:
+            changes[key] = new
+    return structs.replace(base, **changes)

@@ -1,0 +1,105 @@
+"""Which files make up a bot."""
+
+import glob
+import os
+import re
+import subprocess
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from arena.config.references import neighbours
+from arena.errors import InputError
+
+BOT_FILE = "bot.yaml"
+STORE_FILE = "arena.sqlite"
+WORK_FOLDER = ".arena"
+MAX_FILES = 100_000
+
+_CLUTTER = re.compile(
+    r"\.(git|hg|svn|jj|bzr|idea|vscode|tox|nox|cache|hypothesis|ipynb_checkpoints|DS_Store|\w+_cache)"
+    r"|__pycache__|__MACOSX|\._.*|.*\.sw[op]|.*~"
+)
+_OUTPUT = re.compile(r"arena(-.*)?\.sqlite(-\w+)?|(leaderboard|wins|matches)\.csv|report\.html")
+_FOLDER_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", STORE_FILE, WORK_FOLDER)
+_TOURNAMENT_KEYS = (
+    re.compile(rb"(?im)(^|[{,]\s*)\"?games?\"?\s*:"),
+    re.compile(rb"(?im)(^|[\s{,])\"?bots\"?\s*:"),
+)
+
+
+def is_pattern(text: str, base: Path) -> bool:
+    return bool(re.search(r"[*?[]", text)) and not os.path.lexists(base / text)
+
+
+def expand(text: str, base: Path) -> list[Path]:
+    """What a path or pattern names, sorted. Empty if there is nothing."""
+    text = os.path.expanduser(text)
+    names = sorted(glob.glob(text, root_dir=base, recursive=True)) if is_pattern(text, base) else [text]
+    return [Path(os.path.abspath(base / name)) for name in names if os.path.exists(base / name)]
+
+
+def is_bot_material(path: Path) -> bool:
+    """False for version control data, environments, caches, tournament files and Arena's output."""
+    if _CLUTTER.fullmatch(path.name):
+        return False
+    if os.path.isdir(path):
+        return path.name != WORK_FOLDER and not any(os.path.exists(path / mark) for mark in _FOLDER_MARKS)
+    if _OUTPUT.fullmatch(path.name) and os.path.exists(path.parent / STORE_FILE):
+        return False
+    return os.path.isfile(path) and not _is_tournament_file(path)
+
+
+def _is_tournament_file(path: Path) -> bool:
+    if path.suffix.lower() not in (".yaml", ".yml") or path.name == BOT_FILE:
+        return False
+    with path.open("rb") as file:
+        text = file.read(1 << 20).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+    return all(key.search(text) for key in _TOURNAMENT_KEYS)
+
+
+def folder_files(folder: Path, *, built: bool) -> set[Path]:
+    """A folder's files. If the bot is `built`, what git ignores is taken for the build's products."""
+    return set(_walk(folder, _git_ignored(folder) if built else set()))
+
+
+def named_files(paths: Iterable[Path], home: Path) -> set[Path]:
+    """These files and folders, and the neighbours that they name, transitively."""
+    found: set[Path] = set()
+    pending = list(paths)
+    while pending:
+        if (path := pending.pop()) not in found:
+            found.add(path)
+            pending += (
+                _walk(path, set()) if path.is_dir() else filter(is_bot_material, neighbours(path, home))
+            )
+    return {path for path in found if not path.is_dir()}
+
+
+def _walk(folder: Path, ignored: set[Path]) -> Iterator[Path]:
+    pending, count = [(folder, {folder.resolve()})], 0
+    while pending:
+        current, above = pending.pop()
+        for path in current.iterdir():
+            if path in ignored or not is_bot_material(path):
+                continue
+            if (count := count + 1) > MAX_FILES:
+                raise InputError(
+                    f"holds over {MAX_FILES:,} files. Give the bot a folder of its own.", file=folder
+                )
+            if not path.is_dir():
+                yield path
+            elif (real := path.resolve()) not in above:  # a link may lead back up
+                pending.append((path, above | {real}))
+
+
+def _git_ignored(folder: Path) -> set[Path]:
+    command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--others", "--ignored"]
+    try:
+        listing = subprocess.run(
+            [*command, "--exclude-standard", "--directory"], cwd=folder, capture_output=True, check=True
+        ).stdout
+    except (OSError, subprocess.CalledProcessError):
+        return set()  # no git, or no repository
+    ignored = {folder / os.fsdecode(name) for name in listing.split(b"\0") if name}
+    # A folder that is ignored whole, such as one of hand-ins, says nothing about what is built.
+    return set() if folder in ignored else ignored

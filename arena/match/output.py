@@ -1,0 +1,80 @@
+"""What a bot writes: stdout cut into replies and stray prints, and a capped log. No pipes, no clocks."""
+
+from arena.match.protocol import MAX_LINE_BYTES, Awaited, ReplyT
+
+LOG_BYTES = 16 << 10
+_RECENT_BYTES = 2 << 10
+
+
+class BotOutput:
+    """One process's output during one match."""
+
+    def __init__(self) -> None:
+        self._log = b""
+        self._partial = b""
+        self._partial_is_stray = False
+        self._recent_strays = b""
+        self.last_reply = b""
+        self.first_stray = ""
+
+    def find_reply(self, data: bytes, awaited: Awaited[ReplyT] | None) -> ReplyT | None:
+        """Take in stdout data, and return the first reply in it. All else that came with it is stray."""
+        if awaited and not self._partial and not self._partial_is_stray and data.find(b"\n") == len(data) - 1:
+            reply = awaited.parse(data)  # the usual case: one whole line
+            if reply is not None:
+                self.last_reply, self._recent_strays = data, b""
+                return reply
+        return self._find_among_lines(data, awaited)
+
+    def _find_among_lines(self, data: bytes, awaited: Awaited[ReplyT] | None) -> ReplyT | None:
+        *lines, self._partial = (self._partial + data).split(b"\n")
+        reply = None
+        if awaited:
+            for index in range(self._partial_is_stray, len(lines)):
+                line = lines[index]
+                if (
+                    b"{" in line
+                    and len(line) <= MAX_LINE_BYTES
+                    and (reply := awaited.parse(line)) is not None
+                ):
+                    self.last_reply = lines.pop(index)
+                    break
+        if lines:
+            self._partial_is_stray = False
+            self._add_stray(b"\n".join(lines) + b"\n")
+        if len(self._partial) > MAX_LINE_BYTES or (reply is not None and self._partial.strip()):
+            self._add_stray(self._partial)
+            self._partial, self._partial_is_stray = b"", True
+        if reply is not None:
+            self._recent_strays = b""
+        return reply
+
+    def _add_stray(self, data: bytes) -> None:
+        if text := data.strip():
+            self.first_stray = self.first_stray or _text(text[:200].partition(b"\n")[0]).strip()
+            self._recent_strays = (self._recent_strays + data[-_RECENT_BYTES:])[-_RECENT_BYTES:]
+            self.log(data)
+
+    def log(self, data: bytes) -> None:
+        self._log = (self._log + data[-LOG_BYTES:])[-LOG_BYTES:]
+
+    def log_text(self) -> str:
+        """The end of stderr, with the stray prints among it."""
+        return _text(self._log)
+
+    def unanswered_text(self) -> str:
+        """The end of stdout since the last reply."""
+        return _text((self._recent_strays + self._partial)[-_RECENT_BYTES:])
+
+    def explain_silence(self, example: str) -> str:
+        """Why no reply was found, with the mend."""
+        if self._partial.strip():
+            return "Its last output has no newline: end each reply with one, and flush."
+        if self._recent_strays:
+            last = _text(self._recent_strays.strip().rpartition(b"\n")[2][-80:])
+            return f"It printed {last!r}, but a reply is one line of valid JSON like {example}."
+        return "If it did write a reply, flush stdout after the line; else make it faster or raise the limit."
+
+
+def _text(data: bytes) -> str:
+    return data.decode(errors="replace")

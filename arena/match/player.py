@@ -1,0 +1,138 @@
+"""One seat of one match: it speaks the protocol to a process, and keeps that seat's clock and fault."""
+
+from typing import Any
+
+from arena.games.interface import Game, Result
+from arena.match import protocol
+from arena.match.output import BotOutput
+from arena.match.pool import BotPool
+from arena.match.process import BotError, BotProcess
+from arena.match.replay import Chunk
+from arena.match.spec import Fault, MatchSpec, SeatResult, Status
+
+MAX_DEBUG_BYTES = 32 << 20
+_KEPT_INPUT_BYTES = 64 << 10
+_KEPT_OUTPUT_BYTES = 4 << 10
+
+
+class Player:
+    def __init__(self, spec: MatchSpec, index: int, pool: BotPool) -> None:
+        self._spec, self._pool = spec, pool
+        self._seat = seat = spec.seats[index]
+        self._pool_key = (spec.game, seat.version)
+        self._process: BotProcess | None = None
+        self._reusable = False
+        self._turn_ms = seat.limits.turn_ms
+        self._allowance = seat.limits.turn_ms / 1000
+        self._bank = seat.limits.bank_ms / 1000
+        self._turns, self._total_time, self._max_time = 0, 0.0, 0.0
+        self._debug_bytes = 0
+        self._sent = b""
+        self.index = index
+        self.output = BotOutput()
+        self.fault = None if seat.program else Fault(index, "absent", 0, seat.absence)
+
+    def start(self, game: Game[Any]) -> None:
+        spec, seat = self._spec, self._seat
+        assert seat.program
+        self._sent = protocol.start_line(
+            spec.game, self.index, game.seats, spec.seed, seat.params, seat.limits, game.setup(self.index)
+        )
+        if seat.reuse and (idle := self._pool.take_idle(self._pool_key)):
+            try:
+                self._greet(idle)
+                return
+            except BotError:
+                self._pool.kill(idle)  # whatever it did after its last match, a new process gets its chance
+                self._process, self.output = None, BotOutput()
+        try:
+            self._greet(self._pool.launch(seat.program))
+        except BotError as error:
+            self.fail(0, error.status, str(error))
+
+    def _greet(self, process: BotProcess) -> None:
+        self._process, self.output = process, process.output
+        reply, _ = process.ask(self._sent, protocol.READY, self._seat.limits.start_ms / 1000, 0)
+        if reply.ready is not True:
+            raise BotError("protocol", f"must answer the start message with {protocol.READY.example}.")
+        self._reusable = self._seat.reuse and reply.reuse is True
+
+    def move(self, game: Game[Any], actions: dict[int, Any], chunk: Chunk) -> None:
+        """Ask for this seat's action and put it into `actions`, or else fail."""
+        assert self._process
+        index, turn, bank_ms = self.index, game.turn + 1, int(self._bank * 1000 + 1e-6)
+        self._sent = protocol.turn_line(turn, self._turn_ms, bank_ms, game.observe(index))
+        try:
+            answer, used = self._process.ask(self._sent, protocol.ANSWER, self._allowance, self._bank)
+        except BotError as error:
+            used = error.used
+            self.fail(turn, error.status, str(error))
+        else:
+            if answer.turn != turn and answer.turn is not None:
+                wrong = f"replied for turn {answer.turn!s:.20}. Send exactly one reply to each turn."
+                self.fail(turn, "protocol", wrong)
+            else:
+                actions[index] = answer.action
+                if answer.debug:
+                    self._keep_debug(answer, turn, chunk)
+        chunk.clocks.append((turn, index, int(used * 1e6), bank_ms))
+        self._turns += 1
+        self._total_time += used
+        if used > self._max_time:
+            self._max_time = used
+        if used > self._allowance:
+            self._bank = max(0.0, self._bank - (used - self._allowance))
+
+    def _keep_debug(self, answer: protocol.Answer, turn: int, chunk: Chunk) -> None:
+        self._debug_bytes += len(answer.debug)
+        if self._debug_bytes > MAX_DEBUG_BYTES:
+            return
+        try:
+            if debug := protocol.parse_debug(answer.debug):
+                chunk.debug.append((turn, self.index, debug))
+        except ValueError as error:
+            self.output.log(f"[arena] turn {turn}: debug was left out: {error}\n".encode())
+
+    def fail(self, turn: int, status: Status, message: str) -> None:
+        if self._process:
+            self._pool.kill(self._process)
+            self._process = None
+        replied = status in ("illegal", "protocol")
+        output = self.output.last_reply.decode(errors="replace") if replied else self.output.unanswered_text()
+        self.fault = Fault(
+            self.index,
+            status,
+            turn,
+            self._as_authored(message),
+            sent=self._sent[:_KEPT_INPUT_BYTES].decode(errors="replace"),
+            output=output[-_KEPT_OUTPUT_BYTES:],
+            stderr=self.log()[-_KEPT_OUTPUT_BYTES:],
+        )
+
+    def log(self) -> str:
+        return self._as_authored(self.output.log_text())
+
+    def _as_authored(self, text: str) -> str:
+        return self._seat.program.as_authored(text) if self._seat.program else text
+
+    def leave(self, game: Game[Any], result: Result) -> None:
+        """Say that the game is over for this seat, and give up its process."""
+        if process := self._process:
+            self._process = None
+            process.send(protocol.end_line(result, game.observe(self.index)))
+            if self._reusable:
+                self._pool.keep(process, self._pool_key)
+            else:
+                self._pool.retire(process)
+
+    def seat_result(self, result: Result) -> SeatResult:
+        return SeatResult(
+            self._seat.bot,
+            self._seat.version,
+            result.ranks[self.index],
+            result.scores[self.index],
+            self.fault.status if self.fault else "ok",
+            round(self._total_time / self._turns * 1000, 3) if self._turns else None,
+            round(self._max_time * 1000, 3) if self._turns else None,
+            self.output.first_stray,
+        )

@@ -1,0 +1,56 @@
+"""Owns every bot process of one worker, and keeps a few idle ones for their next match."""
+
+from arena.match import proctree
+from arena.match.process import BotProcess
+from arena.match.spec import Program
+
+MAX_IDLE = 8
+
+
+class BotPool:
+    """It ends every child that it does not know, so it belongs in a process of Arena's own."""
+
+    def __init__(self) -> None:
+        self._running: set[BotProcess] = set()
+        self._idle: dict[BotProcess, object] = {}  # with their keys, the longest idle first
+
+    def launch(self, program: Program) -> BotProcess:
+        process = BotProcess(program)
+        self._running.add(process)
+        return process
+
+    def take_idle(self, key: object) -> BotProcess | None:
+        for process in reversed(self._idle):
+            if self._idle[process] == key:
+                del self._idle[process]
+                process.begin_match()
+                return process
+        return None
+
+    def keep(self, process: BotProcess, key: object) -> None:
+        self._idle[process] = key
+        if len(self._idle) > MAX_IDLE:
+            self.retire(next(iter(self._idle)))
+
+    def retire(self, process: BotProcess) -> None:
+        process.finish()
+        self.kill(process)
+
+    def kill(self, process: BotProcess) -> None:
+        process.kill()
+        self._running.remove(process)
+        self._idle.pop(process, None)
+        self.sweep()
+
+    def kill_busy(self) -> None:
+        """Clear up after a match that broke off."""
+        for process in self._running - self._idle.keys():
+            self.kill(process)
+
+    def sweep(self) -> None:
+        """End what dead processes left behind."""
+        proctree.kill_children(spare={process.pid for process in self._running})
+
+    def close(self) -> None:
+        for process in list(self._running):
+            self.retire(process)

@@ -1,0 +1,216 @@
+"""One bot's process: its pipes, and the wait for a reply under the clock."""
+
+import errno
+import os
+import select
+import signal
+import subprocess
+from contextlib import suppress
+from time import monotonic, process_time
+
+from arena.errors import ArenaError
+from arena.match import proctree
+from arena.match.clock import Stopwatch, look_gap
+from arena.match.output import BotOutput
+from arena.match.protocol import Awaited, ReplyT
+from arena.match.spec import Program, Status
+
+GRACE = 0.3
+"""Seconds that a bot gets to exit once its input is closed."""
+
+_READ_BYTES = 1 << 16
+_PIPE_READS = 17  # enough to empty the largest pipe, yet an endless writer cannot hold us
+_MACHINE_ERRORS = {errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.ENOSPC}
+_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1", "PYTHONHASHSEED": "0"}
+
+
+class BotError(Exception):
+    """Carries a bot's failure up to the referee, which makes it a result."""
+
+    def __init__(self, status: Status, message: str, used: float = 0.0) -> None:
+        super().__init__(message)
+        self.status = status
+        self.used = used
+
+
+def launch(program: Program, *, stdin: int, stderr: int) -> "subprocess.Popen[bytes]":
+    """Start a program in a session of its own. Raises `BotError` if that fails through its own fault."""
+    try:
+        return subprocess.Popen(
+            program.command,
+            cwd=program.folder,
+            env={**os.environ, **_ENVIRONMENT, "PWD": program.folder, **program.environment},
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            bufsize=0,
+            start_new_session=True,
+            preexec_fn=_bind_to_worker,
+        )
+    except OSError as error:
+        if error.errno in _MACHINE_ERRORS:
+            raise ArenaError(
+                f"this machine cannot start another process: {error.strerror}. "
+                "Use fewer --workers, or raise its limits (ulimit -u, ulimit -n)."
+            ) from None
+        raise BotError(
+            "crash",
+            f"could not start {program.command[0]!r}: {error.strerror}. "
+            "Check the command, and that a script is executable and begins with #!.",
+        ) from None
+
+
+def _bind_to_worker() -> None:
+    proctree.adopt_orphans()  # whatever the bot starts stays in its tree, to be timed and ended with it
+    proctree.signal_on_parent_death(signal.SIGKILL)
+
+
+class BotProcess:
+    def __init__(self, program: Program) -> None:
+        self._child = child = launch(program, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+        assert child.stdin and child.stdout and child.stderr  # noqa: PT018
+        self._pipes = (child.stdin, child.stdout, child.stderr)
+        self._stdin, self._stdout, self._stderr = (pipe.fileno() for pipe in self._pipes)
+        self._poll = select.poll()
+        for descriptor in (self._stdin, self._stdout, self._stderr):
+            os.set_blocking(descriptor, False)
+        self._poll.register(self._stdout, select.POLLIN)
+        self._poll.register(self._stderr, select.POLLIN)
+        self._open = {self._stdout, self._stderr}
+        self._unsent = b""
+        self._watched = [child.pid] if proctree.CAN_WATCH else []
+        self.pid = child.pid
+        self.output = BotOutput()
+
+    def ask(
+        self, line: bytes, awaited: Awaited[ReplyT], allowance: float, bank: float
+    ) -> tuple[ReplyT, float]:
+        """Send a line, and return the reply with the seconds that it cost. Raises `BotError`."""
+        gap = look_gap(allowance)
+        cpu_before = proctree.cpu_times(self._watched)
+        began = monotonic()
+        self.send(line)
+        reply = self._exchange(self._poll.poll(gap * 1000), awaited)
+        used = monotonic() - began
+        if reply is not None and used <= allowance:
+            return reply, used
+        watch = Stopwatch(self.pid, cpu_before, began, gap, allowance + bank)
+        if reply is None:
+            reply = self._wait(watch, awaited, allowance)
+            used = monotonic() - began
+        if reply is None or used > allowance:
+            watch.look()
+            used = watch.charge()
+        self._watched = watch.pids
+        if reply is not None and used <= allowance + bank:
+            return reply, used
+        limit = f"{allowance * 1000:.0f} ms" + (f" and the {bank * 1000:.0f} ms in its bank" if bank else "")
+        if reply is not None:
+            message = f"took {used * 1000:.0f} ms, over its {limit}. Make it faster or raise the limit."
+        else:
+            message = f"gave no reply within {limit}. {self.output.explain_silence(awaited.example)}"
+        raise BotError("timeout", message, used)
+
+    def _wait(self, watch: Stopwatch, awaited: Awaited[ReplyT], allowance: float) -> ReplyT | None:
+        """Wait for a reply until the time is up."""
+        while self._stdout in self._open:
+            slept = 0.0
+            if looking := monotonic() >= watch.next_look:
+                if self._child.poll() is not None:
+                    break  # its children may still hold the pipes open
+                slept = watch.look()
+                watch.next_look = monotonic() + look_gap(allowance)
+            events = self._poll.poll(0 if looking else max(0.0, watch.next_look - monotonic()) * 1000)
+            reading_began = process_time()
+            if (reply := self._exchange(events, awaited)) is not None:
+                return reply
+            if any(descriptor == self._stdout for descriptor, _ in events):
+                watch.add(slept + process_time() - reading_began)
+            elif not events:  # else it may have been waiting for us to fill or empty a pipe
+                watch.add(slept)
+            if looking and watch.expired():
+                return None
+        if (reply := self._drain(awaited)) is not None:
+            return reply
+        raise BotError("crash", self._explain_death())
+
+    def _explain_death(self) -> str:
+        try:
+            code = self._child.wait(GRACE)
+        except subprocess.TimeoutExpired:
+            return "closed its stdout. Keep it open for the replies."
+        self._drain(None)
+        last_words = self.output.log_text().strip().rpartition("\n")[2][-200:]
+        if code == 0:
+            return (
+                "exited with code 0 before it replied. A bot must read and answer lines until its input ends."
+            )
+        return proctree.describe_exit(code) + (
+            f": {last_words}" if last_words else ", with nothing on stderr."
+        )
+
+    def send(self, line: bytes) -> None:
+        """Write what fits now; the rest follows while we wait."""
+        waiting = bool(self._unsent)
+        data = self._unsent + line if waiting else line
+        try:
+            self._unsent = data[os.write(self._stdin, data) :]
+        except BlockingIOError:
+            self._unsent = data
+        except BrokenPipeError:
+            self._unsent = b""  # its exit or its silence will tell
+        if self._unsent and not waiting:
+            self._poll.register(self._stdin, select.POLLOUT)
+        elif waiting and not self._unsent:
+            self._poll.unregister(self._stdin)
+
+    def _exchange(self, events: list[tuple[int, int]], awaited: Awaited[ReplyT] | None) -> ReplyT | None:
+        """Serve the pipes that are ready, once each."""
+        reply = None
+        for descriptor, _ in events:
+            if descriptor == self._stdin:
+                self.send(b"")
+            elif not (data := os.read(descriptor, _READ_BYTES)):
+                self._poll.unregister(descriptor)
+                self._open.remove(descriptor)
+            elif descriptor == self._stderr:
+                self.output.log(data)
+            else:
+                # What comes before the whole question has gone out cannot be its answer.
+                reply = self.output.find_reply(data, None if self._unsent else awaited)
+        return reply
+
+    def _drain(self, awaited: Awaited[ReplyT] | None) -> ReplyT | None:
+        for _ in range(_PIPE_READS):
+            if not (events := self._poll.poll(0)):
+                break
+            if (reply := self._exchange(events, awaited)) is not None:
+                return reply
+        return None
+
+    def begin_match(self) -> None:
+        """Forget all that is left from the last match."""
+        self._drain(None)
+        self.output = BotOutput()
+
+    def finish(self) -> None:
+        """Close the input, and give the process a moment to exit by itself."""
+        deadline = monotonic() + GRACE
+        while self._open and (left := deadline - monotonic()) > 0:
+            if not self._unsent:
+                self._pipes[0].close()
+            self._exchange(self._poll.poll(left * 1000), None)
+        with suppress(subprocess.TimeoutExpired):
+            self._child.wait(max(0.0, deadline - monotonic()))
+
+    def kill(self) -> None:
+        """End the process and its tree now. Its output stays readable."""
+        if self._child.returncode is None:
+            proctree.kill_tree(self.pid)
+            self._child.wait()
+        else:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.pid, signal.SIGKILL)
+        self._drain(None)
+        for pipe in self._pipes:
+            pipe.close()

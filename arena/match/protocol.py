@@ -1,0 +1,117 @@
+"""Version 1 of the bot protocol: the lines that Arena writes, and how it reads a bot's."""
+
+import codecs
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from msgspec import Raw, Struct
+
+from arena.games.interface import Json, Result
+from arena.hashing import hash_number
+from arena.match.spec import Limits
+
+PROTOCOL = 1
+MAX_LINE_BYTES = 1 << 20
+MAX_NESTING = 64
+
+ReplyT = TypeVar("ReplyT")
+_encode = msgspec.json.Encoder().encode
+
+
+class Ready(Struct):
+    ready: Any
+    reuse: Any = False
+
+
+class Answer(Struct):
+    action: Any
+    turn: Any = None
+    debug: Raw = Raw()
+
+
+class Debug(Struct, omit_defaults=True):
+    """A bot's thoughts on one turn, in the game's coordinates."""
+
+    note: str | None = None
+    cells: list[tuple[int | float, int | float, int | float]] | None = None
+    paths: list[list[tuple[int | float, int | float]]] | None = None
+
+
+class _Turn(Struct, tag_field="type", tag="turn"):
+    turn: int
+    turn_ms: int
+    bank_ms: int
+    observation: Any
+
+
+def start_line(
+    game: str, seat: int, seats: int, match_seed: int, params: Json, limits: Limits, setup: Json
+) -> bytes:
+    message = {
+        "type": "start",
+        "protocol": PROTOCOL,
+        "game": game,
+        "seat": seat,
+        "seats": seats,
+        "seed": hash_number("bot", match_seed, seat) % 2**31,
+        "params": params,
+        "limits": limits,
+        "setup": setup,
+    }
+    return _encode(message) + b"\n"
+
+
+def turn_line(turn: int, turn_ms: int, bank_ms: int, observation: Json) -> bytes:
+    return _encode(_Turn(turn, turn_ms, bank_ms, observation)) + b"\n"
+
+
+def end_line(result: Result, observation: Json) -> bytes:
+    return _encode({"type": "end", "result": result, "observation": observation}) + b"\n"
+
+
+class Awaited(Generic[ReplyT]):
+    """One kind of reply. Any line that is not one is a stray print."""
+
+    def __init__(self, kind: type[ReplyT], key: str, example: str) -> None:
+        self._decode: Callable[[bytes], ReplyT] = msgspec.json.Decoder(kind).decode
+        self._key = key
+        self.example = example
+
+    def parse(self, line: bytes) -> ReplyT | None:
+        try:
+            reply = self._decode(line)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            # Some runtimes open their output with a byte-order mark.
+            if line.startswith(codecs.BOM_UTF8 + b"{"):
+                return self.parse(line.removeprefix(codecs.BOM_UTF8))
+            return None
+        if len(line) > 2 * MAX_NESTING and _too_deep(getattr(reply, self._key)):
+            return None
+        return reply
+
+
+READY = Awaited(Ready, "ready", '{"ready": true}')
+ANSWER = Awaited(Answer, "action", '{"action": ...}')
+
+_decode_debug = msgspec.json.Decoder(Debug | None).decode
+
+
+def parse_debug(raw: Raw) -> Debug | None:
+    """Raises `ValueError` with the cause if the shape is wrong."""
+    try:
+        debug: Debug | None = _decode_debug(raw)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ValueError(str(error)) from None
+    return debug
+
+
+def _too_deep(value: Json) -> bool:
+    """Engines and replays must be able to walk any action that is let in."""
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        level = [item for item in level if type(item) is list or type(item) is dict]
+        if not level:
+            return False
+        level = [inner for item in level for inner in (item.values() if type(item) is dict else item)]
+    return True

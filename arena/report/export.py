@@ -1,0 +1,89 @@
+"""Tables as CSV, JSON and Markdown, and the files that a run leaves beside its store."""
+
+import csv
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import TextIO
+
+from arena.errors import ArenaError
+from arena.report.summary import Summary
+from arena.report.tables import Table, leaderboard_table, matches_table, wins_table
+from arena.report.text import markdown_text, spreadsheet_text
+
+_USERS_COLUMNS = ("game", "bot", "opponent", "map", "reason")
+_MARKDOWN_COLUMNS = "game rank bot elo elo_low elo_high bound los matches wins draws losses score faults"
+
+
+def write_csv(table: Table, file: TextIO) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(table.columns)
+    guarded = [index for index, name in enumerate(table.columns) if name in _USERS_COLUMNS]
+    guard = lru_cache(4096)(spreadsheet_text)
+    for row in table.rows:
+        cells = list(row)
+        for index in guarded:
+            cells[index] = guard(cells[index])
+        writer.writerow(cells)
+
+
+def write_json(table: Table, file: TextIO) -> None:
+    records = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+    for record in records:
+        if "params" in record:
+            record["params"] = json.loads(record["params"] or "{}")
+    print(json.dumps(records, indent=2, ensure_ascii=False), file=file)
+
+
+def write_markdown(table: Table, file: TextIO) -> None:
+    """The columns that a reader wants, unless they are empty."""
+    records = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+    names = [
+        name for name in _MARKDOWN_COLUMNS.split() if any(row[name] not in (None, "") for row in records)
+    ]
+    lines = [names, ["---" if table.columns[name] is str else "---:" for name in names]]
+    lines += [
+        ["" if row[name] is None else markdown_text(str(row[name])) for name in names] for row in records
+    ]
+    for line in lines:
+        print(f"| {' | '.join(line)} |", file=file)
+
+
+WRITERS: dict[str, Callable[[Table, TextIO], None]] = {
+    "csv": write_csv,
+    "json": write_json,
+    "markdown": write_markdown,
+}
+
+
+def export(summary: Summary, folder: Path) -> None:
+    tables = {
+        "leaderboard.csv": leaderboard_table(summary),
+        "wins.csv": wins_table(summary.events),
+        "matches.csv": matches_table(summary.events),
+    }
+    failures = []
+    for name, table in tables.items():
+        try:
+            with replacing(folder / name, encoding="utf-8-sig") as file:  # Excel needs the byte-order mark
+                write_csv(table, file)
+        except OSError as error:
+            failures.append(f"{folder / name} cannot be written: {error.strerror}.")
+    if failures:
+        raise ArenaError(
+            f"{' '.join(failures)} All matches are stored: mend this, and run again to export them."
+        )
+
+
+@contextmanager
+def replacing(path: Path, *, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """Write a file so that a reader sees either all of the old one or all of the new."""
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        with draft.open("w", encoding=encoding, newline="") as file:
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

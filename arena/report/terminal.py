@@ -1,0 +1,174 @@
+"""Results as tables for a person at a terminal."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from textwrap import indent
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from arena.config.tournament import OVERALL
+from arena.match.spec import Fault, MatchRecord
+from arena.report.summary import EventSummary, Summary
+from arena.report.text import printable
+from arena.stats.records import Row, Standings
+
+_COUNTED_WIN_TABLE = 8
+_LARGEST_WIN_TABLE = 24
+_STDERR_LINES = 6
+_BOUNDS = {"lower": "≥", "upper": "≤", "": ""}
+
+
+def show_table(
+    title: str, headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: Sequence[int]
+) -> None:
+    """Print a table at its full width. The columns in `left` hold text, and the others numbers."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for index, header in enumerate(headers):
+        table.add_column(Text(printable(header)), justify="left" if index in left else "right", no_wrap=True)
+    for row in rows:
+        table.add_row(*(Text(printable(str(cell))) for cell in row))
+    # Wider than any table: cutting figures short would be worse than the terminal's own wrapping.
+    console = Console(file=sys.stdout, width=10_000, highlight=False)
+    with console.capture() as drawn:
+        console.print(Text(printable(title), style="bold"), table)
+    print("\n".join(line.rstrip() for line in drawn.get().splitlines()), end="\n\n")
+
+
+def show_summary(summary: Summary, game: str | None = None) -> None:
+    events, overall = summary.select(game)
+    for event in events:
+        plan = event.plan
+        played = f"{event.played:,}" if event.played == plan.total else f"{event.played:,} of {plan.total:,}"
+        extra = {"Faults": {bot: conduct.faults.total() for bot, conduct in event.conduct.items()}}
+        if event.standings.solo:
+            extra["At turn limit"] = {bot: conduct.at_turn_limit for bot, conduct in event.conduct.items()}
+        show_standings(f"{plan.name}: {played} matches", event.standings, extra)
+        _show_seats(event.standings)
+        _show_conduct(event)
+    if overall:
+        _show_leaderboard(f"{OVERALL}: mean expected score against the field", overall, solo=False, extra={})
+
+
+def show_standings(title: str, standings: Standings, extra: Mapping[str, Mapping[str, int]]) -> None:
+    _show_leaderboard(title, standings.rows, solo=standings.solo, extra=extra)
+    notes = list(standings.warnings)
+    if any(row.bound for row in standings.rows):
+        notes.append(
+            "≥ and ≤ mark a rating that the results only bound, as after winning or losing everything."
+        )
+    if standings.duplicates:
+        notes.append(
+            f"{standings.duplicates:,} matches repeated others move for move, and count once in the ratings."
+        )
+    if notes:
+        print(printable("\n".join(notes)), end="\n\n")
+    _show_wins(standings)
+
+
+def _show_leaderboard(
+    title: str, rows: list[Row], *, solo: bool, extra: Mapping[str, Mapping[str, int]]
+) -> None:
+    score = ",.1f" if solo else ".1%"
+    columns: dict[str, list[object]] = {
+        "#": [row.rank or "" for row in rows],
+        "Bot": [row.bot for row in rows],
+    }
+    if len({row.group for row in rows} - {None}) > 1:
+        columns["Group"] = [row.group or "" for row in rows]
+    if any(row.elo is not None for row in rows):
+        columns["Elo"] = [_BOUNDS[row.bound] + _number(row.elo, ".0f") for row in rows]
+        columns["95% interval"] = [_interval(row.elo_low, row.elo_high, ".0f") for row in rows]
+    columns["Score"] = [_number(row.score, score) for row in rows]
+    columns.setdefault("95% interval", [_interval(row.score_low, row.score_high, score) for row in rows])
+    columns["LOS"] = [_number(row.los, ".0%") for row in rows]
+    columns["Matches"] = [row.matches for row in rows]
+    columns["W-D-L"] = [f"{row.wins}-{row.draws}-{row.losses}" for row in rows]
+    columns |= {header: [values[row.bot] for row in rows] for header, values in extra.items()}
+    show_table(title, list(columns), zip(*columns.values(), strict=True), left=[1])
+
+
+def _show_wins(standings: Standings) -> None:
+    bots = [row.bot for row in standings.rows]
+    if len(bots) > _LARGEST_WIN_TABLE:
+        print(f"The win table of {len(bots)} bots is too wide to show. A run has it in wins.csv.\n")
+    elif standings.pairings:
+        counted = len(bots) <= _COUNTED_WIN_TABLE
+        cells = {
+            (pair.bot, pair.opponent): f"{pair.wins}-{pair.draws}-{pair.losses}"
+            if counted
+            else f"{pair.score * 100:.0f}"
+            for pair in standings.pairings
+        }
+        labels = [bot if counted and len(bot) <= 12 else f"({number})" for number, bot in enumerate(bots, 1)]
+        show_table(
+            f"Win table: {'wins-draws-losses' if counted else 'score in %'} of each row against each column",
+            ["", *labels],
+            (
+                [bot if label == bot else f"{label} {bot}", *(cells.get((bot, rival), "·") for rival in bots)]
+                for label, bot in zip(labels, bots, strict=True)
+            ),
+            left=[0],
+        )
+
+
+def _show_seats(standings: Standings) -> None:
+    if standings.seats:
+        rows = (
+            [
+                f"{seat.seat} of {seat.seats}",
+                f"{seat.score:.1%}",
+                _interval(seat.score_low, seat.score_high, ".1%"),
+            ]
+            for seat in standings.seats
+        )
+        show_table("Seats: mean score, whoever sat there", ["Seat", "Score", "95% interval"], rows, left=[0])
+
+
+def _show_conduct(event: EventSummary) -> None:
+    for row in event.standings.rows:
+        conduct = event.conduct[row.bot]
+        if conduct.example:
+            counts = ", ".join(f"{count:,} {status}" for status, count in conduct.faults.most_common())
+            heading = f"Faults of {row.bot}: {counts}. For example, in match {conduct.example.match}:"
+            print(printable(f"{heading}\n{indent(describe_fault(conduct.example.fault), '  ')}\n"))
+        if conduct.stray:
+            print(_describe_stray(row.bot, conduct.stray), end="\n\n")
+
+
+def describe_fault(fault: Fault, *, stderr: bool = True) -> str:
+    when = "" if fault.status == "absent" else f" in turn {fault.turn}" if fault.turn else " at start-up"
+    log = fault.stderr.strip("\n").splitlines()[-_STDERR_LINES:] if stderr else []
+    return "\n".join([f"{fault.status}{when}: {fault.message}", *(f"  | {line[:200]}" for line in log)])
+
+
+def _describe_stray(bot: str, line: str) -> str:
+    return printable(
+        f"{bot} printed stray lines to stdout, such as {line!r}. That is no fault, but logs belong on stderr."
+    )
+
+
+def show_match(record: MatchRecord, title: str) -> None:
+    rows = (
+        [index, s.bot, s.rank, s.score, s.status, _number(s.mean_ms, ".1f"), _number(s.max_ms, ".1f")]
+        for index, s in enumerate(record.seats)
+    )
+    show_table(title, ["Seat", "Bot", "Rank", "Score", "Status", "Mean ms", "Max ms"], rows, left=[1, 4])
+    for fault in record.faults:
+        print(
+            printable(
+                f"{record.seats[fault.seat].bot} (seat {fault.seat}): {describe_fault(fault, stderr=False)}"
+            )
+        )
+    for bot, line in {seat.bot: seat.stray for seat in record.seats if seat.stray}.items():
+        print(_describe_stray(bot, line))
+
+
+def _number(value: float | None, form: str) -> str:
+    return "" if value is None else format(value, form)
+
+
+def _interval(low: float | None, high: float | None, form: str) -> str:
+    return "" if low is None or high is None else f"{low:{form}} to {high:{form}}"

@@ -1,0 +1,25 @@
+"""Users' and bots' text stays text, wherever it is shown."""
+
+import re
+
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*m")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~]")
+
+
+def printable(text: str) -> str:
+    """Without what a terminal would obey. Newlines and tabs stay."""
+    return _CONTROLS.sub("?", _TERMINAL_CODES.sub("", text.replace("\r\n", "\n")))
+
+
+def spreadsheet_text(text: str) -> str:
+    """With a leading apostrophe if a spreadsheet would take it for a formula."""
+    return (
+        "'" + text
+        if text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
+        else text
+    )
+
+
+def markdown_text(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", " ".join(printable(text).split()))

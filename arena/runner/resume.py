@@ -1,0 +1,37 @@
+"""Which stored matches belong to the tournament as it is now. The cost follows the store, not the schedule."""
+
+from collections.abc import Iterator, Sequence
+
+from arena.schedule.plan import Schedule
+from arena.store.reader import StoreReader
+from arena.store.schema import Plan, PlannedBot, PlannedEvent, Slot
+
+
+def describe(name: str, schedules: Sequence[Schedule]) -> Plan:
+    return Plan(name, [_describe_event(schedule) for schedule in schedules])
+
+
+def _describe_event(schedule: Schedule) -> PlannedEvent:
+    event = schedule.event
+    bots = [PlannedBot(s.bot, s.version, s.params, s.limits, s.absence) for s in schedule.seats.values()]
+    maps = [board.name for board in event.boards]
+    return PlannedEvent(
+        event.name, event.game, schedule.fingerprint(), schedule.total, event.anchor, maps, bots
+    )
+
+
+def changed_members(
+    store: StoreReader, schedules: Sequence[Schedule]
+) -> Iterator[tuple[Slot, str, int]] | None:
+    """Slot, id and number of each stored match that is planned, or None if the plan's matches are as before."""
+    before = store.plan()
+    if before and [event.fingerprint for event in before.events] == [
+        each.fingerprint() for each in schedules
+    ]:
+        return None
+    return (
+        (Slot(event, round, board), match_id, number)
+        for event, schedule in enumerate(schedules)
+        for number, match_id, round, map_hash, seating in store.all_matches(schedule.event.game)
+        if (board := schedule.recognise(match_id, round, map_hash, seating)) is not None
+    )

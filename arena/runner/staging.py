@@ -1,0 +1,181 @@
+"""Gives each bot a copy to play from, so that its author can go on editing, and builds it once."""
+
+import fcntl
+import os
+import shlex
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import arena
+from arena.config.entrants import Entrant
+from arena.config.recipe import PYTHON_WORDS, Recipe, is_startable
+from arena.config.settings import overlay
+from arena.config.versions import code_hash, version
+from arena.errors import ArenaError, InputError
+from arena.match.build import BuildRecord, BuildSpec
+from arena.match.spec import Limits, Program, Seat
+from arena.runner.workers import Workers
+
+UNUSED_BUILD_DAYS = 30
+
+
+class Staged(NamedTuple):
+    code: str
+    """The hash of the files that will play."""
+    program: Program | None
+    absence: str = ""
+
+
+def make_seat(entrant: Entrant, staged: dict[Recipe, Staged], limits: Limits, reuse: bool) -> Seat:
+    code, program, absence = staged[entrant.recipe] if entrant.recipe else Staged("", None, entrant.absence)
+    if absence and not entrant.by_pattern:
+        raise InputError(f"{entrant.name}: {absence}")
+    return Seat(
+        entrant.name,
+        # The cause may lie outside its files, so forfeits must not pass for the results of a mended bot.
+        version(f"absent {code}" if absence else code, entrant.params),
+        entrant.params,
+        overlay(limits, entrant.entry.limits),
+        program,
+        absence,
+        reuse if entrant.entry.reuse is None else entrant.entry.reuse,
+    )
+
+
+def hash_in_place(recipes: Collection[Recipe]) -> dict[Recipe, Staged]:
+    """Versions alone, for a dry run."""
+    try:
+        return {recipe: Staged(code_hash(recipe, recipe.root), None) for recipe in recipes}
+    except OSError as error:
+        raise InputError(
+            f"cannot be read: {error.strerror}. Check its permissions.", file=error.filename
+        ) from None
+
+
+@contextmanager
+def stage(
+    recipes: Collection[Recipe], folder: Path, workers: Workers, say: Callable[[str], None]
+) -> Iterator[dict[Recipe, Staged]]:
+    """Copy the bots into `folder`, which is emptied before and after."""
+    folder = folder.resolve()
+    remove_tree(folder)
+    try:
+        copies = {recipe: folder / str(number) for number, recipe in enumerate(recipes)}
+        try:
+            staged = {recipe: _copy(recipe, root) for recipe, root in copies.items()}
+            if unbuilt := {r: staged[r].code for r in copies if r.build and not staged[r].absence}:
+                for recipe, failure in _build(unbuilt, copies, workers, say).items():
+                    staged[recipe] = Staged(staged[recipe].code, None, failure)
+        except OSError as error:
+            raise ArenaError(
+                f"cannot copy the bots: {error}. Check the disk's free space and permissions."
+            ) from None
+        yield staged
+    finally:
+        workers.close()  # idle bots still run in these folders
+        remove_tree(folder)
+
+
+def remove_tree(folder: Path) -> None:
+    """A bot may have made parts of its folder read-only."""
+    shutil.rmtree(folder, ignore_errors=True)
+    for parent, folders, _ in os.walk(folder):
+        for path in (parent, *(os.path.join(parent, name) for name in folders)):
+            if not os.path.islink(path):
+                with suppress(OSError):
+                    os.chmod(path, 0o700)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _copy(recipe: Recipe, root: Path) -> Staged:
+    (root / recipe.home).mkdir(parents=True)
+    for name in recipe.files:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        try:
+            shutil.copy2(recipe.root / name, root / name)  # with its times, which make goes by
+        except (PermissionError, FileNotFoundError):
+            return Staged("", None, f"{recipe.root / name} cannot be read. Check its permissions.")
+    # Mail and zips lose the permission to execute.
+    for words in (recipe.command, recipe.build):
+        if words and (name := os.path.normpath(os.path.join(recipe.home, words[0]))) in recipe.files:
+            (root / name).chmod(0o755)
+    return Staged(code_hash(recipe, root), _program(recipe, recipe.command, root))
+
+
+def _program(recipe: Recipe, words: tuple[str, ...], root: Path) -> Program:
+    python = recipe.python or sys.executable
+    command = [python, *words[1:]] if words[0] in PYTHON_WORDS else list(words)
+    environment = {}
+    if recipe.python:
+        # Another interpreter gets the SDK, but none of the other packages beside it.
+        shelf = root.with_suffix(".sdk")
+        if not shelf.exists():
+            shelf.mkdir()
+            (shelf / "arena").symlink_to(Path(arena.__file__).parent)
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(shelf), os.environ.get("PYTHONPATH")]))
+    # Scripts that call `python` find the same one.
+    environment["PATH"] = os.pathsep.join([os.path.dirname(python), os.environ.get("PATH", os.defpath)])
+    return Program(command, str(root / recipe.home), environment, (f"{root}/", os.path.join(recipe.root, "")))
+
+
+def _build(
+    codes: dict[Recipe, str], copies: dict[Recipe, Path], workers: Workers, say: Callable[[str], None]
+) -> dict[Recipe, str]:
+    """Replace each copy by its built form, from the cache if it is there. Returns the failures."""
+    cache = _build_cache()
+    recipes = {code: recipe for recipe, code in codes.items()}
+    failures: dict[str, str] = {}
+    with ExitStack() as locks:
+        jobs = []
+        for code, recipe in sorted(recipes.items()):  # one order of locking, so no two runs deadlock
+            entry = cache / code
+            entry.mkdir(exist_ok=True)
+            fcntl.flock(locks.enter_context((entry / "lock").open("w")), fcntl.LOCK_EX)
+            if not (entry / "done").exists():
+                say(f"Building {recipe.root / recipe.home}: {shlex.join(recipe.build)}")
+                remove_tree(entry / "bot")
+                shutil.copytree(copies[recipe], entry / "bot")
+                jobs.append(BuildSpec(code, _program(recipe, recipe.build, entry / "bot")))
+        for outcome in workers.perform(jobs):
+            if not isinstance(outcome, BuildRecord):
+                raise ArenaError(f"a build went wrong inside Arena: {outcome}")
+            if failure := _build_failure(recipes[outcome.id], outcome, cache / outcome.id / "bot"):
+                failures[outcome.id] = failure
+            else:
+                (cache / outcome.id / "done").touch()
+        for recipe, code in codes.items():
+            if code not in failures:
+                remove_tree(copies[recipe])
+                shutil.copytree(cache / code / "bot", copies[recipe], symlinks=True)
+    return {recipe: failures[code] for recipe, code in codes.items() if code in failures}
+
+
+def _build_failure(recipe: Recipe, record: BuildRecord, root: Path) -> str | None:
+    build, program = shlex.join(recipe.build), recipe.command[0]
+    if record.failure:
+        return f"its build, `{build}`, {record.failure}"
+    if is_startable(program, root / recipe.home):
+        return None
+    return f"its build, `{build}`, ran, but there is no program {program!r}. Check `command`."
+
+
+def _build_cache() -> Path:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "arena", "builds")
+    with suppress(OSError):
+        cache.mkdir(parents=True, exist_ok=True)
+    if not os.access(cache, os.W_OK):
+        cache = Path(tempfile.gettempdir(), f"arena-builds-{os.getuid()}")
+        cache.mkdir(mode=0o700, exist_ok=True)
+        if cache.lstat().st_uid != os.getuid():
+            raise ArenaError(f"{cache} is someone else's. Set XDG_CACHE_HOME to a folder of your own.")
+    for lock in cache.glob("*/lock"):  # each use rewrites it
+        with suppress(FileNotFoundError):
+            if time.time() - lock.stat().st_mtime > UNUSED_BUILD_DAYS * 86_400:
+                remove_tree(lock.parent)
+    return cache.resolve()

@@ -1,0 +1,183 @@
+"""The runner's side of the worker slots: hands out jobs as slots come free, and replaces dead ones."""
+
+import math
+import os
+import select
+import subprocess
+import sys
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic
+from typing import Self
+
+from arena.errors import ArenaError, InputError
+from arena.runner.jobs import LENGTH_BYTES, Job, Outcome, Trouble, decode_outcome, pack_job
+
+MAX_TRIES = 4
+_QUICK_JOB = 0.1
+"""After a job of under this many seconds a slot gets its next one in advance, so that it never waits."""
+_CLOSING_SECONDS = 5
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on, within a container's CPU quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):
+            quota, period = map(
+                int, " ".join(Path("/sys/fs/cgroup", name).read_text() for name in files).split()
+            )
+            if quota > 0:
+                cores = min(cores, max(1, math.floor(quota / period)))
+    return cores
+
+
+class _Slot:
+    def __init__(self) -> None:
+        try:
+            lifeline, self._lifeline = os.pipe()
+            try:
+                # -P: a user's folder may hold modules named like ours or the standard library's.
+                self._keeper = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "arena.runner.keeper", str(lifeline)],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    bufsize=0,
+                    pass_fds=[lifeline],
+                    start_new_session=True,
+                )
+            finally:
+                os.close(lifeline)
+        except OSError as error:
+            raise ArenaError(
+                f"cannot start a worker: {error.strerror}. Use fewer --workers, or raise this machine's limits."
+            ) from None
+        assert self._keeper.stdin and self._keeper.stdout  # noqa: PT018
+        self._input, self._output = self._keeper.stdin, self._keeper.stdout
+        self.input, self.output = self._input.fileno(), self._output.fileno()
+        os.set_blocking(self.input, False)
+        self.jobs: deque[Job] = deque()
+        self.capacity = 1
+        self.unsent = b""
+        self._received = bytearray()
+        self._job_began = 0.0
+
+    def give(self, job: Job) -> None:
+        if not self.jobs:
+            self._job_began = monotonic()
+        self.jobs.append(job)
+        self.unsent += pack_job(job)
+        self.write()
+
+    def write(self) -> None:
+        try:
+            self.unsent = self.unsent[os.write(self.input, self.unsent) :]
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:
+            self.unsent = b""  # the end of its output will tell
+
+    def read(self) -> list[tuple[Job, Outcome]] | None:
+        """The jobs that are now finished, or None if the worker is dead."""
+        if not (data := os.read(self.output, 1 << 18)):
+            return None
+        received, finished = self._received, []
+        received += data
+        while len(received) >= (end := LENGTH_BYTES + int.from_bytes(received[:LENGTH_BYTES])):
+            finished.append((self.jobs.popleft(), decode_outcome(received[LENGTH_BYTES:end])))
+            del received[:end]
+            now = monotonic()
+            self.capacity = 2 if now - self._job_began < _QUICK_JOB else 1
+            self._job_began = now
+        return finished
+
+    def close_input(self) -> None:
+        self._input.close()
+
+    def end(self, patience: float) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self._keeper.wait(patience)
+        os.close(self._lifeline)
+        self._input.close()
+        self._output.close()
+        self._keeper.wait()
+
+
+class Workers:
+    """Up to `count` slots, started when there is work for them."""
+
+    def __init__(self, count: int | None = None) -> None:
+        if count is not None and count < 1:
+            raise InputError(f"workers must be at least 1, not {count}.")
+        self._count = count or usable_cores()
+        self._slots: list[_Slot] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End all slots: busy ones at once, idle ones after their bots' grace."""
+        slots, self._slots = self._slots, []
+        for slot in slots:
+            slot.close_input()
+        for slot in sorted(slots, key=lambda slot: not slot.jobs):
+            slot.end(0 if slot.jobs else _CLOSING_SECONDS)
+
+    def perform(self, jobs: Iterable[Job]) -> Iterator[Outcome]:
+        """Yield each job's outcome as it comes. Jobs are drawn only as they can be started.
+
+        A job that the machine fails is tried again; if that goes on, `ArenaError` says why.
+        """
+        waiting, again = iter(jobs), deque[Job]()
+        tries = Counter[str]()
+
+        def retry(job: Job, cause: str) -> None:
+            tries[job.id] += 1
+            if tries[job.id] >= MAX_TRIES:
+                raise ArenaError(f"{job.id} failed {MAX_TRIES} times, through no fault of a bot: {cause}")
+            again.append(job)
+
+        while True:
+            while self._has_room() and (job := again.popleft() if again else next(waiting, None)):
+                self._freest_slot().give(job)
+            if not any(slot.jobs for slot in self._slots):
+                return
+            for slot in self._readable_slots():
+                if (finished := slot.read()) is None:
+                    self._slots.remove(slot)
+                    slot.end(0)
+                    if slot.jobs:
+                        retry(slot.jobs.popleft(), "its worker died. Is the machine out of memory?")
+                        again += slot.jobs
+                for done, outcome in finished or ():
+                    if isinstance(outcome, Trouble) and outcome.machine:
+                        retry(done, outcome.message)
+                    else:
+                        yield outcome
+
+    def _has_room(self) -> bool:
+        return len(self._slots) < self._count or any(len(slot.jobs) < slot.capacity for slot in self._slots)
+
+    def _freest_slot(self) -> _Slot:
+        if len(self._slots) < self._count and all(slot.jobs for slot in self._slots):
+            self._slots.append(_Slot())
+        return min(
+            (slot for slot in self._slots if len(slot.jobs) < slot.capacity), key=lambda s: len(s.jobs)
+        )
+
+    def _readable_slots(self) -> list[_Slot]:
+        poll = select.poll()
+        for slot in self._slots:
+            poll.register(slot.output, select.POLLIN)
+            if slot.unsent:
+                poll.register(slot.input, select.POLLOUT)
+        ready = dict(poll.poll())
+        for slot in self._slots:
+            if slot.input in ready:
+                slot.write()
+        return [slot for slot in self._slots if slot.output in ready]

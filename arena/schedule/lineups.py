@@ -1,0 +1,115 @@
+"""Who meets whom. A line-up is a sorted tuple of names, in which a name may repeat."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from itertools import combinations, pairwise, permutations
+from math import comb
+from typing import TypeAlias
+
+Lineup: TypeAlias = tuple[str, ...]
+
+_FEW = 40
+"""Up to this many combinations are all played, which balances them exactly."""
+
+
+class RoundRobin(Collection[Lineup]):
+    """All pairs meet about equally often, and all bots play equally often."""
+
+    def __init__(self, names: Collection[str], seats: int) -> None:
+        self._names, self._known, self._seats = sorted(names), set(names), seats
+        count = len(names)
+        self._listed: dict[Lineup, None] | None = None
+        """None stands for all combinations, which can be too many to list."""
+        if count < seats:
+            each, extra = divmod(seats, count)
+            blocks = [[*range(count)] * each + [*range(extra)]]
+        elif seats <= 2 or comb(count, seats) <= _FEW or not (blocks := _difference_family(count, seats)):
+            return
+        self._listed = dict.fromkeys(
+            tuple(sorted(self._names[(member + shift) % count] for member in block))
+            for block in blocks
+            for shift in range(count)
+        )
+
+    def __len__(self) -> int:
+        return comb(len(self._names), self._seats) if self._listed is None else len(self._listed)
+
+    def __iter__(self) -> Iterator[Lineup]:
+        return combinations(self._names, self._seats) if self._listed is None else iter(self._listed)
+
+    def __contains__(self, lineup: object) -> bool:
+        if self._listed is not None:
+            return lineup in self._listed
+        return (
+            isinstance(lineup, tuple)
+            and len(lineup) == self._seats
+            and self._known.issuperset(lineup)
+            and all(first < second for first, second in pairwise(lineup))
+        )
+
+
+class Gauntlet(Collection[Lineup]):
+    """Each challenger meets every line-up of the others, and no other challenger."""
+
+    def __init__(self, challengers: Collection[str], others: Collection[str], seats: int) -> None:
+        self._challengers = dict.fromkeys(sorted(challengers))
+        self._rivals = RoundRobin(others, seats - 1)
+
+    def __len__(self) -> int:
+        return len(self._challengers) * len(self._rivals)
+
+    def __iter__(self) -> Iterator[Lineup]:
+        return (tuple(sorted((name, *rivals))) for rivals in self._rivals for name in self._challengers)
+
+    def __contains__(self, lineup: object) -> bool:
+        if not isinstance(lineup, tuple):
+            return False
+        # The rivals are one name short exactly when one challenger was taken out.
+        rivals = tuple(name for name in lineup if name not in self._challengers)
+        return len(rivals) == len(lineup) - 1 and rivals in self._rivals
+
+
+def _difference_family(count: int, seats: int) -> list[list[int]]:
+    """Blocks of positions on a circle of `count`, to be played at every shift. Empty if none is found.
+
+    Two bots meet as often as their distance on the circle occurs within a block, so blocks are
+    added, greedily, until all distances occur about equally often.
+    """
+    meetings = Counter(dict.fromkeys(range(1, count), 0))
+    blocks: list[list[int]] = []
+    shapes: set[tuple[int, ...]] = set()
+    while not 0 < max(meetings.values()) <= 1.5 * min(meetings.values()):
+        for rarest in sorted(meetings, key=meetings.__getitem__):
+            block = _grow([0, rarest], count, seats, meetings)
+            shifts = {tuple(sorted((member - first) % count for member in block)) for first in block}
+            # A block that is a shift of itself or of another would repeat line-ups.
+            if len(shifts) == seats and min(shifts) not in shapes:
+                break
+        else:
+            return blocks if min(meetings.values()) else []
+        shapes.add(min(shifts))
+        blocks.append(block)
+        meetings.update(_distances(block, count))
+    return blocks
+
+
+def _grow(block: list[int], count: int, seats: int, meetings: Counter[int]) -> list[int]:
+    trial = meetings.copy()
+    trial.update(_distances(block, count))
+
+    def added(position: int) -> list[int]:
+        return [sign * (position - member) % count for member in block for sign in (1, -1)]
+
+    def unevenness(position: int) -> int:
+        """How much the sum of squared meetings would grow."""
+        return sum(new * (2 * trial[distance] + new) for distance, new in Counter(added(position)).items())
+
+    while len(block) < seats:
+        best = min((position for position in range(count) if position not in block), key=unevenness)
+        trial.update(added(best))
+        block.append(best)
+    return block
+
+
+def _distances(block: Sequence[int], count: int) -> list[int]:
+    return [(first - second) % count for first, second in permutations(block, 2)]

@@ -1,0 +1,69 @@
+"""Reads a store as it is at one moment, also while a run writes to it."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from arena.config.sources import STORE_FILE
+from arena.errors import InputError
+from arena.match.replay import Replay
+from arena.match.spec import Fault, SeatResult
+from arena.store.database import connect, explained, has_tables
+from arena.store.schema import Plan, StoredMatch
+
+_decode_seats = msgspec.json.Decoder(list[SeatResult]).decode
+
+
+class StoreReader:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def plan(self) -> Plan | None:
+        row = self._connection.execute("SELECT plan FROM plan").fetchone()
+        return msgspec.json.decode(row[0], type=Plan) if row else None
+
+    def current_count(self) -> int:
+        return int(self._connection.execute("SELECT count(*) FROM current_matches").fetchone()[0])
+
+    def current_matches(self, event: int) -> Iterator[StoredMatch]:
+        """In an order that does not depend on which match finished first."""
+        rows = self._connection.execute(
+            """SELECT c.id, c.board, seed, turns, reason, start_hash, moves_hash, seats
+               FROM current_matches AS c JOIN matches ON number = c.match
+               WHERE event = ? ORDER BY c.round, c.board, c.id""",
+            (event,),
+        )
+        for match_id, board, seed, turns, reason, start, moves, seats in rows:
+            yield StoredMatch(match_id, board, seed, turns, reason, start, moves, _decode_seats(seats))
+
+    def all_matches(self, game: str) -> Iterator[tuple[int, str, int, str, tuple[str, ...]]]:
+        """Number, id, round, map hash and seating of a game's matches, current or not."""
+        query = "SELECT number, id, round, map_hash, seats FROM matches WHERE game = ?"
+        for number, match_id, round, map_hash, seats in self._connection.execute(query, (game,)):
+            yield number, match_id, round, map_hash, tuple([seat.bot for seat in _decode_seats(seats)])
+
+    def faults(self, match_id: str) -> list[Fault]:
+        query = "SELECT faults FROM faults JOIN matches ON number = match WHERE id = ?"
+        row = self._connection.execute(query, (match_id,)).fetchone()
+        return msgspec.json.decode(row[0], type=list[Fault]) if row else []
+
+    def replay(self, match_id: str) -> Replay:
+        query = "SELECT replay FROM replays JOIN matches ON number = match WHERE id = ?"
+        if row := self._connection.execute(query, (match_id,)).fetchone():
+            return Replay(row[0])
+        raise InputError(f"there is no match {match_id!r} in this run. Take an id from matches.csv.")
+
+
+@contextmanager
+def read_store(folder: Path) -> Iterator[StoreReader | None]:
+    """None if the folder holds no results."""
+    path = folder / STORE_FILE
+    if not path.is_file():
+        yield None
+        return
+    with explained(path), closing(connect(path, writable=False)) as connection:
+        connection.execute("BEGIN")
+        yield StoreReader(connection) if has_tables(connection, path) else None

@@ -1,0 +1,87 @@
+"""What arena.sqlite holds. A change here needs a higher `FORMAT` and a migration from each released one."""
+
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from arena.match.spec import Limits, SeatResult
+
+FORMAT = 1
+APPLICATION_ID = 0x4152454E  # "AREN"
+
+TABLES = f"""
+BEGIN;
+CREATE TABLE matches (
+    number INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    game TEXT NOT NULL,
+    map_hash TEXT NOT NULL,
+    round INTEGER NOT NULL,
+    seed INTEGER NOT NULL,
+    turns INTEGER NOT NULL,
+    reason TEXT NOT NULL,
+    start_hash INTEGER NOT NULL,
+    moves_hash INTEGER NOT NULL,
+    seats TEXT NOT NULL  -- JSON: a SeatResult for each seat
+);
+CREATE TABLE replays (match INTEGER PRIMARY KEY REFERENCES matches, replay BLOB NOT NULL);
+CREATE TABLE faults (match INTEGER PRIMARY KEY REFERENCES matches, faults TEXT NOT NULL);  -- JSON: Faults
+
+-- The tournament file as last run, and its matches in order of play. Readers need no schedule.
+CREATE TABLE plan (only INTEGER PRIMARY KEY CHECK (only = 1), plan TEXT NOT NULL);  -- JSON: a Plan
+CREATE TABLE current_matches (
+    event INTEGER NOT NULL,
+    round INTEGER NOT NULL,
+    board INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    match INTEGER NOT NULL REFERENCES matches,
+    PRIMARY KEY (event, round, board, id)
+) WITHOUT ROWID;
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class PlannedBot(Struct, frozen=True):
+    name: str
+    version: str
+    params: dict[str, Any]
+    limits: Limits
+    absence: str
+
+
+class PlannedEvent(Struct, frozen=True):
+    name: str
+    game: str
+    fingerprint: str
+    total: int
+    """The number of its matches, played or not."""
+    anchor: str | None
+    maps: list[str]
+    """Their names, by board number."""
+    bots: list[PlannedBot]
+
+
+class Plan(Struct, frozen=True):
+    name: str
+    events: list[PlannedEvent]
+
+
+class Slot(NamedTuple):
+    """Where in the plan a match belongs."""
+
+    event: int
+    round: int
+    board: int
+
+
+class StoredMatch(Struct, frozen=True, array_like=True):
+    id: str
+    board: int
+    seed: int
+    turns: int
+    reason: str
+    start_hash: int
+    moves_hash: int
+    seats: list[SeatResult]

@@ -1,0 +1,127 @@
+"""The one writer of a store."""
+
+import fcntl
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+import msgspec
+import psutil
+
+from arena.config.sources import STORE_FILE, WORK_FOLDER
+from arena.errors import ArenaError, InputError
+from arena.match.spec import MatchRecord
+from arena.store.database import connect, explained, has_tables
+from arena.store.reader import StoreReader
+from arena.store.schema import TABLES, Plan, Slot
+
+_LOCAL_FILESYSTEMS = ("ext", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "tmpfs", "overlay", "apfs", "hfs")
+
+
+class StoreWriter(StoreReader):
+    def set_plan(self, plan: Plan, members: Iterable[tuple[Slot, str, int]] | None) -> None:
+        """`members` are the plan's stored matches as slot, id and number, or None if they are as before."""
+        with self._connection as connection:
+            connection.execute("REPLACE INTO plan VALUES (1, ?)", (_json(plan),))
+            if members is not None:
+                connection.execute("DELETE FROM current_matches")
+                rows = ((*slot, match_id, number) for slot, match_id, number in members)
+                connection.executemany("INSERT INTO current_matches VALUES (?, ?, ?, ?, ?)", rows)
+
+    def played(self, slot: Slot) -> set[str]:
+        query = "SELECT id FROM current_matches WHERE event = ? AND round = ? AND board = ?"
+        return {match_id for (match_id,) in self._connection.execute(query, slot)}
+
+    def add(self, slot: Slot, game: str, map_hash: str, seed: int, record: MatchRecord) -> None:
+        """A match and its replay, in one transaction."""
+        setting = (record.id, game, map_hash, slot.round, seed)
+        outcome = (record.turns, record.reason, record.start_hash, record.moves_hash, _json(record.seats))
+        with self._connection as connection:
+            # Two events of one file may share a match.
+            added = connection.execute(
+                "INSERT OR IGNORE INTO matches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", setting + outcome
+            )
+            if added.rowcount:
+                connection.execute("INSERT INTO replays VALUES (?, ?)", (added.lastrowid, record.replay))
+                if record.faults:
+                    connection.execute(
+                        "INSERT INTO faults VALUES (?, ?)", (added.lastrowid, _json(record.faults))
+                    )
+            connection.execute(
+                "INSERT INTO current_matches SELECT ?, ?, ?, id, number FROM matches WHERE id = ?",
+                (*slot, record.id),
+            )
+
+
+@contextmanager
+def claim_folder(folder: Path) -> Iterator[Path]:
+    """Keep other runs out of a results folder. Yields a place in it for scratch files."""
+    work = folder / WORK_FOLDER
+    try:
+        work.mkdir(parents=True, exist_ok=True)
+        lock = (work / "lock").open("w")
+    except OSError as error:
+        raise InputError(
+            f"cannot be written to: {error.strerror}. Choose another with --out.", file=folder
+        ) from None
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(
+                "is in use by another run. Wait for it, or choose another --out.", file=folder
+            ) from None
+        except OSError:
+            pass  # some network disks have no locks; SQLite's own are then all there is
+        yield work
+
+
+def set_aside(folder: Path) -> Path | None:
+    """Give the store another name, and return it."""
+    if not (folder / STORE_FILE).exists():
+        return None
+    stamp = f"{datetime.now():%Y%m%d-%H%M%S}"
+    names = (folder / f"arena-{stamp}{f'-{n}' if n > 1 else ''}.sqlite" for n in count(1))
+    kept = next(name for name in names if not name.exists())
+    for suffix in ("", "-wal", "-shm", "-journal"):
+        try:
+            (folder / f"{STORE_FILE}{suffix}").rename(f"{kept}{suffix}")
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            raise ArenaError(
+                f"{error.filename}: cannot be renamed: {error.strerror}. Use another --out."
+            ) from None
+    return kept
+
+
+@contextmanager
+def write_store(folder: Path) -> Iterator[StoreWriter]:
+    """Open or create the store of a folder that has been claimed."""
+    path = folder / STORE_FILE
+    with explained(path), closing(connect(path, writable=True)) as connection:
+        if not has_tables(connection, path):
+            connection.executescript(TABLES)
+        if _on_local_disk(folder):  # WAL needs shared memory, which network disks do not give
+            connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+        try:
+            yield StoreWriter(connection)
+        finally:
+            # Back to one file, which opens from a read-only folder. An open reader may prevent that.
+            with suppress(sqlite3.Error):
+                connection.rollback()
+                connection.executescript("PRAGMA busy_timeout = 2000; PRAGMA journal_mode = DELETE")
+
+
+def _on_local_disk(folder: Path) -> bool:
+    real = folder.resolve()
+    mounts = [mount for mount in psutil.disk_partitions(all=True) if real.is_relative_to(mount.mountpoint)]
+    innermost = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)
+    return innermost is not None and innermost.fstype.startswith(_LOCAL_FILESYSTEMS)
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
