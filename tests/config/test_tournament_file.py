@@ -1,0 +1,206 @@
+import pytest
+from harness import CORRIDORS, ROOT, write, write_bot
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from arena import InputError
+from arena.config.tournament import read_tournament
+from arena.match.spec import Limits
+
+
+def read(here, text, warnings=None):
+    return read_tournament(write(here / "cup.yaml", text), ([] if warnings is None else warnings).append)
+
+
+def test_defaults(here):
+    tournament = read(here, "game: tron\nbots: [random, champion]")
+    (event,) = tournament.events
+    assert (tournament.name, event.seed, event.rounds, event.format) == ("cup", 0, 5, "round-robin")
+    assert (event.on_fault, event.reuse, event.limits) == ("last", True, Limits(10_000, 1000, 2000))
+    assert [(board.name, board.seats) for board in event.boards] == [("random", 2)]
+
+
+def test_text_stays_as_typed_and_only_json_scalars_keep_a_type(here):
+    (event,) = read(
+        here,
+        """
+        GAME: Tron
+        Options: {Max_Turns: 7, jar_seat_bias: Off}
+        bots:
+          - {name: no, builtin: random}
+          - {name: 1.10, builtin: random}
+          - {name: null, builtin: random}
+          - &odd
+            name: 007
+            builtin: random
+            params: {A: 1, b: 1.5e3, c: true, d: null, e: no, f: "1", g: 007, h: [1, x]}
+          - {<<: *odd, name: merged}
+        """,
+    ).events
+    assert [entrant.name for entrant in event.entrants] == ["no", "1.10", "null", "007", "merged"]
+    expected = {"A": 1, "b": 1500.0, "c": True, "d": None, "e": "no", "f": "1", "g": "007", "h": [1, "x"]}
+    assert event.entrants[3].params == event.entrants[4].params == expected
+    assert (event.boards[0].options["max_turns"], event.boards[0].options["jar_seat_bias"]) == (7, False)
+
+
+def test_paths_are_relative_to_the_file_and_patterns_name_bots(here):
+    for path in ("class/ann.py", "class/bo b/main.py", "class/cy.py", "class/cy/bot.py", "teams/red/bot.py"):
+        write_bot(here / "sub" / path)
+    write(here / "sub/class/dee/notes.txt", "no bot here")
+    write(here / "sub/maps/a.txt", CORRIDORS)
+    (event,) = read(
+        here / "sub", "game: tron\nmaps: maps/*.txt\nbots: [{path: class/*}, teams/*/bot.py]"
+    ).events
+    assert [entrant.name for entrant in event.entrants] == ["ann", "bo b", "cy", "cy.py", "dee", "red"]
+    assert [entrant.name for entrant in event.entrants if "bot.yaml" in entrant.absence] == ["dee"]
+    assert [board.name for board in event.boards] == ["a.txt"]
+
+
+def test_the_tournament_file_overrides_bot_yaml(here):
+    write_bot(here / "mine/play.py")
+    write(here / "mine/bot.yaml", "command: python play.py --fast\nparams: {risk: 1, depth: 2}")
+    (event,) = read(
+        here,
+        "game: tron\nbots: [mine/, {name: b, path: mine, command: [python, play.py], params: {risk: 3}}]",
+    ).events
+    assert [(e.name, e.recipe.command, e.params) for e in event.entrants] == [
+        ("mine", ("python", "play.py", "--fast"), {"risk": 1, "depth": 2}),
+        ("b", ("python", "play.py"), {"risk": 3, "depth": 2}),
+    ]
+
+
+def test_entries_of_games_override_the_shared_keys(here):
+    text = """
+        rounds: 2
+        limits: {turn_ms: 5}
+        bots: random
+        games: [tron, {game: tron, name: four, seats: 4, limits: {bank_ms: 0}}]
+        """
+    assert [(e.name, e.rounds, e.boards[0].seats, e.limits) for e in read(here, text).events] == [
+        ("tron", 2, 2, Limits(10_000, 5, 2000)),
+        ("four", 2, 4, Limits(10_000, 5, 0)),
+    ]
+
+
+def test_an_unknown_param_of_a_built_in_bot_is_pointed_out(here):
+    warnings = []
+    (event,) = read(here, "game: tron\nbots: ['champion:node=5,depth=2']", warnings).events
+    assert event.entrants[0].params == {"node": 5, "depth": 2}
+    assert warnings == ["tron's champion ignores the param 'node'. Did you mean 'nodes'?"]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("round: 3", "unknown key 'round'. Did you mean 'rounds'?"),
+        ("Game: tron", "'game' is repeated from line 1"),
+        ("rounds: many", "`rounds` must be a whole number from 1"),
+        ("rounds: 0", "`rounds` must be a whole number from 1"),
+        ("format: swiss", "round-robin"),
+        ("format: gauntlet", "challenger: true"),
+        ("seats: 5", "2 to 4 seats, not 5"),
+        ("limits: {turn: 5}", "Did you mean 'turn_ms'?"),
+        ("options: {max_turn: 5}", "Did you mean 'max_turns'?"),
+        ("options: {max_turns: soon}", "max_turns cannot be 'soon'"),
+        ("maps: nowhere/*.txt", "there is no map at"),
+        ("anchor: rando", "Did you mean 'random'?"),
+        ("name: a/b", "folder's name"),
+        ("  - champon", "Did you mean 'champion'?"),
+        ("  - random", "two bots are called 'random'"),
+        ("  - {path: gone.py}", "there is no bot at"),
+        ("  - {path: gone/*}", "no bot matches"),
+        ("  - {name: x, command: no-such-program}", "'no-such-program' was not found"),
+        ("  - {name: x, command: make && ./bot}", "without a shell"),
+        ("  - {path: cup.yaml}", "Say how to start it"),
+        ("  - {name: x, builtin: random, path: x.py}", "either `builtin`"),
+        ("\tseed: 1", "not valid YAML"),
+        ("options: &loop {a: *loop}", "nested more than 64"),
+    ],
+)
+def test_a_mistake_is_refused_with_its_line_and_mend(here, line, words):
+    with pytest.raises(InputError) as refusal:
+        read(here, f"game: tron\nbots:\n  - random\n{line}\n")
+    assert "cup.yaml, line 4: " in str(refusal.value)
+    assert words in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "is empty"),
+        ("- tron", "must be a mapping"),
+        ("bots: [random]", "needs either `game` or `games`"),
+        ("game: tron", "needs `bots`"),
+        ("game: torn\nbots: random", "line 1: unknown game 'torn'. Did you mean 'tron'?"),
+        ("games: [tron, tron]\nbots: random", "'tron' is taken"),
+        ("game: tron\nbots: random\nmaps: bad.txt", "bad.txt, line 3: "),
+        ("game: tron\nbots: random\nmaps: good.txt\nseats: 3", "the map is for 2 seats"),
+        ("options: " + "[" * 5000, "nested more than 64"),
+        (
+            "options: {a0: &a0 [1, 1], "
+            + ", ".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]" for n in range(40))
+            + "}",
+            "aliases",
+        ),
+    ],
+)
+def test_a_wrong_file_is_refused(here, text, words):
+    write(here / "good.txt", CORRIDORS)
+    write(here / "bad.txt", CORRIDORS.replace("1 ", "1x"))
+    with pytest.raises(InputError, match=words.replace("?", r"\?")):
+        read(here, text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_saved_on_windows_mean_the_same(here, encoding):
+    text = "game: tron\nmaps: m.txt\nbots: [{name: Zoë, builtin: random}]"
+    write(here / "m.txt", CORRIDORS)
+    plain = read(here, text)
+    (here / "m.txt").write_text(CORRIDORS + "\n\n", encoding=encoding, newline="\r\n")
+    (here / "cup.yaml").write_text(text, encoding=encoding, newline="\r\n")
+    assert read_tournament(here / "cup.yaml", print) == plain
+
+
+SAMPLE = """game: tron
+seed: 7
+limits: {turn_ms: 20}
+options: {max_turns: 9}
+bots:
+- random
+- {name: c, builtin: champion, params: {nodes: [5]}}
+"""
+
+
+@settings(
+    derandomize=True, max_examples=300, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+@given(
+    st.lists(
+        st.tuples(
+            st.integers(0, len(SAMPLE)),
+            st.integers(0, 6),
+            st.text(" \n:-[]{},&*!?|>\"'\\x0~<é\x01", max_size=4),
+        ),
+        max_size=3,
+    )
+)
+def test_a_damaged_file_gives_a_tournament_or_a_clear_error(here, edits):
+    text = SAMPLE
+    for at, length, insert in edits:
+        text = text[:at] + insert + text[at + length :]
+    try:
+        outcome = read(here, text).name
+    except InputError as error:
+        outcome = str(error)
+    assert "cup" in outcome
+
+
+@pytest.mark.parametrize(
+    "file",
+    sorted([*ROOT.glob("tournaments/*.yaml"), *ROOT.glob("benchmarks/**/*.yaml")]),
+    ids=lambda file: file.name,
+)
+def test_our_own_tournament_files_are_sound(file):
+    warnings = []
+    assert read_tournament(file, warnings.append).events
+    assert warnings == []

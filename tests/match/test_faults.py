@@ -1,0 +1,129 @@
+"""A bot that fails costs only itself, and the record says why."""
+
+import sys
+
+import pytest
+from harness import processes_under
+
+from arena.match.pool import MAX_IDLE
+from arena.match.replay import Replay
+from arena.match.spec import Limits, Seat
+
+THREE_CORRIDORS = "9 7\n#########\n#1      #\n#########\n#2     ##\n#########\n#3 ######\n#########\n"
+
+
+@pytest.mark.parametrize(
+    ("bot", "status", "turn", "words"),
+    [
+        ({"top": "assert False"}, "crash", 0, "code 1: AssertionError"),
+        ({"top": "sys.exit()"}, "crash", 0, "exited with code 0"),
+        ({"command": ["./missing"]}, "crash", 0, "could not start './missing'"),
+        ({"top": "time.sleep(60)", "start_ms": 300}, "timeout", 0, "300 ms"),
+        ({"start": 'reply["ready"] = False'}, "protocol", 0, '{"ready": true}'),
+        ({"turn": "1 / (3 - turn)"}, "crash", 3, "ZeroDivisionError"),
+        ({"turn": "os.kill(os.getpid(), signal.SIGSEGV)"}, "crash", 1, "signal 11"),
+        ({"turn": "os.close(1); time.sleep(60)"}, "crash", 1, "closed its stdout"),
+        ({"turn": 'subprocess.Popen(["sleep", "60"]); os._exit(7)'}, "crash", 1, "code 7"),
+        ({"turn": "time.sleep(60)", "turn_ms": 100}, "timeout", 1, "flush"),
+        ({"turn": "burn(60)", "turn_ms": 100}, "timeout", 1, "100 ms"),
+        ({"turn": 'print("go east"); continue', "turn_ms": 200}, "timeout", 1, "printed 'go east'"),
+        ({"turn": 'os.write(1, b"{}"); continue', "turn_ms": 200}, "timeout", 1, "no newline"),
+        ({"turn": 'while True: os.write(1, b"x" * 9999)', "turn_ms": 100}, "timeout", 1, "100 ms"),
+        ({"turn": 'while True: os.write(1, b"\\n" * 9999)', "turn_ms": 100}, "timeout", 1, "100 ms"),
+        ({"turn": 'reply["turn"] = 1'}, "protocol", 2, "replied for turn 1"),
+        ({"turn": 'reply["action"] = "east"'}, "illegal", 1, "east"),
+    ],
+)
+def test_the_culprit_loses_and_the_fault_says_why(play, seat, bot, status, turn, words):
+    record = play(seat(**bot), seat())
+    (fault,) = record.faults
+    assert (fault.seat, fault.status, fault.turn, record.reason) == (0, status, turn, "fault")
+    assert words in fault.message
+    assert [(each.rank, each.status) for each in record.seats] == [(2, status), (1, "ok")]
+    assert [game.turn for game in Replay(record.replay).positions()][-1] == turn
+
+
+def test_a_fault_keeps_the_input_the_output_and_the_end_of_stderr(play, seat):
+    (fault,) = play(seat(turn='print("hmm", file=sys.stderr); reply["action"] = 5'), seat()).faults
+    assert fault.sent.startswith('{"type":"turn","turn":1,')
+    assert (fault.output, fault.stderr) == ('{"action": 5}\n', "hmm\n")
+
+
+def ranks(record):
+    return [each.rank for each in record.seats]
+
+
+def test_on_fault_decides_between_last_place_and_the_rules(play, seat):
+    late = seat(turn="assert turn < 4")
+    assert ranks(play(late, seat(), seat(), map_text=THREE_CORRIDORS)) == [3, 1, 2]
+    assert ranks(play(late, seat(), seat(), map_text=THREE_CORRIDORS, on_fault="rules")) == [2, 1, 3]
+
+
+def test_by_the_rules_a_fault_draws_with_a_crash_in_the_same_turn(play, seat):
+    seats = seat(turn="assert turn < 8"), seat()
+    assert ranks(play(*seats, on_fault="rules")) == [1, 1]
+    assert ranks(play(*seats)) == [2, 1]
+
+
+def test_faults_in_one_step_tie_and_a_later_one_ranks_higher(play, seat):
+    crash, illegal = seat(turn="assert False"), seat(turn='reply["action"] = None')
+    assert ranks(play(crash, illegal, seat(), map_text=THREE_CORRIDORS)) == [2, 2, 1]
+    assert ranks(play(seat(top="assert False"), seat(), illegal, map_text=THREE_CORRIDORS)) == [3, 1, 2]
+
+
+def test_an_absent_bot_forfeits_unplayed(play, seat, here):
+    absent = Seat("gone", "v0", {}, Limits(1, 1, 1), None, "it did not build")
+    record = play(absent, seat(top='note("started", "")'))
+    assert (ranks(record), record.turns, record.faults[0].message) == ([2, 1], 0, "it did not build")
+    assert not (here / "started").exists()
+
+
+def launches(folder):
+    return len((folder / "launches").read_text().splitlines())
+
+
+@pytest.mark.parametrize(
+    ("bot", "expected"),
+    [
+        ({}, 1),
+        ({"start": 'del reply["reuse"]'}, 3),
+        ({"reuse": False}, 3),
+        ({"end": "os._exit(1)"}, 3),
+        ({"end": """print('{"action": "W"}')"""}, 1),
+    ],
+)
+def test_a_process_is_reused_only_if_it_offers_and_lives(play, seat, here, bot, expected):
+    counted, other = seat(top='note("launches", "")', **bot), seat()
+    assert [play(*seats).faults for seats in [(counted, other), (other, counted), (counted, other)]] == [
+        [],
+        [],
+        [],
+    ]
+    assert launches(here) == expected
+
+
+def test_idle_bots_are_capped(play, seat, here):
+    for _ in range(MAX_IDLE):
+        play(seat(), seat())
+    assert sum(process.cmdline()[1].startswith("bot") for process in processes_under(here)) == MAX_IDLE
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can keep hold of detached processes")
+@pytest.mark.parametrize("ending", ["pass", "os._exit(1)"])
+def test_nothing_of_a_stubborn_bot_outlives_its_match(play, seat, here, ending):
+    stubborn = seat(
+        top="""
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            subprocess.run("sleep 999 &", shell=True, start_new_session=True)
+            subprocess.Popen(["sleep", "999"], process_group=0)
+            """,
+        turn=ending,
+        bottom="time.sleep(999)",
+        reuse=False,
+    )
+    play(stubborn, seat(reuse=False))
+    assert [
+        process.cmdline()
+        for process in processes_under(here)
+        if "arena.runner.keeper" not in process.cmdline()
+    ] == []

@@ -1,0 +1,112 @@
+"""Helpers for tests that use real bots, workers and commands."""
+
+import csv
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from textwrap import dedent, indent
+
+import psutil
+
+ROOT = Path(__file__).parents[2]
+ARENA = [str(Path(sys.executable).with_name("arena"))]
+
+CORRIDORS = "12 5\n############\n#1         #\n############\n#2       ###\n############\n"
+"""Seat 1 has the shorter corridor, so with sound play seat 0 wins in turn 8."""
+
+_BOT = """\
+import json, os, random, signal, subprocess, sys, threading, time
+
+def say(reply):
+    print(json.dumps(reply), flush=True)
+
+def burn(seconds):
+    until = time.thread_time() + seconds
+    while time.thread_time() < until:
+        pass
+
+def note(path, text):
+    with open(path, "a") as file:
+        print(text, file=file)
+
+def safe_move(observation):
+    board, (x, y) = observation["board"], observation["heads"][seat]
+    steps = dict(N=(x, y - 1), E=(x + 1, y), S=(x, y + 1), W=(x - 1, y))
+    free = [d for d, (a, b) in steps.items() if 0 <= b < len(board) and board[b][a : a + 1] == " "]
+    return dice.choice(free or ["N"])
+
+{top}
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "start":
+        seat, params, dice = message["seat"], message["params"], random.Random(message["seed"])
+        reply = dict(ready=True, reuse=True)
+{start}
+        say(reply)
+    elif message["type"] == "turn":
+        turn = message["turn"]
+        reply = dict(action=safe_move(message["observation"]))
+{turn}
+        say(reply)
+    else:
+{end}
+{bottom}
+"""
+
+
+def write_bot(path, *, top="", start="", turn="", end="pass", bottom=""):
+    """A Tron bot with no SDK. The snippets run before its reply, and may change `reply` or `continue`."""
+    inner = {
+        key: indent(dedent(code), " " * 8) for key, code in {"start": start, "turn": turn, "end": end}.items()
+    }
+    return write(path, _BOT.format(top=dedent(top), bottom=dedent(bottom), **inner))
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(dedent(text), encoding="utf-8")
+    return path
+
+
+def arena(*arguments, expect=0, **keywords):
+    """Run the installed command in the current folder."""
+    done = subprocess.run(
+        [*ARENA, *map(str, arguments)], capture_output=True, text=True, timeout=200, **keywords
+    )
+    assert done.returncode == expect, done.stderr
+    return done
+
+
+def read_csv(path, *, without=()):
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return [
+            {key: value for key, value in row.items() if key not in without} for row in csv.DictReader(file)
+        ]
+
+
+def tables(folder):
+    """The three CSV files, but for the times."""
+    names = ("leaderboard.csv", "wins.csv", "matches.csv")
+    return [read_csv(Path(folder, name), without=("mean_ms", "max_ms")) for name in names]
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return value
+
+
+def processes_under(folder):
+    """The living processes, but this one, that work in a folder or below it."""
+    return [
+        process
+        for process in psutil.process_iter(["cwd", "status"])
+        if process.info["cwd"]
+        and Path(process.info["cwd"].removesuffix(" (deleted)")).is_relative_to(folder)
+        and process.info["status"] != psutil.STATUS_ZOMBIE
+        and process.pid != os.getpid()
+    ]
