@@ -1,0 +1,235 @@
+"""How often do the 95% intervals hold the truth? Simulates tournaments and rates them with `Tally`.
+
+    python benchmarks/interval_coverage.py [--runs 2000] [--seed 0]
+
+Exits 1 unless the Elo and overall intervals cover at least 93% everywhere and at most 97% at 500 games,
+the Elo intervals are within 15% of the reference widths, and no interval has zero width.
+"""
+
+import argparse
+import math
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import permutations
+
+import numpy as np
+from scipy.optimize import root
+from scipy.special import expit, logit
+
+from arena.stats.arrays import Floats, Ints
+from arena.stats.overall import overall
+from arena.stats.records import Standings
+from arena.stats.tally import Tally
+
+ELO = math.log(10) / 400
+DRAW_MARGIN = float(logit(0.55))
+"""Two performances this close are a tie: 10% of the duels between equals."""
+TRUTH_SEEDS = 200_000
+MIN_COVERAGE, MAX_COVERAGE, WIDTH_TOLERANCE = 93, 97, 0.15
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """Bots evenly spread over `spread` Elo. Performance is strength plus biases plus Gumbel noise."""
+
+    name: str
+    bots: int
+    spread: float
+    widths: tuple[float, ...] = ()
+    """The reference median ± Elo at each number of games."""
+    seats: int = 2
+    seat_bias: float = 0
+    """Standard deviation of the first seat's advantage on a seed, in Elo."""
+    map_bias: float = 0
+    """Standard deviation of each bot's advantage on a seed, in Elo."""
+    split: float | None = None
+    """If set, the first seat wins on this share of the seeds, and one bot wins both games on the rest."""
+    games: tuple[int, ...] = (10, 50, 500)
+    """Per pairing."""
+
+    @cached_property
+    def line_ups(self) -> Ints:
+        if self.seats == 2:
+            return np.array(list(permutations(range(self.bots), 2)))
+        return np.array([np.roll(np.arange(self.bots), shift) for shift in range(self.bots)])
+
+    def play(self, rng: np.random.Generator, seeds: int) -> Ints:
+        """Ranks by seed, line-up and seat."""
+        form = np.linspace(0, self.spread, self.bots) + rng.normal(0, self.map_bias, (seeds, self.bots))
+        if self.split is not None:
+            on_merit = np.argsort(rng.random((seeds, self.bots)))[:, self.line_ups]
+            return np.where(rng.random((seeds, 1, 1)) < self.split, np.arange(self.seats), on_merit)
+        performance = ELO * form[:, self.line_ups] + rng.gumbel(size=(seeds, *self.line_ups.shape))
+        performance[:, :, 0] += ELO * rng.normal(0, self.seat_bias, (seeds, 1))
+        beaten = performance[:, :, None, :] > performance[:, :, :, None] + DRAW_MARGIN
+        return np.asarray(beaten.sum(axis=3))
+
+    @cached_property
+    def true_scores(self) -> Floats:
+        """Bots × bots: the population's expected scores, from a sample far larger than any run."""
+        rng = np.random.default_rng(1)
+        points = np.zeros((self.bots, self.bots))
+        for _ in range(TRUTH_SEEDS // 1000):
+            ranks = self.play(rng, 1000)
+            results = (np.sign(ranks[:, :, None, :] - ranks[:, :, :, None]) + 1).sum(axis=0)
+            np.add.at(points, (self.line_ups[:, :, None], self.line_ups[:, None, :]), results)
+        return points / (points + points.T)
+
+    @cached_property
+    def true_strength(self) -> Floats:
+        """The fit to those scores, by a solver that shares no code with Arena's."""
+
+        def surplus(strength: Floats) -> Floats:
+            errors = self.true_scores - expit(strength[:, None] - strength)
+            return np.asarray(errors.sum(axis=1) - strength.mean())
+
+        return root(surplus, np.zeros(self.bots)).x
+
+    def standings(self, rng: np.random.Generator, games: int, *, newcomer_seeds: int = 0) -> Standings:
+        """One tournament. With `newcomer_seeds`, the middle bot plays that many seeds only."""
+        line_ups = [[str(bot) for bot in line_up] for line_up in self.line_ups]
+        newcomer = str(self.bots // 2) if newcomer_seeds else None
+        tally = Tally([str(bot) for bot in range(self.bots)])
+        for seed, matches in enumerate(self.play(rng, games // self.seats).tolist()):
+            for line_up, ranks in zip(line_ups, matches, strict=True):
+                if seed < newcomer_seeds or newcomer not in line_up:
+                    tally.add(seed, line_up, ranks, ranks)
+        return tally.standings()
+
+
+PLAIN = Scenario("6 bots over 400 Elo", 6, 400, (124, 42, 13))
+SEAT_BIAS = Scenario("same, seat bias s.d. 400", 6, 400, (98, 33, 10), seat_bias=400)
+MAP_BIAS = Scenario("same, maps suit bots, s.d. 200", 6, 400, (189, 63, 19), map_bias=200)
+EQUALS = Scenario("2 equal bots", 2, 0)
+SCENARIOS = [
+    PLAIN,
+    SEAT_BIAS,
+    MAP_BIAS,
+    Scenario("6 bots over 1,500 Elo", 6, 1500, (306, 99, 28)),
+    Scenario("2 bots 600 Elo apart", 2, 600, (518, 139, 42)),
+    Scenario("2 bots, 94% of pairs 1–1", 2, 0, (88, 20, 5), split=0.94),
+    # The reference gives no spread or biases for this one. They were chosen to agree with its widths,
+    # so only its coverage is an independent check.
+    Scenario(
+        "10-bot free-for-all, ties", 10, 400, (243, 121, 28), seats=10, map_bias=100, games=(30, 50, 500)
+    ),
+]
+OVERALL_GAMES = [PLAIN, SEAT_BIAS, MAP_BIAS]
+
+
+@dataclass
+class Intervals:
+    """The intervals of one kind, over all runs of one size."""
+
+    hits: list[bool] = field(default_factory=list)
+    half_widths: list[float] = field(default_factory=list)
+
+    def add(self, truth: float, low: float | None, high: float | None) -> None:
+        low, high = -math.inf if low is None else low, math.inf if high is None else high
+        self.hits.append(low <= truth <= high)
+        self.half_widths.append((high - low) / 2)
+
+    @property
+    def coverage(self) -> float:
+        return 100 * float(np.mean(self.hits))
+
+    @property
+    def width(self) -> float:
+        return float(np.median(self.half_widths))
+
+
+Results = dict[tuple[str, str], dict[int, Intervals]]
+"""By kind of interval and scenario, then by games per pairing."""
+
+
+def true_elo(scenario: Scenario, standings: Standings) -> Floats:
+    assert standings.fit is not None
+    centre = float(scenario.true_strength[standings.fit.groups.core].mean())
+    return 1500 + (scenario.true_strength - centre) / ELO
+
+
+def record(results: Results, scenario: Scenario, games: int, standings: Standings) -> None:
+    elo = true_elo(scenario, standings)
+    share = (scenario.true_scores.sum(axis=1) - 0.5) / (scenario.bots - 1)
+    for row in standings.rows:
+        results["elo", scenario.name][games].add(elo[int(row.bot)], row.elo_low, row.elo_high)
+        results["score", scenario.name][games].add(share[int(row.bot)], row.score_low, row.score_high)
+    for pairing in standings.pairings:
+        lead = logit(scenario.true_scores[int(pairing.bot), int(pairing.opponent)]) / ELO
+        results["pairing", scenario.name][games].add(lead, pairing.elo_low, pairing.elo_high)
+
+
+def simulate(rng: np.random.Generator, runs: int) -> Results:
+    results: Results = defaultdict(lambda: defaultdict(Intervals))
+    expected = [expit(game.true_strength[:, None] - game.true_strength) for game in OVERALL_GAMES]
+    true_overall = (np.mean(expected, axis=0).sum(axis=1) - 0.5) / (PLAIN.bots - 1)
+    for _ in range(runs):
+        for size, games in enumerate(PLAIN.games):
+            played = {scenario: scenario.standings(rng, scenario.games[size]) for scenario in SCENARIOS}
+            for scenario, standings in played.items():
+                record(results, scenario, scenario.games[size], standings)
+            for row in overall([played[game] for game in OVERALL_GAMES]):
+                results["overall", ""][games].add(true_overall[int(row.bot)], row.score_low, row.score_high)
+            best = EQUALS.standings(rng, games).rows[0]
+            results["false lead", ""][games].hits.append(best.bot == "0" and (best.los or 0) > 0.95)
+        standings = PLAIN.standings(rng, 500, newcomer_seeds=5)
+        row = next(row for row in standings.rows if int(row.bot) == PLAIN.bots // 2)
+        results["newcomer", ""][10].add(true_elo(PLAIN, standings)[int(row.bot)], row.elo_low, row.elo_high)
+    return results
+
+
+def report(results: Results) -> Iterator[str]:
+    def cell(figures: Sequence[float], digits: int) -> str:
+        return " / ".join(f"{figure:.{digits}f}" for figure in figures)
+
+    def coverage(kind: str, name: str = "") -> str:
+        return cell([intervals.coverage for intervals in results[kind, name].values()], 1)
+
+    yield "| Scenario | Elo, % | Median ± Elo | Reference ± Elo | Score, % | Head to head, % |"
+    yield "|---|---|---|---|---|---|"
+    for scenario in SCENARIOS:
+        name = scenario.name
+        widths = cell([intervals.width for intervals in results["elo", name].values()], 0)
+        cells = coverage("elo", name), widths, cell(scenario.widths, 0), coverage("score", name)
+        yield f"| {name} | {' | '.join(cells)} | {coverage('pairing', name)} |"
+    yield f"\nOverall leaderboard of the first three scenarios: {coverage('overall')}%"
+    yield f"A newcomer with 5 seeds among bots with 250: {coverage('newcomer')}%"
+    yield f"A given one of two equal bots reaches LOS > 0.95 in {coverage('false lead')}% of runs"
+
+
+def misses(results: Results) -> Iterator[str]:
+    for (kind, name), sizes in results.items():
+        for games, intervals in sizes.items():
+            place = f"{kind} interval, {name or 'all'}, {games} games"
+            if 0 in intervals.half_widths:
+                yield f"{place}: zero width"
+            if kind in ("elo", "overall", "newcomer"):
+                if math.inf in intervals.half_widths:
+                    yield f"{place}: missing"
+                if not MIN_COVERAGE <= intervals.coverage <= (MAX_COVERAGE if games == 500 else 100):
+                    yield f"{place}: coverage {intervals.coverage:.1f}%"
+    for scenario in SCENARIOS:
+        for games, reference in zip(scenario.games, scenario.widths, strict=True):
+            width = results["elo", scenario.name][games].width
+            if abs(width / reference - 1) > WIDTH_TOLERANCE:
+                yield f"elo interval, {scenario.name}, {games} games: ± {width:.1f}, not {reference}"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Measure the coverage of Arena's 95% intervals.")
+    parser.add_argument("--runs", type=int, default=2000, help="tournaments per scenario and size")
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    results = simulate(np.random.default_rng(arguments.seed), arguments.runs)
+    print(f"{arguments.runs} runs at 10 / 50 / 500 games per pairing (free-for-all: 30 / 50 / 500)\n")
+    print(*report(results), sep="\n")
+    missed = list(misses(results))
+    print("\nMissed:" if missed else "\nAccepted.", *missed, sep="\n")
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
