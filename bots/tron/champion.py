@@ -1,7 +1,10 @@
 """Searches with alpha-beta over Voronoi territory and chambers, and fills its space once it is cut off.
 
-A turn is searched as "I move, then the nearest rival does, knowing my move". Other rivals stand still,
-but claim territory. The approach and the two weights are those of a1k0n, who won the 2010 contest.
+Moves are simultaneous, but alpha-beta needs an order: one side leads, and the other follows knowing that
+move. This bot leads in the present turn, which is the safe view. After that the lead alternates, so that
+neither side gains by it. Only the nearest rival moves; any others stand still, but claim territory.
+
+The chambers and the two weights are the ideas of a1k0n, who won the 2010 contest.
 """
 
 from abc import ABC, abstractmethod
@@ -11,7 +14,7 @@ from arena import sdk
 from arena.games.tron import Position, best_chain, each_bit, voronoi
 
 PARAMS = {
-    "nodes": 400,  # The positions to judge in a turn.
+    "nodes": 300,  # The positions to judge in a turn.
     "depth": 100,  # The most turns to look ahead.
 }
 
@@ -91,7 +94,11 @@ class Search(ABC):
 
 
 class Fight(Search):
-    """Alpha-beta, while a rival can still be reached."""
+    """Alpha-beta, while a rival can still be reached.
+
+    In `lead` and `follow`, `head` is the one to move and values are from its side: `sign` is 1 for this
+    bot and -1 for the rival. `before` is how this bot stood a turn earlier, if that is to count.
+    """
 
     def __init__(self, bot: sdk.Bot, position: Position, rival: int) -> None:
         super().__init__(bot, position, position.head | position.rivals, bot.params["nodes"])
@@ -100,49 +107,75 @@ class Fight(Search):
         self.draw = -WIN // 2 if self.bystanders else DRAW  # With others left, to crash together is to lose.
         self.best_from: dict[int, int] = {}
         """By head, the cell that last did best from there. Trying it first prunes the most."""
-        self.settled: dict[tuple[int, int, int], int] = {}
-        """The values of positions in which the heads are cut off from each other."""
+        self.judged: dict[tuple[int, int, int], tuple[int, bool]] = {}
 
     def value_of(self, cell: int, alpha: int) -> int:
-        at_most = self.draw if self.grid.neighbours(self.bystanders, cell) else 2 * WIN
-        return self.their_move(self.floor, cell, self.rival, self.depth, alpha, at_most)
+        beta = self.draw if self.grid.neighbours(self.bystanders, cell) else 2 * WIN
+        return -self.follow(self.floor, self.rival, cell, -1, self.depth, -beta, -alpha, None)
 
-    def my_move(self, floor: int, me: int, rival: int, depth: int, alpha: int, beta: int) -> int:
+    def lead(
+        self,
+        floor: int,
+        head: int,
+        other: int,
+        sign: int,
+        depth: int,
+        alpha: int,
+        beta: int,
+        before: int | None,
+    ) -> int:
+        me, rival = (head, other) if sign > 0 else (other, head)
         rival_can_move = self.grid.neighbours(rival, floor)
         if not self.grid.neighbours(me, floor):
-            return -WIN - depth if rival_can_move else self.draw
+            return sign * (-WIN - depth if rival_can_move else self.draw)
         if not rival_can_move and not self.bystanders:
-            return WIN + depth
-        if (floor, me, rival) in self.settled:
-            return self.settled[floor, me, rival]
-        if depth == 0 or not rival_can_move:
-            return self.judge(floor, me, rival)
-        for cell in self.steps_from(me, floor):
-            if (value := self.their_move(floor, cell, rival, depth, alpha, beta)) > alpha:
-                alpha, self.best_from[me] = value, cell
+            return sign * (WIN + depth)
+        if (floor, me, rival) not in self.judged:
+            self.judged[floor, me, rival] = self.judge(floor, me, rival)
+        now, settled = self.judged[floor, me, rival]
+        if settled or not rival_can_move:
+            return sign * now
+        if depth == 0:
+            self.met_horizon = True
+            # Territory swings from turn to turn, and a search seeks out the swings. The mean is steadier.
+            return sign * (now if before is None else (now + before) // 2)
+        for cell in self.steps_from(head, floor):
+            if (value := -self.follow(floor, other, cell, -sign, depth, -beta, -alpha, now)) > alpha:
+                alpha, self.best_from[head] = value, cell
                 if alpha >= beta:
                     break
         return alpha
 
-    def their_move(self, floor: int, me: int, rival: int, depth: int, alpha: int, beta: int) -> int:
-        """`me` is still part of `floor`, because the rival moves at the same time and may choose it too."""
-        for cell in self.steps_from(rival, floor):
+    def follow(
+        self,
+        floor: int,
+        head: int,
+        other: int,
+        sign: int,
+        depth: int,
+        alpha: int,
+        beta: int,
+        before: int | None,
+    ) -> int:
+        """The leader has chosen `other`. It is still part of `floor`, because `head` may choose it too."""
+        for cell in self.steps_from(head, floor):
             if alpha >= beta:
                 break
-            if cell == me:
-                value = self.draw
+            if cell == other:
+                value = sign * self.draw
             else:
-                value = self.my_move(floor ^ me ^ cell, me, cell, depth - 1, alpha, beta)
-            if value < beta:
-                beta, self.best_from[rival] = value, cell
-        return beta
+                value = self.lead(floor ^ cell ^ other, cell, other, sign, depth - 1, alpha, beta, before)
+            if value > alpha:
+                alpha, self.best_from[head] = value, cell
+        return alpha
 
     def steps_from(self, head: int, floor: int) -> list[int]:
         cells = self.grid.neighbours(head, floor)
         first = self.best_from.get(head, 0) & cells
         return [first, *each_bit(cells ^ first)] if first else [*each_bit(cells)]
 
-    def judge(self, floor: int, me: int, rival: int) -> int:
+    def judge(self, floor: int, me: int, rival: int) -> tuple[int, bool]:
+        """How this bot stands, and whether that is settled, with the heads cut off from each other."""
         self.spend_node()
         grid = self.grid
         mine, theirs = voronoi(grid, floor, me, rival | self.bystanders)
@@ -150,13 +183,11 @@ class Fight(Search):
         my_moves, my_cells = best_chain(grid, mine, me, front=front)
         their_moves, their_cells = best_chain(grid, theirs, rival, front=front)
         if not front and not self.bystanders:
-            value = self.settled[floor, me, rival] = SURE_CELL * (my_moves - their_moves) or self.draw
-            return value
-        self.met_horizon = True
+            return SURE_CELL * (my_moves - their_moves) or self.draw, True
         # An open side counts for both of its cells.
         my_worth = CELL * my_moves + 2 * OPEN_SIDE * grid.open_sides(my_cells)
         their_worth = CELL * their_moves + 2 * OPEN_SIDE * grid.open_sides(their_cells)
-        return my_worth - their_worth // (1 + self.bystanders.bit_count())
+        return my_worth - their_worth // (1 + self.bystanders.bit_count()), False
 
 
 class Fill(Search):

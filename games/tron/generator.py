@@ -1,6 +1,7 @@
 """Connected maps in several styles. Any change to what a seed gives needs a new `rules_version`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import TypeAlias
 
@@ -18,10 +19,13 @@ Shape: TypeAlias = Callable[[Grid, Dice, int, int], list[Cell]]
 _LEAST_BALANCE = {2: 90, 3: 85, 4: 80}
 """By seat count. The more seats there are, the rarer are starts that suit them all."""
 _STARTS_TRIED_PER_FLOOR = 200
+_OPENING_TURNS = 6
 
 
-def generate_map(seats: int, options: TronOptions, dice: Dice) -> Map:
+@lru_cache(maxsize=16)  # Every line-up and seat rotation of a round asks for the same map.
+def generate_map(seats: int, options: TronOptions, seed: int) -> Map:
     """A map with a closed border, on which every start can reach all the floor."""
+    dice = Dice(seed)
     even = dice.fraction() >= options.uneven_starts and seats != 3
     width = dice.between(options.min_side, options.max_side)
     height = width if even and seats == 4 else dice.between(options.min_side, options.max_side)
@@ -74,8 +78,11 @@ def _uneven_starts(grid: Grid, dice: Dice, floor: int, seats: int, least_balance
         trial = starts[:]
         trial[dice.below(seats)] = _inner_cell(grid, dice)
         if not _are_images(grid, trial) and (trial_balance := _balance(grid, floor, trial)) >= balance:
-            starts, balance = trial, trial_balance
-            if balance >= least_balance:
+            # Capped, so that starts which fail in the opening give way to any others that are balanced.
+            starts, balance = trial, min(trial_balance, least_balance)
+            if balance >= least_balance and (
+                seats > 2 or _stays_balanced(grid, floor, starts, least_balance)
+            ):
                 return starts
     return None
 
@@ -95,6 +102,31 @@ def _balance(grid: Grid, floor: int, starts: list[Cell]) -> int:
     # A front that is only a doorway is settled by the race to it, whoever plays.
     if any(grid.neighbours(cells, floor ^ cells).bit_count() < _span(grid) // 4 for cells in territories):
         return 0
+    return _evenness(grid, territories, heads)
+
+
+def _stays_balanced(grid: Grid, floor: int, starts: list[Cell], least_balance: int) -> bool:
+    """Whether a duel is still level after a greedy opening, which shows up a better way to the front."""
+    floor ^= _bits(grid, starts)
+    first, second = (grid.bit(x, y) for x, y in starts)
+    for _ in range(_OPENING_TURNS):
+        steps = _greedy_step(grid, floor, first, second), _greedy_step(grid, floor, second, first)
+        if steps[0] == steps[1] or not all(steps):
+            break
+        first, second = steps
+        floor ^= first | second
+    return _evenness(grid, voronoi(grid, floor, first, second), [first, second]) >= least_balance
+
+
+def _greedy_step(grid: Grid, floor: int, head: int, rival: int) -> int:
+    def lead(cell: int) -> int:
+        mine, theirs = voronoi(grid, floor ^ cell, cell, rival)
+        return mine.bit_count() - theirs.bit_count()
+
+    return max(each_bit(grid.neighbours(head, floor)), key=lead, default=0)
+
+
+def _evenness(grid: Grid, territories: Sequence[int], heads: list[int]) -> int:
     shares = [best_chain(grid, cells, head)[0] for cells, head in zip(territories, heads, strict=True)]
     return 100 * min(shares) // max(1, *shares)
 

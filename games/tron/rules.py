@@ -7,7 +7,6 @@ from random import Random
 from types import MappingProxyType
 from typing import ClassVar, Self
 
-from arena.games.dice import Dice
 from arena.games.interface import (
     IN_PROGRESS,
     TURN_LIMIT,
@@ -42,7 +41,7 @@ class Tron(Game[TronOptions]):
 
     def __init__(self, *, seats: int, seed: int, options: TronOptions, map_text: str | None) -> None:
         super().__init__(seats=seats, seed=seed, options=options, map_text=map_text)
-        self._map = generate_map(seats, options, Dice(seed)) if map_text is None else read_map(map_text)
+        self._map = generate_map(seats, options, seed) if map_text is None else read_map(map_text)
         self._width, self._height = len(self._map.rows[0]), len(self._map.rows)
         # The board is kept as it is sent, so a turn costs one new string for each seat that moves.
         self._rows = list(self._map.rows)
@@ -118,11 +117,13 @@ class Tron(Game[TronOptions]):
         self._living = [seat for seat in self._living if seat not in seats]
 
     def result(self) -> Result:
-        if len(self._living) < 2:
-            reason = CRASH
-        else:
-            reason = IN_PROGRESS if self.to_move() else TURN_LIMIT
-        return Result(ranks_by(self._exits_outlasted()), [len(trail) - 1 for trail in self._trails], reason)
+        turns_survived = [len(trail) - 1 for trail in self._trails]
+        return Result(ranks_by(self._exits_outlasted()), turns_survived, self._reason())
+
+    def _reason(self) -> str:
+        if self.to_move():
+            return IN_PROGRESS
+        return CRASH if len(self._living) < 2 else TURN_LIMIT
 
     def _exits_outlasted(self) -> list[int]:
         order = {seat: place for place, group in enumerate(self._exits) for seat in group}

@@ -6,25 +6,19 @@ from arena.games.bitboards import Grid
 def voronoi(grid: Grid, floor: int, mine: int, theirs: int) -> tuple[int, int]:
     """The floor that the heads `mine` reach first, and the floor that the heads `theirs` reach first.
 
-    A cell that both reach in the same step is nobody's, and neither side passes through it.
+    A cell that is equally far from both is nobody's.
     """
     stride = grid.stride
     unseen = floor
     my_cells = their_cells = 0
-    while mine and theirs:
+    while mine or theirs:
         mine = (mine << 1 | mine >> 1 | mine << stride | mine >> stride) & unseen
         theirs = (theirs << 1 | theirs >> 1 | theirs << stride | theirs >> stride) & unseen
         unseen ^= mine | theirs
-        if tied := mine & theirs:
-            mine ^= tied
-            theirs ^= tied
         my_cells |= mine
         their_cells |= theirs
-    if mine:
-        my_cells |= grid.flood(mine, unseen)
-    elif theirs:
-        their_cells |= grid.flood(theirs, unseen)
-    return my_cells, their_cells
+    tied = my_cells & their_cells
+    return my_cells ^ tied, their_cells ^ tied
 
 
 def best_chain(grid: Grid, floor: int, head: int, *, front: int = 0) -> tuple[int, int]:
