@@ -4,6 +4,7 @@ An engine is pure. It does no I/O, reads no clock and draws chance only from `ar
 so that seed, map, options and actions determine a match.
 """
 
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from random import Random
@@ -89,6 +90,10 @@ class Game(ABC, Generic[OptionsT]):
         cls, *, seats: int | None = None, seed: int = 0, map_text: str | None = None, **options: Json
     ) -> Self:
         """Check the arguments and start a match. `seats` defaults to the map's count, else 2."""
+        try:
+            seed = operator.index(seed)  # NumPy's integers would overflow in the dice
+        except TypeError:
+            raise GameError(f"the seed must be a whole number, not {seed!r}.") from None
         seats = cls.resolve_seats(seats, map_text)
         resolved: Any = cls.resolve_options(options, seats)
         return cls(seats=seats, seed=seed, options=resolved, map_text=map_text)
@@ -100,14 +105,16 @@ class Game(ABC, Generic[OptionsT]):
         if map_text is not None:
             on_map = cls.seats_on_map(map_text)
             if seats not in (None, on_map):
-                raise GameError(f"the map is for {on_map} seats, not {seats}. Leave out `seats`, or the map.")
+                raise GameError(
+                    f"the map is for {on_map} seats, not {seats!r}. Leave out `seats`, or the map."
+                )
             seats = on_map
         elif seats is None:
             seats = min(max(2, counts[0]), counts[-1])
         if seats not in counts:
             allowed = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else counts[0]
-            raise GameError(f"this game is for {allowed} seats, not {seats}.")
-        return seats
+            raise GameError(f"this game is for {allowed} seats, not {seats!r}.")
+        return int(seats)
 
     @classmethod
     def resolve_options(cls, given: Mapping[str, Json], seats: int) -> Options:

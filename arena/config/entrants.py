@@ -1,6 +1,5 @@
 """From an entry of `bots:`, or a bot on the command line, to entrants."""
 
-import json
 import os
 import re
 import unicodedata
@@ -10,12 +9,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from arena.config.document import json_scalar
-from arena.config.recipe import Recipe, make_recipe
+from arena.config.recipe import Recipe, looks_like_a_bot, make_recipe
 from arena.config.settings import BotEntry
-from arena.config.sources import expand, is_bot_material, is_pattern
+from arena.config.sources import expand, is_bot_material, is_environment_or_output, is_pattern
 from arena.errors import InputError, suggest
 from arena.registry import builtin_bots
 
@@ -28,22 +28,26 @@ class Entrant(Struct, frozen=True):
     recipe: Recipe | None
     params: dict[str, Any]
     entry: BotEntry
-    by_pattern: bool = False
-    """If such a bot is broken it is absent, and the run goes on."""
+    found_at: str = ""
+    """Its path, if a pattern found it. If such a bot is broken it is absent, and the run goes on."""
     absence: str = ""
     """Why there is no recipe."""
 
 
-def parse_bot(text: str, game: str, base: Path) -> BotEntry:
+def parse_bot(text: str, game: str, base: Path, warn: Callable[[str], None]) -> BotEntry:
     """Read `NAME` or `PATH`, which may end in `:KEY=VALUE,...`."""
+    if not text.strip():
+        raise InputError("a bot is empty. Give the name of a built-in bot, or a path.")
     target, params = text, None
     if not os.path.exists(base / text) and (parts := _WITH_PARAMS.fullmatch(text)):
         target = parts[1]
         params = dict(parse_assignment(pair) for pair in _PARAM_SEPARATOR.split(parts[2]))
     if target.lower() in builtin_bots(game):
+        if os.path.exists(base / target):
+            warn(f"{target} is the built-in bot. For the one in {base}, write ./{target}.")
         return BotEntry(name=text, builtin=target, params=params)
     if is_pattern(target, base):
-        return BotEntry(path=target, params=params)
+        return BotEntry(name="*" + text.removeprefix(target), path=target, params=params)
     if not (found := expand(target, base)) and not re.search(r"[./]", target):
         raise InputError(
             f"{target!r} is neither a file nor a built-in {game} bot. {suggest(target, builtin_bots(game))}"
@@ -57,14 +61,12 @@ def parse_assignment(text: str) -> tuple[str, Any]:
     key, equals, value = text.partition("=")
     if not equals or not key.strip():
         raise InputError(f"{text!r} is not of the form KEY=VALUE.")
-    if not value.startswith(("[", "{", '"')):
-        return key.strip(), json_scalar(value)
     try:
-        return key.strip(), json.loads(value, parse_constant=str)
-    except (ValueError, RecursionError):
-        raise InputError(
-            f"the value in {text!r:.80} begins like JSON but is not. Check its brackets."
-        ) from None
+        parsed = msgspec.json.decode(value) if value.startswith(("[", "{", '"')) else json_scalar(value)
+        msgspec.json.encode([key, parsed])
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"{text!r:.80} is neither plain text nor JSON: {error}. Check its quotes.") from None
+    return key.strip(), parsed
 
 
 def find_entrants(entry: BotEntry, game: str, base: Path, warn: Callable[[str], None]) -> list[Entrant]:
@@ -83,12 +85,26 @@ def find_entrants(entry: BotEntry, game: str, base: Path, warn: Callable[[str], 
             raise InputError(f"there is no bot at {base / entry.path}. Check the path.")
         name = checked_name(entry.name) if entry.name else _name_after(paths[0])
         return [Entrant(name, *make_recipe(paths[0], entry, base), entry)]
-    if entry.name:
-        raise InputError("bots that a pattern finds are named after their files. Leave `name` out.")
-    if not (paths := [path for path in paths if is_bot_material(path)]):
+    template = checked_name(entry.name or "*")
+    if "*" not in template:
+        raise InputError(
+            "bots that a pattern finds are named after their files. Put a * in `name` for that part."
+        )
+    if not (paths := [path for path in paths if _is_entrant(path, warn)]):
         raise InputError(f"no bot matches {base / entry.path}. Check the pattern.")
     names = _pattern_names(paths, entry.path)
-    return [_found(name, path, entry, base) for name, path in zip(names, paths, strict=True)]
+    return [
+        _found(template.replace("*", name, 1), path, entry, base)
+        for name, path in zip(names, paths, strict=True)
+    ]
+
+
+def _is_entrant(path: Path, warn: Callable[[str], None]) -> bool:
+    if path.is_dir() and is_environment_or_output(path):
+        if not looks_like_a_bot(path):
+            warn(f"{path} is not entered: it looks like a virtual environment, a cache or Arena's results.")
+        return looks_like_a_bot(path)
+    return is_bot_material(path)
 
 
 def checked_name(name: str) -> str:
@@ -98,10 +114,11 @@ def checked_name(name: str) -> str:
 
 
 def _found(name: str, path: Path, entry: BotEntry, base: Path) -> Entrant:
+    place = _printable(os.path.relpath(path, base))
     try:
-        return Entrant(name, *make_recipe(path, entry, base), entry, by_pattern=True)
+        return Entrant(name, *make_recipe(path, entry, base), entry, place)
     except InputError as error:
-        return Entrant(name, None, entry.params or {}, entry, by_pattern=True, absence=_printable(str(error)))
+        return Entrant(name, None, entry.params or {}, entry, place, _printable(str(error)))
 
 
 def _builtin(entry: BotEntry, game: str, warn: Callable[[str], None]) -> Entrant:
@@ -131,12 +148,7 @@ def _pattern_names(paths: list[Path], pattern: str) -> list[str]:
     fixed_tail = next(
         at for at, part in enumerate(reversed(Path(pattern).parts)) if re.search(r"[*?[]", part)
     )
-    names = [_name_after([path, *path.parents][fixed_tail]) for path in paths]
-    common = os.path.commonpath([path.parent for path in paths])
-    return [
-        name if names.count(name) == 1 else _printable(os.path.relpath(path, common))
-        for name, path in zip(names, paths, strict=True)
-    ]
+    return [_name_after([path, *path.parents][fixed_tail]) for path in paths]
 
 
 def _name_after(path: Path) -> str:

@@ -4,15 +4,19 @@ import os
 import re
 import shlex
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, structs
 
 from arena.config.document import Document
+from arena.config.mentions import Mentions
+from arena.config.references import Reference, references
 from arena.config.settings import BotFile, Command, overlay
-from arena.config.sources import BOT_FILE, expand, folder_files, named_files
+from arena.config.sources import BOT_FILE, expand, folder_files, follow, is_bot_material
 from arena.errors import InputError
+from arena.games.interface import Json
 
 PYTHON_WORDS = ("python", "python3")
 """As a command's first word, these mean the bot's own interpreter."""
@@ -38,6 +42,8 @@ class Recipe(Struct, frozen=True):
     build: tuple[str, ...] = ()
     python: str | None = None
     """The interpreter's path, if it is not Arena's."""
+    in_place: tuple[Path, ...] = ()
+    """Files that the bot reaches by their full paths. They count for its version, but are not copied."""
 
 
 def make_recipe(path: Path | None, keys: BotFile, base: Path) -> tuple[Recipe, dict[str, Any]]:
@@ -66,15 +72,18 @@ def _make_recipe(path: Path | None, keys: BotFile, base: Path) -> tuple[Recipe, 
     else:
         assert path is not None
         command = _command_for(_main_file(home, files) if is_folder else path)
-    named = [path] if path and not is_folder else []
-    named += [found for word in (*command, *build) for found in _local_file(word, home, is_folder)]
+    start = [Reference(file) for file in (files if is_folder else filter(None, [path]))]
+    start += _arguments([*command, *build], keys.params, home)
+    reached = follow(start, home)
+    if is_folder:  # its own files are settled, and a build's products must stay out
+        reached = {each for each in reached if each.in_place or not each.path.is_relative_to(home)}
     for pattern in keys.files or ():
         if not (found := expand(pattern, home) or expand(pattern, base)):
             raise InputError(
                 f"`files` names {pattern!r}, but there is no such file in {home}. Check the path."
             )
-        named += found
-    files |= named_files(named, home)
+        reached |= follow((Reference(each, os.path.isabs(pattern)) for each in found), home)
+    files |= {each.path for each in reached if not each.in_place}
     if not build:
         _check_startable(command[0], home)
     root = Path(os.path.commonpath([home, *(file.parent for file in files)]))
@@ -85,6 +94,7 @@ def _make_recipe(path: Path | None, keys: BotFile, base: Path) -> tuple[Recipe, 
         command,
         build,
         _find_python(keys.python, home) if keys.python else None,
+        tuple(sorted(each.path for each in reached if each.in_place)),
     )
     return recipe, keys.params or {}
 
@@ -101,13 +111,25 @@ def _words(command: Command, key: str) -> tuple[str, ...]:
     return tuple(words)
 
 
-def _local_file(word: str, home: Path, is_folder: bool) -> list[Path]:
-    """What a word of a command brings along. A folder has its own files already."""
-    if os.path.isabs(word) or (is_folder and not word.startswith("..")):
-        return []
-    names = [word, word.replace(".", "/") + ".py", *word.split()]  # also `-m module` and `sh -c "..."`
-    paths = [Path(os.path.normpath(home / name)) for name in names if not os.path.isabs(name)]
-    return [path for path in paths if os.path.exists(path) and not home.is_relative_to(path)]
+def _arguments(words: list[str], params: Json, home: Path) -> list[Reference]:
+    """What a command's words and the params name, as in `-m module`, `--book=FILE` and `sh -c "..."`."""
+    texts = {part for word in words for part in (word, *re.split(r"[\s=]+", word))} | set(_texts_in(params))
+    modules = {(0, word) for word in texts if re.fullmatch(r"\w[\w.]*", word)}
+    said = Mentions(frozenset(modules), frozenset(text for text in texts if text.isprintable()))
+    return [each for each in references(said, home / "command", home) if is_bot_material(each.path)]
+
+
+def _texts_in(value: Json) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(item)
+
+
+def looks_like_a_bot(folder: Path) -> bool:
+    names = [BOT_FILE, *(stem + suffix for stem in _MAIN_STEMS for suffix in _LAUNCHERS)]
+    return any(os.path.isfile(folder / name) for name in names)
 
 
 def _main_file(folder: Path, files: set[Path]) -> Path:

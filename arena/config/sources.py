@@ -7,7 +7,8 @@ import subprocess
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from arena.config.references import neighbours
+from arena.config.mentions import mentions
+from arena.config.references import Reference, references
 from arena.errors import InputError
 
 BOT_FILE = "bot.yaml"
@@ -38,12 +39,16 @@ def expand(text: str, base: Path) -> list[Path]:
     return [Path(os.path.abspath(base / name)) for name in names if os.path.exists(base / name)]
 
 
+def is_environment_or_output(folder: Path) -> bool:
+    return any(os.path.exists(folder / mark) for mark in _FOLDER_MARKS)
+
+
 def is_bot_material(path: Path) -> bool:
     """False for version control data, environments, caches, tournament files and Arena's output."""
     if _CLUTTER.fullmatch(path.name):
         return False
     if os.path.isdir(path):
-        return path.name != WORK_FOLDER and not any(os.path.exists(path / mark) for mark in _FOLDER_MARKS)
+        return path.name != WORK_FOLDER and not is_environment_or_output(path)
     if _OUTPUT.fullmatch(path.name) and os.path.exists(path.parent / STORE_FILE):
         return False
     return os.path.isfile(path) and not _is_tournament_file(path)
@@ -59,20 +64,30 @@ def _is_tournament_file(path: Path) -> bool:
 
 def folder_files(folder: Path, *, built: bool) -> set[Path]:
     """A folder's files. If the bot is `built`, what git ignores is taken for the build's products."""
-    return set(_walk(folder, _git_ignored(folder) if built else set()))
+    ignored = _git_ignored(folder) if built else set()
+    if (folder / "pyvenv.cfg").exists():  # after `python -m venv .`
+        ignored |= {folder / name for name in ("pyvenv.cfg", "bin", "include", "lib", "lib64", "share")}
+    return set(_walk(folder, ignored))
 
 
-def named_files(paths: Iterable[Path], home: Path) -> set[Path]:
-    """These files and folders, and the neighbours that they name, transitively."""
-    found: set[Path] = set()
-    pending = list(paths)
+def follow(start: Iterable[Reference], home: Path) -> set[Reference]:
+    """These files, the files in these folders, and all that they refer to, transitively."""
+    found: set[Reference] = set()
+    pending = list(start)
     while pending:
-        if (path := pending.pop()) not in found:
-            found.add(path)
+        if (reference := pending.pop()) in found:
+            continue
+        found.add(reference)
+        path, in_place = reference
+        if path.is_dir():
+            pending += (Reference(file, in_place) for file in _walk(path, set()))
+        elif "node_modules" not in path.parts:
             pending += (
-                _walk(path, set()) if path.is_dir() else filter(is_bot_material, neighbours(path, home))
+                Reference(each.path, in_place or each.in_place)
+                for each in references(mentions(path), path, path.parent if in_place else home)
+                if is_bot_material(each.path)
             )
-    return {path for path in found if not path.is_dir()}
+    return {reference for reference in found if not reference.path.is_dir()}
 
 
 def _walk(folder: Path, ignored: set[Path]) -> Iterator[Path]:

@@ -1,6 +1,7 @@
 """From a tournament file to a checked `Tournament`. Whatever is wrong is refused here, with its line."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
@@ -61,8 +62,8 @@ def read_tournament(
         )
     name = settings.name or (document.file.stem if document.file else "tournament")
     with _at(document, ("name",)):
-        if "/" in checked_name(name) or name in (".", ".."):
-            raise InputError(f"the name {name!r} cannot be a folder's name. Choose another.")
+        if "/" in checked_name(name) or name in (".", "..") or len(name.encode()) > 255:
+            raise InputError(f"the name {name!r:.60} cannot be a folder's name. Choose another.")
     shared = structs.replace(overlay(_DEFAULTS, settings), name=None)
     events: list[Event] = []
     for index, entry in enumerate(settings.games or [GameEntry()]):
@@ -132,15 +133,21 @@ class _EventReader:
     def _entrants(self, game: str) -> list[Entrant]:
         if not self._settings.bots:
             raise self._document.error(self._keys("bots"), "needs `bots`, as in `bots: [random, baseline]`.")
-        entrants: dict[str, Entrant] = {}
+        listed: list[tuple[Keys, Entrant]] = []
         for index, item in enumerate(self._settings.bots):
-            with _at(self._document, (*self._keys("bots"), index)):
-                entry = parse_bot(item, game, self._base) if isinstance(item, str) else item
-                for entrant in find_entrants(entry, game, self._base, self._warn):
-                    if entrants.setdefault(entrant.name, entrant) is not entrant:
-                        raise InputError(
-                            f"two bots are called {entrant.name!r}. Give one a `name` of its own."
-                        )
+            with _at(self._document, place := (*self._keys("bots"), index)):
+                entry = parse_bot(item, game, self._base, self._warn) if isinstance(item, str) else item
+                listed += ((place, each) for each in find_entrants(entry, game, self._base, self._warn))
+        uses = Counter(entrant.name for _, entrant in listed)
+        entrants: dict[str, Entrant] = {}
+        for place, entrant in listed:
+            # What a student calls a file must not stop the run.
+            name = entrant.found_at if entrant.found_at and uses[entrant.name] > 1 else entrant.name
+            if name in entrants:
+                raise self._document.error(
+                    place, f"two bots are called {name!r}. Give one a `name` of its own."
+                )
+            entrants[name] = structs.replace(entrant, name=name)
         return list(entrants.values())
 
     def _boards(self, game: str) -> list[Board]:

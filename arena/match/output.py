@@ -1,9 +1,13 @@
 """What a bot writes: stdout cut into replies and stray prints, and a capped log. No pipes, no clocks."""
 
+import re
+
 from arena.match.protocol import MAX_LINE_BYTES, Awaited, ReplyT
 
 LOG_BYTES = 16 << 10
 _RECENT_BYTES = 2 << 10
+_ERROR_LINE = re.compile(r"(?!\s).*(Error|Exception|error|panicked|fatal).*")
+_MISSING_FILE = re.compile(r"No such file|No module named|Cannot find module|ENOENT|NoSuchFile|FileNotFound")
 
 
 class BotOutput:
@@ -55,12 +59,28 @@ class BotOutput:
             self._recent_strays = (self._recent_strays + data[-_RECENT_BYTES:])[-_RECENT_BYTES:]
             self.log(data)
 
+    def forget_stdout(self) -> None:
+        self._partial, self._partial_is_stray, self._recent_strays = b"", False, b""
+
     def log(self, data: bytes) -> None:
         self._log = (self._log + data[-LOG_BYTES:])[-LOG_BYTES:]
 
     def log_text(self) -> str:
         """The end of stderr, with the stray prints among it."""
         return _text(self._log)
+
+    def last_words(self) -> str:
+        """The line of the log that most likely gives the cause of a crash."""
+        lines = self.log_text().strip().splitlines()[-30:]
+        # Node and Java print a stack, and more, after the error itself.
+        words = next((line for line in reversed(lines) if _ERROR_LINE.fullmatch(line)), "".join(lines[-1:]))[
+            :200
+        ]
+        if _MISSING_FILE.search(words):
+            words += (
+                " (A bot plays from a copy of its files. If one is missing there, list it under `files`.)"
+            )
+        return words
 
     def unanswered_text(self) -> str:
         """The end of stdout since the last reply."""

@@ -28,6 +28,7 @@ class Player:
         self._turns, self._total_time, self._max_time = 0, 0.0, 0.0
         self._debug_bytes = 0
         self._sent = b""
+        self._restart = ""
         self.index = index
         self.output = BotOutput()
         self.fault = None if seat.program else Fault(index, "absent", 0, seat.absence)
@@ -42,7 +43,8 @@ class Player:
             try:
                 self._greet(idle)
                 return
-            except BotError:
+            except BotError as error:
+                self._restart = self._as_authored(str(error))
                 self._pool.kill(idle)  # whatever it did after its last match, a new process gets its chance
                 self._process, self.output = None, BotOutput()
         try:
@@ -135,4 +137,5 @@ class Player:
             round(self._total_time / self._turns * 1000, 3) if self._turns else None,
             round(self._max_time * 1000, 3) if self._turns else None,
             self.output.first_stray,
+            self._restart,
         )

@@ -56,7 +56,7 @@ def launch(program: Program, *, stdin: int, stderr: int) -> "subprocess.Popen[by
         raise BotError(
             "crash",
             f"could not start {program.command[0]!r}: {error.strerror}. "
-            "Check the command, and that a script is executable and begins with #!.",
+            "Check the command. A script needs a #! line for a program that exists, and no Windows line ends.",
         ) from None
 
 
@@ -140,7 +140,7 @@ class BotProcess:
         except subprocess.TimeoutExpired:
             return "closed its stdout. Keep it open for the replies."
         self._drain(None)
-        last_words = self.output.log_text().strip().rpartition("\n")[2][-200:]
+        last_words = self.output.last_words()
         if code == 0:
             return (
                 "exited with code 0 before it replied. A bot must read and answer lines until its input ends."
@@ -189,9 +189,10 @@ class BotProcess:
         return None
 
     def begin_match(self) -> None:
-        """Forget all that is left from the last match."""
-        self._drain(None)
+        """Nothing that is left from the last match may count, though what was logged since then is kept."""
         self.output = BotOutput()
+        self._drain(None)
+        self.output.forget_stdout()
 
     def finish(self) -> None:
         """Close the input, and give the process a moment to exit by itself."""

@@ -80,6 +80,8 @@ class SeatResult(Struct, frozen=True, array_like=True):
     max_ms: float | None
     stray: str = ""
     """The first line on its stdout that was no answer."""
+    restart: str = ""
+    """What had become of the process that it offered for reuse, if that had to be replaced."""
 
 
 class MatchRecord(Struct, frozen=True, tag=True):

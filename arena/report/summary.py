@@ -39,6 +39,7 @@ class Conduct:
     """By status."""
     example: Example | None = None
     stray: str = ""
+    restart: str = ""
     at_turn_limit: int = 0
 
 
@@ -66,8 +67,9 @@ class EventSummary:
             for name in set(names):
                 self.conduct[name].at_turn_limit += 1
         for index, seat in enumerate(seats):
-            if seat.stray and not self.conduct[seat.bot].stray:
-                self.conduct[seat.bot].stray = seat.stray
+            if seat.stray or seat.restart:
+                conduct = self.conduct[seat.bot]
+                conduct.stray, conduct.restart = conduct.stray or seat.stray, conduct.restart or seat.restart
             if seat.status != "ok":
                 conduct = self.conduct[seat.bot]
                 conduct.faults[seat.status] += 1

@@ -136,6 +136,12 @@ def _show_conduct(event: EventSummary) -> None:
             print(printable(f"{heading}\n{indent(describe_fault(conduct.example.fault), '  ')}\n"))
         if conduct.stray:
             print(_describe_stray(row.bot, conduct.stray), end="\n\n")
+        if conduct.restart:
+            print(
+                printable(
+                    f"{row.bot} was restarted between matches, which is no fault. It {conduct.restart}\n"
+                )
+            )
 
 
 def describe_fault(fault: Fault, *, stderr: bool = True) -> str:

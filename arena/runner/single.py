@@ -32,7 +32,7 @@ def play_one(
     game, here = game.lower(), Path.cwd()
     fewest = game_class(game).seat_counts[0]
     entrants = [
-        found for bot in bots for found in find_entrants(parse_bot(bot, game, here), game, here, warn)
+        found for bot in bots for found in find_entrants(parse_bot(bot, game, here, warn), game, here, warn)
     ]
     board = make_board(game, map_file, None if map_file else max(fewest, len(entrants)), options)
     if len(entrants) > board.seats:

@@ -34,7 +34,7 @@ class Staged(NamedTuple):
 
 def make_seat(entrant: Entrant, staged: dict[Recipe, Staged], limits: Limits, reuse: bool) -> Seat:
     code, program, absence = staged[entrant.recipe] if entrant.recipe else Staged("", None, entrant.absence)
-    if absence and not entrant.by_pattern:
+    if absence and not entrant.found_at:
         raise InputError(f"{entrant.name}: {absence}")
     return Seat(
         entrant.name,
@@ -48,10 +48,18 @@ def make_seat(entrant: Entrant, staged: dict[Recipe, Staged], limits: Limits, re
     )
 
 
-def hash_in_place(recipes: Collection[Recipe]) -> dict[Recipe, Staged]:
-    """Versions alone, for a dry run."""
+def hash_in_place(
+    recipes: Collection[Recipe], may_be_absent: Collection[Recipe | None]
+) -> dict[Recipe, Staged]:
+    """Versions alone, for a dry run. A build that failed last time is expected to fail again."""
     try:
-        return {recipe: Staged(code_hash(recipe, recipe.root), None) for recipe in recipes}
+        codes = {recipe: code_hash(recipe, recipe.root) for recipe in recipes}
+        failed = {
+            r
+            for r in recipes
+            if r.build and r in may_be_absent and (_build_cache() / codes[r] / "failed").exists()
+        }
+        return {recipe: Staged(code, None, "unbuilt" * (recipe in failed)) for recipe, code in codes.items()}
     except OSError as error:
         raise InputError(
             f"cannot be read: {error.strerror}. Check its permissions.", file=error.filename
@@ -147,7 +155,9 @@ def _build(
                 raise ArenaError(f"a build went wrong inside Arena: {outcome}")
             if failure := _build_failure(recipes[outcome.id], outcome, cache / outcome.id / "bot"):
                 failures[outcome.id] = failure
+                (cache / outcome.id / "failed").touch()
             else:
+                (cache / outcome.id / "failed").unlink(missing_ok=True)
                 (cache / outcome.id / "done").touch()
         for recipe, code in codes.items():
             if code not in failures:

@@ -63,7 +63,13 @@ class TournamentRun:
 
     def count(self, *, fresh: bool) -> Counts:
         """What `play` would find to do. Nothing is built or written."""
-        schedules = self._schedules(hash_in_place(self._recipes()))
+        found = {
+            entrant.recipe
+            for event in self._tournament.events
+            for entrant in event.entrants
+            if entrant.found_at
+        }
+        schedules = self._schedules(hash_in_place(self._recipes(), found))
         counts = Counts(total=sum(schedule.total for schedule in schedules))
         if not fresh:
             with read_store(self.folder) as store:

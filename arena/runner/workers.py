@@ -109,8 +109,8 @@ class Workers:
     """Up to `count` slots, started when there is work for them."""
 
     def __init__(self, count: int | None = None) -> None:
-        if count is not None and count < 1:
-            raise InputError(f"workers must be at least 1, not {count}.")
+        if count is not None and (not isinstance(count, int) or count < 1):
+            raise InputError(f"workers must be a whole number from 1, not {count!r}.")
         self._count = count or usable_cores()
         self._slots: list[_Slot] = []
 

@@ -59,7 +59,7 @@ class Bot:
         paths: Iterable[Iterable[Sequence[int]]] | None = None,
     ) -> None:
         """Keep thoughts with this turn's action: a note, cells as (a, b, weight 0..1), paths of (a, b)."""
-        thoughts = {"note": note, "cells": cells, "paths": paths}
+        thoughts = {"note": note if note is None else str(note), "cells": cells, "paths": paths}
         self._debug = {**(self._debug or {}), **{k: v for k, v in thoughts.items() if v is not None}}
 
     def _begin(self, start: dict[str, Any], defaults: dict[str, Any]) -> None:
@@ -100,7 +100,13 @@ def run(bot: type[Bot], *, params: dict[str, Any] | None = None, reuse: bool = T
             if message["type"] == "end":
                 player.end(message["result"], message["observation"])
             continue
-        replies.write(encode(reply).encode() + b"\n")
+        try:
+            text = encode(reply)
+        except (TypeError, ValueError) as error:
+            reply.pop("debug", None)  # thoughts must not cost the match; a bad action fails again below
+            text = encode(reply)
+            print(f"debug was left out: {error}", file=sys.stderr)
+        replies.write(text.encode() + b"\n")
         replies.flush()
 
 

@@ -1,5 +1,6 @@
 """Reads a store as it is at one moment, also while a run writes to it."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -61,7 +62,7 @@ class StoreReader:
 def read_store(folder: Path) -> Iterator[StoreReader | None]:
     """None if the folder holds no results."""
     path = folder / STORE_FILE
-    if not path.is_file():
+    if not os.path.isfile(path):
         yield None
         return
     with explained(path), closing(connect(path, writable=False)) as connection:

@@ -81,6 +81,7 @@ def test_list():
         ("rate cup.yaml", "player_a"),
         ("play chess random", "unknown game 'chess'"),
         ("play tron random gone.py", "there is no bot at"),
+        ('play tron random:a="\\ud800"', "neither plain text nor JSON"),
         ("play tron random --option size", "KEY=VALUE"),
         ("play tron random --map cup.yaml", "cup.yaml, line 1"),
     ],

@@ -51,7 +51,14 @@ def test_paths_are_relative_to_the_file_and_patterns_name_bots(here):
     (event,) = read(
         here / "sub", "game: tron\nmaps: maps/*.txt\nbots: [{path: class/*}, teams/*/bot.py]"
     ).events
-    assert [entrant.name for entrant in event.entrants] == ["ann", "bo b", "cy", "cy.py", "dee", "red"]
+    assert [entrant.name for entrant in event.entrants] == [
+        "ann",
+        "bo b",
+        "class/cy",
+        "class/cy.py",
+        "dee",
+        "red",
+    ]
     assert [entrant.name for entrant in event.entrants if "bot.yaml" in entrant.absence] == ["dee"]
     assert [board.name for board in event.boards] == ["a.txt"]
 
@@ -204,3 +211,26 @@ def test_our_own_tournament_files_are_sound(file):
     warnings = []
     assert read_tournament(file, warnings.append).events
     assert warnings == []
+
+
+def test_no_hand_in_is_lost_or_stops_the_run(here):
+    for path in ("class/random.py", "class/venv/bot.py", "class/ran/bot.py"):
+        write_bot(here / path)
+    for path in (
+        "class/venv/pyvenv.cfg",
+        "class/venv/lib/big.py",
+        "class/ran/arena.sqlite",
+        "class/env/pyvenv.cfg",
+    ):
+        write(here / path, "")
+    warnings = []
+    (event,) = read(here, "game: tron\nbots: [class/*, random, 'class/v*:a=1']", warnings).events
+    assert [entrant.name for entrant in event.entrants] == [
+        "ran",
+        "class/random.py",
+        "venv",
+        "random",
+        "venv:a=1",
+    ]
+    assert {entrant.recipe.files for entrant in event.entrants[0:3:2]} == {("bot.py",)}
+    assert ["class/env is not entered" in warning for warning in warnings] == [True]

@@ -126,3 +126,46 @@ def test_a_bare_command_notices_edits_to_what_it_runs(here, script):
     before = hash_of(here, None, command=command)
     write(here / "helper.py", "changed = True")
     assert hash_of(here, None, command=command) != before
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "keys", "needed"),
+    [
+        ("a/bot.py", "", {"params": {"nets": ["w.txt"]}}, "a/w.txt"),
+        ("a/bot.py", "", {"command": "python bot.py --book=w.txt"}, "a/w.txt"),
+        ("a/bot.py", "Path(__file__).with_suffix('.json')", {}, "a/bot.json"),
+        ("a/bot.py", "sys.path.append(Path(__file__).parent.parent / 'lib'); import h", {}, "lib/h.py"),
+        ("a/bot.py", "sys.path.append(dirname(dirname(__file__))); import h", {}, "h.py"),
+        ("a", "sys.path.append('../lib'); import h", {}, "lib/h.py"),
+        ("a/bot.js", "require('dep')", {}, "a/node_modules/dep/index.js"),
+        ("a/bot.sh", "#!/bin/sh\nexec python3 -m pack.main", {}, "a/pack/main.py"),
+        ("a/bot", "\x7fELF\0\1r\0w.txt\0", {"command": "./bot"}, "a/w.txt"),
+    ],
+)
+def test_common_layouts_bring_their_files(here, path, source, keys, needed):
+    write(here / ("a/bot.py" if path == "a" else path), source)
+    touch(here, needed, "a/unrelated.txt" if path != "a" else "unrelated.txt")
+    recipe, _ = make_recipe(here / path, BotFile(**keys), here)
+    assert {recipe.root / name for name in recipe.files} == {
+        here / needed,
+        here / ("a/bot.py" if path == "a" else path),
+    }
+
+
+@pytest.mark.parametrize(
+    ("source", "edited", "counts"),
+    [
+        ("sys.path.append('{here}/far'); import h", "far/h.py", True),
+        ("import shelved", "shelf/shelved.py", True),
+        ("load('{here}/far/net.npz')", "far/net.npz", True),
+        ("open('{here}/far/moves.log', 'a')", "far/moves.log", False),
+    ],
+)
+def test_code_and_data_at_a_full_path_count_but_a_log_does_not(here, monkeypatch, source, edited, counts):
+    monkeypatch.setenv("PYTHONPATH", str(here / "shelf"))
+    write(here / "a/bot.py", source.format(here=here))
+    touch(here, edited)
+    before = hash_of(here, "a/bot.py")
+    write(here / edited, "changed = True")
+    assert (hash_of(here, "a/bot.py") != before) == counts
+    assert files_of(here, "a/bot.py") == {"bot.py"}

@@ -16,6 +16,8 @@ THREE_CORRIDORS = "9 7\n#########\n#1      #\n#########\n#2     ##\n#########\n#
     ("bot", "status", "turn", "words"),
     [
         ({"top": "assert False"}, "crash", 0, "code 1: AssertionError"),
+        ({"top": "open('w')"}, "crash", 0, "list it under `files`"),
+        ({"top": r"sys.exit('Error: boom\n    at main\n\nNode.js v20')"}, "crash", 0, "code 1: Error: boom"),
         ({"top": "sys.exit()"}, "crash", 0, "exited with code 0"),
         ({"command": ["./missing"]}, "crash", 0, "could not start './missing'"),
         ({"top": "time.sleep(60)", "start_ms": 300}, "timeout", 0, "300 ms"),
@@ -100,6 +102,13 @@ def test_a_process_is_reused_only_if_it_offers_and_lives(play, seat, here, bot, 
         [],
     ]
     assert launches(here) == expected
+
+
+def test_a_crash_between_matches_is_no_fault_but_is_told(play, seat):
+    seats = seat(end="1 / 0"), seat()
+    first, second = play(*seats), play(*seats)
+    assert (first.seats[0].restart, second.faults) == ("", [])
+    assert "ZeroDivisionError" in second.seats[0].restart
 
 
 def test_idle_bots_are_capped(play, seat, here):

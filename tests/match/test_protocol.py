@@ -139,6 +139,8 @@ def test_the_sdk_bot_may_print_and_gets_a_new_instance_for_each_match(play, seat
                 self.moves += 1
                 print(self.params["word"], self.params["times"], self.moves, self.turn, os.getpid())
                 self.debug("onward", paths=[((x, 1) for x in (1, 2))])
+                if self.turn == 8:
+                    self.debug(cells=[(1, 1, float("inf"))])
                 assert 0 < self.time_left_ms() <= 5000
                 return "E"
 
@@ -148,5 +150,6 @@ def test_the_sdk_bot_may_print_and_gets_a_new_instance_for_each_match(play, seat
     bot = seat(command=[sys.executable, "-u", "sdk_bot.py"], params={"word": "given"})
     first, second = (Replay(play(bot, seat()).replay) for _ in range(2))
     assert first.ending.logs[0].startswith("given 1 1 1 ")
-    assert second.ending.logs[0].splitlines()[:7] == first.ending.logs[0].splitlines()[:7]
+    assert first.ending.logs[0].splitlines()[0] in second.ending.logs[0].splitlines()
+    assert [len(actions) for actions in next(first.chunks()).actions] == [2] * 8
     assert next(first.chunks()).debug[0][2].paths == [[(1, 1), (2, 1)]]

@@ -137,6 +137,11 @@ def test_a_failed_build_stops_the_run_unless_a_pattern_found_the_bot(here, play)
     play(bots=["class/*", "random"])
     row = read_csv("out/leaderboard.csv")[1]
     assert (row["bot"], row["faults"], row["note"][:17]) == ("ann", "4", "absent: its build")
+    write(here / "cup.yaml", "game: tron\nrounds: 2\nbots: [class/*, random]")
+    assert (
+        command("run", "cup.yaml", "--out", "out", "--dry-run").stdout
+        == "Would play 0 matches and reuse 4.\n"
+    )
     (here / "compiler").touch()
     assert play(bots=["class/*", "random"]) == "Played 4 matches and reused 0"
 

@@ -1,0 +1,101 @@
+"""Reads a bot's source for what may be a module or a path. When in doubt, it counts."""
+
+import ast
+import os
+import re
+import warnings
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+JAVASCRIPT = (".js", ".mjs", ".cjs", ".ts")
+_QUOTING = (*JAVASCRIPT, ".rb", ".pl", ".lua", ".c", ".cpp", ".cc", ".h", ".hpp", ".java", ".json", ".toml")
+_UNQUOTED = (".sh", ".yaml", ".yml", ".ini", ".cfg")
+_EXECUTABLE_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+_MAX_SCANNED_BYTES = 4 << 20
+_MAX_NAME_LENGTH = 250
+
+_QUOTED = re.compile(r""""([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`""")
+_WORD = re.compile(r"[\w.+/-]+")
+_PLACEHOLDER = re.compile(r"\$?\{[^{}]*\}|%[-0-9.]*[sdf]|^(?=\.\w+$)")
+_UPWARDS = re.compile(rb"""\.parent\.parent|\.parents\[|dirname\([^)]*dirname\(|pardir|["']\.\./?["']""")
+
+
+class Mentions(NamedTuple):
+    modules: frozenset[tuple[int, str]] = frozenset()
+    """Python imports, as the number of leading dots and the dotted name."""
+    texts: frozenset[str] = frozenset()
+    """Whatever may be a path. A `*` stands for a part that is filled in at run time."""
+    looks_up: bool = False
+    """Whether it builds paths from a folder above its own."""
+
+
+def mentions(file: Path) -> Mentions:
+    with file.open("rb") as content:
+        head = content.readline(200)
+        if head.startswith(_EXECUTABLE_MAGIC):
+            return _names_in_binary(head + content.read(), file.parent)
+        shebang = head.startswith(b"#!")
+        python = file.suffix == ".py" or (shebang and b"python" in head)
+        unquoted = python or shebang or file.suffix in _UNQUOTED
+        if not (unquoted or file.suffix in _QUOTING) or file.stat().st_size > _MAX_SCANNED_BYTES:
+            return Mentions()
+        return _scan(head + content.read(), python=python, unquoted=unquoted)
+
+
+def _names_in_binary(data: bytes, folder: Path) -> Mentions:
+    """Its strings have no common ending, so look for the names of the things beside it."""
+    names = (f"{path.name}/" if path.is_dir() else path.name for path in folder.iterdir())
+    distinctive = (name for name in names if re.search(r"\w[./]", name))
+    return Mentions(texts=frozenset(name for name in distinctive if os.fsencode(name) in data))
+
+
+@lru_cache(maxsize=512)
+def _scan(data: bytes, *, python: bool, unquoted: bool) -> Mentions:
+    try:
+        modules, texts = _scan_python(data) if python else _scan_text(data, unquoted)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        modules, texts = _scan_text(data, unquoted)  # it may be meant for another Python
+    usable = {text for text in texts if len(text) <= _MAX_NAME_LENGTH and text.isprintable()}
+    patterns = {_PLACEHOLDER.sub("*", text) for text in usable}  # a bare suffix, too, is the end of some name
+    return Mentions(frozenset(modules), frozenset(usable | patterns), bool(_UPWARDS.search(data)))
+
+
+def _scan_text(data: bytes, unquoted: bool) -> tuple[set[tuple[int, str]], set[str]]:
+    source = data.decode(errors="replace")
+    words = set(_WORD.findall(source)) if unquoted else set()
+    modules = {(0, word) for word in words if "/" not in word}  # as in `python -m pack.main`
+    return modules, words | {"".join(groups) for groups in _QUOTED.findall(source)}
+
+
+def _scan_python(data: bytes) -> tuple[set[tuple[int, str]], set[str]]:
+    modules: set[tuple[int, str]] = set()
+    texts: set[str] = set()
+    with warnings.catch_warnings(action="ignore"):
+        tree = ast.parse(data)
+    for node in ast.walk(tree):
+        match node:
+            case ast.Import():
+                modules.update((0, alias.name) for alias in node.names)
+            case ast.ImportFrom():
+                modules.update((node.level, f"{node.module or ''}.{alias.name}") for alias in node.names)
+            case ast.Attribute(value=ast.Name(id="arena"), attr=name):
+                modules.add((0, f"arena.{name}"))
+            case ast.Call(
+                func=ast.Name(id="import_module" | "__import__") | ast.Attribute(attr="import_module"),
+                args=[name_node, *_],
+            ):
+                if isinstance(name_node, ast.Constant):
+                    modules.add((0, str(name_node.value)))
+                else:
+                    texts.update(("*.py", f"{_template(name_node).replace('.', '/')}.py"))
+            case ast.Constant(value=str(text)):
+                texts.add(text)
+            case ast.JoinedStr():
+                texts.add(_template(node))
+    return modules, texts
+
+
+def _template(node: ast.expr) -> str:
+    parts = node.values if isinstance(node, ast.JoinedStr) else [node]
+    return "".join(str(part.value) if isinstance(part, ast.Constant) else "*" for part in parts)
