@@ -132,15 +132,19 @@ def _evenness(grid: Grid, territories: Sequence[int], heads: list[int]) -> int:
 
 
 def _is_in_play(grid: Grid, floor: int, head: int, rivals: int) -> bool:
-    """Whether a start has a choice of moves, and meets a rival neither at once nor too late for a fight."""
-    rings = enumerate(islice(grid.rings(head, floor | rivals), _span(grid) // 2), start=1)
+    """Whether a start has a choice of moves, and is near a rival but not next to it.
+
+    Two seats that start far apart have split the map by the time they meet, and skill counts for less.
+    """
+    farthest = max(4, _span(grid) // (4 if rivals.bit_count() == 1 else 2))
+    rings = enumerate(islice(grid.rings(head, floor | rivals), farthest), start=1)
     walk = next((steps for steps, ring in rings if ring & rivals), 0)
-    return walk > _span(grid) // 6 and grid.neighbours(head, floor).bit_count() > 1
+    return walk > max(1, _span(grid) // 10) and grid.neighbours(head, floor).bit_count() > 1
 
 
 def _span(grid: Grid) -> int:
-    """The walk between opposite corners of an empty room."""
-    return grid.width + grid.height - 6
+    """The walk between opposite corners of the largest square room that fits, which sets the map's scale."""
+    return 2 * (min(grid.width, grid.height) - 3)
 
 
 def _are_images(grid: Grid, starts: list[Cell]) -> bool:

@@ -130,6 +130,15 @@ def test_the_generator_copes_with_the_smallest_and_most_crowded_maps(seats, unev
         assert_playable(start, seats)
 
 
+@pytest.mark.parametrize(("seats", "uneven"), [(2, 0), (2, 1), (3, 1), (4, 1)])
+def test_the_generator_copes_with_long_and_narrow_maps(seats, uneven):
+    starts = generated(12, seats=seats, uneven_starts=uneven, min_side=7, max_side=45)
+    shapes = [sorted([len(start["board"]), len(start["board"][0])]) for start in starts]
+    assert any(long > 3 * short for short, long in shapes)
+    for start in starts:
+        assert_playable(start, seats)
+
+
 def test_no_walls_gives_an_empty_room():
     (start,) = generated(1, max_walls=0, min_side=50, max_side=50)
     assert "".join(start["board"]).count(" ") == 48 * 48 - 2
