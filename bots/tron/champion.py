@@ -181,13 +181,15 @@ class Fight(Search):
         mine, theirs = voronoi(grid, floor, me, rival | self.bystanders)
         front = grid.neighbours(floor ^ mine, mine | me) | grid.neighbours(floor ^ theirs, theirs | rival)
         my_moves, my_cells = best_chain(grid, mine, me, front=front)
+        if self.bystanders:  # To spend moves on hurting one rival would only help the others.
+            return self.worth(my_moves, my_cells), False
         their_moves, their_cells = best_chain(grid, theirs, rival, front=front)
-        if not front and not self.bystanders:
+        if not front:
             return SURE_CELL * (my_moves - their_moves) or self.draw, True
-        # An open side counts for both of its cells.
-        my_worth = CELL * my_moves + 2 * OPEN_SIDE * grid.open_sides(my_cells)
-        their_worth = CELL * their_moves + 2 * OPEN_SIDE * grid.open_sides(their_cells)
-        return my_worth - their_worth // (1 + self.bystanders.bit_count()), False
+        return self.worth(my_moves, my_cells) - self.worth(their_moves, their_cells), False
+
+    def worth(self, moves: int, cells: int) -> int:
+        return CELL * moves + 2 * OPEN_SIDE * self.grid.open_sides(cells)  # A side counts for both its cells.
 
 
 class Fill(Search):
