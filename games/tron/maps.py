@@ -29,6 +29,7 @@ def read_map(text: str) -> Map:
     """Read a map as the contest's referee did: line ends mean nothing, nor does text after the last cell."""
     header, *lines = text.replace("\r", "").split("\n")
     width, height = _read_size(header)
+    _refuse_padded_rows(lines[:height], width, height)
     pieces = []
     starts: dict[str, Cell] = {}
     count = 0
@@ -65,6 +66,18 @@ def _read_size(header: str) -> tuple[int, int]:
     if not (1 <= width <= MAX_MAP_SIDE and 1 <= height <= MAX_MAP_SIDE):
         raise GameError(f"the size is {width} by {height}. Keep each side from 1 to {MAX_MAP_SIDE}.", line=1)
     return width, height
+
+
+def _refuse_padded_rows(rows: list[str], width: int, height: int) -> None:
+    """The referee would run the padding on into the next row, and play another map than the one drawn."""
+    if len(rows) == height and all(len(row.rstrip(FLOOR)) <= width <= len(row) for row in rows):
+        for number, row in enumerate(rows[:-1], start=2):
+            if len(row) > width:
+                raise GameError(
+                    f"this row has {len(row)} cells, but line 1 gives a width of {width}. "
+                    "Remove the extra spaces at its end.",
+                    line=number,
+                )
 
 
 def _too_few_cells(lines: list[str], width: int, height: int) -> GameError:

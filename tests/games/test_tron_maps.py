@@ -44,6 +44,7 @@ def test_spellings_of_one_map(text):
         ("5 1\n12345\n", 2, "'5' in column 5"),
         ("3 3\n1  \n2\n###\n", 3, "editors strip"),
         ("3 3\n1  \n2  \n\n", 3, "ends after 2 of its 3 rows"),
+        ("3 2\n1 #  \n2 #\n", 2, "extra spaces"),
         ("3 3", 1, "ends after 0 of its 3 rows"),
         ("3 2\n12 \n  1\n", 3, "start 1 appears twice"),
         ("3 1\n   \n", 1, "no start 1"),
