@@ -1,0 +1,191 @@
+"""Where the opponents may be: a hidden Markov model for each, filtered forward turn by turn."""
+
+from collections.abc import Mapping
+from heapq import nlargest
+from typing import Any
+
+from arena.games.pacman.maze import Cell, Maze
+
+Belief = dict[Cell, float]
+
+_SIGHT = 5
+_NOISE = 6
+# Opponents do not walk at random, so a cell that is possible must never round down to impossible.
+_LEAST_CHANCE = 1e-9
+_CELLS_SHOWN = 8
+_FAINTEST_SHOWN = 0.02
+
+
+class Beliefs:
+    """One seat's beliefs about both opponents. The true cell always keeps a chance above 0.
+
+    With `respawn=False`, an opponent that was eaten is looked for all over its half, not on its start.
+    """
+
+    def __init__(self, setup: Mapping[str, Any], maze: Maze, respawn: bool = True) -> None:
+        self._maze = maze
+        self._team: list[int] = list(setup["team"])
+        self._seat = self._team[0] % 2
+        self._starts: list[Cell] = [(x, y) for x, y in setup["starts"]]
+        self._start_agent: int = setup["start_agent"]
+        self._eats_late = setup["preset"] == "classic"
+        self._steps = {cell: tuple(moves.values()) for cell, moves in maze.moves.items()}
+        self._home = {cell for cell in maze.cells if maze.side(cell) == self._seat}
+        opponents = (1 - self._seat, 3 - self._seat)
+        self._beliefs: dict[int, Belief] = {agent: {self._starts[agent]: 1.0} for agent in opponents}
+        their_half = [cell for cell in maze.cells if cell not in self._home]
+        self._reborn: dict[int, Belief] = {
+            agent: {self._starts[agent]: 1.0} if respawn else dict.fromkeys(their_half, 1 / len(their_half))
+            for agent in opponents
+        }
+        self._previous: Mapping[str, Any] | None = None
+        self._listed = [*setup["food"], *setup["capsules"]]
+        self._edible = {(x, y) for x, y in self._listed}
+        # With `legacy_bugs`, a capsule in Blue's first column is not eaten by the Pacman that stands on it.
+        self._doubtful = {(x, y) for x, y in setup["capsules"] if x == maze.width // 2}
+
+    def of(self, agent: int) -> Mapping[Cell, float]:
+        """The cells where this opponent may be, with probabilities that sum to 1."""
+        return self._beliefs[agent]
+
+    def likeliest(self, agent: int) -> Cell:
+        belief = self._beliefs[agent]
+        return max(belief, key=belief.__getitem__)
+
+    def cells(self) -> list[tuple[int, int, float]]:
+        """For `debug.cells`: each opponent's eight likeliest cells, without those under 2%, rounded."""
+        shown: Belief = {}
+        for belief in self._beliefs.values():
+            likely = [cell for cell, chance in belief.items() if chance >= _FAINTEST_SHOWN]
+            if len(likely) > _CELLS_SHOWN:
+                likely = nlargest(_CELLS_SHOWN, likely, key=belief.__getitem__)
+            for cell in likely:
+                shown[cell] = shown.get(cell, 0.0) + belief[cell]
+        return [(x, y, round(min(chance, 1.0), 2)) for (x, y), chance in shown.items()]
+
+    def update(self, observation: Mapping[str, Any], last_action: str | None) -> None:
+        """Take in one turn of the seat. `last_action` is its answer to the turn before, None at first.
+
+        Since that turn, one of the seat's agents has moved, and then exactly one opponent.
+        """
+        previous, self._previous = self._previous, observation
+        mover: int | None = (observation["agent"] - 1) % 4
+        if previous is None and observation["agent"] == self._start_agent:
+            mover = None
+        eaten = self._newly_eaten(observation)
+        attacked: set[Cell] = set()
+        guarded = {self._starts[agent] for agent in self._team}
+        if previous is not None:
+            ours = {agent: _cell(previous["agents"][agent]) for agent in self._team}
+            own_mover = previous["agent"]
+            left = ours[own_mover]
+            landing = ours[own_mover] = self._maze.moves[left].get(last_action or "Stop", left)
+            eaten.discard(landing)
+            guarded = set(ours.values())
+            attacked = {landing}
+            if _cell(observation["agents"][own_mover]) != landing:
+                # It was eaten, and may have met somebody on its start cell too.
+                attacked.add(self._starts[own_mover])
+                guarded.add(self._starts[own_mover])
+
+        for agent, belief in self._beliefs.items():
+            now = observation["agents"][agent]
+            if now["position"] is not None:
+                self._beliefs[agent] = {_cell(now): 1.0}
+                continue
+            belief = self._after_collisions(agent, belief, attacked, previous, observation)
+            if agent == mover:
+                belief = self._after_step(belief, eaten)
+                belief = self._after_collisions(agent, belief, guarded, previous, observation)
+            # Only skipped turns or a wrong `last_action` leave nothing. Then start again from anywhere.
+            self._beliefs[agent] = self._sensed(agent, belief, observation) or self._sensed(
+                agent, dict.fromkeys(self._maze.cells, 1.0), observation
+            )
+
+    def _newly_eaten(self, observation: Mapping[str, Any]) -> set[Cell]:
+        listed = [*observation["food"], *observation["capsules"]]
+        if listed == self._listed:
+            return set()
+        before, self._edible = self._edible, {(x, y) for x, y in listed}
+        self._listed = listed
+        return before - self._edible
+
+    def _after_step(self, belief: Belief, eaten: set[Cell]) -> Belief:
+        """Every legal action is taken as equally likely. The dots then tell which steps did not happen."""
+        if eaten:
+            return dict.fromkeys(eaten, 1.0)
+        steps, home = self._steps, self._home
+        moved: Belief = {}
+        for cell, chance in belief.items():
+            options = steps[cell]
+            share = chance / len(options)
+            for there in options:
+                moved[there] = moved.get(there, 0.0) + share
+        for cell in self._edible.intersection(moved):
+            if cell not in home or cell in self._doubtful:
+                continue
+            # In `classic` the step across the border eats nothing.
+            if not (self._eats_late and any(near not in home for near in steps[cell])):
+                del moved[cell]
+        return moved
+
+    def _after_collisions(
+        self,
+        agent: int,
+        belief: Belief,
+        meetings: set[Cell],
+        previous: Mapping[str, Any] | None,
+        observation: Mapping[str, Any],
+    ) -> Belief:
+        """Add the chance that the opponent was eaten on one of these cells.
+
+        The chance that it lived stays too: where our agent still stands, sight rules that out.
+        """
+        lost = 0.0
+        for cell in meetings:
+            if cell in belief and self._could_lose(agent, cell, previous, observation):
+                lost += belief[cell]
+        if not lost:
+            return belief
+        belief = dict(belief)
+        for cell, chance in self._reborn[agent].items():
+            belief[cell] = belief.get(cell, 0.0) + lost * chance
+        return belief
+
+    def _could_lose(
+        self, agent: int, cell: Cell, previous: Mapping[str, Any] | None, observation: Mapping[str, Any]
+    ) -> bool:
+        if previous is None:
+            return cell in self._home
+        if cell not in self._home:
+            capsule_eaten = len(observation["capsules"]) < len(previous["capsules"])
+            return capsule_eaten or bool(previous["agents"][agent]["scared"])
+        # Our agent's fear may have run out with its move, or with its respawn.
+        return any(previous["agents"][own]["scared"] <= 1 or cell == self._starts[own] for own in self._team)
+
+    def _sensed(self, agent: int, belief: Belief, observation: Mapping[str, Any]) -> Belief:
+        """Keep the cells that fit an unseen opponent's role and sonar. The noise is uniform, so all fit alike."""
+        agents = observation["agents"]
+        own_x, own_y = agents[observation["agent"]]["position"]
+        mate_x, mate_y = agents[observation["agent"] ^ 2]["position"]
+        reading = observation["sonar"][agent]
+        nearest, farthest = max(reading - _NOISE, _SIGHT + 1), reading + _NOISE
+        half = self._maze.width // 2
+        in_red_half = agents[agent]["pacman"] == (self._seat == 0)
+        kept: Belief = {}
+        for cell, chance in belief.items():
+            x, y = cell
+            if (
+                nearest <= abs(x - own_x) + abs(y - own_y) <= farthest
+                and (x < half) == in_red_half
+                and abs(x - mate_x) + abs(y - mate_y) > _SIGHT
+            ):
+                kept[cell] = chance
+        total = sum(kept.values())
+        least = total * _LEAST_CHANCE
+        return {cell: chance / total if chance > least else _LEAST_CHANCE for cell, chance in kept.items()}
+
+
+def _cell(agent: Mapping[str, Any]) -> Cell:
+    x, y = agent["position"]
+    return x, y

@@ -1,0 +1,21 @@
+"""Weighted features: how a reflex agent judges its moves."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+Move = TypeVar("Move")
+
+
+def weigh(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    """The sum of each feature times its weight. A feature without a weight raises KeyError."""
+    total = 0.0
+    for name, amount in features.items():
+        total += amount * weights[name]
+    return total
+
+
+def best_moves(moves: Mapping[Move, Mapping[str, float]], weights: Mapping[str, float]) -> list[Move]:
+    """The moves whose features weigh most, in the order given."""
+    values = {move: weigh(features, weights) for move, features in moves.items()}
+    best = max(values.values(), default=0.0)
+    return [move for move, value in values.items() if value == best]

@@ -1,0 +1,69 @@
+"""A maze as a bot walks it: moves, distances and the two halves."""
+
+from collections.abc import Mapping
+from typing import Any
+
+Cell = tuple[int, int]
+
+_STEPS = {"North": (0, 1), "South": (0, -1), "East": (1, 0), "West": (-1, 0), "Stop": (0, 0)}
+
+
+class Maze:
+    """The floor of the maze in `setup`. Cells are (x, y) tuples."""
+
+    def __init__(self, setup: Mapping[str, Any]) -> None:
+        self.width: int = setup["width"]
+        self.height: int = setup["height"]
+        walls = {(x, y) for x, y in setup["walls"]}
+        self.cells: tuple[Cell, ...] = tuple(
+            (x, y) for x in range(self.width) for y in range(self.height) if (x, y) not in walls
+        )
+        # One tuple object for each cell, so that look-ups succeed on identity.
+        floor = {cell: cell for cell in self.cells}
+        self.moves: dict[Cell, dict[str, Cell]] = {
+            (x, y): {
+                action: floor[x + dx, y + dy]
+                for action, (dx, dy) in _STEPS.items()
+                if (x + dx, y + dy) in floor
+            }
+            for x, y in self.cells
+        }
+        """For each cell, its legal actions and where they lead. `Stop` is one of them."""
+        self._neighbours = {
+            cell: [there for there in moves.values() if there != cell] for cell, moves in self.moves.items()
+        }
+        self._distances: dict[Cell, dict[Cell, int]] = {}
+        self._half = self.width // 2
+
+    def distance(self, a: Cell, b: Cell) -> int:
+        """The steps of the shortest walk. Where there is none, the number of cells, which no walk reaches."""
+        return self.distances(a)[b]
+
+    def distances(self, cell: Cell) -> Mapping[Cell, int]:
+        """The `distance` from this cell to every cell. It is worked out when first asked for, and kept."""
+        found = self._distances.get(cell)
+        if found is None:
+            found = self._distances[cell] = self._search(cell)
+        return found
+
+    def side(self, cell: Cell) -> int:
+        """The seat whose half this cell lies in: 0 for Red, 1 for Blue."""
+        return 0 if cell[0] < self._half else 1
+
+    def border(self, seat: int) -> list[Cell]:
+        """The cells of this seat's half that are one step from the other half."""
+        column, across = (self._half, "West") if seat else (self._half - 1, "East")
+        return [cell for cell in self.cells if cell[0] == column and across in self.moves[cell]]
+
+    def _search(self, start: Cell) -> dict[Cell, int]:
+        neighbours, unreached = self._neighbours, len(self.cells)
+        found = dict.fromkeys(self.cells, unreached)
+        found[start] = 0
+        queue = [start]
+        for cell in queue:
+            steps = found[cell] + 1
+            for there in neighbours[cell]:
+                if found[there] == unreached:
+                    found[there] = steps
+                    queue.append(there)
+        return found
