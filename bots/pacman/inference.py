@@ -1,0 +1,30 @@
+"""The agents of `reflex`, which take each hidden opponent to be on its likeliest cell."""
+
+from typing import Any
+
+from arena import sdk
+from arena.bots.pacman import reflex
+from arena.bots.pacman.reflex import Cell, Reflex
+from arena.games.pacman import Beliefs
+
+PARAMS = {**reflex.PARAMS, "respawn": True}
+
+
+class Inference(Reflex):
+    def start(self) -> None:
+        super().start()
+        self.beliefs = Beliefs(self.setup, self.maze, respawn=self.params["respawn"])
+        self.last_action: str | None = None
+
+    def locate(self, observation: Any) -> dict[int, Cell]:
+        return {agent: self.beliefs.likeliest(agent) for agent in (1 - self.seat, 3 - self.seat)}
+
+    def act(self, observation: Any) -> str:
+        self.beliefs.update(observation, self.last_action)
+        self.debug(cells=self.beliefs.cells())
+        self.last_action = super().act(observation)
+        return self.last_action
+
+
+if __name__ == "__main__":
+    sdk.run(Inference, params=PARAMS)

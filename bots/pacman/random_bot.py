@@ -1,0 +1,15 @@
+"""Makes any legal move."""
+
+from typing import Any
+
+from arena import sdk
+
+
+class RandomBot(sdk.Bot):
+    def act(self, observation: Any) -> str:
+        action: str = self.rng.choice(observation["legal"])
+        return action
+
+
+if __name__ == "__main__":
+    sdk.run(RandomBot)
