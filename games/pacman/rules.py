@@ -63,7 +63,9 @@ class Pacman(Game[PacmanOptions]):
         self._layout = layout = generate_layout(options, seed) if map_text is None else read_layout(map_text)
         self._classic = options.preset == CLASSIC
         self._start_agent = Dice(seed, _COIN).below(2) if options.start_agent is None else options.start_agent
-        self._sonar_key = Dice(seed, _SONAR).bits()
+        self._sonar_dice = Dice(seed, _SONAR)
+        self._noise = self._sonar_dice.bits()
+        """One draw for each step, whoever looks. Each seat's four readings take half of its bits."""
         self._mover = self._start_agent
         self._agents = [_Agent(start) for start in layout.starts]
         self._score = 0
@@ -118,8 +120,7 @@ class Pacman(Game[PacmanOptions]):
                     if abs(other_x - mate_x) + abs(other_y - mate_y) > SIGHT:
                         views[opponent] = unseen = views[opponent].copy()
                         unseen["position"] = unseen["direction"] = None
-            # One draw has bits enough for all four readings.
-            draw = Dice(self._sonar_key + 2 * self.turn + seat).below(_PAIR_COUNT * _PAIR_COUNT)
+            draw = (self._noise >> 32 if seat else self._noise & 0xFFFFFFFF) % (_PAIR_COUNT * _PAIR_COUNT)
             (a, b), (c, d) = _NOISE_PAIRS[draw // _PAIR_COUNT], _NOISE_PAIRS[draw % _PAIR_COUNT]
             sonar = [sonar[0] + a, sonar[1] + b, sonar[2] + c, sonar[3] + d]
         max_turns = self.options.max_turns
@@ -167,6 +168,7 @@ class Pacman(Game[PacmanOptions]):
             mover.scared -= 1
         self._views[index] = self._view(mover)
         self._mover = (index + 1) % 4
+        self._noise = self._sonar_dice.bits()
         if self.turn == self.options.max_turns and self._reason == IN_PROGRESS:
             self._reason = TURN_LIMIT
         return {}
@@ -270,6 +272,7 @@ class Pacman(Game[PacmanOptions]):
         twin = copy(self)
         twin._agents = [copy(agent) for agent in self._agents]
         twin._views = self._views[:]
+        twin._sonar_dice = self._sonar_dice.copy()
         return twin
 
     def sample_action(self, seat: int, rng: Random) -> Json:
