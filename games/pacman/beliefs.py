@@ -12,6 +12,7 @@ _SIGHT = 5
 _NOISE = 6
 # Opponents do not walk at random, so a cell that is possible must never round down to impossible.
 _LEAST_CHANCE = 1e-9
+_PULL_OF_THE_BORDER = 4
 _CELLS_SHOWN = 8
 _FAINTEST_SHOWN = 0.02
 
@@ -29,7 +30,7 @@ class Beliefs:
         self._starts: list[Cell] = [(x, y) for x, y in setup["starts"]]
         self._start_agent: int = setup["start_agent"]
         self._eats_late = setup["preset"] == "classic"
-        self._steps = {cell: tuple(moves.values()) for cell, moves in maze.moves.items()}
+        self._motion = _motion_model(maze, 1 - self._seat)
         self._home = {cell for cell in maze.cells if maze.side(cell) == self._seat}
         opponents = (1 - self._seat, 3 - self._seat)
         self._beliefs: dict[int, Belief] = {agent: {self._starts[agent]: 1.0} for agent in opponents}
@@ -111,21 +112,19 @@ class Beliefs:
         return before - self._edible
 
     def _after_step(self, belief: Belief, eaten: set[Cell]) -> Belief:
-        """Every legal action is taken as equally likely. The dots then tell which steps did not happen."""
+        """One step of the motion model, without the steps that the dots rule out."""
         if eaten:
             return dict.fromkeys(eaten, 1.0)
-        steps, home = self._steps, self._home
+        motion, home = self._motion, self._home
         moved: Belief = {}
         for cell, chance in belief.items():
-            options = steps[cell]
-            share = chance / len(options)
-            for there in options:
-                moved[there] = moved.get(there, 0.0) + share
+            for there, share in motion[cell]:
+                moved[there] = moved.get(there, 0.0) + chance * share
         for cell in self._edible.intersection(moved):
             if cell not in home or cell in self._doubtful:
                 continue
             # In `classic` the step across the border eats nothing.
-            if not (self._eats_late and any(near not in home for near in steps[cell])):
+            if not (self._eats_late and any(near not in home for near, _ in motion[cell])):
                 del moved[cell]
         return moved
 
@@ -184,6 +183,22 @@ class Beliefs:
         total = sum(kept.values())
         least = total * _LEAST_CHANCE
         return {cell: chance / total if chance > least else _LEAST_CHANCE for cell, chance in kept.items()}
+
+
+def _motion_model(maze: Maze, seat: int) -> dict[Cell, list[tuple[Cell, float]]]:
+    """For each cell, where an agent of this seat steps next, and how likely that is.
+
+    Attackers and defenders both leave their start for the border. A plain random walk would lag far behind.
+    """
+    doors = [maze.distances(door) for door in maze.border(seat)]
+    depth = {cell: min([door[cell] for door in doors], default=0) for cell in maze.cells}
+    model = {}
+    for cell, moves in maze.moves.items():
+        at_home = maze.side(cell) == seat
+        odds = {to: _PULL_OF_THE_BORDER if at_home and depth[to] < depth[cell] else 1 for to in moves.values()}
+        total = sum(odds.values())
+        model[cell] = [(to, odd / total) for to, odd in odds.items()]
+    return model
 
 
 def _cell(agent: Mapping[str, Any]) -> Cell:

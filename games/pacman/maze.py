@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-Cell = tuple[int, int]
+from arena.games.pacman.maps import STEPS
 
-_STEPS = {"North": (0, 1), "South": (0, -1), "East": (1, 0), "West": (-1, 0), "Stop": (0, 0)}
+Cell = tuple[int, int]
 
 
 class Maze:
@@ -23,7 +23,7 @@ class Maze:
         self.moves: dict[Cell, dict[str, Cell]] = {
             (x, y): {
                 action: floor[x + dx, y + dy]
-                for action, (dx, dy) in _STEPS.items()
+                for action, (dx, dy) in STEPS.items()
                 if (x + dx, y + dy) in floor
             }
             for x, y in self.cells
