@@ -1,0 +1,138 @@
+"""Ants, hills, food and scores, and the phases of a turn that change them."""
+
+from collections import Counter
+from collections.abc import Mapping
+from copy import copy
+from typing import Self
+
+from arena.games.ants.maps import Map
+from arena.games.ants.options import AntsOptions
+from arena.games.dice import Dice
+
+RAZE_REWARD = 2
+HILL_COST = 1
+
+
+class Board:
+    def __init__(self, game_map: Map, options: AntsOptions) -> None:
+        self.map = game_map
+        self._options = options
+        self.hills = dict(game_map.hills)
+        """The standing hills' squares and owners, in reading order."""
+        self.touched = dict.fromkeys(self.hills, 0)
+        """The last turn in which each hill had an ant of its owner on it."""
+        self.ants = dict(game_map.ants if options.scenario and game_map.ants else game_map.hills)
+        """Each ant's square and owner."""
+        self.food = set(game_map.food if options.scenario else ())
+        self.dead: list[tuple[int, int]] = []
+        """The square and owner of each ant that died in the last turn, in reading order."""
+        self.hives = [0] * game_map.seats
+        self.scores = [self.hill_counts()[0]] * game_map.seats
+        self.charged: frozenset[int] = frozenset()
+        """The seats that have paid for their hills in advance, by being dropped."""
+        self.armies: list[int] = []
+        """`ants` as one bitboard for each seat."""
+        self._muster()
+
+    def clone(self) -> Self:
+        twin = copy(self)
+        twin.hills, twin.touched, twin.ants = self.hills.copy(), self.touched.copy(), self.ants.copy()
+        twin.food, twin.dead = self.food.copy(), self.dead[:]
+        twin.hives, twin.scores, twin.armies = self.hives[:], self.scores[:], self.armies[:]
+        return twin
+
+    def hill_counts(self) -> list[int]:
+        owners = list(self.hills.values())
+        return [owners.count(seat) for seat in range(self.map.seats)]
+
+    def ant_bits(self) -> int:
+        everyone = 0
+        for army in self.armies:
+            everyone |= army
+        return everyone
+
+    def _muster(self) -> None:
+        squares: list[list[int]] = [[] for _ in range(self.map.seats)]
+        for square, owner in self.ants.items():
+            squares[owner].append(square)
+        self.armies = [self.map.torus.bits(army) for army in squares]
+
+    def move(self, moves: Mapping[int, int]) -> None:
+        before = self.ants
+        targets = list(map(moves.get, before, before))
+        self.ants = dict(zip(targets, before.values(), strict=True))
+        self.dead = []
+        if len(self.ants) < len(before):
+            crowded = {square for square, count in Counter(targets).items() if count > 1}
+            self.dead = [ant for ant in zip(targets, before.values(), strict=True) if ant[0] in crowded]
+            for square in crowded:
+                del self.ants[square]
+        self._muster()
+
+    def battle(self) -> None:
+        ants, torus, radius2 = self.ants, self.map.torus, self._options.attackradius2
+        # Every ant is within its own seat's reach, so it has an enemy where two seats reach.
+        reached = contested = 0
+        for army in filter(None, self.armies):
+            reach = torus.spread(army, radius2)
+            contested |= reached & reach
+            reached |= reach
+        enemies = {}
+        for square in torus.squares(contested & self.ant_bits()):
+            owner = ants[square]
+            enemies[square] = [
+                near for near in torus.around(square, radius2) if ants.get(near, owner) != owner
+            ]
+        for square, foes in enemies.items():
+            if any(len(enemies[foe]) <= len(foes) for foe in foes):
+                owner = ants.pop(square)
+                self.armies[owner] ^= 1 << square
+                self.dead.append((square, owner))
+        self.dead.sort()
+
+    def raze(self, turn: int) -> bool:
+        """Returns whether any hill fell."""
+        standing = len(self.hills)
+        for square in [square for square in self.hills if square in self.ants]:
+            if self.ants[square] == self.hills[square]:
+                self.touched[square] = turn
+            else:
+                self._raze(square, self.ants[square])
+        return len(self.hills) < standing
+
+    def _raze(self, square: int, raider: int) -> None:
+        owner = self.hills.pop(square)
+        del self.touched[square]
+        self.scores[raider] += RAZE_REWARD
+        if owner not in self.charged:
+            self.scores[owner] -= HILL_COST
+
+    def spawn(self, turn: int, dice: Dice) -> None:
+        free = [
+            square for square, owner in self.hills.items() if self.hives[owner] and square not in self.ants
+        ]
+        dice.shuffle(free)  # The sort is stable, so this settles its ties.
+        for square in sorted(free, key=self.touched.__getitem__):
+            owner = self.hills[square]
+            if self.hives[owner]:
+                self.hives[owner] -= 1
+                self.ants[square] = owner
+                self.armies[owner] |= 1 << square
+                self.touched[square] = turn
+
+    def gather(self) -> None:
+        ants, torus, radius2 = self.ants, self.map.torus, self._options.spawnradius2
+        for square in torus.squares(torus.spread(self.ant_bits(), radius2) & torus.bits(self.food)):
+            self.food.remove(square)
+            gatherers = {ants[near] for near in torus.around(square, radius2) if near in ants}
+            if len(gatherers) == 1:
+                self.hives[gatherers.pop()] += 1
+
+    def charge(self, seat: int) -> None:
+        """A dropped seat pays for all of its hills at once."""
+        self.scores[seat] -= HILL_COST * self.hill_counts()[seat]
+        self.charged |= {seat}
+
+    def award_bonus(self, survivor: int) -> None:
+        for square in [square for square, owner in self.hills.items() if owner != survivor]:
+            self._raze(square, survivor)

@@ -1,0 +1,84 @@
+"""Turns a seat's action into moves. A bad order is counted and skipped."""
+
+import re
+import reprlib
+from typing import NamedTuple
+
+from arena.games.ants.board import Board
+from arena.games.interface import MAX_MAP_SIDE, Json
+
+_COORDINATES = {str(number): number for number in range(MAX_MAP_SIDE)}
+_PADDED = re.compile(r"\+?([0-9]+)|-(0+)")
+_OFF_BOARD = -1
+
+_MALFORMED = 'is not an order. Write [row, col, "n"], with n, e, s or w'
+_NOT_A_LIST = "is not a list of orders"
+_REPEATED = "is for an ant that has an order already"
+_NO_ANT = "names a square without an ant of this seat"
+
+
+class Orders(NamedTuple):
+    moves: dict[int, int]
+    """From square, to square."""
+    ignored: int = 0
+    """The number of orders into water or food."""
+    invalid: int = 0
+    complaint: str = ""
+    """What was wrong with the first invalid one."""
+
+
+def read_orders(action: Json, seat: int, board: Board) -> Orders:
+    if action is None:
+        return Orders({})
+    if not isinstance(action, list | tuple):
+        return Orders({}, 0, 1, _complaint(action, _NOT_A_LIST))
+
+    torus, water, food, owner_at = board.map.torus, board.map.water, board.food, board.ants.get
+    rows, cols, steps = torus.rows, torus.cols, torus.steps
+    moves: dict[int, int] = {}
+    ignored = 0
+    faults = []
+    for order in action:
+        if isinstance(order, str):
+            words = order.lower().split()
+            if not words or words[0][0] == "#":
+                continue
+            if len(words) != 4 or words[0] != "o":
+                faults.append((order, _MALFORMED))
+                continue
+            row = _COORDINATES.get(words[1]) or _odd_coordinate(words[1])
+            col = _COORDINATES.get(words[2]) or _odd_coordinate(words[2])
+            step = steps.get(words[3])
+        elif isinstance(order, (list, tuple)) and len(order) == 3:
+            row, col, direction = order
+            well_typed = type(row) is int and type(col) is int and isinstance(direction, str)
+            step = steps.get(direction.lower()) if well_typed else None
+        else:
+            step = None
+
+        if step is None:
+            faults.append((order, _MALFORMED))
+        elif not (0 <= row < rows and 0 <= col < cols) or owner_at(square := row * cols + col) != seat:
+            faults.append((order, _NO_ANT))
+        elif square in moves:
+            faults.append((order, _REPEATED))
+        elif (target := step[square]) in water or target in food:
+            ignored += 1
+        else:
+            moves[square] = target
+    return Orders(moves, ignored, len(faults), _complaint(*faults[0]) if faults else "")
+
+
+def _odd_coordinate(word: str) -> int:
+    """A sign and leading zeros are fine. `int` would accept more, and raise on thousands of digits."""
+    if not (number := _PADDED.fullmatch(word)):
+        return _OFF_BOARD
+    return _COORDINATES.get((number[1] or number[2]).lstrip("0") or "0", _OFF_BOARD)
+
+
+def _complaint(order: Json, fault: str) -> str:
+    try:
+        text = reprlib.repr(order)
+    except ValueError:  # An integer too long to print.
+        text = "this"
+    return f"{text if len(text) <= 40 else text[:37] + '...'} {fault}."

@@ -1,0 +1,252 @@
+"""The rules of Ants: colonies gather food, fight in the fog and raze each other's hills."""
+
+from collections.abc import Collection, Iterable, Mapping
+from copy import copy
+from math import isqrt
+from random import Random
+from typing import ClassVar, Self
+
+from arena.games.ants.board import Board
+from arena.games.ants.cutoffs import LONE_SURVIVOR, Dominance, cutoff_reason
+from arena.games.ants.drawing import draw_frame
+from arena.games.ants.food import FoodSupply
+from arena.games.ants.generator import generate_map
+from arena.games.ants.maps import SEAT_COUNTS, Map, read_map
+from arena.games.ants.options import AntsOptions
+from arena.games.ants.orders import read_orders
+from arena.games.ants.torus import MOVES
+from arena.games.ants.views import Scene, View
+from arena.games.dice import Dice
+from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, GameError, Json, Result, TimeLimits, ranks_by
+
+__all__ = ["MOVES", "Ants"]
+
+SURVIVED, ELIMINATED, DROPPED, INVALID = _STATUSES = "survived", "eliminated", "dropped", "invalid"
+_MAP_DICE, _FOOD_DICE, _SPAWN_DICE = range(3)
+
+
+class Ants(Game[AntsOptions]):
+    summary = "Colonies gather food, fight in the fog and raze hills (Google AI Challenge 2011)"
+    rules_version = 1
+    seat_counts = SEAT_COUNTS
+    time_limits = TimeLimits(turn_ms=500, bank_ms=2000, start_ms=10_000)
+    options_type = AntsOptions
+    presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {
+        "quick": {"max_turns": 300},
+        "contest": {"max_turns": 1000, "min_area": 900, "max_area": 2400},
+    }
+
+    def __init__(self, *, seats: int, seed: int, options: AntsOptions, map_text: str | None) -> None:
+        super().__init__(seats=seats, seed=seed, options=options, map_text=map_text)
+        game_map = generate_map(seats, options, seed, _MAP_DICE) if map_text is None else read_map(map_text)
+        _check_size(game_map, options.attackradius2)
+        self._board = board = Board(game_map, options)
+        self._supply = None
+        if options.food == "symmetric":
+            self._supply = FoodSupply(game_map, options, Dice(seed, _FOOD_DICE))
+            self._supply.start(board.food, board.ants)
+        self._living = [seat for seat in range(seats) if board.armies[seat]]
+        self._statuses = [SURVIVED] * seats
+        self._player_turns = [0] * seats
+        self._rejected: dict[int, tuple[int, int]] = {}
+        """By seat, the numbers of ignored and of invalid orders in the last step."""
+        self._dominance = Dominance()
+        self._reason = IN_PROGRESS
+        self._views = [View((seat,)) for seat in range(seats)]
+        self._end_if_over()
+        self._look(range(seats))
+        self._send_off(seat for seat in range(seats) if seat not in self.to_move())
+
+    @classmethod
+    def seats_on_map(cls, map_text: str) -> int:
+        return read_map(map_text).seats
+
+    def setup(self, seat: int) -> Json:
+        torus, options = self._board.map.torus, self.options
+        return {
+            "rows": torus.rows,
+            "cols": torus.cols,
+            "max_turns": options.max_turns,
+            "viewradius2": options.viewradius2,
+            "attackradius2": options.attackradius2,
+            "spawnradius2": options.spawnradius2,
+        }
+
+    def to_move(self) -> list[int]:
+        return self._living[:] if self._reason == IN_PROGRESS else []
+
+    def observe(self, seat: int) -> Json:
+        return self._views[seat].observation.copy()
+
+    def _step(self, actions: Mapping[int, Json], dropped: Collection[int]) -> dict[int, str]:
+        for seat in self._living:
+            self._player_turns[seat] = self.turn
+        self._rejected = {}
+        silent = [seat for seat in self._living if seat in dropped]
+        self._remove(silent, DROPPED)
+        # If the drops have decided the game, the contest read nobody's orders.
+        moves, forfeits = ({}, {}) if silent and self._cutoff() else self._read(actions)
+        self._remove(list(forfeits), INVALID)
+        self._play_phases(moves)
+
+        if eliminated := [seat for seat in self._living if not self._board.armies[seat]]:
+            self._look(eliminated)
+            for seat in eliminated:  # One at a time, so each sees those after it as survivors still.
+                self._living.remove(seat)
+                self._statuses[seat] = ELIMINATED
+                self._send_off([seat])
+        over = self._end_if_over()
+        self._look(self._living)
+        if over:
+            self._send_off(self._living)
+        return forfeits
+
+    def _read(self, actions: Mapping[int, Json]) -> tuple[dict[int, int], dict[int, str]]:
+        moves: dict[int, int] = {}
+        forfeits = {}
+        for seat in self._living:
+            orders = read_orders(actions.get(seat), seat, self._board)
+            moves |= orders.moves
+            if orders.ignored or orders.invalid:
+                self._rejected[seat] = orders.ignored, orders.invalid
+            if orders.invalid and self.options.strict:
+                forfeits[seat] = orders.complaint
+        return moves, forfeits
+
+    def _play_phases(self, moves: Mapping[int, int]) -> None:
+        board = self._board
+        board.move(moves)
+        board.battle()
+        besieged = {board.hills[square] for square, _ in board.dead if square in board.hills}
+        if board.raze(self.turn):
+            self._dominance = self._dominance._replace(turns=0)
+        board.spawn(self.turn, Dice(self.seed, _SPAWN_DICE, self.turn))
+        board.gather()
+        if self._supply:
+            self._supply.replenish(board.food, board.ants)
+        self._dominance = self._dominance.after_turn(board, self.options.cutoff_percent, besieged)
+
+    def _drop(self, seats: list[int]) -> None:
+        self._remove(seats, DROPPED)
+        if not self._end_if_over():
+            return
+        # The survivors' views are replaced, since the bonus may have razed hills in them.
+        scene = Scene(self._board, self.options.viewradius2)
+        for seat in self._living:
+            shown = self._views[seat]
+            view = scene.view_after(shown if self.turn else View((seat,)))
+            view.observation["new_water"] = shown.observation["new_water"]
+            self._views[seat] = view
+        self._send_off(self._living)
+
+    def _remove(self, seats: list[int], status: str) -> None:
+        """Their ants stay on the board, and they see nothing more."""
+        for seat in seats:
+            self._living.remove(seat)
+            self._statuses[seat] = status
+            self._board.charge(seat)
+        self._send_off(seats)
+
+    def _cutoff(self) -> str | None:
+        return cutoff_reason(self._board, self._living, self._dominance, self.options.cutoff_turn)
+
+    def _end_if_over(self) -> bool:
+        self._reason = self._cutoff() or (TURN_LIMIT if self.turn == self.options.max_turns else IN_PROGRESS)
+        if self._reason == LONE_SURVIVOR:
+            self._board.award_bonus(self._living[0])
+        return self._reason != IN_PROGRESS
+
+    def _look(self, seats: Iterable[int]) -> None:
+        scene = Scene(self._board, self.options.viewradius2)
+        for seat in seats:
+            self._views[seat] = scene.view_after(self._views[seat])
+
+    def _send_off(self, seats: Iterable[int]) -> None:
+        for seat in seats:
+            view = self._views[seat]
+            self._views[seat] = view.with_end(self._board.scores, self._statuses, self._player_turns)
+
+    def result(self) -> Result:
+        scores = self._board.scores
+        return Result(ranks_by(scores), scores[:], self._reason)
+
+    def clone(self) -> Self:
+        twin = copy(self)
+        twin._board = self._board.clone()
+        twin._supply = self._supply.clone() if self._supply else None
+        twin._living, twin._statuses = self._living[:], self._statuses[:]
+        twin._player_turns, twin._views = self._player_turns[:], self._views[:]
+        return twin
+
+    def sample_action(self, seat: int, rng: Random) -> Json:
+        """Each ant steps in a random direction, unless that is blocked or would kill one of its own."""
+        board = self._board
+        torus, directions = board.map.torus, tuple(MOVES)
+        ants = torus.squares(board.armies[seat])
+        taken = set(ants)
+        orders = []
+        for square in ants:
+            direction = directions[int(rng.random() * 4)]  # Only `random()` is the same on every Python.
+            target = torus.steps[direction][square]
+            if target not in taken and target not in board.map.water and target not in board.food:
+                taken ^= {square, target}
+                orders.append([*divmod(square, torus.cols), direction])
+        return orders
+
+    def frame(self) -> Json:
+        board = self._board
+        cols = board.map.torus.cols
+        rejected = [self._rejected.get(seat, (0, 0)) for seat in range(self.seats)]
+
+        def placed(things: Iterable[tuple[int, int]]) -> list[list[int]]:
+            return [[square // cols, square % cols, owner] for square, owner in things]
+
+        return {
+            "turn": self.turn,
+            **self.setup(0),
+            "terrain": list(board.map.terrain),
+            "hills": placed(board.hills.items()),
+            "razed": placed(hill for hill in board.map.hills.items() if hill[0] not in board.hills),
+            "ants": placed(sorted(board.ants.items())),
+            "dead": placed(board.dead),
+            "food": [[square // cols, square % cols] for square in sorted(board.food)],
+            "hives": board.hives[:],
+            "scores": board.scores[:],
+            "alive": [seat in self._living for seat in range(self.seats)],
+            "status": self._statuses[:],
+            "player_turns": self._player_turns[:],
+            "cutoff": list(self._dominance),
+            "rejected": [{"ignored": ignored, "invalid": invalid} for ignored, invalid in rejected],
+            "owners": [list(view.owners) for view in self._views],
+        }
+
+    def draw(self) -> str:
+        return draw_frame(self.frame())
+
+    def integer_state(self) -> Json:
+        board, supply = self._board, self._supply
+        torus, holder = board.map.torus, self._dominance.holder
+        return [
+            [self.turn, torus.rows, torus.cols],
+            list(board.map.water_bits.to_bytes(torus.size // 8 + 1, "little")),
+            [[square, owner, board.touched[square]] for square, owner in board.hills.items()],
+            [list(ant) for ant in sorted(board.ants.items())],
+            sorted(board.food),
+            [board.hives[:], board.scores[:], [_STATUSES.index(status) for status in self._statuses]],
+            [-1 if holder is None else self.seats if holder == "food" else holder, self._dominance.turns],
+            [supply.budget, *map(list, sorted(supply.pending.items()))] if supply else [],
+        ]
+
+    def has_chance(self) -> bool:
+        """Without new food, chance only picks between a seat's hills."""
+        owners = self._board.map.hills.values()
+        return self._supply is not None or len(set(owners)) < len(owners)
+
+
+def _check_size(game_map: Map, attackradius2: int) -> None:
+    torus, span = game_map.torus, 2 * isqrt(attackradius2)
+    if min(torus.rows, torus.cols) <= span:
+        raise GameError(
+            f"a map of {torus.rows} by {torus.cols} is too small for an attackradius2 of {attackradius2}: "
+            f"an ant would reach an enemy both ways round. Use sides over {span}, or a smaller radius."
+        )

@@ -1,0 +1,131 @@
+"""A grid that wraps on both axes.
+
+A square is the number `row * cols + col`, so ascending order is reading order. A set of squares can be a
+bitboard: an integer in which those bits are set.
+"""
+
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property, lru_cache
+from math import isqrt
+from types import MappingProxyType
+
+MOVES: Mapping[str, tuple[int, int]] = MappingProxyType(
+    {"n": (-1, 0), "e": (0, 1), "s": (1, 0), "w": (0, -1)}
+)
+"""Each direction's step as (drow, dcol). (0, 0) is top left."""
+
+_IS_SET = bytes([0] + [1] * 255)
+_BITS_OF_BYTE = tuple(tuple(bit for bit in range(8) if byte >> bit & 1) for byte in range(256))
+
+
+class Torus:
+    def __init__(self, rows: int, cols: int) -> None:
+        self.rows, self.cols = rows, cols
+        self.size = rows * cols
+        self.everywhere = (1 << self.size) - 1
+        self._byte_count = (self.size + 7) // 8
+        self._first_col = self.bits(range(0, self.size, cols))
+        self._last_col = self._first_col << cols - 1
+
+    def square(self, row: int, col: int) -> int:
+        return row % self.rows * self.cols + col % self.cols
+
+    def gaps(self, one: int, other: int) -> tuple[int, int]:
+        """The rows and the columns between two squares, each the shorter way round."""
+        down = (one // self.cols - other // self.cols) % self.rows
+        across = (one - other) % self.cols
+        return min(down, self.rows - down), min(across, self.cols - across)
+
+    @cached_property
+    def steps(self) -> dict[str, list[int]]:
+        """`steps[direction][square]` is where that move leads."""
+        squares = list(range(self.size))
+        lines = [squares[start : start + self.cols] for start in range(0, self.size, self.cols)]
+        return {
+            "n": squares[-self.cols :] + squares[: -self.cols],
+            "e": [square for line in lines for square in line[1:] + line[:1]],
+            "s": squares[self.cols :] + squares[: self.cols],
+            "w": [square for line in lines for square in line[-1:] + line[:-1]],
+        }
+
+    def around(self, square: int, radius2: int) -> list[int]:
+        """The squares within a radius, the centre included."""
+        rows, cols = self.rows, self.cols
+        row, col = divmod(square, cols)
+        return [
+            (row + down) % rows * cols + (col + across) % cols for down, across in _disc(radius2, rows, cols)
+        ]
+
+    def bits(self, squares: Iterable[int]) -> int:
+        packed = bytearray(self._byte_count)
+        for square in squares:
+            packed[square >> 3] |= 1 << (square & 7)
+        return int.from_bytes(packed, "little")
+
+    def squares(self, bits: int) -> list[int]:
+        """A bitboard's squares, in reading order."""
+        if not bits:
+            return []
+        packed = bits.to_bytes(self._byte_count, "little")
+        find = packed.translate(_IS_SET).find
+        found = []
+        index = find(1)
+        while index >= 0:
+            for bit in _BITS_OF_BYTE[packed[index]]:
+                found.append(index * 8 + bit)
+            index = find(1, index + 1)
+        return found
+
+    def spread(self, bits: int, radius2: int) -> int:
+        """The squares within a radius of any square in `bits`.
+
+        A disc is a stack of ever wider rows. So the set is widened a step at a time, and each width is
+        shifted to its rows on a board with margins above and below, which are folded back at the end.
+        """
+        cols, first_col, last_col = self.cols, self._first_col, self._last_col
+        widths = _half_widths(radius2, self.rows, cols)
+        margin = (len(widths) - 1) * cols
+        stacked = width = 0
+        for down in reversed(range(len(widths))):
+            while width < widths[down]:
+                left_edge, right_edge = bits & first_col, bits & last_col
+                bits |= (bits ^ right_edge) << 1 | (bits ^ left_edge) >> 1
+                if left_edge or right_edge:
+                    bits |= left_edge << cols - 1 | right_edge >> cols - 1
+                width += 1
+            stacked |= bits << margin + down * cols
+            if down:
+                stacked |= bits << margin - down * cols
+        above, below = stacked & (1 << margin) - 1, stacked >> margin + self.size
+        return stacked >> margin & self.everywhere | above << self.size - margin | below
+
+    def flood(self, start: int, within: int) -> int:
+        """The squares that can be walked to from those of `start`, without leaving `within`."""
+        reached = 0
+        while start != reached:
+            reached, start = start, start | self.spread(start, 1) & within
+        return reached
+
+
+@lru_cache(maxsize=16)
+def torus_of(rows: int, cols: int) -> Torus:
+    """A shared torus, whose tables are built once."""
+    return Torus(rows, cols)
+
+
+@cache
+def _half_widths(radius2: int, rows: int, cols: int) -> tuple[int, ...]:
+    """How far a disc reaches sideways, by distance from its middle row. Half way round is far enough."""
+    reach = min(isqrt(radius2), rows // 2)
+    return tuple(min(isqrt(radius2 - down * down), cols // 2) for down in range(reach + 1))
+
+
+@cache
+def _disc(radius2: int, rows: int, cols: int) -> tuple[tuple[int, int], ...]:
+    widths = _half_widths(radius2, rows, cols)
+    offsets = {
+        (down % rows, across % cols)
+        for down in range(1 - len(widths), len(widths))
+        for across in range(-widths[abs(down)], widths[abs(down)] + 1)
+    }
+    return tuple(sorted(offsets))

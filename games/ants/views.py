@@ -1,0 +1,70 @@
+"""Fog: what one seat sees of the board, with the owners in its own numbering."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from arena.games.ants.board import Board
+from arena.games.interface import Json
+
+
+class View(NamedTuple):
+    owners: tuple[int, ...]
+    """The true seat behind each owner number given out so far. The first is the viewer."""
+    known_water: int = 0
+    """A bitboard of all the water that the seat has been told of."""
+    observation: Json = None
+    listed: int = 1
+    """How many numbers were out once the ants had been listed. An end block names only those."""
+
+    def with_end(self, scores: Sequence[int], statuses: Sequence[str], turns: Sequence[int]) -> "View":
+        """The last view, with the facts of the contest's end block."""
+        owners = self.owners[: self.listed]
+        unknown = [None] * (len(scores) - len(owners))
+        facts: dict[str, Sequence[Json]] = {"scores": scores, "status": statuses, "player_turns": turns}
+        end = {name: [*(by_seat[seat] for seat in owners), *unknown] for name, by_seat in facts.items()}
+        return self._replace(observation={**self.observation, "end": {"players": len(scores), **end}})
+
+
+class Scene:
+    """One position, with the work done that all seats' views of it share."""
+
+    def __init__(self, board: Board, viewradius2: int) -> None:
+        self._board = board
+        self._viewradius2 = viewradius2
+        torus = board.map.torus
+        self._ant_bits = board.ant_bits()
+        self._food_bits = torus.bits(board.food)
+        self._hill_bits = torus.bits(board.hills)
+
+    def view_after(self, earlier: View) -> View:
+        board = self._board
+        torus, seat = board.map.torus, earlier.owners[0]
+        squares, cols = torus.squares, torus.cols
+        sight = torus.spread(board.armies[seat], self._viewradius2)
+        known_water = earlier.known_water | sight & board.map.water_bits
+        numbers = {owner: number for number, owner in enumerate(earlier.owners)}
+
+        def renumbered(things: Iterable[tuple[int, int]]) -> list[list[int]]:
+            return [
+                [at // cols, at % cols, numbers[owner] if owner in numbers else meet(owner)]
+                for at, owner in things
+            ]
+
+        def meet(owner: int) -> int:
+            numbers[owner] = len(numbers)
+            return numbers[owner]
+
+        # Numbers are given out in this order: ants, hills, the dead.
+        in_sight = squares(sight & self._ant_bits)
+        ants = renumbered(zip(in_sight, map(board.ants.__getitem__, in_sight), strict=True))
+        listed = len(numbers)
+        hills = renumbered((at, board.hills[at]) for at in squares(sight & self._hill_bits))
+        dead = renumbered((at, owner) for at, owner in board.dead if owner == seat or sight >> at & 1)
+        observation = {
+            "new_water": [[at // cols, at % cols] for at in squares(known_water ^ earlier.known_water)],
+            "hills": hills,
+            "ants": ants,
+            "food": [[at // cols, at % cols] for at in squares(sight & self._food_bits)],
+            "dead": dead,
+        }
+        return View(tuple(numbers), known_water, observation, listed)
