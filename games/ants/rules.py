@@ -179,17 +179,14 @@ class Ants(Game[AntsOptions]):
         return twin
 
     def sample_action(self, seat: int, rng: Random) -> Json:
-        """Each ant steps in a random direction, unless that is blocked or would kill one of its own."""
+        """Each ant steps in a random direction, or stays if that is blocked."""
         board = self._board
         torus, directions = board.map.torus, tuple(MOVES)
-        ants = torus.squares(board.armies[seat])
-        taken = set(ants)
         orders = []
-        for square in ants:
+        for square in torus.squares(board.armies[seat]):
             direction = directions[int(rng.random() * 4)]  # Only `random()` is the same on every Python.
             target = torus.steps[direction][square]
-            if target not in taken and target not in board.map.water and target not in board.food:
-                taken ^= {square, target}
+            if target not in board.map.water and target not in board.food:
                 orders.append([*divmod(square, torus.cols), direction])
         return orders
 
