@@ -5,5 +5,5 @@ rounds: 3
 bots:
   - random
   - forager
-  - {name: forager-astar, builtin: forager, params: {search: astar}}
+  - {name: forager-greedy, builtin: forager, params: {search: greedy}}
   - champion
