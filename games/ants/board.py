@@ -51,11 +51,15 @@ class Board:
             everyone |= army
         return everyone
 
-    def _muster(self) -> None:
+    def colonies(self) -> list[list[int]]:
+        """The squares of each seat's ants. Listing them is cheaper than reading them off a bitboard."""
         squares: list[list[int]] = [[] for _ in range(self.map.seats)]
         for square, owner in self.ants.items():
             squares[owner].append(square)
-        self.armies = [self.map.torus.bits(army) for army in squares]
+        return squares
+
+    def _muster(self) -> None:
+        self.armies = [self.map.torus.bits(colony) for colony in self.colonies()]
 
     def move(self, moves: Mapping[int, int]) -> None:
         before = self.ants

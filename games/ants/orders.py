@@ -10,6 +10,7 @@ from arena.games.interface import MAX_MAP_SIDE, Json
 _COORDINATES = {str(number): number for number in range(MAX_MAP_SIDE)}
 _PADDED = re.compile(r"\+?([0-9]+)|-(0+)")
 _OFF_BOARD = -1
+_SEQUENCES = (list, tuple)
 
 _MALFORMED = 'is not an order. Write [row, col, "n"], with n, e, s or w'
 _NOT_A_LIST = "is not a list of orders"
@@ -30,7 +31,7 @@ class Orders(NamedTuple):
 def read_orders(action: Json, seat: int, board: Board) -> Orders:
     if action is None:
         return Orders({})
-    if not isinstance(action, list | tuple):
+    if not isinstance(action, _SEQUENCES):
         return Orders({}, 0, 1, _complaint(action, _NOT_A_LIST))
 
     torus, water, food, owner_at = board.map.torus, board.map.water, board.food, board.ants.get
@@ -46,13 +47,15 @@ def read_orders(action: Json, seat: int, board: Board) -> Orders:
             if len(words) != 4 or words[0] != "o":
                 faults.append((order, _MALFORMED))
                 continue
-            row = _COORDINATES.get(words[1]) or _odd_coordinate(words[1])
-            col = _COORDINATES.get(words[2]) or _odd_coordinate(words[2])
+            try:
+                row, col = _COORDINATES[words[1]], _COORDINATES[words[2]]
+            except KeyError:
+                row, col = _odd_coordinate(words[1]), _odd_coordinate(words[2])
             step = steps.get(words[3])
-        elif isinstance(order, (list, tuple)) and len(order) == 3:
+        elif isinstance(order, _SEQUENCES) and len(order) == 3:
             row, col, direction = order
             well_typed = type(row) is int and type(col) is int and isinstance(direction, str)
-            step = steps.get(direction.lower()) if well_typed else None
+            step = (steps.get(direction) or steps.get(direction.lower())) if well_typed else None
         else:
             step = None
 

@@ -1,6 +1,6 @@
 """Fog: what one seat sees of the board, with the owners in its own numbering."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from arena.games.ants.board import Board
@@ -33,6 +33,7 @@ class Scene:
         self._viewradius2 = viewradius2
         torus = board.map.torus
         self._ant_bits = board.ant_bits()
+        self._colonies = board.colonies()
         self._food_bits = torus.bits(board.food)
         self._hill_bits = torus.bits(board.hills)
 
@@ -44,22 +45,19 @@ class Scene:
         known_water = earlier.known_water | sight & board.map.water_bits
         numbers = {owner: number for number, owner in enumerate(earlier.owners)}
 
-        def renumbered(things: Iterable[tuple[int, int]]) -> list[list[int]]:
-            return [
-                [at // cols, at % cols, numbers[owner] if owner in numbers else meet(owner)]
-                for at, owner in things
-            ]
-
-        def meet(owner: int) -> int:
-            numbers[owner] = len(numbers)
-            return numbers[owner]
+        def renumbered(places: Sequence[int], owners: Sequence[int]) -> list[list[int]]:
+            for owner in dict.fromkeys(owners):
+                numbers.setdefault(owner, len(numbers))
+            return [[at // cols, at % cols, numbers[owner]] for at, owner in zip(places, owners, strict=True)]
 
         # Numbers are given out in this order: ants, hills, the dead.
-        in_sight = squares(sight & self._ant_bits)
-        ants = renumbered(zip(in_sight, map(board.ants.__getitem__, in_sight), strict=True))
+        places = sorted(self._colonies[seat] + squares(sight & self._ant_bits ^ board.armies[seat]))
+        ants = renumbered(places, list(map(board.ants.__getitem__, places)))
         listed = len(numbers)
-        hills = renumbered((at, board.hills[at]) for at in squares(sight & self._hill_bits))
-        dead = renumbered((at, owner) for at, owner in board.dead if owner == seat or sight >> at & 1)
+        places = squares(sight & self._hill_bits)
+        hills = renumbered(places, [board.hills[at] for at in places])
+        fallen = [(at, owner) for at, owner in board.dead if owner == seat or sight >> at & 1]
+        dead = renumbered([at for at, _ in fallen], [owner for _, owner in fallen])
         observation = {
             "new_water": [[at // cols, at % cols] for at in squares(known_water ^ earlier.known_water)],
             "hills": hills,
