@@ -1,0 +1,23 @@
+"""Ants, the game of the Google AI Challenge 2011, and helpers for its bots.
+
+The names listed here are stable. The modules behind them are not.
+"""
+
+from arena.games.ants.forecast import Forecast
+from arena.games.ants.reservations import Reservations
+from arena.games.ants.rules import MOVES, Ants
+from arena.games.ants.search import SEARCHES, Route, distances, find_path, first_direction
+from arena.games.ants.world import World
+
+__all__ = [
+    "MOVES",
+    "SEARCHES",
+    "Ants",
+    "Forecast",
+    "Reservations",
+    "Route",
+    "World",
+    "distances",
+    "find_path",
+    "first_direction",
+]

@@ -1,0 +1,101 @@
+"""Paths over a remembered map: three searches from one square, and distances from many."""
+
+from collections.abc import Container, Iterable, Sequence
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from arena.games.ants.reservations import Reservations
+from arena.games.ants.world import World
+
+__all__ = ["SEARCHES", "Route", "distances", "find_path", "first_direction"]
+
+# The searches differ only in what they weigh: (the steps taken, the least steps that can be left).
+_WEIGHTS = {"bfs": (1, 0), "greedy": (0, 1), "astar": (1, 1)}
+SEARCHES = tuple(_WEIGHTS)
+
+
+class Route(NamedTuple):
+    path: list[int]
+    """The squares from start to end, both included. Empty if no path was found."""
+    expanded: int
+    """The number of squares that the search took up."""
+
+
+def find_path(
+    world: World,
+    start: int,
+    goal: int,
+    search: str = "astar",
+    *,
+    near: int = 0,
+    avoid: Container[int] = (),
+    reservations: Reservations | None = None,
+    nodes: int | None = None,
+) -> Route:
+    """A path around water and `avoid` that ends at most `near` from the goal by `World.distance`.
+
+    `bfs` and `astar` find a shortest one. No square is expanded twice, so a path never waits, steps back or
+    loops, and with `reservations` a path that needs to may be missed. The search gives up after `nodes`
+    squares. It reserves nothing, and the ant's own old path must be released first.
+    """
+    if search not in SEARCHES:
+        raise ValueError(f"unknown search {search!r}. Use {', '.join(SEARCHES)}.")
+    per_step, per_gap = _WEIGHTS[search]
+    rows, cols, exits = world.rows, world.cols, world.exits
+    goal_row, goal_col = divmod(goal, cols)
+    limit = rows * cols if nodes is None else nodes
+    came_from = {start: start}
+    steps_to = {start: 0}
+    expanded: set[int] = set()
+    # Ties go to the square nearer the goal, if the search heeds that, and then to the one found first.
+    heap = [(0, 0, 0, start, world.distance(start, goal))]
+    found = 0
+    while heap and len(expanded) < limit:
+        _, _, _, square, gap = heappop(heap)
+        if square in expanded:
+            continue
+        expanded.add(square)
+        steps = steps_to[square]
+        if gap <= near and (reservations is None or reservations.can_stay(square, steps)):
+            return Route(_trace(came_from, square), len(expanded))
+        steps += 1
+        for step in exits[square]:
+            if step in expanded or step in avoid or (step in steps_to and steps_to[step] <= steps):
+                continue
+            if reservations is not None and not reservations.is_free(step, steps):
+                continue
+            came_from[step], steps_to[step] = square, steps
+            # `World.distance` is written out, because a call would take a third of the search's time.
+            down, right = abs(step // cols - goal_row), abs(step % cols - goal_col)
+            gap = (down if 2 * down < rows else rows - down) + (right if 2 * right < cols else cols - right)
+            found += 1
+            heappush(heap, (per_step * steps + per_gap * gap, per_gap * gap, found, step, gap))
+    return Route([], len(expanded))
+
+
+def _trace(came_from: dict[int, int], end: int) -> list[int]:
+    path = [end]
+    while (before := came_from[path[-1]]) != path[-1]:
+        path.append(before)
+    return path[::-1]
+
+
+def first_direction(world: World, path: Sequence[int]) -> str | None:
+    """The direction of a path's first step, or None if it has none."""
+    return world.direction(path[0], path[1]) if len(path) > 1 and path[0] != path[1] else None
+
+
+def distances(world: World, sources: Iterable[int], *, steps: int | None = None) -> dict[int, int]:
+    """The length of the walk from the nearest source to each square within `steps`, nearest first."""
+    exits = world.exits
+    reached = dict.fromkeys(sources, 0)
+    ring, distance = list(reached), 0
+    while ring and (steps is None or distance < steps):
+        distance += 1
+        inner, ring = ring, []
+        for square in inner:
+            for step in exits[square]:
+                if step not in reached:
+                    reached[step] = distance
+                    ring.append(step)
+    return reached

@@ -1,0 +1,141 @@
+"""What one seat knows of the board: the geometry of the torus, and what it has seen through the fog."""
+
+from math import isqrt
+
+from arena.games.ants.rules import MOVES
+from arena.games.interface import Json
+
+__all__ = ["World"]
+
+
+class World:
+    """A remembered map. Give it every observation in turn, because water is reported only once.
+
+    A square is one integer, `row * cols + col`. Squares that were never seen count as land.
+    """
+
+    def __init__(self, setup: Json) -> None:
+        self.rows: int = setup["rows"]
+        self.cols: int = setup["cols"]
+        self.viewradius2: int = setup["viewradius2"]
+        self.attackradius2: int = setup["attackradius2"]
+        self.turn = 0
+        """The number of observations taken in."""
+        self.water: set[int] = set()
+        self.ants: set[int] = set()
+        """This seat's own."""
+        self.enemies: dict[int, int] = {}
+        """The other seats' ants that are in sight, with their owners."""
+        self.food: set[int] = set()
+        """Food and hills are remembered until their square is seen without them."""
+        self.hills: set[int] = set()
+        self.enemy_hills: dict[int, int] = {}
+        self.last_seen = [0] * (self.rows * self.cols)
+        """By square, the `turn` in which it was last in sight, or 0."""
+        self.exits = [
+            tuple(dict.fromkeys(self.neighbours(square).values())) for square in range(len(self.last_seen))
+        ]
+        """By square, the neighbours that are not known to be water."""
+        self._discs: dict[tuple[int, int], tuple[int, ...]] = {}
+        self._sight = [self._runs(col, self.viewradius2) for col in range(self.cols)]
+
+    def update(self, observation: Json) -> None:
+        """Take in a turn's observation."""
+        self.turn += 1
+        cols = self.cols
+        for row, col in observation["new_water"]:
+            self._flood(row * cols + col)
+        ants = {row * cols + col: owner for row, col, owner in observation["ants"]}
+        self.ants = {square for square, owner in ants.items() if owner == 0}
+        self.enemies = {square: owner for square, owner in ants.items() if owner != 0}
+        self._look()
+        self.food = {square for square in self.food if not self.in_sight(square)}
+        self.food.update(row * cols + col for row, col in observation["food"])
+        known = dict.fromkeys(self.hills, 0) | self.enemy_hills
+        hills = {square: owner for square, owner in known.items() if not self.in_sight(square)}
+        hills.update((row * cols + col, owner) for row, col, owner in observation["hills"])
+        self.hills = {square for square, owner in hills.items() if owner == 0}
+        self.enemy_hills = {square: owner for square, owner in hills.items() if owner != 0}
+
+    def in_sight(self, square: int) -> bool:
+        return self.last_seen[square] == self.turn > 0
+
+    def square(self, row: int, col: int) -> int:
+        """The square at these coordinates, which wrap."""
+        return row % self.rows * self.cols + col % self.cols
+
+    def row_col(self, square: int) -> tuple[int, int]:
+        return divmod(square, self.cols)
+
+    def neighbours(self, square: int) -> dict[str, int]:
+        """The square in each direction, water or not."""
+        row, col = divmod(square, self.cols)
+        return {move: self.square(row + down, col + right) for move, (down, right) in MOVES.items()}
+
+    def steps(self, square: int) -> list[int]:
+        """The neighbours that an ant can enter this turn: neither water nor food."""
+        return [step for step in self.exits[square] if step not in self.food]
+
+    def distance(self, one: int, other: int) -> int:
+        """The length of the shortest walk if there were no water."""
+        down, right = self._gaps(one, other)
+        return down + right
+
+    def distance2(self, one: int, other: int) -> int:
+        """The squared straight distance, which the game's radii are compared with."""
+        down, right = self._gaps(one, other)
+        return down * down + right * right
+
+    def within(self, square: int, radius2: int) -> tuple[int, ...]:
+        """The squares up to this `distance2` away, each once, with the square itself."""
+        if (disc := self._discs.get((square, radius2))) is None:
+            row, col = divmod(square, self.cols)
+            disc = self._discs[square, radius2] = tuple(
+                (row + down) % self.rows * self.cols + at
+                for down, start, stop in self._runs(col, radius2)
+                for at in range(start, stop)
+            )
+        return disc
+
+    def direction(self, square: int, neighbour: int) -> str:
+        for move, reached in self.neighbours(square).items():
+            if reached == neighbour:
+                return move
+        raise ValueError(f"{self.row_col(neighbour)} is not one step from {self.row_col(square)}.")
+
+    def order(self, square: int, neighbour: int) -> list[int | str]:
+        """The order that moves the ant on `square` to `neighbour`."""
+        return [*self.row_col(square), self.direction(square, neighbour)]
+
+    def _gaps(self, one: int, other: int) -> tuple[int, int]:
+        rows, cols = self.rows, self.cols
+        down, right = abs(one // cols - other // cols), abs(one % cols - other % cols)
+        return min(down, rows - down), min(right, cols - right)
+
+    def _flood(self, square: int) -> None:
+        self.water.add(square)
+        for shore in self.neighbours(square).values():
+            self.exits[shore] = tuple(step for step in self.exits[shore] if step != square)
+
+    def _runs(self, col: int, radius2: int) -> list[tuple[int, int, int]]:
+        """A disc around a column as (row offset, first column, column after the last), without overlap."""
+        rows, cols, reach = self.rows, self.cols, isqrt(radius2)
+        runs = []
+        for down in range(-min(reach, (rows - 1) // 2), min(reach, rows // 2) + 1):
+            half = isqrt(radius2 - down * down)
+            start = (col - half) % cols
+            stop = start + min(2 * half + 1, cols)
+            runs.append((down, start, min(stop, cols)))
+            if stop > cols:
+                runs.append((down, 0, stop - cols))
+        return runs
+
+    def _look(self) -> None:
+        # Stamping whole runs is many times faster than stamping squares.
+        rows, cols, last_seen = self.rows, self.cols, self.last_seen
+        stamps = [[self.turn] * length for length in range(min(2 * isqrt(self.viewradius2) + 1, cols) + 1)]
+        for ant in self.ants:
+            row, col = divmod(ant, cols)
+            for down, start, stop in self._sight[col]:
+                first = (row + down) % rows * cols
+                last_seen[first + start : first + stop] = stamps[stop - start]
