@@ -1,0 +1,210 @@
+"""Plans a path for each ant: to food, to an enemy hill, or to land that is out of sight. It ignores battles.
+
+An ant keeps its path until it arrives, the errand lapses or the way is blocked. With `reserve`, every ant
+has a path in one reservation table at all times, if only to stand still, so no two ever collide.
+"""
+
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from arena import sdk
+from arena.games.ants import SEARCHES, Reservations, Route, World, find_path
+
+PARAMS = {
+    "search": "astar",  # Or bfs, or greedy.
+    "reserve": True,  # Whether paths keep clear of each other.
+    "nodes": 6000,  # The most squares to expand in a turn.
+}
+
+FOOD_RANGE = 16  # Food calls no ant from farther than this.
+FOOD_NODES = 600  # Enough for breadth-first search to cover that range.
+SIEGE_RANGE = 3  # Only one path can end on a hill, so the other ants gather this near.
+SCOUT_SHARE = 0.25  # The share of idle ants that explore although an enemy hill is known.
+LOOKOUT_SPACING = 4
+LOOKOUTS_WEIGHED = 16
+LOOKOUT_REST = 20  # The turns before another ant is sent to the same lookout.
+PATHS_SHOWN, SQUARES_SHOWN = 6, 12
+
+
+class Errand(Enum):
+    GATHER = auto()
+    RAZE = auto()
+    EXPLORE = auto()
+    NONE = auto()
+
+
+class Plan(NamedTuple):
+    path: list[int]
+    errand: Errand = Errand.NONE
+    goal: int = -1
+
+
+class Forager(sdk.Bot):
+    def start(self) -> None:
+        search, reserve, nodes = (self.params[name] for name in PARAMS)
+        if search not in SEARCHES:
+            raise ValueError(f"the param search cannot be {search!r}. Use {', '.join(SEARCHES)}.")
+        if not isinstance(reserve, bool):
+            raise ValueError(f"the param reserve cannot be {reserve!r}. Use true or false.")
+        if not isinstance(nodes, int | float) or not nodes >= 1:
+            raise ValueError(f"the param nodes cannot be {nodes!r}. Give a number of 1 or more.")
+        self.world = world = World(self.setup)
+        self.table = Reservations() if reserve else None
+        self.plans: dict[int, Plan] = {}
+        """By the square that the ant is on."""
+        self.lookouts = {
+            world.square(row, col): -LOOKOUT_REST
+            for row in range(0, world.rows, LOOKOUT_SPACING)
+            for col in range(0, world.cols, LOOKOUT_SPACING)
+        }
+        """The squares to explore, each with the turn in which it was last chosen."""
+
+    def act(self, observation: Any) -> list[list[int | str]]:
+        world = self.world
+        world.update(observation)
+        self.nodes_left = int(self.params["nodes"])
+        self.avoid = world.food | world.hills  # An ant on its own hill would stop the hatching.
+        self.review_plans()
+        self.gather()
+        self.employ_idle_ants()
+        paths = [plan.path for plan in self.plans.values() if len(plan.path) > 1]
+        self.debug(paths=[[*map(world.row_col, path[:SQUARES_SHOWN])] for path in paths[-PATHS_SHOWN:]])
+        self.advance()
+        return [world.order(path[0], path[1]) for path in paths]
+
+    def review_plans(self) -> None:
+        """Forget the dead, take in the newborn, and find new ways for ants that are blocked."""
+        world = self.world
+        for ant in self.plans.keys() - world.ants:
+            self.forget(ant)
+        for ant in sorted(world.ants - self.plans.keys()):
+            self.halt(ant)
+        for ant in list(self.plans):
+            plan = self.plans[ant]
+            if not self.is_worth_finishing(plan):
+                plan = self.plans[ant] = Plan(plan.path)
+            blocked = not world.water.isdisjoint(plan.path) or not self.avoid.isdisjoint(plan.path[1:2])
+            if blocked and (plan.errand is Errand.NONE or not self.send(ant, plan.errand, plan.goal)):
+                self.halt(ant)
+
+    def is_worth_finishing(self, plan: Plan) -> bool:
+        if len(plan.path) == 1:
+            return False
+        if plan.errand is Errand.GATHER:
+            return plan.goal in self.world.food
+        if plan.errand is Errand.RAZE:
+            return plan.goal in self.world.enemy_hills
+        return plan.errand is Errand.EXPLORE and not self.world.in_sight(plan.goal)
+
+    def gather(self) -> None:
+        """Match food that nobody is fetching with ants, the nearest pairs first."""
+        world = self.world
+        fetched = {plan.goal for plan in self.plans.values() if plan.errand is Errand.GATHER}
+        free = {
+            ant
+            for ant, plan in self.plans.items()
+            if plan.errand is not Errand.GATHER and plan.path[-1] not in world.enemy_hills
+        }
+        pairs = sorted(
+            (gap, food, ant)
+            for food in world.food - fetched
+            for ant in free.intersection(world.within(food, FOOD_RANGE**2 // 2))
+            if (gap := world.distance(ant, food)) <= FOOD_RANGE
+        )
+        for _, food, ant in pairs:
+            if ant in free and food not in fetched:
+                fetched.add(food)
+                if self.send(ant, Errand.GATHER, food):
+                    free.remove(ant)
+
+    def employ_idle_ants(self) -> None:
+        world = self.world
+        idle = [ant for ant, plan in self.plans.items() if plan.errand is Errand.NONE]
+        if not idle:
+            return
+        self.rng.shuffle(idle)
+        idle.sort(key=lambda ant: ant not in world.hills)
+        dark = [
+            square
+            for square, chosen in self.lookouts.items()
+            if world.turn - chosen >= LOOKOUT_REST
+            and not world.in_sight(square)
+            and square not in world.water
+        ]
+        for ant in idle:
+            if self.nodes_left <= 0:
+                break
+            if world.enemy_hills:
+                hill = min((world.distance(ant, hill), hill) for hill in world.enemy_hills)[1]
+                scouts = dark and world.distance(ant, hill) > SIEGE_RANGE and self.rng.random() < SCOUT_SHARE
+                if not scouts and self.send(ant, Errand.RAZE, hill):
+                    continue
+            if not (dark and self.explore(ant, dark)) and (steps := world.steps(ant)):
+                self.send(ant, Errand.NONE, self.rng.choice(steps))
+
+    def explore(self, ant: int, dark: list[int]) -> bool:
+        """Head for the nearest of a few lookouts. Those that were never seen come first."""
+        world = self.world
+        some = self.rng.sample(dark, min(len(dark), LOOKOUTS_WEIGHED))
+        lookout = min(some, key=lambda square: (world.last_seen[square] > 0, world.distance(ant, square)))
+        dark.remove(lookout)
+        self.lookouts[lookout] = world.turn
+        return self.send(ant, Errand.EXPLORE, lookout)
+
+    def send(self, ant: int, errand: Errand, goal: int) -> bool:
+        """Give the ant a path for the errand. If none is found, it keeps its plan."""
+        old = self.forget(ant)
+        near, nodes = 0, self.params["nodes"] // 2  # One hopeless search must not starve the others.
+        if errand is Errand.GATHER:
+            near, nodes = 1, FOOD_NODES
+        elif errand is Errand.EXPLORE:
+            near = 2
+        elif errand is Errand.NONE:
+            nodes = 5  # The ant's square and its neighbours.
+        elif self.table and not self.table.can_stay(goal, len(self.world.exits)):
+            near = SIEGE_RANGE
+        route = self.search(ant, goal, near, min(nodes, self.nodes_left))
+        self.nodes_left -= route.expanded
+        self.adopt(Plan(route.path, errand, goal) if route.path else old)
+        return bool(route.path)
+
+    def search(self, ant: int, goal: int, near: int, nodes: int) -> Route:
+        search = self.params["search"]
+        return find_path(
+            self.world, ant, goal, search, near=near, avoid=self.avoid, reservations=self.table, nodes=nodes
+        )
+
+    def halt(self, ant: int) -> None:
+        """Stop the ant where it is, and with it every ant whose path that blocks."""
+        halting = [ant]
+        for square in halting:
+            if square in self.plans:
+                self.forget(square)
+            if self.table and not self.table.can_stay(square, 0):
+                blocked = [other for other, plan in self.plans.items() if square in plan.path]
+                for other in blocked:
+                    self.forget(other)
+                halting += blocked
+            self.adopt(Plan([square]))
+
+    def adopt(self, plan: Plan) -> None:
+        self.plans[plan.path[0]] = plan
+        if self.table:
+            self.table.reserve(plan.path)
+
+    def forget(self, ant: int) -> Plan:
+        plan = self.plans.pop(ant)
+        if self.table:
+            self.table.release(plan.path)
+        return plan
+
+    def advance(self) -> None:
+        """Move the plans on by the step that is being ordered."""
+        ahead = (Plan(path[1:] or path, errand, goal) for path, errand, goal in self.plans.values())
+        self.plans = {plan.path[0]: plan for plan in ahead}
+        if self.table:
+            self.table.advance()
+
+
+if __name__ == "__main__":
+    sdk.run(Forager, params=PARAMS)

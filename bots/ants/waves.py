@@ -1,0 +1,100 @@
+"""The champion's multi-source searches: from targets towards ants, and from ants into the fog."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from arena.games.ants import World
+
+MAX_STALENESS = 30  # Land that has been out of sight for longer is no more likely to reward a look.
+UNSEEN = 50  # The staleness of land that was never seen.
+
+
+class Call(NamedTuple):
+    """An ant that a target has won, and the distances to that target as far out as the ant."""
+
+    ant: int
+    field: dict[int, int]
+
+
+def call_ants(
+    world: World,
+    targets: Iterable[int],
+    ants: Iterable[int],
+    *,
+    steps: int,
+    nodes: float,
+    chain: bool = False,
+) -> Iterator[Call]:
+    """Spread a wave from each target, all in step. Each wins the first free ant that it meets.
+
+    With `chain`, a wave ends early if an ant that is bound for another target could come on from there sooner.
+    """
+    exits, free = world.exits, set(ants)
+    waves = [(target, {target: 0}, [target], steps) for target in targets]
+    arrivals: dict[int, int] = {}
+    distance = 0
+    while waves:
+        distance += 1
+        spreading = []
+        for target, field, ring, deadline in waves:
+            if not free or nodes <= 0:
+                return
+            if not free.isdisjoint(ring):
+                ant = next(square for square in ring if square in free)
+                free.remove(ant)
+                if chain:
+                    arrivals[target] = distance
+                yield Call(ant, field)
+                continue
+            if arrivals:
+                for visited in arrivals.keys() & ring:
+                    deadline = min(deadline, arrivals[visited] + distance - 2)
+            nodes -= len(ring)
+            outer = []
+            for square in ring:
+                for step in exits[square]:
+                    if step not in field:
+                        field[step] = distance
+                        outer.append(step)
+            if outer and distance <= deadline:
+                spreading.append((target, field, outer, deadline))
+        waves = spreading
+
+
+def prospects(world: World, ants: Iterable[int], *, steps: int, nodes: float) -> dict[int, dict[int, float]]:
+    """By ant and first step, how much stale land lies that way, the nearer the better.
+
+    Each square counts only for the ant that is nearest to it, which spreads the ants out.
+    """
+    exits, last_seen, turn = world.exits, world.last_seen, world.turn
+    reached = set(ants)
+    firsts = {ant: world.steps(ant) for ant in sorted(reached)}
+    # A square of a ring has a bit for each first step that begins a shortest way to it.
+    rings = {
+        ant: {step: 1 << index for index, step in enumerate(ways) if step not in reached}
+        for ant, ways in firsts.items()
+    }
+    reached.update(*rings.values())
+    by_bits: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+    for distance in range(2, steps + 1):
+        if len(reached) > nodes:
+            break
+        for ant, ring in list(rings.items()):
+            outer: dict[int, int] = {}
+            for square, bits in ring.items():
+                for step in exits[square]:
+                    if step not in reached:
+                        outer[step] = outer.get(step, 0) | bits
+            for square, bits in outer.items():
+                if (seen := last_seen[square]) != turn:
+                    by_bits[ant][bits] += (min(turn - seen, MAX_STALENESS) if seen else UNSEEN) / distance
+            reached.update(outer)
+            rings[ant] = outer
+    return {
+        ant: {
+            step: sum(worth for bits, worth in found.items() if bits >> index & 1)
+            for index, step in enumerate(firsts[ant])
+        }
+        for ant, found in by_bits.items()
+    }
