@@ -17,7 +17,7 @@ class Inference(Reflex):
         self.last_action: str | None = None
 
     def locate(self, observation: Any) -> dict[int, Cell]:
-        return {agent: self.beliefs.likeliest(agent) for agent in (1 - self.seat, 3 - self.seat)}
+        return {agent: self.beliefs.likeliest(agent) for agent in self.rivals}
 
     def act(self, observation: Any) -> str:
         self.beliefs.update(observation, self.last_action)

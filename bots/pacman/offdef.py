@@ -31,7 +31,7 @@ class OffDef(Inference):
     def _steps_to_enemy(self, cell: Cell) -> int:
         if self.maze.side(cell) != self.seat:
             return 0
-        return 1 + min(self.maze.distance(door, cell) for door in self.border)
+        return 1 + self.to_border[cell]
 
 
 if __name__ == "__main__":

@@ -17,35 +17,42 @@ PARAMS = {
     "ghost": -2,
     "away": -50,
     "stop": -3,
-    # The choice of a goal.
+    # The attacker's choice of a goal.
     "contested": 3,
-    "load": 5,
+    "margin": 2,
+    "capsule_range": 8,
+    "load": 8,
     "patience": 30,
 }
 
 NEAR = 5
-"""A ghost within this many steps is a threat."""
+SPARED_DOTS = 2
 
 
 class Opponent(NamedTuple):
     cell: Cell
     pacman: bool
     scared: int
+    raider: bool
+    """It invaded last, or no opponent has yet."""
 
 
 class Reflex(sdk.Bot):
     def start(self) -> None:
-        self.maze = Maze(self.setup)
-        self.border = self.maze.border(self.seat) or [tuple(self.setup["starts"][self.seat])]
-        self.post = min(self.border, key=self._walk_to_border)
-        self.errands: dict[int, Cell] = {}
-        """Where an agent is going for want of a better goal."""
-        self.stalled = dict.fromkeys(self.setup["team"], 0)
+        self.maze = maze = Maze(self.setup)
+        self.rivals = self.raiders = [1 - self.seat, 3 - self.seat]
+        # On a map whose halves do not meet, the start stands in for the border.
+        self.border = maze.border(self.seat) or [tuple(self.setup["starts"][self.seat])]
+        doors = [maze.distances(door) for door in self.border]
+        self.to_border = {cell: min([door[cell] for door in doors]) for cell in maze.cells}
+        self.post = min(self.border, key=lambda cell: sum(door[cell] for door in doors))
+        self.search_goal: Cell | None = None
+        self.detour: Cell | None = None
+        self.stalled = self.dots_left = 0
 
     def locate(self, observation: Any) -> dict[int, Cell]:
         """Where the opponents are, as far as this bot knows."""
-        agents = observation["agents"]
-        seen = {agent: agents[agent]["position"] for agent in (1 - self.seat, 3 - self.seat)}
+        seen = {agent: observation["agents"][agent]["position"] for agent in self.rivals}
         return {agent: (cell[0], cell[1]) for agent, cell in seen.items() if cell is not None}
 
     def attacks(self, observation: Any, opponents: list[Opponent]) -> bool:
@@ -54,8 +61,9 @@ class Reflex(sdk.Bot):
 
     def act(self, observation: Any) -> str:
         agents = observation["agents"]
+        self.raiders = [agent for agent in self.rivals if agents[agent]["pacman"]] or self.raiders
         opponents = [
-            Opponent(cell, agents[agent]["pacman"], agents[agent]["scared"])
+            Opponent(cell, agents[agent]["pacman"], agents[agent]["scared"], agent in self.raiders)
             for agent, cell in self.locate(observation).items()
         ]
         me = agents[observation["agent"]]
@@ -69,14 +77,13 @@ class Reflex(sdk.Bot):
     def _meetings(self, cell: Cell, scared: int, opponents: list[Opponent]) -> Features:
         """Whether a step to this cell eats an opponent, or lets one eat this agent."""
         at_home = self.maze.side(cell) == self.seat
-        catch = caught = 0
+        catch = caught = False
         for opponent in opponents:
             gap = self.maze.distance(opponent.cell, cell)
             if gap <= 1:
-                if scared if at_home else opponent.scared <= gap:
-                    caught = 1
-                elif gap == 0:
-                    catch = 1
+                loses = scared > 0 if at_home else opponent.scared <= gap
+                caught = caught or loses
+                catch = catch or (gap == 0 and not loses)
         return {"catch": catch, "caught": caught}
 
     def _attack(self, observation: Any, here: Cell, opponents: list[Opponent]) -> dict[str, Features]:
@@ -88,57 +95,62 @@ class Reflex(sdk.Bot):
         ]
         dots = self._in_half(observation["food"], 1 - self.seat)
         capsules = self._in_half(observation["capsules"], 1 - self.seat)
-        goal = self._attack_goal(observation, here, dots, capsules, ghosts)
+        goal = self._capsule_to_take(here, capsules, ghosts) or self._attack_goal(
+            observation, here, dots, ghosts
+        )
         moves: dict[str, Features] = {}
         for action, cell in maze.moves[here].items():
             gap = min([maze.distance(ghost, cell) for ghost in ghosts], default=NEAR)
             exposed = maze.side(cell) != self.seat and gap < NEAR
             moves[action] = {
-                "food": cell in capsules if exposed else cell in dots,
+                "food": cell in (capsules if exposed else dots),
                 "distance": maze.distance(goal, cell),
                 "ghost": 1 / max(gap, 1) if exposed else 0,
                 "stop": action == "Stop",
             }
         return moves
 
-    def _attack_goal(
-        self, observation: Any, here: Cell, dots: list[Cell], capsules: list[Cell], ghosts: list[Cell]
-    ) -> Cell:
-        agent = observation["agent"]
-        me = observation["agents"][agent]
+    def _capsule_to_take(self, here: Cell, capsules: list[Cell], ghosts: list[Cell]) -> Cell | None:
+        """With a ghost about, the nearest capsule that this agent reaches first."""
+        mine = self.maze.distances(here)
+        if all(mine[ghost] > self.params["capsule_range"] for ghost in ghosts):
+            return None
+        won = [cell for cell in capsules if all(mine[cell] < self.maze.distance(g, cell) for g in ghosts)]
+        return min(won, key=mine.__getitem__, default=None)
+
+    def _attack_goal(self, observation: Any, here: Cell, dots: list[Cell], ghosts: list[Cell]) -> Cell:
         mine = self.maze.distances(here)
         theirs = [self.maze.distances(ghost) for ghost in ghosts]
-        contested = self.params["contested"]
+        contested: float = self.params["contested"]
+        margin: float = self.params["margin"]
 
         def cost(goal: Cell) -> float:
-            """The walk, and more for each step by which a ghost would be there first."""
-            late = 0
+            """The walk, and more for each step missing from a lead over the ghosts. A deep goal needs more lead."""
+            needed = mine[goal] + margin + self.to_border[goal] / 2
+            missing = 0.0
             for ghost in theirs:
-                late = max(late, mine[goal] + 2 - ghost[goal])
-            return float(mine[goal] + contested * late)
+                missing = max(missing, needed - ghost[goal])
+            return mine[goal] + contested * missing
 
-        if me["pacman"]:
-            self.errands.pop(agent, None)
-            if any(mine[ghost] < NEAR for ghost in ghosts):
-                return min(self.border + capsules, key=cost)
-        if not dots or me["carrying"] and self._should_bank(observation, here, dots):
-            self.stalled[agent] = 0
+        if not dots or self._should_bank(observation, here, len(dots)):
             return min(self.border, key=cost)
-        # Two agents can face each other across the border for ever. Try another way in.
-        self.stalled[agent] = 0 if min(mine[dot] for dot in dots) <= 1 else self.stalled[agent] + 1
-        if self.stalled[agent] > self.params["patience"] and ghosts and here in self.border:
-            self.stalled[agent] = 0
-            self.errands[agent] = self.rng.choice(self.border)
-        if self.errands.get(agent) == here:
-            del self.errands[agent]
-        return self.errands.get(agent) or min(dots, key=cost)
+        return self._way_round(here, len(dots)) or min(dots, key=cost)
 
-    def _should_bank(self, observation: Any, here: Cell, dots: list[Cell]) -> bool:
-        if observation["agents"][observation["agent"]]["carrying"] >= self.params["load"] or len(dots) <= 2:
-            return True
-        way_home = min(self.maze.distance(here, cell) for cell in self.border)
-        moves_left = observation["moves_left"]
-        return moves_left is not None and moves_left // 4 <= way_home + NEAR
+    def _should_bank(self, observation: Any, here: Cell, dots_left: int) -> bool:
+        load, moves_left = observation["agents"][observation["agent"]]["carrying"], observation["moves_left"]
+        late = moves_left is not None and moves_left // 4 <= self.to_border[here] + NEAR
+        return bool(load) and (load >= self.params["load"] or dots_left <= SPARED_DOTS or late)
+
+    def _way_round(self, here: Cell, dots_left: int) -> Cell | None:
+        """Two agents can face each other across the border for ever. After a while, try another way in."""
+        if dots_left != self.dots_left or self.to_border[here] > NEAR:
+            self.dots_left, self.stalled = dots_left, 0
+        self.stalled += 1
+        if self.stalled > self.params["patience"]:
+            self.stalled, self.detour = 0, self.rng.choice(self.border)
+        if self.detour == here:
+            self.detour = None
+        return self.detour
 
     def _defend(self, observation: Any, here: Cell, opponents: list[Opponent]) -> dict[str, Features]:
         goal = self._defence_goal(observation, here, opponents)
@@ -148,25 +160,22 @@ class Reflex(sdk.Bot):
         }
 
     def _defence_goal(self, observation: Any, here: Cell, opponents: list[Opponent]) -> Cell:
-        agent, mine = observation["agent"], self.maze.distances(here)
-        if observation["agents"][agent]["pacman"]:
+        mine = self.maze.distances(here)
+        searched, self.search_goal = self.search_goal, None
+        if self.maze.side(here) != self.seat:
             return min(self.border, key=mine.__getitem__)
         if invaders := [opponent.cell for opponent in opponents if opponent.pacman]:
-            self.errands.pop(agent, None)
             return min(invaders, key=mine.__getitem__)
-        if any(observation["agents"][other]["pacman"] for other in (1 - self.seat, 3 - self.seat)):
+        if any(observation["agents"][agent]["pacman"] for agent in self.rivals):
             # An invader is out of sight: make the rounds of the dots that it is after.
-            if self.errands.get(agent, here) == here:
-                dots = self._in_half(observation["food"], self.seat)
-                self.errands[agent] = self.rng.choice(dots or self.border)
-            return self.errands[agent]
-        self.errands.pop(agent, None)
-        # Wait where the next opponent can come in soonest.
-        doors = [(self.maze.distance(door, other.cell), door) for other in opponents for door in self.border]
+            if searched is None or searched == here:
+                searched = self.rng.choice(self._in_half(observation["food"], self.seat) or self.border)
+            self.search_goal = searched
+            return searched
+        # Wait where their attacker can come in soonest.
+        raiders = [self.maze.distances(opponent.cell) for opponent in opponents if opponent.raider]
+        doors = [(raider[door], door) for raider in raiders for door in self.border]
         return min(doors)[1] if doors else self.post
-
-    def _walk_to_border(self, cell: Cell) -> int:
-        return sum(self.maze.distance(door, cell) for door in self.border)
 
     def _in_half(self, cells: list[list[int]], seat: int) -> list[Cell]:
         half = self.maze.width // 2
