@@ -1,0 +1,156 @@
+"""Solves each chase to its end, plans routes and the way home, and saves capsules for when a ghost is near.
+
+One agent raids (`champion_raid`), and the other guards. Both read the solved chase (`champion_pursuit`), which
+knows every dead end: the raider stays where no ghost can force its death, and the guard stands where it can.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from arena import sdk
+from arena.bots.pacman.champion_pursuit import Board, Cell, Pursuit
+from arena.bots.pacman.champion_raid import FAR, Ghost, Raid, Raider
+from arena.games.pacman import Beliefs, Maze
+
+PARAMS = {"nodes": 4000}  # For each search: over routes among the dots, and against two ghosts at once.
+
+WANING_FEAR = 5  # With no more scared moves than this, a ghost is dangerous again.
+PLAUSIBLE = 0.25  # A cell counts if it is this likely, relative to the likeliest.
+PATIENCE = 90  # The raider's moves without a dot that make a stalemate.
+ROLE_MARGIN = 4  # The agents swap roles only for a gain of this many moves.
+
+
+class Champion(sdk.Bot):
+    def start(self) -> None:
+        if not isinstance(nodes := self.params["nodes"], int) or nodes < 1:
+            raise ValueError(f"the param nodes cannot be {nodes!r}. Give a whole number of 1 or more.")
+        setup = self.setup
+        self.maze = Maze(setup)
+        self.board = Board(self.maze)
+        self.beliefs = Beliefs(setup, self.maze)
+        self.team: list[int] = setup["team"]
+        self.rivals: list[int] = [agent ^ 1 for agent in self.team]
+        self.doors = self.maze.border(self.seat)
+        carries = setup["preset"] == "carry"
+        self.raiders = {
+            agent: Raider(self.board, self.seat, self.rng, nodes, carries=carries) for agent in self.team
+        }
+        self.guard = self.team[1]
+        self.enough = (len(setup["food"]) + 1) // 2 - 2
+        self.pursuits: dict[tuple[int, tuple[Cell, ...]], Pursuit] = {}
+        self.last_action: str | None = None
+
+    def act(self, observation: Any) -> str:
+        self.beliefs.update(observation, self.last_action)
+        self.debug(cells=self.beliefs.cells())
+        self.now, self.agents = observation, observation["agents"]
+        me = observation["agent"]
+        here = self.position(me)
+        self.choose_guard()
+        if self.on_guard(me) and self.maze.side(here) == self.seat:
+            self.raiders[me].goal = None
+            cell = self.stand_guard(here, scared=self.agents[me]["scared"] > 0)
+        else:
+            cell = self.raiders[me].choose(self.raid(me), self.pursuit(self.seat))
+        self.last_action = next(action for action, end in self.maze.moves[here].items() if end == cell)
+        return self.last_action
+
+    def position(self, agent: int) -> Cell:
+        x, y = self.agents[agent]["position"] or self.beliefs.likeliest(agent)
+        return x, y
+
+    def prizes(self, key: str, seat: int) -> list[Cell]:
+        """The dots or capsules that a seat can eat."""
+        return [
+            (x, y) for x, y in self.now[key] if (x, y) in self.board.bit and self.maze.side((x, y)) != seat
+        ]
+
+    def pursuit(self, seat: int) -> Pursuit:
+        key = (seat, tuple(self.prizes("capsules", seat)))
+        if key not in self.pursuits:
+            self.pursuits[key] = Pursuit(self.board, *key)
+        return self.pursuits[key]
+
+    def choose_guard(self) -> None:
+        """Whoever is nearer to the danger guards, so an agent that has died hands the attack over."""
+        danger = self.position(self.most_dangerous())
+        guard, raider = self.guard, self.guard ^ 2
+        gap = {agent: self.maze.distances(danger)[self.position(agent)] for agent in self.team}
+        raider_is_home = not self.agents[raider]["pacman"]
+        if raider_is_home and (self.agents[guard]["pacman"] or gap[raider] + ROLE_MARGIN < gap[guard]):
+            self.guard = raider
+
+    def lead(self) -> int:
+        score: int = -self.now["score"] if self.seat else self.now["score"]
+        return score - sum(int(self.agents[agent]["carrying"]) for agent in self.rivals)
+
+    def on_guard(self, me: int) -> bool:
+        """A scared guard is no use. And one ghost can hold one raider for ever, so a stalemate takes both."""
+        invaded = any(self.agents[agent]["pacman"] for agent in self.rivals)
+        stalemate = self.raiders[me ^ 2].idle > PATIENCE and self.lead() <= 0 and not invaded
+        return me == self.guard and self.agents[me]["scared"] <= WANING_FEAR and not stalemate
+
+    def most_dangerous(self) -> int:
+        def danger(agent: int) -> tuple[bool, int, int]:
+            distance = self.maze.distances(self.position(agent))
+            food = min((distance[dot] for dot in self.prizes("food", 1 - self.seat)), default=FAR)
+            return self.agents[agent]["pacman"], self.agents[agent]["carrying"], -food
+
+        return max(self.rivals, key=danger)
+
+    def raid(self, me: int) -> Raid:
+        ghosts = []
+        for agent in self.rivals:
+            if self.agents[agent]["scared"] <= WANING_FEAR:
+                belief = self.beliefs.of(agent)
+                least = PLAUSIBLE * max(belief.values())
+                cells = sum(self.board.bit[cell] for cell, chance in belief.items() if chance >= least)
+                ghosts.append(Ghost(cells, self.position(agent)))
+        load, food = self.agents[me]["carrying"], self.prizes("food", self.seat)
+        banked = sum(self.agents[agent]["returned"] for agent in self.team)
+        on_guard = self.on_guard(me)
+        return Raid(
+            self.position(me),
+            max(load, on_guard),
+            ghosts,
+            frozenset(food),
+            self.prizes("capsules", self.seat),
+            FAR if self.now["moves_left"] is None else self.now["moves_left"] // 4,
+            self.lead(),
+            must_bank=on_guard or banked + load >= self.enough or not food,
+            mate_goal=self.raiders[me ^ 2].goal,
+        )
+
+    def stand_guard(self, here: Cell, *, scared: bool) -> Cell:
+        rival = self.most_dangerous()
+        there = self.position(rival)
+        distance = self.maze.distances(there)
+        steps = [step for step in self.board.steps[here] if self.maze.side(step) == self.seat]
+        self.rng.shuffle(steps)
+        if scared:
+            return min(steps, key=lambda step: abs(distance[step] - 2))
+        pursuit = self.pursuit(1 - self.seat)
+        if self.agents[rival]["pacman"]:
+            # Kill it; else corner it; else bar its way home; and in any case close in.
+            return min(
+                steps,
+                key=lambda step: (
+                    step != there,
+                    not pursuit.caught_by[there] & self.board.bit[step],
+                    not pursuit.blocked_by[there] & self.board.bit[step],
+                    distance[step],
+                ),
+            )
+        return min(steps, key=lambda step: self.exposure(step, distance))
+
+    def exposure(self, post: Cell, rival_distance: Mapping[Cell, int]) -> tuple[int, int]:
+        """How much sooner than a guard at `post` a rival can be at the dots, summed; then the walk to its door."""
+        mine = self.maze.distances(post)
+        prizes = self.prizes("food", 1 - self.seat) + self.prizes("capsules", 1 - self.seat)
+        leads = [mine[cell] - rival_distance[cell] for cell in prizes]
+        door = min(self.doors, key=lambda cell: rival_distance[cell], default=post)
+        return sum(max(0, lead + 1) for lead in leads), mine[door]
+
+
+if __name__ == "__main__":
+    sdk.run(Champion, params=PARAMS)

@@ -1,0 +1,130 @@
+"""The champion's solved chase, and the habits that rest on it. Strength is measured in benchmarks/strength."""
+
+from itertools import product
+
+import pytest
+
+from arena.bots.pacman.champion import PARAMS, Champion
+from arena.bots.pacman.champion_pursuit import Board, PairSearch, Pursuit
+from arena.games.pacman import Maze, Pacman
+
+
+def board_of(game):
+    return Board(Maze(game.setup(0)))
+
+
+def start(*rows, **options):
+    return Pacman.create(map_text="\n".join(rows), start_agent=0, fog=False, **options)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_solved_chase_agrees_with_plain_retrograde_analysis(seed):
+    game = Pacman.create(seed=seed, width=16, height=9)
+    board = board_of(game)
+    pursuit = Pursuit(board, 0, [tuple(cell) for cell in game.setup(0)["capsules"]])
+    states = {(me, ghost) for me, ghost in product(board.bit, repeat=2) if me != ghost}
+
+    def has_move(me, ghost, good):
+        return any(
+            step in pursuit.refuges
+            or (step != ghost and all((step, reply) in good for reply in board.steps[ghost]))
+            for step in board.steps[me]
+        )
+
+    for table, good in ((pursuit.blocked_by, set()), (pursuit.caught_by, states)):
+        while good != (good := {state for state in states if has_move(*state, good)}):
+            pass
+        assert good == {(me, ghost) for me, ghost in states if not table[me] & board.bit[ghost]}
+        assert 0 < len(good) < len(states)
+
+
+def test_two_ghosts_can_close_a_loop_that_one_cannot():
+    game = start(
+        "%%%%%%%%%%%%%%%%",
+        "%13%%%%%%     2%",
+        "%  %%%%%% %%% 4%",
+        "%%%%%%%%%     %%",
+        "%%%%%%%%%%%%%%%%",
+    )
+    board = board_of(game)
+    pursuit = Pursuit(board, 0, [])
+    me, ghosts = (9, 2), [(13, 3), (13, 1)]
+    assert not any(pursuit.after_entering(pursuit.caught_by, me) & board.bit[ghost] for ghost in ghosts)
+    assert not PairSearch(board, pursuit, 1000).lives(me, *ghosts, depth=8)
+    assert PairSearch(board, pursuit, 1000).lives(me, (14, 3), (14, 2), depth=3)
+
+
+def play(game, rival=lambda observation: "Stop", moves=200):
+    """The champion as Red. Yields each of its observations."""
+    bot = Champion()
+    limits = {"start_ms": 10**6, "turn_ms": 10**6, "bank_ms": 0}
+    facts = {"game": "pacman", "seat": 0, "seats": 2, "seed": 1, "setup": game.setup(0)}
+    bot._begin({**facts, "limits": limits, "params": {}}, PARAMS)
+    while game.to_move() and game.turn < moves:
+        (seat,) = game.to_move()
+        observation = game.observe(seat)
+        if seat == 0:
+            yield observation
+            reply = bot._answer({"turn": game.turn + 1, "turn_ms": 10**6, "observation": observation})
+        assert game.step({seat: reply["action"] if seat == 0 else rival(observation)}) == {}
+
+
+def test_it_stays_out_of_a_dead_end_that_a_ghost_could_close():
+    game = start(
+        "%%%%%%%%%%%%%%%%",
+        "%1        2%%%4%",
+        "%3%%%%%%% %%%%%%",
+        "%.......%....%%%",
+        "%%%%%%%%%%%%%%%%",
+    )
+    visited = {tuple(agent["position"]) for seen in play(game) for agent in seen["agents"][::2]}
+    assert max(x for x, _ in visited) >= 7
+    assert all(y > 1 for x, y in visited if x >= 8)
+
+
+def test_it_brings_its_load_home_before_time_runs_out():
+    game = start(
+        "%" * 42,
+        "%" + "." * 17 + " 31" + "." * 20 + "%",
+        "%" * 42,
+        "%" * 39 + "24%",
+        "%" * 42,
+        max_turns=100,
+    )
+    loads = [seen["agents"][0]["carrying"] for seen in play(game)]
+    assert game.result().scores[0] >= max(loads) > 1
+
+
+def test_it_takes_the_capsule_when_a_ghost_guards_the_dots():
+    game = start(
+        "%%%%%%%%%%%%%%%%%%",
+        "%......31 o  2...%",
+        "%%%%%%%%%%%%%%%%%%",
+        "%%%%%%%%%%%%%%%%4%",
+        "%%%%%%%%%%%%%%%%%%",
+    )
+    assert any(seen["agents"][1]["scared"] for seen in play(game))
+
+
+def test_it_leaves_the_capsule_while_no_ghost_is_near():
+    game = start(
+        "%%%%%%%%%%%%%%%%%%",
+        "%......31 .....%2%",
+        "%%%%%%%%%o%%%%%%4%",
+        "%%%%%%%%%%%%%%%%%%",
+    )
+    assert all(seen["capsules"] for seen in play(game))
+    assert game.result().scores[0] >= 4
+
+
+def test_its_guard_kills_an_invader():
+    game = start(
+        "%%%%%%%%%%%%%%%%%%",
+        "%.1      2%%%%%%4%",
+        "%..3%%%%%%%%%%%%.%",
+        "%%%%%%%%%%%%%%%%%%",
+    )
+    seen = list(play(game, lambda observation: "West" if "West" in observation["legal"] else "Stop"))
+    assert len(seen) == 100
+    assert all(len(each["food"]) == 4 for each in seen)
+    assert any(each["agents"][1]["pacman"] for each in seen)
