@@ -15,6 +15,7 @@ from arena.games.pacman import Beliefs, Maze
 PARAMS = {"nodes": 4000}  # For each search: over routes among the dots, and against two ghosts at once.
 
 WANING_FEAR = 5  # With no more scared moves than this, a ghost is dangerous again.
+CAPSULE_WEIGHT = 10  # To the guard, a capsule is worth this many dots.
 PLAUSIBLE = 0.25  # A cell counts if it is this likely, relative to the likeliest.
 PATIENCE = 90  # The raider's moves without a dot that make a stalemate.
 ROLE_MARGIN = 4  # The agents swap roles only for a gain of this many moves.
@@ -116,6 +117,10 @@ class Champion(sdk.Bot):
             frozenset(food),
             self.prizes("capsules", self.seat),
             FAR if self.now["moves_left"] is None else self.now["moves_left"] // 4,
+            min(
+                (rival["scared"] for rival in self.agents[1 - self.seat :: 2] if not rival["pacman"]),
+                default=0,
+            ),
             self.lead(),
             must_bank=on_guard or banked + load >= self.enough or not food,
             mate_goal=self.raiders[me ^ 2].goal,
@@ -131,25 +136,29 @@ class Champion(sdk.Bot):
             return min(steps, key=lambda step: abs(distance[step] - 2))
         pursuit = self.pursuit(1 - self.seat)
         if self.agents[rival]["pacman"]:
-            # Kill it; else corner it; else bar its way home; and in any case close in.
+            capsules = self.prizes("capsules", 1 - self.seat)
+            # Kill it; else corner it; else bar its way home; else keep it from the capsules; and close in.
             return min(
                 steps,
                 key=lambda step: (
                     step != there,
                     not pursuit.caught_by[there] & self.board.bit[step],
                     not pursuit.blocked_by[there] & self.board.bit[step],
+                    sum(self.maze.distance(cell, step) >= distance[cell] for cell in capsules),
                     distance[step],
                 ),
             )
         return min(steps, key=lambda step: self.exposure(step, distance))
 
     def exposure(self, post: Cell, rival_distance: Mapping[Cell, int]) -> tuple[int, int]:
-        """How much sooner than a guard at `post` a rival can be at the dots, summed; then the walk to its door."""
+        """A rival's head start, summed over our dots and capsules; and then the walk to its nearest door."""
         mine = self.maze.distances(post)
-        prizes = self.prizes("food", 1 - self.seat) + self.prizes("capsules", 1 - self.seat)
-        leads = [mine[cell] - rival_distance[cell] for cell in prizes]
-        door = min(self.doors, key=lambda cell: rival_distance[cell], default=post)
-        return sum(max(0, lead + 1) for lead in leads), mine[door]
+        door = min(self.doors, key=rival_distance.__getitem__, default=post)
+        dots, capsules = (
+            sum(max(0, mine[cell] + 1 - rival_distance[cell]) for cell in self.prizes(key, 1 - self.seat))
+            for key in ("food", "capsules")
+        )
+        return dots + CAPSULE_WEIGHT * capsules, mine[door]
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ CAPSULE_VALUE = 5.0
 SPARE_CAPSULE_VALUE = 0.2  # With no ghost near, it is only better than nothing.
 HOMING_SLACK = 12  # Moves kept in hand at the end, for dodging on the way home.
 RECKLESS_AFTER = 70
+FEAR_SLACK = 3
 PAIR_RANGE = 9
 FAR = 10**6
 
@@ -39,6 +40,8 @@ class Raid(NamedTuple):
     capsules: list[Cell]
     spare_moves: int
     """This agent's moves until the game ends."""
+    fear: int
+    """The moves until a ghost can kill."""
     lead: int
     """Our points less theirs, counting what they carry."""
     must_bank: bool
@@ -152,6 +155,8 @@ class Raider:
             if not risk and self._carries and ghosts & pursuit.blocked_by[cell]:
                 risk = BLOCKED_RISK
             risk *= min(1.0, FORESIGHT / threat) ** 2 if threat else 1
+            if raid.fear > 0 and time + self._way_home(cell) > raid.fear + FEAR_SLACK:
+                risk = max(risk, BLOCKED_RISK)  # The ghosts will have recovered before we are home.
             gain = self._route_value(cell) * DISCOUNT**time * self._appeal(cell) * (1 - risk)
             if raid.mate_goal and self._maze.distance(cell, raid.mate_goal) < 6:
                 gain /= 3
