@@ -1,4 +1,4 @@
-"""`inference` with changing roles: the agent nearer the enemy attacks, and either catches an invader close by."""
+"""`inference`, but the agent nearer the enemy attacks, and either turns on an invader close by."""
 
 from typing import Any
 

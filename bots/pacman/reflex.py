@@ -20,7 +20,8 @@ PARAMS = {
     # The attacker's choice of a goal.
     "contested": 3,
     "margin": 2,
-    "capsule_range": 8,
+    "berth": 8,
+    "capsule_range": 4,
     "load": 8,
     "patience": 30,
 }
@@ -95,9 +96,8 @@ class Reflex(sdk.Bot):
         ]
         dots = self._in_half(observation["food"], 1 - self.seat)
         capsules = self._in_half(observation["capsules"], 1 - self.seat)
-        goal = self._capsule_to_take(here, capsules, ghosts) or self._attack_goal(
-            observation, here, dots, ghosts
-        )
+        capsule = self._capsule_to_take(here, capsules, ghosts)
+        goal = capsule or self._attack_goal(observation, here, dots, ghosts)
         moves: dict[str, Features] = {}
         for action, cell in maze.moves[here].items():
             gap = min([maze.distance(ghost, cell) for ghost in ghosts], default=NEAR)
@@ -134,7 +134,20 @@ class Reflex(sdk.Bot):
 
         if not dots or self._should_bank(observation, here, len(dots)):
             return min(self.border, key=cost)
-        return self._way_round(here, len(dots)) or min(dots, key=cost)
+        return self._way_round(here, len(dots)) or self._by_a_quiet_door(here, min(dots, key=cost), ghosts)
+
+    def _by_a_quiet_door(self, here: Cell, dot: Cell, ghosts: list[Cell]) -> Cell:
+        """The dot, or first a border cell that is worth the longer walk because no ghost is near it."""
+        if not ghosts or self.maze.side(here) != self.seat:
+            return dot
+        mine, onward = self.maze.distances(here), self.maze.distances(dot)
+
+        def cost(door: Cell) -> float:
+            missing = self.params["berth"] - min(self.maze.distance(ghost, door) for ghost in ghosts)
+            return float(mine[door] + onward[door] + self.params["contested"] * max(0, missing))
+
+        door = min(self.border, key=cost)
+        return door if mine[door] + onward[door] > mine[dot] else dot
 
     def _should_bank(self, observation: Any, here: Cell, dots_left: int) -> bool:
         load, moves_left = observation["agents"][observation["agent"]]["carrying"], observation["moves_left"]

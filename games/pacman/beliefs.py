@@ -195,7 +195,9 @@ def _motion_model(maze: Maze, seat: int) -> dict[Cell, list[tuple[Cell, float]]]
     model = {}
     for cell, moves in maze.moves.items():
         at_home = maze.side(cell) == seat
-        odds = {to: _PULL_OF_THE_BORDER if at_home and depth[to] < depth[cell] else 1 for to in moves.values()}
+        odds = {
+            to: _PULL_OF_THE_BORDER if at_home and depth[to] < depth[cell] else 1 for to in moves.values()
+        }
         total = sum(odds.values())
         model[cell] = [(to, odd / total) for to, odd in odds.items()]
     return model
