@@ -14,32 +14,31 @@ from arena.bots.ants.waves import call_ants, prospects
 from arena.games.ants import World, distances
 
 PARAMS = {
-    "nodes": 16000,  # The squares to search and the ants to forecast in a turn.
+    "nodes": 24000,  # The squares to search and the ants to forecast in a turn.
 }
 
-# The shares of the nodes.
-DEFENCE_NODES, FOOD_NODES, SCOUT_NODES, MARCH_NODES, COMBAT_NODES = 0.1, 0.2, 0.15, 0.1, 0.45
+# The shares of the nodes. Reinforcements and sentries get `DEFENCE_NODES` each.
+DEFENCE_NODES, FOOD_NODES, SCOUT_NODES, MARCH_NODES, COMBAT_NODES = 0.05, 0.15, 0.35, 0.1, 0.3
 
 # What a step is worth in each job, where a kill is worth 1.
-DEFEND, RAZE, GATHER, MARCH, SCOUT = 0.2, 0.2, 0.1, 0.05, 0.03
-BLOCKED_HILL = 0.25  # The cost of standing where the next ant would hatch.
+DEFEND, RAZE, GATHER, GUARD, MARCH, SCOUT = 0.2, 0.1, 0.1, 0.1, 0.05, 0.03
+# An ant on its own hill stops the hatching. Crossing it must cost less than any job's step is worth.
+CROSS_HILL, SIT_ON_HILL = 0.02, 0.25
 
-# What an own ant is worth. Below 1, it is traded for an enemy.
-DEAR, CHEAP = 1.2, 0.7
-HOME_PRICE = 1.05
+# What an own ant is worth. Even trades waste the edge that forecasts give, except to storm a hill.
+DEAR, CHEAP = 2.0, 0.7
 
-HOME_RANGE = 16  # An enemy within this walk of a hill is met.
-LAST_LINE = 7  # Within this walk of a hill, any trade is welcome.
-DEFENDERS_EACH = 2
-HEAD_START = 1
-TOO_LATE = 4
+HOME_RANGE = 16  # An enemy within this walk of a hill is an intruder.
+HEAD_START = 2  # A defender turns home when it is only this much nearer than the intruder.
+TOO_LATE = 4  # From this much farther away, it could not even fight on the hill in time.
 REINFORCE_RANGE = 10
-POST = 0.6
-ANTS_PER_SENTRY = 10
+DEFENDERS_EACH = 2
+POST = 0.6  # Reinforcements wait this far along an intruder's way.
+ANTS_PER_SENTRY = 8
 FOOD_RANGE = 24
 SCOUT_RANGE = 16
 STALE_ENOUGH = 6  # The least prospect that keeps an ant from the march.
-RAID_RANGE = 10  # An ant within this walk of an enemy hill does nothing else.
+RAID_RANGE = 6  # An ant within this walk of an enemy hill does nothing else.
 SUPERIORITY = 2.0  # With this many ants for each enemy in sight, and an army, trades bring the end nearer.
 ARMY = 20
 LAST_TURNS = 80  # From this near the turn limit, ants are of use only to raze.
@@ -130,7 +129,7 @@ class Champion(sdk.Bot):
             if self.home[enemy] <= REINFORCE_RANGE
         ]
         posts = [way[int(len(way) * POST)] for way in ways for _ in range(DEFENDERS_EACH)]
-        self.call(posts, GATHER, HOME_RANGE, DEFENCE_NODES)
+        self.call(posts, GUARD, HOME_RANGE, DEFENCE_NODES)
 
     def raid(self) -> None:
         if self.world.enemy_hills:
@@ -145,7 +144,7 @@ class Champion(sdk.Bot):
         """Hills give no sight, so an ant stays beside each, as far as the colony can spare them."""
         world = self.world
         posts = [step for hill in sorted(world.hills) for step in world.steps(hill)[:1]]
-        self.call(posts[: len(world.ants) // ANTS_PER_SENTRY], GATHER, HOME_RANGE, DEFENCE_NODES)
+        self.call(posts[: len(world.ants) // ANTS_PER_SENTRY], GUARD, HOME_RANGE, DEFENCE_NODES)
 
     def scout(self) -> None:
         if not self.idle or (self.is_late() and self.world.enemy_hills):
@@ -173,9 +172,11 @@ class Champion(sdk.Bot):
         world, chance = self.world, self.rng.random
         self.idle.remove(ant)
         self.wishes[ant] = {
-            square: worth.get(square, 0) - BLOCKED_HILL * (square in world.hills) + chance() / 1000
+            square: worth.get(square, 0) - CROSS_HILL * (square in world.hills) + chance() / 1000
             for square in (ant, *world.steps(ant))
         }
+        if ant in world.hills:
+            self.wishes[ant][ant] -= SIT_ON_HILL
 
     def descend(self, square: int, field: dict[int, int]) -> list[int]:
         way = [square]
@@ -193,7 +194,7 @@ class Champion(sdk.Bot):
         storming = (
             world.enemy_hills and self.front.get(ant, FAR) <= HOME_RANGE and (superior or self.is_late())
         )
-        return CHEAP if storming else HOME_PRICE if self.home.get(ant, FAR) <= LAST_LINE else DEAR
+        return CHEAP if storming else DEAR
 
     def settle(self, fighters: dict[int, int]) -> dict[int, int]:
         """By square, the ant that ends the turn on it. The fighters choose first, then the others by job."""

@@ -1,7 +1,7 @@
 """The champion's battles: squads choose their moves together, against several guesses at the enemy's."""
 
 from collections.abc import Callable, Iterator
-from math import isqrt
+from math import inf, isqrt
 
 from arena.games.ants import Forecast, World
 
@@ -9,8 +9,9 @@ Wishes = dict[int, float]
 """The squares that an ant can end the turn on, each with its worth apart from battle. A kill is worth 1."""
 
 SQUAD_SIZE = 8  # The work for a squad grows with the square of its size.
-CAUTION = 0.5  # The weight of the worst guess. The mean of all has the rest.
-HILL = 20.0
+CAUTION = 0.2  # The weight of the worst guess. The mean of all has the rest.
+HILL = 20.0  # What a hill is worth, in kills.
+SETUP_NODES = 20  # What it costs to place one enemy in a forecast.
 FAR = 10**6
 
 
@@ -24,8 +25,8 @@ class Combat:
         self.world, self.wishes, self.home, self.price = world, wishes, home, price
         self.moves: dict[int, int] = {}
         self.nodes = 0
-        reach = isqrt(world.attackradius2 * 16)
-        contact2 = world.attackradius2 + reach + 4  # (radius + 2)², as each side may take a step.
+        radius2 = world.attackradius2
+        contact2 = radius2 + isqrt(16 * radius2) + 4  # (radius + 2)², as each side may take a step.
         self.foes: dict[int, list[int]] = {}
         """By own ant, the enemies that it might fight this turn."""
         self.opponents: dict[int, list[int]] = {}
@@ -102,7 +103,7 @@ class Skirmish:
             for guess in dict.fromkeys(self.guess_moves())
         ]
         """Each with the own hills that enemies step on."""
-        combat.nodes += 20 * len(self.enemies) * len(self.guesses)  # What making a forecast costs.
+        combat.nodes += SETUP_NODES * len(self.enemies) * len(self.guesses)
 
     def guess_moves(self) -> Iterator[tuple[tuple[int, int], ...]]:
         """The enemies stand, close in by the best or the next best way, or make for a hill."""
@@ -123,8 +124,8 @@ class Skirmish:
 
     def best_plan(self, node_limit: float) -> list[int]:
         combat = self.combat
-        if len(self.squad) == 1:
-            return self.climb(combat.line_up(self.squad, combat.hold), FAR + node_limit)[1]
+        if len(self.squad) == 1:  # A lone ant has five plans at most, and all are tried.
+            return self.climb(combat.line_up(self.squad, combat.hold), inf)[1]
         starts = [combat.line_up(self.squad, merit) for merit in (combat.safety, combat.charge, combat.hold)]
         starts.sort(key=self.value, reverse=True)
         return max(self.climb(plan, node_limit) for plan in starts)[1]

@@ -16,7 +16,7 @@ PARAMS = {
     "nodes": 6000,  # The most squares to expand in a turn.
 }
 
-FOOD_RANGE = 16  # Food calls no ant from farther than this.
+FOOD_RADIUS2 = 128  # Food calls no ant from farther than this, which is up to 16 steps.
 FOOD_NODES = 600  # Enough for breadth-first search to cover that range.
 SIEGE_RANGE = 3  # Only one path can end on a hill, so the other ants gather this near.
 SCOUT_SHARE = 0.25  # The share of idle ants that explore although an enemy hill is known.
@@ -106,10 +106,9 @@ class Forager(sdk.Bot):
             if plan.errand is not Errand.GATHER and plan.path[-1] not in world.enemy_hills
         }
         pairs = sorted(
-            (gap, food, ant)
+            (world.distance(ant, food), food, ant)
             for food in world.food - fetched
-            for ant in free.intersection(world.within(food, FOOD_RANGE**2 // 2))
-            if (gap := world.distance(ant, food)) <= FOOD_RANGE
+            for ant in free.intersection(world.within(food, FOOD_RADIUS2))
         )
         for _, food, ant in pairs:
             if ant in free and food not in fetched:

@@ -7,6 +7,8 @@ from arena.games.interface import Json
 
 __all__ = ["World"]
 
+_CACHED_SQUARES = 500_000  # About 20 MB of discs.
+
 
 class World:
     """A remembered map. Give it every observation in turn, because water is reported only once.
@@ -37,6 +39,7 @@ class World:
         ]
         """By square, the neighbours that are not known to be water."""
         self._discs: dict[tuple[int, int], tuple[int, ...]] = {}
+        self._disc_squares = 0
         self._sight = [self._runs(col, self.viewradius2) for col in range(self.cols)]
 
     def update(self, observation: Json) -> None:
@@ -89,12 +92,16 @@ class World:
     def within(self, square: int, radius2: int) -> tuple[int, ...]:
         """The squares up to this `distance2` away, each once, with the square itself."""
         if (disc := self._discs.get((square, radius2))) is None:
+            if self._disc_squares > _CACHED_SQUARES:
+                self._discs.clear()
+                self._disc_squares = 0
             row, col = divmod(square, self.cols)
             disc = self._discs[square, radius2] = tuple(
                 (row + down) % self.rows * self.cols + at
                 for down, start, stop in self._runs(col, radius2)
                 for at in range(start, stop)
             )
+            self._disc_squares += len(disc)
         return disc
 
     def direction(self, square: int, neighbour: int) -> str:

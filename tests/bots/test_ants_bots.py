@@ -1,0 +1,227 @@
+"""Each built-in bot does what its description says. Strength is measured in benchmarks/strength."""
+
+import json
+import subprocess
+import sys
+from importlib import import_module
+
+import pytest
+
+from arena.bots.ants import BOTS, champion, forager
+from arena.bots.ants.champion import Champion
+from arena.bots.ants.combat import Combat
+from arena.bots.ants.forager import Forager
+from arena.bots.ants.random_bot import RandomBot
+from arena.bots.ants.waves import call_ants
+from arena.games.ants import SEARCHES, Ants, World
+
+EVERY_BOT = [RandomBot, Forager, Champion]
+DEFAULTS = {RandomBot: {}, Forager: forager.PARAMS, Champion: champion.PARAMS}
+
+
+def scene(things, side=30, **options):
+    """A duel on open land with no new food. `things` has a map character for each (row, col)."""
+    rows = "".join(f"m {''.join(things.get((r, c), '.') for c in range(side))}\n" for r in range(side))
+    text = f"rows {side}\ncols {side}\nplayers 2\n{rows}"
+    return Ants.create(map_text=text, scenario=True, food="none", **options)
+
+
+def start_message(game, seat, params):
+    limits = {"start_ms": 10**6, "turn_ms": 10**6, "bank_ms": 0}
+    facts = {"seat": seat, "seats": game.seats, "seed": game.seed + seat, "setup": game.setup(seat)}
+    return {"type": "start", "game": "ants", "limits": limits, "params": params, **facts}
+
+
+def turn_message(game, seat, turn_ms=10**6):
+    return {"type": "turn", "turn": game.turn + 1, "turn_ms": turn_ms, "observation": game.observe(seat)}
+
+
+def seated(kind, game, seat=0, **params):
+    bot = kind()
+    bot._begin(start_message(game, seat, params), DEFAULTS[kind])
+    return bot
+
+
+def collisions(world, orders):
+    """The ants that the orders send onto one square. Every order must be one that the rules accept."""
+    ends = {ant: ant for ant in world.ants}
+    for row, col, move in orders:
+        ant = world.square(row, col)
+        assert ends[ant] == ant
+        ends[ant] = world.neighbours(ant)[move]
+        assert ends[ant] in world.steps(ant)
+    return len(ends) - len(set(ends.values()))
+
+
+def play(game, *bots, turn_ms=10**6):
+    """Play to the end, and return the bots' replies. Seats without a bot stand still."""
+    replies = []
+    while seats := game.to_move():
+        actions = {seat: [] for seat in seats}
+        for bot in (bot for bot in bots if bot.seat in seats):
+            reply = bot._answer(turn_message(game, bot.seat, turn_ms))
+            replies.append({**reply, "collisions": collisions(bot.world, reply["action"])})
+            actions[bot.seat] = reply["action"]
+        game.step(actions)
+    return replies
+
+
+def own_ants(game, seat):
+    return sum(owner == 0 for *_, owner in game.observe(seat)["ants"])
+
+
+def crowd(**options):
+    """Two armies face to face, and a wall with one gap between seat 0's and the enemy hill."""
+    things = {(12, col): "%" for col in range(30) if col != 10} | {(25, col): "%" for col in range(30)}
+    things |= {(row, col): "a" for row in range(7, 11) for col in range(6, 16)}
+    things |= {(16, col): "b" for col in range(7, 14)}
+    return scene({**things, (2, 10): "0", (18, 10): "1", (22, 25): "b"}, **options)
+
+
+@pytest.mark.parametrize("name", BOTS)
+def test_each_bot_runs_as_a_script(name):
+    game = Ants.create(seed=1)
+    lines = "".join(json.dumps(line) + "\n" for line in (start_message(game, 0, {}), turn_message(game, 0)))
+    done = subprocess.run([sys.executable, "-m", BOTS[name]], input=lines, capture_output=True, text=True)
+    ready, reply = map(json.loads, done.stdout.splitlines())
+    assert ready["ready"]
+    assert len(reply["action"]) == own_ants(game, 0)
+    assert import_module(BOTS[name]).__doc__
+
+
+@pytest.mark.parametrize("kind", EVERY_BOT)
+def test_bots_repeat_their_play_and_never_collide(kind):
+    def replies():
+        game = Ants.create(seats=3, seed=2, max_turns=25)
+        return play(game, *(seated(kind, game, seat) for seat in range(3)))
+
+    first = replies()
+    assert first == replies()
+    assert not any(reply["collisions"] for reply in first)
+
+
+@pytest.mark.parametrize(
+    ("kind", "params"),
+    [
+        *((Forager, {"search": search}) for search in SEARCHES),
+        (Forager, {"nodes": 1}),
+        (Champion, {}),
+        (Champion, {"nodes": 1}),
+    ],
+)
+def test_a_crowd_at_a_gap_does_not_collide(kind, params):
+    game = crowd(max_turns=20)
+    assert not any(reply["collisions"] for reply in play(game, seated(kind, game, **params)))
+
+
+def test_without_reservations_it_does():
+    game = crowd(max_turns=20)
+    assert any(reply["collisions"] for reply in play(game, seated(Forager, game, reserve=False)))
+
+
+@pytest.mark.parametrize("kind", [Forager, Champion])
+@pytest.mark.parametrize("options", [{"viewradius2": 1}, {"attackradius2": 1}, {"spawnradius2": 5}])
+def test_other_radii_are_played(kind, options):
+    game = crowd(max_turns=10, **options)
+    replies = play(game, seated(kind, game), seated(kind, game, 1))
+    assert any(reply["action"] for reply in replies)
+    assert not any(reply["collisions"] for reply in replies)
+
+
+@pytest.mark.parametrize("kind", [Forager, Champion])
+def test_bots_gather_around_water_and_show_their_paths(kind):
+    wall = {(row, 7): "%" for row in range(3, 8)}
+    game = scene({**wall, (5, 5): "A", (5, 9): "*", (1, 3): "*", (20, 20): "B"}, max_turns=22)
+    replies = play(game, seated(kind, game))
+    assert own_ants(game, 0) == 3
+    assert replies[0]["debug"]["paths"][0][0] == (5, 5)
+    assert max(len(json.dumps(reply["debug"])) for reply in replies) < 1000
+
+
+@pytest.mark.parametrize("kind", [Forager, Champion])
+def test_bots_explore_until_they_find_a_hill_and_raze_it(kind):
+    game = scene({(2, 2): "A", (17, 17): "1", (2, 17): "b"}, max_turns=150)
+    play(game, seated(kind, game))
+    assert game.result().ranks == [1, 2]
+
+
+def test_the_champion_kills_two_on_one_without_loss():
+    game = scene({(10, 9): "a", (10, 11): "a", (14, 10): "b", (16, 10): "1", (25, 25): "0"}, max_turns=12)
+    play(game, seated(Champion, game))
+    assert (own_ants(game, 0), own_ants(game, 1)) == (2, 0)
+
+
+def test_the_champion_does_not_take_guarded_food_that_costs_the_forager_its_ant():
+    def survivors(kind):
+        things = {(10, 10): "a", (15, 10): "*", (16, 9): "b", (16, 11): "b", (0, 25): "0", (25, 25): "1"}
+        game = scene(things, max_turns=8)
+        play(game, seated(kind, game))
+        return own_ants(game, 0)
+
+    assert (survivors(Champion), survivors(Forager)) == (1, 0)
+
+
+def test_the_champion_leaves_food_to_defend_its_hill():
+    things = {(10, 10): "0", (10, 5): "a", (10, 1): "*", (25, 25): "1", (25, 22): "b", (28, 3): "a"}
+    calm, raided = scene(things, max_turns=1), scene({**things, (16, 10): "b"}, max_turns=12)
+    assert [10, 5, "w"] in play(calm, seated(Champion, calm))[0]["action"]
+    bot = seated(Champion, raided)
+    for row in range(16, 10, -1):
+        raided.step({0: bot._answer(turn_message(raided, 0))["action"], 1: [[row, 10, "n"]]})
+    assert raided.result().scores == [1, 1]
+    assert own_ants(raided, 1) == 1  # The intruder is dead.
+
+
+@pytest.mark.parametrize("kind", [Forager, Champion])
+def test_bots_fetch_food_from_behind_their_own_hill(kind):
+    game = scene({(4, 5): "a", (5, 5): "0", (7, 5): "*", (20, 20): "B"}, max_turns=7)
+    play(game, seated(kind, game))
+    assert own_ants(game, 0) == 2
+
+
+def test_each_target_wins_the_nearest_ant_that_is_left():
+    world = World({"rows": 9, "cols": 40, "viewradius2": 5, "attackradius2": 5})
+
+    def won(**options):
+        return {
+            next(iter(field)): ant for ant, field in call_ants(world, [5, 7], [3, 16], steps=20, **options)
+        }
+
+    assert won(nodes=1000) == {5: 3, 7: 16}
+    assert won(nodes=1000, chain=True) == {5: 3}  # From 5, that ant is at 7 long before the other.
+    assert won(nodes=2) == {}
+
+
+def test_forecasts_keep_to_their_nodes_and_stop_for_the_clock():
+    armies = {(row, col): "a" if row < 12 else "b" for row in (9, 10, 14, 15) for col in range(30)}
+    game = scene({**armies, (0, 0): "0", (22, 0): "1"})
+    bot = seated(Champion, game)
+    bot._answer(turn_message(game, 0))
+
+    def spent(nodes, late=False):
+        combat = Combat(bot.world, bot.wishes, bot.home, bot.price)
+        assert len(combat.choose(nodes, lambda: late)) == 30
+        return combat.nodes
+
+    assert spent(10**6, late=True) == 0
+    assert spent(2000) < 4000 < spent(10**6)
+
+
+def test_the_champion_beats_the_forager():
+    game = Ants.create(seed=0)
+    play(game, seated(Champion, game), seated(Forager, game, 1))
+    assert game.result().ranks == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("kind", "params"),
+    [
+        (Forager, {"search": "dfs"}),
+        (Forager, {"reserve": "no"}),
+        (Forager, {"nodes": 0}),
+        (Champion, {"nodes": "many"}),
+    ],
+)
+def test_bad_params_are_explained(kind, params):
+    with pytest.raises(ValueError, match=f"the param {next(iter(params))} cannot be"):
+        seated(kind, Ants.create(), **params)
