@@ -7,7 +7,7 @@ from arena.bots.pacman import inference
 from arena.bots.pacman.inference import Inference
 from arena.bots.pacman.reflex import Cell, Opponent
 
-PARAMS = {**inference.PARAMS, "chase": 5}
+PARAMS = {**inference.PARAMS, "chase": 5, "lead": 5}
 
 
 class OffDef(Inference):
@@ -19,7 +19,9 @@ class OffDef(Inference):
         agents = observation["agents"]
         cells = {agent: tuple(agents[agent]["position"]) for agent in self.setup["team"]}
         defender = self.attacker ^ 2
-        if self._steps_to_enemy(cells[defender]) < self._steps_to_enemy(cells[self.attacker]):
+        lead = self._steps_to_enemy(cells[self.attacker]) - self._steps_to_enemy(cells[defender])
+        # Without a least lead, two agents by the border would trade roles at every step.
+        if lead > self.params["lead"]:
             self.attacker = defender
         agent = observation["agent"]
         if not agents[agent]["pacman"] and not agents[agent]["scared"]:

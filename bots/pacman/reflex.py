@@ -3,12 +3,12 @@
 from typing import Any, NamedTuple
 
 from arena import sdk
-from arena.games.pacman import Maze, best_moves
+from arena.games.pacman import MOVES, Maze, best_moves
 
 Cell = tuple[int, int]
 Features = dict[str, float]
 
-PARAMS = {
+PARAMS: dict[str, Any] = {
     # The weights of a move's features.
     "food": 100,
     "distance": -1,
@@ -24,6 +24,9 @@ PARAMS = {
     "capsule_range": 4,
     "load": 8,
     "patience": 30,
+    # Handicaps, for measuring what knowledge is worth.
+    "patrol": True,
+    "sight": None,
 }
 
 NEAR = 5
@@ -53,8 +56,18 @@ class Reflex(sdk.Bot):
 
     def locate(self, observation: Any) -> dict[int, Cell]:
         """Where the opponents are, as far as this bot knows."""
-        seen = {agent: observation["agents"][agent]["position"] for agent in self.rivals}
-        return {agent: (cell[0], cell[1]) for agent, cell in seen.items() if cell is not None}
+        positions = [agent["position"] for agent in observation["agents"]]
+        cells = {agent: (at[0], at[1]) for agent, at in enumerate(positions) if at is not None}
+        sight = self.params["sight"]
+        return {
+            agent: cells[agent]
+            for agent in self.rivals
+            if agent in cells
+            and (
+                sight is None
+                or any(_manhattan(cells[agent], cells[own]) <= sight for own in self.setup["team"])
+            )
+        }
 
     def attacks(self, observation: Any, opponents: list[Opponent]) -> bool:
         """Whether the agent to move is the attacker."""
@@ -179,6 +192,9 @@ class Reflex(sdk.Bot):
             return min(self.border, key=mine.__getitem__)
         if invaders := [opponent.cell for opponent in opponents if opponent.pacman]:
             return min(invaders, key=mine.__getitem__)
+        raiders = [self.maze.distances(opponent.cell) for opponent in opponents if opponent.raider]
+        if not raiders and not self.params["patrol"]:
+            return self._wander(here, observation["agents"][observation["agent"]]["direction"])
         if any(observation["agents"][agent]["pacman"] for agent in self.rivals):
             # An invader is out of sight: make the rounds of the dots that it is after.
             if searched is None or searched == here:
@@ -186,13 +202,23 @@ class Reflex(sdk.Bot):
             self.search_goal = searched
             return searched
         # Wait where their attacker can come in soonest.
-        raiders = [self.maze.distances(opponent.cell) for opponent in opponents if opponent.raider]
         doors = [(raider[door], door) for raider in raiders for door in self.border]
         return min(doors)[1] if doors else self.post
+
+    def _wander(self, here: Cell, facing: str) -> Cell:
+        """A random step at home that turns back only in a dead end."""
+        behind = (here[0] - MOVES[facing][0], here[1] - MOVES[facing][1])
+        home = [cell for cell in self.maze.moves[here].values() if self.maze.side(cell) == self.seat]
+        onward = [cell for cell in home if cell not in (here, behind)]
+        return self.rng.choice(onward or [cell for cell in home if cell != here] or home)
 
     def _in_half(self, cells: list[list[int]], seat: int) -> list[Cell]:
         half = self.maze.width // 2
         return [(x, y) for x, y in cells if (x >= half) == seat]
+
+
+def _manhattan(a: Cell, b: Cell) -> int:
+    return abs(a[0] - b[0]) + abs(a[1] - b[1])
 
 
 if __name__ == "__main__":
