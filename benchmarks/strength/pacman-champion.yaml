@@ -1,6 +1,4 @@
-# The champion should score at least 90% against the baseline, over 200 matches in each preset.
-games:
-  - {game: pacman, name: carry}
-  - {game: pacman, name: classic, options: {preset: classic}}
+# The champion should score at least 90% against the baseline, over 200 matches.
+game: pacman
 rounds: 100
 bots: [baseline, champion]

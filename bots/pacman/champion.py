@@ -16,6 +16,7 @@ PARAMS = {"nodes": 4000}  # For each search: over routes among the dots, and aga
 
 WANING_FEAR = 5  # With no more scared moves than this, a ghost is dangerous again.
 CAPSULE_WEIGHT = 10  # To the guard, a capsule is worth this many dots.
+HABIT = 0.3  # A rival is a raider if it has spent this share of its mate's time in our half.
 PLAUSIBLE = 0.25  # A cell counts if it is this likely, relative to the likeliest.
 PATIENCE = 90  # The raider's moves without a dot that make a stalemate.
 ROLE_MARGIN = 4  # The agents swap roles only for a gain of this many moves.
@@ -37,6 +38,8 @@ class Champion(sdk.Bot):
             agent: Raider(self.board, self.seat, self.rng, nodes, carries=carries) for agent in self.team
         }
         self.guard = self.team[1]
+        self.invasions = dict.fromkeys(self.rivals, 0)
+        """The turns that each has spent in our half."""
         self.enough = (len(setup["food"]) + 1) // 2 - 2
         self.pursuits: dict[tuple[int, tuple[Cell, ...]], Pursuit] = {}
         self.last_action: str | None = None
@@ -47,6 +50,8 @@ class Champion(sdk.Bot):
         self.now, self.agents = observation, observation["agents"]
         me = observation["agent"]
         here = self.position(me)
+        for agent in self.rivals:
+            self.invasions[agent] += self.agents[agent]["pacman"]
         self.choose_guard()
         if self.on_guard(me) and self.maze.side(here) == self.seat:
             self.raiders[me].goal = None
@@ -92,10 +97,13 @@ class Champion(sdk.Bot):
         return me == self.guard and self.agents[me]["scared"] <= WANING_FEAR and not stalemate
 
     def most_dangerous(self) -> int:
-        def danger(agent: int) -> tuple[bool, int, int]:
+        """An invader; else one that has invaded before, for their guard stands near our dots too; else the nearer."""
+
+        def danger(agent: int) -> tuple[bool, int, bool, int]:
             distance = self.maze.distances(self.position(agent))
             food = min((distance[dot] for dot in self.prizes("food", 1 - self.seat)), default=FAR)
-            return self.agents[agent]["pacman"], self.agents[agent]["carrying"], -food
+            raids = self.invasions[agent] > HABIT * max(self.invasions.values())
+            return self.agents[agent]["pacman"], self.agents[agent]["carrying"], raids, -food
 
         return max(self.rivals, key=danger)
 

@@ -1,0 +1,5 @@
+# The same in the `classic` preset.
+game: pacman
+options: {preset: classic}
+rounds: 100
+bots: [baseline, champion]
