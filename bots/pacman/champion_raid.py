@@ -110,7 +110,9 @@ class Raider:
     def _paths(self, raid: Raid, steps: list[Cell], reach: list[int]) -> dict[Cell, tuple[int, Cell]]:
         """The time to each cell that no ghost can cut us off from, and the first step there."""
         board, side, seat = self._board, self._maze.side, self._seat
-        paths = {step: (1, step) for step in steps if step != raid.here}
+        # Timers do not add up, so a capsule is kept until the last one has nearly worn off.
+        shunned = {raid.here, *(raid.capsules if raid.fear > FORESIGHT else ())}
+        paths = {step: (1, step) for step in steps if step not in shunned}
         frontier, time = list(paths), 1
         while frontier:
             time += 1
@@ -120,7 +122,7 @@ class Raider:
                 for step in board.steps[cell]:
                     if (
                         step not in paths
-                        and step != raid.here
+                        and step not in shunned
                         and not (danger & board.bit[step] and side(step) != seat)
                     ):
                         paths[step] = (time, paths[cell][1])
