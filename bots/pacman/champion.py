@@ -5,6 +5,7 @@ knows every dead end: the raider stays where no ghost can force its death, and t
 """
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from arena import sdk
@@ -42,6 +43,7 @@ class Champion(sdk.Bot):
         """The turns that each has spent in our half."""
         self.enough = (len(setup["food"]) + 1) // 2 - 2
         self.pursuits: dict[tuple[int, tuple[Cell, ...]], Pursuit] = {}
+        self.denial = lru_cache(4)(Pursuit.denial)
         self.last_action: str | None = None
 
     def act(self, observation: Any) -> str:
@@ -142,21 +144,32 @@ class Champion(sdk.Bot):
         self.rng.shuffle(steps)
         if scared:
             return min(steps, key=lambda step: abs(distance[step] - 2))
-        pursuit = self.pursuit(1 - self.seat)
+        pursuit, bit = self.pursuit(1 - self.seat), self.board.bit
+        capsules, food = (tuple(self.prizes(key, 1 - self.seat)) for key in ("capsules", "food"))
+        denials = [self.denial(pursuit, prizes) for prizes in (capsules, capsules + food)]
+        belief = self.beliefs.of(rival)
+
+        def leaks(step: Cell) -> list[float]:
+            """The chances that from here the rival cannot be kept from the capsules, and from all prizes."""
+            return [
+                round(sum(p for cell, p in belief.items() if not table[cell] & bit[step]), 1)
+                for table in denials
+            ]
+
         if self.agents[rival]["pacman"]:
-            capsules = self.prizes("capsules", 1 - self.seat)
-            # Kill it; else corner it; else bar its way home; else keep it from the capsules; and close in.
+            # Kill it; else corner it; else bar its way home; else keep it from the prizes; and close in.
             return min(
                 steps,
                 key=lambda step: (
                     step != there,
-                    not pursuit.caught_by[there] & self.board.bit[step],
-                    not pursuit.blocked_by[there] & self.board.bit[step],
+                    not pursuit.caught_by[there] & bit[step],
+                    not pursuit.blocked_by[there] & bit[step],
+                    leaks(step),
                     sum(self.maze.distance(cell, step) >= distance[cell] for cell in capsules),
                     distance[step],
                 ),
             )
-        return min(steps, key=lambda step: self.exposure(step, distance))
+        return min(steps, key=lambda step: (leaks(step), self.exposure(step, distance)))
 
     def exposure(self, post: Cell, rival_distance: Mapping[Cell, int]) -> tuple[int, int]:
         """A rival's head start, summed over our dots and capsules; and then the walk to its nearest door."""

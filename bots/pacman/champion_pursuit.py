@@ -4,7 +4,7 @@ A set of ghost cells is one bitboard, so a whole row of the game's table is upda
 """
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from arena.games.bitboards import Grid
 from arena.games.pacman import Maze
@@ -32,37 +32,51 @@ class Pursuit:
     """For the Pacmen of one seat. Each table gives, for a Pacman that is to move, the ghost cells that beat it."""
 
     def __init__(self, board: Board, seat: int, capsules: Iterable[Cell]) -> None:
-        self._board = board
+        self._board, self._seat = board, seat
         self.refuges = {cell for cell in board.bit if board.maze.side(cell) == seat}
         """Home, and the capsules that this seat can eat."""
         self.refuges.update(cell for cell in capsules if cell in board.bit)
-        self.blocked_by = self._solve(board.floor)
+        self.blocked_by = _solve(board, board.floor, self.after_entering)
         """From these, a ghost can keep it from every refuge for ever."""
-        self.caught_by = self._solve(0)
+        self.caught_by = _solve(board, 0, self.after_entering)
         """From these, a ghost can force its death."""
 
     def after_entering(self, table: dict[Cell, int], cell: Cell) -> int:
         """The same for a Pacman that has just moved, so that the ghost is next."""
         return 0 if cell in self.refuges else self._board.spread(table[cell] | self._board.bit[cell])
 
-    def _solve(self, endless: int) -> dict[Cell, int]:
-        """Iterate to a fixed point. `endless` is who wins a chase that never ends: all ghosts, or none."""
-        board = self._board
-        table = dict.fromkeys(board.bit, endless)
-        entered = {cell: self.after_entering(table, cell) for cell in table}
-        pending = deque(table)
-        queued = set(table)
-        while pending:
-            queued.remove(cell := pending.popleft())
-            ghosts = board.floor
-            for step in board.steps[cell]:
-                ghosts &= entered[step]
-            if ghosts != table[cell]:
-                table[cell] = ghosts
-                entered[cell] = self.after_entering(table, cell)
-                pending += (step for step in board.steps[cell] if step not in queued)
-                queued.update(board.steps[cell])
-        return table
+    def denial(self, prizes: Iterable[Cell]) -> dict[Cell, int]:
+        """From which cells a ghost that stays at home can keep the Pacman from eating any prize and living."""
+        board, wanted = self._board, set(prizes)
+        guarded = sum(bit for cell, bit in board.bit.items() if board.maze.side(cell) != self._seat)
+
+        def after_entering(table: dict[Cell, int], cell: Cell) -> int:
+            if cell in wanted:
+                return self.after_entering(self.caught_by, cell) & guarded
+            return board.spread((table[cell] | board.bit[cell]) & guarded) & guarded
+
+        return _solve(board, guarded, after_entering)
+
+
+def _solve(
+    board: Board, endless: int, after_entering: Callable[[dict[Cell, int], Cell], int]
+) -> dict[Cell, int]:
+    """Iterate to a fixed point. `endless` is who wins a chase that never ends: all ghosts, or none."""
+    table = dict.fromkeys(board.bit, endless)
+    entered = {cell: after_entering(table, cell) for cell in table}
+    pending = deque(table)
+    queued = set(table)
+    while pending:
+        queued.remove(cell := pending.popleft())
+        ghosts = board.floor
+        for step in board.steps[cell]:
+            ghosts &= entered[step]
+        if ghosts != table[cell]:
+            table[cell] = ghosts
+            entered[cell] = after_entering(table, cell)
+            pending += (step for step in board.steps[cell] if step not in queued)
+            queued.update(board.steps[cell])
+    return table
 
 
 class PairSearch:

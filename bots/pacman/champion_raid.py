@@ -1,13 +1,16 @@
 """The champion's attack: which dot or capsule to go for, and when to carry the load home."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
+from heapq import nsmallest
 from random import Random
 from typing import NamedTuple
 
 from arena.bots.pacman.champion_pursuit import Board, Cell, PairSearch, Pursuit
 
 DISCOUNT = 0.93  # What a dot is worth for each move that it is further away.
+ROUTE_DOTS = 6  # The dots of one planned route. It is fixed, so that more nodes do not outweigh banking.
 FORESIGHT = 7  # For this many moves a ghost is taken to head for wherever we go.
 LINGERING = 2  # Beyond that, it is taken to be within this many moves of where it is now.
 BLOCKED_RISK = 0.25  # The chance of losing the load to a ghost that could bar the way home.
@@ -17,7 +20,6 @@ BANK_VALUE = 0.25  # What bringing a dot home now adds, over bringing it later.
 CAPSULE_VALUE = 5.0
 SPARE_CAPSULE_VALUE = 0.2  # With no ghost near, it is only better than nothing.
 HOMING_SLACK = 12  # Moves kept in hand at the end, for dodging on the way home.
-RECKLESS_AFTER = 70
 FEAR_SLACK = 3
 PAIR_RANGE = 9
 FAR = 10**6
@@ -86,10 +88,6 @@ class Raider:
             return paths[self.goal][1]
         return self._flee(raid, pursuit, steps, ghosts)
 
-    def _reckless(self) -> bool:
-        """Where a dot scores at once, it is worth a life when nothing safer has come along."""
-        return not self._carries and self.idle > RECKLESS_AFTER
-
     def _safest_steps(self, raid: Raid, pursuit: Pursuit, ghosts: int) -> list[Cell]:
         steps = self._board.steps[raid.here][:]
         self._rng.shuffle(steps)
@@ -97,13 +95,13 @@ class Raider:
         for danger in (likeliest, ghosts):
             beside = self._board.spread(danger)
             steps = [s for s in steps if s in pursuit.refuges or not beside & self._board.bit[s]] or steps
-            if not self._reckless():
+            if self._carries:  # Where a dot scores at once, it may be worth a life.
                 steps = [
                     s for s in steps if not pursuit.after_entering(pursuit.caught_by, s) & danger
                 ] or steps
         distance = self._maze.distances(raid.here)
         near = [ghost.likeliest for ghost in raid.ghosts if distance[ghost.likeliest] <= PAIR_RANGE]
-        if len(near) == 2 and self._maze.side(raid.here) != self._seat and not self._reckless():
+        if len(near) == 2 and self._maze.side(raid.here) != self._seat and self._carries:
             steps = PairSearch(self._board, pursuit, self._nodes).survivors(steps, *near)
         return steps
 
@@ -179,18 +177,21 @@ class Raider:
     def _route_value(self, cell: Cell) -> float:
         """The discounted dots of the best route that begins with this one."""
         if cell not in self._route_values:
-            self._route_values[cell] = self._best_route(
-                cell, self._food - {cell}, self._nodes // len(self._food)
-            )
+            nodes = self._nodes // len(self._food)
+            self._route_values[cell] = self._best_route(cell, self._food - {cell}, ROUTE_DOTS - 1, nodes)
         return self._route_values[cell]
 
-    def _best_route(self, cell: Cell, food: frozenset[Cell], nodes: int) -> float:
-        distance = self._maze.distances(cell)
-        nearest = sorted((distance[dot], dot) for dot in food)[: 2 if nodes > 8 else 1]
-        if nodes <= 0 or not nearest:
+    def _best_route(self, cell: Cell, food: frozenset[Cell], dots: int, nodes: int) -> float:
+        """Try the nearest dots next, as many of them as the nodes allow at each of the steps to come."""
+        if not dots or not food:
             return 1.0
-        share = (nodes - 1) // len(nearest)
-        return 1 + max(DISCOUNT**gap * self._best_route(dot, food - {dot}, share) for gap, dot in nearest)
+        distance = self._maze.distances(cell)
+        width = max(1, math.ceil((nodes / dots) ** (1 / dots)))
+        nearest = nsmallest(width, ((distance[dot], dot) for dot in food))
+        share = max(0, nodes - 1) // len(nearest)
+        return 1 + max(
+            DISCOUNT**gap * self._best_route(dot, food - {dot}, dots - 1, share) for gap, dot in nearest
+        )
 
     def _way_home(self, cell: Cell) -> int:
         return min((self._maze.distances(door)[cell] for door in self._border), default=FAR)

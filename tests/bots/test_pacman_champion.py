@@ -128,3 +128,13 @@ def test_its_guard_kills_an_invader():
     assert len(seen) == 100
     assert all(len(each["food"]) == 4 for each in seen)
     assert any(each["agents"][1]["pacman"] for each in seen)
+
+
+def test_a_guard_can_hold_one_door_but_not_two_that_are_far_apart():
+    def denied(*rows):
+        board = board_of(start("%" * 12, *rows, "%" * 12))
+        table = Pursuit(board, 1, []).denial([(4, 1), (4, 5)])
+        return {cell for cell, bit in board.bit.items() if table[7, 3] & bit}
+
+    assert (5, 3) in denied("%13 .%%   2%", "%%% %%% %%4%", "%%%     %%%%", "%%% %%% %%%%", "%%% .%% %%%%")
+    assert not denied("%13 .     2%", "% %%%%% %%4%", "% %%%%% %%%%", "% %%%%% %%%%", "%   .   %%%%")
