@@ -130,11 +130,11 @@ def test_its_guard_kills_an_invader():
     assert any(each["agents"][1]["pacman"] for each in seen)
 
 
-def test_a_guard_can_hold_one_door_but_not_two_that_are_far_apart():
+def test_a_guard_holds_one_door_by_standing_in_it_and_two_only_from_midway():
     def denied(*rows):
         board = board_of(start("%" * 12, *rows, "%" * 12))
         table = Pursuit(board, 1, []).denial([(4, 1), (4, 5)])
         return {cell for cell, bit in board.bit.items() if table[7, 3] & bit}
 
     assert (5, 3) in denied("%13 .%%   2%", "%%% %%% %%4%", "%%%     %%%%", "%%% %%% %%%%", "%%% .%% %%%%")
-    assert not denied("%13 .     2%", "% %%%%% %%4%", "% %%%%% %%%%", "% %%%%% %%%%", "%   .   %%%%")
+    assert denied("%13 .     2%", "% %%%%% %%4%", "% %%%%% %%%%", "% %%%%% %%%%", "%   .   %%%%") == {(1, 3)}
