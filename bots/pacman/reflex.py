@@ -111,6 +111,8 @@ class Reflex(sdk.Bot):
         capsules = self._in_half(observation["capsules"], 1 - self.seat)
         capsule = self._capsule_to_take(here, capsules, ghosts)
         goal = capsule or self._attack_goal(observation, here, dots, ghosts)
+        if self._late_for_home(observation, here):
+            dots = []  # or a row of them would lead it on past the end of the game
         moves: dict[str, Features] = {}
         for action, cell in maze.moves[here].items():
             gap = min([maze.distance(ghost, cell) for ghost in ghosts], default=NEAR)
@@ -163,9 +165,13 @@ class Reflex(sdk.Bot):
         return door if mine[door] + onward[door] > mine[dot] else dot
 
     def _should_bank(self, observation: Any, here: Cell, dots_left: int) -> bool:
+        load = observation["agents"][observation["agent"]]["carrying"]
+        enough = load >= self.params["load"] or dots_left <= SPARED_DOTS
+        return bool(load and enough) or self._late_for_home(observation, here)
+
+    def _late_for_home(self, observation: Any, here: Cell) -> bool:
         load, moves_left = observation["agents"][observation["agent"]]["carrying"], observation["moves_left"]
-        late = moves_left is not None and moves_left // 4 <= self.to_border[here] + NEAR
-        return bool(load) and (load >= self.params["load"] or dots_left <= SPARED_DOTS or late)
+        return bool(load and moves_left is not None and moves_left // 4 <= self.to_border[here] + NEAR)
 
     def _way_round(self, here: Cell, dots_left: int) -> Cell | None:
         """Two agents can face each other across the border for ever. After a while, try another way in."""

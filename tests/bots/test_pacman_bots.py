@@ -186,3 +186,9 @@ def test_offdefs_attacker_turns_on_an_invader(kind, action):
         for move in ("Stop", "West", "Stop", "Stop"):
             game.step({game.to_move()[0]: move})
     assert seated(kind, game)._answer(turn_message(game, 0))["action"] == action
+
+
+def test_a_long_row_of_dots_does_not_make_the_attacker_late():
+    game = start("." * 37 + " 31" + "." * 40, "%" * 80, "%" * 78 + "24", max_turns=120)
+    play(game, [seated(Reflex, game), seated(RandomBot, game, seat=1)])
+    assert game.result().scores[0] >= 8
