@@ -1,0 +1,182 @@
+"""Bomberman behind the step interface: two agents, whose units bomb each other until one side is dead."""
+
+from collections.abc import Collection, Mapping
+from copy import copy
+from random import Random
+from typing import ClassVar, Self
+
+import msgspec
+
+from arena.games.bomberman.drawing import draw_state
+from arena.games.bomberman.generator import generate_map
+from arena.games.bomberman.maps import AMMO, BLAST, BLAST_PICKUP, BOMB, FREEZE, METAL, ORE, WOOD, read_map
+from arena.games.bomberman.options import AGENT_IDS, UNIT_IDS, BombermanOptions
+from arena.games.bomberman.packets import Orders, can_act, screen
+from arena.games.bomberman.tables import neighbours
+from arena.games.bomberman.world import World
+from arena.games.dice import Dice
+from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, Json, Result, TimeLimits, ranks_by
+
+ELIMINATION = "elimination"
+
+_PLAY_DICE = 1
+_GAME_ID = "arena"
+"""The same in every match: one made from the seed would give the dice away."""
+_TYPE_NUMBERS = {
+    kind: number for number, kind in enumerate((METAL, WOOD, ORE, BOMB, BLAST, AMMO, BLAST_PICKUP, FREEZE))
+}
+_UNIT_NUMBERS = {None: -1} | {unit_id: number for number, unit_id in enumerate(UNIT_IDS)}
+_SAMPLED_BOMB_SHARE = 0.05
+
+
+class Bomberman(Game[BombermanOptions]):
+    summary = "Teams of three bomb through blocks and each other as a fire closes in (Bomberland, season 4)"
+    rules_version = 1
+    seat_counts = range(2, 3)
+    time_limits = TimeLimits(turn_ms=100, bank_ms=2000)
+    options_type = BombermanOptions
+    presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {"season4": {}}
+
+    def __init__(self, *, seats: int, seed: int, options: BombermanOptions, map_text: str | None) -> None:
+        super().__init__(seats=seats, seed=seed, options=options, map_text=map_text)
+        self._start = start = generate_map(options, seed) if map_text is None else read_map(map_text)
+        self._world = World(start, options, Dice(seed, _PLAY_DICE))
+        self._present = [0, 1]
+        """The seats that have not been dropped."""
+        self._teams = [list(UNIT_IDS[seat : len(start.units) : 2]) for seat in range(seats)]
+        self._blank_state = {
+            "game_id": _GAME_ID,
+            "agents": {
+                agent_id: {"agent_id": agent_id, "unit_ids": team}
+                for agent_id, team in zip(AGENT_IDS, self._teams, strict=True)
+            },
+            "unit_state": None,
+            "entities": None,
+            "world": {"width": start.width, "height": start.height},
+            "tick": None,
+            "config": {
+                "tick_rate_hz": options.tick_rate_hz,
+                "game_duration_ticks": options.game_duration_ticks,
+                "fire_spawn_interval_ticks": options.fire_spawn_interval_ticks,
+            },
+        }
+
+    @classmethod
+    def seats_on_map(cls, map_text: str) -> int:
+        read_map(map_text)
+        return len(AGENT_IDS)
+
+    def setup(self, seat: int) -> Json:
+        start, team = self._start, self._teams[seat]
+        # A map file overrules these three.
+        actual = msgspec.structs.replace(
+            self.options, map_width=start.width, map_height=start.height, units_per_agent=len(team)
+        )
+        return {"agent_id": AGENT_IDS[seat], "unit_ids": team[:], "settings": actual.settings()}
+
+    def to_move(self) -> list[int]:
+        return [] if self._is_over() else self._present[:]
+
+    def _is_over(self) -> bool:
+        return 0 in self._world.living.values() or self._world.tick == self.options.max_turns
+
+    def observe(self, seat: int) -> Json:
+        world = self._world
+        return {
+            **self._blank_state,
+            "unit_state": world.units.copy(),
+            "entities": list(world.entities.values()),
+            "tick": world.tick,
+        }
+
+    def _step(self, actions: Mapping[int, Json], dropped: Collection[int]) -> dict[int, str]:
+        world = self._world
+        if dropped:
+            self._present = [seat for seat in self._present if seat not in dropped]
+        seats = self._present if self.turn % 2 else self._present[::-1]
+        sent = [(AGENT_IDS[seat], actions.get(seat)) for seat in seats]
+        world.advance(screen(sent, world.units, world.tick, world.width))
+        self._play_out_if_deserted()
+        return {}
+
+    def _drop(self, seats: list[int]) -> None:
+        self._present = [seat for seat in self._present if seat not in seats]
+        self._play_out_if_deserted()
+
+    def _play_out_if_deserted(self) -> None:
+        """With nobody left to ask, the bombs and the fire decide. `turn` stays: these are no steps."""
+        while not self._present and not self._is_over():
+            self._world.advance(Orders([], [], []))
+
+    def result(self) -> Result:
+        units = self._world.units
+        scores = [sum(max(units[unit_id]["hp"], 0) for unit_id in team) for team in self._teams]
+        reason = ELIMINATION if 0 in scores else TURN_LIMIT if self._is_over() else IN_PROGRESS
+        return Result(ranks_by([score > 0 for score in scores]), scores, reason)
+
+    def clone(self) -> Self:
+        twin = copy(self)
+        twin._world = self._world.clone()
+        return twin
+
+    def sample_action(self, seat: int, rng: Random) -> Json:
+        """Mostly steps onto open cells, so that random games last, and now and then a bomb or a detonation."""
+        world, packets = self._world, []
+        for unit_id in self._teams[seat]:
+            if not can_act(world.units[unit_id], world.tick):
+                continue
+            choices: list[dict[str, Json]]
+            if rng.random() < _SAMPLED_BOMB_SHARE:
+                choices = [{"type": "bomb"}] + [
+                    {"type": "detonate", "coordinates": [entity["x"], entity["y"]]}
+                    for entity in world.entities.values()
+                    if entity["type"] == BOMB and entity["unit_id"] == unit_id
+                ]
+            else:
+                around = neighbours(world.width, world.height)[world.cell_of(unit_id)]
+                choices = [{"type": "move", "move": move} for move, to in around.items() if world.is_open(to)]
+            if choices:  # Only `random()` is the same on every Python.
+                packets.append({**choices[int(rng.random() * len(choices))], "unit_id": unit_id})
+        return packets
+
+    def frame(self) -> Json:
+        return self.observe(0)
+
+    def draw(self) -> str:
+        return draw_state(self.frame())
+
+    def integer_state(self) -> Json:
+        world = self._world
+        units = [
+            [*unit["coordinates"], unit["inventory"]["bombs"]]
+            + [unit[key] for key in ("hp", "blast_diameter", "invulnerable", "stunned")]
+            for unit in world.units.values()
+        ]
+        entities = [
+            [
+                cell,
+                _TYPE_NUMBERS[entity["type"]],
+                entity["created"],
+                entity.get("expires", 0),
+                entity.get("hp", 0),
+                entity.get("blast_diameter", 0),
+                _UNIT_NUMBERS[entity.get("unit_id")],
+            ]
+            for cell, entity in world.entities.items()
+        ]
+        return [world.tick, [world.width, world.height], self._present[:], units, entities]
+
+    def has_chance(self) -> bool:
+        options = self.options
+        drops = options.object_destruction_item_drop_probability
+        freeze = options.freeze_powerup_spawn_weighting
+        weightings = options.ammo_spawn_weighting, options.blast_powerup_spawn_weighting, freeze
+        kinds = {entity["type"] for entity in self._start.entities}
+        if options.entity_spawn_probability_per_tick:
+            return True
+        if drops and kinds & {WOOD, ORE}:
+            if drops < 1 or sum(weighting > 0 for weighting in weightings) > 1:
+                return True
+            if freeze:
+                kinds.add(FREEZE)
+        return FREEZE in kinds and len(self._teams[0]) > 1
