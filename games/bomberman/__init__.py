@@ -3,6 +3,17 @@
 The names listed here are stable. The modules behind them are not.
 """
 
+from arena.games.bomberman.danger import Burn, danger_map
 from arena.games.bomberman.rules import Bomberman
+from arena.games.bomberman.tiles import empty_tiles, in_bounds, is_occupied, move_to, surrounding_tiles
 
-__all__ = ["Bomberman"]
+__all__ = [
+    "Bomberman",
+    "Burn",
+    "danger_map",
+    "empty_tiles",
+    "in_bounds",
+    "is_occupied",
+    "move_to",
+    "surrounding_tiles",
+]

@@ -1,0 +1,160 @@
+"""When each tile will burn, if no unit acts and no new pickup appears."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from math import inf
+from typing import NamedTuple
+
+from arena.games.bomberman.tables import fire_order
+from arena.games.bomberman.tiles import Tile
+from arena.games.interface import Json
+
+_RAYS = ((0, 1), (0, -1), (-1, 0), (1, 0))
+_PICKUPS = ("a", "bp", "fp")
+_FIRE = {"type": "x"}
+
+
+class Burn(NamedTuple):
+    """The ticks in which a unit on a tile is hit, both included. Fire's `last` is infinite."""
+
+    first: int
+    last: float
+
+
+def danger_map(state: Json, settings: Json) -> dict[Tile, list[Burn]]:
+    """Every tile's burns after the present tick, earliest first. `settings` is `setup["settings"]`.
+
+    Hits come before moves, so a unit meets tick T on the tile where tick T - 1 left it.
+    """
+    blasts = blast_burns(state, settings)
+    alight = {(e["x"], e["y"]) for e in state["entities"] if e["type"] == "x" and "expires" not in e}
+    soonest = state["tick"] + 1
+    danger = {}
+    for tile, tick in fire_ticks(state).items():
+        fire = Burn(soonest if tile in alight else max(tick, soonest), inf)
+        danger[tile] = _merged([*blasts.get(tile, ()), fire])
+    return danger
+
+
+def fire_ticks(state: Json) -> dict[Tile, int]:
+    """The tick at which the ring of fire takes each tile, earliest first. Shared, so read-only."""
+    world, config = state["world"], state["config"]
+    start, interval = config["game_duration_ticks"], config["fire_spawn_interval_ticks"]
+    return _fire_ticks(world["width"], world["height"], start, interval)
+
+
+@lru_cache(maxsize=8)
+def _fire_ticks(width: int, height: int, start: int, interval: int) -> dict[Tile, int]:
+    return {tile: start + place * interval for place, tile in enumerate(fire_order(width, height))}
+
+
+def blast_burns(state: Json, settings: Json) -> dict[Tile, list[Burn]]:
+    """The burns that blasts and bombs cause, which may overlap. The fire only sets bombs off and clears tiles."""
+    return _Forecast(state, settings["blast_duration_ticks"]).run()
+
+
+def _merged(burns: list[Burn]) -> list[Burn]:
+    merged: list[Burn] = []
+    for burn in sorted(burns):
+        if merged and burn.first <= merged[-1].last + 1:
+            merged[-1] = Burn(merged[-1].first, max(merged[-1].last, burn.last))
+        else:
+            merged.append(burn)
+    return merged
+
+
+class _Forecast:
+    """Plays the fire and expiry phases until the last bomb has gone, without changing the state."""
+
+    def __init__(self, state: Json, blast_ticks: int) -> None:
+        self.state = state
+        self.blast_ticks = blast_ticks
+        self.tick: int = state["tick"]
+        self.board = fire_ticks(state)
+        self.entities: dict[Tile, Json] = {(e["x"], e["y"]): e for e in state["entities"]}
+        self.burns: dict[Tile, list[Burn]] = defaultdict(list)
+        self.due: dict[int, list[tuple[Tile, Json]]] = defaultdict(list)
+        self.last_fuse = self.tick
+        for tile, entity in self.entities.items():
+            if "expires" in entity:
+                expires = max(entity["expires"], self.tick + 1)
+                self.due[expires].append((tile, entity))
+                if entity["type"] == "b":
+                    self.last_fuse = max(self.last_fuse, expires)
+                elif entity["type"] == "x" and expires > self.tick + 1:
+                    self.burns[tile].append(Burn(self.tick + 1, expires - 1))
+
+    def run(self) -> dict[Tile, list[Burn]]:
+        ticks = range(self.tick + 1, self.last_fuse + 1)
+        catching = {tick: tile for tile, tick in self.board.items() if ticks.start <= tick < ticks.stop}
+        for self.tick in ticks:
+            if self.tick in catching:
+                self._clear(catching[self.tick])
+                self.entities[catching[self.tick]] = _FIRE
+            if self.tick in self.due:
+                self._expire()
+            if self.tick == ticks.start:
+                self._collect_pickups()
+        return dict(self.burns)
+
+    def _clear(self, tile: Tile) -> None:
+        entity = self.entities.pop(tile, None)
+        if entity and entity["type"] == "b":
+            self._explode(tile, entity)
+
+    def _expire(self) -> None:
+        # As in the rules, the list is not revised: a bomb may explode twice, and a new blast may vanish.
+        listed = [due for due in self.due[self.tick] if self.entities.get(due[0]) is due[1]]
+        for tile, entity in listed:
+            self.entities.pop(tile, None)
+            if tile in self.burns:
+                self.burns[tile] = [Burn(first, min(last, self.tick)) for first, last in self.burns[tile]]
+            if entity["type"] == "b":
+                self._explode(tile, entity)
+
+    def _collect_pickups(self) -> None:
+        for unit in self.state["unit_state"].values():
+            x, y = unit["coordinates"]
+            if (x, y) in self.entities and self.entities[x, y]["type"] in _PICKUPS:
+                del self.entities[x, y]
+
+    def _explode(self, tile: Tile, bomb: Json) -> None:
+        # A stack of unfinished explosions, because a chain can be longer than Python's recursion limit.
+        unfinished = [self._rays(tile, bomb)]
+        while unfinished:
+            if set_off := next(unfinished[-1], None):
+                unfinished.append(self._rays(*set_off))
+            else:
+                unfinished.pop()
+
+    def _rays(self, centre: Tile, bomb: Json) -> Iterator[tuple[Tile, Json]]:
+        """Strike a bomb's tiles, pausing at each bomb that it sets off."""
+        self._strike(centre)
+        for dx, dy in _RAYS:
+            for distance in range(1, bomb["blast_diameter"] // 2 + 1):
+                tile = (centre[0] + dx * distance, centre[1] + dy * distance)
+                if tile not in self.board:
+                    break
+                if obstacle := self._strike(tile):
+                    if obstacle["type"] == "b":
+                        yield tile, obstacle
+                    break
+
+    def _strike(self, tile: Tile) -> Json:
+        """Return the entity that stops the ray, if any."""
+        entity = self.entities.get(tile)
+        if entity is None or entity["type"] == "x":
+            if entity is None or "expires" in entity:
+                expires = self.tick + self.blast_ticks
+                self.entities[tile] = blast = {"type": "x", "expires": expires}
+                self.due[expires].append((tile, blast))
+                self.burns[tile].append(Burn(self.tick, expires - 1))
+            return None
+        if entity["type"] in ("w", "o") and entity["hp"] > 1:
+            self.entities[tile] = {**entity, "hp": entity["hp"] - 1}
+        elif entity["type"] != "m":
+            del self.entities[tile]
+            if entity["type"] not in ("w", "o"):
+                self.burns[tile].append(Burn(self.tick, self.tick))
+        return entity
