@@ -1,0 +1,172 @@
+"""Takes the last cell to burn and holds it, while its other units trap enemies and detonate bombs under them.
+
+It is `bomber` with three additions. It expects an enemy bomb to go off as soon as it is armed. It detonates
+its own, which digs several times as fast as the fuse. And it tries out bombs on the cells near each unit,
+to find one that an enemy cannot get away from before it is armed.
+"""
+
+from itertools import islice
+
+from arena import sdk
+from arena.bots.bomberman.bomber import PICKUP_STEPS, Bomber, Packet
+from arena.bots.bomberman.survey import Hazard, Unit, each_cell
+
+PARAMS = {"nodes": 24}  # The bomb positions to try out in a turn, in search of a trap.
+
+TRAP_STEPS = 6  # An enemy will not wait for a trap that is further away.
+RALLY_TICKS = 100  # This long before the fire reaches its cell, a hunter makes for the middle.
+LAST_STAND_TICKS = 40  # This long before the last cell burns, it is worth more than a hit point.
+
+
+class Champion(Bomber):
+    def start(self) -> None:
+        nodes = self.params["nodes"]
+        if isinstance(nodes, bool) or not isinstance(nodes, int | float) or not nodes >= 1:
+            raise ValueError(f"the param nodes cannot be {nodes!r}. Give a number of 1 or more.")
+        self.feared: tuple[Hazard, Hazard] | None = None
+
+    def able_units(self) -> list[Unit]:
+        """The keeper comes first, so that it has the first claim on cells and bombs."""
+        view = self.view
+        if not view.friends:
+            return []
+        costs = view.dig_costs()
+        self.keeper = min(view.friends, key=lambda unit: (-unit.hp * 10 + costs[unit.cell], unit.id))
+        units = sorted(super().able_units(), key=lambda unit: unit is not self.keeper)
+        self.nodes_each = self.params["nodes"] / max(1, len(units))
+        return units
+
+    def command(self, unit: Unit) -> Packet | None:
+        view, board = self.view, self.view.board
+        if packet := self.detonate(unit) or self.strike_from_flames(unit):
+            return packet
+        ticks_left = board.fire_tick[board.last_cell] - view.tick
+        if unit.cell == board.last_cell and ticks_left < LAST_STAND_TICKS and self.outlasts_a_hit(unit):
+            return None
+        may_hunt = unit is not self.keeper or (unit.cell != board.last_cell and ticks_left > RALLY_TICKS)
+        if may_hunt and (packet := self.trap(unit)):
+            return packet
+        if unit is self.keeper:
+            return self.keep(unit)
+        if pickup := self.nearest(unit, view.pickups, PICKUP_STEPS):
+            return self.walk(unit, pickup)
+        if board.fire_tick[unit.cell] > view.tick + RALLY_TICKS:
+            lasting = ~board.burnt_by(view.tick + RALLY_TICKS)
+            if beside := self.nearest(unit, board.around(sum(e.cell for e in view.enemies)) & lasting):
+                return self.walk(unit, beside)
+        return self.go_inward(unit)
+
+    def keep(self, unit: Unit) -> Packet | None:
+        """Hold the last cell, or bomb an enemy off it."""
+        view, last_cell = self.view, self.view.board.last_cell
+        if unit.cell == last_cell:
+            return self.walk(unit, last_cell)
+        if any(enemy.cell == last_cell for enemy in view.enemies):
+            in_range = view.rays(unit.cell, unit.diameter) & last_cell & ~view.hazard.later[1]
+            if in_range and view.may_bomb(unit) and self.is_safe_to_bomb(unit):
+                return view.place_bomb(unit)
+        return self.go_inward(unit)
+
+    def outlasts_a_hit(self, unit: Unit) -> bool:
+        return all(unit.hp > enemy.hp for enemy in self.view.enemies)
+
+    def chain(self, cell: int, diameter: int) -> int:
+        """The cells that a bomb strikes, with those of the bombs that it sets off."""
+        view = self.view
+        struck, spent = view.rays(cell, diameter), cell
+        while fresh := struck & sum(view.bombs) & ~spent:
+            spent |= fresh
+            for other in each_cell(fresh):
+                struck |= view.board.rays(other, view.bombs[other]["blast_diameter"], view.obstacles & ~spent)
+        return struck
+
+    def ticks_to_arm(self, created: int) -> int:
+        """The ticks that must pass, after this one, before a bomb can be detonated."""
+        return int(created + self.view.board.settings["bomb_armed_ticks"] - self.view.tick)
+
+    def hazard(self) -> Hazard:
+        view = self.view
+        if self.feared is None or self.feared[0] is not view.hazard:
+            feared = view.hazard
+            for cell, bomb in view.bombs.items():
+                if bomb["agent_id"] != view.agent_id:
+                    struck = self.chain(cell, bomb["blast_diameter"])
+                    feared = feared.plus(struck, self.ticks_to_arm(bomb["created"]))
+            self.feared = (view.hazard, feared)
+        return self.feared[1]
+
+    def safety(self, unit: Unit, cell: int) -> tuple[int, ...]:
+        floor = self.view.floor | unit.cell & ~self.view.obstacles
+        return (*super().safety(unit, cell), self.hazard().survival(cell, floor))
+
+    def detonate(self, unit: Unit) -> Packet | None:
+        """Set off a bomb that spares all friends, if it hits an enemy or is not worth keeping as a mine."""
+        view, board = self.view, self.view.board
+        for cell, bomb in view.bombs.items():
+            if bomb["unit_id"] != unit.id or self.ticks_to_arm(bomb["created"]) > 0:
+                continue
+            struck = self.chain(cell, bomb["blast_diameter"])
+            if any(friend.cell & struck for friend in view.friends):
+                continue
+            targets = [enemy for enemy in view.enemies if enemy.cell & struck]
+            if not any(not enemy.shielded for enemy in targets):
+                lurking = any(enemy.cell & board.around(struck) for enemy in view.enemies)
+                if (lurking and not struck & board.last_cell) or unit.cell & self.hazard().later[1]:
+                    continue
+            blast_ticks = board.settings["blast_duration_ticks"]
+            burning = view.hazard.burning
+            view.hazard = Hazard(board, [c | struck for c in burning[:blast_ticks]] + burning[blast_ticks:])
+            return {"type": "detonate", "coordinates": [bomb["x"], bomb["y"]], "unit_id": unit.id}
+        return None
+
+    def strike_from_flames(self, unit: Unit) -> Packet | None:
+        """A bomb placed in flames explodes at once, and is free for a unit that they have just hit."""
+        view = self.view
+        if not unit.cell & view.flames & view.hazard.burning[0] or not view.may_bomb(unit):
+            return None
+        doomed = (
+            unit.cell & view.board.burnt_by(view.tick) and not view.board.around(unit.cell) & self.routes()
+        )
+        struck = self.chain(unit.cell, unit.diameter)
+        if not doomed or any(friend.cell & struck for friend in view.friends if friend is not unit):
+            return None
+        if any(enemy.cell & struck and not enemy.shielded for enemy in view.enemies):
+            return {"type": "bomb", "unit_id": unit.id}
+        return None
+
+    def trap(self, unit: Unit) -> Packet | None:
+        """Place, or walk to, a bomb whose blast an enemy cannot leave in time."""
+        view, board = self.view, self.view.board
+        if not view.may_bomb(unit):
+            return None
+        arming = self.ticks_to_arm(view.tick + 1)
+        in_line = 0
+        for enemy in view.enemies:
+            in_line |= view.rays(enemy.cell, unit.diameter)
+        in_line &= ~self.hazard().later[1]
+        tried = 0
+        for steps, ring in enumerate(islice(board.rings(unit.cell, self.routes()), TRAP_STEPS + 1)):
+            for spot in each_cell(ring & in_line):
+                if (tried := tried + 1) > max(1, self.nodes_each):
+                    return None
+                struck = self.chain(spot, unit.diameter)
+                ousts_keeper = unit is not self.keeper and struck & self.keeper.cell
+                if ousts_keeper or not self.has_shelter(unit, spot):
+                    continue
+                if any(self.is_caught(enemy, spot, struck, steps, arming) for enemy in view.enemies):
+                    if spot != unit.cell:
+                        return self.walk(unit, spot)
+                    if self.is_safe_to_bomb(unit):
+                        return view.place_bomb(unit)
+        return None
+
+    def is_caught(self, enemy: Unit, spot: int, struck: int, steps: int, arming: int) -> bool:
+        """Whether the enemy is still in `struck` when a bomb, placed after a walk of `steps`, is armed."""
+        view = self.view
+        moves = max(0, arming - max(0, enemy.frozen - steps))
+        floor = view.floor & ~spot & ~view.board.burnt_by(view.tick + steps + arming)
+        return not any(ring & ~struck for ring in islice(view.board.rings(enemy.cell, floor), moves + 1))
+
+
+if __name__ == "__main__":
+    sdk.run(Champion, params=PARAMS)

@@ -1,0 +1,149 @@
+"""Each built-in bot does what its description says. Strength is measured in benchmarks/strength."""
+
+import json
+import subprocess
+import sys
+from importlib import import_module
+
+import pytest
+
+from arena.bots.bomberman import BOTS, champion
+from arena.bots.bomberman.bomber import Bomber
+from arena.bots.bomberman.champion import Champion
+from arena.bots.bomberman.random_bot import RandomBot
+from arena.bots.bomberman.wanderer import Wanderer
+from arena.games.bomberman import Bomberman
+
+SMALL = {"map_width": 9, "map_height": 9, "game_duration_ticks": 60}
+BLOCKS = {"#": {"type": "m"}, "w": {"type": "w", "hp": 1}, "+": {"type": "bp", "hp": 1, "expires": 50}}
+
+
+def start_message(game, seat, seed=0, **params):
+    limits = {"start_ms": 10**6, "turn_ms": 10**6, "bank_ms": 0}
+    facts = {"seat": seat, "seats": 2, "seed": seed, "setup": game.setup(seat)}
+    return {"type": "start", "game": "bomberman", "limits": limits, "params": params, **facts}
+
+
+def seated(kind, game, seat=0, seed=0, **params):
+    bot = kind()
+    bot._begin(start_message(game, seat, seed, **params), champion.PARAMS)
+    return bot
+
+
+def play(game, *kinds):
+    bots = [seated(kind, game, seat, game.seed + seat) for seat, kind in enumerate(kinds)]
+    while game.to_move():
+        assert game.step({seat: bot.act(game.observe(seat)) for seat, bot in enumerate(bots)}) == {}
+    return game
+
+
+def bomb(x, y, unit_id, created=0):
+    owner = {"unit_id": unit_id, "agent_id": "a" if unit_id == "c" else "b"}
+    return {
+        "type": "b",
+        "x": x,
+        "y": y,
+        "created": created,
+        "expires": created + 30,
+        "blast_diameter": 3,
+        **owner,
+    }
+
+
+def orders(kind, *rows, bombs=(), stunned=0, tick=10):
+    """What unit c does in a drawn position, top row first, over several seeds."""
+    game = Bomberman.create(units_per_agent=1)
+    state = json.loads(json.dumps(game.observe(0)))
+    state |= {"tick": tick, "world": {"width": len(rows[0]), "height": len(rows)}, "entities": list(bombs)}
+    state["unit_state"]["d"]["stunned"] = stunned
+    for y, row in enumerate(reversed(rows)):
+        for x, mark in enumerate(row):
+            if mark in BLOCKS:
+                state["entities"].append({"x": x, "y": y, "created": 0, **BLOCKS[mark]})
+            elif mark != ".":
+                state["unit_state"][mark]["coordinates"] = [x, y]
+    actions = [seated(kind, game, seed=seed).act(state) for seed in range(30)]
+    return {action[0].get("move", action[0]["type"]) if action else "stay" for action in actions}
+
+
+@pytest.mark.parametrize("module", sorted(set(BOTS.values())))
+def test_each_module_describes_itself_and_plays_as_a_script(module):
+    source, game = import_module(module), Bomberman.create()
+    game.step({0: [], 1: []})
+    turn = {"type": "turn", "turn": 2, "turn_ms": 10**6, "observation": game.observe(1)}
+    lines = "".join(json.dumps(line) + "\n" for line in [start_message(game, 1), turn])
+    process = subprocess.run([sys.executable, source.__file__], input=lines, capture_output=True, text=True)
+    assert process.returncode == 0, process.stderr
+    units = {packet["unit_id"] for packet in json.loads(process.stdout.splitlines()[-1])["action"]}
+    assert units
+    assert units <= set("dfh")
+    assert source.__doc__.splitlines()[0].endswith(".")
+
+
+def test_baseline_is_bomber():
+    assert BOTS["baseline"] == BOTS["bomber"]
+
+
+@pytest.mark.parametrize("kind", [RandomBot, Wanderer, Bomber, Champion])
+def test_bots_repeat_for_a_seed_on_an_oblong_board(kind):
+    options = {"map_width": 8, "map_height": 5, "game_duration_ticks": 40, "units_per_agent": 2}
+    first, second = (play(Bomberman.create(seed=3, **options), kind, kind) for _ in "12")
+    assert first.integer_state() == second.integer_state()
+
+
+def test_random_tries_every_action():
+    assert orders(RandomBot, "c.d", bombs=[bomb(1, 0, "c")]) == {
+        "up",
+        "down",
+        "left",
+        "right",
+        "bomb",
+        "detonate",
+    }
+
+
+def test_wanderer_moves_to_any_empty_neighbour():
+    assert orders(Wanderer, ".#.", ".cd", "...") == {"left", "down"}
+    assert orders(Wanderer, "cd") == {"stay"}
+
+
+def test_bomber_bombs_a_block_only_if_it_has_shelter():
+    assert orders(Bomber, "..cw#d") == {"bomb"}
+    assert "bomb" not in orders(Bomber, ".cw#d")
+
+
+@pytest.mark.parametrize("kind", [Bomber, Champion])
+def test_bots_leave_a_blast_by_the_way_that_is_no_dead_end(kind):
+    assert orders(kind, "#.##d", "#c..#", "#.###", bombs=[bomb(1, 1, "d")], tick=27) == {"right"}
+
+
+def test_bomber_collects_a_pickup():
+    assert orders(Bomber, "+..c..#d") == {"left"}
+
+
+def test_bomber_retreats_from_the_fire():
+    assert orders(Bomber, "c....", ".....", ".....", ".....", "....d", tick=190) <= {"right", "down"}
+
+
+def test_champion_detonates_an_armed_bomb_under_an_enemy_but_not_under_itself():
+    assert orders(Champion, "c...d", bombs=[bomb(3, 0, "c", created=5)]) == {"detonate"}
+    assert "detonate" not in orders(Champion, "c...d", bombs=[bomb(3, 0, "c", created=6)])
+    assert "detonate" not in orders(Champion, "..c.d", bombs=[bomb(3, 0, "c")])
+
+
+def test_champion_traps_an_enemy_in_a_dead_end_or_frozen():
+    assert orders(Champion, "dc.....") == {"bomb"}
+    assert orders(Champion, "..dc.......", stunned=25) == {"bomb"}
+    assert "bomb" not in orders(Champion, "..dc.......")
+
+
+@pytest.mark.parametrize("pair", [(Bomber, RandomBot), (Bomber, Wanderer), (Champion, Bomber)])
+def test_the_better_bot_wins(pair):
+    ranks = [play(Bomberman.create(seed=seed, **SMALL), *pair).result().ranks for seed in range(5)]
+    assert ranks.count([1, 2]) >= 4
+
+
+@pytest.mark.parametrize("nodes", ["many", 0, None, True])
+def test_champion_refuses_nodes_that_it_cannot_use(nodes):
+    with pytest.raises(ValueError, match="nodes"):
+        seated(Champion, Bomberman.create(), nodes=nodes)
