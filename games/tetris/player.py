@@ -1,0 +1,47 @@
+"""One seat's field and counters."""
+
+import reprlib
+from dataclasses import dataclass
+
+from arena.games.interface import Json
+from arena.games.tetris.field import STRIDE, add_garbage, remove_rows
+
+
+@dataclass(slots=True)
+class Player:
+    """Every value is immutable, so a shallow copy is independent."""
+
+    queue: str
+    """The current piece and those after it, always beyond the preview."""
+    batches: int = 1
+    """How many batches of the sequence have entered the queue."""
+    blocks: int = 0
+    mana_blocks: int = 0
+    hold: str | None = None
+    mana: int = 0
+    lines: int = 0
+    attack: int = 0
+    pending: int = 0
+    combo: int = 0
+    back_to_back: bool = False
+    exit: int = 0
+    """0 while the seat lives. A later exit has a greater number, and seats that left together share one."""
+
+    def remove(self, rows_mask: int) -> None:
+        self.blocks = remove_rows(self.blocks, rows_mask)
+        if self.mana_blocks:
+            self.mana_blocks = remove_rows(self.mana_blocks, rows_mask)
+
+    def take_garbage(self, rows: int, hole: int) -> None:
+        self.blocks = add_garbage(self.blocks, rows, hole)
+        self.mana_blocks <<= STRIDE * rows
+
+
+class IllegalPlacementError(Exception):
+    """An action that forfeits. It is raised before anything has changed, and its message is the reason."""
+
+
+def brief(value: Json) -> str:
+    """A bot's value, short enough to quote."""
+    text = reprlib.repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
