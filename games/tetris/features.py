@@ -1,0 +1,105 @@
+"""What the well-known bots measure about a placement, each by bit operations on the whole field."""
+
+from functools import cache
+from typing import NamedTuple
+
+from arena.games.tetris.field import ROW, STRIDE, WIDTH, full_rows, height
+from arena.games.tetris.placements import field_after
+
+
+class QuestFeatures(NamedTuple):
+    edges: int
+    """Sides of the landed piece that touch a block, a wall or the floor, before clearing."""
+    lines: int
+    rise: int
+    """How much higher the stack is after clearing than before the piece, or 0."""
+    holes: int
+    """Empty cells with a block anywhere above them, after clearing."""
+
+
+class BctsFeatures(NamedTuple):
+    """Dellacherie's six features, and the two that BCTS adds. All but the first two are after clearing."""
+
+    landing_height: float
+    """The y of the middle of the landed piece."""
+    eroded_cells: int
+    """The lines cleared, times the piece's own cells in them."""
+    row_transitions: int
+    """Changes between full and empty along the rows. Walls are full; an empty row counts 0."""
+    column_transitions: int
+    """The same up the columns, from the full floor to the empty sky."""
+    holes: int
+    wells: int
+    """1 + 2 + ... + depth for each run of empty cells in a column that have both sides full."""
+    hole_depth: int
+    """Blocks with a hole anywhere below them."""
+    rows_with_holes: int
+
+
+@cache
+def _walls(rows: int) -> tuple[int, int]:
+    """The leftmost and the rightmost column of so many rows."""
+    left = sum(1 << STRIDE * y for y in range(rows))
+    return left, left << WIDTH - 1
+
+
+def hole_cells(field: int) -> int:
+    """The empty cells that have a block anywhere above them, as a field."""
+    shade, reach = field, STRIDE
+    while lower := shade >> reach:
+        shade |= lower
+        reach *= 2
+    return shade ^ field
+
+
+def touching_edges(field: int, mask: int) -> int:
+    """The sides of a piece on `mask` that touch a block, a wall or the floor."""
+    left, right = _walls(mask.bit_length() // STRIDE + 1)
+    return (
+        (mask & (field << 1 | left)).bit_count()
+        + (mask & (field >> 1 | right)).bit_count()
+        + (mask & (field << STRIDE | ROW)).bit_count()
+        + (mask & field >> STRIDE).bit_count()
+    )
+
+
+def quest_features(field: int, mask: int) -> QuestFeatures:
+    """The four features of a piece that lands on `mask`."""
+    after, lines = field_after(field, mask)
+    rise = max(0, height(after) - height(field))
+    return QuestFeatures(touching_edges(field, mask), lines, rise, hole_cells(after).bit_count())
+
+
+def bcts_features(field: int, mask: int) -> BctsFeatures:
+    """The eight features of a piece that lands on `mask`."""
+    after, lines = field_after(field, mask)
+    rows = height(after)
+    left, right = _walls(rows)
+    inside = left * ROW
+    empty = inside ^ after
+    full_on_left, full_on_right = after << 1 | left, after >> 1 | right
+
+    wells, deeper = 0, empty & full_on_left & full_on_right
+    while deeper:
+        wells += deeper.bit_count()
+        deeper &= deeper >> STRIDE
+
+    holes = above_holes = hole_cells(after)
+    reach = STRIDE
+    while holes and reach < STRIDE * rows:
+        above_holes |= above_holes << reach
+        reach *= 2
+
+    # Adding a full row to a row carries into its spare bit unless it is empty.
+    spare = right << 1
+    empty_rows = rows - (after + inside & spare).bit_count()
+    return BctsFeatures(
+        (height(mask) + height(mask & -mask)) / 2 - 1,
+        lines and lines * (mask & full_rows(field | mask)).bit_count(),
+        2 * ((empty & full_on_left).bit_count() - empty_rows),  # each gap has two ends
+        (after ^ (after << STRIDE | ROW)).bit_count(),
+        holes.bit_count(),
+        wells,
+        (above_holes & after).bit_count(),
+        (holes + inside & spare).bit_count(),
+    )
