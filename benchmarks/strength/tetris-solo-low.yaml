@@ -1,0 +1,6 @@
+# Solo on a field of half the height. `bcts` should clear at least 4 times as many lines as `quest`.
+game: tetris
+seats: 1
+options: {height: 10, preview: 0, max_turns: null}
+rounds: 50
+bots: [quest, bcts]

@@ -1,0 +1,6 @@
+# `quest` alone, to the top-out. It should average at least 10,000 lines. This is millions of turns.
+game: tetris
+seats: 1
+options: {preview: 0, max_turns: null}
+rounds: 50
+bots: [quest]

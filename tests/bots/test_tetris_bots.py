@@ -1,0 +1,180 @@
+"""Each built-in bot does what its description says. Strength is measured in benchmarks/strength."""
+
+import json
+import subprocess
+import sys
+from random import Random
+
+import pytest
+
+from arena.bots.tetris import BOTS, bcts, champion, quest
+from arena.bots.tetris.bcts import Bcts
+from arena.bots.tetris.champion import Champion
+from arena.bots.tetris.champion_judge import Judge
+from arena.bots.tetris.quest import Quest
+from arena.bots.tetris.random_bot import RandomBot
+from arena.games.tetris import Tetris, drops, field_after, height, hole_cells, quest_features, read_rows
+from arena.games.tetris.field import drop
+from arena.games.tetris.srs import reachable
+
+DEFAULTS = {RandomBot: {}, Quest: quest.PARAMS, Bcts: bcts.PARAMS, Champion: champion.PARAMS}
+PRESETS = ["quest", "guideline"]
+T_SLOT = ["####.#####", "###...####", "####......"]
+RUINS = ["#.###.####", "###.###.##", ".####.####", "##.#####.#"] * 4
+
+
+def start_message(game, seat, params):
+    limits = {"start_ms": 10**6, "turn_ms": 10**6, "bank_ms": 0}
+    facts = {"seat": seat, "seats": game.seats, "seed": game.seed + seat, "setup": game.setup(seat)}
+    return {"type": "start", "game": "tetris", "limits": limits, "params": params, **facts}
+
+
+def turn_message(observation, turn_ms=10**6):
+    return {"type": "turn", "turn": 1, "turn_ms": turn_ms, "observation": observation}
+
+
+def seated(kind, game, seat=0, **params):
+    bot = kind()
+    bot._begin(start_message(game, seat, params), DEFAULTS[kind])
+    return bot
+
+
+def ask(bot, observation, **clock):
+    return bot._answer(turn_message(observation, **clock))["action"]
+
+
+def play(game, kinds, **params):
+    bots = [seated(kind, game, seat, **params) for seat, kind in enumerate(kinds)]
+    while game.to_move():
+        assert game.step({seat: ask(bots[seat], game.observe(seat)) for seat in game.to_move()}) == {}
+    return game
+
+
+def answer(kind, mine, theirs=(), preset="quest", **params):
+    """Seat 0's action in a duel, where the two players' entries have these changes."""
+    game = Tetris.create(preset=preset)
+    observation = game.observe(0)
+    me, rival = observation["players"]
+    players = [{**me, **mine}, {**rival, **dict(theirs)}]
+    return ask(seated(kind, game, **params), {**observation, "players": players})
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("seats", [1, 3])
+@pytest.mark.parametrize("kind", DEFAULTS)
+def test_bots_play_legally_and_repeat_themselves(kind, seats, preset):
+    def final_state():
+        game = Tetris.create(seats=seats, seed=3, preset=preset, max_turns=30)
+        return play(game, [kind, RandomBot, Bcts][:seats], nodes=150, lookahead=0).integer_state()
+
+    assert final_state() == final_state()
+
+
+@pytest.mark.parametrize("name", sorted(set(BOTS) - {"baseline"}))
+def test_bots_run_as_scripts(name):
+    game = Tetris.create(seats=1)
+    messages = [start_message(game, 0, {}), turn_message(game.observe(0))]
+    text = "".join(json.dumps(message) + "\n" for message in messages)
+    done = subprocess.run(
+        [sys.executable, "-m", BOTS[name]], input=text, text=True, capture_output=True, check=True
+    )
+    assert game.step({0: json.loads(done.stdout.splitlines()[1])["action"]}) == {}
+
+
+@pytest.mark.parametrize("lookahead", [0, 1])
+def test_quest_takes_the_first_highest_weighted_sum(lookahead):
+    rng = Random(lookahead)
+    weights = {"edges": 3, "lines": 7, "rise": 2, "holes": 5}
+
+    def total(field, mask, coming):
+        edges, lines, rise, holes = quest_features(field, mask)
+        after, _ = field_after(field, mask)
+        later = max(total(after, option.mask, []) for option in drops(after, coming[0])) if coming else 0
+        return 3 * edges + 7 * lines - 2 * rise - 5 * holes + later
+
+    for piece in "IOTSZJL":
+        rows = ["".join(rng.choices("####.", k=8)) + ".." for _ in range(4)]
+        field, preview = read_rows(rows)[0], [rng.choice("IOTSZJL")]
+        best = max(drops(field, piece), key=lambda option: total(field, option.mask, preview[:lookahead]))
+        mine = {"field": rows, "piece": piece, "preview": preview}
+        assert answer(Quest, mine, lookahead=lookahead, **weights) == best.action("quest")
+
+
+@pytest.mark.parametrize("kind", [Quest, Bcts, Champion])
+def test_a_top_out_is_avoided_at_any_price(kind):
+    rows = ["#######.#."] * 18 + ["#######..."] * 2
+    action = answer(kind, {"field": rows, "piece": "O", "preview": ["I"]}, holes=1000)
+    field, _ = read_rows(rows)
+    assert height(field_after(field, drop(field, "O", **action))[0]) <= 20
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_baseline_beats_random_and_champion_beats_baseline(preset):
+    assert BOTS["baseline"] == BOTS["quest"]
+    for kinds in [Quest, RandomBot], [Champion, Quest]:
+        assert play(Tetris.create(seed=1, preset=preset), kinds).result().ranks == [1, 2]
+
+
+def test_champion_sees_t_slots_that_the_rules_allow():
+    judge = Judge(20, builds=True, spins=True)
+    for rows in T_SLOT, [row[::-1] for row in T_SLOT]:
+        field, _ = read_rows(rows)
+        assert (judge.t_slot(field, hole_cells(field)), "full") in reachable(field, "T")
+    field, _ = read_rows([*T_SLOT[:2], "####.#...."])
+    assert judge.t_slot(field, hole_cells(field)) == 0
+
+
+def test_champion_spins_a_held_t_to_cancel_garbage():
+    mine = {"field": T_SLOT, "piece": "O", "hold": "T", "pending": 8}
+    action = answer(Champion, mine, preset="guideline")
+    assert (action["piece"], action["spin"], action["x"], action["y"]) == ("T", "full", 4, 1)
+
+
+def test_champion_keeps_its_well_for_a_piece_in_the_preview():
+    rows = ["#########."] * 4
+    action = answer(Champion, {"field": rows, "piece": "J", "preview": ["I"]})
+    field, _ = read_rows(rows)
+    after, lines = field_after(field, drop(field, "J", **action))
+    assert lines == 0
+    assert max(field_after(after, option.mask)[1] for option in drops(after, "I")) == 4
+
+
+def test_champion_repairs_a_ruined_field():
+    cast = answer(Champion, {"field": RUINS, "mana": 20})["cast"]
+    assert (cast["spell"], cast["target"]) in [("switch", 1), ("nuke", 0), ("gravity", 0)]
+
+
+def test_champion_attacks_a_tall_rival_only_with_mana_in_hand():
+    rival = {"field": ["#########."] * 14, "piece": "O"}
+    assert answer(Champion, {"mana": 10}, rival)["cast"]["target"] == 1
+    assert "cast" not in answer(Champion, {"mana": 1}, rival)
+
+
+def test_champion_searches_by_nodes_and_stops_for_the_clock():
+    game = Tetris.create(preset="guideline")
+
+    def judged(nodes, **clock):
+        bot = seated(Champion, game, nodes=nodes)
+        ask(bot, game.observe(0), **clock)
+        return bot.search.judged
+
+    assert judged(2000, turn_ms=0) == judged(1) < judged(300) < 400 < judged(2000) < 2100
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"preview": 0, "height": 8},
+        {"preview": 4, "height": 40},
+        {"preset": "guideline", "preview": 0},
+        {"preset": "guideline", "preview": 1, "randomizer": "uniform"},
+    ],
+)
+def test_champions_stay_legal_to_the_end_of_a_crowded_game(options):
+    game = play(Tetris.create(seats=4, seed=2, **options), [Champion] * 3 + [Bcts], nodes=60)
+    assert game.result().reason != "turn limit"
+
+
+def test_champion_lasts_alone_on_a_low_field():
+    game = play(Tetris.create(seats=1, seed=0, height=7, max_turns=300), [Champion])
+    assert game.result().reason == "turn limit"
