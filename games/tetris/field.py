@@ -1,6 +1,7 @@
 """A field as one integer: cell (x, y) is bit x + 11 * y, and the top bit of each row stays clear."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 WIDTH = 10
 STRIDE = WIDTH + 1
@@ -91,15 +92,25 @@ def read_rows(rows: Sequence[str]) -> tuple[int, int]:
     return int(text.translate(_BLOCK_DIGITS), 2), int(text.translate(_MANA_DIGITS), 2)
 
 
+@lru_cache(maxsize=4096)
+def _mana_row(blocks: int, mana: int) -> str:
+    return "".join("*" if mana >> x & 1 else cell for x, cell in enumerate(_PLAIN_ROWS[blocks]))
+
+
 def write_rows(blocks: int, mana: int = 0) -> list[str]:
     """An observation's `field`: bottom row first, up to the highest block."""
     rows = []
+    while mana:
+        rows.append(_mana_row(blocks & ROW, mana & ROW) if mana & ROW else _PLAIN_ROWS[blocks & ROW])
+        blocks >>= STRIDE
+        mana >>= STRIDE
     while blocks:
         rows.append(_PLAIN_ROWS[blocks & ROW])
         blocks >>= STRIDE
-    while mana:
-        cell = mana.bit_length() - 1
-        mana ^= 1 << cell
-        y, x = divmod(cell, STRIDE)
-        rows[y] = f"{rows[y][:x]}*{rows[y][x + 1 :]}"
     return rows
+
+
+def rewrite_rows(rows: list[str], blocks: int, mana: int, changed: int) -> list[str]:
+    """`write_rows`, keeping the `rows` of a field that was no higher, up to the lowest `changed` cell."""
+    first = min(((changed & -changed).bit_length() - 1) // STRIDE, len(rows)) if changed else len(rows)
+    return rows[:first] + write_rows(blocks >> STRIDE * first, mana >> STRIDE * first)

@@ -4,12 +4,12 @@ import reprlib
 from dataclasses import dataclass
 
 from arena.games.interface import Json
-from arena.games.tetris.field import STRIDE, add_garbage, remove_rows
+from arena.games.tetris.field import STRIDE, add_garbage, remove_rows, rewrite_rows, write_rows
 
 
 @dataclass(slots=True)
 class Player:
-    """Every value is immutable, so a shallow copy is independent."""
+    """No value is changed in place, so a shallow copy is independent."""
 
     queue: str
     """The current piece and those after it, always beyond the preview."""
@@ -26,6 +26,19 @@ class Player:
     back_to_back: bool = False
     exit: int = 0
     """0 while the seat lives. A later exit has a greater number, and seats that left together share one."""
+
+    written: tuple[int, int, list[str]] | None = None
+    """The blocks and mana blocks at the last call of `rows`, and its answer."""
+
+    def rows(self) -> list[str]:
+        """The field as observations show it. Most turns change only the few rows where a piece landed."""
+        blocks, mana, written = self.blocks, self.mana_blocks, self.written
+        if written and mana == written[1] and blocks >= written[0]:
+            rows = rewrite_rows(written[2], blocks, mana, blocks ^ written[0])
+        else:
+            rows = write_rows(blocks, mana)
+        self.written = blocks, mana, rows
+        return rows
 
     def remove(self, rows_mask: int) -> None:
         self.blocks = remove_rows(self.blocks, rows_mask)

@@ -48,8 +48,8 @@ class Quest:
                 f"for {piece} in rotation {rot}, not {brief(x)}."
             )
         player.queue = player.queue[1:]
-        player.blocks |= drop(player.blocks, piece, rot, x)
-        full = full_rows(player.blocks)
+        player.blocks = blocks = player.blocks | drop(player.blocks, piece, rot, x)
+        full = full_rows(blocks)
         if not full:
             return 0
         lines = full.bit_count() // WIDTH

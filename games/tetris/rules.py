@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, Json, Result, TimeLimits, ranks_by
 from arena.games.tetris import srs
 from arena.games.tetris.drawing import draw_frame
-from arena.games.tetris.field import PIECES, ROW, STRIDE, WIDTH, write_rows
+from arena.games.tetris.field import PIECES, ROW, STRIDE, WIDTH
 from arena.games.tetris.guideline import Guideline
 from arena.games.tetris.options import TetrisOptions
 from arena.games.tetris.pieces import deal_batch
@@ -79,7 +79,7 @@ class Tetris(Game[TetrisOptions]):
             players = [
                 {
                     "alive": not player.exit,
-                    "field": write_rows(player.blocks, player.mana_blocks),
+                    "field": player.rows(),
                     "piece": player.queue[0],
                     "preview": [*player.queue[1:shown]],
                     "hold": player.hold,
@@ -98,7 +98,10 @@ class Tetris(Game[TetrisOptions]):
 
     def _step(self, actions: Mapping[int, Json], dropped: Collection[int]) -> dict[int, str]:
         self._observation = None
-        answers = {seat: actions.get(seat) for seat in self._living if seat not in dropped}
+        answers = {}
+        for seat in self._living:
+            if seat not in dropped:
+                answers[seat] = actions.get(seat)
         rising = rising_rows(self.turn) if self.seats > 1 else 0
         forfeits, topped_out = self._rules.play(self._players, answers, self.turn, rising)
         # Within a turn a top-out beats a forfeit, so the forfeits leave first.
