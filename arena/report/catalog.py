@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from importlib import import_module
 
-from msgspec import structs
+from msgspec import structs, to_builtins
 
 from arena.registry import builtin_bots, game_class, game_names
 from arena.report.terminal import show_table
@@ -21,8 +21,14 @@ def show_game(game: str) -> None:
     engine = game_class(game)
     seats = engine.resolve_seats(None, None)
     presets = [structs.asdict(engine.resolve_options({"preset": name}, seats)) for name in engine.presets]
-    options = [[key, *(json.dumps(preset[key]) for preset in presets)] for key in presets[0]]
-    headers = ["Option", "Default", *["Or"] * (len(presets) - 1)]
+    default, *others = [
+        {key: json.dumps(to_builtins(value)) for key, value in each.items()} for each in presets
+    ]
+    options = [
+        [key, value, *(other[key] * (other[key] != value) for other in others)]
+        for key, value in default.items()
+    ]
+    headers = ["Option", "Default", *["With another preset"] * len(others)]
     show_table(_heading(game), headers, options, left=range(len(headers)))
     show_table("Limits", ["Limit", "Default"], structs.asdict(engine.time_limits).items(), left=[0])
     show_table("Built-in bots", ["Bot", "How it plays", "Params"], _bots(game), left=[0, 1, 2])

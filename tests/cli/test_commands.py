@@ -9,6 +9,8 @@ from contextlib import closing
 import pytest
 from harness import CORRIDORS, ROOT, arena, read_csv, write, write_bot
 
+from arena.registry import game_names
+
 
 def test_a_run_reports_tables_seats_and_faults(here):
     write_bot(here / "chatty.py", turn='print("\\x1b[2J hello")')
@@ -67,6 +69,12 @@ def test_play_takes_params_a_map_options_and_a_limit(here):
 def test_list():
     assert "regions = baseline" in arena("list").stdout
     assert "jar_seat_bias" in arena("list", "tron").stdout
+
+
+@pytest.mark.parametrize("game", game_names())
+def test_every_game_lists_its_options_and_its_three_standard_bots(game):
+    shown = arena("list", game).stdout
+    assert [word for word in ("max_turns", "random", "baseline", "champion") if word not in shown] == []
 
 
 @pytest.mark.parametrize(
