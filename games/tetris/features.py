@@ -25,12 +25,12 @@ class BctsFeatures(NamedTuple):
     eroded_cells: int
     """The lines cleared, times the piece's own cells in them."""
     row_transitions: int
-    """Changes between full and empty along the rows. Walls are full; an empty row counts 0."""
+    """Changes between full and empty along the rows, walls being full, beyond the 2 that an empty row has."""
     column_transitions: int
     """The same up the columns, from the full floor to the empty sky."""
     holes: int
     wells: int
-    """1 + 2 + ... + depth for each run of empty cells in a column that have both sides full."""
+    """For each empty cell with both sides full, the empty cells from it down to the next block."""
     hole_depth: int
     """Blocks with a hole anywhere below them."""
     rows_with_holes: int
@@ -82,7 +82,7 @@ def bcts_features(field: int, mask: int) -> BctsFeatures:
     wells, deeper = 0, empty & full_on_left & full_on_right
     while deeper:
         wells += deeper.bit_count()
-        deeper &= deeper >> STRIDE
+        deeper = deeper >> STRIDE & empty
 
     holes = above_holes = hole_cells(after)
     reach = STRIDE
@@ -92,11 +92,10 @@ def bcts_features(field: int, mask: int) -> BctsFeatures:
 
     # Adding a full row to a row carries into its spare bit unless it is empty.
     spare = right << 1
-    empty_rows = rows - (after + inside & spare).bit_count()
     return BctsFeatures(
         (height(mask) + height(mask & -mask)) / 2 - 1,
         lines and lines * (mask & full_rows(field | mask)).bit_count(),
-        2 * ((empty & full_on_left).bit_count() - empty_rows),  # each gap has two ends
+        2 * ((empty & full_on_left).bit_count() - rows),  # each gap has two ends
         (after ^ (after << STRIDE | ROW)).bit_count(),
         holes.bit_count(),
         wells,

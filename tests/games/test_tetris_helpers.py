@@ -1,6 +1,6 @@
 """The placement and feature helpers, against a plain list-of-rows model."""
 
-from itertools import groupby, pairwise
+from itertools import count, pairwise
 from random import Random
 
 import pytest
@@ -73,16 +73,14 @@ def model_features(rows, cells):
     sides = [(1, 0), (-1, 0), (0, 1), (0, -1)]
     edges = sum(solid(rows, x + dx, y + dy) for x, y in cells for dx, dy in sides)
     wells = 0
-    for x in range(10):
-        walled = [
-            not row[x] and solid(after, x - 1, y) and solid(after, x + 1, y) for y, row in enumerate(after)
-        ]
-        wells += sum(sum(range(len(list(run)) + 1)) for is_well, run in groupby(walled) if is_well)
+    for x, y in grid:
+        if solid(after, x - 1, y) and solid(after, x + 1, y):
+            wells += next(depth for depth in count() if solid(after, x, y - depth))
     quest = edges, len(full), max(0, len(after) - len(rows)), len(holes)
     bcts = (
         (min(y for _, y in cells) + max(y for _, y in cells)) / 2,
         len(full) * sum(y in full for _, y in cells),
-        sum(a != b for row in after if any(row) for a, b in pairwise([True, *row, True])),
+        sum(a != b for row in after for a, b in pairwise([True, *row, True])) - 2 * len(after),
         sum(a != b for x in range(10) for a, b in pairwise([True, *(row[x] for row in after), False])),
         len(holes),
         wells,
