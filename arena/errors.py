@@ -1,6 +1,7 @@
 """Exceptions mean bad input or a failing machine. A bot's failure is a result, never an exception."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 
 
@@ -16,6 +17,17 @@ class InputError(ArenaError, ValueError):
     ) -> None:
         place = [str(file)] * (file is not None) + [f"line {line}"] * (line is not None)
         super().__init__(f"{', '.join(place)}: {message}" if place else message)
+
+
+@contextmanager
+def reading_bot_files() -> Iterator[None]:
+    """A bot's file that cannot be read is bad input."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"cannot be read: {error.strerror}. Check its permissions.", file=error.filename
+        ) from None
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

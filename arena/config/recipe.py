@@ -15,7 +15,7 @@ from arena.config.mentions import Mentions
 from arena.config.references import Reference, references
 from arena.config.settings import BotFile, Command, overlay
 from arena.config.sources import BOT_FILE, expand, folder_files, follow, is_bot_material
-from arena.errors import InputError
+from arena.errors import InputError, reading_bot_files
 from arena.games.interface import Json
 
 PYTHON_WORDS = ("python", "python3")
@@ -46,17 +46,9 @@ class Recipe(Struct, frozen=True):
     """Files that the bot reaches by their full paths. They count for its version, but are not copied."""
 
 
+@reading_bot_files()
 def make_recipe(path: Path | None, keys: BotFile, base: Path) -> tuple[Recipe, dict[str, Any]]:
     """The recipe and params for a file, a folder, or (with no path) a command run in `base`."""
-    try:
-        return _make_recipe(path, keys, base)
-    except OSError as error:
-        raise InputError(
-            f"cannot be read: {error.strerror}. Check its permissions.", file=error.filename
-        ) from None
-
-
-def _make_recipe(path: Path | None, keys: BotFile, base: Path) -> tuple[Recipe, dict[str, Any]]:
     if path and path.name == BOT_FILE:
         path = path.parent
     is_folder = path is not None and path.is_dir()

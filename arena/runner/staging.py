@@ -17,7 +17,7 @@ from arena.config.entrants import Entrant
 from arena.config.recipe import PYTHON_WORDS, Recipe, is_startable
 from arena.config.settings import overlay
 from arena.config.versions import code_hash, version
-from arena.errors import ArenaError, InputError
+from arena.errors import ArenaError, InputError, reading_bot_files
 from arena.match.build import BuildRecord, BuildSpec
 from arena.match.spec import Limits, Program, Seat
 from arena.runner.workers import Workers
@@ -52,7 +52,7 @@ def hash_in_place(
     recipes: Collection[Recipe], may_be_absent: Collection[Recipe | None]
 ) -> dict[Recipe, Staged]:
     """Versions alone, for a dry run. A build that failed last time is expected to fail again."""
-    try:
+    with reading_bot_files():
         codes = {recipe: code_hash(recipe, recipe.root) for recipe in recipes}
         failed = {
             r
@@ -60,10 +60,6 @@ def hash_in_place(
             if r.build and r in may_be_absent and (_build_cache() / codes[r] / "failed").exists()
         }
         return {recipe: Staged(code, None, "unbuilt" * (recipe in failed)) for recipe, code in codes.items()}
-    except OSError as error:
-        raise InputError(
-            f"cannot be read: {error.strerror}. Check its permissions.", file=error.filename
-        ) from None
 
 
 @contextmanager

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from heapq import nlargest
 from typing import Any
 
-from arena.games.pacman.maze import Cell, Maze
+from arena.games.pacman.maps import Cell
+from arena.games.pacman.maze import Maze
 
 Belief = dict[Cell, float]
 

@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from arena.games.pacman.maps import STEPS
-
-Cell = tuple[int, int]
+from arena.games.pacman.maps import STEPS, Cell
 
 
 class Maze:
