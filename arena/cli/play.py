@@ -2,10 +2,11 @@
 
 from collections import deque
 from pathlib import Path
+from typing import Any
 
 import click
 
-_MAX_MS = 86_400_000
+from arena.cli import options as shared
 
 
 @click.command()
@@ -14,18 +15,16 @@ _MAX_MS = 86_400_000
 @click.option(
     "--seed", type=int, default=0, show_default=True, help="A seed from matches.csv repeats that match."
 )
-@click.option("--map", "map_file", metavar="FILE", help="[default: generated from the seed]")
-@click.option("--option", "options", metavar="KEY=VALUE", multiple=True, help="One of the game's options.")
-@click.option("--turn-ms", type=click.IntRange(1, _MAX_MS), metavar="N", help="Time for each turn.")
-@click.option(
-    "--bank-ms", type=click.IntRange(0, _MAX_MS), metavar="N", help="Extra time for the whole match."
-)
+@shared.map_file
+@shared.game_options
+@shared.turn_ms
+@shared.bank_ms
 def play(
     game: str,
     bots: tuple[str, ...],
     seed: int,
-    map_file: str | None,
-    options: tuple[str, ...],
+    map_file: Path | None,
+    options: dict[str, Any],
     turn_ms: int | None,
     bank_ms: int | None,
 ) -> None:
@@ -34,8 +33,6 @@ def play(
     A BOT is the name of a built-in bot or a path, and may end in :KEY=VALUE,... to set params.
     The bots take the seats in order.
     """
-    from arena.config.boards import RANDOM_MAP
-    from arena.config.entrants import parse_assignment
     from arena.config.settings import LimitSettings
     from arena.match.replay import Replay
     from arena.report.terminal import show_match
@@ -46,8 +43,8 @@ def play(
         game,
         bots,
         seed=seed,
-        map_file=None if map_file is None or map_file == RANDOM_MAP else Path(map_file),
-        options=dict(map(parse_assignment, options)),
+        map_file=map_file,
+        options=options,
         limits=LimitSettings(turn_ms=turn_ms, bank_ms=bank_ms),
     )
     replay = Replay(record.replay)

@@ -2,11 +2,13 @@
 
 import click
 
+from arena.cli import options as shared
+
 
 @click.command()
 @click.argument("file", type=click.Path())
 @click.option("--out", metavar="DIR", help="Where the results go.  [default: results/<name>]")
-@click.option("--workers", type=click.IntRange(min=1), help="Matches at a time.  [default: the usable cores]")
+@shared.workers
 @click.option("--dry-run", is_flag=True, help="Only say how many matches would be played and reused.")
 @click.option(
     "--fresh", is_flag=True, help="Play everything again, and keep the old store under another name."

@@ -4,9 +4,8 @@ from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 from msgspec import Meta, Struct, structs
 
+from arena.limits import MAX_MS, MAX_SEATS
 from arena.match.spec import OnFault
-
-MAX_MS = 86_400_000
 
 Format: TypeAlias = Literal["round-robin", "gauntlet"]
 Command: TypeAlias = str | list[str]
@@ -41,7 +40,7 @@ class GameEntry(Struct, kw_only=True):
     seed: int | None = None
     rounds: Annotated[int, Meta(ge=1, le=10**12)] | None = None
     format: Format | None = None
-    seats: Annotated[int, Meta(ge=1, le=1000)] | None = None
+    seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] | None = None
     maps: list[str] | None = None
     options: dict[str, Any] | None = None
     limits: LimitSettings | None = None

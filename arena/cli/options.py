@@ -1,0 +1,46 @@
+"""Options that several commands share, so that each spells and explains them alike."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena.limits import MAX_MS, MAX_SEATS
+
+
+def _assignments(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, Any]:
+    from arena.config.entrants import parse_assignment
+
+    return dict(map(parse_assignment, texts))
+
+
+def _map_path(_context: click.Context, _option: click.Parameter, text: str | None) -> Path | None:
+    from arena.config.boards import RANDOM_MAP
+
+    return None if text is None or text.lower() == RANDOM_MAP else Path(text)
+
+
+map_file = click.option(
+    "--map", "map_file", metavar="FILE", callback=_map_path, help="[default: generated from the seed]"
+)
+game_options = click.option(
+    "--option",
+    "options",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=_assignments,
+    help="One of the game's options.",
+)
+turn_ms = click.option("--turn-ms", type=click.IntRange(1, MAX_MS), metavar="N", help="Time for each turn.")
+bank_ms = click.option(
+    "--bank-ms", type=click.IntRange(0, MAX_MS), metavar="N", help="Extra time for the whole match."
+)
+seats = click.option(
+    "--seats", type=click.IntRange(1, MAX_SEATS), metavar="N", help="[default: the map's count, else 2]"
+)
+workers = click.option(
+    "--workers",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Matches at a time.  [default: the usable cores]",
+)
