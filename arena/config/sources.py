@@ -15,6 +15,8 @@ BOT_FILE = "bot.yaml"
 STORE_FILE = "arena.sqlite"
 WORK_FOLDER = ".arena"
 MAX_FILES = 100_000
+OUTPUT_MARK = "Written by Arena"
+"""In the first 200 bytes of each .json, .xml or .html file that a command writes where the user says."""
 
 _CLUTTER = re.compile(
     r"\.(git|hg|svn|jj|bzr|idea|vscode|tox|nox|cache|hypothesis|ipynb_checkpoints|DS_Store|\w+_cache)"
@@ -51,7 +53,17 @@ def is_bot_material(path: Path) -> bool:
         return path.name != WORK_FOLDER and not is_environment_or_output(path)
     if _OUTPUT.fullmatch(path.name) and os.path.exists(path.parent / STORE_FILE):
         return False
-    return os.path.isfile(path) and not _is_tournament_file(path)
+    return os.path.isfile(path) and not _is_tournament_file(path) and not _is_marked_output(path)
+
+
+def _is_marked_output(path: Path) -> bool:
+    if path.suffix.lower() not in (".json", ".xml", ".html"):
+        return False
+    try:
+        with path.open("rb") as file:
+            return OUTPUT_MARK.encode() in file.read(200)
+    except OSError:
+        return False  # it is reported if the bot turns out to need it
 
 
 def _is_tournament_file(path: Path) -> bool:
