@@ -3,23 +3,25 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from arena.config.bot_text import name_at, split_bot
 from arena.config.document import json_scalar
+from arena.config.git import Revision, is_tag_pattern
 from arena.config.recipe import Recipe, looks_like_a_bot, make_recipe
+from arena.config.revisions import History, NotAtRevisionError
 from arena.config.settings import BotEntry
 from arena.config.sources import expand, is_bot_material, is_environment_or_output, is_pattern
 from arena.errors import InputError, suggest
 from arena.registry import builtin_bots
 
-_WITH_PARAMS = re.compile(r"(.+?):([^=:/,]+=.*)", re.DOTALL)
 _PARAM_SEPARATOR = re.compile(r",(?=\s*[\w.-]+=)")
 
 
@@ -32,28 +34,56 @@ class Entrant(Struct, frozen=True):
     """Its path, if a pattern found it. If such a bot is broken it is absent, and the run goes on."""
     absence: str = ""
     """Why there is no recipe."""
+    revision: Revision | None = None
+    """None for a bot in the working tree, or a built-in one."""
+    lineage: str = ""
+    """The name of the bot that this is a version of: the same for all entrants with its path and params."""
+    path: Path | None = None
+    """Its place in the working tree, with links resolved."""
 
 
 def parse_bot(text: str, game: str, base: Path, warn: Callable[[str], None]) -> BotEntry:
-    """Read `NAME` or `PATH`, which may end in `:KEY=VALUE,...`."""
-    if not text.strip():
-        raise InputError("a bot is empty. Give the name of a built-in bot, or a path.")
-    target, params = text, None
-    if not os.path.exists(base / text) and (parts := _WITH_PARAMS.fullmatch(text)):
-        target = parts[1]
-        params = dict(parse_assignment(pair) for pair in _PARAM_SEPARATOR.split(parts[2]))
-    if target.lower() in builtin_bots(game):
+    """Read `NAME`, `PATH` or `PATH@REV`, which may end in `:KEY=VALUE,...`."""
+    target, revision, tail = split_bot(text, base)
+    params = dict(map(parse_assignment, _PARAM_SEPARATOR.split(tail[1:]))) if tail else None
+    if _is_builtin(target, revision, game, base):
+        if revision:
+            raise _no_history(target)
         if os.path.exists(base / target):
             warn(f"{target} is the built-in bot. For the one in {base}, write ./{target}.")
         return BotEntry(name=text, builtin=target, params=params)
     if is_pattern(target, base):
-        return BotEntry(name="*" + text.removeprefix(target), path=target, params=params)
-    if not (found := expand(target, base)) and not re.search(r"[./]", target):
+        name = "*"
+    elif revision or expand(target, base):
+        name = _name_after(_absolute(target, base))
+    elif re.search(r"[./]", target):
+        return BotEntry(path=target, params=params)
+    else:
         raise InputError(
             f"{target!r} is neither a file nor a built-in {game} bot. {suggest(target, builtin_bots(game))}"
         )
-    name = _name_after(found[0]) + text.removeprefix(target) if found else None
-    return BotEntry(name=name, path=target, params=params)
+    if revision and not is_tag_pattern(revision):
+        name += f"@{revision}"
+    return BotEntry(name=name + tail, path=target, rev=revision, params=params)
+
+
+def with_revision(text: str, revision: str, game: str, base: Path) -> str:
+    """The command-line text of the same bot, with the same params, at a revision."""
+    target, present, params = split_bot(text, base)
+    if _is_builtin(target, present, game, base):
+        raise _no_history(target)
+    return f"{target}@{revision}{params}"
+
+
+def _is_builtin(target: str, revision: str | None, game: str, base: Path) -> bool:
+    return target.lower() in builtin_bots(game) and not (revision and os.path.exists(base / target))
+
+
+def _no_history(builtin: str) -> InputError:
+    return InputError(
+        f"{builtin} is a built-in bot, which has no git revisions. Name a file or folder of your own, "
+        f"as in mine.py@HEAD, or compare two settings, as in {builtin}:KEY=VALUE and {builtin}."
+    )
 
 
 def parse_assignment(text: str) -> tuple[str, Any]:
@@ -70,33 +100,134 @@ def parse_assignment(text: str) -> tuple[str, Any]:
 
 
 def find_entrants(entry: BotEntry, game: str, base: Path, warn: Callable[[str], None]) -> list[Entrant]:
-    """One entrant, or one for each file or folder that a pattern matches."""
+    """One entrant for each file or folder that the entry names, at each of its revisions."""
     if entry.builtin and (entry.path or entry.command):
         raise InputError("a bot is either `builtin`, or has a `path` or `command`. Keep one.")
+    revisions = _revisions(entry)
     if not entry.path and entry.command is None:
-        return [_builtin(entry, game, warn)]
+        builtin = _builtin(entry, game, warn)
+        if revisions:
+            raise _no_history(entry.builtin or builtin.name)
+        return [builtin]
+    finder = _Finder(entry, revisions, base, warn)
     if not entry.path:
         if not entry.name:
             raise InputError("a bot with a `command` and no `path` needs a `name`.")
-        return [Entrant(checked_name(entry.name), *make_recipe(None, entry, base), entry)]
-    paths = expand(entry.path, base)
-    if not is_pattern(entry.path, base):
+        return finder.versions(checked_name(entry.name), None)
+    if is_pattern(entry.path, base):
+        return finder.matches(entry.path)
+    if not revisions and not expand(entry.path, base):
+        mend = "For an old version, use `rev`" if "@" in entry.path else "Check the path"
+        raise InputError(f"there is no bot at {base / entry.path}. {mend}.")
+    path = _absolute(entry.path, base)
+    return finder.versions(checked_name(entry.name) if entry.name else _name_after(path), path)
+
+
+def name_lineages(entrants: list[Entrant]) -> list[Entrant]:
+    """Name each lineage after its entrant in the working tree, and keep those of different bots apart."""
+    keys = [(each.path or each.lineage, _params_text(each.entry)) for each in entrants]
+    names: dict[tuple[Path | str, str], str] = {}
+    for key, entrant in sorted(
+        zip(keys, entrants, strict=True), key=lambda pair: bool(_revisions(pair[1].entry))
+    ):
+        if key not in names:
+            own = entrant.name.rpartition(f"@{entrant.revision.name}") if entrant.revision else ("", "", "")
+            choices = [own[0] + own[2]] if own[1] else [entrant.lineage] * bool(entrant.revision)
+            names[key] = next((each for each in choices if each not in names.values()), entrant.name)
+    return [structs.replace(each, lineage=names[key]) for key, each in zip(keys, entrants, strict=True)]
+
+
+def _revisions(entry: BotEntry) -> list[str]:
+    if entry.rev is not None and entry.revs is not None:
+        raise InputError("a bot has either `rev` or `revs`. Keep one.")
+    revisions = [entry.rev] if entry.rev is not None else entry.revs
+    if revisions is not None and not (revisions and all(map(str.strip, revisions))):
+        raise InputError("a revision is empty. Name a tag, branch or commit, or leave the key out.")
+    return revisions or []
+
+
+class _Finder:
+    """The entrants of an entry that is not a built-in bot."""
+
+    def __init__(
+        self, entry: BotEntry, revisions: list[str], base: Path, warn: Callable[[str], None]
+    ) -> None:
+        self._entry, self._revisions, self._base, self._warn = entry, revisions, base, warn
+        self._history = History(base, warn)
+
+    def matches(self, pattern: str) -> list[Entrant]:
+        template = checked_name(self._entry.name or "*")
+        if "*" not in template:
+            raise InputError(
+                "bots that a pattern finds are named after their files. Put a * in `name` for that part."
+            )
+        paths = [path for path in expand(pattern, self._base) if _is_entrant(path, self._warn)]
+        if self._revisions:
+            paths += sorted(
+                path for path in self._history.matches(pattern, self._revisions) if not path.exists()
+            )
         if not paths:
-            raise InputError(f"there is no bot at {base / entry.path}. Check the path.")
-        name = checked_name(entry.name) if entry.name else _name_after(paths[0])
-        return [Entrant(name, *make_recipe(paths[0], entry, base), entry)]
-    template = checked_name(entry.name or "*")
-    if "*" not in template:
-        raise InputError(
-            "bots that a pattern finds are named after their files. Put a * in `name` for that part."
-        )
-    if not (paths := [path for path in paths if _is_entrant(path, warn)]):
-        raise InputError(f"no bot matches {base / entry.path}. Check the pattern.")
-    names = _pattern_names(paths, entry.path)
-    return [
-        _found(template.replace("*", name, 1), path, entry, base)
-        for name, path in zip(names, paths, strict=True)
-    ]
+            raise InputError(f"no bot matches {self._base / pattern}. Check the pattern.")
+        entrants = []
+        for name, path in zip(_pattern_names(paths, pattern), paths, strict=True):
+            place = _printable(os.path.relpath(path, self._base))
+            entrants += self.versions(template.replace("*", name, 1), path, place)
+        if self._revisions and not any(entrant.revision for entrant in entrants):
+            raise InputError(entrants[0].absence)  # the revision is wrong, rather than every bot
+        return entrants
+
+    def versions(self, name: str, path: Path | None, found_at: str = "") -> list[Entrant]:
+        entry, real = self._entry, path and Path(os.path.realpath(path))
+        lineage = _name_after(path) + _params_text(entry) if path else name
+        bot = Entrant(name, None, entry.params or {}, entry, found_at, lineage=lineage, path=real)
+        try:
+            if self._revisions:
+                return list(self._old_versions(bot, path))
+            recipe, params = make_recipe(path, entry, self._base)
+            return [structs.replace(bot, recipe=recipe, params=params)]
+        except InputError as error:
+            return [_absent(bot, error)]
+
+    def _old_versions(self, bot: Entrant, path: Path | None) -> Iterator[Entrant]:
+        entry, place = self._entry, path or self._base
+        names = self._history.names(place, self._revisions)
+        skipped = []
+        for name in names:
+            old = structs.replace(
+                bot,
+                name=bot.name if entry.name and name == entry.rev else name_at(bot.name, _printable(name)),
+                found_at=bot.found_at and f"{bot.found_at}@{_printable(name)}",
+            )
+            try:
+                old = structs.replace(old, revision=(revision := self._history.revision(place, name)))
+                recipe, params = self._history.recipe(path, revision, entry, old.name)
+                yield structs.replace(old, recipe=recipe, params=params)
+            except InputError as error:
+                if isinstance(error, NotAtRevisionError) and name not in self._revisions:
+                    skipped.append((old.name, error))  # a tag from before the bot was written
+                else:
+                    yield _absent(old, error)
+        if len(skipped) == len(names):
+            raise skipped[-1][1]
+        if skipped:
+            self._warn(f"not entered: {', '.join(name for name, _ in skipped)}. {skipped[-1][1]}")
+
+
+def _absent(bot: Entrant, error: InputError) -> Entrant:
+    """Only a bot that a pattern found may be absent."""
+    if not bot.found_at:
+        raise error
+    return structs.replace(bot, absence=_printable(str(error)))
+
+
+def _absolute(path: str, base: Path) -> Path:
+    return Path(os.path.abspath(base / os.path.expanduser(path)))
+
+
+def _params_text(entry: BotEntry) -> str:
+    pairs = sorted((entry.params or {}).items())
+    text = ",".join(f"{key}={msgspec.json.encode(value, order='sorted').decode()}" for key, value in pairs)
+    return _printable(text and f":{text}")
 
 
 def _is_entrant(path: Path, warn: Callable[[str], None]) -> bool:
@@ -111,14 +242,6 @@ def checked_name(name: str) -> str:
     if not name.strip() or _printable(name) != unicodedata.normalize("NFC", name):
         raise InputError(f"{name!r} cannot be a name. Use printable text on one line.")
     return name
-
-
-def _found(name: str, path: Path, entry: BotEntry, base: Path) -> Entrant:
-    place = _printable(os.path.relpath(path, base))
-    try:
-        return Entrant(name, *make_recipe(path, entry, base), entry, place)
-    except InputError as error:
-        return Entrant(name, None, entry.params or {}, entry, place, _printable(str(error)))
 
 
 def _builtin(entry: BotEntry, game: str, warn: Callable[[str], None]) -> Entrant:
@@ -140,7 +263,8 @@ def _builtin(entry: BotEntry, game: str, warn: Callable[[str], None]) -> Entrant
     assert spec and spec.origin  # noqa: PT018
     file = Path(spec.origin)
     recipe = Recipe(file.parent, (file.name,), ".", ("python", file.name))
-    return Entrant(checked_name(entry.name or wanted), recipe, params, entry)
+    name = checked_name(entry.name or wanted)
+    return Entrant(name, recipe, params, entry, lineage=name)
 
 
 def _pattern_names(paths: list[Path], pattern: str) -> list[str]:

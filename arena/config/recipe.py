@@ -4,15 +4,16 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct, structs
 
 from arena.config.document import Document
+from arena.config.git import ignored_paths
 from arena.config.mentions import Mentions
-from arena.config.references import Reference, references
+from arena.config.references import Reference, python_path, references
 from arena.config.settings import BotFile, Command, overlay
 from arena.config.sources import BOT_FILE, expand, folder_files, follow, is_bot_material
 from arena.errors import InputError, reading_bot_files
@@ -32,6 +33,28 @@ _MAIN_STEMS = ("bot", "main", "mybot", "my_bot", "__main__")
 _SHELL_OPERATORS = re.compile(r"&&|\|\||[|;&<]|\d?>>?")
 
 
+class Origin(Struct, frozen=True):
+    """What sets an old version's recipe apart. Names are relative to the recipe's root."""
+
+    shown_root: str
+    """Stands for the root in tracebacks, in the form that `git show` takes: `v1.0:bots/`."""
+    python_path: tuple[tuple[str, str], ...]
+    """Each folder on PYTHONPATH that leads into the repository, and the name of what takes its place."""
+    redirected: tuple[tuple[str, str], ...]
+    """The files that are reached that way: the full path of each in the working tree, and its name."""
+    lent: frozenset[str]
+    """The files that are not from the revision."""
+
+
+class Surroundings(NamedTuple):
+    """What a recipe depends on beyond the bot's files. The defaults are right for the working tree."""
+
+    search_path: list[Path]
+    ignored_in: Callable[[Path], set[Path]] = ignored_paths
+    authored: Callable[[Path], Path] = Path
+    """From a folder to its counterpart in the working tree, where interpreters are."""
+
+
 class Recipe(Struct, frozen=True):
     root: Path
     """A folder that holds all of `files`."""
@@ -44,37 +67,51 @@ class Recipe(Struct, frozen=True):
     """The interpreter's path, if it is not Arena's."""
     in_place: tuple[Path, ...] = ()
     """Files that the bot reaches by their full paths. They count for its version, but are not copied."""
+    origin: Origin | None = None
+    """None for a bot in the working tree."""
+
+    def copied_files(self) -> list[str]:
+        redirected = self.origin.redirected if self.origin else ()
+        return list(dict.fromkeys([*self.files, *(name for _, name in redirected)]))
 
 
 @reading_bot_files()
-def make_recipe(path: Path | None, keys: BotFile, base: Path) -> tuple[Recipe, dict[str, Any]]:
+def make_recipe(
+    path: Path | None, keys: BotFile, base: Path, around: Surroundings | None = None
+) -> tuple[Recipe, dict[str, Any]]:
     """The recipe and params for a file, a folder, or (with no path) a command run in `base`."""
+    around = around or Surroundings(python_path())
     if path and path.name == BOT_FILE:
         path = path.parent
     is_folder = path is not None and path.is_dir()
     home = base if path is None else path if is_folder else path.parent
     if keys.python:
-        keys = structs.replace(keys, python=_find_python(keys.python, base))
+        keys = structs.replace(keys, python=find_python(keys.python, base))
     if is_folder and (home / BOT_FILE).exists():
         keys = overlay(Document.from_file(home / BOT_FILE).read(BotFile), keys)
     build = _words(keys.build, "build") if keys.build else ()
-    files = folder_files(home, built=bool(build)) if is_folder else set()
+    products = around.ignored_in(home) if build else set()
+    files = folder_files(home, products) if is_folder else set()
     if keys.command is not None:
         command = _words(keys.command, "command")
     else:
         assert path is not None
         command = _command_for(_main_file(home, files) if is_folder else path)
     start = [Reference(file) for file in (files if is_folder else filter(None, [path]))]
-    start += _arguments([*command, *build], keys.params, home)
-    reached = follow(start, home)
+    start += _arguments([*command, *build], keys.params, home, around.search_path)
+    reached = follow(start, home, around.search_path)
     if is_folder:  # its own files are settled, and a build's products must stay out
         reached = {each for each in reached if each.in_place or not each.path.is_relative_to(home)}
+    stale = {each for each in programs(command, home) if not products.isdisjoint([each, *each.parents])}
+    reached = {each for each in reached if each.path not in stale}
     for pattern in keys.files or ():
         if not (found := expand(pattern, home) or expand(pattern, base)):
             raise InputError(
                 f"`files` names {pattern!r}, but there is no such file in {home}. Check the path."
             )
-        reached |= follow((Reference(each, os.path.isabs(pattern)) for each in found), home)
+        reached |= follow(
+            (Reference(each, os.path.isabs(pattern)) for each in found), home, around.search_path
+        )
     files |= {each.path for each in reached if not each.in_place}
     if not build:
         _check_startable(command[0], home)
@@ -85,7 +122,7 @@ def make_recipe(path: Path | None, keys: BotFile, base: Path) -> tuple[Recipe, d
         str(home.relative_to(root)),
         command,
         build,
-        _find_python(keys.python, home) if keys.python else None,
+        find_python(keys.python, around.authored(home)) if keys.python else None,
         tuple(sorted(each.path for each in reached if each.in_place)),
     )
     return recipe, keys.params or {}
@@ -103,12 +140,14 @@ def _words(command: Command, key: str) -> tuple[str, ...]:
     return tuple(words)
 
 
-def _arguments(words: list[str], params: Json, home: Path) -> list[Reference]:
+def _arguments(words: list[str], params: Json, home: Path, search_path: list[Path]) -> list[Reference]:
     """What a command's words and the params name, as in `-m module`, `--book=FILE` and `sh -c "..."`."""
     texts = {part for word in words for part in (word, *re.split(r"[\s=]+", word))} | set(_texts_in(params))
     modules = {(0, word) for word in texts if re.fullmatch(r"\w[\w.]*", word)}
     said = Mentions(frozenset(modules), frozenset(text for text in texts if text.isprintable()))
-    return [each for each in references(said, home / "command", home) if is_bot_material(each.path)]
+    return [
+        each for each in references(said, home / "command", home, search_path) if is_bot_material(each.path)
+    ]
 
 
 def _texts_in(value: Json) -> Iterator[str]:
@@ -146,6 +185,13 @@ def _command_for(file: Path) -> tuple[str, ...]:
     )
 
 
+def programs(command: tuple[str, ...], home: Path) -> set[Path]:
+    """The paths in a command that are run, rather than read."""
+    words = [word for word in command if Path(word).suffix.lower() in _LAUNCHERS]
+    words += [word for word in command[:1] if "/" in word]
+    return {Path(os.path.normpath(home / word)) for word in words}
+
+
 def is_startable(program: str, home: Path) -> bool:
     if "/" in program:
         return os.path.isfile(home / program)
@@ -159,7 +205,7 @@ def _check_startable(program: str, home: Path) -> None:
     raise InputError(f"the program {program!r} was not found. {mend}.")
 
 
-def _find_python(name: str, base: Path) -> str:
+def find_python(name: str, base: Path) -> str:
     # Not resolved: a virtual environment's python is a link, and is known by the link's own path.
     if found := shutil.which(os.path.abspath(base / os.path.expanduser(name)) if "/" in name else name):
         return os.path.abspath(found)

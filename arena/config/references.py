@@ -27,7 +27,12 @@ class Reference(NamedTuple):
     """Reached by its full path, so a copy would go unused."""
 
 
-def references(said: Mentions, file: Path, home: Path) -> Iterator[Reference]:
+def python_path() -> list[Path]:
+    """The folders on PYTHONPATH that are the same wherever a bot runs."""
+    return [Path(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if os.path.isabs(each)]
+
+
+def references(said: Mentions, file: Path, home: Path, search_path: list[Path]) -> Iterator[Reference]:
     """The files and folders that `file` mentions, for a bot that runs in `home`."""
     bases = list(dict.fromkeys([home, *file.parents[: 3 if said.looks_up else 1]]))
     named = [path for base in bases for text in said.texts for path in _named_paths(base, text, file.suffix)]
@@ -38,11 +43,10 @@ def references(said: Mentions, file: Path, home: Path) -> Iterator[Reference]:
     for path in absolute:
         if os.path.isfile(path) and (_INPUT_SUFFIXES.fullmatch(path.suffix) or _is_own_program(path)):
             yield Reference(path, in_place=True)
-    search_path = [
-        *absolute,
-        *map(Path, filter(os.path.isabs, os.environ.get("PYTHONPATH", "").split(os.pathsep))),
-    ]
-    near, far = [*bases, *filter(os.path.isdir, named)], list(filter(os.path.isdir, search_path))
+    near, far = (
+        [*bases, *filter(os.path.isdir, named)],
+        list(filter(os.path.isdir, [*absolute, *search_path])),
+    )
     for dots, name in said.modules:
         for root in [file.parents[min(dots, len(file.parents)) - 1]] if dots else near:
             yield from map(Reference, _module_files(root, name))

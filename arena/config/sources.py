@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-import subprocess
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -74,15 +73,16 @@ def _is_tournament_file(path: Path) -> bool:
     return all(key.search(text) for key in _TOURNAMENT_KEYS)
 
 
-def folder_files(folder: Path, *, built: bool) -> set[Path]:
-    """A folder's files. If the bot is `built`, what git ignores is taken for the build's products."""
-    ignored = _git_ignored(folder) if built else set()
+def folder_files(folder: Path, ignored: set[Path]) -> set[Path]:
+    """A folder's files, but for those that are `ignored`."""
     if (folder / "pyvenv.cfg").exists():  # after `python -m venv .`
-        ignored |= {folder / name for name in ("pyvenv.cfg", "bin", "include", "lib", "lib64", "share")}
+        ignored = ignored | {
+            folder / name for name in ("pyvenv.cfg", "bin", "include", "lib", "lib64", "share")
+        }
     return set(_walk(folder, ignored))
 
 
-def follow(start: Iterable[Reference], home: Path) -> set[Reference]:
+def follow(start: Iterable[Reference], home: Path, search_path: list[Path]) -> set[Reference]:
     """These files, the files in these folders, and all that they refer to, transitively."""
     found: set[Reference] = set()
     pending = list(start)
@@ -96,7 +96,7 @@ def follow(start: Iterable[Reference], home: Path) -> set[Reference]:
         elif "node_modules" not in path.parts:
             pending += (
                 Reference(each.path, in_place or each.in_place)
-                for each in references(mentions(path), path, path.parent if in_place else home)
+                for each in references(mentions(path), path, path.parent if in_place else home, search_path)
                 if is_bot_material(each.path)
             )
     return {reference for reference in found if not reference.path.is_dir()}
@@ -117,16 +117,3 @@ def _walk(folder: Path, ignored: set[Path]) -> Iterator[Path]:
                 yield path
             elif (real := path.resolve()) not in above:  # a link may lead back up
                 pending.append((path, above | {real}))
-
-
-def _git_ignored(folder: Path) -> set[Path]:
-    command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--others", "--ignored"]
-    try:
-        listing = subprocess.run(
-            [*command, "--exclude-standard", "--directory"], cwd=folder, capture_output=True, check=True
-        ).stdout
-    except (OSError, subprocess.CalledProcessError):
-        return set()  # no git, or no repository
-    ignored = {folder / os.fsdecode(name) for name in listing.split(b"\0") if name}
-    # A folder that is ignored whole, such as one of hand-ins, says nothing about what is built.
-    return set() if folder in ignored else ignored

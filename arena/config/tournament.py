@@ -12,7 +12,7 @@ from msgspec import Struct, structs
 
 from arena.config.boards import RANDOM_MAP, Board, OptionError, make_board
 from arena.config.document import Document, Keys
-from arena.config.entrants import Entrant, checked_name, find_entrants, parse_bot
+from arena.config.entrants import Entrant, checked_name, find_entrants, name_lineages, parse_bot
 from arena.config.settings import Format, GameEntry, LimitSettings, TournamentFile, overlay
 from arena.config.sources import expand
 from arena.errors import InputError, suggest
@@ -148,7 +148,7 @@ class _EventReader:
                     place, f"two bots are called {name!r}. Give one a `name` of its own."
                 )
             entrants[name] = structs.replace(entrant, name=name)
-        return list(entrants.values())
+        return name_lineages(list(entrants.values()))
 
     def _boards(self, game: str) -> list[Board]:
         if not self._settings.maps:

@@ -18,6 +18,8 @@ def code_hash(recipe: Recipe, root: Path) -> str:
     """Covers everything but the params. `root` is the recipe's own, or that of a copy."""
     files = {os.path.relpath(name, recipe.home): root / name for name in recipe.files}
     files |= {str(path): path for path in recipe.in_place}
+    if recipe.origin:  # under the working tree's paths, so that an unchanged bot is the same version
+        files |= {path: root / name for path, name in recipe.origin.redirected}
     helpers = helper_files(list(files.values()))
     hashes = [
         {os.fsencode(name).hex(): _file_hash(path) for name, path in group.items()}

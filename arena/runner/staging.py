@@ -1,28 +1,25 @@
 """Gives each bot a copy to play from, so that its author can go on editing, and builds it once."""
 
-import fcntl
 import os
 import shlex
 import shutil
 import sys
-import tempfile
-import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import arena
+from arena.config.cache import cache_folder, locked, remove_tree
 from arena.config.entrants import Entrant
 from arena.config.recipe import PYTHON_WORDS, Recipe, is_startable
 from arena.config.settings import overlay
 from arena.config.versions import code_hash, version
 from arena.errors import ArenaError, InputError, reading_bot_files
+from arena.hashing import hash_text
 from arena.match.build import BuildRecord, BuildSpec
 from arena.match.spec import Limits, Program, Seat
 from arena.runner.workers import Workers
-
-UNUSED_BUILD_DAYS = 30
 
 
 class Staged(NamedTuple):
@@ -57,7 +54,9 @@ def hash_in_place(
         failed = {
             r
             for r in recipes
-            if r.build and r in may_be_absent and (_build_cache() / codes[r] / "failed").exists()
+            if r.build
+            and r in may_be_absent
+            and (cache_folder("builds") / _build_key(r, codes[r]) / "failed").exists()
         }
         return {recipe: Staged(code, None, "unbuilt" * (recipe in failed)) for recipe, code in codes.items()}
 
@@ -73,7 +72,9 @@ def stage(
         copies = {recipe: folder / str(number) for number, recipe in enumerate(recipes)}
         try:
             staged = {recipe: _copy(recipe, root) for recipe, root in copies.items()}
-            if unbuilt := {r: staged[r].code for r in copies if r.build and not staged[r].absence}:
+            if unbuilt := {
+                r: _build_key(r, staged[r].code) for r in copies if r.build and not staged[r].absence
+            }:
                 for recipe, failure in _build(unbuilt, copies, workers, say).items():
                     staged[recipe] = Staged(staged[recipe].code, None, failure)
         except OSError as error:
@@ -86,25 +87,17 @@ def stage(
         remove_tree(folder)
 
 
-def remove_tree(folder: Path) -> None:
-    """A bot may have made parts of its folder read-only."""
-    shutil.rmtree(folder, ignore_errors=True)
-    for parent, folders, _ in os.walk(folder):
-        for path in (parent, *(os.path.join(parent, name) for name in folders)):
-            if not os.path.islink(path):
-                with suppress(OSError):
-                    os.chmod(path, 0o700)
-    shutil.rmtree(folder, ignore_errors=True)
-
-
 def _copy(recipe: Recipe, root: Path) -> Staged:
     (root / recipe.home).mkdir(parents=True)
-    for name in recipe.files:
+    for name in recipe.copied_files():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         try:
             shutil.copy2(recipe.root / name, root / name)  # with its times, which make goes by
         except (PermissionError, FileNotFoundError):
             return Staged("", None, f"{recipe.root / name} cannot be read. Check its permissions.")
+    if recipe.origin and recipe.build:
+        for name in recipe.origin.lent:  # make must not take today's products for the old version's
+            os.utime(root / name, (0, 0))
     # Mail and zips lose the permission to execute.
     for words in (recipe.command, recipe.build):
         if words and (name := os.path.normpath(os.path.join(recipe.home, words[0]))) in recipe.files:
@@ -116,33 +109,45 @@ def _program(recipe: Recipe, words: tuple[str, ...], root: Path) -> Program:
     python = recipe.python or sys.executable
     command = [python, *words[1:]] if words[0] in PYTHON_WORDS else list(words)
     environment = {}
+    search_path = os.environ.get("PYTHONPATH", "")
+    if recipe.origin and recipe.origin.python_path:
+        old = {Path(folder): os.path.normpath(root / name) for folder, name in recipe.origin.python_path}
+        search_path = os.pathsep.join(old.get(Path(each), each) for each in search_path.split(os.pathsep))
+        environment["PYTHONPATH"] = search_path
     if recipe.python:
         # Another interpreter gets the SDK, but none of the other packages beside it.
         shelf = root.with_suffix(".sdk")
         if not shelf.exists():
             shelf.mkdir()
             (shelf / "arena").symlink_to(Path(arena.__file__).parent)
-        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(shelf), os.environ.get("PYTHONPATH")]))
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(shelf), search_path]))
     # Scripts that call `python` find the same one.
     environment["PATH"] = os.pathsep.join([os.path.dirname(python), os.environ.get("PATH", os.defpath)])
-    return Program(command, str(root / recipe.home), environment, (f"{root}/", os.path.join(recipe.root, "")))
+    shown_root = recipe.origin.shown_root if recipe.origin else os.path.join(recipe.root, "")
+    return Program(command, str(root / recipe.home), environment, (f"{root}/", shown_root))
+
+
+def _build_key(recipe: Recipe, code: str) -> str:
+    """Bots of one version share a build only if their copies are laid out alike."""
+    redirected = [name for _, name in recipe.origin.redirected] if recipe.origin else []
+    layout = [os.fsencode(name) for name in (recipe.home, *redirected)]
+    return code if layout == [b"."] else hash_text(code, layout, size=16)
 
 
 def _build(
     codes: dict[Recipe, str], copies: dict[Recipe, Path], workers: Workers, say: Callable[[str], None]
 ) -> dict[Recipe, str]:
     """Replace each copy by its built form, from the cache if it is there. Returns the failures."""
-    cache = _build_cache()
+    cache = cache_folder("builds")
     recipes = {code: recipe for recipe, code in codes.items()}
     failures: dict[str, str] = {}
     with ExitStack() as locks:
         jobs = []
         for code, recipe in sorted(recipes.items()):  # one order of locking, so no two runs deadlock
             entry = cache / code
-            entry.mkdir(exist_ok=True)
-            fcntl.flock(locks.enter_context((entry / "lock").open("w")), fcntl.LOCK_EX)
+            locks.enter_context(locked(entry))
             if not (entry / "done").exists():
-                say(f"Building {recipe.root / recipe.home}: {shlex.join(recipe.build)}")
+                say(f"Building {_shown_home(recipe)}: {shlex.join(recipe.build)}")
                 remove_tree(entry / "bot")
                 shutil.copytree(copies[recipe], entry / "bot")
                 jobs.append(BuildSpec(code, _program(recipe, recipe.build, entry / "bot")))
@@ -171,17 +176,7 @@ def _build_failure(recipe: Recipe, record: BuildRecord, root: Path) -> str | Non
     return f"its build, `{build}`, ran, but there is no program {program!r}. Check `command`."
 
 
-def _build_cache() -> Path:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "arena", "builds")
-    with suppress(OSError):
-        cache.mkdir(parents=True, exist_ok=True)
-    if not os.access(cache, os.W_OK):
-        cache = Path(tempfile.gettempdir(), f"arena-builds-{os.getuid()}")
-        cache.mkdir(mode=0o700, exist_ok=True)
-        if cache.lstat().st_uid != os.getuid():
-            raise ArenaError(f"{cache} is someone else's. Set XDG_CACHE_HOME to a folder of your own.")
-    for lock in cache.glob("*/lock"):  # each use rewrites it
-        with suppress(FileNotFoundError):
-            if time.time() - lock.stat().st_mtime > UNUSED_BUILD_DAYS * 86_400:
-                remove_tree(lock.parent)
-    return cache.resolve()
+def _shown_home(recipe: Recipe) -> str:
+    if recipe.origin:
+        return os.path.normpath(recipe.origin.shown_root + recipe.home)
+    return str(recipe.root / recipe.home)

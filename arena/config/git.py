@@ -1,0 +1,193 @@
+"""Questions to git. None of them changes a repository's working tree, index or refs."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from msgspec import Struct
+
+from arena.errors import InputError, suggest
+
+LINK, SUBMODULE = "120000", "160000"
+
+_SETTINGS = (
+    "core.fsmonitor=false",
+    f"core.hooksPath={os.devnull}",
+    "core.sparseCheckout=false",
+    "core.splitIndex=false",  # the shared half would be written into .git
+    "core.symlinks=true",
+    "core.safecrlf=false",
+    "log.showSignature=false",
+    "versionsort.suffix=-",  # v2-rc1 comes before v2
+)
+# A hook is given these for its own repository, which need not be the bot's.
+_INHERITED = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)")
+_DEEPEN = "Run `git fetch --unshallow --tags`, or in GitHub Actions give the checkout `fetch-depth: 0`."
+
+
+class Revision(Struct, frozen=True):
+    name: str
+    """As it was typed."""
+    commit: str
+    time: int
+    """The commit's Unix time."""
+
+
+class TreeEntry(NamedTuple):
+    mode: str
+    object: str
+
+
+class GitError(InputError):
+    """Git ran, and refused."""
+
+
+def git(folder: Path, *arguments: str, feed: bytes = b"", index: Path | None = None) -> str:
+    environment = {key: value for key, value in os.environ.items() if not _INHERITED.fullmatch(key)}
+    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C"}
+    if index:
+        environment["GIT_INDEX_FILE"] = str(index)
+    command = ["git", "-C", str(folder), *(word for each in _SETTINGS for word in ("-c", each)), *arguments]
+    try:
+        done = subprocess.run(command, input=feed, capture_output=True, env=environment)
+    except OSError as error:
+        raise InputError(
+            f"old versions come from git, which cannot be run: {error.strerror}. Install it, and put it on PATH."
+        ) from None
+    if done.returncode:
+        raise GitError(f"git failed in {folder}: {' '.join(done.stderr.decode(errors='replace').split())}")
+    return os.fsdecode(done.stdout).removesuffix("\n")
+
+
+def ignored_paths(folder: Path) -> set[Path]:
+    """What git ignores in a folder. Nothing, if there is no git or no repository."""
+    try:
+        listing = git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    except InputError:
+        return set()
+    ignored = {folder / name for name in _fields(listing)}
+    # A folder that is ignored whole, such as one of hand-ins, says nothing about what is built.
+    return set() if folder in ignored else ignored
+
+
+def is_tag_pattern(revision: str) -> bool:
+    """No ref's name has a wildcard, but a search such as `HEAD^{/fix.*}` may."""
+    return bool(re.search(r"[*?[]", revision)) and not re.search(r"[{:]", revision)
+
+
+class Repository(Struct, frozen=True):
+    root: Path
+    """The top of its working tree, with links resolved."""
+
+    @classmethod
+    def around(cls, path: Path) -> Self:
+        """The repository that holds a path, which need not exist any more."""
+        folder = next(each for each in (path, *path.parents) if os.path.isdir(each))
+        try:
+            return cls(Path(git(folder, "rev-parse", "--show-toplevel")).resolve())
+        except GitError as error:
+            if "not a git repository (or any" not in str(error):
+                raise
+        raise InputError(
+            f"{path} is not in a git repository, so it has no old versions. "
+            "Run `git init` and commit it, or keep a copy of the old version and name that."
+        )
+
+    def find(self, name: str) -> Revision | None:
+        if name.startswith("-") or "\0" in name:
+            return None
+        with suppress(GitError):
+            # In two steps, since a suffix would become part of a search such as `:/fix`.
+            found = git(self.root, "rev-parse", "--verify", "--quiet", name)
+            if re.fullmatch(r"[0-9a-f]+", found):
+                line = git(self.root, "rev-list", "-1", "--timestamp", f"{found}^{{commit}}", "--")
+                time, commit = line.split()
+                return Revision(name, commit, int(time))
+        return None
+
+    def resolve(self, name: str) -> Revision:
+        if revision := self.find(name):
+            return revision
+        unknown = f"{self.root} has no revision {name!r}"
+        if self.is_shallow():
+            raise InputError(f"{unknown}: it is a shallow clone, with only part of the history. {_DEEPEN}")
+        if not self.find("HEAD"):
+            raise InputError(
+                f"{unknown}: it has no commit yet. Commit the bot first, with `git add` and `git commit`."
+            )
+        start = re.split(r"[~^]|@\{", name)[0]
+        if start != name and self.find(start):
+            count = git(self.root, "rev-list", "--count", "--first-parent", start, "--")
+            raise InputError(
+                f"{unknown}: the history of {start} has {count} commit(s). See `git log --oneline`."
+            )
+        refs = git(self.root, "for-each-ref", "--sort=-creatordate", "--format=%(refname:short)").splitlines()
+        near = [ref for ref in refs if ref.endswith(f"/{name}")]
+        hint = f"Did you mean {near[0]!r}?" if near else suggest(name, ["HEAD", *refs])
+        if name.upper() == "HEAD" or len(hint) > 200:
+            hint = "See `git tag` and `git log --oneline`, and write HEAD in capitals."
+        raise InputError(f"{unknown}. {hint} If it is on a remote, run `git fetch --tags`.")
+
+    def tags(self, pattern: str) -> list[str]:
+        """The tags that match, in version order."""
+        listing = git(self.root, "tag", "--list", "--no-column", "--sort=version:refname", "--", pattern)
+        if not listing:
+            mend = (
+                f"It is a shallow clone. {_DEEPEN}"
+                if self.is_shallow()
+                else "See `git tag`, or run `git fetch --tags`."
+            )
+            raise InputError(f"no tag of {self.root} matches {pattern!r}. {mend}")
+        return listing.splitlines()
+
+    def is_shallow(self) -> bool:
+        return git(self.root, "rev-parse", "--is-shallow-repository") == "true"
+
+    def tracks(self, path: Path) -> bool:
+        return bool(git(self.root, "ls-files", "--", str(path)))
+
+    def tree(self, commit: str) -> dict[str, TreeEntry]:
+        entries = {}
+        for line in _fields(git(self.root, "ls-tree", "-r", "-z", commit)):
+            about, _, name = line.partition("\t")
+            mode, _, blob = about.split()
+            if {"", ".", "..", ".git"}.isdisjoint(name.split("/")):  # git would not check it out either
+                entries[name] = TreeEntry(mode, blob)
+        return entries
+
+    def export(self, commit: str, names: Iterable[str], scratch: Path) -> Path:
+        """Write files as a checkout would, filters and all, into a folder in `scratch`, and return that."""
+        index, folder = scratch / "index", scratch / "files"
+        git(self.root, "read-tree", commit, index=index)
+        feed = b"".join(os.fsencode(name) + b"\0" for name in names)
+        git(self.root, "checkout-index", f"--prefix={folder}/", "-z", "--stdin", feed=feed, index=index)
+        return folder
+
+    def blob_of(self, name: str, content: bytes) -> str:
+        """The object that committing this content under this name would make."""
+        return git(self.root, "hash-object", "--stdin", f"--path={name}", feed=content)
+
+    def former_names(self, name: str, commit: str) -> Iterator[str]:
+        """What a file or folder may have been called at a commit."""
+        with suppress(GitError):
+            options = ("--cached", "-M", "--diff-filter=R", "--name-status", "-z")
+            renames = _fields(git(self.root, "diff-index", *options, commit, "--"))
+            for old, new in zip(renames[1::3], renames[2::3], strict=True):
+                if Path(new).is_relative_to(name) and old.endswith(inside := new.removeprefix(name)):
+                    yield old.removesuffix(inside)
+            # Step by step, a file can be followed through more change than in one leap.
+            yield from _fields(
+                git(self.root, "log", "--follow", "--name-only", "--format=", "-z", "--", name)
+            )
+
+    def first_commit_with(self, name: str) -> str | None:
+        commits = git(self.root, "rev-list", "--all", "--abbrev-commit", "--", name).split()
+        return commits[-1] if commits else None
+
+
+def _fields(listing: str) -> list[str]:
+    return [field for field in listing.split("\0") if field]
