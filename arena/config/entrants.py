@@ -125,16 +125,15 @@ def find_entrants(entry: BotEntry, game: str, base: Path, warn: Callable[[str], 
 
 def name_lineages(entrants: list[Entrant]) -> list[Entrant]:
     """Name each lineage after its entrant in the working tree, and keep those of different bots apart."""
-    keys = [(each.path or each.lineage, _params_text(each.entry)) for each in entrants]
-    names: dict[tuple[Path | str, str], str] = {}
-    for key, entrant in sorted(
-        zip(keys, entrants, strict=True), key=lambda pair: bool(_revisions(pair[1].entry))
-    ):
+    keyed = [((each.path or each.lineage, _params_text(each.entry)), each) for each in entrants]
+    owners = {entrant.name: key for key, entrant in keyed}
+    names = {key: entrant.name for key, entrant in reversed(keyed) if not _revisions(entrant.entry)}
+    for key, entrant in keyed:
         if key not in names:
-            own = entrant.name.rpartition(f"@{entrant.revision.name}") if entrant.revision else ("", "", "")
-            choices = [own[0] + own[2]] if own[1] else [entrant.lineage] * bool(entrant.revision)
-            names[key] = next((each for each in choices if each not in names.values()), entrant.name)
-    return [structs.replace(each, lineage=names[key]) for key, each in zip(keys, entrants, strict=True)]
+            suffix = f"@{entrant.revision.name}" if entrant.revision else "@"
+            plain = entrant.name.replace(suffix, "", 1) if suffix in entrant.name else entrant.lineage
+            names[key] = plain if owners.setdefault(plain, key) == key else entrant.name
+    return [structs.replace(entrant, lineage=names[key]) for key, entrant in keyed]
 
 
 def _revisions(entry: BotEntry) -> list[str]:

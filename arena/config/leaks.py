@@ -44,17 +44,17 @@ def leaks(recipe: Recipe, checkout: Checkout) -> Iterator[str]:
         more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
         return ", ".join(names[:_MAX_LISTED]) + more
 
-    if lent := listed(_in_working_tree(files, root)):
+    if lent := listed(_in_working_tree(files, checkout)):
         yield (
             f"takes {lent} from the working tree, since git does not keep it. "
             "If it changes how the bot plays, commit it (`git add -f`)."
         )
-    if reached := listed(_in_working_tree(recipe.in_place, root)):
+    if reached := listed(_in_working_tree(recipe.in_place, checkout)):
         yield (
             f"reaches {reached} by a full path, so it gets the working tree's and not its own. "
             "Use a path relative to the bot, or PYTHONPATH."
         )
-    if installed := listed(_in_working_tree(_installed_modules(recipe, said), root)):
+    if installed := listed(_in_working_tree(_installed_modules(recipe, said), checkout)):
         yield (
             f"imports {installed} from the working tree, through an editable install. "
             "Put the folder that holds it on PYTHONPATH, and each version gets its own."
@@ -77,8 +77,11 @@ def leaks(recipe: Recipe, checkout: Checkout) -> Iterator[str]:
         )
 
 
-def _in_working_tree(paths: Iterable[Path], root: Path) -> list[Path]:
-    return [real for path in paths if is_source_in(real := Path(os.path.realpath(path)), root)]
+def _in_working_tree(paths: Iterable[Path], checkout: Checkout) -> list[Path]:
+    real = (Path(os.path.realpath(path)) for path in paths)
+    # In CI, the cache is often inside the repository.
+    outside_cache = (path for path in real if not path.is_relative_to(checkout.mirror))
+    return [path for path in outside_cache if is_source_in(path, checkout.repository.root)]
 
 
 def _named_but_absent(recipe: Recipe, said: dict[Path, Mentions], checkout: Checkout) -> Iterator[Path]:

@@ -13,7 +13,7 @@ from msgspec import Struct, structs
 from arena.config.document import Document
 from arena.config.git import ignored_paths
 from arena.config.mentions import Mentions
-from arena.config.references import Reference, python_path, references
+from arena.config.references import INTERPRETERS, Reference, python_path, references
 from arena.config.settings import BotFile, Command, overlay
 from arena.config.sources import BOT_FILE, expand, folder_files, follow, is_bot_material
 from arena.errors import InputError, reading_bot_files
@@ -102,6 +102,7 @@ def make_recipe(
     reached = follow(start, home, around.search_path)
     if is_folder:  # its own files are settled, and a build's products must stay out
         reached = {each for each in reached if each.in_place or not each.path.is_relative_to(home)}
+    # What an earlier build left must not pass for up to date.
     stale = {each for each in programs(command, home) if not products.isdisjoint([each, *each.parents])}
     reached = {each for each in reached if each.path not in stale}
     for pattern in keys.files or ():
@@ -186,10 +187,10 @@ def _command_for(file: Path) -> tuple[str, ...]:
 
 
 def programs(command: tuple[str, ...], home: Path) -> set[Path]:
-    """The paths in a command that are run, rather than read."""
+    """The paths in a command that are run rather than read, but for interpreters and installed packages."""
     words = [word for word in command if Path(word).suffix.lower() in _LAUNCHERS]
-    words += [word for word in command[:1] if "/" in word]
-    return {Path(os.path.normpath(home / word)) for word in words}
+    words += [word for word in command[:1] if "/" in word and not INTERPRETERS.fullmatch(Path(word).name)]
+    return {Path(os.path.normpath(home / word)) for word in words if "node_modules/" not in word}
 
 
 def is_startable(program: str, home: Path) -> bool:
