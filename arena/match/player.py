@@ -1,8 +1,8 @@
 """One seat of one match: it speaks the protocol to a process, and keeps that seat's clock and fault."""
 
-from typing import Any
+from typing import Any, Protocol
 
-from arena.games.interface import Game, Result
+from arena.games.interface import Game, Json, Result
 from arena.match import protocol
 from arena.match.output import BotOutput
 from arena.match.pool import BotPool
@@ -13,6 +13,15 @@ from arena.match.spec import Fault, MatchSpec, SeatResult, Status
 MAX_DEBUG_BYTES = 32 << 20
 _KEPT_INPUT_BYTES = 64 << 10
 _KEPT_OUTPUT_BYTES = 4 << 10
+
+
+class Position(Protocol):
+    """What a seat's turn needs of a game. A record of that turn will do as well."""
+
+    @property
+    def turn(self) -> int: ...
+
+    def observe(self, seat: int) -> Json: ...
 
 
 class Player:
@@ -59,7 +68,7 @@ class Player:
             raise BotError("protocol", f"must answer the start message with {protocol.READY.example}.")
         self._reusable = self._seat.reuse and reply.reuse is True
 
-    def move(self, game: Game[Any], actions: dict[int, Any], chunk: Chunk) -> None:
+    def move(self, game: Position, actions: dict[int, Any], chunk: Chunk) -> None:
         """Ask for this seat's action and put it into `actions`, or else fail."""
         assert self._process
         index, turn, bank_ms = self.index, game.turn + 1, int(self._bank * 1000 + 1e-6)

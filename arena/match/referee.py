@@ -1,6 +1,6 @@
 """Plays one match: asks the seats one after the other, steps the game, and ranks those that faulted."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from arena.games.interface import Game, Result, ranks_by
@@ -12,9 +12,11 @@ from arena.match.spec import MatchRecord, MatchSpec, OnFault
 from arena.registry import game_class
 
 
-def play_match(spec: MatchSpec, pool: BotPool) -> MatchRecord:
+def play_match(spec: MatchSpec, pool: BotPool, players: Sequence[Player] = ()) -> MatchRecord:
+    """`players`, one for each seat, stand in for the ordinary ones."""
     try:
-        return _Referee(spec, pool).play()
+        players = players or [Player(spec, index, pool) for index in range(len(spec.seats))]
+        return _Referee(spec, players).play()
     finally:
         pool.kill_busy()
 
@@ -33,12 +35,12 @@ def standing(game: Game[Any], fault_turns: Mapping[int, int], on_fault: OnFault)
 
 
 class _Referee:
-    def __init__(self, spec: MatchSpec, pool: BotPool) -> None:
+    def __init__(self, spec: MatchSpec, players: Sequence[Player]) -> None:
         self._spec = spec
         self._game = game_class(spec.game).create(
             seats=len(spec.seats), seed=spec.seed, map_text=spec.map_text, **spec.options
         )
-        self._players = [Player(spec, index, pool) for index in range(len(spec.seats))]
+        self._players = players
         self._recorder = Recorder(spec, self._game)
 
     def play(self) -> MatchRecord:

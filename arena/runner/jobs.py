@@ -5,6 +5,7 @@ from typing import TypeAlias
 import msgspec
 
 from arena.match.build import BuildRecord, BuildSpec
+from arena.match.shadow import ShadowRecord, ShadowSpec
 from arena.match.spec import MatchRecord, MatchSpec
 
 LENGTH_BYTES = 4
@@ -19,8 +20,8 @@ class Trouble(msgspec.Struct, frozen=True, tag=True):
     """True if the machine lacked something, so that another try may work; false for an exception."""
 
 
-Job: TypeAlias = MatchSpec | BuildSpec
-Outcome: TypeAlias = MatchRecord | BuildRecord | Trouble
+Job: TypeAlias = MatchSpec | ShadowSpec | BuildSpec
+Outcome: TypeAlias = MatchRecord | ShadowRecord | BuildRecord | Trouble
 
 # Jobs hold users' params, whose integers may be too large for MessagePack; outcomes hold bytes.
 _encode_job = msgspec.json.Encoder().encode

@@ -8,6 +8,7 @@ from arena.errors import ArenaError
 from arena.match.build import run_build
 from arena.match.pool import BotPool
 from arena.match.referee import play_match
+from arena.match.shadow import ShadowSpec, play_shadowed
 from arena.match.spec import MatchSpec
 from arena.runner.jobs import Job, Outcome, Trouble, decode_job, pack_outcome
 
@@ -31,6 +32,8 @@ def _do(job: Job, pool: BotPool) -> Outcome:
     try:
         if isinstance(job, MatchSpec):
             return play_match(job, pool)
+        if isinstance(job, ShadowSpec):
+            return play_shadowed(job, pool)
         record = run_build(job)
         pool.sweep()
         return record
