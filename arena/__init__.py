@@ -10,16 +10,20 @@ if TYPE_CHECKING:
     from arena.errors import ArenaError, InputError
     from arena.registry import make_game
     from arena.report.results import Results, load
+    from arena.report.verdict import Regression
+    from arena.runner.regression import regress
     from arena.runner.tournament import run
 
-__all__ = ["ArenaError", "InputError", "Results", "load", "make_game", "run"]
+__all__ = ["ArenaError", "InputError", "Regression", "Results", "load", "make_game", "regress", "run"]
 
 _HOMES = {
     "ArenaError": "arena.errors",
     "InputError": "arena.errors",
+    "Regression": "arena.report.verdict",
     "Results": "arena.report.results",
     "load": "arena.report.results",
     "make_game": "arena.registry",
+    "regress": "arena.runner.regression",
     "run": "arena.runner.tournament",
 }
 

@@ -2,13 +2,17 @@
 
 import csv
 import json
+import os
+import stat
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import TextIO
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, InputError
 from arena.report.summary import Summary
 from arena.report.tables import Table, leaderboard_table, matches_table, wins_table
 from arena.report.text import markdown_text, spreadsheet_text
@@ -75,6 +79,31 @@ def export(summary: Summary, folder: Path) -> None:
         raise ArenaError(
             f"{' '.join(failures)} All matches are stored: mend this, and run again to export them."
         )
+
+
+def check_writable(path: Path) -> None:
+    """Refuse a file's name now, and not after the work that it is to hold."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if _is_plain(path):
+            TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}. Choose another place.", file=path) from None
+
+
+def write_file(path: Path, text: str) -> None:
+    try:
+        sys.stdout.flush()  # the file may be stdout, which must not be cut short either
+        mode = "a" if path.is_relative_to("/dev") else "w"
+        with replacing(path) if _is_plain(path) else path.open(mode, encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise ArenaError(f"{path} cannot be written: {error.strerror}. Mend this, and run again.") from None
+
+
+def _is_plain(path: Path) -> bool:
+    """False for a link, a pipe or a device such as /dev/stdout, which must not be replaced."""
+    return not os.path.lexists(path) or stat.S_ISREG(path.lstat().st_mode)
 
 
 @contextmanager

@@ -33,7 +33,8 @@ def show_table(
     # Wider than any table: cutting figures short would be worse than the terminal's own wrapping.
     console = Console(file=sys.stdout, width=10_000, highlight=False)
     with console.capture() as drawn:
-        console.print(Text(printable(title), style="bold"), table)
+        heading, *rest = printable(title).split("\n")
+        console.print(Text("\n").join([Text(heading, style="bold"), *map(Text, rest)]), table)
     print("\n".join(line.rstrip() for line in drawn.get().splitlines()), end="\n\n")
 
 
@@ -79,11 +80,11 @@ def _show_leaderboard(
     if len({row.group for row in rows} - {None}) > 1:
         columns["Group"] = [row.group or "" for row in rows]
     if any(row.elo is not None for row in rows):
-        columns["Elo"] = [_BOUNDS[row.bound] + _number(row.elo, ".0f") for row in rows]
+        columns["Elo"] = [_BOUNDS[row.bound] + number_text(row.elo, ".0f") for row in rows]
         columns["95% interval"] = [_interval(row.elo_low, row.elo_high, ".0f") for row in rows]
-    columns["Score"] = [_number(row.score, score) for row in rows]
+    columns["Score"] = [number_text(row.score, score) for row in rows]
     columns.setdefault("95% interval", [_interval(row.score_low, row.score_high, score) for row in rows])
-    columns["LOS"] = [_number(row.los, ".0%") for row in rows]
+    columns["LOS"] = [number_text(row.los, ".0%") for row in rows]
     columns["Matches"] = [row.matches for row in rows]
     columns["W-D-L"] = [f"{row.wins}-{row.draws}-{row.losses}" for row in rows]
     columns |= {header: [values[row.bot] for row in rows] for header, values in extra.items()}
@@ -158,7 +159,7 @@ def _describe_stray(bot: str, line: str) -> str:
 
 def show_match(record: MatchRecord, title: str) -> None:
     rows = (
-        [index, s.bot, s.rank, s.score, s.status, _number(s.mean_ms, ".1f"), _number(s.max_ms, ".1f")]
+        [index, s.bot, s.rank, s.score, s.status, number_text(s.mean_ms, ".1f"), number_text(s.max_ms, ".1f")]
         for index, s in enumerate(record.seats)
     )
     show_table(title, ["Seat", "Bot", "Rank", "Score", "Status", "Mean ms", "Max ms"], rows, left=[1, 4])
@@ -172,7 +173,7 @@ def show_match(record: MatchRecord, title: str) -> None:
         print(_describe_stray(bot, line))
 
 
-def _number(value: float | None, form: str) -> str:
+def number_text(value: float | None, form: str) -> str:
     return "" if value is None else format(value, form)
 
 

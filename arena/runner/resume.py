@@ -8,10 +8,10 @@ from arena.store.schema import Plan, PlannedBot, PlannedEvent, Slot
 
 
 def describe(name: str, schedules: Sequence[Schedule]) -> Plan:
-    return Plan(name, [_describe_event(schedule) for schedule in schedules])
+    return Plan(name, [describe_event(schedule) for schedule in schedules])
 
 
-def _describe_event(schedule: Schedule) -> PlannedEvent:
+def describe_event(schedule: Schedule) -> PlannedEvent:
     event = schedule.event
     bots = [PlannedBot(s.bot, s.version, s.params, s.limits, s.absence) for s in schedule.seats.values()]
     maps = [board.name for board in event.boards]
@@ -23,12 +23,17 @@ def _describe_event(schedule: Schedule) -> PlannedEvent:
 def changed_members(
     store: StoreReader, schedules: Sequence[Schedule]
 ) -> Iterator[tuple[Slot, str, int]] | None:
-    """Slot, id and number of each stored match that is planned, or None if the plan's matches are as before."""
+    """The `members`, or None if the plan's matches are as before."""
     before = store.plan()
     if before and [event.fingerprint for event in before.events] == [
         each.fingerprint() for each in schedules
     ]:
         return None
+    return members(store, schedules)
+
+
+def members(store: StoreReader, schedules: Sequence[Schedule]) -> Iterator[tuple[Slot, str, int]]:
+    """Slot, id and number of each stored match that is planned."""
     return (
         (Slot(event, round, board), match_id, number)
         for event, schedule in enumerate(schedules)

@@ -128,10 +128,11 @@ class Workers:
         for slot in sorted(slots, key=lambda slot: not slot.jobs):
             slot.end(0 if slot.jobs else _CLOSING_SECONDS)
 
-    def perform(self, jobs: Iterable[Job]) -> Iterator[Outcome]:
+    def perform(self, jobs: Iterable[Job], *, deadline: float | None = None) -> Iterator[Outcome]:
         """Yield each job's outcome as it comes. Jobs are drawn only as they can be started.
 
-        A job that the machine fails is tried again; if that goes on, `ArenaError` says why.
+        A job that the machine fails is tried again; if that goes on, `ArenaError` says why. At the
+        `deadline`, by `monotonic`, it returns with jobs unfinished, and only `close` may follow.
         """
         waiting, again = iter(jobs), deque[Job]()
         tries = Counter[str]()
@@ -142,12 +143,12 @@ class Workers:
                 raise ArenaError(f"{job.id} failed {MAX_TRIES} times, through no fault of a bot: {cause}")
             again.append(job)
 
-        while True:
+        while deadline is None or monotonic() < deadline:
             while self._has_room() and (job := again.popleft() if again else next(waiting, None)):
                 self._freest_slot().give(job)
             if not any(slot.jobs for slot in self._slots):
                 return
-            for slot in self._readable_slots():
+            for slot in self._readable_slots(deadline):
                 if (finished := slot.read()) is None:
                     self._slots.remove(slot)
                     slot.end(0)
@@ -170,13 +171,13 @@ class Workers:
             (slot for slot in self._slots if len(slot.jobs) < slot.capacity), key=lambda s: len(s.jobs)
         )
 
-    def _readable_slots(self) -> list[_Slot]:
+    def _readable_slots(self, deadline: float | None) -> list[_Slot]:
         poll = select.poll()
         for slot in self._slots:
             poll.register(slot.output, select.POLLIN)
             if slot.unsent:
                 poll.register(slot.input, select.POLLOUT)
-        ready = dict(poll.poll())
+        ready = dict(poll.poll(deadline and min(max(0, deadline - monotonic()), 3600) * 1000))
         for slot in self._slots:
             if slot.input in ready:
                 slot.write()

@@ -63,9 +63,12 @@ class Schedule:
         fixture = self._last_fixture
         if fixture is None or (fixture.round, fixture.board_number) != (round, number):
             fixture = self._last_fixture = self.fixture(round, number)
+        planned = self.is_planned(fixture, seating) and self.match_id(fixture, seating) == match_id
+        return number if planned else None
+
+    def is_planned(self, fixture: "Fixture", seating: tuple[str, ...]) -> bool:
         lineup = tuple(sorted(seating))
-        planned = lineup in self._lineups[fixture.board.seats] and seating in _rotations(lineup, fixture.seed)
-        return number if planned and self.match_id(fixture, seating) == match_id else None
+        return lineup in self._lineups[fixture.board.seats] and seating in _rotations(lineup, fixture.seed)
 
     def fingerprint(self) -> str:
         """Equal for schedules with the same matches in the same order."""

@@ -13,7 +13,7 @@ from arena.errors import InputError
 from arena.match.replay import Replay
 from arena.match.spec import Fault, SeatResult
 from arena.store.database import connect, explained, has_tables
-from arena.store.schema import Plan, StoredMatch
+from arena.store.schema import Plan, Slot, StoredMatch
 
 _decode_seats = msgspec.json.Decoder(list[SeatResult]).decode
 
@@ -31,11 +31,17 @@ class StoreReader:
 
     def current_matches(self, event: int) -> Iterator[StoredMatch]:
         """In an order that does not depend on which match finished first."""
+        return self._current("event = ?", (event,))
+
+    def matches_in(self, slot: Slot) -> list[StoredMatch]:
+        return list(self._current("event = ? AND c.round = ? AND c.board = ?", slot))
+
+    def _current(self, condition: str, values: tuple[int, ...]) -> Iterator[StoredMatch]:
         rows = self._connection.execute(
-            """SELECT c.id, c.board, seed, turns, reason, start_hash, moves_hash, seats
-               FROM current_matches AS c JOIN matches ON number = c.match
-               WHERE event = ? ORDER BY c.round, c.board, c.id""",
-            (event,),
+            f"""SELECT c.id, c.board, seed, turns, reason, start_hash, moves_hash, seats
+                FROM current_matches AS c JOIN matches ON number = c.match
+                WHERE {condition} ORDER BY c.round, c.board, c.id""",
+            values,
         )
         for match_id, board, seed, turns, reason, start, moves, seats in rows:
             yield StoredMatch(match_id, board, seed, turns, reason, start, moves, _decode_seats(seats))

@@ -51,6 +51,24 @@ class PlannedBot(Struct, frozen=True):
     absence: str
 
 
+class PlannedTest(Struct, frozen=True):
+    """What makes an event a regression test of its first bot against its second."""
+
+    mode: str
+    seed: int
+    elo: tuple[float, float]
+    """The two hypotheses."""
+    llr: tuple[float, float]
+    """The bounds."""
+    max_pairs: int
+    spellings: dict[str, str]
+    """With `options` and `limits`, what a command needs to play one of its matches again."""
+    options: dict[str, Any]
+    limits: dict[str, int]
+    halt: str = ""
+    """Why play ended, if the test itself had not stopped."""
+
+
 class PlannedEvent(Struct, frozen=True):
     name: str
     game: str
@@ -61,6 +79,7 @@ class PlannedEvent(Struct, frozen=True):
     maps: list[str]
     """Their names, by board number."""
     bots: list[PlannedBot]
+    test: PlannedTest | None = None
 
 
 class Plan(Struct, frozen=True):

@@ -35,6 +35,13 @@ class StoreWriter(StoreReader):
         query = "SELECT id FROM current_matches WHERE event = ? AND round = ? AND board = ?"
         return {match_id for (match_id,) in self._connection.execute(query, slot)}
 
+    def cut_off(self, slot: Slot) -> None:
+        """Take an event's matches from this slot on out of the plan. They stay in the store."""
+        with self._connection as connection:
+            connection.execute(
+                "DELETE FROM current_matches WHERE event = ? AND (round, board) >= (?, ?)", slot
+            )
+
     def add(self, slot: Slot, game: str, map_hash: str, seed: int, record: MatchRecord) -> None:
         """A match and its replay, in one transaction."""
         setting = (record.id, game, map_hash, slot.round, seed)
@@ -57,11 +64,13 @@ class StoreWriter(StoreReader):
 
 
 @contextmanager
-def claim_folder(folder: Path) -> Iterator[Path]:
+def claim_folder(folder: Path, *, ignored_by_git: bool = False) -> Iterator[Path]:
     """Keep other runs out of a results folder. Yields a place in it for scratch files."""
     work = folder / WORK_FOLDER
     try:
         work.mkdir(parents=True, exist_ok=True)
+        if ignored_by_git:
+            (folder / ".gitignore").write_text("*\n")
         lock = (work / "lock").open("w")
     except OSError as error:
         raise InputError(

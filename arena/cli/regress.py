@@ -1,0 +1,104 @@
+"""`arena regress`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena.cli import options as shared
+from arena.cli.exits import EXIT_FAILED, EXIT_INCONCLUSIVE, EXIT_SKIP, show_error
+from arena.errors import ArenaError, InputError
+
+_EXITS = {"PASS": 0, "FAIL": EXIT_FAILED, "INCONCLUSIVE": EXIT_INCONCLUSIVE}
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+class _Regress(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        bisecting = "--bisect" in args
+        try:
+            return super().parse_args(ctx, args)
+        except (click.UsageError, InputError) as error:
+            if not bisecting:
+                raise
+            show_error(error)  # git would take exit code 2 for a bad commit
+            ctx.exit(EXIT_SKIP)
+
+
+@click.command(cls=_Regress)
+@click.argument("game")
+@click.argument("new")
+@click.option(
+    "--against", metavar="OLD", multiple=True, help="An old version; repeat for more.  [default: NEW@HEAD]"
+)
+@click.option(
+    "--mode",
+    type=click.Choice(["non-regression", "improvement"], case_sensitive=False),
+    default="non-regression",
+    show_default=True,
+    help="Pass if NEW is no weaker, or only if it is stronger.",
+)
+@click.option(
+    "--width",
+    type=click.Choice(["quick", "default", "fine"], case_sensitive=False),
+    default="default",
+    help="The difference to detect: 50, 30 or 10 Elo. It takes about 240, 660 or 5,900 games at a bound.",
+)
+@click.option(
+    "--max-pairs",
+    type=click.IntRange(1, 10**9),
+    metavar="N",
+    help="Give up after N pairs.  [default: 1,000, 2,500 or 22,500, by width]",
+)
+@click.option("--max-time", metavar="TIME", help="Give up after this long: seconds, or like 10m or 1h30m.")
+@shared.seats
+@click.option(
+    "--filler", metavar="BOT", default="baseline", show_default=True, help="Takes any further seats."
+)
+@click.option("--seed", type=int, help="[default: from the two versions' hashes]")
+@click.option(
+    "--map", metavar="FILE", multiple=True, help="May be repeated, or a pattern.  [default: generated]"
+)
+@shared.game_options
+@shared.turn_ms
+@shared.bank_ms
+@shared.workers
+@click.option("--out", metavar="DIR", help="Where the matches go.  [default: results/regress-<game>-<bot>]")
+@click.option("--json", "json_file", type=_FILE, help="Write the result as JSON.")
+@click.option("--junit", "junit_file", type=_FILE, help="Write the result as JUnit XML.")
+@click.option("--bisect", is_flag=True, help="For `git bisect run`: exit 125 if there is no verdict.")
+def regress(json_file: Path | None, junit_file: Path | None, bisect: bool, **arguments: Any) -> None:
+    """Test whether the bot NEW has become weaker than its old versions.
+
+    It plays pairs of matches with the seats swapped until a sequential test decides: PASS (exit 0),
+    FAIL (1) or, at a limit, INCONCLUSIVE (3). A bot is NAME, PATH or PATH@REV, and may end in
+    :KEY=VALUE,... to set params. The same command resumes a stopped test.
+
+    An equal bot passes 19 times in 20, and one that is 30 Elo weaker fails as often. A change halfway
+    between the bounds passes half the time. With --mode improvement the bounds are 0 and +30, and
+    FAIL means that no gain was shown.
+    """
+    from arena.report.export import check_writable, write_file
+    from arena.report.verdict_files import as_json, as_junit
+    from arena.report.verdict_text import show_verdict
+    from arena.runner.regression import regress as run_test
+
+    files = [(path, render) for path, render in ((json_file, as_json), (junit_file, as_junit)) if path]
+    try:
+        if bisect and not arguments["against"]:
+            raise InputError("--bisect needs a fixed old version, as in --against mine.py@v1.0.")
+        for path, _ in files:
+            check_writable(path)
+        result = run_test(**arguments)
+        show_verdict(result)
+        for path, render in files:
+            write_file(path, render(result))
+    except ArenaError as error:
+        if not bisect:
+            raise
+        show_error(error)
+        raise SystemExit(EXIT_SKIP) from None
+    unstarted = any(not (each.new.started and each.old.started) for each in result.baselines)
+    if bisect and (unstarted or result.verdict == "INCONCLUSIVE"):
+        raise SystemExit(EXIT_SKIP)
+    raise SystemExit(_EXITS[result.verdict])

@@ -1,0 +1,123 @@
+"""From the arguments of a regression test to one event for each old version."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, structs
+
+from arena.config.boards import RANDOM_MAP, Board, make_board
+from arena.config.document import Document
+from arena.config.entrants import Entrant, find_entrants, parse_bot, with_revision
+from arena.config.settings import LimitSettings
+from arena.config.sources import expand
+from arena.config.tournament import Event, game_limits
+from arena.errors import InputError
+from arena.limits import MAX_SEATS
+from arena.registry import game_class
+
+_SECONDS = {"h": 3600, "m": 60, "s": 1, "": 1}
+_SPAN = r"(\d{1,9}(?:\.\d+)?)\s*(h|m|s|$)\s*"
+
+
+class RegressionSettings(Struct, kw_only=True):
+    game: str = ""
+    new: str = ""
+    against: list[str] = []
+    mode: Literal["non-regression", "improvement"] = "non-regression"
+    width: Literal["quick", "default", "fine"] = "default"
+    max_pairs: Annotated[int, Meta(ge=1, le=10**9)] | None = None
+    max_time: str | None = None
+    seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] | None = None
+    filler: str = "baseline"
+    seed: int | None = None
+    map: list[str] = []
+    options: dict[str, Any] = {}
+    limits: LimitSettings | None = None
+
+
+class Comparisons(Struct, frozen=True):
+    settings: RegressionSettings
+    events: list[Event]
+    """One for each old version. The entrants are the new version, that one, and a filler if there is room."""
+    spellings: dict[str, str]
+    """How `arena play` is told each entrant."""
+    seconds: float | None
+
+
+def read_comparisons(arguments: Mapping[str, Any], warn: Callable[[str], None]) -> Comparisons:
+    given = {key: value for key, value in arguments.items() if value is not None}
+    settings = Document.from_mapping(given).read(RegressionSettings)
+    game, here = settings.game.lower(), Path.cwd()
+    game_class(game)
+    seconds = None if settings.max_time is None else _seconds(settings.max_time)
+    boards = _boards(game, settings, here)
+    spellings: dict[str, str] = {}
+
+    def enter(text: str, role: str) -> list[Entrant]:
+        found = find_entrants(parse_bot(text, game, here, warn), game, here, warn)
+        if len(found) > 1 and role != "old":
+            raise InputError(
+                f"{text} names {len(found)} bots, but the {role} bot must be one. Name it alone."
+            )
+        entrants = []
+        for entrant in found:
+            typed = (
+                entrant.found_at + (entrant.entry.name or "*").removeprefix("*") if entrant.found_at else text
+            )
+            name = f"{typed} ({role})" if typed in spellings else typed
+            # HEAD moves on, and a command that is printed now should still work then.
+            moving = entrant.revision and re.match(r"HEAD|@", entrant.revision.name)
+            commit = entrant.revision.commit[:12] if entrant.revision and moving else None
+            spellings[name] = with_revision(typed, commit, game, here) if commit else typed
+            # A version that is broken stops the test, however it was found.
+            entrants.append(structs.replace(entrant, name=name, found_at=""))
+        return entrants
+
+    (new,) = enter(settings.new, "new")
+    against = settings.against or [_at_head(settings.new, game, here)]
+    olds = {old.name: old for text in dict.fromkeys(against) for old in enter(text, "old")}
+    fillers = enter(settings.filler, "filler") if any(board.seats > 2 for board in boards) else []
+    template = Event(
+        "", game, 0, 1, "round-robin", boards, game_limits(game, settings.limits), "last", True, None, []
+    )
+    events = [
+        structs.replace(template, name=name, anchor=name, entrants=[new, old, *fillers])
+        for name, old in olds.items()
+    ]
+    return Comparisons(settings, events, spellings, seconds)
+
+
+def _at_head(new: str, game: str, here: Path) -> str:
+    try:
+        return with_revision(new, "HEAD", game, here)
+    except InputError:
+        raise InputError(
+            f"{new} has no history to compare it with. Name the old version with --against."
+        ) from None
+
+
+def _boards(game: str, settings: RegressionSettings, here: Path) -> list[Board]:
+    boards: dict[str, Board] = {}
+    for text in settings.map or [RANDOM_MAP]:
+        paths: list[Path | None] = [None] if text.lower() == RANDOM_MAP else [*expand(text, here)]
+        if not paths:
+            raise InputError(f"there is no map at {here / text}. Check the path.")
+        for path in paths:
+            board = make_board(game, path, settings.seats, settings.options)
+            name = os.path.relpath(path, here).encode(errors="replace").decode() if path else board.name
+            boards.setdefault(board.map_hash, structs.replace(board, name=name))
+    return list(boards.values())
+
+
+def _seconds(text: str) -> float:
+    spelled = text.strip().lower()
+    if re.fullmatch(f"(?:{_SPAN})+", spelled) and (
+        seconds := sum(float(number) * _SECONDS[unit] for number, unit in re.findall(_SPAN, spelled))
+    ):
+        return seconds
+    raise InputError(
+        f"{text!r} is not a length of time above 0. Give seconds, or write it like 10m or 1h30m."
+    )

@@ -1,0 +1,281 @@
+"""`arena regress` with real bots. In a race each bot lasts a set number of turns, so results are by design."""
+
+import json
+import shlex
+import signal
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from harness import ARENA, CORRIDORS, arena, processes_under, wait_until, write, write_bot
+from repos import commit, git, init
+
+import arena as api
+
+RACER = """\
+if turn > 1 + lasts:
+    reply["action"] = dict(zip("NESW", "SWNE"))[last]
+last = reply["action"]
+"""
+
+
+def racer(path, lasts, turn=""):
+    """A bot that turns back into its own trail after one step and `lasts` more, an expression."""
+    return write_bot(path, start=f"lasts = {lasts}", turn=RACER + turn)
+
+
+def regress(*arguments, expect=0, **keywords):
+    done = arena("regress", *arguments, "--json", "verdict.json", expect=expect, **keywords)
+    with open("verdict.json", encoding="utf-8") as file:
+        return json.load(file), done
+
+
+def duel(new="new.py", against="old.py", **keywords):
+    options = {"max_turns": 6} | keywords.pop("options", {})
+    return api.regress("tron", new, against, options=options, progress=False, **{"seed": 1} | keywords)
+
+
+def both_modes(**keywords):
+    results = [duel(mode=mode, **keywords) for mode in ("non-regression", "improvement")]
+    return [(each.verdict, each.pairs) for each in results], results[0].baselines[0]
+
+
+def test_identical_play(here):
+    racer(here / "new.py", "3  # reworded")
+    racer(here / "old.py", "3")
+    verdicts, baseline = both_modes()
+    assert verdicts == [("PASS", 33), ("FAIL", 33)]
+    assert "identical play" in baseline.message
+
+
+def test_all_draws(here):
+    write_bot(here / "new.py", start="dice.random()")
+    write_bot(here / "old.py")
+    verdicts, baseline = both_modes(options={"max_turns": 1})
+    assert verdicts == [("PASS", 33), ("FAIL", 33)]
+    assert baseline.draws == 66
+    assert "does not separate the bots" in baseline.message
+
+
+def test_all_wins(here):
+    racer(here / "new.py", 9)
+    racer(here / "old.py", 0)
+    verdicts, baseline = both_modes()
+    assert verdicts == [("PASS", 33), ("PASS", 36)]
+    assert (baseline.elo, baseline.elo_high) == (None, None)
+    assert baseline.elo_low > 400
+    assert "lower bound only" in baseline.message
+
+
+def test_all_losses(here):
+    write(here / "new.sh", "#!/bin/sh\nread line; echo '{\"ready\": true}'; read line; exit 1\n")
+    racer(here / "old.py", 9)
+    verdicts, baseline = both_modes(new="new.sh")
+    assert verdicts == [("FAIL", 36), ("FAIL", 33)]
+    assert (baseline.elo, baseline.elo_low) == (None, None)
+    assert "72 crashes" in baseline.message
+    assert "upper bound only" in baseline.message
+
+
+def test_repeats_on_a_fixed_map(here):
+    write(here / "map.txt", CORRIDORS)
+    racer(here / "new.py", 9)
+    racer(here / "old.py", 2)
+    verdicts, baseline = both_modes(map="map.txt")
+    assert verdicts == [("INCONCLUSIVE", 21)] * 2
+    assert "2 distinct games have a score of 100.0%" in baseline.message
+    assert "vary the start" in baseline.message
+
+
+def test_identical_versions_end_at_once(here):
+    racer(init(here) / "mine.py", 3)
+    commit(here, "First")
+    result, done = regress("tron", "mine.py")
+    assert (result["verdict"], result["pairs"], result["against"]) == ("PASS", 0, "mine.py@HEAD")
+    assert "identical" in done.stdout
+    assert regress("tron", "mine.py", "--mode", "improvement", expect=1)[0]["pairs"] == 0
+    assert git(here, "status", "--porcelain") == "?? verdict.json"
+
+
+def noisy_pair(here, turn=""):
+    racer(here / "new.py", "dice.randrange(3)", turn)
+    racer(here / "old.py", "dice.randrange(5)")
+    return ["tron", "new.py", "--against", "old.py", "--width", "quick", "--seed", "1"]
+
+
+def untimed(result):
+    for baseline in result["baselines"]:
+        for side in ("new", "old"):
+            del baseline[side]["mean_ms"], baseline[side]["max_ms"]
+    return result
+
+
+def test_workers_and_interruptions_change_nothing(here):
+    # Losses are slow, so that pairs finish out of order.
+    pause = f"if not lasts:\n    time.sleep(0.02)\n    note({str(here / 'log')!r}, 'lost')"
+    command = noisy_pair(here, pause)
+    stopped = subprocess.Popen([*ARENA, "regress", *command, "--out", "stopped"], stderr=subprocess.PIPE)
+    wait_until(lambda: (here / "log").exists() and len((here / "log").read_text().split()) > 4)
+    stopped.send_signal(signal.SIGINT)
+    assert b"Run again" in stopped.communicate()[1]
+    assert (stopped.returncode, processes_under(here)) == (130, [])
+
+    resumed, done = regress(*command, "--out", "stopped", expect=1)
+    assert "reused 0" not in done.stderr
+    single, _ = regress(*command, "--out", "single", "--workers", 1, expect=1)
+    several, _ = regress(*command, "--out", "several", "--workers", 5, expect=1)
+    assert untimed(resumed) == untimed(single) == untimed(several)
+    assert len(api.load("several").matches()) == 4 * single["pairs"]
+    assert "Played 0 matches" in regress(*command, "--out", "several", expect=1)[1].stderr
+
+
+def test_a_fail_lists_lost_seeds_with_commands_that_show_them(here):
+    command = noisy_pair(here)
+    result, done = regress(
+        *command, "--option", "max_turns=9", "--turn-ms", 900, "--junit", "ci/j.xml", expect=1
+    )
+    (baseline,) = result["baselines"]
+    assert result["elo_low"] < result["elo"] < result["elo_high"] < 0
+    assert result["llr"] <= baseline["llr_lower"]
+    assert len(baseline["lost"]) == baseline["counts"][0] > 0
+    loss = baseline["lost"][0]
+    assert loss["command"] in done.stdout
+    assert "--option max_turns=9 --turn-ms 900" in loss["command"]
+    shown = arena(*shlex.split(loss["command"])[1:]).stdout
+    assert f"after {loss['turns']} turns" in shown
+    assert [line.split()[2] for line in shown.splitlines() if line.split()[1:2] == ["new"]][:1] == ["2"]
+    failure = ElementTree.parse("ci/j.xml").find("testsuite/testcase/failure")
+    assert loss["command"] in failure.text
+
+
+def test_each_edit_meets_fresh_maps_unless_the_seed_is_given(here):
+    racer(here / "old.py", 1)
+    seeds = []
+    for lasts, seed in [(2, None), (2, None), (3, None), (2, 7), (3, 7)]:
+        racer(here / "new.py", lasts)
+        duel(max_pairs=2, seed=seed, out="out")
+        seeds.append(set(api.load("out").matches().seed))
+    assert seeds[0] == seeds[1]
+    assert not seeds[0] & seeds[2]
+    assert seeds[3] == seeds[4]
+
+
+def test_limits_are_inconclusive_and_a_rerun_goes_on(here):
+    command = noisy_pair(here)
+    result, _ = regress(*command, "--max-pairs", 5, "--junit", "j.xml", expect=3)
+    assert (result["pairs"], result["baselines"][0]["reason"]) == (5, "max pairs")
+    assert ElementTree.parse("j.xml").getroot().get("errors") == "1"
+    assert "Played 4 matches and reused 10" in regress(*command, "--max-pairs", 7, expect=3)[1].stderr
+
+    racer(here / "new.py", 9, "time.sleep(600)")
+    result, _ = regress(*command, "--max-time", "0.5s", "--turn-ms", 600_000, expect=3)
+    assert (result["pairs"], result["baselines"][0]["reason"]) == (0, "max time")
+    assert processes_under(here) == []
+
+
+def test_any_baseline_can_fail_a_version(here):
+    for name, lasts in [("new.py", 1), ("weak.py", 0), ("strong.py", 9)]:
+        racer(here / name, lasts)
+    result = duel(against=["weak.py", "strong.py", "new.py"], width="quick")
+    assert [each.verdict for each in result.baselines] == ["PASS", "FAIL", "PASS"]
+    assert (result.verdict, result.against, bool(result)) == ("FAIL", "strong.py", False)
+    assert result.baselines[0].pairs < result.pairs  # each has its own stop
+    assert result.baselines[0].llr_lower == pytest.approx(-4.043, abs=1e-3)
+
+
+def test_a_rare_new_fault_is_reported_after_a_pass(here):
+    crash = "if turn == 1 and dice.random() < 0.05:\n    raise {}('<b>\\x07')"
+    write_bot(here / "new.py", turn=crash.format("KeyError"))
+    racer(here / "old.py", 1, crash.format("ValueError"))
+    result, done = regress("tron", "new.py", "--against", "old.py", "--seed", 1, "--junit", "j.xml")
+    (fault,) = result["baselines"][0]["new_faults"]
+    assert fault["count"] == result["baselines"][0]["new"]["faults"]["crash"]
+    assert "only the new version has" in done.stdout
+    assert "KeyError" in arena(*shlex.split(fault["command"])[1:]).stdout
+    assert "KeyError: '<b>" in ElementTree.parse("j.xml").find("testsuite/testcase/system-out").text
+
+
+def test_with_more_seats_the_two_swap_and_the_fillers_stay(here):
+    racer(here / "new.py", 9)
+    racer(here / "old.py", 0)
+    result = duel(seats=4, filler="random", max_pairs=6, out="out")
+    assert (result.pairs, result.baselines[0].losses) == (6, 0)
+    assert result.baselines[0].wins > 10
+    swap, places = {"new.py": "old.py", "old.py": "new.py", "random": "random"}, set()
+    for _, rows in api.load("out").matches().groupby("seed"):
+        first, second = (list(match.bot) for _, match in rows.groupby("match"))
+        assert [swap[bot] for bot in first] == second
+        assert first.count("random") == 2
+        places.add(tuple(bot == "random" for bot in first))
+    assert len(places) > 1
+
+
+def test_solo_games_compare_scores_on_one_seed(here):
+    result = api.regress("tetris", "random", "baseline", seats=1, width="quick", options={"max_turns": 15})
+    (baseline,) = result.baselines
+    assert result.verdict == "FAIL"
+    assert baseline.losses + baseline.draws + baseline.wins == result.pairs
+    assert baseline.lost[0].command.startswith("arena play tetris random --seed")
+
+
+def test_two_settings_of_one_bot(here):
+    racer(here / "mine.py", "params.get('lasts', 9)")
+    result = duel("mine.py:lasts=0", "mine.py", width="quick")
+    assert (result.verdict, result.bot, result.against) == ("FAIL", "mine.py:lasts=0", "mine.py")
+
+
+def test_bisection_finds_a_weakening_in_a_helper_and_skips_broken_commits(here):
+    init(here)
+    write_bot(here / "mine.py", top="import helper", start="lasts = helper.LASTS", turn=RACER)
+    commits = []
+    for number in range(8):
+        write(here / "helper.py", f"LASTS = {3 if number < 5 else 0}  # {number}\n")
+        if number == 3:
+            (here / "mine.py").rename(here / "away.py")
+        elif number == 4:
+            (here / "away.py").rename(here / "mine.py")
+        commits.append(commit(here, f"Step {number}", tag=f"v{number}"))
+    git(here, "bisect", "start", "v7", "v0")
+    arguments = ["tron", "mine.py", "--against", "mine.py@v0", "--width", "quick", "--bisect"]
+    assert f"{commits[5]} is the first bad commit" in git(
+        here, "bisect", "run", *ARENA, "regress", *arguments
+    )
+    assert f"git bisect skip {commits[3]}" in git(here, "bisect", "log")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "plain"),
+    [
+        (["unbuildable"], 2),
+        (["unstartable.sh", "--width", "quick"], 1),
+        (["old.py:x=1", "--max-pairs", 1], 3),
+        (["old.py", "--no-such-flag"], 2),
+    ],
+)
+def test_what_cannot_be_judged_is_skipped_in_a_bisection(here, arguments, plain):
+    write(here / "unbuildable/bot.yaml", "build: 'false'\ncommand: ./bot\n")
+    write(here / "unstartable.sh", "#!/bin/sh\nexit 1\n")
+    racer(here / "old.py", 1)
+    arena("regress", "tron", *arguments, "--against", "old.py", expect=plain)
+    assert arena("regress", "tron", *arguments, "--against", "old.py", "--bisect", expect=125).returncode
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"new": "champion", "against": None}, "--against"),
+        ({"mode": "better"}, "improvement or non-regression"),
+        ({"max_time": "soon"}, "like 10m"),
+        ({"max_time": 0}, "above 0"),
+        ({"max_pairs": 0}, "from 1"),
+        ({"map": "nowhere.txt"}, "no map"),
+        ({"new": "*.py"}, "names 2 bots"),
+        ({"seats": 99}, "seats"),
+    ],
+)
+def test_bad_input(here, keywords, message):
+    racer(here / "new.py", 1)
+    racer(here / "old.py", 2)
+    with pytest.raises(api.InputError, match=message):
+        duel(**keywords)
+    assert not (here / "results").exists()
