@@ -111,10 +111,10 @@ def _installed_modules(recipe: Recipe, said: dict[Path, Mentions]) -> list[Path]
     if recipe.origin:
         beside |= {recipe.root / name for _, name in recipe.origin.python_path}
     own = {
-        name
-        for name in imported
+        file.relative_to(folder).parts[0].removesuffix(".py")
         for folder in beside
-        if (folder / name).is_dir() or folder / f"{name}.py" in said
+        for file in said
+        if file.suffix == ".py" and file.is_relative_to(folder)
     }
     foreign = frozenset(filter(str.isidentifier, imported - own - sys.stdlib_module_names - {"__main__"}))
     return _find_modules(recipe.python or sys.executable, foreign) if foreign else []

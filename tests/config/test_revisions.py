@@ -237,6 +237,7 @@ def test_a_full_path_or_an_editable_install_into_the_repository_is_reported(repo
     write(repo / "mine.py", f"import sys; sys.path.append('{repo}/lib'); import far, installed")
     write(repo / "lib/far.py", "")
     write(repo / "src/installed.py", "")
+    write(repo / "installed/README", "a folder of that name is not the module")
     commit(repo, "more")
     warnings = []
     entrants({"path": "mine.py", "rev": "HEAD", "python": "../env/bin/python"}, warn=warnings.append)
