@@ -129,18 +129,23 @@ def test_orders_in_another_order_are_one_choice(here):
     write(
         here / "bot.py",
         """\
-        from arena.bots.ants.random_bot import RandomBot as Base
+        from arena.bots.ants.forager import PARAMS, Forager
         from arena.sdk import run
 
-        class Mine(Base):
+        class Mine(Forager):
             def act(self, observation):
-                return list(super().act(observation))[:: self.params["step"]]
+                orders = list(super().act(observation))
+                if len(orders) > 1:
+                    open(self.params["mark"], "w").close()
+                return orders[:: self.params["step"]]
 
-        run(Mine)
+        run(Mine, params=PARAMS)
         """,
     )
-    out = diff("ants", "bot.py:step=1", "bot.py:step=-1", "--games", 1, "--option", "max_turns=30", expect=0)
+    bots = [f"bot.py:step={step},mark={here / 'several'}" for step in (1, -1)]
+    out = diff("ants", *bots, "--games", 1, "--option", "max_turns=30", expect=0)
     assert "in 30 positions" in out
+    assert (here / "several").exists()
 
 
 def choice(action):
@@ -182,3 +187,4 @@ def test_bad_input_exits_2(here):
     write_bot(here / "a.py")
     write_bot(here / "b.py")
     assert "matches 2 bots" in arena("diff", "tron", "*.py", "a.py", expect=2).stderr
+    assert "unknown game" in arena("diff", "chess", "one", "two", expect=2).stderr
