@@ -38,6 +38,7 @@ def game_class(name: str) -> type[Game[Any]]:
 @cache
 def builtin_bots(game: str) -> dict[str, str]:
     """The module of each of a game's built-in bots. Aliases share one."""
+    game_class(game)  # an unknown game must not pass for one without bots
     points = _entry_points().select(group="arena.bots", name=game.lower())
     return {name: module for point in points for name, module in point.load().items()}
 

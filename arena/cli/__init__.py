@@ -7,12 +7,9 @@ from typing import Any
 
 import click
 
-from arena.cli import catalog, play, run, tables
+from arena.cli import catalog, diff, play, regress, run, tables
+from arena.cli.exits import EXIT_BAD_INPUT, EXIT_FAILED, EXIT_INTERRUPTED, show_error
 from arena.errors import ArenaError, InputError
-
-EXIT_FAILED = 1
-EXIT_BAD_INPUT = 2
-EXIT_INTERRUPTED = 130
 
 
 class _Commands(click.Group):
@@ -26,9 +23,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except ArenaError as error:
-            from arena.report.text import printable
-
-            click.echo(printable(f"Error: {error}"), err=True)
+            show_error(error)
             ctx.exit(EXIT_BAD_INPUT if isinstance(error, InputError) else EXIT_FAILED)
         except KeyboardInterrupt:
             ctx.exit(EXIT_INTERRUPTED)
@@ -36,12 +31,20 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run.run, tables.leaderboard, tables.rate, play.play, catalog.list_command],
+    commands=[
+        run.run,
+        regress.regress,
+        tables.leaderboard,
+        tables.rate,
+        play.play,
+        diff.diff,
+        catalog.list_command,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="bot-arena")
 def main() -> None:
     """Local tournaments and ratings for game-playing bots.
 
-    Exit codes: 0 done, 1 failed, 2 bad input, 130 interrupted.
+    Exit codes: 0 done or passed, 1 failed, 2 bad input, 3 inconclusive, 130 interrupted.
     """

@@ -45,6 +45,7 @@ def diff(
     """
     from arena.config.entrants import with_revision
     from arena.config.settings import LimitSettings
+    from arena.report.commands import flags, option_flags
     from arena.report.difference import describe_comparison
     from arena.runner.diff import compare
 
@@ -63,22 +64,7 @@ def diff(
         limits=LimitSettings(turn_ms=turn_ms, bank_ms=bank_ms),
         workers=workers,
     )
-    settings = _words(map=map_file, seats=seats, turn_ms=turn_ms, bank_ms=bank_ms)
-    for key, value in options.items():
-        settings += _words(option=_assignment(key, value))
+    settings = flags(map=map_file, seats=seats, turn_ms=turn_ms, bank_ms=bank_ms) + option_flags(options)
     command = ["arena", "diff", game, new, old, *settings]
-    click.echo(describe_comparison(comparison, command, _words(seed=seed, games=games)))
+    click.echo(describe_comparison(comparison, command, flags(seed=seed, games=games)))
     click.get_current_context().exit(0 if comparison.passed else 1)
-
-
-def _words(**given: object) -> list[str]:
-    pairs = (
-        (f"--{name.replace('_', '-')}", str(value)) for name, value in given.items() if value is not None
-    )
-    return [word for pair in pairs for word in pair]
-
-
-def _assignment(key: str, value: Any) -> str:
-    from arena.match.choices import json_text
-
-    return f"{key}={json_text(value)}"

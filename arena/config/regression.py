@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, structs
 
 from arena.config.boards import RANDOM_MAP, Board, make_board
+from arena.config.bot_text import split_bot
 from arena.config.document import Document
 from arena.config.entrants import Entrant, find_entrants, parse_bot, with_revision
 from arena.config.settings import LimitSettings
@@ -62,11 +63,11 @@ def read_comparisons(arguments: Mapping[str, Any], warn: Callable[[str], None]) 
             raise InputError(
                 f"{text} names {len(found)} bots, but the {role} bot must be one. Name it alone."
             )
+        target, _, params = split_bot(text, here)
         entrants = []
         for entrant in found:
-            typed = (
-                entrant.found_at + (entrant.entry.name or "*").removeprefix("*") if entrant.found_at else text
-            )
+            at = f"@{entrant.revision.name}" if entrant.revision else ""
+            typed = (entrant.found_at or target + at) + params
             name = f"{typed} ({role})" if typed in spellings else typed
             # HEAD moves on, and a command that is printed now should still work then.
             moving = entrant.revision and re.match(r"HEAD|@", entrant.revision.name)

@@ -12,6 +12,7 @@ import msgspec
 
 from arena.match.choices import Choice, json_text
 from arena.match.shadow import Finding, Wavering
+from arena.report.faults import describe_fault
 from arena.report.text import printable
 
 _SHORT_ACTION = 80
@@ -162,8 +163,6 @@ def _contrast(*sides: tuple[str, Choice]) -> str:
     lines = []
     for (label, choice), (_, other) in zip(sides, reversed(sides), strict=True):
         if choice.fault:
-            from arena.report.terminal import describe_fault  # slow to load, with the statistics
-
             lines.append(f"{label}: {describe_fault(choice.fault)}")
         else:
             lines.append(f"{label}: {_clip(choice.action) or 'ready'}")

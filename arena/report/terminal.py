@@ -10,14 +10,14 @@ from rich.table import Table
 from rich.text import Text
 
 from arena.config.tournament import OVERALL
-from arena.match.spec import Fault, MatchRecord
+from arena.match.spec import MatchRecord
+from arena.report.faults import describe_fault
 from arena.report.summary import EventSummary, Summary
 from arena.report.text import printable
 from arena.stats.records import Row, Standings
 
 _COUNTED_WIN_TABLE = 8
 _LARGEST_WIN_TABLE = 24
-_STDERR_LINES = 6
 _BOUNDS = {"lower": "≥", "upper": "≤", "": ""}
 
 
@@ -143,12 +143,6 @@ def _show_conduct(event: EventSummary) -> None:
                     f"{row.bot} was restarted between matches, which is no fault. It {conduct.restart}\n"
                 )
             )
-
-
-def describe_fault(fault: Fault, *, stderr: bool = True) -> str:
-    when = "" if fault.status == "absent" else f" in turn {fault.turn}" if fault.turn else " at start-up"
-    log = fault.stderr.strip("\n").splitlines()[-_STDERR_LINES:] if stderr else []
-    return "\n".join([f"{fault.status}{when}: {fault.message}", *(f"  | {line[:200]}" for line in log)])
 
 
 def _describe_stray(bot: str, line: str) -> str:

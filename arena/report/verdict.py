@@ -1,6 +1,5 @@
 """The result of a regression test. `--json` writes these records, so their fields are a promise to users."""
 
-import json
 import shlex
 from collections import Counter
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from msgspec import Struct
 
 from arena.config.boards import RANDOM_MAP
 from arena.match.spec import Status
+from arena.report.commands import flags, option_flags
 from arena.report.trial import Record, Trial
 from arena.stats.head_to_head import HeadToHead, head_to_head
 from arena.stats.sequential import MAX_REPEATS
@@ -240,10 +240,5 @@ def _new_faults(trial: Trial) -> list[NewFault]:
 def _command(trial: Trial, match: StoredMatch) -> str:
     terms, board = trial.terms, trial.plan.maps[match.board]
     words = ["arena", "play", trial.plan.game, *(terms.spellings[seat.bot] for seat in match.seats)]
-    words += ["--seed", str(match.seed), *(["--map", board] if board != RANDOM_MAP else [])]
-    for key, value in terms.options.items():
-        plain = isinstance(value, str) and value.isalpha() and value not in ("true", "false", "null")
-        words += ["--option", f"{key}={value if plain else json.dumps(value)}"]
-    for key, milliseconds in terms.limits.items():
-        words += ["--" + key.replace("_", "-"), str(milliseconds)]
-    return shlex.join(words)
+    words += flags(seed=match.seed, map=None if board == RANDOM_MAP else board)
+    return shlex.join([*words, *option_flags(terms.options), *flags(**terms.limits)])

@@ -183,6 +183,17 @@ def test_any_baseline_can_fail_a_version(here):
     assert result.baselines[0].llr_lower == pytest.approx(-4.043, abs=1e-3)
 
 
+def test_a_tag_pattern_gives_baselines_and_commands_outlive_head(here):
+    init(here)
+    for number in (1, 2):
+        racer(here / "mine.py", number)
+        head = commit(here, "Edit", tag=f"v{number}")
+    racer(here / "mine.py", 0)
+    result = duel("mine.py", ["mine.py@v*:x=1", "mine.py@HEAD"], max_pairs=1)
+    assert [each.against for each in result.baselines] == ["mine.py@v1:x=1", "mine.py@v2:x=1", "mine.py@HEAD"]
+    assert f"mine.py@{head[:12]} " in result.baselines[2].lost[0].command
+
+
 def test_a_rare_new_fault_is_reported_after_a_pass(here):
     crash = "if turn == 1 and dice.random() < 0.05:\n    raise {}('<b>\\x07')"
     write_bot(here / "new.py", turn=crash.format("KeyError"))
