@@ -204,6 +204,14 @@ class Game(ABC, Generic[OptionsT]):
     def frame(self) -> Json:
         """The whole truth, for viewers. Its shape may change between releases."""
 
+    def sight(self, seat: int) -> Json:
+        """What `view.js` needs beside the frame to draw only what the seat knows. None if it sees all."""
+        return None
+
+    def describe(self, action: Json) -> str:
+        """Any action, however malformed, in a few words for viewers."""
+        return action if isinstance(action, str) else msgspec.json.encode(action).decode()
+
     @abstractmethod
     def draw(self) -> str:
         """The whole truth as plain text."""

@@ -19,6 +19,7 @@ from arena.cli import options as shared
 @shared.game_options
 @shared.turn_ms
 @shared.bank_ms
+@click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Write the replay as one page.")
 def play(
     game: str,
     bots: tuple[str, ...],
@@ -27,6 +28,7 @@ def play(
     options: dict[str, Any],
     turn_ms: int | None,
     bank_ms: int | None,
+    html: Path | None,
 ) -> None:
     """Play one match, and show how it ended and what the bots logged.
 
@@ -35,10 +37,15 @@ def play(
     """
     from arena.config.settings import LimitSettings
     from arena.match.replay import Replay
+    from arena.pages.replay import replay_page
+    from arena.report.export import check_writable, write_file
+    from arena.report.played import PlayedMatch
     from arena.report.terminal import show_match
     from arena.runner.messages import say
     from arena.runner.single import play_one
 
+    if html:
+        check_writable(html)
     record = play_one(
         game,
         bots,
@@ -47,6 +54,8 @@ def play(
         options=options,
         limits=LimitSettings(turn_ms=turn_ms, bank_ms=bank_ms),
     )
+    if html:
+        write_file(html, replay_page(PlayedMatch.from_record(record)))
     replay = Replay(record.replay)
     for index, log in enumerate(replay.ending.logs):
         if log.strip():

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from arena.config.sources import STORE_FILE
 from arena.config.tournament import OVERALL
 from arena.errors import InputError, suggest
 from arena.games.interface import TURN_LIMIT
@@ -19,7 +18,7 @@ from arena.match.spec import Fault
 from arena.stats.overall import overall
 from arena.stats.records import Row, Standings
 from arena.stats.tally import Tally
-from arena.store.reader import StoreReader, read_store
+from arena.store.reader import StoreReader, open_results
 from arena.store.schema import PlannedEvent, StoredMatch
 
 _BATCH = 5000
@@ -110,11 +109,7 @@ class Summary:
 
 
 def summarise(folder: Path) -> Summary:
-    with read_store(folder.parent if folder.name == STORE_FILE else folder) as store:
-        if store is None or (plan := store.plan()) is None:
-            raise InputError(
-                f"holds no results ({STORE_FILE}). Name the folder that `arena run` wrote.", file=folder
-            )
+    with open_results(folder) as (store, plan):
         return Summary(
             plan.name, [EventSummary(store, number, event) for number, event in enumerate(plan.events)]
         )

@@ -52,6 +52,17 @@ class StoreReader:
         for number, match_id, round, map_hash, seats in self._connection.execute(query, (game,)):
             yield number, match_id, round, map_hash, tuple([seat.bot for seat in _decode_seats(seats)])
 
+    def find_match(self, start_of_id: str) -> tuple[str, int, str, list[SeatResult]]:
+        """The id, turns, reason and seats of the one match whose id starts like this."""
+        start = start_of_id.strip().lower().encode(errors="replace").decode()
+        query = "SELECT id, turns, reason, seats FROM matches WHERE id >= ? AND id < ? LIMIT 2"
+        match self._connection.execute(query, (start, start + "~")).fetchall():
+            case [(match_id, turns, reason, seats)]:
+                return match_id, turns, reason, _decode_seats(seats)
+            case []:
+                raise _no_match(start_of_id)
+        raise InputError(f"several matches have an id that starts with {start_of_id!r}. Give more of it.")
+
     def faults(self, match_id: str) -> list[Fault]:
         query = "SELECT faults FROM faults JOIN matches ON number = match WHERE id = ?"
         row = self._connection.execute(query, (match_id,)).fetchone()
@@ -61,7 +72,11 @@ class StoreReader:
         query = "SELECT replay FROM replays JOIN matches ON number = match WHERE id = ?"
         if row := self._connection.execute(query, (match_id,)).fetchone():
             return Replay(row[0])
-        raise InputError(f"there is no match {match_id!r} in this run. Take an id from matches.csv.")
+        raise _no_match(match_id)
+
+
+def _no_match(match_id: str) -> InputError:
+    return InputError(f"there is no match {match_id!r} in this run. Take an id from matches.csv.")
 
 
 @contextmanager
@@ -74,3 +89,14 @@ def read_store(folder: Path) -> Iterator[StoreReader | None]:
     with explained(path), closing(connect(path, writable=False)) as connection:
         connection.execute("BEGIN")
         yield StoreReader(connection) if has_tables(connection, path) else None
+
+
+@contextmanager
+def open_results(place: Path) -> Iterator[tuple[StoreReader, Plan]]:
+    """The store of a folder that a user has named. Naming the store itself will do."""
+    with read_store(place.parent if place.name == STORE_FILE else place) as store:
+        if store is None or (plan := store.plan()) is None:
+            raise InputError(
+                f"holds no results ({STORE_FILE}). Name the folder that `arena run` wrote.", file=place
+            )
+        yield store, plan

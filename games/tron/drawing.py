@@ -8,12 +8,12 @@ _TRAILS = "abcd"
 
 def draw_frame(frame: Json) -> str:
     """Heads are 1 to 4, their trails a to d, and the last cells of crashed seats A to D."""
-    cells = [list(row.replace(FLOOR, ".")) for row in frame["board"]]
+    cells = [list(row.replace(FLOOR, ".")) for row in frame["walls"]]
     for seat, trail in enumerate(frame["trails"]):
         for x, y in trail:
             cells[y][x] = _TRAILS[seat]
     for seat, trail in enumerate(frame["trails"]):
         x, y = trail[-1]
-        cells[y][x] = STARTS[seat] if frame["heads"][seat] else _TRAILS[seat].upper()
+        cells[y][x] = STARTS[seat] if frame["alive"][seat] else _TRAILS[seat].upper()
     # A space between columns makes cells about square in a terminal.
     return "\n".join(" ".join(row) for row in cells)

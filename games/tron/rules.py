@@ -145,7 +145,11 @@ class Tron(Game[TronOptions]):
 
     def frame(self) -> Json:
         trails = [[list(cell) for cell in trail] for trail in self._trails]
-        return {"turn": self.turn, **self.observe(0), "trails": trails}
+        alive = [seat in self._living for seat in range(self.seats)]
+        walls = list(self._map.rows)
+        for x, y in self._map.starts:
+            walls[y] = walls[y][:x] + FLOOR + walls[y][x + 1 :]
+        return {"walls": walls, "trails": trails, "alive": alive}
 
     def draw(self) -> str:
         return draw_frame(self.frame())

@@ -1,0 +1,56 @@
+// What the player and the games' views draw with. A seat has a shape as well as a colour.
+const paint = {
+  colours: ["#2f9bff", "#ff9a1f", "#d873c9", "#e8d640", "#21c2b0", "#b9c2d0", "#8f7bff", "#b3703f", "#a5e3ff", "#ffc2b8"],
+
+  colour(seat) {
+    const colours = view.colours ?? paint.colours;
+    return colours[seat % colours.length];
+  },
+
+  // Adds the seat's shape to the current path.
+  shape(ctx, seat, x, y, radius) {
+    // The corners, the angle of the first, the size, and how far in a star's inner corners are.
+    const shapes = [[24, 0, 1], [4, 45, 1.25], [3, 0, 1.3], [4, 0, 1.2], [10, 0, 1.35, 0.5], [3, 180, 1.3],
+      [6, 0, 1.1], [8, 0, 1.35, 0.45], [5, 0, 1.15], [8, 45, 1.4, 0.45]];
+    const [corners, degrees, size, inner = 1] = shapes[seat % shapes.length];
+    for (let corner = 0; corner < corners; corner++) {
+      const angle = (degrees / 360 + corner / corners) * 2 * Math.PI;
+      const reach = radius * size * (corner % 2 ? inner : 1);
+      ctx[corner ? "lineTo" : "moveTo"](x + reach * Math.sin(angle), y - reach * Math.cos(angle));
+    }
+    ctx.closePath();
+  },
+
+  mark(ctx, seat, x, y, radius, outline = "#0009") {
+    ctx.beginPath();
+    paint.shape(ctx, seat, x, y, radius);
+    Object.assign(ctx, { fillStyle: paint.colour(seat), strokeStyle: outline, lineWidth: radius / 4 });
+    ctx.fill();
+    ctx.stroke();
+  },
+
+  // Browsers draw fonts of under a pixel badly, so the text is drawn large and scaled down.
+  text(ctx, text, x, y, size, colour, { align = "center", weight = 600, width, family = "system-ui, sans-serif" } = {}) {
+    ctx.save();
+    ctx.translate(x, y);
+    ctx.scale(size / 40, size / 40);
+    Object.assign(ctx, { font: `${weight} 40px ${family}`, fillStyle: colour, textAlign: align, textBaseline: "middle" });
+    let shown = String(text);
+    const fits = () => !width || (ctx.measureText(shown).width * size) / 40 <= width;
+    for (let letters = [...shown].slice(0, 80); !fits() && letters.pop(); ) shown = letters.join("") + "…";
+    ctx.fillText(shown, 0, 0);
+    ctx.restore();
+  },
+
+  mix: (from, to, share) => from + (to - from) * share,
+
+  // Gives a canvas this size on the page, at the screen's resolution, and clears it.
+  context(canvas, width, height) {
+    const [across, down] = [width, height].map((side) => Math.max(1, Math.round(side * devicePixelRatio)));
+    if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
+    const ctx = canvas.getContext("2d");
+    ctx.reset();
+    ctx.scale(across / width, down / height);
+    return ctx;
+  },
+};

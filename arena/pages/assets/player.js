@@ -1,0 +1,102 @@
+// The controls. Position n is the board as the bots saw it in turn n + 1, with what they then chose.
+function startPlayer(match) {
+  const byId = (id) => document.getElementById(id), last = match.frames.length - 1;
+  const state = { position: 0, playing: false, eyes: null, thoughts: true };
+  const cards = match.seats.map((_, index) => new SeatCard(match, index)), chart = new Chart(byId("chart"), match);
+  let lastTick = 0, request = 0, linkTimer = 0;
+
+  const address = (at) => `#turn=${at + 1}` + (state.eyes === null ? "" : `&seat=${state.eyes}`);
+
+  function draw() {
+    const at = Math.floor(state.position);
+    drawBoard(match, state);
+    chart.draw(state.position, byId("measure").value);
+    for (const card of cards) card.show(at, state.eyes);
+    const label = at < last ? `Turn ${at + 1} of ${last}` : `End, after ${last} turns: ${match.reason}`;
+    Object.assign(byId("turn"), { textContent: label, href: address(at) });
+    byId("scrub").value = at;
+    byId("eyes").value = state.eyes ?? "";
+    byId("thoughts").setAttribute("aria-pressed", state.thoughts);
+    byId("play").querySelector("path").setAttribute("d", state.playing ? "M5 4h4v12H5zM11 4h4v12h-4z" : "M6 3v14l11-7z");
+    document.body.classList.toggle("paused", !state.playing);
+  }
+
+  function change(changes) {
+    Object.assign(state, changes);
+    cancelAnimationFrame(request);
+    if (state.playing) request = requestAnimationFrame((now) => tick((lastTick = now)));
+    draw();
+    // Browsers limit how often the address may change.
+    clearTimeout(linkTimer);
+    linkTimer = setTimeout(() => state.playing || history.replaceState(null, "", address(state.position)), 150);
+  }
+
+  const seek = (position) => change({ position: Math.max(0, Math.min(last, Math.floor(position))), playing: false });
+
+  function tick(now) {
+    const seconds = Math.min(now - lastTick, 250) / 1000; // a hidden tab gets no ticks
+    lastTick = now;
+    state.position += seconds * byId("speed").value * (view.turnsPerSecond ?? 5);
+    if (state.position >= last) return seek(last);
+    draw();
+    request = requestAnimationFrame(tick);
+  }
+
+  function togglePlay() {
+    if (state.playing) seek(state.position);
+    else change({ playing: true, position: state.position < last ? state.position : 0 });
+  }
+
+  function followAddress() {
+    const asked = new URLSearchParams(location.hash.slice(1)), seat = parseInt(asked.get("seat"));
+    state.eyes = match.seats[seat] ? seat : null;
+    seek(asked.get("turn") === "end" ? last : parseInt(asked.get("turn")) - 1 || 0);
+  }
+
+  function changeSpeed(by) {
+    const speed = byId("speed");
+    speed.selectedIndex = Math.max(0, Math.min(speed.length - 1, speed.selectedIndex + by));
+  }
+
+  const step = (by) => (event) => seek(state.position + by * (event.shiftKey ? 10 : 1));
+  const buttons = {
+    first: () => seek(0), back: step(-1), play: togglePlay, forward: step(1), last: () => seek(last),
+    thoughts: () => change({ thoughts: !state.thoughts }),
+  };
+  const keys = {
+    " ": togglePlay, ArrowLeft: buttons.back, ArrowRight: buttons.forward, Home: buttons.first, End: buttons.last,
+    "+": () => changeSpeed(1), "=": () => changeSpeed(1), "-": () => changeSpeed(-1), t: buttons.thoughts,
+    v: () => change({ eyes: state.eyes === cards.length - 1 ? null : (state.eyes ?? -1) + 1 }),
+  };
+  for (const [id, act] of Object.entries(buttons)) byId(id).addEventListener("click", act);
+  addEventListener("keydown", (event) => {
+    const act = keys[event.key] ?? keys[event.key.toLowerCase()];
+    // Space works the control that the keyboard has reached.
+    const taken = event.key === " " && event.target.matches(":is(button, summary, select):focus-visible");
+    if (!act || taken || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    act(event);
+  });
+  // After a click the keys go on working the player.
+  byId("controls").addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+  byId("scrub").max = last;
+  byId("scrub").addEventListener("input", (event) => seek(+event.target.value));
+  for (const type of ["pointerdown", "pointermove"]) {
+    byId("chart").addEventListener(type, (event) => event.buttons === 1 && seek(chart.positionAt(event)));
+  }
+  for (const [index, seat] of match.seats.entries()) byId("eyes").add(new Option(`As ${seat.name} (seat ${index})`, index));
+  byId("eyes").addEventListener("change", ({ target }) => change({ eyes: target.value ? +target.value : null }));
+  byId("measure").addEventListener("change", draw);
+  byId("thoughts").hidden = !view.cell || !match.seats.some((seat) => seat.thoughts.some((each) => each?.[1].length || each?.[2].length));
+  addEventListener("hashchange", followAddress);
+  addEventListener("themechange", draw);
+  addEventListener("resize", draw);
+
+  const linked = Boolean(location.hash);
+  followAddress();
+  if (!linked && !matchMedia("(prefers-reduced-motion: reduce)").matches) togglePlay();
+  draw(); // the controls have their size only now
+  document.body.dataset.ready = "";
+}
+
+unpackMatch(document.getElementById("data").textContent).then(startPlayer);

@@ -1,0 +1,34 @@
+"""Renders the templates. All values are escaped, so users' and bots' text stays text."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from arena.config.sources import OUTPUT_MARK
+
+_HERE = Path(__file__).parent
+
+
+@cache
+def asset(name: str | Path) -> Markup:
+    """A script or style sheet of ours or of a game, to be put into a page as it is."""
+    return Markup((_HERE / "assets" / name).read_text(encoding="utf-8"))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_HERE / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(asset=asset, output_mark=OUTPUT_MARK)
+    return environment
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)

@@ -1,0 +1,73 @@
+"""One finished match with all that is known of it, for those that show it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from arena.games.interface import Game, Json
+from arena.match.protocol import Debug
+from arena.match.replay import Replay
+from arena.match.spec import Fault, MatchRecord, SeatResult
+from arena.store.reader import StoreReader, open_results
+
+
+class Move(NamedTuple):
+    """What a seat did in one turn."""
+
+    answered: bool
+    action: Json
+    ms: float
+    bank_ms: int
+    """As it was sent."""
+    debug: Debug | None
+
+
+class PlayedMatch(NamedTuple):
+    id: str
+    """Empty for a match that is in no store."""
+    seats: list[SeatResult]
+    turns: int
+    reason: str
+    faults: list[Fault]
+    replay: Replay
+
+    @classmethod
+    def from_record(cls, record: MatchRecord) -> Self:
+        return cls("", record.seats, record.turns, record.reason, record.faults, Replay(record.replay))
+
+    @classmethod
+    def from_store(cls, store: StoreReader, match_id: str) -> Self:
+        """The start of an id is enough. The match need not be among the tournament's present ones."""
+        match_id, turns, reason, seats = store.find_match(match_id)
+        return cls(match_id, seats, turns, reason, store.faults(match_id), store.replay(match_id))
+
+    @classmethod
+    def load(cls, folder: Path, match_id: str) -> Self:
+        with open_results(folder) as (store, _):
+            return cls.from_store(store, match_id)
+
+    def positions(self) -> Iterator[tuple[Game[Any], dict[int, Move]]]:
+        """Each position with the moves that were chosen in it, by seat; the last has none.
+
+        It is one game object, which moves on with each item.
+        """
+        moves = self._moves()
+        for game in self.replay.positions():
+            yield game, next(moves, {})
+
+    def _moves(self) -> Iterator[dict[int, Move]]:
+        turn = 0
+        for chunk in self.replay.chunks():
+            thoughts = {(when, seat): debug for when, seat, debug in chunk.debug}
+            clocks = defaultdict(list)
+            for when, *clock in chunk.clocks:
+                clocks[when].append(clock)
+            for actions in chunk.actions:
+                turn += 1
+                yield {
+                    seat: Move(
+                        seat in actions, actions.get(seat), used / 1000, bank, thoughts.get((turn, seat))
+                    )
+                    for seat, used, bank in clocks[turn]
+                }
