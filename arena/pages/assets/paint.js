@@ -42,6 +42,28 @@ const paint = {
     ctx.restore();
   },
 
+  // The outline of a grid's solid cells, drawn in by `inset`, with round corners. Beyond the grid nothing is solid.
+  outline(width, height, isSolid, inset, radius) {
+    const solid = (x, y) => x >= 0 && y >= 0 && x < width && y < height && isSolid(x, y);
+    const ways = [[1, 0], [0, 1], [-1, 0], [0, -1]], path = new Path2D(), walked = new Set(), reach = 0.5 - inset;
+    // An edge is a cell and a way along it, with open ground on the left.
+    for (let edge = 0; edge < width * height * 4; edge++) {
+      let way = edge % 4, x = (edge >> 2) % width, y = Math.floor(edge / 4 / width), [dx, dy] = ways[way];
+      if (walked.has(edge) || !solid(x, y) || solid(x + dy, y - dx)) continue;
+      path.moveTo(x + 0.5 + dy * reach, y + 0.5 - dx * reach);
+      for (let at = edge; !walked.has(at); at = (y * width + x) * 4 + way) {
+        walked.add(at);
+        const turn = !solid(x + dx, y + dy) ? 1 : solid(x + dx + dy, y + dy - dx) ? -1 : 0, ahead = 0.5 - turn * inset;
+        const cornerX = x + 0.5 + dx * ahead + dy * reach, cornerY = y + 0.5 + dy * ahead - dx * reach;
+        if (turn < 1) [x, y] = [x + dx - turn * dy, y + dy + turn * dx];
+        [dx, dy] = ways[(way = (way + turn + 4) % 4)];
+        if (turn) path.arcTo(cornerX, cornerY, cornerX + dx, cornerY + dy, radius);
+      }
+      path.closePath();
+    }
+    return path;
+  },
+
   mix: (from, to, share) => from + (to - from) * share,
 
   // Gives a canvas this size on the page, at the screen's resolution, and clears it.
