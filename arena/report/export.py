@@ -17,6 +17,7 @@ from arena.report.summary import Summary
 from arena.report.tables import Table, leaderboard_table, matches_table, wins_table
 from arena.report.text import markdown_text, spreadsheet_text
 
+REPORT_FILE = "report.html"
 _USERS_COLUMNS = ("game", "bot", "opponent", "map", "reason")
 _MARKDOWN_COLUMNS = "game rank bot elo elo_low elo_high bound los matches wins draws losses score faults"
 
@@ -62,7 +63,7 @@ WRITERS: dict[str, Callable[[Table, TextIO], None]] = {
 }
 
 
-def export(summary: Summary, folder: Path) -> None:
+def export(summary: Summary, folder: Path, report: str) -> None:
     tables = {
         "leaderboard.csv": leaderboard_table(summary),
         "wins.csv": wins_table(summary.events),
@@ -75,10 +76,22 @@ def export(summary: Summary, folder: Path) -> None:
                 write_csv(table, file)
         except OSError as error:
             failures.append(f"{folder / name} cannot be written: {error.strerror}.")
+    try:
+        write_report(folder, report)
+    except ArenaError as error:
+        failures.append(str(error))
     if failures:
         raise ArenaError(
             f"{' '.join(failures)} All matches are stored: mend this, and run again to export them."
         )
+
+
+def write_report(folder: Path, page: str) -> None:
+    try:
+        with replacing(folder / REPORT_FILE) as file:
+            file.write(page)
+    except OSError as error:
+        raise ArenaError(f"{folder / REPORT_FILE} cannot be written: {error.strerror}.") from None
 
 
 def check_writable(path: Path) -> None:

@@ -13,8 +13,11 @@ from msgspec import structs
 
 from arena.config.regression import read_comparisons
 from arena.config.tournament import Event
+from arena.errors import ArenaError
 from arena.hashing import hash_number
 from arena.match.spec import MatchRecord, MatchSpec, Seat
+from arena.pages.report import Setting, verdict_page, whereabouts
+from arena.report.export import write_report
 from arena.report.trial import Trial
 from arena.report.verdict import Regression, conclude
 from arena.runner.gauges import Gauges
@@ -101,18 +104,32 @@ class _RegressionRun:
                 trials = [Trial(number, event) for number, event in enumerate(plan.events)]
                 try:
                     self._play_pairs(schedules, trials, store, pool)
+                except ArenaError:
+                    self._report(trials)
+                    raise
                 except KeyboardInterrupt:
+                    self._report(trials)
                     say(
                         f"Stopped after {sum(each.test.pairs for each in trials):,} pairs. Run again to go on."
                     )
                     raise
                 self._settle(trials, store)
+            self._report(trials)
             if self._progress and (matches := sum(trial.plan.total for trial in trials)):
                 reused = max(0, matches - self._played)
                 say(
                     f"Played {matches - reused:,} matches and reused {reused:,}. Results are in {self._folder}"
                 )
             return conclude(trials)
+
+    def _report(self, trials: list[Trial]) -> None:
+        try:
+            write_report(self._folder, verdict_page(self._name, trials, Setting(folder=self._folder)))
+        except ArenaError as error:
+            warn(str(error))  # the verdict matters more than its page
+        else:
+            if self._progress:
+                say(whereabouts(self._folder))
 
     def _schedule(self, event: Event, seats: list[Seat]) -> PairSchedule:
         seed = self._settings.seed

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from arena.config.entrants import Entrant
+from arena.match.spec import Seat
 from arena.schedule.plan import Schedule
 from arena.store.reader import StoreReader
-from arena.store.schema import Plan, PlannedBot, PlannedEvent, Slot
+from arena.store.schema import Plan, PlannedBot, PlannedEvent, PlannedRevision, Slot
 
 
 def describe(name: str, schedules: Sequence[Schedule]) -> Plan:
@@ -13,10 +15,19 @@ def describe(name: str, schedules: Sequence[Schedule]) -> Plan:
 
 def describe_event(schedule: Schedule) -> PlannedEvent:
     event = schedule.event
-    bots = [PlannedBot(s.bot, s.version, s.params, s.limits, s.absence) for s in schedule.seats.values()]
+    entrants = {entrant.name: entrant for entrant in event.entrants}
+    bots = [_describe_bot(seat, entrants[name]) for name, seat in schedule.seats.items()]
     maps = [board.name for board in event.boards]
     return PlannedEvent(
         event.name, event.game, schedule.fingerprint(), schedule.total, event.anchor, maps, bots
+    )
+
+
+def _describe_bot(seat: Seat, entrant: Entrant) -> PlannedBot:
+    old = entrant.revision
+    revision = PlannedRevision(old.name, old.commit, old.time) if old else None
+    return PlannedBot(
+        seat.bot, seat.version, seat.params, seat.limits, seat.absence, entrant.lineage, revision
     )
 
 

@@ -1,4 +1,4 @@
-"""Runs a tournament: plays the matches that the store lacks, then exports the tables."""
+"""Runs a tournament: plays the matches that the store lacks, then exports the tables and the report."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from arena.config.recipe import Recipe
 from arena.config.tournament import Tournament, read_tournament
 from arena.errors import ArenaError
 from arena.match.spec import MatchRecord, MatchSpec
+from arena.pages.report import Setting, report_page, whereabouts
 from arena.report.export import export
 from arena.report.results import Results
 from arena.report.summary import Summary, summarise
@@ -34,7 +35,7 @@ def run(
     fresh: bool = False,
     progress: bool = True,
 ) -> Results:
-    """Play a tournament file, or a dict of the same keys, and write its store and CSV files to `out`.
+    """Play a tournament file, or a dict of the same keys, and write its store, tables and report to `out`.
 
     `out` defaults to `results/<name>`, and `workers` to the usable cores. Matches that are stored
     already are reused, unless `fresh`. Raises `InputError` before the first match if anything is wrong.
@@ -90,8 +91,8 @@ class TournamentRun:
                         self._play_missing(schedules, store, pool, progress)
             except (KeyboardInterrupt, ArenaError):
                 if self.counts.total:
-                    self._conclude()
-                    say(f"Stopped. {self.closing_line}")
+                    self._conclude("Stopped. ")
+                    say(self.closing_line)
                 raise
             return self._conclude()
 
@@ -143,14 +144,14 @@ class TournamentRun:
                     say(f"The engine failed in match {outcome.id} ({where}), which is not scored:\n{cause}")
                 bar.update()
 
-    def _conclude(self) -> Summary:
+    def _conclude(self, opening: str = "") -> Summary:
         summary = summarise(self.folder)
-        export(summary, self.folder)
+        export(summary, self.folder, report_page(summary, Setting(folder=self.folder)))
         counts, stored = self.counts, sum(event.played for event in summary.events)
-        line = f"Played {stored - counts.reused} matches and reused {counts.reused}."
+        line = f"{opening}Played {stored - counts.reused} matches and reused {counts.reused}."
         if counts.failed:
             line += f" The engine failed in {counts.failed}."
         if left := counts.total - stored - counts.failed:
             line += f" Run again to play the other {left}."
-        self.closing_line = f"{line} Results are in {self.folder}"
+        self.closing_line = f"{whereabouts(self.folder)}\n{line} Results are in {self.folder}"
         return summary

@@ -29,6 +29,12 @@ class StoreReader:
     def current_count(self) -> int:
         return int(self._connection.execute("SELECT count(*) FROM current_matches").fetchone()[0])
 
+    def state(self) -> tuple[object, ...]:
+        """Cheap to read, and different after any write. The last match tells one store from the next."""
+        plan = self._connection.execute("SELECT plan FROM plan").fetchone()
+        last = self._connection.execute("SELECT * FROM matches ORDER BY number DESC LIMIT 1").fetchone()
+        return plan, last, self.current_count()
+
     def current_matches(self, event: int) -> Iterator[StoredMatch]:
         """In an order that does not depend on which match finished first."""
         return self._current("event = ?", (event,))

@@ -43,12 +43,23 @@ COMMIT;
 """
 
 
+class PlannedRevision(Struct, frozen=True):
+    name: str
+    commit: str
+    time: int
+    """The commit's Unix time."""
+
+
 class PlannedBot(Struct, frozen=True):
     name: str
     version: str
     params: dict[str, Any]
     limits: Limits
     absence: str
+    lineage: str = ""
+    """The name of the bot that this is a version of."""
+    revision: PlannedRevision | None = None
+    """None for a bot in the working tree, or a built-in one."""
 
 
 class PlannedTest(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 import fcntl
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
@@ -119,10 +120,23 @@ def write_store(folder: Path) -> Iterator[StoreWriter]:
         try:
             yield StoreWriter(connection)
         finally:
-            # Back to one file, which opens from a read-only folder. An open reader may prevent that.
             with suppress(sqlite3.Error):
                 connection.rollback()
-                connection.executescript("PRAGMA busy_timeout = 2000; PRAGMA journal_mode = DELETE")
+                _leave_wal(connection)
+
+
+def _leave_wal(connection: sqlite3.Connection) -> None:
+    """Back to one file, which opens from a read-only folder. A reader that stays open prevents that."""
+    connection.execute("PRAGMA busy_timeout = 0")
+    for _ in range(40):  # SQLite's own timeout does not cover every lock that this needs
+        try:
+            connection.executescript("PRAGMA journal_mode = DELETE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                raise
+            time.sleep(0.05)
+        else:
+            return
 
 
 def _on_local_disk(folder: Path) -> bool:

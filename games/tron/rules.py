@@ -20,6 +20,7 @@ from arena.games.interface import (
 )
 from arena.games.tron.drawing import draw_frame
 from arena.games.tron.generator import generate_map
+from arena.games.tron.keyboard import COLOURS, TronControls
 from arena.games.tron.maps import FLOOR, WALL, Cell, read_map
 from arena.games.tron.options import TronOptions
 
@@ -37,6 +38,8 @@ class Tron(Game[TronOptions]):
     seat_counts = range(2, 5)
     time_limits = TimeLimits(turn_ms=1000, bank_ms=2000)
     options_type = TronOptions
+    controls = TronControls
+    colours = COLOURS
     presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {"contest": {}}
 
     def __init__(self, *, seats: int, seed: int, options: TronOptions, map_text: str | None) -> None:

@@ -1,0 +1,118 @@
+"""All the pages of a run, as it stood at one moment. The store is open only while it is read."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+
+from arena.errors import InputError
+from arena.pages.addresses import ALL, FAULTS, INDEX, Listing, bot_key
+from arena.pages.replay import replay_page
+from arena.pages.report import Setting, arrange, report_page, verdict_page
+from arena.pages.sections import Ranking
+from arena.report.played import PlayedMatch
+from arena.report.summary import summarise_store
+from arena.report.trial import Trial
+from arena.store.reader import StoreReader, open_results, read_store
+from arena.store.schema import StoredMatch
+
+PAGE_SIZE = 100
+
+
+class Site:
+    def __init__(self, folder: Path, *, private: bool) -> None:
+        self._folder, self._private = folder, private
+        with open_results(folder) as (store, plan):
+            self.summary = summarise_store(store, plan)
+            self.trials = [Trial(number, event) for number, event in enumerate(plan.events) if event.test]
+            for trial in self.trials:
+                trial.advance(store)
+        self.sections = arrange(self.summary, private=private)
+        self.bots = {bot_key(name): name for section in self.sections for name in section.rows}
+        """Names by key."""
+
+    def index(self, setting: Setting) -> str:
+        setting = self._at("", setting)
+        if self.trials:
+            return verdict_page(self.summary.name, self.trials, setting)
+        return report_page(self.summary, setting)
+
+    def bot_page(self, bot: str, setting: Setting) -> str:
+        overall = Ranking([] if self.trials else self.summary.overall)
+        return self._at("../", setting).render(
+            "bot.html",
+            name=self.summary.name,
+            bot=bot,
+            sections=[section for section in self.sections if bot in section.rows],
+            overall=overall,
+        )
+
+    def has(self, listing: Listing) -> bool:
+        keys = [listing.bot] + [listing.which] * (listing.which not in (ALL, FAULTS))
+        return listing.event < len(self.sections) and all(
+            self.bots.get(key) in self.sections[listing.event].rows for key in keys
+        )
+
+    def select(self, listing: Listing, page: int) -> tuple[list[StoredMatch], int]:
+        """One page of matches, and the number on all pages."""
+        bot, first = self.bots[listing.bot], (page - 1) * PAGE_SIZE
+        shown, total = [], 0
+        for match in self.summary.events[listing.event].matches():
+            if bot in [seat.bot for seat in match.seats] and listing in listings_of(listing.event, match):
+                if first <= total < first + PAGE_SIZE:
+                    shown.append(match)
+                total += 1
+        return shown, total
+
+    def list_page(
+        self, listing: Listing, page: int, matches: Sequence[StoredMatch], total: int, setting: Setting
+    ) -> str:
+        faults = {}
+        if faulty := [match.id for match in matches if any(seat.status != "ok" for seat in match.seats)]:
+            with self._store() as store:
+                faults = {match_id: store.faults(match_id) for match_id in faulty}
+        return self._at("../", setting).render(
+            "matches.html",
+            name=self.summary.name,
+            section=self.sections[listing.event],
+            listing=listing,
+            bot=self.bots[listing.bot],
+            opponent=self.bots.get(listing.which),
+            matches=matches,
+            faults=faults,
+            total=total,
+            page=page,
+            pages=page_count(total),
+        )
+
+    def replay(self, match_id: str) -> str:
+        with self._store() as store:
+            match = PlayedMatch.from_store(store, match_id)
+        return replay_page(match, private=self._private, back=f"../{INDEX}")
+
+    def _at(self, root: str, setting: Setting) -> Setting:
+        return replace(setting, links=replace(setting.links, root=root), private=self._private)
+
+    @contextmanager
+    def _store(self) -> Iterator[StoreReader]:
+        with read_store(self._folder) as store:
+            if store is None:
+                raise InputError("has lost its results. Run the tournament again.", file=self._folder)
+            yield store
+
+
+def page_count(matches: int) -> int:
+    return max(math.ceil(matches / PAGE_SIZE), 1)
+
+
+def listings_of(event: int, match: StoredMatch) -> list[Listing]:
+    """The lists that show a match."""
+    keys = sorted({bot_key(seat.bot) for seat in match.seats})
+    faulty = sorted({bot_key(seat.bot) for seat in match.seats if seat.status != "ok"})
+    return [
+        *(Listing(event, key, ALL) for key in keys),
+        *(Listing(event, key, FAULTS) for key in faulty),
+        *(Listing(event, *pair) for pair in combinations(keys, 2)),
+    ]
