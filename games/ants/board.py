@@ -1,7 +1,7 @@
 """Ants, hills, food and scores, and the phases of a turn that change them."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from copy import copy
 from typing import Self
 
@@ -26,6 +26,8 @@ class Board:
         self.food = set(game_map.food if options.scenario else ())
         self.dead: list[tuple[int, int]] = []
         """The square and owner of each ant that died in the last turn, in reading order."""
+        self._last_march: tuple[Collection[int], Mapping[int, int]] = (), {}
+        """The ants' squares before the last turn, and its moves."""
         self.hives = [0] * game_map.seats
         self.scores = [self.hill_counts()[0]] * game_map.seats
         self.charged: frozenset[int] = frozenset()
@@ -63,6 +65,7 @@ class Board:
 
     def move(self, moves: Mapping[int, int]) -> None:
         before = self.ants
+        self._last_march = before, moves
         targets = list(map(moves.get, before, before))
         self.ants = dict(zip(targets, before.values(), strict=True))
         self.dead = []
@@ -72,6 +75,17 @@ class Board:
             for square in crowded:
                 del self.ants[square]
         self._muster()
+
+    def last_steps(self) -> str:
+        """The direction that each ant took in the last turn, or `-`, in the order in which they then stood."""
+        squares, moves = self._last_march
+        taken = {
+            square: direction
+            for direction, targets in self.map.torus.steps.items()
+            for square, target in moves.items()
+            if targets[square] == target
+        }
+        return "".join([taken.get(square, "-") for square in sorted(squares)])
 
     def battle(self) -> None:
         ants, torus, radius2 = self.ants, self.map.torus, self._options.attackradius2

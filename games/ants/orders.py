@@ -2,6 +2,7 @@
 
 import re
 import reprlib
+from collections import Counter
 from typing import NamedTuple
 
 from arena.games.ants.board import Board
@@ -11,6 +12,7 @@ _COORDINATES = {str(number): number for number in range(MAX_MAP_SIDE)}
 _PADDED = re.compile(r"\+?([0-9]+)|-(0+)")
 _OFF_BOARD = -1
 _SEQUENCES = (list, tuple)
+_ARROWS = {"n": "↑", "e": "→", "s": "↓", "w": "←"}
 
 _MALFORMED = 'is not an order. Write [row, col, "n"], with n, e, s or w'
 _NOT_A_LIST = "is not a list of orders"
@@ -42,7 +44,7 @@ def read_orders(action: Json, seat: int, board: Board) -> Orders:
     for order in action:
         if isinstance(order, str):
             words = order.lower().split()
-            if not words or words[0][0] == "#":
+            if _is_remark(words):
                 continue
             if len(words) != 4 or words[0] != "o":
                 faults.append((order, _MALFORMED))
@@ -70,6 +72,26 @@ def read_orders(action: Json, seat: int, board: Board) -> Orders:
         else:
             moves[square] = target
     return Orders(moves, ignored, len(faults), _complaint(*faults[0]) if faults else "")
+
+
+def describe_orders(action: Json) -> str:
+    """How many orders there are, and which ways they point. Only `read_orders` judges them."""
+    if action is not None and not isinstance(action, _SEQUENCES):
+        return _complaint(action, _NOT_A_LIST)
+    arrows: Counter[str] = Counter()
+    for order in action or ():
+        if isinstance(order, str) and _is_remark(order := order.split()):
+            continue
+        way = order[-1] if isinstance(order, _SEQUENCES) and order else None
+        arrows[_ARROWS.get(way.lower(), "?") if isinstance(way, str) else "?"] += 1
+    if not (total := arrows.total()):
+        return "no orders"
+    ways = " ".join(f"{arrow}{arrows[arrow]}" for arrow in (*_ARROWS.values(), "?") if arrows[arrow])
+    return f"{total} order{'s' * (total > 1)}: {ways}"
+
+
+def _is_remark(words: list[str]) -> bool:
+    return not words or words[0][0] == "#"
 
 
 def _odd_coordinate(word: str) -> int:

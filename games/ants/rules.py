@@ -13,7 +13,7 @@ from arena.games.ants.food import FoodSupply
 from arena.games.ants.generator import generate_map
 from arena.games.ants.maps import SEAT_COUNTS, Map, read_map
 from arena.games.ants.options import AntsOptions
-from arena.games.ants.orders import read_orders
+from arena.games.ants.orders import describe_orders, read_orders
 from arena.games.ants.torus import MOVES
 from arena.games.ants.views import Scene, View
 from arena.games.dice import Dice
@@ -205,6 +205,7 @@ class Ants(Game[AntsOptions]):
             "hills": placed(board.hills.items()),
             "razed": placed(hill for hill in board.map.hills.items() if hill[0] not in board.hills),
             "ants": placed(sorted(board.ants.items())),
+            "steps": board.last_steps(),
             "dead": placed(board.dead),
             "food": [[square // cols, square % cols] for square in sorted(board.food)],
             "hives": board.hives[:],
@@ -216,6 +217,13 @@ class Ants(Game[AntsOptions]):
             "rejected": [{"ignored": ignored, "invalid": invalid} for ignored, invalid in rejected],
             "owners": [list(view.owners) for view in self._views],
         }
+
+    def sight(self, seat: int) -> Json:
+        just_eliminated = self._statuses[seat] == ELIMINATED and self._player_turns[seat] == self.turn
+        return self._views[seat].sight(self._board, current=seat in self._living or just_eliminated)
+
+    def describe(self, action: Json) -> str:
+        return describe_orders(action)
 
     def draw(self) -> str:
         return draw_frame(self.frame())

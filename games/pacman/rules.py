@@ -18,6 +18,7 @@ from arena.games.dice import Dice
 from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, Json, Result, TimeLimits, ranks_by
 from arena.games.pacman.drawing import draw_frame
 from arena.games.pacman.generator import generate_layout
+from arena.games.pacman.keyboard import COLOURS, PacmanControls
 from arena.games.pacman.maps import STEPS, STOP, Cell, read_layout
 from arena.games.pacman.options import CARRY, CLASSIC, PacmanOptions
 
@@ -53,6 +54,9 @@ class Pacman(Game[PacmanOptions]):
     seat_counts = range(2, 3)
     time_limits = TimeLimits(turn_ms=1000, bank_ms=2000, start_ms=15_000)
     options_type = PacmanOptions
+    controls = PacmanControls
+    colours = COLOURS
+    pace = 30
     presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {
         CARRY: {"max_turns": 1200},
         CLASSIC: {"max_turns": 3000, "legacy_bugs": True},
@@ -289,6 +293,20 @@ class Pacman(Game[PacmanOptions]):
             "capsules": self._capsule_view,
             "score": self._score,
         }
+
+    def sight(self, seat: int) -> Json:
+        if not self.options.fog:
+            return None
+        seen = self.observe(seat)
+        return {
+            "range": SIGHT,
+            "hidden": [agent["position"] is None for agent in seen["agents"]],
+            # A bot is sent no readings while the other seat moves.
+            "sonar": seen["sonar"] if seat in self.to_move() else None,
+        }
+
+    def describe(self, action: Json) -> str:
+        return f"agent {self._mover}: {super().describe(action)}"
 
     def draw(self) -> str:
         return draw_frame(self.frame())
