@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 import msgspec
 
 from arena.games.bomberman.drawing import draw_state
+from arena.games.bomberman.frames import describe_packets, make_frame
 from arena.games.bomberman.generator import generate_map
 from arena.games.bomberman.maps import AMMO, BLAST, BLAST_PICKUP, BOMB, FREEZE, METAL, ORE, WOOD, read_map
 from arena.games.bomberman.options import AGENT_IDS, UNIT_IDS, BombermanOptions
@@ -140,10 +141,13 @@ class Bomberman(Game[BombermanOptions]):
         return packets
 
     def frame(self) -> Json:
-        return self.observe(0)
+        return make_frame(self._world, self.options)
+
+    def describe(self, action: Json) -> str:
+        return describe_packets(action) if isinstance(action, list) else super().describe(action)
 
     def draw(self) -> str:
-        return draw_state(self.frame())
+        return draw_state(self.observe(0))
 
     def integer_state(self) -> Json:
         world = self._world
