@@ -22,9 +22,9 @@ const view = {
   draw(ctx, frame, scene) {
     const tones = scene.dark
       ? { land: "#443a2d", grit: "#554938", beach: "#574a37", water: "#123554", shore: "#3f79a6", mound: "#7a6040",
-        ink: "#f4efe4", rim: "#0c0a08", legs: "#e6dcc8", veil: "#0e111799", fog: [6, 8, 12, 140], unknown: [6, 8, 12, 255] }
+        ink: "#f4efe4", rim: "#0c0a08", veil: "#0e111799", fog: [6, 8, 12, 140], unknown: [6, 8, 12, 255] }
       : { land: "#f3ead3", grit: "#e0d3b2", beach: "#e3d3a8", water: "#93bfd9", shore: "#5c93b8", mound: "#bd9a62",
-        ink: "#241c12", rim: "#241c12", legs: "#241c12", veil: "#f4f5f8a0", fog: [70, 78, 96, 85], unknown: [112, 119, 135, 255] };
+        ink: "#241c12", rim: "#241c12", veil: "#f4f5f8a0", fog: [70, 78, 96, 85], unknown: [112, 119, 135, 255] };
     const seen = (kind) => frame[kind].filter((_, index) => !scene.sight || scene.sight[kind][index] === "1");
     const ants = seen("ants"), dead = seen("dead");
     ctx.drawImage(this.ground(ctx.canvas, frame, scene, tones), 0, 0, scene.width, scene.height);
@@ -118,11 +118,11 @@ const view = {
   },
 
   drawFood(ctx, food, frame, { pixel }, tones) {
-    const length = Math.max(0.36, 1.5 * pixel);
-    Object.assign(ctx, { fillStyle: "#fffdf2", strokeStyle: tones.rim, lineWidth: Math.max(0.06, 0.6 * pixel) });
+    const length = Math.max(0.42, 1.7 * pixel);
+    Object.assign(ctx, { fillStyle: "#fffdf2", strokeStyle: tones.rim, lineWidth: Math.max(0.09, 0.6 * pixel) });
     for (const [x, y] of food.flatMap(([row, col]) => this.places(row, col, frame))) {
       ctx.beginPath();
-      ctx.ellipse(x, y, length, length * 0.58, -0.7, 0, 2 * Math.PI);
+      ctx.ellipse(x, y, length, length * 0.66, -0.7, 0, 2 * Math.PI);
       ctx.fill();
       ctx.stroke();
     }
@@ -160,18 +160,27 @@ const view = {
   },
 
   drawAnts(ctx, frame, scene, tones) {
-    const { sight, progress, pixel, next } = scene, pixels = 1 / pixel;
+    const { sight, progress, pixel, next } = scene, pixels = 1 / pixel, figures = [];
     frame.ants.forEach(([row, col, seat], index) => {
       if (sight?.ants[index] === "0") return;
       // A paused seat's view must not give away where an enemy is about to go.
       const known = next !== frame && (progress || !sight || seat === scene.seat);
       const [down, right] = STEPS[known ? next.steps[index] : "-"];
       for (const [x, y] of this.places(row + down * progress, col + right * progress, frame)) {
-        if (pixels >= LEGGED) this.drawAnt(ctx, seat, x, y, Math.atan2(right, 0 - down), down || right ? progress : 0, tones);
-        else if (pixels >= SHAPED) paint.mark(ctx, seat, x, y, 0.5, tones.rim);
-        else this.drawSpeck(ctx, seat, x, y, Math.max(0.55, 1.7 * pixel), tones);
+        figures.push({ seat, x, y, angle: Math.atan2(right, 0 - down), stride: down || right ? progress : 0 });
       }
     });
+    // All legs come first, or in a crowd they would cover the bodies.
+    if (pixels >= LEGGED) for (const figure of figures) this.drawLegs(ctx, figure, scene.dark ? paint.colour(figure.seat) : tones.rim);
+    for (const { seat, x, y, angle } of figures) {
+      if (pixels >= LEGGED) {
+        // The abdomen has the seat's shape. It stays upright, since two shapes may differ only by a turn.
+        const [dx, dy] = [Math.sin(angle), -Math.cos(angle)];
+        this.drawSpeck(ctx, seat, x + 0.36 * dx, y + 0.36 * dy, 0.22, tones);
+        paint.mark(ctx, seat, x - 0.18 * dx, y - 0.18 * dy, 0.34, tones.rim);
+      } else if (pixels >= SHAPED) paint.mark(ctx, seat, x, y, 0.5, tones.rim);
+      else this.drawSpeck(ctx, seat, x, y, Math.max(0.55, 1.7 * pixel), tones);
+    }
   },
 
   drawSpeck(ctx, seat, x, y, radius, tones) {
@@ -182,13 +191,12 @@ const view = {
     ctx.stroke();
   },
 
-  // Its abdomen is the seat's shape, which stays upright, since two shapes may differ only by a turn.
-  drawAnt(ctx, seat, x, y, angle, stride, tones) {
+  drawLegs(ctx, { x, y, angle, stride }, colour) {
     const swing = 0.13 * Math.sin(stride * 2 * Math.PI);
     ctx.save();
     ctx.translate(x, y);
     ctx.rotate(angle);
-    ctx.scale(1.2, 1.2);
+    ctx.scale(1.1, 1.1);
     ctx.beginPath();
     for (const side of [-1, 1]) {
       for (const leg of [-1, 0, 1]) {
@@ -199,11 +207,9 @@ const view = {
       ctx.moveTo(0, -0.4);
       ctx.lineTo(side * 0.2, -0.68);
     }
-    Object.assign(ctx, { strokeStyle: tones.legs, lineWidth: 0.065 });
+    Object.assign(ctx, { strokeStyle: colour, lineWidth: 0.06 });
     ctx.stroke();
-    this.drawSpeck(ctx, seat, 0, -0.32, 0.2, tones);
     ctx.restore();
-    paint.mark(ctx, seat, x - 0.2 * Math.sin(angle), y + 0.2 * Math.cos(angle), 0.35, tones.rim);
   },
 
   drawMargin(ctx, { rows, cols }, { width, height, pixel }, tones) {

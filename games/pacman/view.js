@@ -20,8 +20,8 @@ const view = {
 
   draw(ctx, frame, scene) {
     const tones = scene.dark
-      ? { floor: "#05070f", fog: "#252a38", ink: "#f2f5fb", walls: ["#35131a", "#0e2148"], dots: ["#ffc9b8", "#bfe0ff"] }
-      : { floor: "#fffefb", fog: "#dcdfe7", ink: "#171b24", walls: ["#ffe0da", "#d6e8ff"], dots: ["#b5301f", "#135cb0"] };
+      ? { floor: "#05070f", lit: "#29292c", fog: "#05070f", ink: "#f2f5fb", walls: ["#35131a", "#0e2148"], dots: ["#ffc9b8", "#bfe0ff"] }
+      : { floor: "#fffefb", lit: "#fffefb", fog: "#dcdfe7", ink: "#171b24", walls: ["#ffe0da", "#d6e8ff"], dots: ["#b5301f", "#135cb0"] };
     ctx.fillStyle = tones.floor;
     ctx.fillRect(0, 0, scene.width, scene.height);
     if (scene.sight) this.drawFog(ctx, frame, scene, tones);
@@ -39,6 +39,8 @@ const view = {
   },
 
   drawFog(ctx, frame, { seat, sight, width }, tones) {
+    ctx.fillStyle = tones.lit;
+    ctx.fillRect(0, this.strip(frame.layout), width, frame.layout.length);
     const team = [seat, seat + 2].map((index) => frame.agents[index].position);
     ctx.beginPath();
     for (let y = 0; y < frame.layout.length; y++) {
@@ -108,10 +110,10 @@ const view = {
     ctx.translate(pose.x, pose.y);
     if (this.movesNext(index, frame, scene)) this.disc(ctx, 0, 0, 0.88, "#ffc80055");
     this.drawFigure(ctx, index, agent, pose, tones);
-    if (scene.pixel < 1 / 14) {
-      this.drawBadge(ctx, -0.52, -0.52, index, tones.ink, tones.floor);
-      if (agent.carrying) this.drawBadge(ctx, 0.52, -0.58, `+${agent.carrying}`, "#ffd23e", "#171b24");
-    }
+    const zoom = Math.min(1.7, Math.max(1, 20 * scene.pixel)); // for small screens
+    ctx.scale(zoom, zoom);
+    this.drawBadge(ctx, -0.25 - 0.28 / zoom, -0.25 - 0.28 / zoom, index, tones.ink, tones.floor);
+    if (agent.carrying) this.drawBadge(ctx, 0.35 + 0.25 / zoom, -0.3 - 0.3 / zoom, `+${agent.carrying}`, "#ffd23e", "#171b24");
     ctx.restore();
   },
 
