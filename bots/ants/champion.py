@@ -6,6 +6,7 @@ worth. Ants in contact with the enemy then weigh that against the battle, and th
 
 from collections import defaultdict
 from collections.abc import Iterable
+from math import ceil
 from typing import Any
 
 from arena import sdk
@@ -71,7 +72,7 @@ class Champion(sdk.Bot):
         self.survey_front()
         self.idle = set(world.ants)
         self.wishes: dict[int, Wishes] = {}
-        self.paths: list[list[tuple[int, int]]] = []
+        self.walkers: list[tuple[int, dict[int, int]]] = []
         self.defend()
         self.raid()
         self.gather()
@@ -82,7 +83,7 @@ class Champion(sdk.Bot):
             self.follow(ant, self.front, MARCH)
         combat = Combat(world, self.wishes, self.home, self.price)
         moves = self.settle(combat.choose(self.nodes * COMBAT_NODES, self.short_of_time))
-        self.debug(paths=self.paths)
+        self.show_paths()
         return [world.order(ant, square) for square, ant in moves.items() if square != ant]
 
     def short_of_time(self) -> bool:
@@ -165,8 +166,14 @@ class Champion(sdk.Bot):
         """Give the ant the job of walking down a field of distances."""
         here = field.get(ant, FAR)
         self.employ(ant, {at: worth if field.get(at, FAR) < here else -worth for at in self.world.exits[ant]})
-        if len(self.paths) < PATHS_SHOWN and 0 < here < FAR:
-            self.paths.append([*map(self.world.row_col, self.descend(ant, field)[:SQUARES_SHOWN])])
+        if 0 < here < FAR:
+            self.walkers.append((ant, field))
+
+    def show_paths(self) -> None:
+        """A sample from all jobs. The most urgent alone would be a few steps around the hill."""
+        sample = self.walkers[:: ceil(len(self.walkers) / PATHS_SHOWN) or 1]
+        ways = (self.descend(ant, field)[:SQUARES_SHOWN] for ant, field in sample)
+        self.debug(paths=[[*map(self.world.row_col, way)] for way in ways])
 
     def employ(self, ant: int, worth: dict[int, float]) -> None:
         world, chance = self.world, self.rng.random
