@@ -39,7 +39,9 @@ class Guideline:
             _use_piece(player, piece)
             player.blocks |= mask
             rows = rising
-            if full := full_rows(player.blocks):
+            full = full_rows(player.blocks)
+            player.landed = turn, piece, mask, spin, full
+            if full:
                 attack = _clear(player, full, spin)
                 cancelled = min(attack, player.pending)
                 player.pending -= cancelled
@@ -52,6 +54,7 @@ class Guideline:
                     rows += taken
             if rows:
                 player.take_garbage(rows, garbage_hole(self._seed, turn))
+                player.lifted = turn, rows
             if player.blocks >> STRIDE * srs.HEIGHT or not srs.spawn(player.blocks, player.queue[0]):
                 topped_out.append(seat)
 

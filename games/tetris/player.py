@@ -1,7 +1,8 @@
 """One seat's field and counters."""
 
 import reprlib
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 
 from arena.games.interface import Json
 from arena.games.tetris.field import STRIDE, add_garbage, remove_rows, rewrite_rows, write_rows
@@ -27,8 +28,20 @@ class Player:
     exit: int = 0
     """0 while the seat lives. A later exit has a greater number, and seats that left together share one."""
 
+    # Only viewers read these three. Each starts with its turn, so that no step has to reset it.
+    landed: tuple[int, str, int, str, int] | None = None
+    """The last piece, its cells, its spin, and the cells of the rows that it filled."""
+    cast: tuple[int, str, int] | None = None
+    """The last spell that was paid for, and its target."""
+    lifted: tuple[int, int] | None = None
+    """The last garbage rows that came in."""
+
     written: tuple[int, int, list[str]] | None = None
     """The blocks and mana blocks at the last call of `rows`, and its answer."""
+
+    def __copy__(self) -> "Player":
+        """Several times as fast as the general way, and searches clone a lot."""
+        return Player(*_values(self))
 
     def rows(self) -> list[str]:
         """The field as observations show it. Most turns change only the few rows where a piece landed."""
@@ -48,6 +61,9 @@ class Player:
     def take_garbage(self, rows: int, hole: int) -> None:
         self.blocks = add_garbage(self.blocks, rows, hole)
         self.mana_blocks <<= STRIDE * rows
+
+
+_values = attrgetter(*(field.name for field in fields(Player)))
 
 
 class IllegalPlacementError(Exception):

@@ -48,8 +48,10 @@ class Quest:
                 f"for {piece} in rotation {rot}, not {brief(x)}."
             )
         player.queue = player.queue[1:]
-        player.blocks = blocks = player.blocks | drop(player.blocks, piece, rot, x)
+        mask = drop(player.blocks, piece, rot, x)
+        player.blocks = blocks = player.blocks | mask
         full = full_rows(blocks)
+        player.landed = turn, piece, mask, "none", full
         if not full:
             return 0
         lines = full.bit_count() // WIDTH
@@ -79,8 +81,9 @@ class Quest:
 
         if casts:
             casts = [cast for cast in casts if cast[2] in attacks]
-            for spell, caster, _ in casts:
+            for spell, caster, target in casts:
                 players[caster].mana -= self.costs[spell]
+                players[caster].cast = turn, spell, target
             self._apply_spells(players, casts, turn)
 
         topped_out = []
@@ -94,6 +97,7 @@ class Quest:
                 rows += sum(spell == "add_line" and target == seat for spell, _, target in casts)
             if rows:
                 player.take_garbage(rows, garbage_hole(self._seed, turn))
+                player.lifted = turn, rows
             if player.blocks.bit_length() > STRIDE * self._height:
                 topped_out.append(seat)
         return forfeits, topped_out

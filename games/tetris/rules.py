@@ -8,7 +8,8 @@ from typing import ClassVar, Self
 from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, Json, Result, TimeLimits, ranks_by
 from arena.games.tetris import srs
 from arena.games.tetris.drawing import draw_frame
-from arena.games.tetris.field import PIECES, ROW, STRIDE, WIDTH
+from arena.games.tetris.field import CELLS, PIECES, ROW, STRIDE, WIDTH
+from arena.games.tetris.frames import describe_drop, describe_path, last_move
 from arena.games.tetris.guideline import Guideline
 from arena.games.tetris.options import TetrisOptions
 from arena.games.tetris.pieces import deal_batch
@@ -20,6 +21,7 @@ FORFEIT = "forfeit"
 _VERSUS_TURNS = 1000
 _SOLO_TURNS = 10_000
 _CALM_TURNS = 200
+_SHAPES = {piece: [list(cell) for cell in rotations[0]] for piece, rotations in CELLS.items()}
 
 
 def rising_rows(turn: int) -> int:
@@ -151,7 +153,23 @@ class Tetris(Game[TetrisOptions]):
 
     def frame(self) -> Json:
         options = self.options
-        return {"turn": self.turn, "preset": options.preset, "height": options.height, **self.observe(0)}
+        return {
+            "turn": self.turn,
+            "preset": options.preset,
+            "height": options.height,
+            "skyline": srs.SPAWNS[-1][1] if options.preset == "guideline" else options.height,
+            "max_mana": self._rules.max_mana,
+            "shapes": _SHAPES,
+            **self.observe(0),
+            "moves": [last_move(player, self.turn) for player in self._players],
+        }
+
+    def describe(self, action: Json) -> str:
+        if self.options.preset == "guideline":
+            return describe_path(action) or super().describe(action)
+        # With no hold, all living seats have the same piece.
+        piece = self._players[min(self._living, default=0)].queue[0]
+        return describe_drop(action, piece) or super().describe(action)
 
     def draw(self) -> str:
         return draw_frame(self.frame())
