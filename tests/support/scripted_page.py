@@ -19,6 +19,9 @@ for line in sys.stdin:
 
 _DRAW = """async (position) => {
   const match = await unpackMatch(document.getElementById("data").textContent);
+  const scrub = document.getElementById("scrub");
+  scrub.value = Math.floor(position);
+  scrub.dispatchEvent(new Event("input"));
   drawBoard(match, { position, eyes: null, thoughts: true });
 }"""
 
@@ -37,11 +40,9 @@ def scripted_page(folder, game, script, *arguments):
 
 def show(page, path, position):
     """Draw the board after this many turns, which may include part of one."""
-    page.goto(f"{path.as_uri()}#turn={int(position) + 1}")
-    page.wait_for_function(
-        "(at) => 'ready' in document.body.dataset && +document.getElementById('scrub').value === at",
-        arg=int(position),
-    )
+    if not page.url.startswith(path.as_uri()):
+        page.goto(f"{path.as_uri()}#turn=1")
+        page.wait_for_selector("body[data-ready]", state="attached")
     page.evaluate(_DRAW, position)
 
 
