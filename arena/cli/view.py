@@ -1,7 +1,7 @@
 """`arena view`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -76,17 +76,15 @@ def _serve(folder: Path, port: int | None, *, browse: bool) -> None:
 
 
 def _export(folder: Path, site: Path, replays: int | None, private: bool) -> None:
+    from tqdm import tqdm
+
     from arena.pages.addresses import INDEX
     from arena.pages.publish import publish
-    from arena.runner.messages import progress_bar, say
+    from arena.runner.messages import LOG_INTERVAL, is_watched, say
 
-    def progress(items: list[Any], unit: str) -> Iterator[Any]:
-        with progress_bar(len(items), 0, show=bool(items)) as bar:
-            bar.unit = unit
-            bar.set_description(f"{unit.capitalize()}s")
-            for item in items:
-                yield item
-                bar.update()
+    def progress(items: list[Any], unit: str) -> Iterable[Any]:
+        pause = 0.2 if is_watched() else LOG_INTERVAL
+        return tqdm(items, f"{unit.capitalize()}s", unit=unit, mininterval=pause, disable=not items)
 
     for remark in publish(folder, site, private=private, replays=replays, progress=progress):
         say(remark)

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import NamedTuple
 
+from arena.config.boards import RANDOM_MAP
 from arena.pages.figures import Axis
 from arena.report.summary import EventSummary, Mean
 from arena.stats.records import Pairing, Row
@@ -62,7 +63,10 @@ class Section:
         self.ranking = Ranking(self.standings.rows, solo=self.standings.solo)
         self.rows = {row.bot: row for row in self.standings.rows}
         self.bots = {bot.name: bot for bot in self.plan.bots}
-        self.maps = self.plan.maps if private else _without_folders(self.plan.maps)
+        maps = [
+            "generated" if name == RANDOM_MAP else name for name in self.plan.maps
+        ]  # not the bot `random`
+        self.maps = maps if private else _without_folders(maps)
         self.seats = sorted({seat for conduct in self.conduct.values() for seat in conduct.by_seat})
 
     @cached_property

@@ -1,11 +1,12 @@
 """All the pages of a run, as it stood at one moment. The store is open only while it is read."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from arena.errors import InputError
 from arena.pages.addresses import ALL, FAULTS, INDEX, Listing, bot_key
@@ -15,16 +16,22 @@ from arena.pages.sections import Ranking
 from arena.report.played import PlayedMatch
 from arena.report.summary import summarise_store
 from arena.report.trial import Trial
+from arena.store.aliases import AliasedReader
 from arena.store.reader import StoreReader, open_results, read_store
-from arena.store.schema import StoredMatch
+from arena.store.schema import Plan, StoredMatch
 
 PAGE_SIZE = 100
+_FOLDERS = re.compile(r"[^=]*/(?=[^/@,])")
 
 
 class Site:
     def __init__(self, folder: Path, *, private: bool) -> None:
         self._folder, self._private = folder, private
         with open_results(folder) as (store, plan):
+            self._aliases = {} if private else _public_names(plan)
+            if self._aliases:
+                store = AliasedReader(store, self._aliases)
+                plan = store.rename(plan)
             self.summary = summarise_store(store, plan)
             self.trials = [Trial(number, event) for number, event in enumerate(plan.events) if event.test]
             for trial in self.trials:
@@ -100,7 +107,27 @@ class Site:
         with read_store(self._folder) as store:
             if store is None:
                 raise InputError("has lost its results. Run the tournament again.", file=self._folder)
-            yield store
+            yield AliasedReader(store, self._aliases)
+
+
+def _public_names(plan: Plan) -> dict[str, str]:
+    """A regression test calls its bots as they were typed, which may be by their whole paths."""
+    names = dict.fromkeys(
+        name
+        for event in plan.events
+        if event.test
+        for name in (*(bot.name for bot in event.bots), event.name)
+    )
+    aliases: dict[str, str] = {}
+    for number, name in enumerate(names, 1):
+        target, colon, params = name.partition(":")
+        path, at, revision = target.rpartition("@") if "@" in target else (target, "", "")
+        short = (
+            (PurePath(path).name or path) + at + PurePath(revision).name + colon + _FOLDERS.sub("", params)
+        )
+        if short != name:
+            aliases[name] = f"{short} ({number})" if short in names or short in aliases.values() else short
+    return aliases
 
 
 def page_count(matches: int) -> int:
