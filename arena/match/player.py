@@ -43,11 +43,9 @@ class Player:
         self.fault = None if seat.program else Fault(index, "absent", 0, seat.absence)
 
     def start(self, game: Game[Any]) -> None:
-        spec, seat = self._spec, self._seat
+        seat = self._seat
         assert seat.program
-        self._sent = protocol.start_line(
-            spec.game, self.index, game.seats, spec.seed, seat.params, seat.limits, game.setup(self.index)
-        )
+        self._sent = self._start_line(game)
         if seat.reuse and (idle := self._pool.take_idle(self._pool_key)):
             try:
                 self._greet(idle)
@@ -60,6 +58,12 @@ class Player:
             self._greet(self._pool.launch(seat.program))
         except BotError as error:
             self.fail(0, error.status, str(error))
+
+    def _start_line(self, game: Game[Any]) -> bytes:
+        spec, seat = self._spec, self._seat
+        return protocol.start_line(
+            spec.game, self.index, game.seats, spec.seed, seat.params, seat.limits, game.setup(self.index)
+        )
 
     def _greet(self, process: BotProcess) -> None:
         self._process, self.output = process, process.output

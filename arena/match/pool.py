@@ -15,9 +15,12 @@ class BotPool:
         self._idle: dict[BotProcess, object] = {}  # with their keys, the longest idle first
 
     def launch(self, program: Program) -> BotProcess:
-        process = BotProcess(program)
+        process = self._start(program)
         self._running.add(process)
         return process
+
+    def _start(self, program: Program) -> BotProcess:
+        return BotProcess(program)
 
     def take_idle(self, key: object) -> BotProcess | None:
         for process in reversed(self._idle):

@@ -130,6 +130,10 @@ class BotProcess:
                 watch.add(slept)
             if looking and watch.expired():
                 return None
+        return self._last_reply(awaited)
+
+    def _last_reply(self, awaited: Awaited[ReplyT]) -> ReplyT:
+        """A process that has ended may have replied first."""
         if (reply := self._drain(awaited)) is not None:
             return reply
         raise BotError("crash", self._explain_death())
@@ -187,6 +191,10 @@ class BotProcess:
             if (reply := self._exchange(events, awaited)) is not None:
                 return reply
         return None
+
+    def read_log(self) -> None:
+        """Take in what is on stderr, and leave stdout for the next question."""
+        self._exchange([event for event in self._poll.poll(0) if event[0] == self._stderr], None)
 
     def begin_match(self) -> None:
         """Nothing that is left from the last match may count, though what was logged since then is kept."""

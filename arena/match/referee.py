@@ -1,6 +1,6 @@
 """Plays one match: asks the seats one after the other, steps the game, and ranks those that faulted."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from arena.games.interface import Game, Result, ranks_by
@@ -16,7 +16,7 @@ def play_match(spec: MatchSpec, pool: BotPool, players: Sequence[Player] = ()) -
     """`players`, one for each seat, stand in for the ordinary ones."""
     try:
         players = players or [Player(spec, index, pool) for index in range(len(spec.seats))]
-        return _Referee(spec, players).play()
+        return Referee(spec, players).play()
     finally:
         pool.kill_busy()
 
@@ -34,7 +34,7 @@ def standing(game: Game[Any], fault_turns: Mapping[int, int], on_fault: OnFault)
     return Result(ranks_by(merits), result.scores, "fault" if ended_by_fault else result.reason)
 
 
-class _Referee:
+class Referee:
     def __init__(self, spec: MatchSpec, players: Sequence[Player]) -> None:
         self._spec = spec
         self._game = game_class(spec.game).create(
@@ -47,7 +47,7 @@ class _Referee:
         game, players = self._game, self._players
         start_hash = hash_number(game.integer_state(), game.seed if game.has_chance() else None)
         if self._start():
-            self._play_turns()
+            self._play_turns(game.to_move)
         result = self._standing()
         for player in players:
             player.leave(game, result)
@@ -77,10 +77,11 @@ class _Referee:
             self._recorder.early_drops.append(faulted)
         return not (faulted and self._too_few_left())
 
-    def _play_turns(self) -> None:
+    def _play_turns(self, to_move: Callable[[], list[int]]) -> None:
+        """`to_move` gives the seats of each step, in the order in which they are asked."""
         game, players, recorder = self._game, self._players, self._recorder
         present = game.seats
-        while movers := game.to_move():
+        while movers := to_move():
             if len(playing := game.playing()) < present:
                 present = len(playing)
                 result = self._standing()
