@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations
@@ -18,17 +18,18 @@ from arena.report.summary import summarise_store
 from arena.report.trial import Trial
 from arena.store.aliases import AliasedReader
 from arena.store.reader import StoreReader, open_results, read_store
-from arena.store.schema import Plan, StoredMatch
+from arena.store.schema import StoredMatch
 
 PAGE_SIZE = 100
-_FOLDERS = re.compile(r"[^=]*/(?=[^/@,])")
+_FOLDERS = re.compile(r"[^=]*/(?=[^/,])")
 
 
 class Site:
     def __init__(self, folder: Path, *, private: bool) -> None:
         self._folder, self._private = folder, private
         with open_results(folder) as (store, plan):
-            self._aliases = {} if private else _public_names(plan)
+            typed = (bot.name for event in plan.events if event.test for bot in event.bots)
+            self._aliases = {} if private else public_names(typed)
             if self._aliases:
                 store = AliasedReader(store, self._aliases)
                 plan = store.rename(plan)
@@ -80,13 +81,15 @@ class Site:
         if faulty := [match.id for match in matches if any(seat.status != "ok" for seat in match.seats)]:
             with self._store() as store:
                 faults = {match_id: store.faults(match_id) for match_id in faulty}
+        section = self.sections[listing.event]
+        bot, *opponent = (name for name in section.rows if bot_key(name) in (listing.bot, listing.which))
         return self._at("../", setting).render(
             "matches.html",
             name=self.summary.name,
-            section=self.sections[listing.event],
+            section=section,
             listing=listing,
-            bot=self.bots[listing.bot],
-            opponent=self.bots.get(listing.which),
+            bot=bot,
+            opponent=opponent[0] if opponent else None,
             matches=matches,
             faults=faults,
             total=total,
@@ -110,23 +113,13 @@ class Site:
             yield AliasedReader(store, self._aliases)
 
 
-def _public_names(plan: Plan) -> dict[str, str]:
-    """A regression test calls its bots as they were typed, which may be by their whole paths."""
-    names = dict.fromkeys(
-        name
-        for event in plan.events
-        if event.test
-        for name in (*(bot.name for bot in event.bots), event.name)
-    )
+def public_names(names: Iterable[str]) -> dict[str, str]:
+    """Without their folders. A regression test calls its bots as they were typed, so perhaps by whole paths."""
     aliases: dict[str, str] = {}
-    for number, name in enumerate(names, 1):
+    for number, name in enumerate(dict.fromkeys(names), 1):
         target, colon, params = name.partition(":")
-        path, at, revision = target.rpartition("@") if "@" in target else (target, "", "")
-        short = (
-            (PurePath(path).name or path) + at + PurePath(revision).name + colon + _FOLDERS.sub("", params)
-        )
-        if short != name:
-            aliases[name] = f"{short} ({number})" if short in names or short in aliases.values() else short
+        short = (PurePath(target.replace("/@", "@")).name or target) + colon + _FOLDERS.sub("", params)
+        aliases[name] = f"{short} ({number})" if short in aliases.values() else short
     return aliases
 
 

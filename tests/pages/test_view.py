@@ -21,6 +21,7 @@ from arena.cli import main
 from arena.match.spec import Limits, MatchRecord, SeatResult
 from arena.pages.addresses import bot_address, is_address
 from arena.pages.server import Follower, open_server
+from arena.pages.site import public_names
 from arena.store.schema import Plan, PlannedBot, PlannedEvent, Slot
 from arena.store.writer import claim_folder, write_store
 
@@ -173,6 +174,18 @@ def test_a_regression_test_shows_its_path_and_leads_to_lost_seeds(tmp_path, page
     page.wait_for_selector("body[data-ready]")
     assert dead_links(tmp_path / "site") == []
     assert not holding(tmp_path / "site", str(tmp_path))
+
+
+def test_a_published_test_names_its_bots_without_their_folders():
+    names = {
+        "/home/me/a/bot.py": "bot.py",
+        "../b/bot.py": "bot.py (2)",
+        "/home/me/team/@HEAD": "team@HEAD",
+        "/home/me@uni/x.py": "x.py",
+        "/home/me/x.py@v1:book=/home/me/book.txt,depth=2": "x.py@v1:book=book.txt,depth=2",
+        "champion": "champion",
+    }
+    assert public_names(names) == names
 
 
 def dead_links(site):
