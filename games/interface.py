@@ -8,15 +8,24 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from random import Random
+from types import MappingProxyType
 from typing import Annotated, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 import msgspec
 
-__all__ = ["Game", "GameError", "Json", "Options", "Result", "TimeLimits", "ranks_by"]
+__all__ = ["Controls", "Game", "GameError", "Json", "Options", "Result", "TimeLimits", "ranks_by"]
 
 Json: TypeAlias = Any
 """What `json.loads` can return: dicts with text keys, lists (never tuples), text, numbers, booleans, None."""
 
+Colours: TypeAlias = Mapping[str, int | str]
+"""Regular expressions for one line of a drawing, each with a seat's number or words like `bold cyan`."""
+
+ARROW_KEYS = {
+    key: arrow
+    for arrow, letter in zip(("up", "left", "down", "right"), "wasd", strict=True)
+    for key in (arrow, letter)
+}
 IN_PROGRESS = "in progress"
 TURN_LIMIT = "turn limit"
 MAX_MAP_SIDE = 1000
@@ -61,6 +70,35 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     max_turns: Annotated[int, msgspec.Meta(ge=1)] | None = None
 
 
+class Controls(ABC):
+    """How a person plays one seat of one match: keys in, text and actions out. It knows what a bot would."""
+
+    keys: Mapping[str, str]
+    """The keys as they are shown, each with what it does in a word or two. Arena keeps `q` for itself."""
+    colours: Colours = MappingProxyType({})
+    focus = (0, 0)
+    """The line and column of the drawing that stay in view on a small terminal."""
+
+    def __init__(self, seat: int, setup: Json) -> None:
+        self.seat = seat
+        self.setup = setup
+
+    @abstractmethod
+    def see(self, observation: Json) -> None:
+        """Take in a new position. It comes after every step, while the seat is in the game."""
+
+    @abstractmethod
+    def press(self, key: str) -> Json:
+        """Return the action if this key completes it, else None. `GameError` refuses it with a reason.
+
+        A key is a character in lower case, or `up`, `down`, `left`, `right`, `space`, `enter` or `tab`.
+        """
+
+    @abstractmethod
+    def draw(self) -> str:
+        """What the person sees, as plain text."""
+
+
 OptionsT = TypeVar("OptionsT", bound=Options)
 
 
@@ -76,6 +114,12 @@ class Game(ABC, Generic[OptionsT]):
     options_type: ClassVar[type[Options]]
     presets: ClassVar[Mapping[str, Mapping[str, Json]]]
     """The option defaults that each preset sets. The first is the default preset."""
+    controls: ClassVar[type[Controls] | None] = None
+    """With these, a person can take a seat."""
+    colours: ClassVar[Colours] = {}
+    """For `draw` in a terminal."""
+    pace: ClassVar[float] = 10
+    """The steps in a second at which a match is good to watch."""
 
     def __init__(self, *, seats: int, seed: int, options: OptionsT, map_text: str | None) -> None:
         """Start from `map_text`, or without one from a map generated from the seed."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from arena.cli import catalog, diff, play, regress, run, tables
+from arena.cli import catalog, diff, play, regress, replay, run, tables, view
 from arena.cli.exits import EXIT_BAD_INPUT, EXIT_FAILED, EXIT_INTERRUPTED, show_error
 from arena.errors import ArenaError, InputError
 
@@ -37,6 +37,8 @@ class _Commands(click.Group):
         tables.leaderboard,
         tables.rate,
         play.play,
+        replay.replay,
+        view.view,
         diff.diff,
         catalog.list_command,
     ],

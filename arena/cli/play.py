@@ -1,12 +1,17 @@
 """`arena play`."""
 
-from collections import deque
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
 from arena.cli import options as shared
+
+watch_flag = click.option("--watch", is_flag=True, help="Show the match turn by turn in the terminal.")
+html_file = click.option(
+    "--html", type=click.Path(dir_okay=False, path_type=Path), help="Write the replay as one page."
+)
 
 
 @click.command()
@@ -19,7 +24,9 @@ from arena.cli import options as shared
 @shared.game_options
 @shared.turn_ms
 @shared.bank_ms
-@click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Write the replay as one page.")
+@click.option("--no-clock", is_flag=True, help="Lift all time limits, and pass the bots' stderr through.")
+@watch_flag
+@html_file
 def play(
     game: str,
     bots: tuple[str, ...],
@@ -28,38 +35,30 @@ def play(
     options: dict[str, Any],
     turn_ms: int | None,
     bank_ms: int | None,
+    no_clock: bool,
+    watch: bool,
     html: Path | None,
 ) -> None:
     """Play one match, and show how it ended and what the bots logged.
 
     A BOT is the name of a built-in bot or a path, and may end in :KEY=VALUE,... to set params.
-    The bots take the seats in order.
+    The bots take the seats in order. Name `human` to take a seat yourself.
     """
     from arena.config.settings import LimitSettings
-    from arena.match.replay import Replay
+    from arena.console.playing import check_playable
+    from arena.console.showing import attend, show_ending
     from arena.pages.replay import replay_page
     from arena.report.export import check_writable, write_file
-    from arena.report.played import PlayedMatch
-    from arena.report.terminal import show_match
-    from arena.runner.messages import say
-    from arena.runner.single import play_one
+    from arena.runner.single import is_person, set_table
 
+    if any(map(is_person, bots)):
+        check_playable(game)
     if html:
         check_writable(html)
-    record = play_one(
-        game,
-        bots,
-        seed=seed,
-        map_file=map_file,
-        options=options,
-        limits=LimitSettings(turn_ms=turn_ms, bank_ms=bank_ms),
-    )
+    limits = LimitSettings(turn_ms=turn_ms, bank_ms=bank_ms)
+    with set_table(game, bots, seed=seed, map_file=map_file, options=options, limits=limits) as table:
+        match, logs_passed = attend(table, watch=watch, clock=not no_clock)
     if html:
-        write_file(html, replay_page(PlayedMatch.from_record(record)))
-    replay = Replay(record.replay)
-    for index, log in enumerate(replay.ending.logs):
-        if log.strip():
-            say(f"--- log of {record.seats[index].bot} (seat {index}) ---\n{log.rstrip()}\n")
-    (final,) = deque(replay.positions(), maxlen=1)
-    click.echo(final.draw().rstrip("\n") + "\n")
-    show_match(record, f"{replay.start.game}, seed {seed}: {record.reason} after {record.turns} turns")
+        write_file(html, replay_page(match))
+    show_ending(match, logs=not logs_passed)
+    sys.stdout.flush()  # here, click still ends quietly if the reader has gone

@@ -22,6 +22,9 @@ from arena.config.sources import expand, is_bot_material, is_environment_or_outp
 from arena.errors import InputError, suggest
 from arena.registry import builtin_bots
 
+HUMAN = "human"
+"""In `arena play`, the seat of the person at the keyboard."""
+
 _PARAM_SEPARATOR = re.compile(r",(?=\s*[\w.-]+=)")
 
 
@@ -58,6 +61,8 @@ def parse_bot(text: str, game: str, base: Path, warn: Callable[[str], None]) -> 
         name = _name_after(_absolute(target, base))
     elif re.search(r"[./]", target):
         return BotEntry(path=target, params=params)
+    elif target.lower() == HUMAN:
+        raise _no_person(game)
     else:
         raise InputError(
             f"{target!r} is neither a file nor a built-in {game} bot. {suggest(target, builtin_bots(game))}"
@@ -83,6 +88,13 @@ def _no_history(builtin: str) -> InputError:
     return InputError(
         f"{builtin} is a built-in bot, which has no git revisions. Name a file or folder of your own, "
         f"as in mine.py@HEAD, or compare two settings, as in {builtin}:KEY=VALUE and {builtin}."
+    )
+
+
+def _no_person(game: str) -> InputError:
+    return InputError(
+        f"`{HUMAN}` is a person at the keyboard, who takes no params and plays only single matches. "
+        f"Name a bot here, or run `arena play {game} {HUMAN} BOT`."
     )
 
 
@@ -247,6 +259,8 @@ def _builtin(entry: BotEntry, game: str, warn: Callable[[str], None]) -> Entrant
     if not (wanted := entry.builtin or entry.name):
         raise InputError("a bot needs a `path`, a `command` or a `builtin`.")
     if not (module := builtin_bots(game).get(wanted.lower())):
+        if wanted.lower() == HUMAN:
+            raise _no_person(game)
         raise InputError(
             f"{game} has no built-in bot {wanted!r}, and the entry has no `path`. {suggest(wanted, builtin_bots(game))}"
         )

@@ -10,8 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from arena.config.tournament import OVERALL
-from arena.match.spec import MatchRecord
 from arena.report.faults import describe_fault
+from arena.report.played import PlayedMatch
 from arena.report.summary import EventSummary, Summary
 from arena.report.text import printable
 from arena.stats.records import Row, Standings
@@ -151,19 +151,19 @@ def _describe_stray(bot: str, line: str) -> str:
     )
 
 
-def show_match(record: MatchRecord, title: str) -> None:
+def show_match(match: PlayedMatch, title: str) -> None:
     rows = (
         [index, s.bot, s.rank, s.score, s.status, number_text(s.mean_ms, ".1f"), number_text(s.max_ms, ".1f")]
-        for index, s in enumerate(record.seats)
+        for index, s in enumerate(match.seats)
     )
     show_table(title, ["Seat", "Bot", "Rank", "Score", "Status", "Mean ms", "Max ms"], rows, left=[1, 4])
-    for fault in record.faults:
+    for fault in match.faults:
         print(
             printable(
-                f"{record.seats[fault.seat].bot} (seat {fault.seat}): {describe_fault(fault, stderr=False)}"
+                f"{match.seats[fault.seat].bot} (seat {fault.seat}): {describe_fault(fault, stderr=False)}"
             )
         )
-    for bot, line in {seat.bot: seat.stray for seat in record.seats if seat.stray}.items():
+    for bot, line in {seat.bot: seat.stray for seat in match.seats if seat.stray}.items():
         print(_describe_stray(bot, line))
 
 

@@ -5,6 +5,7 @@ from typing import TypeAlias
 import msgspec
 
 from arena.match.build import BuildRecord, BuildSpec
+from arena.match.live import Event, LiveSpec, Word
 from arena.match.shadow import ShadowRecord, ShadowSpec
 from arena.match.spec import MatchRecord, MatchSpec
 
@@ -20,18 +21,32 @@ class Trouble(msgspec.Struct, frozen=True, tag=True):
     """True if the machine lacked something, so that another try may work; false for an exception."""
 
 
-Job: TypeAlias = MatchSpec | ShadowSpec | BuildSpec
-Outcome: TypeAlias = MatchRecord | ShadowRecord | BuildRecord | Trouble
+class News(msgspec.Struct, frozen=True, tag=True):
+    """From a live match, ahead of its outcome."""
+
+    id: str
+    event: bytes
+    """As JSON, since it holds bots' actions."""
+
+
+Job: TypeAlias = MatchSpec | LiveSpec | ShadowSpec | BuildSpec
+Outcome: TypeAlias = MatchRecord | ShadowRecord | BuildRecord | Trouble | News
 
 # Jobs hold users' params, whose integers may be too large for MessagePack; outcomes hold bytes.
 _encode_job = msgspec.json.Encoder().encode
 _encode_outcome = msgspec.msgpack.Encoder().encode
 decode_job = msgspec.json.Decoder(Job).decode
+decode_word = msgspec.json.Decoder(Word).decode
+decode_event = msgspec.json.Decoder(Event).decode
 decode_outcome = msgspec.msgpack.Decoder(Outcome).decode
 
 
-def pack_job(job: Job) -> bytes:
+def pack_job(job: Job | Word) -> bytes:
     return _encode_job(job) + b"\n"
+
+
+def pack_event(job_id: str, event: Event) -> bytes:
+    return pack_outcome(News(job_id, _encode_job(event)))
 
 
 def pack_outcome(outcome: Outcome) -> bytes:

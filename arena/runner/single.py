@@ -1,25 +1,40 @@
 """One match between bots that are named on the command line."""
 
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.config.boards import make_board
-from arena.config.entrants import find_entrants, parse_bot
+from arena.config.entrants import HUMAN, Entrant, find_entrants, parse_bot
 from arena.config.settings import LimitSettings
 from arena.config.tournament import game_limits
 from arena.errors import ArenaError, InputError
-from arena.match.spec import MatchRecord, MatchSpec
+from arena.match.spec import MatchRecord, MatchSpec, Seat
 from arena.registry import game_class
-from arena.runner.jobs import Trouble
+from arena.runner.jobs import Outcome, Trouble
 from arena.runner.messages import say, warn
 from arena.runner.staging import make_seat, stage
 from arena.runner.workers import Workers
 
 
-def play_one(
+class Table(NamedTuple):
+    """A match that is ready to be played."""
+
+    spec: MatchSpec
+    workers: Workers
+    people: list[int]
+    """The seats of `human`."""
+
+
+def is_person(bot: str) -> bool:
+    return bot.lower() == HUMAN
+
+
+@contextmanager
+def set_table(
     game: str,
     bots: Sequence[str],
     *,
@@ -27,31 +42,43 @@ def play_one(
     map_file: Path | None,
     options: Mapping[str, Any],
     limits: LimitSettings,
-) -> MatchRecord:
+) -> Iterator[Table]:
     """The bots take the seats in order, and repeat if the map or the game has more seats."""
     game, here = game.lower(), Path.cwd()
     fewest = game_class(game).seat_counts[0]
-    entrants = [
-        found for bot in bots for found in find_entrants(parse_bot(bot, game, here, warn), game, here, warn)
-    ]
+    entrants: list[Entrant | None] = []  # None for a person
+    for bot in bots:
+        if is_person(bot):
+            entrants.append(None)
+        else:
+            entrants += find_entrants(parse_bot(bot, game, here, warn), game, here, warn)
     board = make_board(game, map_file, None if map_file else max(fewest, len(entrants)), options)
     if len(entrants) > board.seats:
         raise InputError(
             f"has {board.seats} seats, but {len(entrants)} bots were named. Name fewer.", file=map_file
         )
-    recipes = dict.fromkeys(entrant.recipe for entrant in entrants if entrant.recipe)
+    # A person gets further seats only if there is no bot to take them.
+    entrants += list(islice(cycle([*filter(None, entrants)] or entrants), board.seats - len(entrants)))
+    recipes = dict.fromkeys(entrant.recipe for entrant in entrants if entrant and entrant.recipe)
     with (
         tempfile.TemporaryDirectory(prefix="arena-") as scratch,
         Workers(1) as workers,
         stage(recipes, Path(scratch, "bots"), workers, say) as staged,
     ):
+        clock = game_limits(game, limits)
         # Without reuse each bot exits within the match, so that its log is complete.
-        seats = [make_seat(entrant, staged, game_limits(game, limits), reuse=False) for entrant in entrants]
-        seats = list(islice(cycle(seats), board.seats))
-        (outcome,) = workers.perform(
-            [MatchSpec("the match", game, board.options, board.map_text, seed, seats)]
-        )
+        seats = [
+            make_seat(entrant, staged, clock, reuse=False) if entrant else Seat(HUMAN, HUMAN, {}, clock, None)
+            for entrant in entrants
+        ]
+        people = [seat for seat, entrant in enumerate(entrants) if entrant is None]
+        yield Table(MatchSpec("the match", game, board.options, board.map_text, seed, seats), workers, people)
+
+
+def match_record(game: str, outcome: Outcome) -> MatchRecord:
     if isinstance(outcome, Trouble):
-        raise ArenaError(f"the {game} engine failed:\n{outcome.message}")
+        raise ArenaError(
+            outcome.message if outcome.machine else f"the {game} engine failed:\n{outcome.message}"
+        )
     assert isinstance(outcome, MatchRecord)
     return outcome

@@ -1,16 +1,19 @@
 """The worker's loop: one job at a time, until its input ends."""
 
 import os
+import select
 import sys
 import traceback
+from typing import BinaryIO
 
 from arena.errors import ArenaError
 from arena.match.build import run_build
+from arena.match.live import Event, LiveSpec, Word, play_live
 from arena.match.pool import BotPool
 from arena.match.referee import play_match
 from arena.match.shadow import ShadowSpec, play_shadowed
 from arena.match.spec import MatchSpec
-from arena.runner.jobs import Job, Outcome, Trouble, decode_job, pack_outcome
+from arena.runner.jobs import Job, Outcome, Trouble, decode_job, decode_word, pack_event, pack_outcome
 
 
 def serve() -> None:
@@ -20,18 +23,43 @@ def serve() -> None:
     for line in sys.stdin.buffer:
         if not line.endswith(b"\n"):
             return  # the runner died while writing
+        job = decode_job(line)
         try:
-            outcomes.write(pack_outcome(_do(decode_job(line), pool)))
+            outcomes.write(pack_outcome(_do(job, pool, outcomes)))
             outcomes.flush()
         except BrokenPipeError:
             return
+        if isinstance(job, LiveSpec):
+            break  # what is left of its input is no job
     pool.close()
 
 
-def _do(job: Job, pool: BotPool) -> Outcome:
+class _Runner:
+    """The audience of a live match. It says nothing before `Begun`, so none of it is in stdin's buffer."""
+
+    def __init__(self, job_id: str, outcomes: BinaryIO) -> None:
+        self._job_id, self._outcomes = job_id, outcomes
+        self._partial = b""
+
+    def tell(self, event: Event) -> None:
+        self._outcomes.write(pack_event(self._job_id, event))
+        self._outcomes.flush()
+
+    def hear(self, seconds: float) -> list[Word]:
+        if not select.select([0], [], [], seconds)[0]:
+            return []
+        if not (data := os.read(0, 1 << 16)):
+            raise BrokenPipeError
+        *lines, self._partial = (self._partial + data).split(b"\n")
+        return [decode_word(line) for line in lines]
+
+
+def _do(job: Job, pool: BotPool, outcomes: BinaryIO) -> Outcome:
     try:
         if isinstance(job, MatchSpec):
             return play_match(job, pool)
+        if isinstance(job, LiveSpec):
+            return play_live(job, _Runner(job.id, outcomes))
         if isinstance(job, ShadowSpec):
             return play_shadowed(job, pool)
         record = run_build(job)

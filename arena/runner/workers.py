@@ -13,7 +13,7 @@ from time import monotonic
 from typing import Self
 
 from arena.errors import ArenaError, InputError
-from arena.runner.jobs import LENGTH_BYTES, Job, Outcome, Trouble, decode_outcome, pack_job
+from arena.runner.jobs import LENGTH_BYTES, Job, News, Outcome, Trouble, decode_outcome, pack_job
 
 MAX_TRIES = 4
 _QUICK_JOB = 0.1
@@ -34,7 +34,9 @@ def usable_cores() -> int:
     return cores
 
 
-class _Slot:
+class Slot:
+    """One worker under its keeper."""
+
     def __init__(self) -> None:
         try:
             lifeline, self._lifeline = os.pipe()
@@ -80,13 +82,14 @@ class _Slot:
             self.unsent = b""  # the end of its output will tell
 
     def read(self) -> list[tuple[Job, Outcome]] | None:
-        """The jobs that are now finished, or None if the worker is dead."""
+        """The jobs that are now finished or have news, or None if the worker is dead."""
         if not (data := os.read(self.output, 1 << 18)):
             return None
         received, finished = self._received, []
         received += data
         while len(received) >= (end := LENGTH_BYTES + int.from_bytes(received[:LENGTH_BYTES])):
-            finished.append((self.jobs.popleft(), decode_outcome(received[LENGTH_BYTES:end])))
+            outcome = decode_outcome(received[LENGTH_BYTES:end])
+            finished.append((self.jobs[0] if isinstance(outcome, News) else self.jobs.popleft(), outcome))
             del received[:end]
             now = monotonic()
             self.capacity = 2 if now - self._job_began < _QUICK_JOB else 1
@@ -112,7 +115,7 @@ class Workers:
         if count is not None and (not isinstance(count, int) or count < 1):
             raise InputError(f"workers must be a whole number from 1, not {count!r}.")
         self._count = count or usable_cores()
-        self._slots: list[_Slot] = []
+        self._slots: list[Slot] = []
 
     def __enter__(self) -> Self:
         return self
@@ -161,17 +164,23 @@ class Workers:
                     else:
                         yield outcome
 
+    def hand_over(self, job: Job) -> Slot:
+        """Start a job that cannot be tried again. The caller serves its slot, and only `close` may follow."""
+        slot = self._freest_slot()
+        slot.give(job)
+        return slot
+
     def _has_room(self) -> bool:
         return len(self._slots) < self._count or any(len(slot.jobs) < slot.capacity for slot in self._slots)
 
-    def _freest_slot(self) -> _Slot:
+    def _freest_slot(self) -> Slot:
         if len(self._slots) < self._count and all(slot.jobs for slot in self._slots):
-            self._slots.append(_Slot())
+            self._slots.append(Slot())
         return min(
             (slot for slot in self._slots if len(slot.jobs) < slot.capacity), key=lambda s: len(s.jobs)
         )
 
-    def _readable_slots(self, deadline: float | None) -> list[_Slot]:
+    def _readable_slots(self, deadline: float | None) -> list[Slot]:
         poll = select.poll()
         for slot in self._slots:
             poll.register(slot.output, select.POLLIN)

@@ -11,6 +11,7 @@ from arena.games.tetris.drawing import draw_frame
 from arena.games.tetris.field import CELLS, PIECES, ROW, STRIDE, WIDTH
 from arena.games.tetris.frames import describe_drop, describe_path, last_move
 from arena.games.tetris.guideline import Guideline
+from arena.games.tetris.keyboard import COLOURS, TetrisControls
 from arena.games.tetris.options import TetrisOptions
 from arena.games.tetris.pieces import deal_batch
 from arena.games.tetris.player import Player
@@ -36,6 +37,9 @@ class Tetris(Game[TetrisOptions]):
     seat_counts = range(1, 9)
     time_limits = TimeLimits(turn_ms=1000, bank_ms=2000)
     options_type = TetrisOptions
+    controls = TetrisControls
+    colours = COLOURS
+    pace = 5
     presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {
         "quest": {},
         "guideline": {"height": srs.HEIGHT, "preview": 5, "randomizer": "seven_bag"},

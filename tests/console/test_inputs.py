@@ -16,15 +16,15 @@ import json, sys, time
 for line in sys.stdin.buffer:
     message = json.loads(line)
     if message["type"] == "start":
-        game, params, turns = message["game"], message["params"], 0
-        log = open(f"{params['logs']}/{game}-{params['name']}-{message['seat']}-{message['seats']}", "wb", 0)
+        game, seat, params, turns = message["game"], message["seat"], message["params"], 0
+        log = open(f"{params['logs']}/{game}-{params['name']}-{seat}-{message['seats']}", "wb", 0)
     log.write(line)
     if message["type"] == "end":
         continue
     turns += message["type"] == "turn"
     reply = {"ready": True, "action": {"tron": "E", "pacman": "Stop", "tetris": {"rot": 0, "x": 2}}.get(game, [])}
     how = params["how"] if turns == params["when"] else None
-    if how == "crash":
+    if how in ("crash", f"crash in seat {seat}"):
         sys.exit(1)
     time.sleep({"slow": 0.15, "timeout": 60}.get(how, 0))
     reply.update({"illegal": {"action": 7}, "protocol": {"turn": 99}}.get(how, {}))
@@ -72,15 +72,12 @@ def compare(folder, matches, capsysbinary):
 
 
 def test_all_five_games_with_and_without_a_crash(tmp_path, capsysbinary):
-    for folder, how in ((tmp_path / "sound", None), (tmp_path / "crash", "crash")):
-        games = [
-            {"game": game, "options": {"max_turns": 6}}
-            for game in ("tron", "tetris", "pacman", "ants", "bomberman")
-        ]
-        matches = play(folder, games, {"a": (None, 0), "b": (how, 1)})
-        printed = compare(folder, matches, capsysbinary)
-        assert len(printed) == 20
-        assert sum(b'"type":"end"' in lines for lines in printed) == (10 if how else 20)
+    names = ("tron", "tetris", "pacman", "ants", "bomberman")
+    games = [{"game": game, "options": {"max_turns": 6}} for game in names]
+    matches = play(tmp_path, games, {"a": (None, 0), "b": ("crash in seat 1", 1)})
+    printed = compare(tmp_path, matches, capsysbinary)
+    assert len(printed) == 20
+    assert sum(b'"type":"end"' in lines for lines in printed) == 15
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,44 @@
+"""`arena replay`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from arena.cli.play import html_file, watch_flag
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("match_id", metavar="MATCH")
+@watch_flag
+@html_file
+@click.option(
+    "--inputs",
+    metavar="SEAT",
+    help="Print exactly the lines that a bot was sent. SEAT is a number from 0, or the bot's name.",
+)
+def replay(folder: Path, match_id: str, watch: bool, html: Path | None, inputs: str | None) -> None:
+    """Show a match of a run again: how it ended and what the bots logged.
+
+    MATCH is an id from matches.csv, or the start of one.
+    """
+    from arena.console.showing import print_inputs, show_ending, watch_again
+    from arena.errors import InputError
+    from arena.pages.replay import replay_page
+    from arena.report.export import check_writable, write_file
+    from arena.report.played import PlayedMatch
+
+    if watch and inputs is not None:
+        raise InputError("--watch and --inputs both write to stdout. Use one at a time.")
+    match = PlayedMatch.load(folder, match_id)
+    if html:
+        check_writable(html)
+        write_file(html, replay_page(match))
+    if inputs is not None:
+        print_inputs(match, inputs)
+    else:
+        if watch:
+            watch_again(match)
+        show_ending(match)
+    sys.stdout.flush()  # here, click still ends quietly if the reader has gone
