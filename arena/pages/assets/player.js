@@ -47,8 +47,9 @@ function startPlayer(match) {
     else change({ playing: true, position: state.position < last ? state.position : 0 });
   }
 
-  function followAddress() {
-    const asked = new URLSearchParams(location.hash.slice(1)), seat = parseInt(asked.get("seat"));
+  // By now the player may have rewritten the address, so a change brings its own.
+  function followAddress(url) {
+    const asked = new URLSearchParams(new URL(url).hash.slice(1)), seat = parseInt(asked.get("seat"));
     state.eyes = match.seats[seat] ? seat : null;
     seek(asked.get("turn") === "end" ? last : parseInt(asked.get("turn")) - 1 || 0);
   }
@@ -88,12 +89,12 @@ function startPlayer(match) {
   byId("eyes").addEventListener("change", ({ target }) => change({ eyes: target.value ? +target.value : null }));
   byId("measure").addEventListener("change", draw);
   byId("thoughts").hidden = !view.cell || !match.seats.some((seat) => seat.thoughts.some((each) => each?.[1].length || each?.[2].length));
-  addEventListener("hashchange", followAddress);
+  addEventListener("hashchange", (event) => followAddress(event.newURL));
   addEventListener("themechange", draw);
   addEventListener("resize", draw);
 
   const linked = Boolean(location.hash);
-  followAddress();
+  followAddress(location.href);
   if (!linked && !matchMedia("(prefers-reduced-motion: reduce)").matches) togglePlay();
   draw(); // the controls have their size only now
   document.body.dataset.ready = "";
