@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from arena.stats.records import Pairing
 
-_TICKS = 5
+_TICKS = 6
 _PATH_POINTS = 600
 _HEAT_STEPS = 10
 
