@@ -1,9 +1,18 @@
 """A frame as text, with the characters of a map file."""
 
-from arena.games.ants.maps import ANTS, ANTS_ON_HILLS, FOOD, HILLS
-from arena.games.interface import Json
+from arena.games.ants.maps import ANTS, ANTS_ON_HILLS, FOOD, HILLS, LAND, WATER
+from arena.games.interface import Colours, Json
 
 DEAD = "!"
+COLOURS: Colours = {
+    f"[{LAND}{WATER}]": "dim",
+    # Only on the map, whose lines have no spaces, and at the head of a seat's line.
+    **{
+        rf"[{ant}{hill}{both}](?=\S*$)|^{ant}(?=:)": seat
+        for seat, (ant, hill, both) in enumerate(zip(ANTS, HILLS, ANTS_ON_HILLS, strict=True))
+    },
+    r"(?<=: ).*": "default",
+}
 
 
 def draw_frame(frame: Json) -> str:

@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 
 from arena.games.ants.board import Board
 from arena.games.ants.cutoffs import LONE_SURVIVOR, Dominance, cutoff_reason
-from arena.games.ants.drawing import draw_frame
+from arena.games.ants.drawing import COLOURS, draw_frame
 from arena.games.ants.food import FoodSupply
 from arena.games.ants.generator import generate_map
 from arena.games.ants.maps import SEAT_COUNTS, Map, read_map
@@ -31,6 +31,7 @@ class Ants(Game[AntsOptions]):
     seat_counts = SEAT_COUNTS
     time_limits = TimeLimits(turn_ms=500, bank_ms=2000, start_ms=10_000)
     options_type = AntsOptions
+    colours = COLOURS
     presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {
         "quick": {"max_turns": 300},
         "contest": {"max_turns": 1000, "min_area": 900, "max_area": 2400},

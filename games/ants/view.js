@@ -10,6 +10,8 @@ const view = {
   size: ({ rows, cols }) => [cols + 2 * MARGIN, rows + 2 * MARGIN],
   cell: (row, col) => [col + MARGIN, row + MARGIN],
 
+  charts: { Ants: (frame, seat) => frame.ants.reduce((count, ant) => count + (ant[2] === seat), 0) },
+
   stats(frame, seat) {
     const count = (things, noun) => {
       const owned = things.filter((thing) => thing[2] === seat).length;

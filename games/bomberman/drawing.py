@@ -1,11 +1,18 @@
 """A state as plain text."""
 
 from arena.games.bomberman.maps import AMMO, BLAST, BLAST_PICKUP, BOMB, FREEZE, METAL, ORE, WOOD, Entity
-from arena.games.interface import Json
+from arena.games.interface import Colours, Json
 
 _SYMBOLS = {METAL: "#", WOOD: "=", BOMB: "@", BLAST: "*", AMMO: "!", BLAST_PICKUP: "+", FREEZE: "~"}
 _FIRE = "^"
 _EMPTY = "."
+COLOURS: Colours = {
+    r"[#.]": "dim",
+    r"[@*^]": "bold",
+    # Units take the letters from c on, for each seat in turn. A dead unit's is a capital.
+    r"(?i)(?<![a-z])[cegikmoqsuwy](?![a-z])": 0,
+    r"(?i)(?<![a-z])[dfhjlnprtvxz](?![a-z])": 1,
+}
 
 
 def draw_state(state: Json) -> str:

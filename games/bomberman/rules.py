@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 
 import msgspec
 
-from arena.games.bomberman.drawing import draw_state
+from arena.games.bomberman.drawing import COLOURS, draw_state
 from arena.games.bomberman.frames import describe_packets, make_frame
 from arena.games.bomberman.generator import generate_map
 from arena.games.bomberman.maps import AMMO, BLAST, BLAST_PICKUP, BOMB, FREEZE, METAL, ORE, WOOD, read_map
@@ -36,6 +36,7 @@ class Bomberman(Game[BombermanOptions]):
     seat_counts = range(2, 3)
     time_limits = TimeLimits(turn_ms=100, bank_ms=2000)
     options_type = BombermanOptions
+    colours = COLOURS
     presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {"season4": {}}
 
     def __init__(self, *, seats: int, seed: int, options: BombermanOptions, map_text: str | None) -> None:

@@ -1,9 +1,14 @@
 """A frame as plain text."""
 
-from arena.games.interface import Json
-from arena.games.tron.maps import FLOOR, STARTS
+from arena.games.interface import Colours, Json
+from arena.games.tron.maps import FLOOR, STARTS, WALL
 
-_TRAILS = "abcd"
+TRAILS = "abcd"
+COLOURS: Colours = {
+    WALL: "dim",
+    **{f"[{STARTS[seat]}{trail}{trail.upper()}]": seat for seat, trail in enumerate(TRAILS)},
+    f"[{STARTS}@]": "bold reverse",
+}
 
 
 def draw_frame(frame: Json) -> str:
@@ -11,9 +16,9 @@ def draw_frame(frame: Json) -> str:
     cells = [list(row.replace(FLOOR, ".")) for row in frame["walls"]]
     for seat, trail in enumerate(frame["trails"]):
         for x, y in trail:
-            cells[y][x] = _TRAILS[seat]
+            cells[y][x] = TRAILS[seat]
     for seat, trail in enumerate(frame["trails"]):
         x, y = trail[-1]
-        cells[y][x] = STARTS[seat] if frame["alive"][seat] else _TRAILS[seat].upper()
+        cells[y][x] = STARTS[seat] if frame["alive"][seat] else TRAILS[seat].upper()
     # A space between columns makes cells about square in a terminal.
     return "\n".join(" ".join(row) for row in cells)

@@ -1,14 +1,9 @@
 """Tron from the keyboard."""
 
-from arena.games.interface import ARROW_KEYS, Colours, Controls, GameError, Json
-from arena.games.tron.maps import FLOOR, STARTS, WALL
+from arena.games.interface import ARROW_KEYS, Controls, GameError, Json
+from arena.games.tron.drawing import COLOURS, TRAILS
+from arena.games.tron.maps import FLOOR, STARTS
 
-TRAILS = "abcd"
-COLOURS: Colours = {
-    WALL: "dim",
-    **{f"[{STARTS[seat]}{trail}{trail.upper()}]": seat for seat, trail in enumerate(TRAILS)},
-    f"[{STARTS}@]": "bold reverse",
-}
 _MOVES = {"up": ("N", 0, -1), "right": ("E", 1, 0), "down": ("S", 0, 1), "left": ("W", -1, 0)}
 
 

@@ -18,9 +18,9 @@ from arena.games.interface import (
     TimeLimits,
     ranks_by,
 )
-from arena.games.tron.drawing import draw_frame
+from arena.games.tron.drawing import COLOURS, draw_frame
 from arena.games.tron.generator import generate_map
-from arena.games.tron.keyboard import COLOURS, TronControls
+from arena.games.tron.keyboard import TronControls
 from arena.games.tron.maps import FLOOR, WALL, Cell, read_map
 from arena.games.tron.options import TronOptions
 

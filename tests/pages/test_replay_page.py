@@ -64,6 +64,8 @@ def test_each_game_opens_seeks_and_switches_view(page, here, game):
     page.click("#theme")
     page.click("#theme")
     assert picture(page) == truth
+    for measure in page.locator("#measure option").all_text_contents():
+        page.select_option("#measure", label=measure)
     page.click("#first")
     assert picture(page) == start
 

@@ -1,4 +1,4 @@
-// Each seat's score or time through the match. The lines are drawn once, and only the cursor moves.
+// Each seat's score, time or a figure of the view's `charts` through the match. The lines are drawn once, and only the cursor moves.
 class Chart {
   static MARGIN = 8; // half the slider's thumb, so that the two line up
 
@@ -28,7 +28,9 @@ class Chart {
   }
 
   drawLines(ctx, measure, height, ink) {
-    const seats = this.match.seats, values = seats.flatMap((seat) => seat[measure]);
+    const { seats, frames } = this.match;
+    seats.forEach((seat, index) => (seat[measure] ??= frames.map((frame) => view.charts[measure](frame, index))));
+    const values = seats.flatMap((seat) => seat[measure]);
     const low = values.reduce((a, b) => Math.min(a, b), 0), high = values.reduce((a, b) => Math.max(a, b), low + 1);
     const y = (value) => paint.mix(height - 7, 8, (value - low) / (high - low));
     Object.assign(ctx, { fillStyle: ink, globalAlpha: 0.15, lineJoin: "round" });

@@ -87,6 +87,7 @@ function startPlayer(match) {
   }
   for (const [index, seat] of match.seats.entries()) byId("eyes").add(new Option(`As ${seat.name} (seat ${index})`, index));
   byId("eyes").addEventListener("change", ({ target }) => change({ eyes: target.value ? +target.value : null }));
+  for (const name of Object.keys(view.charts ?? {})) byId("measure").add(new Option(name));
   byId("measure").addEventListener("change", draw);
   byId("thoughts").hidden = !view.cell || !match.seats.some((seat) => seat.thoughts.some((each) => each?.[1].length || each?.[2].length));
   addEventListener("hashchange", (event) => followAddress(event.newURL));
