@@ -41,7 +41,7 @@ class BotOutput:
                     and len(line) <= MAX_LINE_BYTES
                     and (reply := awaited.parse(line)) is not None
                 ):
-                    self.last_reply = lines.pop(index)
+                    self.last_reply = lines.pop(index) + b"\n"
                     break
         if lines:
             self._partial_is_stray = False
