@@ -44,3 +44,6 @@ workers = click.option(
     metavar="N",
     help="Matches at a time.  [default: the usable cores]",
 )
+fresh = click.option(
+    "--fresh", is_flag=True, help="Play everything again, and keep the old store under another name."
+)

@@ -54,7 +54,7 @@ def play(
     if any(map(is_person, bots)):
         check_playable(game)
     if html:
-        check_writable(html)
+        check_writable(html, ".html")
     limits = LimitSettings(turn_ms=turn_ms, bank_ms=bank_ms)
     with set_table(game, bots, seed=seed, map_file=map_file, options=options, limits=limits) as table:
         match, logs_passed = attend(table, watch=watch, clock=not no_clock)

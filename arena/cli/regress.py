@@ -64,6 +64,7 @@ class _Regress(click.Command):
 @shared.bank_ms
 @shared.workers
 @click.option("--out", metavar="DIR", help="Where the matches go.  [default: results/regress-<game>-<bot>]")
+@shared.fresh
 @click.option("--json", "json_file", type=_FILE, help="Write the result as JSON.")
 @click.option("--junit", "junit_file", type=_FILE, help="Write the result as JUnit XML.")
 @click.option("--bisect", is_flag=True, help="For `git bisect run`: exit 125 if there is no verdict.")
@@ -78,20 +79,22 @@ def regress(json_file: Path | None, junit_file: Path | None, bisect: bool, **arg
     between the bounds passes half the time. With --mode improvement the bounds are 0 and +30, and
     FAIL means that no gain was shown.
     """
-    from arena.report.export import check_writable, write_file
+    from arena.report.export import check_writable, forget_output, write_file
     from arena.report.verdict_files import as_json, as_junit
     from arena.report.verdict_text import show_verdict
     from arena.runner.regression import regress as run_test
 
-    files = [(path, render) for path, render in ((json_file, as_json), (junit_file, as_junit)) if path]
+    forms = ((json_file, ".json", as_json), (junit_file, ".xml", as_junit))
+    files = [(path, suffix, render) for path, suffix, render in forms if path]
     try:
         if bisect and not arguments["against"]:
             raise InputError("--bisect needs a fixed old version, as in --against mine.py@v1.0.")
-        for path, _ in files:
-            check_writable(path)
+        for path, suffix, _ in files:
+            check_writable(path, suffix)
+            forget_output(path)  # an earlier PASS must not outlast an error
         result = run_test(**arguments)
         show_verdict(result)
-        for path, render in files:
+        for path, _, render in files:
             write_file(path, render(result))
     except ArenaError as error:
         if not bisect:

@@ -33,7 +33,7 @@ def replay(folder: Path, match_id: str, watch: bool, html: Path | None, inputs: 
         raise InputError("--watch and --inputs both write to stdout. Use one at a time.")
     match = PlayedMatch.load(folder, match_id)
     if html:
-        check_writable(html)
+        check_writable(html, ".html")
         write_file(html, replay_page(match))
     if inputs is not None:
         print_inputs(match, inputs)

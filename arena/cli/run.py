@@ -10,9 +10,7 @@ from arena.cli import options as shared
 @click.option("--out", metavar="DIR", help="Where the results go.  [default: results/<name>]")
 @shared.workers
 @click.option("--dry-run", is_flag=True, help="Only say how many matches would be played and reused.")
-@click.option(
-    "--fresh", is_flag=True, help="Play everything again, and keep the old store under another name."
-)
+@shared.fresh
 def run(file: str, out: str | None, workers: int | None, dry_run: bool, fresh: bool) -> None:
     """Play the tournament in FILE and export its tables.
 

@@ -12,12 +12,13 @@ from arena.config.boards import RANDOM_MAP, Board, make_board
 from arena.config.bot_text import split_bot
 from arena.config.document import Document
 from arena.config.entrants import Entrant, find_entrants, parse_bot, with_revision
+from arena.config.git import Repository
 from arena.config.settings import LimitSettings
 from arena.config.sources import expand
 from arena.config.tournament import Event, game_limits
 from arena.errors import InputError
 from arena.limits import MAX_SEATS
-from arena.registry import game_class
+from arena.registry import builtin_bots, game_class
 
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "": 1}
 _SPAN = r"(\d{1,9}(?:\.\d+)?)\s*(h|m|s|$)\s*"
@@ -79,16 +80,28 @@ def read_comparisons(arguments: Mapping[str, Any], warn: Callable[[str], None]) 
 
     (new,) = enter(settings.new, "new")
     against = settings.against or [_at_head(settings.new, game, here)]
+    for text in against:
+        _refuse_bare_revision(text, settings.new, game, here)
     olds = {old.name: old for text in dict.fromkeys(against) for old in enter(text, "old")}
     fillers = enter(settings.filler, "filler") if any(board.seats > 2 for board in boards) else []
     template = Event(
         "", game, 0, 1, "round-robin", boards, game_limits(game, settings.limits), "last", True, None, []
     )
     events = [
-        structs.replace(template, name=name, anchor=name, entrants=[new, old, *fillers])
-        for name, old in olds.items()
+        structs.replace(template, name=name, entrants=[new, old, *fillers]) for name, old in olds.items()
     ]
     return Comparisons(settings, events, spellings, seconds)
+
+
+def _refuse_bare_revision(text: str, new: str, game: str, here: Path) -> None:
+    if text.lower() in builtin_bots(game) or os.path.lexists(here / text) or re.search(r"@|:", text):
+        return
+    try:
+        meant = Repository.around(here).find(text) and with_revision(new, text, game, here)
+    except InputError:
+        return
+    if meant:
+        raise InputError(f"{text} is a revision, not a bot. Write --against {meant}.")
 
 
 def _at_head(new: str, game: str, here: Path) -> str:

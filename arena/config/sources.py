@@ -56,8 +56,10 @@ def is_bot_material(path: Path) -> bool:
 
 
 def _is_marked_output(path: Path) -> bool:
-    if path.suffix.lower() not in (".json", ".xml", ".html"):
-        return False
+    return path.suffix.lower() in (".json", ".xml", ".html") and has_output_mark(path)
+
+
+def has_output_mark(path: Path) -> bool:
     try:
         with path.open("rb") as file:
             return OUTPUT_MARK.encode() in file.read(200)

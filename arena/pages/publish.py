@@ -114,7 +114,7 @@ def _in_turn(queues: list[list[Any]]) -> Iterator[Any]:
 
 def _clear(target: Path) -> None:
     """Remove an earlier export first, so that even an interrupted one leaves none of its private pages."""
-    check_writable(target / INDEX)
+    check_writable(target / INDEX, ".html")
     try:
         folders = [target / name for name in FOLDERS]
         found = [path for each in (target, *folders) if os.path.lexists(each) for path in each.iterdir()]

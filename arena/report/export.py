@@ -6,12 +6,13 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TextIO
 
+from arena.config.sources import has_output_mark
 from arena.errors import ArenaError, InputError
 from arena.report.summary import Summary
 from arena.report.tables import Table, leaderboard_table, matches_table, wins_table
@@ -94,14 +95,25 @@ def write_report(folder: Path, page: str) -> None:
         raise ArenaError(f"{folder / REPORT_FILE} cannot be written: {error.strerror}.") from None
 
 
-def check_writable(path: Path) -> None:
+def check_writable(path: Path, suffix: str) -> None:
     """Refuse a file's name now, and not after the work that it is to hold."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if _is_plain(path):
             TemporaryFile(dir=path.parent).close()
+        # As in `--html mine.py`, when the page's name was forgotten.
+        foreign = path.is_file() and not path.is_relative_to("/dev") and path.stat().st_size > 0
+        if foreign and path.suffix.lower() != suffix and not has_output_mark(path):
+            raise InputError(f"would be overwritten. Name a file that ends in {suffix}.", file=path)
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}. Choose another place.", file=path) from None
+
+
+def forget_output(path: Path) -> None:
+    """Remove a file if an earlier command wrote it."""
+    if _is_plain(path) and has_output_mark(path):
+        with suppress(OSError):  # writing it will say why
+            path.unlink()
 
 
 def write_file(path: Path, text: str) -> None:

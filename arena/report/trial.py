@@ -12,7 +12,8 @@ from arena.store.reader import StoreReader
 from arena.store.schema import PlannedEvent, Slot, StoredMatch
 
 _BATCH = 200
-_EXCEPTION = re.compile(r"\w*(?:Error|Exception)\b")
+_PARTICULARS = re.compile(r"""(?<!signal )(?<!code )\b\d+|0x\w+|'[^']*'|"[^"]*"|[(\[].*[)\]]""")
+_FUNCTION = re.compile(r'File ".*", line \d+, in (.+)|^\s+at ([\w.$<>]+)', re.MULTILINE)
 
 
 class Sighting(NamedTuple):
@@ -30,7 +31,7 @@ class Record:
     total_ms: float = 0
     max_ms: float = 0
     faults: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """By kind: the status and, for a crash, the exception."""
+    """By kind: the status and, for a crash, its cause."""
     first_seen: dict[tuple[str, str], Sighting] = field(default_factory=dict)
 
 
@@ -110,8 +111,15 @@ class Trial:
 
 def _note_fault(record: Record, sighting: Sighting) -> None:
     fault = sighting.fault
-    exception = _EXCEPTION.search(fault.message) if fault.status == "crash" else None
-    kind = fault.status, exception[0] if exception else ""
+    kind = fault.status, _cause(fault) if fault.status == "crash" else ""
     record.faults[kind] += 1
     record.false_starts += not fault.turn
     record.first_seen.setdefault(kind, sighting)
+
+
+def _cause(fault: Fault) -> str:
+    """The error and the function that raised it, without what varies between matches or with edits."""
+    frames = _FUNCTION.findall(fault.stderr)
+    # Python lists the innermost frame last, and Java and Node first.
+    function = frames[-1][0] or frames[0][1] if frames else ""
+    return f"{_PARTICULARS.sub('', fault.message)} {function}"

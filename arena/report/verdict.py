@@ -158,6 +158,9 @@ def _judge(trial: Trial) -> tuple[Verdict, str, str]:
     if trial.identical:
         message = "The two versions are identical, so nothing was played."
         return "FAIL" if improvement else "PASS", "identical", message
+    # An old version that is just as broken must not let it pass.
+    if test.stop and not _started(trial.records[trial.new.name]):
+        return "FAIL", "never started", "The new version failed at start-up in every match."
     span, reason = f"{test.design.elo1 - test.design.elo0:.0f} Elo", test.stop or trial.terms.halt
     match reason:
         case "upper bound":
@@ -187,7 +190,7 @@ def _remarks(trial: Trial) -> list[str]:
     outcomes, remarks = trial.outcomes, []
     if not (games := outcomes.total()):
         return []
-    if trial.same_play:
+    if trial.same_play and all(map(_started, trial.records.values())):
         remarks.append("The versions showed identical play: the same moves in every game.")
     elif outcomes[1] == games:
         remarks.append("Every game was drawn: this game does not separate the bots.")
@@ -198,9 +201,8 @@ def _remarks(trial: Trial) -> list[str]:
     elif outcomes[0] == games:
         crashes = _by_status(trial.records[trial.new.name]).get("crash", 0)
         remarks.append(f"It lost every game, with {crashes:,} crashes, so its lead has an upper bound only.")
-    for name, record in trial.records.items():
-        if not _started(record):
-            remarks.append(f"Beware: {name} never started, so this says nothing about its play.")
+    if not _started(trial.records[trial.old.name]):
+        remarks.append(f"Beware: {trial.old.name} never started, so it is no yardstick.")
     return remarks
 
 

@@ -11,9 +11,10 @@ from typing import Any, TypeAlias
 
 from msgspec import structs
 
+from arena.config.recipe import Recipe
 from arena.config.regression import read_comparisons
 from arena.config.tournament import Event
-from arena.errors import ArenaError
+from arena.errors import ArenaError, InputError
 from arena.hashing import hash_number
 from arena.match.spec import MatchRecord, MatchSpec, Seat
 from arena.pages.report import Setting, verdict_page, whereabouts
@@ -24,13 +25,13 @@ from arena.runner.gauges import Gauges
 from arena.runner.jobs import Trouble
 from arena.runner.messages import say, warn
 from arena.runner.resume import describe_event, members
-from arena.runner.staging import make_seat, stage
+from arena.runner.staging import Staged, make_seat, stage
 from arena.runner.workers import Workers
 from arena.schedule.pairs import MATCHES_IN_PAIR, PairSchedule
 from arena.schedule.plan import SEED_LIMIT
 from arena.stats.sequential import design
 from arena.store.schema import Plan, PlannedEvent, PlannedTest
-from arena.store.writer import StoreWriter, claim_folder, write_store
+from arena.store.writer import StoreWriter, claim_folder, set_aside, write_store
 
 Text: TypeAlias = str | PathLike[str]
 
@@ -53,6 +54,7 @@ def regress(
     bank_ms: int | None = None,
     out: Text | None = None,
     workers: int | None = None,
+    fresh: bool = False,
     progress: bool = True,
 ) -> Regression:
     """Test a bot against its old versions, by default the same path at HEAD, as `arena regress` does.
@@ -63,7 +65,7 @@ def regress(
     arguments |= {"max_pairs": max_pairs, "max_time": max_time, "seats": seats, "filler": filler}
     arguments |= {"seed": seed, "map": map, "options": options}
     arguments["limits"] = {"turn_ms": turn_ms, "bank_ms": bank_ms}
-    return _RegressionRun(arguments, out, progress).play(Workers(workers))
+    return _RegressionRun(arguments, out, progress).play(Workers(workers), fresh=fresh)
 
 
 class _RegressionRun:
@@ -71,9 +73,7 @@ class _RegressionRun:
         began = monotonic()
         self._comparisons = comparisons = read_comparisons(arguments, warn)
         self._settings = settings = comparisons.settings
-        self._design = design(
-            settings.mode, settings.width, baselines=len(comparisons.events), max_pairs=settings.max_pairs
-        )
+        self._max_pairs = design(settings.mode, settings.width, max_pairs=settings.max_pairs).max_pairs
         self._deadline = comparisons.seconds and began + comparisons.seconds
         first = comparisons.events[0]
         path = first.entrants[0].entry.path
@@ -88,18 +88,17 @@ class _RegressionRun:
         self._broken_at: dict[int, int] = {}
         """For a trial's number, its first pair in which the engine failed."""
 
-    def play(self, pool: Workers) -> Regression:
+    def play(self, pool: Workers, *, fresh: bool) -> Regression:
         events = self._comparisons.events
         recipes = dict.fromkeys(each.recipe for event in events for each in event.entrants if each.recipe)
         with claim_folder(self._folder, ignored_by_git=self._own_folder) as work:
+            if fresh and (kept := set_aside(self._folder)):
+                say(f"The old results are kept in {kept}.")
             with pool, stage(recipes, work / "bots", pool, say) as staged, write_store(self._folder) as store:
-                schedules = [
-                    self._schedule(
-                        event, [make_seat(each, staged, event.limits, True) for each in event.entrants]
-                    )
-                    for event in events
-                ]
-                plan = Plan(self._name, [self._describe(schedule) for schedule in schedules])
+                if (before := store.plan()) and not before.events[0].test:
+                    raise InputError("holds a tournament's results. Choose another --out.", file=self._folder)
+                schedules = self._schedules(staged)
+                plan = Plan(self._name, [self._describe(each, len(schedules)) for each in schedules])
                 store.set_plan(plan, members(store, schedules))
                 trials = [Trial(number, event) for number, event in enumerate(plan.events)]
                 try:
@@ -120,6 +119,8 @@ class _RegressionRun:
                 say(
                     f"Played {matches - reused:,} matches and reused {reused:,}. Results are in {self._folder}"
                 )
+                if reused and any(record.faults for trial in trials for record in trial.records.values()):
+                    say("If the faults had a cause outside the bots' files, mend it and add --fresh.")
             return conclude(trials)
 
     def _report(self, trials: list[Trial]) -> None:
@@ -131,15 +132,28 @@ class _RegressionRun:
             if self._progress:
                 say(whereabouts(self._folder))
 
+    def _schedules(self, staged: dict[Recipe, Staged]) -> list[PairSchedule]:
+        """One for each old version, however many names it has."""
+        schedules: dict[str, PairSchedule] = {}
+        for event in self._comparisons.events:
+            seats = [make_seat(each, staged, event.limits, True) for each in event.entrants]
+            if twin := schedules.get(seats[1].version):
+                first = twin.event.entrants[1].name
+                say(f"{seats[1].bot} is the same version as {first}, so one test serves for both.")
+            else:
+                schedules[seats[1].version] = self._schedule(event, seats)
+        return list(schedules.values())
+
     def _schedule(self, event: Event, seats: list[Seat]) -> PairSchedule:
         seed = self._settings.seed
         if seed is None:  # fresh for each edit, so that nobody tunes a bot to one set of maps
             seed = hash_number("regress", seats[0].version, seats[1].version) % SEED_LIMIT
-        rounds = math.ceil(self._design.max_pairs / len(event.boards))
+        rounds = math.ceil(self._max_pairs / len(event.boards))
         return PairSchedule(structs.replace(event, seed=seed, rounds=rounds), seats)
 
-    def _describe(self, schedule: PairSchedule) -> PlannedEvent:
-        settings, plan = self._settings, self._design
+    def _describe(self, schedule: PairSchedule, baselines: int) -> PlannedEvent:
+        settings = self._settings
+        plan = design(settings.mode, settings.width, baselines=baselines, max_pairs=settings.max_pairs)
         limits = structs.asdict(settings.limits) if settings.limits else {}
         test = PlannedTest(
             settings.mode,
@@ -160,7 +174,7 @@ class _RegressionRun:
         in_play: dict[str, tuple[int, int]] = {}
 
         def wanted(number: int, pair: int) -> bool:
-            return not trials[number].over and pair < self._broken_at.get(number, self._design.max_pairs)
+            return not trials[number].over and pair < self._broken_at.get(number, self._max_pairs)
 
         def missing() -> Iterator[MatchSpec]:
             for pair in count(min(trial.test.pairs for trial in trials if not trial.over)):

@@ -290,3 +290,43 @@ def test_bad_input(here, keywords, message):
     with pytest.raises(api.InputError, match=message):
         duel(**keywords)
     assert not (here / "results").exists()
+
+
+def test_a_bot_that_never_starts_never_passes_and_fresh_forgets_its_faults(here):
+    gate = f"test -e {here}/mended || exit 1\nexec python {here}/racer.py"
+    write(here / "new.sh", f"#!/bin/sh\n{gate}\n")
+    write(here / "old.sh", "#!/bin/sh\nexit 1\n")
+    racer(here / "racer.py", 1)
+    assert duel("new.sh", "old.sh", width="quick").baselines[0].reason == "never started"
+    write(here / "mended", "")
+    assert not duel("new.sh", "old.sh", width="quick")
+    result = duel("new.sh", "old.sh", width="quick", fresh=True)
+    assert result
+    assert "old.sh never started" in result.baselines[0].message
+
+
+def test_a_second_crash_of_the_same_class_is_new(here):
+    shared = "if seat == 0:\n    [][dice.randrange(99)]\n"
+    write_bot(here / "old.py", turn=shared)
+    write_bot(here / "new.py", turn=f"# moved down\n{shared}''[1]")
+    (fault,) = duel(max_pairs=2).baselines[0].new_faults
+    assert (fault.count, "string index" in fault.message) == (2, True)
+
+
+def test_nothing_of_the_users_is_overwritten_and_no_old_verdict_stays(here):
+    racer(init(here) / "mine.py", 1)
+    commit(here, "First", tag="v1")
+    assert (
+        "one test serves"
+        in regress("tron", "mine.py", "--against", "mine.py@v1", "--against", "mine.py@HEAD")[1].stderr
+    )
+    assert (
+        "mine.py@v1"
+        in arena("regress", "tron", "mine.py", "--against", "v1", "--json", "verdict.json", expect=2).stderr
+    )
+    assert "overwritten" in arena("play", "tron", "--html", "mine.py", "random", expect=2).stderr
+    assert git(here, "status", "--porcelain") == ""
+    api.run({"game": "tron", "rounds": 1, "bots": ["mine.py", "random"]}, out="cup", progress=False)
+    with pytest.raises(api.InputError, match="a tournament's results"):
+        duel("mine.py", "random", out="cup")
+    assert len(api.load("cup").matches()) == 4
