@@ -2,24 +2,50 @@
 
 Group `arena.games` names a `Game` subclass. Group `arena.bots` names, under a game's name, a
 mapping from bot names to modules. Such a module plays when it is run as a script, describes
-itself in its docstring, and may list its params' defaults in `PARAMS`.
+itself in its docstring, and may list its params' defaults in `PARAMS`. Group `arena.adapters`
+names, under a protocol's name, a mapping with the keys of `Adapter`.
 """
 
 from functools import cache
 from importlib.metadata import EntryPoints, entry_points
+from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from arena.errors import InputError, suggest
 from arena.games.interface import Game, GameError, Json
 from arena.textfile import read_text
 
+OWN_PROTOCOL = "arena"
+
+
+class Adapter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A process that speaks Arena's protocol for a bot that speaks another."""
+
+    game: str
+    module: str
+    """It is run as a script by Arena's interpreter, with the bot's command as its arguments."""
+    limits: dict[str, int] = {}
+    """Defaults that replace the game's."""
+    options: dict[str, Any] = {}
+    """The game's options that it cannot do without."""
+    extras: dict[str, str] = {}
+    """The packages that it imports, each with the extra that installs it."""
+    loads: list[str] = []
+    """If it imports the bot, the usual names of that file. It is then run by the bot's interpreter, with the file."""
+    framework_file: str = ""
+    """If it needs a `framework`, a file by which that is known. ARENA_FRAMEWORK holds the folder."""
+
 
 @cache
 def _entry_points() -> EntryPoints:
     return EntryPoints(
-        point for group in ("arena.games", "arena.bots") for point in entry_points(group=group)
+        point
+        for group in ("arena.games", "arena.bots", "arena.adapters")
+        for point in entry_points(group=group)
     )
 
 
@@ -43,8 +69,25 @@ def builtin_bots(game: str) -> dict[str, str]:
     return {name: module for point in points for name, module in point.load().items()}
 
 
+@cache
+def adapter(protocol: str) -> Adapter:
+    points = _entry_points().select(group="arena.adapters")
+    for point in points.select(name=protocol):
+        return msgspec.convert(point.load(), Adapter)
+    raise InputError(
+        f"unknown protocol {protocol!r}. {suggest(protocol, [OWN_PROTOCOL, *sorted(points.names)])}"
+    )
+
+
+def script_of(module: str) -> Path:
+    """The file of a built-in bot or an adapter."""
+    spec = find_spec(module)
+    assert spec and spec.origin  # noqa: PT018
+    return Path(spec.origin)
+
+
 def plugin_packages() -> set[str]:
-    """The top-level packages that provide games or bots."""
+    """The top-level packages that provide games, bots or adapters."""
     return {point.module.partition(".")[0] for point in _entry_points()}
 
 

@@ -3,9 +3,8 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +14,15 @@ from msgspec import Struct, structs
 from arena.config.bot_text import name_at, split_bot
 from arena.config.document import json_scalar
 from arena.config.git import Revision, is_tag_pattern
-from arena.config.recipe import Recipe, looks_like_a_bot, make_recipe
+from arena.config.protocols import check_fit, find_framework, usable_adapter
+from arena.config.recipe import Recipe, Surroundings, looks_like_a_bot, make_recipe
+from arena.config.references import python_path
 from arena.config.revisions import History, NotAtRevisionError
 from arena.config.settings import BotEntry
 from arena.config.sources import expand, is_bot_material, is_environment_or_output, is_pattern
 from arena.errors import InputError, suggest
-from arena.registry import builtin_bots
+from arena.match.spec import Limits
+from arena.registry import OWN_PROTOCOL, adapter, builtin_bots, game_class, script_of
 
 HUMAN = "human"
 """In `arena play`, the seat of the person at the keyboard."""
@@ -43,6 +45,8 @@ class Entrant(Struct, frozen=True):
     """The name of the bot that this is a version of: the same for all entrants with its path and params."""
     path: Path | None = None
     """Its place in the working tree, with links resolved."""
+    default_limits: Limits = Limits(0, 0, 0)
+    """Its game's, but where its protocol has its own."""
 
 
 def parse_bot(text: str, game: str, base: Path, warn: Callable[[str], None]) -> BotEntry:
@@ -111,8 +115,53 @@ def parse_assignment(text: str) -> tuple[str, Any]:
     return key.strip(), parsed
 
 
-def find_entrants(entry: BotEntry, game: str, base: Path, warn: Callable[[str], None]) -> list[Entrant]:
-    """One entrant for each file or folder that the entry names, at each of its revisions."""
+def find_entrants(
+    entry: BotEntry, game: str, base: Path, warn: Callable[[str], None], *, confined: bool = False
+) -> list[Entrant]:
+    """One entrant for each file, folder or zip that the entry names, at each of its revisions.
+
+    If `confined`, those that a pattern finds bring no files from outside themselves.
+    """
+    if entry.protocol and entry.protocol.lower() != OWN_PROTOCOL:  # what is wrong here is no hand-in's fault
+        usable_adapter(protocol := entry.protocol.lower())
+        check_fit(protocol, game)
+        if entry.framework:
+            find_framework(protocol, _absolute(entry.framework, base), base)
+    return [_in_game(entrant, game) for entrant in _find(entry, game, base, warn, confined)]
+
+
+def check_options(entrant: Entrant, game: str, options: Mapping[str, Any]) -> Entrant:
+    """The entrant, which is absent or refused if its protocol needs other options."""
+    try:
+        if entrant.recipe and entrant.recipe.protocol:
+            check_fit(entrant.recipe.protocol, game, options)
+    except InputError as error:
+        if entrant.entry.protocol:
+            raise
+        return _absent(entrant, error)
+    return entrant
+
+
+def default_limits(game: str, protocol: str | None = None) -> Limits:
+    clock = game_class(game).time_limits
+    limits = Limits(clock.start_ms, clock.turn_ms, clock.bank_ms)
+    return structs.replace(limits, **adapter(protocol).limits) if protocol else limits
+
+
+def _in_game(entrant: Entrant, game: str) -> Entrant:
+    protocol = entrant.recipe.protocol if entrant.recipe else None
+    entrant = structs.replace(entrant, default_limits=default_limits(game, protocol))
+    try:
+        if protocol:
+            check_fit(protocol, game)
+    except InputError as error:
+        return _absent(entrant, error)
+    return entrant
+
+
+def _find(
+    entry: BotEntry, game: str, base: Path, warn: Callable[[str], None], confined: bool
+) -> list[Entrant]:
     if entry.builtin and (entry.path or entry.command):
         raise InputError("a bot is either `builtin`, or has a `path` or `command`. Keep one.")
     revisions = _revisions(entry)
@@ -127,7 +176,7 @@ def find_entrants(entry: BotEntry, game: str, base: Path, warn: Callable[[str], 
             raise InputError("a bot with a `command` and no `path` needs a `name`.")
         return finder.versions(checked_name(entry.name), None)
     if is_pattern(entry.path, base):
-        return finder.matches(entry.path)
+        return finder.matches(entry.path, confined)
     if not revisions and not expand(entry.path, base):
         mend = "For an old version, use `rev`" if "@" in entry.path else "Check the path"
         raise InputError(f"there is no bot at {base / entry.path}. {mend}.")
@@ -166,7 +215,7 @@ class _Finder:
         self._entry, self._revisions, self._base, self._warn = entry, revisions, base, warn
         self._history = History(base, warn)
 
-    def matches(self, pattern: str) -> list[Entrant]:
+    def matches(self, pattern: str, confined: bool) -> list[Entrant]:
         template = checked_name(self._entry.name or "*")
         if "*" not in template:
             raise InputError(
@@ -180,26 +229,31 @@ class _Finder:
         if not paths:
             raise InputError(f"no bot matches {self._base / pattern}. Check the pattern.")
         entrants = []
+        around = Surroundings(python_path(), others=frozenset(map(Path.resolve, paths)), confined=confined)
         for name, path in zip(_pattern_names(paths, pattern), paths, strict=True):
             place = _printable(os.path.relpath(path, self._base))
-            entrants += self.versions(template.replace("*", name, 1), path, place)
+            entrants += self.versions(template.replace("*", name, 1), path, place, around)
         if self._revisions and not any(entrant.revision for entrant in entrants):
             raise InputError(entrants[0].absence)  # the revision is wrong, rather than every bot
         return entrants
 
-    def versions(self, name: str, path: Path | None, found_at: str = "") -> list[Entrant]:
+    def versions(
+        self, name: str, path: Path | None, found_at: str = "", around: Surroundings | None = None
+    ) -> list[Entrant]:
         entry, real = self._entry, path and Path(os.path.realpath(path))
         lineage = _name_after(path) + _params_text(entry) if path else name
         bot = Entrant(name, None, entry.params or {}, entry, found_at, lineage=lineage, path=real)
         try:
             if self._revisions:
-                return list(self._old_versions(bot, path))
-            recipe, params = make_recipe(path, entry, self._base)
+                return list(self._old_versions(bot, path, around))
+            recipe, params = make_recipe(path, entry, self._base, around)
             return [structs.replace(bot, recipe=recipe, params=params)]
         except InputError as error:
             return [_absent(bot, error)]
 
-    def _old_versions(self, bot: Entrant, path: Path | None) -> Iterator[Entrant]:
+    def _old_versions(
+        self, bot: Entrant, path: Path | None, around: Surroundings | None
+    ) -> Iterator[Entrant]:
         entry, place = self._entry, path or self._base
         names = self._history.names(place, self._revisions)
         skipped = []
@@ -211,7 +265,7 @@ class _Finder:
             )
             try:
                 old = structs.replace(old, revision=(revision := self._history.revision(place, name)))
-                recipe, params = self._history.recipe(path, revision, entry, old.name)
+                recipe, params = self._history.recipe(path, revision, entry, old.name, around)
                 yield structs.replace(old, recipe=recipe, params=params)
             except InputError as error:
                 if isinstance(error, NotAtRevisionError) and name not in self._revisions:
@@ -228,7 +282,7 @@ def _absent(bot: Entrant, error: InputError) -> Entrant:
     """Only a bot that a pattern found may be absent."""
     if not bot.found_at:
         raise error
-    return structs.replace(bot, absence=_printable(str(error)))
+    return structs.replace(bot, recipe=None, absence=_printable(str(error)))
 
 
 def _absolute(path: str, base: Path) -> Path:
@@ -264,17 +318,15 @@ def _builtin(entry: BotEntry, game: str, warn: Callable[[str], None]) -> Entrant
         raise InputError(
             f"{game} has no built-in bot {wanted!r}, and the entry has no `path`. {suggest(wanted, builtin_bots(game))}"
         )
-    if entry.build or entry.files or entry.python:
-        raise InputError("a built-in bot takes no `build`, `files` or `python`. Leave them out.")
+    if entry.build or entry.files or entry.python or entry.protocol:
+        raise InputError("a built-in bot takes no `build`, `files`, `python` or `protocol`. Leave them out.")
     params = entry.params or {}
     known = getattr(import_module(module), "PARAMS", {}) if params else {}
     for key in params.keys() - known.keys():
         warn(
             f"{game}'s {wanted} ignores the param {key!r}. {suggest(key, known) if known else 'It takes none.'}"
         )
-    spec = find_spec(module)
-    assert spec and spec.origin  # noqa: PT018
-    file = Path(spec.origin)
+    file = script_of(module)
     recipe = Recipe(file.parent, (file.name,), ".", ("python", file.name))
     name = checked_name(entry.name or wanted)
     return Entrant(name, recipe, params, entry, lineage=name)

@@ -13,11 +13,14 @@ from msgspec import Struct, structs
 from arena.config.document import Document
 from arena.config.git import ignored_paths
 from arena.config.mentions import Mentions
+from arena.config.protocols import Framework, find_framework, find_loaded_file, usable_adapter
 from arena.config.references import INTERPRETERS, Reference, python_path, references
 from arena.config.settings import BotFile, Command, overlay
 from arena.config.sources import BOT_FILE, expand, folder_files, follow, is_bot_material
+from arena.config.unpacking import as_sent, unwrap
 from arena.errors import InputError, reading_bot_files
 from arena.games.interface import Json
+from arena.registry import OWN_PROTOCOL
 
 PYTHON_WORDS = ("python", "python3")
 """As a command's first word, these mean the bot's own interpreter."""
@@ -53,6 +56,10 @@ class Surroundings(NamedTuple):
     ignored_in: Callable[[Path], set[Path]] = ignored_paths
     authored: Callable[[Path], Path] = Path
     """From a folder to its counterpart in the working tree, where interpreters are."""
+    others: frozenset[Path] = frozenset()
+    """The other bots that the same pattern found, with links resolved. It gets no file of theirs."""
+    confined: bool = False
+    """Whether it gets no file at all from outside itself, but for those that the tournament file names."""
 
 
 class Recipe(Struct, frozen=True):
@@ -69,6 +76,14 @@ class Recipe(Struct, frozen=True):
     """Files that the bot reaches by their full paths. They count for its version, but are not copied."""
     origin: Origin | None = None
     """None for a bot in the working tree."""
+    protocol: str | None = None
+    """None for Arena's own."""
+    framework: Framework | None = None
+    zip_root: str = ""
+    """Stands for the root in tracebacks, if that was unpacked."""
+
+    def shown_root(self) -> str:
+        return self.origin.shown_root if self.origin else os.path.join(self.zip_root or self.root, "")
 
     def copied_files(self) -> list[str]:
         redirected = self.origin.redirected if self.origin else ()
@@ -83,23 +98,55 @@ def make_recipe(
     around = around or Surroundings(python_path())
     if path and path.name == BOT_FILE:
         path = path.parent
+    if path is None:
+        return _make_recipe(None, keys, base, around, _limit(base, around))
+    given = [word for key in (keys.command, keys.build) if key for word in _words(key, "command")]
+    inner, unpacked = unwrap(path, given)
+    around = around._replace(confined=around.confined or bool(unpacked))
+    try:
+        recipe, params = _make_recipe(inner, keys, base, around, _limit([path, *unpacked][-1], around))
+    except InputError as error:
+        raise InputError(as_sent(str(error), unpacked)) from None
+    return structs.replace(recipe, zip_root=as_sent(str(recipe.root), unpacked) if unpacked else ""), params
+
+
+def _limit(own: Path, around: Surroundings) -> Callable[[Path], bool]:
+    """Says which files a bot may bring by naming them."""
+    if not (around.confined or around.others):
+        return lambda _: True
+    own = own.resolve()
+
+    def may_have(path: Path) -> bool:
+        real = Path(os.path.realpath(path))
+        return real.is_relative_to(own) or (
+            not around.confined and around.others.isdisjoint([real, *real.parents])
+        )
+
+    return may_have
+
+
+def _make_recipe(
+    path: Path | None, given: BotFile, base: Path, around: Surroundings, may_have: Callable[[Path], bool]
+) -> tuple[Recipe, dict[str, Any]]:
     is_folder = path is not None and path.is_dir()
     home = base if path is None else path if is_folder else path.parent
-    if keys.python:
-        keys = structs.replace(keys, python=find_python(keys.python, base))
-    if is_folder and (home / BOT_FILE).exists():
-        keys = overlay(Document.from_file(home / BOT_FILE).read(BotFile), keys)
+    keys = _with_bot_file(given, home if is_folder else None, base, may_have)
+    protocol = None if (keys.protocol or OWN_PROTOCOL).lower() == OWN_PROTOCOL else str(keys.protocol).lower()
+    loads = usable_adapter(protocol).loads if protocol else []
     build = _words(keys.build, "build") if keys.build else ()
     products = around.ignored_in(home) if build else set()
-    files = folder_files(home, products) if is_folder else set()
+    files = set(filter(may_have, folder_files(home, products))) if is_folder else set()
     if keys.command is not None:
         command = _words(keys.command, "command")
     else:
         assert path is not None
-        command = _command_for(_main_file(home, files) if is_folder else path)
+        main = find_loaded_file(loads, home, files) or _main_file(home, files, loads) if is_folder else path
+        command = _command_for(main, home)
+    if loads and not (len(command) == 2 and command[0] in PYTHON_WORDS):
+        raise InputError(f"the protocol {protocol} plays a Python file, such as {loads[0]}. Name one.")
     start = [Reference(file) for file in (files if is_folder else filter(None, [path]))]
     start += _arguments([*command, *build], keys.params, home, around.search_path)
-    reached = follow(start, home, around.search_path)
+    reached = follow(start, home, around.search_path, may_have)
     if is_folder:  # its own files are settled, and a build's products must stay out
         reached = {each for each in reached if each.in_place or not each.path.is_relative_to(home)}
     # What an earlier build left must not pass for up to date.
@@ -110,13 +157,15 @@ def make_recipe(
             raise InputError(
                 f"`files` names {pattern!r}, but there is no such file in {home}. Check the path."
             )
+        listed = (Reference(each, os.path.isabs(pattern)) for each in found)
         reached |= follow(
-            (Reference(each, os.path.isabs(pattern)) for each in found), home, around.search_path
+            listed, home, around.search_path, may_have if given.files is None else lambda _: True
         )
     files |= {each.path for each in reached if not each.in_place}
     if not build:
         _check_startable(command[0], home)
     root = Path(os.path.commonpath([home, *(file.parent for file in files)]))
+    framework = keys.framework and around.authored(Path(keys.framework))
     recipe = Recipe(
         root,
         tuple(sorted(str(file.relative_to(root)) for file in files)),
@@ -125,8 +174,31 @@ def make_recipe(
         build,
         find_python(keys.python, around.authored(home)) if keys.python else None,
         tuple(sorted(each.path for each in reached if each.in_place)),
+        protocol=protocol,
+        framework=find_framework(protocol, framework or None, around.authored(home)) if protocol else None,
     )
     return recipe, keys.params or {}
+
+
+def _with_bot_file(
+    given: BotFile, folder: Path | None, base: Path, may_have: Callable[[Path], bool]
+) -> BotFile:
+    """The tournament's keys over the bot's own. Each file's paths are relative to that file."""
+    keys = structs.replace(
+        given,
+        python=given.python and find_python(given.python, base),
+        framework=given.framework and os.path.abspath(base / os.path.expanduser(given.framework)),
+    )
+    if folder is None or not (folder / BOT_FILE).exists() or not may_have(folder / BOT_FILE):
+        return keys
+    own = Document.from_file(folder / BOT_FILE).read(BotFile)
+    if own.framework and not keys.framework:
+        own.framework = os.path.abspath(folder / os.path.expanduser(own.framework))
+        if not may_have(Path(own.framework)):
+            raise InputError(
+                "names a `framework` outside the bot. Name it in the tournament file.", file=folder / BOT_FILE
+            )
+    return overlay(own, keys)
 
 
 def _words(command: Command, key: str) -> tuple[str, ...]:
@@ -164,25 +236,30 @@ def looks_like_a_bot(folder: Path) -> bool:
     return any(os.path.isfile(folder / name) for name in names)
 
 
-def _main_file(folder: Path, files: set[Path]) -> Path:
+def _main_file(folder: Path, files: set[Path], loads: list[str]) -> Path:
     scripts = [file for file in files if file.parent == folder and file.suffix.lower() in _LAUNCHERS]
     for stem in (*_MAIN_STEMS, folder.name.lower()):
         if len(named := [script for script in scripts if script.stem.lower() == stem]) == 1:
             return named[0]
     if len(scripts) == 1:
         return scripts[0]
+    if not files:
+        raise InputError("holds no files. Send the bot again.", file=folder)
+    if loads:
+        raise InputError(f"holds no {' or '.join(loads)}. Give the bot's file that name.", file=folder)
     raise InputError(f"does not say how to start the bot. Add a {BOT_FILE} with `command: ...`.", file=folder)
 
 
-def _command_for(file: Path) -> tuple[str, ...]:
+def _command_for(file: Path, home: Path) -> tuple[str, ...]:
     if launcher := _LAUNCHERS.get(file.suffix.lower()):
-        return (*launcher, f"./{file.name}" if file.name.startswith("-") else file.name)
+        name = str(file.relative_to(home))
+        return (*launcher, f"./{name}" if name.startswith("-") else name)
     if file.is_file():
         with file.open("rb") as content:
             if os.access(file, os.X_OK) or content.read(2) == b"#!":
                 return (f"./{file.name}",)
     raise InputError(
-        "is not a .py or .js file or an executable. Say how to start it with `command`.", file=file
+        "is not a .py, .js or .zip file or an executable. Say how to start it with `command`.", file=file
     )
 
 

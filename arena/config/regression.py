@@ -11,11 +11,11 @@ from msgspec import Meta, Struct, structs
 from arena.config.boards import RANDOM_MAP, Board, make_board
 from arena.config.bot_text import split_bot
 from arena.config.document import Document
-from arena.config.entrants import Entrant, find_entrants, parse_bot, with_revision
+from arena.config.entrants import Entrant, check_options, find_entrants, parse_bot, with_revision
 from arena.config.git import Repository
 from arena.config.settings import LimitSettings
 from arena.config.sources import expand
-from arena.config.tournament import Event, game_limits
+from arena.config.tournament import Event
 from arena.errors import InputError
 from arena.limits import MAX_SEATS
 from arena.registry import builtin_bots, game_class
@@ -75,7 +75,9 @@ def read_comparisons(arguments: Mapping[str, Any], warn: Callable[[str], None]) 
             commit = entrant.revision.commit[:12] if entrant.revision and moving else None
             spellings[name] = with_revision(typed, commit, game, here) if commit else typed
             # A version that is broken stops the test, however it was found.
-            entrants.append(structs.replace(entrant, name=name, found_at=""))
+            entrants.append(
+                check_options(structs.replace(entrant, name=name, found_at=""), game, boards[0].options)
+            )
         return entrants
 
     (new,) = enter(settings.new, "new")
@@ -84,9 +86,7 @@ def read_comparisons(arguments: Mapping[str, Any], warn: Callable[[str], None]) 
         _refuse_bare_revision(text, settings.new, game, here)
     olds = {old.name: old for text in dict.fromkeys(against) for old in enter(text, "old")}
     fillers = enter(settings.filler, "filler") if any(board.seats > 2 for board in boards) else []
-    template = Event(
-        "", game, 0, 1, "round-robin", boards, game_limits(game, settings.limits), "last", True, None, []
-    )
+    template = Event("", game, 0, 1, "round-robin", boards, settings.limits, "last", True, None, [])
     events = [
         structs.replace(template, name=name, entrants=[new, old, *fillers]) for name, old in olds.items()
     ]

@@ -66,7 +66,12 @@ class History:
         return found
 
     def recipe(
-        self, path: Path | None, revision: Revision, keys: BotFile, label: str
+        self,
+        path: Path | None,
+        revision: Revision,
+        keys: BotFile,
+        label: str,
+        around: Surroundings | None = None,
     ) -> tuple[Recipe, dict[str, Any]]:
         """As `make_recipe`, at a revision. `label` names the bot in warnings."""
         repository, real = self._locate(path or self._base)
@@ -77,7 +82,7 @@ class History:
         try:
             with reading_bot_files():
                 keys = self._keys(checkout, real, keys, label, is_bot=path is not None)
-                recipe, params = self._recipe(checkout, real if path else None, keys)
+                recipe, params = self._recipe(checkout, real if path else None, keys, around)
                 recipe = _with_origin(recipe, checkout, revision)
                 for message in leaks(recipe, checkout):
                     self._warn(f"{label} {message}")
@@ -114,10 +119,15 @@ class History:
             self._warn(f"{label} plays without {pattern}, which `files` names but that revision lacks.")
         return structs.replace(keys, files=keys.files and [each for each in keys.files if each not in newer])
 
-    def _recipe(self, checkout: Checkout, path: Path | None, keys: BotFile) -> tuple[Recipe, dict[str, Any]]:
+    def _recipe(
+        self, checkout: Checkout, path: Path | None, keys: BotFile, around: Surroundings | None
+    ) -> tuple[Recipe, dict[str, Any]]:
         old, base = path and checkout.old(path), checkout.old(self._base.resolve())
         search_path = [_redirected(folder, checkout) or folder for folder in python_path()]
-        around = Surroundings(search_path, lambda _: checkout.ignored, checkout.authored)
+        others, confined = (
+            (frozenset(map(checkout.old, around.others)), around.confined) if around else (frozenset(), False)
+        )
+        around = Surroundings(search_path, lambda _: checkout.ignored, checkout.authored, others, confined)
         checkout.fill([old, old / BOT_FILE] if old else [])
         while True:  # each file that gets its content may name more
             recipe, params = make_recipe(old, keys, base, around)

@@ -21,6 +21,8 @@ class BotFile(Struct, kw_only=True):
     command: Command | None = None
     build: Command | None = None
     python: str | None = None
+    protocol: str | None = None
+    framework: str | None = None
     files: list[str] | None = None
     params: dict[str, Any] | None = None
 

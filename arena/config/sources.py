@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from arena.config.mentions import mentions
@@ -44,9 +44,13 @@ def is_environment_or_output(folder: Path) -> bool:
     return any(os.path.exists(folder / mark) for mark in _FOLDER_MARKS)
 
 
+def is_clutter(name: str) -> bool:
+    return bool(_CLUTTER.fullmatch(name))
+
+
 def is_bot_material(path: Path) -> bool:
     """False for version control data, environments, caches, tournament files and Arena's output."""
-    if _CLUTTER.fullmatch(path.name):
+    if is_clutter(path.name):
         return False
     if os.path.isdir(path):
         return path.name != WORK_FOLDER and not is_environment_or_output(path)
@@ -84,12 +88,14 @@ def folder_files(folder: Path, ignored: set[Path]) -> set[Path]:
     return set(_walk(folder, ignored))
 
 
-def follow(start: Iterable[Reference], home: Path, search_path: list[Path]) -> set[Reference]:
+def follow(
+    start: Iterable[Reference], home: Path, search_path: list[Path], may_have: Callable[[Path], bool]
+) -> set[Reference]:
     """These files, the files in these folders, and all that they refer to, transitively."""
     found: set[Reference] = set()
     pending = list(start)
     while pending:
-        if (reference := pending.pop()) in found:
+        if (reference := pending.pop()) in found or not may_have(reference.path):
             continue
         found.add(reference)
         path, in_place = reference

@@ -12,11 +12,18 @@ from msgspec import Struct, structs
 
 from arena.config.boards import RANDOM_MAP, Board, OptionError, make_board
 from arena.config.document import Document, Keys
-from arena.config.entrants import Entrant, checked_name, find_entrants, name_lineages, parse_bot
+from arena.config.entrants import (
+    Entrant,
+    check_options,
+    checked_name,
+    find_entrants,
+    name_lineages,
+    parse_bot,
+)
 from arena.config.settings import Format, GameEntry, LimitSettings, TournamentFile, overlay
 from arena.config.sources import expand
 from arena.errors import InputError, suggest
-from arena.match.spec import Limits, OnFault
+from arena.match.spec import OnFault
 from arena.registry import game_class
 
 OVERALL = "overall"
@@ -32,7 +39,8 @@ class Event(Struct, frozen=True):
     rounds: int
     format: Format
     boards: list[Board]
-    limits: Limits
+    limits: LimitSettings | None
+    """Those that were given, over each entrant's defaults."""
     on_fault: OnFault
     reuse: bool
     anchor: str | None
@@ -42,11 +50,6 @@ class Event(Struct, frozen=True):
 class Tournament(Struct, frozen=True):
     name: str
     events: list[Event]
-
-
-def game_limits(game: str, given: LimitSettings | None) -> Limits:
-    defaults = game_class(game).time_limits
-    return overlay(Limits(defaults.start_ms, defaults.turn_ms, defaults.bank_ms), given)
 
 
 def read_tournament(
@@ -105,7 +108,8 @@ class _EventReader:
                 raise InputError("this entry of `games` needs a `game`.")
             game_class(game)
             name = checked_name(settings.name) if settings.name and settings.game else game
-        entrants = self._entrants(game)
+        boards = self._boards(game)
+        entrants = self._entrants(game, boards[0])
         names = [entrant.name for entrant in entrants]
         if settings.anchor is not None and settings.anchor not in names:
             message = (
@@ -122,22 +126,23 @@ class _EventReader:
             settings.seed,
             settings.rounds,
             settings.format,
-            self._boards(game),
-            game_limits(game, settings.limits),
+            boards,
+            settings.limits,
             settings.on_fault,
             bool(settings.reuse),
             settings.anchor,
             entrants,
         )
 
-    def _entrants(self, game: str) -> list[Entrant]:
+    def _entrants(self, game: str, board: Board) -> list[Entrant]:
         if not self._settings.bots:
             raise self._document.error(self._keys("bots"), "needs `bots`, as in `bots: [random, baseline]`.")
         listed: list[tuple[Keys, Entrant]] = []
         for index, item in enumerate(self._settings.bots):
             with _at(self._document, place := (*self._keys("bots"), index)):
                 entry = parse_bot(item, game, self._base, self._warn) if isinstance(item, str) else item
-                listed += ((place, each) for each in find_entrants(entry, game, self._base, self._warn))
+                found = find_entrants(entry, game, self._base, self._warn)
+                listed += ((place, check_options(each, game, board.options)) for each in found)
         uses = Counter(entrant.name for _, entrant in listed)
         entrants: dict[str, Entrant] = {}
         for place, entrant in listed:

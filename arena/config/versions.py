@@ -9,9 +9,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from arena.config.protocols import Framework
 from arena.config.recipe import PYTHON_WORDS, Recipe
 from arena.config.references import INTERPRETERS, helper_files
 from arena.hashing import hash_text
+from arena.registry import adapter, script_of
 
 
 def code_hash(recipe: Recipe, root: Path) -> str:
@@ -20,13 +22,29 @@ def code_hash(recipe: Recipe, root: Path) -> str:
     files |= {str(path): path for path in recipe.in_place}
     if recipe.origin:  # under the working tree's paths, so that an unchanged bot is the same version
         files |= {path: root / name for path, name in recipe.origin.redirected}
-    helpers = helper_files(list(files.values()))
+    adapted = _adapter_files(recipe, root)
+    helpers = helper_files([*files.values(), *adapted.values()]) | adapted
     hashes = [
         {os.fsencode(name).hex(): _file_hash(path) for name, path in group.items()}
         for group in (files, helpers)
     ]
     words = [os.fsencode(word) for word in recipe.command]
     return hash_text(hashes, words, recipe.build, _interpreter_version(recipe), size=16)
+
+
+def _adapter_files(recipe: Recipe, root: Path) -> dict[str, Path]:
+    files = (
+        {f"protocol {recipe.protocol}": script_of(adapter(recipe.protocol).module)} if recipe.protocol else {}
+    )
+    if framework := recipe.framework:
+        folder = framework.folder if root == recipe.root else framework_copy(framework, root)
+        files |= {f"framework/{name}": folder / name for name in framework.files}
+    return files
+
+
+def framework_copy(framework: Framework, root: Path) -> Path:
+    """Its place beside a bot's copy. It keeps its folder's name, which may be that of a package."""
+    return root.with_suffix(".framework") / framework.folder.name
 
 
 def version(code: str, params: dict[str, Any]) -> str:

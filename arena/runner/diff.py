@@ -13,7 +13,6 @@ from tqdm import tqdm
 from arena.config.boards import Board, make_board
 from arena.config.entrants import Entrant, find_entrants, parse_bot
 from arena.config.settings import LimitSettings
-from arena.config.tournament import game_limits
 from arena.errors import ArenaError, InputError
 from arena.match.shadow import ShadowRecord, ShadowSpec, Trial
 from arena.match.spec import MatchSpec, Seat
@@ -59,11 +58,9 @@ def compare(
         Workers(workers) as pool,
         stage(recipes, Path(scratch, "bots"), pool, say) as staged,
     ):
-        new_seat, old_seat = (
-            make_seat(bot, staged, game_limits(game, limits), reuse=True) for bot in versions
-        )
+        new_seat, old_seat = (make_seat(bot, staged, limits, reuse=True) for bot in versions)
         # Tight limits are meant for the bot under test.
-        opponents = [make_seat(bot, staged, game_limits(game, None), reuse=True) for bot in sparring]
+        opponents = [make_seat(bot, staged, None, reuse=True) for bot in sparring]
         # Without reuse, what the old version remembers of other games cannot steer this one.
         opponents.insert(1, replace(old_seat, bot=old, reuse=False))
         comparison = Comparison(game, new, old, identical=new_seat.version == old_seat.version)

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.config.boards import make_board
-from arena.config.entrants import HUMAN, Entrant, find_entrants, parse_bot
-from arena.config.settings import LimitSettings
-from arena.config.tournament import game_limits
+from arena.config.entrants import HUMAN, Entrant, check_options, default_limits, find_entrants, parse_bot
+from arena.config.settings import LimitSettings, overlay
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchRecord, MatchSpec, Seat
 from arena.registry import game_class
@@ -57,6 +56,7 @@ def set_table(
         raise InputError(
             f"has {board.seats} seats, but {len(entrants)} bots were named. Name fewer.", file=map_file
         )
+    entrants = [entrant and check_options(entrant, game, board.options) for entrant in entrants]
     # A person gets further seats only if there is no bot to take them.
     entrants += list(islice(cycle([*filter(None, entrants)] or entrants), board.seats - len(entrants)))
     recipes = dict.fromkeys(entrant.recipe for entrant in entrants if entrant and entrant.recipe)
@@ -65,10 +65,12 @@ def set_table(
         Workers(1) as workers,
         stage(recipes, Path(scratch, "bots"), workers, say) as staged,
     ):
-        clock = game_limits(game, limits)
+        clock = overlay(default_limits(game), limits)
         # Without reuse each bot exits within the match, so that its log is complete.
         seats = [
-            make_seat(entrant, staged, clock, reuse=False) if entrant else Seat(HUMAN, HUMAN, {}, clock, None)
+            make_seat(entrant, staged, limits, reuse=False)
+            if entrant
+            else Seat(HUMAN, HUMAN, {}, clock, None)
             for entrant in entrants
         ]
         people = [seat for seat, entrant in enumerate(entrants) if entrant is None]

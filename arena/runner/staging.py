@@ -9,16 +9,19 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import structs
+
 import arena
 from arena.config.cache import cache_folder, locked, remove_tree
 from arena.config.entrants import Entrant
 from arena.config.recipe import PYTHON_WORDS, Recipe, is_startable
-from arena.config.settings import overlay
-from arena.config.versions import code_hash, version
+from arena.config.settings import LimitSettings, overlay
+from arena.config.versions import code_hash, framework_copy, version
 from arena.errors import ArenaError, InputError, reading_bot_files
 from arena.hashing import hash_text
 from arena.match.build import BuildRecord, BuildSpec
-from arena.match.spec import Limits, Program, Seat
+from arena.match.spec import Program, Seat
+from arena.registry import adapter, script_of
 from arena.runner.workers import Workers
 
 
@@ -29,7 +32,9 @@ class Staged(NamedTuple):
     absence: str = ""
 
 
-def make_seat(entrant: Entrant, staged: dict[Recipe, Staged], limits: Limits, reuse: bool) -> Seat:
+def make_seat(
+    entrant: Entrant, staged: dict[Recipe, Staged], limits: LimitSettings | None, reuse: bool
+) -> Seat:
     code, program, absence = staged[entrant.recipe] if entrant.recipe else Staged("", None, entrant.absence)
     if absence and not entrant.found_at:
         raise InputError(f"{entrant.name}: {absence}")
@@ -38,7 +43,7 @@ def make_seat(entrant: Entrant, staged: dict[Recipe, Staged], limits: Limits, re
         # The cause may lie outside its files, so forfeits must not pass for the results of a mended bot.
         version(f"absent {code}" if absence else code, entrant.params),
         entrant.params,
-        overlay(limits, entrant.entry.limits),
+        overlay(overlay(entrant.default_limits, limits), entrant.entry.limits),
         program,
         absence,
         reuse if entrant.entry.reuse is None else entrant.entry.reuse,
@@ -95,6 +100,10 @@ def _copy(recipe: Recipe, root: Path) -> Staged:
             shutil.copy2(recipe.root / name, root / name)  # with its times, which make goes by
         except (PermissionError, FileNotFoundError):
             return Staged("", None, f"{recipe.root / name} cannot be read. Check its permissions.")
+    if recipe.framework:
+        (folder := framework_copy(recipe.framework, root)).mkdir(parents=True)
+        for name in recipe.framework.files:
+            shutil.copy2(recipe.framework.folder / name, folder)
     if recipe.origin and recipe.build:
         for name in recipe.origin.lent:  # make must not take today's products for the old version's
             os.utime(root / name, (0, 0))
@@ -102,7 +111,19 @@ def _copy(recipe: Recipe, root: Path) -> Staged:
     for words in (recipe.command, recipe.build):
         if words and (name := os.path.normpath(os.path.join(recipe.home, words[0]))) in recipe.files:
             (root / name).chmod(0o755)
-    return Staged(code_hash(recipe, root), _program(recipe, recipe.command, root))
+    return Staged(code_hash(recipe, root), _adapted(recipe, _program(recipe, recipe.command, root), root))
+
+
+def _adapted(recipe: Recipe, program: Program, root: Path) -> Program:
+    if not recipe.protocol:
+        return program
+    wrapper = adapter(recipe.protocol)
+    python, *arguments = program.command if wrapper.loads else [sys.executable, *program.command]
+    environment = dict(program.environment)
+    if recipe.framework:
+        environment["ARENA_FRAMEWORK"] = str(framework_copy(recipe.framework, root))
+    command = [python, str(script_of(wrapper.module)), *arguments]
+    return structs.replace(program, command=command, environment=environment)
 
 
 def _program(recipe: Recipe, words: tuple[str, ...], root: Path) -> Program:
@@ -123,8 +144,7 @@ def _program(recipe: Recipe, words: tuple[str, ...], root: Path) -> Program:
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(shelf), search_path]))
     # Scripts that call `python` find the same one.
     environment["PATH"] = os.pathsep.join([os.path.dirname(python), os.environ.get("PATH", os.defpath)])
-    shown_root = recipe.origin.shown_root if recipe.origin else os.path.join(recipe.root, "")
-    return Program(command, str(root / recipe.home), environment, (f"{root}/", shown_root))
+    return Program(command, str(root / recipe.home), environment, (f"{root}/", recipe.shown_root()))
 
 
 def _build_key(recipe: Recipe, code: str) -> str:
@@ -147,7 +167,9 @@ def _build(
             entry = cache / code
             locks.enter_context(locked(entry))
             if not (entry / "done").exists():
-                say(f"Building {_shown_home(recipe)}: {shlex.join(recipe.build)}")
+                say(
+                    f"Building {os.path.normpath(recipe.shown_root() + recipe.home)}: {shlex.join(recipe.build)}"
+                )
                 remove_tree(entry / "bot")
                 shutil.copytree(copies[recipe], entry / "bot")
                 jobs.append(BuildSpec(code, _program(recipe, recipe.build, entry / "bot")))
@@ -174,9 +196,3 @@ def _build_failure(recipe: Recipe, record: BuildRecord, root: Path) -> str | Non
     if is_startable(program, root / recipe.home):
         return None
     return f"its build, `{build}`, ran, but there is no program {program!r}. Check `command`."
-
-
-def _shown_home(recipe: Recipe) -> str:
-    if recipe.origin:
-        return os.path.normpath(recipe.origin.shown_root + recipe.home)
-    return str(recipe.root / recipe.home)

@@ -4,6 +4,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from arena import InputError
+from arena.config.settings import overlay
 from arena.config.tournament import read_tournament
 from arena.match.spec import Limits
 
@@ -12,11 +13,19 @@ def read(here, text, warnings=None):
     return read_tournament(write(here / "cup.yaml", text), ([] if warnings is None else warnings).append)
 
 
+def limits_in(event):
+    return overlay(event.entrants[0].default_limits, event.limits)
+
+
 def test_defaults(here):
     tournament = read(here, "game: tron\nbots: [random, champion]")
     (event,) = tournament.events
     assert (tournament.name, event.seed, event.rounds, event.format) == ("cup", 0, 5, "round-robin")
-    assert (event.on_fault, event.reuse, event.limits) == ("last", True, Limits(10_000, 1000, 2000))
+    assert (event.on_fault, event.reuse, event.entrants[0].default_limits) == (
+        "last",
+        True,
+        Limits(10_000, 1000, 2000),
+    )
     assert [(board.name, board.seats) for board in event.boards] == [("random", 2)]
 
 
@@ -83,7 +92,7 @@ def test_entries_of_games_override_the_shared_keys(here):
         bots: random
         games: [tron, {game: tron, name: four, seats: 4, limits: {bank_ms: 0}}]
         """
-    assert [(e.name, e.rounds, e.boards[0].seats, e.limits) for e in read(here, text).events] == [
+    assert [(e.name, e.rounds, e.boards[0].seats, limits_in(e)) for e in read(here, text).events] == [
         ("tron", 2, 2, Limits(10_000, 5, 2000)),
         ("four", 2, 4, Limits(10_000, 5, 0)),
     ]

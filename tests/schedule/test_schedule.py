@@ -4,6 +4,7 @@ from itertools import combinations, islice
 import pytest
 from harness import CORRIDORS, write
 
+from arena.config.settings import overlay
 from arena.config.tournament import read_tournament
 from arena.match.spec import Seat
 from arena.schedule.lineups import Gauntlet, RoundRobin
@@ -45,7 +46,11 @@ def schedule(bots="ab", version="v1", **settings):
     entries = [{"name": name, "builtin": "random"} for name in bots]
     (event,) = read_tournament({"game": "tron", "bots": entries, "rounds": 2} | settings, print).events
     return Schedule(
-        event, [Seat(e.name, version, {}, event.limits, None, reuse=event.reuse) for e in event.entrants]
+        event,
+        [
+            Seat(e.name, version, {}, overlay(e.default_limits, event.limits), None, reuse=event.reuse)
+            for e in event.entrants
+        ],
     )
 
 
