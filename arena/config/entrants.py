@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
@@ -14,8 +13,10 @@ from msgspec import Struct, structs
 from arena.config.bot_text import name_at, split_bot
 from arena.config.document import json_scalar
 from arena.config.git import Revision, is_tag_pattern
+from arena.config.launching import looks_like_a_bot
+from arena.config.names import as_name, checked_name, name_after, pattern_names
 from arena.config.protocols import check_fit, find_framework, usable_adapter
-from arena.config.recipe import Recipe, Surroundings, looks_like_a_bot, make_recipe
+from arena.config.recipe import Recipe, Surroundings, make_recipe
 from arena.config.references import python_path
 from arena.config.revisions import History, NotAtRevisionError
 from arena.config.settings import BotEntry
@@ -62,7 +63,7 @@ def parse_bot(text: str, game: str, base: Path, warn: Callable[[str], None]) -> 
     if is_pattern(target, base):
         name = "*"
     elif revision or expand(target, base):
-        name = _name_after(_absolute(target, base))
+        name = name_after(_absolute(target, base))
     elif re.search(r"[./]", target):
         return BotEntry(path=target, params=params)
     elif target.lower() == HUMAN:
@@ -181,7 +182,7 @@ def _find(
         mend = "For an old version, use `rev`" if "@" in entry.path else "Check the path"
         raise InputError(f"there is no bot at {base / entry.path}. {mend}.")
     path = _absolute(entry.path, base)
-    return finder.versions(checked_name(entry.name) if entry.name else _name_after(path), path)
+    return finder.versions(checked_name(entry.name) if entry.name else name_after(path), path)
 
 
 def name_lineages(entrants: list[Entrant]) -> list[Entrant]:
@@ -230,8 +231,8 @@ class _Finder:
             raise InputError(f"no bot matches {self._base / pattern}. Check the pattern.")
         entrants = []
         around = Surroundings(python_path(), others=frozenset(map(Path.resolve, paths)), confined=confined)
-        for name, path in zip(_pattern_names(paths, pattern), paths, strict=True):
-            place = _printable(os.path.relpath(path, self._base))
+        for name, path in zip(pattern_names(paths, pattern), paths, strict=True):
+            place = as_name(os.path.relpath(path, self._base))
             entrants += self.versions(template.replace("*", name, 1), path, place, around)
         if self._revisions and not any(entrant.revision for entrant in entrants):
             raise InputError(entrants[0].absence)  # the revision is wrong, rather than every bot
@@ -241,7 +242,7 @@ class _Finder:
         self, name: str, path: Path | None, found_at: str = "", around: Surroundings | None = None
     ) -> list[Entrant]:
         entry, real = self._entry, path and Path(os.path.realpath(path))
-        lineage = _name_after(path) + _params_text(entry) if path else name
+        lineage = name_after(path) + _params_text(entry) if path else name
         bot = Entrant(name, None, entry.params or {}, entry, found_at, lineage=lineage, path=real)
         try:
             if self._revisions:
@@ -260,8 +261,8 @@ class _Finder:
         for name in names:
             old = structs.replace(
                 bot,
-                name=bot.name if entry.name and name == entry.rev else name_at(bot.name, _printable(name)),
-                found_at=bot.found_at and f"{bot.found_at}@{_printable(name)}",
+                name=bot.name if entry.name and name == entry.rev else name_at(bot.name, as_name(name)),
+                found_at=bot.found_at and f"{bot.found_at}@{as_name(name)}",
             )
             try:
                 old = structs.replace(old, revision=(revision := self._history.revision(place, name)))
@@ -282,7 +283,7 @@ def _absent(bot: Entrant, error: InputError) -> Entrant:
     """Only a bot that a pattern found may be absent."""
     if not bot.found_at:
         raise error
-    return structs.replace(bot, recipe=None, absence=_printable(str(error)))
+    return structs.replace(bot, recipe=None, absence=as_name(str(error)))
 
 
 def _absolute(path: str, base: Path) -> Path:
@@ -292,7 +293,7 @@ def _absolute(path: str, base: Path) -> Path:
 def _params_text(entry: BotEntry) -> str:
     pairs = sorted((entry.params or {}).items())
     text = ",".join(f"{key}={msgspec.json.encode(value, order='sorted').decode()}" for key, value in pairs)
-    return _printable(text and f":{text}")
+    return as_name(text and f":{text}")
 
 
 def _is_entrant(path: Path, warn: Callable[[str], None]) -> bool:
@@ -301,12 +302,6 @@ def _is_entrant(path: Path, warn: Callable[[str], None]) -> bool:
             warn(f"{path} is not entered: it looks like a virtual environment, a cache or Arena's results.")
         return looks_like_a_bot(path)
     return is_bot_material(path)
-
-
-def checked_name(name: str) -> str:
-    if not name.strip() or _printable(name) != unicodedata.normalize("NFC", name):
-        raise InputError(f"{name!r} cannot be a name. Use printable text on one line.")
-    return name
 
 
 def _builtin(entry: BotEntry, game: str, warn: Callable[[str], None]) -> Entrant:
@@ -330,23 +325,3 @@ def _builtin(entry: BotEntry, game: str, warn: Callable[[str], None]) -> Entrant
     recipe = Recipe(file.parent, (file.name,), ".", ("python", file.name))
     name = checked_name(entry.name or wanted)
     return Entrant(name, recipe, params, entry, lineage=name)
-
-
-def _pattern_names(paths: list[Path], pattern: str) -> list[str]:
-    """Named after what the last wildcard matched, so `teams/*/bot.py` gives the teams' names."""
-    fixed_tail = next(
-        at for at, part in enumerate(reversed(Path(pattern).parts)) if re.search(r"[*?[]", part)
-    )
-    return [_name_after([path, *path.parents][fixed_tail]) for path in paths]
-
-
-def _name_after(path: Path) -> str:
-    return _printable(path.name if path.is_dir() else path.stem)
-
-
-def _printable(text: str) -> str:
-    """macOS spells accents in file names as two characters, and a name may not be Unicode at all."""
-    composed = unicodedata.normalize("NFC", text)
-    return "".join(
-        "?" if unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp") else char for char in composed
-    )

@@ -8,8 +8,9 @@ from functools import cache
 from pathlib import Path
 
 from arena.config.checkout import Checkout, is_lfs_pointer
+from arena.config.launching import programs
 from arena.config.mentions import Mentions, mentions
-from arena.config.recipe import Recipe, programs
+from arena.config.recipe import Recipe
 from arena.config.references import references
 from arena.config.sources import is_bot_material, is_environment_or_output
 

@@ -2,8 +2,6 @@
 
 import os
 import re
-import shlex
-import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,28 +10,24 @@ from msgspec import Struct, structs
 
 from arena.config.document import Document
 from arena.config.git import ignored_paths
+from arena.config.launching import (
+    PYTHON_WORDS,
+    check_startable,
+    command_for,
+    command_words,
+    find_python,
+    main_file,
+    programs,
+)
 from arena.config.mentions import Mentions
 from arena.config.protocols import Framework, find_framework, find_loaded_file, usable_adapter
-from arena.config.references import INTERPRETERS, Reference, python_path, references
-from arena.config.settings import BotFile, Command, overlay
+from arena.config.references import Reference, python_path, references
+from arena.config.settings import BotFile, overlay
 from arena.config.sources import BOT_FILE, expand, folder_files, follow, is_bot_material
 from arena.config.unpacking import as_sent, unwrap
 from arena.errors import InputError, reading_bot_files
 from arena.games.interface import Json
 from arena.registry import OWN_PROTOCOL
-
-PYTHON_WORDS = ("python", "python3")
-"""As a command's first word, these mean the bot's own interpreter."""
-
-_LAUNCHERS = {
-    ".py": ["python"],
-    ".js": ["node"],
-    ".mjs": ["node"],
-    ".cjs": ["node"],
-    ".jar": ["java", "-jar"],
-}
-_MAIN_STEMS = ("bot", "main", "mybot", "my_bot", "__main__")
-_SHELL_OPERATORS = re.compile(r"&&|\|\||[|;&<]|\d?>>?")
 
 
 class Origin(Struct, frozen=True):
@@ -100,7 +94,7 @@ def make_recipe(
         path = path.parent
     if path is None:
         return _make_recipe(None, keys, base, around, _limit(base, around))
-    given = [word for key in (keys.command, keys.build) if key for word in _words(key, "command")]
+    given = [word for key in (keys.command, keys.build) if key for word in command_words(key, "command")]
     inner, unpacked = unwrap(path, given)
     around = around._replace(confined=around.confined or bool(unpacked))
     try:
@@ -133,15 +127,15 @@ def _make_recipe(
     keys = _with_bot_file(given, home if is_folder else None, base, may_have)
     protocol = None if (keys.protocol or OWN_PROTOCOL).lower() == OWN_PROTOCOL else str(keys.protocol).lower()
     loads = usable_adapter(protocol).loads if protocol else []
-    build = _words(keys.build, "build") if keys.build else ()
+    build = command_words(keys.build, "build") if keys.build else ()
     products = around.ignored_in(home) if build else set()
     files = set(filter(may_have, folder_files(home, products))) if is_folder else set()
     if keys.command is not None:
-        command = _words(keys.command, "command")
+        command = command_words(keys.command, "command")
     else:
         assert path is not None
-        main = find_loaded_file(loads, home, files) or _main_file(home, files, loads) if is_folder else path
-        command = _command_for(main, home)
+        main = find_loaded_file(loads, home, files) or main_file(home, files, loads) if is_folder else path
+        command = command_for(main, home)
     if loads and not (len(command) == 2 and command[0] in PYTHON_WORDS):
         raise InputError(f"the protocol {protocol} plays a Python file, such as {loads[0]}. Name one.")
     start = [Reference(file) for file in (files if is_folder else filter(None, [path]))]
@@ -163,7 +157,7 @@ def _make_recipe(
         )
     files |= {each.path for each in reached if not each.in_place}
     if not build:
-        _check_startable(command[0], home)
+        check_startable(command[0], home)
     root = Path(os.path.commonpath([home, *(file.parent for file in files)]))
     framework = keys.framework and around.authored(Path(keys.framework))
     recipe = Recipe(
@@ -201,18 +195,6 @@ def _with_bot_file(
     return overlay(own, keys)
 
 
-def _words(command: Command, key: str) -> tuple[str, ...]:
-    try:
-        words = shlex.split(command) if isinstance(command, str) else command
-    except ValueError as error:
-        raise InputError(f"`{key}` cannot be split into words: {error}. Check its quotes.") from None
-    if not words or not words[0]:
-        raise InputError(f"`{key}` is empty. Name a program, or leave the key out.")
-    if isinstance(command, str) and any(map(_SHELL_OPERATORS.fullmatch, shlex.split(command, posix=False))):
-        raise InputError(f"`{key}` runs without a shell. For one, write {key}: [sh, -c, {command!r}].")
-    return tuple(words)
-
-
 def _arguments(words: list[str], params: Json, home: Path, search_path: list[Path]) -> list[Reference]:
     """What a command's words and the params name, as in `-m module`, `--book=FILE` and `sh -c "..."`."""
     texts = {part for word in words for part in (word, *re.split(r"[\s=]+", word))} | set(_texts_in(params))
@@ -229,62 +211,3 @@ def _texts_in(value: Json) -> Iterator[str]:
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _texts_in(item)
-
-
-def looks_like_a_bot(folder: Path) -> bool:
-    names = [BOT_FILE, *(stem + suffix for stem in _MAIN_STEMS for suffix in _LAUNCHERS)]
-    return any(os.path.isfile(folder / name) for name in names)
-
-
-def _main_file(folder: Path, files: set[Path], loads: list[str]) -> Path:
-    scripts = [file for file in files if file.parent == folder and file.suffix.lower() in _LAUNCHERS]
-    for stem in (*_MAIN_STEMS, folder.name.lower()):
-        if len(named := [script for script in scripts if script.stem.lower() == stem]) == 1:
-            return named[0]
-    if len(scripts) == 1:
-        return scripts[0]
-    if not files:
-        raise InputError("holds no files. Send the bot again.", file=folder)
-    if loads:
-        raise InputError(f"holds no {' or '.join(loads)}. Give the bot's file that name.", file=folder)
-    raise InputError(f"does not say how to start the bot. Add a {BOT_FILE} with `command: ...`.", file=folder)
-
-
-def _command_for(file: Path, home: Path) -> tuple[str, ...]:
-    if launcher := _LAUNCHERS.get(file.suffix.lower()):
-        name = str(file.relative_to(home))
-        return (*launcher, f"./{name}" if name.startswith("-") else name)
-    if file.is_file():
-        with file.open("rb") as content:
-            if os.access(file, os.X_OK) or content.read(2) == b"#!":
-                return (f"./{file.name}",)
-    raise InputError(
-        "is not a .py, .js or .zip file or an executable. Say how to start it with `command`.", file=file
-    )
-
-
-def programs(command: tuple[str, ...], home: Path) -> set[Path]:
-    """The paths in a command that are run rather than read, but for interpreters and installed packages."""
-    words = [word for word in command if Path(word).suffix.lower() in _LAUNCHERS]
-    words += [word for word in command[:1] if "/" in word and not INTERPRETERS.fullmatch(Path(word).name)]
-    return {Path(os.path.normpath(home / word)) for word in words if "node_modules/" not in word}
-
-
-def is_startable(program: str, home: Path) -> bool:
-    if "/" in program:
-        return os.path.isfile(home / program)
-    return program in PYTHON_WORDS or shutil.which(program) is not None
-
-
-def _check_startable(program: str, home: Path) -> None:
-    if is_startable(program, home):
-        return
-    mend = f"Write ./{program}" if os.path.isfile(home / program) else "Install it, or check `command`"
-    raise InputError(f"the program {program!r} was not found. {mend}.")
-
-
-def find_python(name: str, base: Path) -> str:
-    # Not resolved: a virtual environment's python is a link, and is known by the link's own path.
-    if found := shutil.which(os.path.abspath(base / os.path.expanduser(name)) if "/" in name else name):
-        return os.path.abspath(found)
-    raise InputError(f"the interpreter {name!r} was not found. Install it, or check `python`.")

@@ -13,8 +13,9 @@ from msgspec import structs
 from arena.config.checkout import Checkout
 from arena.config.document import Document
 from arena.config.git import Repository, Revision, is_tag_pattern
+from arena.config.launching import find_python, programs
 from arena.config.leaks import is_source_in, leaks
-from arena.config.recipe import Origin, Recipe, Surroundings, find_python, make_recipe, programs
+from arena.config.recipe import Origin, Recipe, Surroundings, make_recipe
 from arena.config.references import python_path
 from arena.config.settings import BotFile, overlay
 from arena.config.sources import BOT_FILE, expand, is_bot_material, is_pattern

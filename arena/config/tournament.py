@@ -15,11 +15,11 @@ from arena.config.document import Document, Keys
 from arena.config.entrants import (
     Entrant,
     check_options,
-    checked_name,
     find_entrants,
     name_lineages,
     parse_bot,
 )
+from arena.config.names import checked_name
 from arena.config.settings import Format, GameEntry, LimitSettings, TournamentFile, overlay
 from arena.config.sources import expand
 from arena.errors import InputError, suggest

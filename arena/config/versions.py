@@ -9,8 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from arena.config.launching import PYTHON_WORDS
 from arena.config.protocols import Framework
-from arena.config.recipe import PYTHON_WORDS, Recipe
+from arena.config.recipe import Recipe
 from arena.config.references import INTERPRETERS, helper_files
 from arena.hashing import hash_text
 from arena.registry import adapter, script_of

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from arena.config.tournament import OVERALL
+from arena.report.faults import describe_fault
 from arena.report.summary import Conduct, EventSummary, Summary
 from arena.stats.records import Row
 
@@ -61,8 +62,17 @@ def _event_rows(event: EventSummary) -> Iterator[Cells]:
             version=bot.version,
             params=json.dumps(bot.params, ensure_ascii=False),
             conduct=[event.conduct[row.bot]],
-            note=bot.absence and "absent: " + bot.absence.partition("\n")[0],
+            note=_note(bot.absence, event.conduct[row.bot], row.matches),
         )
+
+
+def _note(absence: str, conduct: Conduct, matches: int) -> str:
+    """Why a bot has no sound match at all."""
+    if absence:
+        return "absent: " + absence.partition("\n")[0]
+    if conduct.example and conduct.faults.total() >= matches:
+        return "a fault in every match, such as " + describe_fault(conduct.example.fault).partition("\n")[0]
+    return ""
 
 
 def leaderboard_row(

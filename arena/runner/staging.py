@@ -14,7 +14,8 @@ from msgspec import structs
 import arena
 from arena.config.cache import cache_folder, locked, remove_tree
 from arena.config.entrants import Entrant
-from arena.config.recipe import PYTHON_WORDS, Recipe, is_startable
+from arena.config.launching import PYTHON_WORDS, is_startable
+from arena.config.recipe import Recipe
 from arena.config.settings import LimitSettings, overlay
 from arena.config.versions import code_hash, framework_copy, version
 from arena.errors import ArenaError, InputError, reading_bot_files
