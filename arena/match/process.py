@@ -66,6 +66,9 @@ def _bind_to_worker() -> None:
 
 
 class BotProcess:
+    wall_share = 1.0
+    """Up to this share of the allowance, the wall clock alone says what a reply cost."""
+
     def __init__(self, program: Program) -> None:
         self._child = child = launch(program, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
         assert child.stdin and child.stdout and child.stderr  # noqa: PT018
@@ -86,19 +89,19 @@ class BotProcess:
         self, line: bytes, awaited: Awaited[ReplyT], allowance: float, bank: float
     ) -> tuple[ReplyT, float]:
         """Send a line, and return the reply with the seconds that it cost. Raises `BotError`."""
-        gap = look_gap(allowance)
+        gap, by_wall = look_gap(allowance), allowance * self.wall_share
         cpu_before = proctree.cpu_times(self._watched)
         began = monotonic()
         self.send(line)
         reply = self._exchange(self._poll.poll(gap * 1000), awaited)
         used = monotonic() - began
-        if reply is not None and used <= allowance:
+        if reply is not None and used <= by_wall:
             return reply, used
         watch = Stopwatch(self.pid, cpu_before, began, gap, allowance + bank)
         if reply is None:
             reply = self._wait(watch, awaited, allowance)
             used = monotonic() - began
-        if reply is None or used > allowance:
+        if reply is None or used > by_wall:
             watch.look()
             used = watch.charge()
         self._watched = watch.pids

@@ -6,6 +6,7 @@ import msgspec
 
 from arena.match.build import BuildRecord, BuildSpec
 from arena.match.live import Event, LiveSpec, Word
+from arena.match.probe import CheckRecord, CheckSpec
 from arena.match.shadow import ShadowRecord, ShadowSpec
 from arena.match.spec import MatchRecord, MatchSpec
 
@@ -22,15 +23,15 @@ class Trouble(msgspec.Struct, frozen=True, tag=True):
 
 
 class News(msgspec.Struct, frozen=True, tag=True):
-    """From a live match, ahead of its outcome."""
+    """From a live match or a check, ahead of its outcome."""
 
     id: str
     event: bytes
     """As JSON, since it holds bots' actions."""
 
 
-Job: TypeAlias = MatchSpec | LiveSpec | ShadowSpec | BuildSpec
-Outcome: TypeAlias = MatchRecord | ShadowRecord | BuildRecord | Trouble | News
+Job: TypeAlias = MatchSpec | LiveSpec | ShadowSpec | CheckSpec | BuildSpec
+Outcome: TypeAlias = MatchRecord | ShadowRecord | CheckRecord | BuildRecord | Trouble | News
 
 # Jobs hold users' params, whose integers may be too large for MessagePack; outcomes hold bytes.
 _encode_job = msgspec.json.Encoder().encode
@@ -45,7 +46,7 @@ def pack_job(job: Job | Word) -> bytes:
     return _encode_job(job) + b"\n"
 
 
-def pack_event(job_id: str, event: Event) -> bytes:
+def pack_event(job_id: str, event: msgspec.Struct) -> bytes:
     return pack_outcome(News(job_id, _encode_job(event)))
 
 

@@ -6,13 +6,17 @@ import sys
 import traceback
 from typing import BinaryIO
 
+from msgspec import Struct
+
 from arena.errors import ArenaError
 from arena.match.build import run_build
-from arena.match.live import Event, LiveSpec, Word, play_live
+from arena.match.live import LiveSpec, Word, play_live
 from arena.match.pool import BotPool
+from arena.match.probe import CheckSpec
 from arena.match.referee import play_match
 from arena.match.shadow import ShadowSpec, play_shadowed
 from arena.match.spec import MatchSpec
+from arena.runner.examination import examine
 from arena.runner.jobs import Job, Outcome, Trouble, decode_job, decode_word, pack_event, pack_outcome
 
 
@@ -41,7 +45,7 @@ class _Runner:
         self._job_id, self._outcomes = job_id, outcomes
         self._partial = b""
 
-    def tell(self, event: Event) -> None:
+    def tell(self, event: Struct) -> None:
         self._outcomes.write(pack_event(self._job_id, event))
         self._outcomes.flush()
 
@@ -62,6 +66,8 @@ def _do(job: Job, pool: BotPool, outcomes: BinaryIO) -> Outcome:
             return play_live(job, _Runner(job.id, outcomes))
         if isinstance(job, ShadowSpec):
             return play_shadowed(job, pool)
+        if isinstance(job, CheckSpec):
+            return examine(job, _Runner(job.id, outcomes).tell)
         record = run_build(job)
         pool.sweep()
         return record
