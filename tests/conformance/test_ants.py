@@ -2,10 +2,10 @@
 
 import zlib
 
+from arena.bots.adapters.ants_2011 import end_text, setup_text, turn_text, view_text
 from arena.games.ants import Ants
 from arena.games.interface import TURN_LIMIT
 
-KINDS = {"w": "new_water", "h": "hills", "a": "ants", "f": "food", "d": "dead"}
 NOT_RULES = ("loadtime", "turntime", "player_seed")
 
 
@@ -13,22 +13,6 @@ def start(header):
     options = {name: value for name, value in header["options"].items() if name not in NOT_RULES}
     assert options.pop("attack") == "focus"
     return Ants.create(map_text=header["map"], max_turns=options.pop("turns"), **options)
-
-
-def setup_text(setup, options):
-    values = {**{name: options[name] for name in NOT_RULES}, **setup, "turns": setup["max_turns"]}
-    names = ["loadtime", "turntime", "rows", "cols", "turns", "viewradius2", "attackradius2", "spawnradius2"]
-    return "turn 0\n" + "".join(f"{name} {values[name]}\n" for name in [*names, "player_seed"]) + "ready\n"
-
-
-def thing_lines(things, letters="whafd"):
-    return "".join(
-        f"{letter} {thing[0]} {thing[1]} {thing[2]}\n"
-        if len(thing) == 3
-        else f"{letter} {thing[0]} {thing[1]}\n"
-        for letter in letters
-        for thing in things[KINDS[letter]]
-    )
 
 
 def with_causes(statuses, seats, causes):
@@ -42,16 +26,8 @@ def message_text(game, seat, owners, causes):
     observation = game.observe(seat)
     assert ("end" in observation) == (seat not in game.to_move())
     if end := observation.get("end"):
-        lists = {
-            "score": end["scores"],
-            "status": with_causes(end["status"], owners, causes),
-            "playerturns": end["player_turns"],
-        }
-        head = f"end\nplayers {end['players']}\n"
-        head += "".join(f"{name} {' '.join(map(str, values))}\n" for name, values in lists.items())
-    else:
-        head = f"turn {game.turn + 1}\n"
-    return f"{head}{thing_lines(observation)}go\n"
+        return end_text({**observation, "end": {**end, "status": with_causes(end["status"], owners, causes)}})
+    return turn_text(game.turn + 1, observation)
 
 
 def orders_of(action, seat, frame):
@@ -76,7 +52,7 @@ def check_turn(game, frame, record, asked, causes, result):
         state = before_bonus(state, result["bonus"], record["state"]["hills"])
     assert {name: state[name] for name in record["state"]} == record["state"], where
     if "state_crc" in record:
-        assert zlib.crc32(thing_lines(state, "hafd").encode()) == record["state_crc"], where
+        assert zlib.crc32(view_text({**state, "new_water": []}).encode()) == record["state_crc"], where
 
     rejected = {str(seat): counts for seat, counts in enumerate(frame["rejected"]) if any(counts.values())}
     assert rejected == record.get("rejected", {}), where
@@ -99,8 +75,9 @@ def test_every_turn_matches(trace):
     header, *turns, last = trace
     result = last["result"]
     game = start(header)
+    told = {name: header["options"][name] for name in NOT_RULES}
     for seat in range(game.seats):
-        assert setup_text(game.setup(seat), header["options"]) == header["setup"]
+        assert setup_text(game.setup(seat), **told) == header["setup"]
 
     asked, causes = game.to_move(), drops_in(header["start"])
     game.drop(causes)

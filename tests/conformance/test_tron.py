@@ -2,21 +2,8 @@
 
 import pytest
 
+from arena.bots.adapters.tron_2010 import board_text
 from arena.games.tron import Tron
-
-
-def board_with_heads(observation, digits):
-    """The board as the referee printed it, with `digits[seat]` on each head."""
-    rows = [list(row) for row in observation["board"]]
-    for digit, (x, y) in zip(digits, observation["heads"], strict=True):
-        assert rows[y][x] == "#"
-        rows[y][x] = digit
-    return ["".join(row) for row in rows]
-
-
-def wire_text(game, seat):
-    rows = board_with_heads(game.observe(seat), "21" if seat else "12")
-    return "{width} {height}\n".format(**game.setup(seat)) + "".join(f"{row}\n" for row in rows)
 
 
 def replay(trace, options, silence_is_a_drop):
@@ -26,7 +13,7 @@ def replay(trace, options, silence_is_a_drop):
         where = f"turn {number}"
         assert game.to_move() == [0, 1], where
         for seat, text in turn.get("wire", {}).items():
-            assert wire_text(game, int(seat)) == text, where
+            assert board_text(game.observe(int(seat)), int(seat)) == text, where
 
         actions = {int(seat): action for seat, action in turn["actions"].items()}
         silent = [seat for seat, action in actions.items() if action is None]
@@ -36,8 +23,10 @@ def replay(trace, options, silence_is_a_drop):
         if state := turn["state"]:
             assert game.turn == state["turn"], where
             for seat in (0, 1):
-                assert game.observe(seat)["heads"] == state["heads"], where
-                assert board_with_heads(game.observe(seat), "12") == state["board"], where
+                observation, size = game.observe(seat), "{width} {height}".format(**game.setup(seat))
+                assert observation["heads"] == state["heads"], where
+                assert all(observation["board"][y][x] == "#" for x, y in state["heads"]), where
+                assert board_text(observation, 0).splitlines() == [size, *state["board"]], where
 
     assert game.to_move() == []
     assert game.turn == last["result"]["turns"]
