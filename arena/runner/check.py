@@ -81,7 +81,7 @@ def _steps(game: str, entrant: Entrant, board: Board, seed: int, limits: LimitSe
         return
     names = [name for name in _OPPONENTS if board.seats > 1 and name in builtin_bots(game)]
     rival = find_entrants(BotEntry(builtin=names[0]), game, Path.cwd(), warn)[0] if names else None
-    recipes = dict.fromkeys(filter(None, [recipe, rival and rival.recipe]))
+    recipes = dict.fromkeys(filter(None, [recipe, rival.recipe if rival else None]))
     with (
         tempfile.TemporaryDirectory(prefix="arena-") as scratch,
         Workers(1) as workers,

@@ -23,7 +23,8 @@ def judge_time(sittings: Sequence[Sitting], *, adapted: bool) -> Step:
     drawn = max(sum(max(0.0, turn.used - limit) for turn in sitting.exchanges) for sitting in sittings)
     close = sum(turn.used > _CLOSE * limit for turn in turns)
 
-    dangers, cautions = [], []
+    dangers: list[str] = []
+    cautions: list[str] = []
     if drawn > _BANK_SHARE * bank:
         dangers.append(
             f"It lives off its bank: one match took {milliseconds(drawn)} of {milliseconds(bank)}."
