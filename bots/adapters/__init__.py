@@ -19,6 +19,8 @@ BERKELEY: dict[str, Any] = {
 BOMBERLAND: dict[str, Any] = {
     "game": "bomberman",
     "module": "arena.bots.adapters.bomberland",
+    # Room for the contest's whole tick of 100 ms, which an agent with an idle unit always uses up.
+    "limits": {"turn_ms": 150},
     "extras": {"websockets": "bomberland"},
 }
 TBP: dict[str, Any] = {
