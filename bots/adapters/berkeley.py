@@ -309,7 +309,9 @@ def report(kind: type[BaseException], error: BaseException, trace: TracebackType
     """Print a traceback without the adapter's frames, and the mend where one is known."""
     told = traceback.TracebackException(kind, error, trace)
     ours = (__file__, sdk.__file__, "<frozen importlib")
-    told.stack[:] = [frame for frame in told.stack if not frame.filename.startswith(ours)] or told.stack
+    theirs = [frame for frame in told.stack if not frame.filename.startswith(ours)]
+    if theirs or isinstance(error, SyntaxError):  # else only our frames say where it happened
+        told.stack[:] = theirs
     print("".join(told.format()), end="", file=sys.stderr)
     cause = f"{kind.__name__}: {getattr(error, 'msg', error)}"
     place = error.filename if isinstance(error, SyntaxError) else told.stack[-1].filename

@@ -302,6 +302,7 @@ def test_a_mistake_is_told_with_its_mend(file, text, words):
     write(Path(file), text)
     _, log = play(team, match(params={"depth": 1}), expect=1)
     assert words in log.splitlines()[-1]
+    assert "importlib" not in log
 
 
 def test_a_tournament_starts_each_team_afresh_and_blames_an_illegal_move_on_the_team():
