@@ -3,7 +3,8 @@
 Group `arena.games` names a `Game` subclass. Group `arena.bots` names, under a game's name, a
 mapping from bot names to modules. Such a module plays when it is run as a script, describes
 itself in its docstring, and may list its params' defaults in `PARAMS`. Group `arena.adapters`
-names, under a protocol's name, a mapping with the keys of `Adapter`.
+names, under a protocol's name, a mapping with the keys of `Adapter`. Group `arena.kits` names,
+under a game's name, a mapping from languages to mappings with the keys of `Kit`.
 """
 
 from functools import cache
@@ -40,11 +41,26 @@ class Adapter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """If it needs a `framework`, a file by which that is known. ARENA_FRAMEWORK holds the folder."""
 
 
+class Kit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A game's starter bot in one language."""
+
+    files: list[str]
+    """The paths of the text files to copy. The first is the one to edit."""
+    command: str
+    build: str = ""
+    ignore: list[str] = []
+    """Lines for its .gitignore."""
+    tools: dict[str, list[str]] = {}
+    """One program of each list must be installed. `{key}` in `command` and `build` stands for the first that is."""
+    toolchain: str = ""
+    """What to install if one is missing."""
+
+
 @cache
 def _entry_points() -> EntryPoints:
     return EntryPoints(
         point
-        for group in ("arena.games", "arena.bots", "arena.adapters")
+        for group in ("arena.games", "arena.bots", "arena.adapters", "arena.kits")
         for point in entry_points(group=group)
     )
 
@@ -67,6 +83,13 @@ def builtin_bots(game: str) -> dict[str, str]:
     game_class(game)  # an unknown game must not pass for one without bots
     points = _entry_points().select(group="arena.bots", name=game.lower())
     return {name: module for point in points for name, module in point.load().items()}
+
+
+def kits(game: str) -> dict[str, Kit]:
+    """A game's starter kits, by language."""
+    game_class(game)
+    points = _entry_points().select(group="arena.kits", name=game.lower())
+    return {name: msgspec.convert(keys, Kit) for point in points for name, keys in point.load().items()}
 
 
 @cache

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from arena.cli import catalog, check, diff, play, regress, replay, run, tables, view
+from arena.cli import catalog, check, diff, new, play, regress, replay, run, tables, view
 from arena.cli.exits import EXIT_BAD_INPUT, EXIT_FAILED, EXIT_INTERRUPTED, show_error
 from arena.errors import ArenaError, InputError
 
@@ -41,6 +41,7 @@ class _Commands(click.Group):
         view.view,
         diff.diff,
         check.check,
+        new.new,
         catalog.list_command,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -1,0 +1,41 @@
+"""`arena new`."""
+
+import os
+import shlex
+from pathlib import Path
+
+import click
+
+from arena.errors import InputError
+
+
+@click.command()
+@click.argument("game")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--lang", default="python", metavar="L", help="python (the default), javascript, cpp or java.")
+@click.option(
+    "--from", "builtin", metavar="BUILTIN", help="Start from a copy of this built-in bot, in Python."
+)
+def new(game: str, folder: Path, lang: str, builtin: str | None) -> None:
+    """Write a working bot into DIR, with its bot.yaml and a tournament file.
+
+    DIR must be new or empty. `arena list` shows the games and their built-in bots.
+    """
+    from arena.report.text import printable
+    from arena.starter import folder as starter
+
+    game, language, builtin = game.lower(), starter.language_named(lang), builtin and builtin.lower()
+    if builtin is not None and language != "python":
+        raise InputError("the built-in bots are in Python. Leave out --lang or --from.")
+    files = starter.kit_files(game, language) if builtin is None else starter.builtin_files(game, builtin)
+    starter.write_folder(folder, files)
+    rival = builtin or next(iter(starter.opponents(game)), ".")
+    place = os.path.join("." if str(folder).startswith("-") else "", folder)
+    commands = [
+        *[f"cd {shlex.quote(place)}"] * (not folder.samefile(".")),
+        f"arena check {game} .",
+        f"arena play {game} . {rival}",
+        f"arena run {starter.TOURNAMENT_FILE}",
+    ]
+    print(printable(f"Wrote {', '.join(files)}.\nYour bot is {folder / next(iter(files))}. Next:\n"))
+    print(printable("\n".join(f"  {command}" for command in commands)))

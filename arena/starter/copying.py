@@ -1,0 +1,55 @@
+"""Lifts a built-in bot out of its package, with the sibling modules that it imports."""
+
+import ast
+import re
+from pathlib import Path
+
+from arena.registry import script_of
+
+
+def standalone_sources(module: str) -> dict[str, str]:
+    """The text of each file by its name, the bot's own first. They import each other, not the installed ones."""
+    script, package = script_of(module), module.rpartition(".")[0]
+    # A module outside any package has all that is installed for its neighbours.
+    siblings = {file.stem for file in script.parent.glob("*.py") if package} - {"__init__"}
+    sources: dict[str, str] = {}
+    pending = [script]
+    while pending:
+        if (file := pending.pop()).name not in sources:
+            sources[file.name] = text = _with_local_imports(file, package, siblings)
+            pending += (file.with_name(f"{name}.py") for name in sorted(_imported(text) & siblings))
+    return sources
+
+
+def _with_local_imports(file: Path, package: str, siblings: set[str]) -> str:
+    text = file.read_text(encoding="utf-8")
+    lines = text.encode().splitlines(keepends=True)  # the parser counts columns in bytes
+    imports = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.ImportFrom)]
+    for node in sorted(imports, key=lambda node: (node.lineno, node.col_offset), reverse=True):
+        above = package.rsplit(".", node.level - 1)[0] if node.level else ""
+        source = ".".join(filter(None, [above, node.module]))
+        modules = [alias for alias in node.names if source == package and alias.name in siblings]
+        if modules or node.level:
+            statements: list[ast.stmt] = [ast.Import([alias]) for alias in modules]
+            if others := [alias for alias in node.names if alias not in modules]:
+                statements.append(ast.ImportFrom(source, others, 0))
+            first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
+            spelled = "; ".join(map(ast.unparse, statements)).encode()
+            lines[first : last + 1] = [
+                lines[first][: node.col_offset] + spelled + lines[last][node.end_col_offset :]
+            ]
+    return re.sub(
+        rf"(?<![\w.]){re.escape(package)}\.(\w+)",
+        lambda found: found[1] if found[1] in siblings else found[0],
+        b"".join(lines).decode(),
+    )
+
+
+def _imported(text: str) -> set[str]:
+    names = set()
+    for node in ast.walk(ast.parse(text)):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            names.add(node.module)
+    return names

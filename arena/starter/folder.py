@@ -1,0 +1,95 @@
+"""What goes into a new bot's folder, and writing it without touching anything of the user's."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from arena.config.sources import BOT_FILE, is_clutter
+from arena.errors import InputError, suggest
+from arena.registry import builtin_bots, kits
+from arena.starter.copying import standalone_sources
+
+TOURNAMENT_FILE = "tournament.yaml"
+_OPPONENTS = ("random", "baseline", "champion")
+_LANGUAGE_ALIASES = {"py": "python", "js": "javascript", "node": "javascript", "c++": "cpp"}
+
+
+def language_named(word: str) -> str:
+    return _LANGUAGE_ALIASES.get(word.lower(), word.lower())
+
+
+def kit_files(game: str, language: str) -> dict[str, str]:
+    """The text of each file by its name. The first is the one to edit."""
+    if language not in (offered := kits(game)):
+        mend = suggest(language, offered) if offered else "Start from a built-in bot with --from."
+        raise InputError(f"{game} has no starter kit in {language!r}. {mend}")
+    kit = offered[language]
+    tools = {}
+    for role, programs in kit.tools.items():
+        tools[role] = next(filter(shutil.which, programs), None)
+        if not tools[role]:
+            raise InputError(
+                f"the {language} kit needs {' or '.join(programs)}, which was not found. "
+                f"Install {kit.toolchain or 'it'} and put it on PATH, or choose another --lang."
+            )
+    sources = {file.name: file.read_text(encoding="utf-8") for file in map(Path, kit.files)}
+    command, build = kit.command.format_map(tools), kit.build.format_map(tools)
+    return sources | _settings(game, command, build, kit.ignore, opponents(game))
+
+
+def builtin_files(game: str, name: str) -> dict[str, str]:
+    """Likewise, for an editable copy of a built-in bot."""
+    if name not in (bots := builtin_bots(game)):
+        mend = suggest(name, bots) if bots else "Leave out --from."
+        raise InputError(f"{game} has no built-in bot {name!r}. {mend}")
+    sources = standalone_sources(bots[name])
+    rivals = [name, *(other for other in opponents(game) if bots[other] != bots[name])]
+    return sources | _settings(game, f"python {next(iter(sources))}", "", ["__pycache__/"], rivals)
+
+
+def opponents(game: str) -> list[str]:
+    """Built-in bots to measure a new one against, the weakest first."""
+    bots = builtin_bots(game)
+    # A champion's matches are slow, and tell a beginner little.
+    return [name for name in _OPPONENTS[:2] if name in bots] or list(bots)[:1]
+
+
+def _settings(game: str, command: str, build: str, ignore: list[str], rivals: list[str]) -> dict[str, str]:
+    bot = [
+        f"# How Arena {'builds and starts' if build else 'starts'} this bot. It does so in a copy of this folder.",
+        *[f"build: {build}"] * bool(build),
+        f"command: {command}",
+    ]
+    tournament = [
+        f"# Play it with `arena run {TOURNAMENT_FILE}`. After an edit, only your bot's matches are played again.",
+        f"game: {game}",
+        "rounds: 5  # more rounds give surer ratings",
+        "bots:",
+        "  - {name: mine, path: .}",
+        *(f"  - {name}" for name in rivals),
+        *(f"  # - {name}" for name in _OPPONENTS[2:] if name in builtin_bots(game) and name not in rivals),
+        *["  - {name: twin, path: .}"] * (not rivals),
+    ]
+    files = {BOT_FILE: bot, TOURNAMENT_FILE: tournament, ".gitignore": ["/results/", *ignore]}
+    return {name: "\n".join(lines) + "\n" for name, lines in files.items()}
+
+
+def write_folder(folder: Path, files: dict[str, str]) -> None:
+    """The folder must be new or empty. One that has only the likes of `.git` counts as empty."""
+    written = []
+    try:
+        if os.path.lexists(folder) and not folder.is_dir():
+            raise InputError("is not a folder. Name a new or empty one.", file=folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        if held := sorted(name for name in os.listdir(folder) if not is_clutter(name)):
+            raise InputError(f"is not empty: it holds {held[0]!r}. Name a new or empty folder.", file=folder)
+        for name, text in files.items():
+            with (folder / name).open("x", encoding="utf-8") as file:
+                written.append(folder / name)
+                file.write(text)
+    except OSError as error:
+        for path in written:  # half a kit would block the next try
+            with suppress(OSError):
+                path.unlink()
+        raise InputError(f"cannot be written: {error.strerror}. Name another folder.", file=folder) from None

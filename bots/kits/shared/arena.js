@@ -1,0 +1,87 @@
+// The bot's side of Arena's protocol. It is the same for every game, and you need not change it.
+"use strict";
+
+const readline = require("readline");
+
+/** Seeded dice. A bot that uses no others, such as Math.random, plays the same match the same way. */
+class Dice {
+  constructor(seed) {
+    this.state = (seed % 2147483646) + 1;
+  }
+
+  /** A number between 0 and 1. */
+  random() {
+    this.state = (this.state * 48271) % 2147483647;
+    return this.state / 2147483647;
+  }
+
+  /** A whole number from 0 to n - 1. */
+  below(n) {
+    return Math.floor(this.random() * n);
+  }
+
+  /** A copy of a list, in random order. */
+  shuffled(list) {
+    const items = [...list];
+    for (let i = items.length - 1; i > 0; i--) {
+      const other = this.below(i + 1);
+      [items[i], items[other]] = [items[other], items[i]];
+    }
+    return items;
+  }
+}
+
+/**
+ * A player of one match. From start() on it has the start message's game, seat, seats, seed, params, limits
+ * and setup, and the dice rng. In act() it also has turn, which counts from 1.
+ */
+class Bot {
+  /** Prepare for the match. */
+  start() {}
+
+  /** Return this turn's action. */
+  act(observation) {
+    throw new Error(`${this.constructor.name} must define act(observation).`);
+  }
+
+  /** Hear the result as it stands when this seat leaves the game. */
+  end(result, observation) {}
+
+  /** What remains of this turn's time. Below 0 the bank is in use. */
+  timeLeftMs() {
+    return this._deadline - performance.now();
+  }
+
+  /** Keep thoughts with this turn's action: a note, cells as [a, b, weight 0..1], and paths of [a, b]. */
+  debug(note, { cells, paths } = {}) {
+    this._debug = { note: String(note), cells, paths };
+  }
+}
+
+/** Play matches until the input ends. Pass { reuse: false } if a match leaves state in globals. */
+function run(BotClass, { reuse = true } = {}) {
+  console.log = console.info = console.debug = console.error; // stdout is for replies alone
+  const send = (reply) => process.stdout.write(JSON.stringify(reply) + "\n");
+  let bot;
+  readline.createInterface({ input: process.stdin }).on("line", (line) => {
+    const message = JSON.parse(line);
+    if (message.type === "start") {
+      const { game, seat, seats, seed, params, limits, setup } = message;
+      bot = Object.assign(new BotClass(), { game, seat, seats, seed, params, limits, setup });
+      bot.rng = new Dice(seed);
+      bot._deadline = performance.now() + limits.start_ms;
+      bot.start();
+      send({ ready: true, reuse });
+    } else if (message.type === "turn") {
+      bot.turn = message.turn;
+      bot._deadline = performance.now() + message.turn_ms;
+      const action = bot.act(message.observation) ?? null; // undefined would drop the key
+      send({ action, turn: message.turn, debug: bot._debug });
+      bot._debug = undefined;
+    } else if (message.type === "end") {
+      bot.end(message.result, message.observation);
+    }
+  });
+}
+
+module.exports = { Bot, run };
