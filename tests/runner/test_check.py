@@ -4,7 +4,9 @@ import re
 import zipfile
 
 import pytest
+from click.testing import CliRunner
 
+from arena.cli.check import check as check_command
 from arena.match.choices import Choice
 from arena.match.probe import Exchange, Sitting
 from arena.match.shadow import Trial
@@ -16,9 +18,10 @@ from tests.support.harness import CORRIDORS, arena, processes_under, write, writ
 pytestmark = pytest.mark.usefixtures("here")
 
 
-def check(*arguments, expect, game="tron"):
+def check(*arguments, expect):
     """The steps that are not ok, with their marks, and the whole text."""
-    done = arena("check", game, *arguments, expect=expect)
+    done = CliRunner().invoke(check_command, ["tron", *map(str, arguments)], catch_exceptions=False)
+    assert done.exit_code == expect, done.output
     steps = re.findall(rf"^(ok|warning|FAILED|not tried) +({'|'.join(STEPS)})", done.stdout, re.MULTILINE)
     assert tuple(name for _, name in steps) == STEPS
     return {name: mark for mark, name in steps if mark != "ok"}, done.stdout
