@@ -116,6 +116,8 @@ class Game(ABC, Generic[OptionsT]):
     """The option defaults that each preset sets. The first is the default preset."""
     controls: ClassVar[type[Controls] | None] = None
     """With these, a person can take a seat."""
+    spaces: ClassVar[str | None] = None
+    """`module:Class` of its `Spaces`, for `arena.rl`. It is a name so that bots need not import it."""
     colours: ClassVar[Colours] = {}
     """For `draw` in a terminal."""
     pace: ClassVar[float] = 10

@@ -6,8 +6,8 @@ of the water is carved at all of its images.
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import product
+from functools import cache, lru_cache
+from itertools import combinations_with_replacement, product
 from math import gcd, isqrt
 
 from arena.games.ants.maps import Map
@@ -19,6 +19,7 @@ _CELL_SIDES = (4, 5, 6)
 """A maze's corridor with one of its walls. All maps are a whole number of such cells."""
 _CLEARING_RADIUS2 = 5
 _HILL_TRIES = 24
+_HANDICAPS = 60
 
 
 class _Canvas:
@@ -81,25 +82,49 @@ def _generate(
 
 def _lay_out(seats: int, area: int, dice: Dice) -> tuple[Torus, int, tuple[int, int]]:
     """A board of about this area that is not too oblong, its cells' side, and the shift between repeats."""
-    repeats = seats if seats % 2 else seats // 2
-    side = isqrt(area)
-    sizes = []
-    for cell in _CELL_SIDES:
-        lengths = range(side // 2 // cell * cell + cell, 2 * side, cell)
-        for rows, cols in product(lengths, lengths):
-            if rows <= cols and 2 * abs(rows * cols - area) < area:
-                misfit = 1000 * abs(rows * cols - area) // area + 100 * cols // rows
-                sizes.append((misfit, rows, cols, cell))
-    handicaps = {cell: dice.below(60) for cell in _CELL_SIDES}  # So that one area has several layouts.
-    for _, rows, cols, cell in sorted(sizes, key=lambda size: size[0] + handicaps[size[3]]):
-        if shifts := list(_even_shifts(rows // cell, cols // cell, repeats)):
+    handicaps = {
+        cell: dice.below(_HANDICAPS) for cell in _CELL_SIDES
+    }  # So that one area has several layouts.
+    for _, rows, cols, cell in sorted(_sizes(area), key=lambda size: size[0] + handicaps[size[3]]):
+        if shifts := list(_even_shifts(rows // cell, cols // cell, seats)):
             down, across = dice.choice(shifts)
             return torus_of(rows, cols), cell, (down * cell, across * cell)
     raise AssertionError(f"no layout for {seats} seats on {area} squares")
 
 
-def _even_shifts(rows: int, cols: int, repeats: int) -> Iterator[tuple[int, int]]:
-    """The shifts that come full circle after `repeats`, and keep the repeats well apart."""
+@lru_cache(maxsize=16)
+def largest_board(seats: int, min_area: int, max_area: int) -> tuple[int, int]:
+    """The most rows and the most columns that any seed gives."""
+
+    @cache
+    def is_possible(rows: int, cols: int) -> bool:
+        return any(_even_shifts(rows, cols, seats))
+
+    boards = []
+    for area in range(min_area, max_area + 1):
+        best: dict[int, int] = {}  # By cell side, the misfit of the one size that it can win with.
+        for misfit, rows, cols, cell in sorted(_sizes(seats * area)):
+            if best and misfit >= min(best.values()) + _HANDICAPS:
+                break
+            if cell not in best and is_possible(rows // cell, cols // cell):
+                best[cell] = misfit
+                boards.append((rows, cols))
+    return max(rows for rows, _ in boards), max(cols for _, cols in boards)
+
+
+def _sizes(area: int) -> Iterator[tuple[int, int, int, int]]:
+    """Misfit, rows, columns and cell side of each board that comes near this area."""
+    side = isqrt(area)
+    for cell in _CELL_SIDES:
+        lengths = range(side // 2 // cell * cell + cell, 2 * side, cell)
+        for rows, cols in combinations_with_replacement(lengths, 2):
+            if 2 * abs(rows * cols - area) < area:
+                yield 1000 * abs(rows * cols - area) // area + 100 * cols // rows, rows, cols, cell
+
+
+def _even_shifts(rows: int, cols: int, seats: int) -> Iterator[tuple[int, int]]:
+    """The shifts that come full circle after the map's repeats, and keep those well apart."""
+    repeats = seats if seats % 2 else seats // 2
     for down in range(0, rows, rows // gcd(rows, repeats)):
         for across in range(0, cols, cols // gcd(cols, repeats)):
             offsets = ((down * times % rows, across * times % cols) for times in range(1, repeats))

@@ -31,6 +31,7 @@ class Ants(Game[AntsOptions]):
     seat_counts = SEAT_COUNTS
     time_limits = TimeLimits(turn_ms=500, bank_ms=2000, start_ms=10_000)
     options_type = AntsOptions
+    spaces = "arena.games.ants.spaces:AntsSpaces"
     colours = COLOURS
     presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {
         "quick": {"max_turns": 300},

@@ -36,6 +36,7 @@ class Bomberman(Game[BombermanOptions]):
     seat_counts = range(2, 3)
     time_limits = TimeLimits(turn_ms=100, bank_ms=2000)
     options_type = BombermanOptions
+    spaces = "arena.games.bomberman.spaces:BombermanSpaces"
     colours = COLOURS
     presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {"season4": {}}
 

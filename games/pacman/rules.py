@@ -55,6 +55,7 @@ class Pacman(Game[PacmanOptions]):
     time_limits = TimeLimits(turn_ms=1000, bank_ms=2000, start_ms=15_000)
     options_type = PacmanOptions
     controls = PacmanControls
+    spaces = "arena.games.pacman.spaces:PacmanSpaces"
     colours = COLOURS
     pace = 30
     presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {

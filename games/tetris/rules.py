@@ -38,6 +38,7 @@ class Tetris(Game[TetrisOptions]):
     time_limits = TimeLimits(turn_ms=1000, bank_ms=2000)
     options_type = TetrisOptions
     controls = TetrisControls
+    spaces = "arena.games.tetris.spaces:TetrisSpaces"
     colours = COLOURS
     pace = 5
     presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {

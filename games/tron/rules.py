@@ -39,6 +39,7 @@ class Tron(Game[TronOptions]):
     time_limits = TimeLimits(turn_ms=1000, bank_ms=2000)
     options_type = TronOptions
     controls = TronControls
+    spaces = "arena.games.tron.spaces:TronSpaces"
     colours = COLOURS
     presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {"contest": {}}
 

@@ -1,0 +1,165 @@
+"""PettingZoo's two APIs over an episode."""
+
+import secrets
+from typing import Any
+
+from gymnasium.spaces import Space
+from pettingzoo import AECEnv, ParallelEnv
+
+from arena.errors import InputError
+from arena.games.dice import Dice
+from arena.games.interface import Game, Json
+from arena.rl.episode import Episode
+from arena.rl.task import Observation, Task
+
+_RENDER_MODES = ["ansi", "human"]
+_SEEDS = 10**15
+_NO_EPISODE = "no episode is in progress. Call reset() first."
+
+
+class _Table:
+    """What the two APIs have in common."""
+
+    def __init__(self, task: Task, render_mode: str | None) -> None:
+        if render_mode not in (None, *_RENDER_MODES):
+            raise InputError(f"unknown render_mode {render_mode!r}. Use 'ansi' or 'human', or leave it out.")
+        self.task, self.render_mode = task, render_mode
+        self.metadata = {
+            "name": task.name,
+            "render_modes": _RENDER_MODES,
+            "is_parallelizable": task.simultaneous,
+        }
+        self._seat_of = {f"player_{seat}": seat for seat in range(task.seats)}
+        self.possible_agents = list(self._seat_of)
+        self.agents: list[str] = []
+        self.observation_spaces: dict[str, Space[Any]] = {
+            each: task.observation_space() for each in self._seat_of
+        }
+        self.action_spaces = {each: task.action_space() for each in self._seat_of}
+        self._seeds = Dice(secrets.randbits(64))
+        self._latest: Episode | None = None
+
+    def observation_space(self, agent: str) -> Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Space[Any]:
+        return self.action_spaces[agent]
+
+    @property
+    def game(self) -> Game[Any]:
+        """The match behind the step interface, secrets and all."""
+        return self._episode().game
+
+    def render(self) -> str | None:
+        self._show()
+        return self.game.draw() if self.render_mode == "ansi" else None
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _show(self) -> None:
+        if self.render_mode == "human":
+            print(self.game.draw(), end="\n\n")
+
+    def _episode(self) -> Episode:
+        if self._latest is None:
+            raise InputError(_NO_EPISODE)
+        return self._latest
+
+    def _begin(self, seed: int | None) -> None:
+        self._latest = Episode(self.task, self._seeds.below(_SEEDS) if seed is None else seed)
+        if seed is not None:
+            self._seeds = Dice(self.game.seed)
+        self.agents = self.possible_agents[:]
+        self._show()
+
+
+class TurnEnv(_Table, AECEnv[str, Observation, Any]):
+    """Seats that move at once are asked one by one, and see nothing of each other's choice."""
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self._begin(seed)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = {agent: {} for agent in self.agents}
+        self._actions: dict[int, Json] = {}
+        self._select()
+
+    def observe(self, agent: str) -> Observation:
+        return self._episode().observe(self._seat_of[agent])
+
+    def step(self, action: Any) -> None:
+        if not self.agents:
+            raise InputError(_NO_EPISODE)
+        agent, episode = self.agent_selection, self._episode()
+        if self.terminations[agent] or self.truncations[agent]:
+            self._was_dead_step(action)
+        else:
+            seat = self._seat_of[agent]
+            self._actions[seat] = episode.action(seat, action)
+            self._cumulative_rewards[agent] = 0.0
+            self.rewards = dict.fromkeys(self.agents, 0.0)
+            if len(self._actions) == len(episode.game.to_move()):
+                self._play()
+        self._select()
+
+    def _play(self) -> None:
+        actions, self._actions = self._actions, {}
+        for seat, outcome in self._episode().step(actions).items():
+            agent = self.possible_agents[seat]
+            self.rewards[agent], self.terminations[agent], self.truncations[agent], self.infos[agent] = (
+                outcome
+            )
+        self._accumulate_rewards()
+        self._show()
+
+    def _select(self) -> None:
+        """Those who are done hear of it first."""
+        done = [agent for agent in self.agents if self.terminations[agent] or self.truncations[agent]]
+        due = [self.possible_agents[seat] for seat in self.game.to_move() if seat not in self._actions]
+        if done or due:
+            self.agent_selection = (done or due)[0]
+
+
+class SimultaneousEnv(_Table, ParallelEnv[str, Observation, Any]):
+    def __init__(self, task: Task, render_mode: str | None) -> None:
+        if not task.simultaneous:
+            raise InputError(f"in {task.name} the seats take turns. Use arena.rl.env({task.name!r}).")
+        super().__init__(task, render_mode)
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Observation], dict[str, dict[str, Any]]]:
+        self._begin(seed)
+        return self._observe(), {agent: {} for agent in self.agents}
+
+    def step(
+        self, actions: dict[str, Any]
+    ) -> tuple[
+        dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], dict[str, dict[str, Any]]
+    ]:
+        if not self.agents:
+            raise InputError(_NO_EPISODE)
+        episode = self._episode()
+        due = {self.possible_agents[seat]: seat for seat in episode.game.to_move()}
+        if missing := [agent for agent in due if agent not in actions]:
+            raise InputError(
+                f"there is no action for {' or '.join(missing)}. Give one for each of env.agents."
+            )
+        by_seat = episode.step({seat: episode.action(seat, actions[agent]) for agent, seat in due.items()})
+        self._show()
+        observations = self._observe()
+        outcomes = {self.possible_agents[seat]: outcome for seat, outcome in by_seat.items()}
+        self.agents = [agent for agent, each in outcomes.items() if not (each.terminated or each.truncated)]
+        return (
+            observations,
+            {agent: each.reward for agent, each in outcomes.items()},
+            {agent: each.terminated for agent, each in outcomes.items()},
+            {agent: each.truncated for agent, each in outcomes.items()},
+            {agent: each.info for agent, each in outcomes.items()},
+        )
+
+    def _observe(self) -> dict[str, Observation]:
+        return {agent: self._episode().observe(self._seat_of[agent]) for agent in self.agents}

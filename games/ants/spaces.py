@@ -1,0 +1,89 @@
+"""Ants for learning: planes of what the colony sees and remembers, and an order for each square."""
+
+from collections.abc import Iterator, Sequence
+
+from arena.games.ants.generator import largest_board
+from arena.games.ants.options import AntsOptions
+from arena.games.ants.torus import MOVES, torus_of
+from arena.games.interface import Json
+from arena.games.spaces import ON, Planes, Size, Spaces, level
+
+PLANES = (
+    *("board", "in_sight", "explored", "water", "food"),
+    *(f"{side}_{kind}" for kind in ("ants", "hills", "dead") for side in ("own", "enemy")),
+    "time_left",
+)
+_ORDERS = (None, *MOVES)
+_ONLY_STAY = bytes([order is None for order in _ORDERS])
+_DIGITS = bytes.maketrans(b"01", bytes([0, ON]))
+
+
+class AntsSpaces(Spaces):
+    """No seat is `finished` early: an eliminated colony's rank still depends on the others' scores."""
+
+    def __init__(self, seat: int, seats: int, setup: Json, room: Size | None) -> None:
+        super().__init__(seat, seats, setup, room)
+        self._torus = torus = torus_of(setup["rows"], setup["cols"])
+        self._terrain = Planes(PLANES, (torus.rows, torus.cols), room)
+        self._terrain.write("board", self._rows_of(torus.everywhere))
+        self.shape = _, rows, self._room_cols = self._terrain.shape
+        self.choices = (len(_ORDERS),) * (rows * self._room_cols)
+        self._water: set[int] = set()
+        self._hills: dict[int, int] = {}
+        """The owner of each hill that stood when its square was last in sight."""
+        self._explored = 0
+        self._turn = -1
+
+    @classmethod
+    def largest_board(cls, options: AntsOptions, seats: int) -> Size:
+        return largest_board(seats, options.min_area, options.max_area)
+
+    def see(self, observation: Json) -> None:
+        super().see(observation)
+        torus = self._torus
+        self._turn += 1
+        self._ants = [(row, col) for row, col, owner in observation["ants"] if owner == 0]
+        army = torus.bits([torus.square(*ant) for ant in self._ants])
+        self._sight = torus.spread(army, self.setup["viewradius2"])
+        self._explored |= self._sight
+        for row, col in observation["new_water"]:
+            self._water.add(torus.square(row, col))
+            self._terrain.mark("water", row, col)
+        self._hills = {
+            square: owner for square, owner in self._hills.items() if not self._sight >> square & 1
+        }
+        self._hills |= {torus.square(row, col): owner for row, col, owner in observation["hills"]}
+
+    def encode(self) -> bytearray:
+        seen, planes, max_turns = self.observation, self._terrain.copy(), self.setup["max_turns"]
+        planes.write("in_sight", self._rows_of(self._sight))
+        planes.write("explored", self._rows_of(self._explored))
+        for row, col in seen["food"]:
+            planes.mark("food", row, col)
+        hills = [(*divmod(square, self._torus.cols), owner) for square, owner in self._hills.items()]
+        for kind, things in (("ants", seen["ants"]), ("hills", hills), ("dead", seen["dead"])):
+            for row, col, owner in things:
+                planes.mark(f"enemy_{kind}" if owner else f"own_{kind}", row, col)
+        planes.fill("time_left", level(max_turns and max_turns - self._turn, max_turns))
+        return planes.data
+
+    def _rows_of(self, bits: int) -> Iterator[bytes]:
+        size, cols = self._torus.size, self._torus.cols
+        squares = f"{bits:0{size}b}"[::-1].encode().translate(_DIGITS)
+        return (squares[start : start + cols] for start in range(0, size, cols))
+
+    def mask(self) -> bytearray:
+        torus, mask = self._torus, bytearray(_ONLY_STAY * len(self.choices))
+        food = {torus.square(row, col) for row, col in self.observation["food"]}
+        for row, col in self._ants:
+            for at, direction in enumerate(MOVES, (row * self._room_cols + col) * len(_ORDERS) + 1):
+                target = torus.steps[direction][row * torus.cols + col]
+                mask[at] = target not in self._water and target not in food
+        return mask
+
+    def action(self, choice: Sequence[int]) -> Json:
+        return [
+            [row, col, order]
+            for row, col in self._ants
+            if (order := _ORDERS[choice[row * self._room_cols + col]])
+        ]

@@ -1,0 +1,75 @@
+"""Pacman for learning. Blue's board and moves are turned half round, so home is always on the left."""
+
+from collections.abc import Iterator, Sequence
+
+from arena.games.interface import Json
+from arena.games.pacman.rules import SCARED_MOVES, SONAR_NOISE
+from arena.games.spaces import ON, Planes, Size, Spaces, level
+
+_ROLES = ("mover", "next_opponent", "mate", "last_opponent")
+"""The agents in the order in which they move."""
+PLANES = (
+    *("walls", "home", "food_to_eat", "food_to_guard", "capsules_to_eat", "capsules_to_guard"),
+    *_ROLES,
+    *("next_opponent_sonar", "last_opponent_sonar"),
+    *(f"{role}_{fact}" for fact in ("pacman", "scared", "carrying") for role in _ROLES),
+    *("lead", "time_left"),
+)
+_ACTIONS = (("North", "South", "East", "West", "Stop"), ("South", "North", "West", "East", "Stop"))
+"""By seat."""
+
+
+class PacmanSpaces(Spaces):
+    choices = (len(_ACTIONS[0]),)
+
+    def __init__(self, seat: int, seats: int, setup: Json, room: Size | None) -> None:
+        super().__init__(seat, seats, setup, room)
+        self._rows: int = setup["height"]
+        self._cols: int = setup["width"]
+        # With an odd width, the middle column is Blue's.
+        self._home_cols = (self._cols + seat) // 2
+        self._dots = (len(setup["food"]) + 1) // 2 or 1
+        self._blank = Planes(PLANES, (self._rows, self._cols))
+        self._blank.write("home", [bytes([ON]) * self._home_cols] * self._rows)
+        for cell in setup["walls"]:
+            self._blank.mark("walls", *self._place(cell))
+        self.shape = self._blank.shape
+
+    def _place(self, cell: Sequence[int]) -> tuple[int, int]:
+        x, y = cell
+        return (y, self._cols - 1 - x) if self.seat else (self._rows - 1 - y, x)
+
+    def encode(self) -> bytearray:
+        seen, planes = self.observation, self._blank.copy()
+        for kind in ("food", "capsules"):
+            to_eat, to_guard = f"{kind}_to_eat", f"{kind}_to_guard"
+            for row, col in map(self._place, seen[kind]):
+                planes.mark(to_guard if col < self._home_cols else to_eat, row, col)
+        here = self._place(seen["agents"][seen["agent"]]["position"])
+        for later, role in enumerate(_ROLES):
+            index = (seen["agent"] + later) % len(_ROLES)
+            agent = seen["agents"][index]
+            if agent["position"]:
+                planes.mark(role, *self._place(agent["position"]))
+            else:
+                planes.write(f"{role}_sonar", self._ring(*here, seen["sonar"][index]))
+            planes.fill(f"{role}_pacman", ON * agent["pacman"])
+            planes.fill(f"{role}_scared", level(agent["scared"], SCARED_MOVES))
+            planes.fill(f"{role}_carrying", level(agent["carrying"], self._dots))
+        lead = -seen["score"] if self.seat else seen["score"]
+        planes.fill("lead", level(self._dots + lead, 2 * self._dots))
+        planes.fill("time_left", level(seen["moves_left"], self.setup["max_turns"]))
+        return planes.data
+
+    def _ring(self, row: int, col: int, reading: int) -> Iterator[bytes]:
+        """The cells from which this reading could have come."""
+        fits = bytes([ON * (abs(far - reading) <= SONAR_NOISE) for far in range(self._rows + self._cols)])
+        for other in range(self._rows):
+            along = fits[abs(other - row) :]
+            yield along[col:0:-1] + along[: self._cols - col]
+
+    def mask(self) -> bytes:
+        return bytes([move in self.observation["legal"] for move in _ACTIONS[self.seat]])
+
+    def action(self, choice: Sequence[int]) -> Json:
+        return _ACTIONS[self.seat][choice[0]]

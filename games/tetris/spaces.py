@@ -1,0 +1,109 @@
+"""Tetris for learning: a flat record of each player, the seat's own first, and a choice of placement."""
+
+from collections.abc import Sequence
+
+from arena.games.interface import Json
+from arena.games.spaces import ON, Size, Spaces, level
+from arena.games.tetris import srs
+from arena.games.tetris.field import CELLS, FLOOR_MASKS, PIECES, WIDTH, read_rows
+
+_ROTATIONS = 4
+_BLOCKS = bytes.maketrans(b".#*", bytes([0, ON, ON]))
+_MANA_BLOCKS = bytes.maketrans(b".#*", bytes([0, 0, ON]))
+_ONE_HOT = {piece: bytes([ON * (piece == each) for each in PIECES]) for piece in (None, *PIECES)}
+_COUNTERS = 7
+_MOST_ROWS = 20
+"""Of garbage, and of a combo's length."""
+_MOST_LINES = 255
+_CORNERS = {
+    piece: [(min(dx for dx, _ in cells), min(dy for _, dy in cells)) for cells in rotations]
+    for piece, rotations in CELLS.items()
+}
+"""From the pivot to the leftmost column and the lowest row."""
+_ALIKE = {
+    piece: [[other for other in range(_ROTATIONS) if masks[other] == masks[rot]] for rot in range(_ROTATIONS)]
+    for piece, masks in FLOOR_MASKS.items()
+}
+"""The rotations that have the same outline."""
+_DROPS = {
+    piece: bytes([x < len(masks) for masks in rotations for x in range(WIDTH)])
+    for piece, rotations in FLOOR_MASKS.items()
+}
+_PLACES = len(srs.SPINS) * _ROTATIONS * srs.HEIGHT * WIDTH
+
+
+class TetrisSpaces(Spaces):
+    def __init__(self, seat: int, seats: int, setup: Json, room: Size | None) -> None:
+        super().__init__(seat, seats, setup, room)
+        self._guideline = setup["preset"] == "guideline"
+        self._order = [(seat + later) % seats for later in range(seats)]
+        self._casts = [(spell, target) for spell in setup["spells"] for target in self._order]
+        self._layers = (_BLOCKS, _MANA_BLOCKS) if self._casts else (_BLOCKS,)
+        self._area: int = setup["height"] * WIDTH
+        record = len(self._layers) * self._area + (setup["preview"] + 2) * len(PIECES) + _COUNTERS
+        self.shape = (seats * record + 1,)
+        self.choices = (2 * _PLACES if self._guideline else _ROTATIONS * WIDTH,)
+        if self._casts:
+            self.choices += (1 + len(self._casts),)
+
+    def encode(self) -> bytearray:
+        numbers = bytearray()
+        for seat in self._order:
+            player = self.observation["players"][seat]
+            field = "".join(player["field"]).encode()[: self._area].ljust(self._area, b".")
+            for layer in self._layers:
+                numbers += field.translate(layer)
+            for piece in (player["piece"], *player["preview"], player["hold"]):
+                numbers += _ONE_HOT[piece]
+            numbers.extend((ON * player["alive"], level(player["mana"], self.setup["max_mana"])))
+            numbers.extend(level(player[key], _MOST_ROWS) for key in ("pending", "combo"))
+            numbers.append(ON * player["back_to_back"])
+            numbers.extend(level(player[key], _MOST_LINES) for key in ("lines", "attack"))
+        numbers.append(level(self.observation["rising"], _MOST_ROWS))
+        return numbers
+
+    def mask(self) -> bytes | bytearray:
+        players = self.observation["players"]
+        own = players[self.seat]
+        if self._guideline:
+            blocks, _ = read_rows(own["field"])
+            return bytearray().join(_resting_places(blocks, piece) for piece in self._pieces())
+        if not self._casts:
+            return _DROPS[own["piece"]]
+        costs = self.setup["spells"]
+        casts = [costs[spell] <= own["mana"] and players[target]["alive"] for spell, target in self._casts]
+        return _DROPS[own["piece"]] + bytes([True, *casts])
+
+    def _pieces(self) -> tuple[str, str | None]:
+        """The current piece, and the one that hold gives if the seat can see it."""
+        own = self.observation["players"][self.seat]
+        return own["piece"], own["hold"] or next(iter(own["preview"]), None)
+
+    def action(self, choice: Sequence[int]) -> Json:
+        rest, x = divmod(choice[0], WIDTH)
+        if not self._guideline:
+            if not self._casts or not choice[1]:
+                return {"rot": rest, "x": x}
+            spell, target = self._casts[choice[1] - 1]
+            return {"rot": rest, "x": x, "cast": {"spell": spell, "target": target}}
+        rest, y = divmod(rest, srs.HEIGHT)
+        rest, rot = divmod(rest, _ROTATIONS)
+        hold, spin = divmod(rest, len(srs.SPINS))
+        piece = self._pieces()[hold]
+        left, low = _CORNERS[piece][rot] if piece else (0, 0)
+        return {"piece": piece, "rot": rot, "x": x - left, "y": y - low, "spin": srs.SPINS[spin]}
+
+    def finished(self) -> bool:
+        return not self.observation["players"][self.seat]["alive"]
+
+
+def _resting_places(blocks: int, piece: str | None) -> bytearray:
+    """By spin, rotation, lowest row and leftmost column."""
+    places = bytearray(_PLACES)
+    if piece:
+        for (_, spin), (rot, x, y) in srs.reachable(blocks, piece).items():
+            left, low = _CORNERS[piece][rot]
+            for alike in _ALIKE[piece][rot]:
+                pose = srs.SPINS.index(spin) * _ROTATIONS + alike
+                places[(pose * srs.HEIGHT + y + low) * WIDTH + x + left] = 1
+    return places
