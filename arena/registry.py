@@ -8,7 +8,7 @@ under a game's name, a mapping from languages to mappings with the keys of `Kit`
 """
 
 from functools import cache
-from importlib.metadata import EntryPoints, entry_points
+from importlib.metadata import EntryPoint, EntryPoints, entry_points
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
@@ -58,11 +58,22 @@ class Kit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def _entry_points() -> EntryPoints:
+    """Games are asked for in any case, so the names that stand for games are put into lower case."""
     return EntryPoints(
-        point
+        point if group == "arena.adapters" else EntryPoint(point.name.lower(), point.value, group)
         for group in ("arena.games", "arena.bots", "arena.adapters", "arena.kits")
         for point in entry_points(group=group)
     )
+
+
+def _load(point: EntryPoint) -> Any:
+    try:
+        return point.load()
+    except (ImportError, AttributeError) as error:
+        raise InputError(
+            f"the entry point {point.name} = {point.value} in {point.group} cannot be loaded: {error}. "
+            "Mend the package that declares it and install it again, or uninstall it."
+        ) from error
 
 
 def game_names() -> list[str]:
@@ -72,7 +83,7 @@ def game_names() -> list[str]:
 @cache
 def game_class(name: str) -> type[Game[Any]]:
     for point in _entry_points().select(group="arena.games", name=name.lower()):
-        engine: type[Game[Any]] = point.load()
+        engine: type[Game[Any]] = _load(point)
         return engine
     raise InputError(f"unknown game {name!r}. {suggest(name, game_names())}")
 
@@ -82,21 +93,21 @@ def builtin_bots(game: str) -> dict[str, str]:
     """The module of each of a game's built-in bots. Aliases share one."""
     game_class(game)  # an unknown game must not pass for one without bots
     points = _entry_points().select(group="arena.bots", name=game.lower())
-    return {name: module for point in points for name, module in point.load().items()}
+    return {name: module for point in points for name, module in _load(point).items()}
 
 
 def kits(game: str) -> dict[str, Kit]:
     """A game's starter kits, by language."""
     game_class(game)
     points = _entry_points().select(group="arena.kits", name=game.lower())
-    return {name: msgspec.convert(keys, Kit) for point in points for name, keys in point.load().items()}
+    return {name: msgspec.convert(keys, Kit) for point in points for name, keys in _load(point).items()}
 
 
 @cache
 def adapter(protocol: str) -> Adapter:
     points = _entry_points().select(group="arena.adapters")
     for point in points.select(name=protocol):
-        return msgspec.convert(point.load(), Adapter)
+        return msgspec.convert(_load(point), Adapter)
     raise InputError(
         f"unknown protocol {protocol!r}. {suggest(protocol, [OWN_PROTOCOL, *sorted(points.names)])}"
     )
@@ -104,8 +115,12 @@ def adapter(protocol: str) -> Adapter:
 
 def script_of(module: str) -> Path:
     """The file of a built-in bot or an adapter."""
-    spec = find_spec(module)
-    assert spec and spec.origin  # noqa: PT018
+    try:
+        spec = find_spec(module)
+    except ModuleNotFoundError:  # its package is missing too
+        spec = None
+    if spec is None or spec.origin is None:
+        raise InputError(f"there is no module {module}. Mend the package that lists it as a bot or adapter.")
     return Path(spec.origin)
 
 

@@ -15,6 +15,8 @@ from typing import NamedTuple
 from arena.config.mentions import JAVASCRIPT, Mentions, mentions
 from arena.registry import plugin_packages
 
+_WAYS_TO_ANY_GAME = ("arena.make_game.", "arena.rl.")
+
 INTERPRETERS = re.compile(r"(python|pypy|node|nodejs|deno|bun|java|ruby|perl|php|julia|dotnet)[0-9.]*")
 _INPUT_SUFFIXES = re.compile(
     r"\.(py|[cm]?js|jar|sh|so|json|toml|ya?ml|np[yz]|pth?|onnx|pkl|pickle|h5|safetensors|bin|dat|nnue|weights)"
@@ -79,14 +81,25 @@ def helper_files(files: list[Path]) -> dict[str, Path]:
                 name = ".".join([*owner.split("/")[:-dots], name]) if owner else ""
             if (root := _package_root(name.partition(".")[0])) is None:
                 continue
-            # Through make_game a bot can play with any engine.
-            engines = root.glob("arena/games/**/*.py") if name == "arena.make_game" else ()
-            for path in (*_module_files(root, name), *engines):
-                key = path.relative_to(root).as_posix()
+            paths = [(root, path) for path in _module_files(root, name)]
+            if f"{name}.".startswith(_WAYS_TO_ANY_GAME):
+                paths += _engine_files()
+            for top, path in paths:
+                key = path.relative_to(top).as_posix()
                 if key not in found and key != "arena/__init__.py":  # it only forwards names
                     found[key] = path
                     pending.append(path)
     return found
+
+
+def _engine_files() -> Iterator[tuple[Path, Path]]:
+    """All that may be a game's code, ours or a plugin's, each with the folder that it is imported from."""
+    for package in sorted(plugin_packages() | {"arena"}):
+        if root := _package_root(package):
+            patterns = (
+                ["arena/games/**/*.py"] if package == "arena" else [f"{package}/**/*.py", f"{package}.py"]
+            )
+            yield from ((root, path) for pattern in patterns for path in root.glob(pattern))
 
 
 @cache

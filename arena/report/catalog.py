@@ -6,7 +6,7 @@ from importlib import import_module
 
 from msgspec import structs, to_builtins
 
-from arena.registry import builtin_bots, game_class, game_names
+from arena.registry import builtin_bots, game_class, game_names, script_of
 from arena.report.terminal import show_table
 
 
@@ -44,6 +44,7 @@ def _bots(game: str) -> list[tuple[str, str, str]]:
     """Names, summary and params."""
     aliases = defaultdict(list)
     for name, module in builtin_bots(game).items():
+        script_of(module)  # a missing one is explained
         aliases[module].append(name)
     return [
         (
