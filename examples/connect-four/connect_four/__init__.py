@@ -1,0 +1,5 @@
+BOTS = {
+    "random": "connect_four.random_bot",
+    "lookahead": "connect_four.lookahead",
+    "baseline": "connect_four.lookahead",
+}

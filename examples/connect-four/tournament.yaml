@@ -1,0 +1,6 @@
+game: connect-four
+rounds: 10
+bots:
+  - random
+  - lookahead
+  - {name: reckless, builtin: lookahead, params: {blocks: false}}
