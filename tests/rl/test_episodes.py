@@ -176,6 +176,39 @@ def test_the_extra_is_needed_by_nothing_else_and_its_lack_is_explained():
     assert "[rl]" in done.stderr
 
 
+def start_policy(env, seats=2, **options):
+    """A bot that keeps what it is shown, seated as the protocol would."""
+
+    class Keeper(rl.PolicyBot):
+        def choose(self, observation):
+            self.shown = observation
+            self.choice = env.action_space("player_0").sample(observation["action_mask"])
+            return self.choice
+
+    bot, setup = Keeper(), make_game(env.task.name, seats=seats, seed=5, **options).setup(0)
+    bot.env, bot.game, bot.seat, bot.seats, bot.setup = env, env.task.name, 0, seats, setup
+    return bot
+
+
+def test_a_policy_sees_in_a_match_what_it_saw_in_training():
+    env = rl.parallel_env("ants", max_turns=12)
+    seen, _ = env.reset(seed=5)
+    env.action_space("player_0").seed(0)
+    bot, game = start_policy(env, max_turns=12), make_game("ants", seed=5, max_turns=12)
+    while env.agents:
+        game.step({0: bot.act(game.observe(0))})
+        assert all(np.array_equal(bot.shown[key], seen["player_0"][key]) for key in seen["player_0"])
+        seen, *_ = env.step({"player_0": bot.choice, "player_1": 0 * bot.choice})
+    assert game.integer_state() == env.game.integer_state()
+
+
+def test_a_policy_in_another_setting_says_so():
+    with pytest.raises(InputError, match="for 3 seats"):
+        start_policy(rl.env("tetris"), seats=3).act(None)
+    with pytest.raises(InputError, match="map and options"):
+        start_policy(rl.env("tetris"), preset="guideline").act(None)
+
+
 def test_the_manuals_code_runs_and_its_policy_plays_a_tournament(here):
     *loops, bot = re.findall(r"```python\n(.*?)```", (ROOT / "docs/rl.md").read_text(), re.DOTALL)
     for loop in loops:
