@@ -1,0 +1,68 @@
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from arena.cli import main
+from arena.config.boards import make_board
+from arena.config.entrants import find_entrants, parse_bot
+from arena.config.settings import LimitSettings
+from arena.match.spec import MatchSpec
+from arena.runner.single import match_record
+from arena.runner.staging import make_seat, stage
+from arena.runner.workers import Workers
+
+
+@pytest.fixture(autouse=True)
+def quick_starts(tmp_path_factory, monkeypatch):
+    """These tests are mostly starts of Python and Java, so keep compiled modules, and compile Java lightly."""
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+
+
+@pytest.fixture
+def command(here, monkeypatch):
+    """Runs `arena` in this process, which saves a start of Python each time."""
+    monkeypatch.setattr("signal.signal", lambda *_: None)  # the test run keeps its own handlers
+
+    def run(*arguments, expect=0):
+        done = CliRunner().invoke(main, arguments, catch_exceptions=False)
+        assert done.exit_code == expect, done.output
+        return done.output
+
+    return run
+
+
+@pytest.fixture
+def table(here):
+    """Stages bots once, and gives a function that plays a match between some of them, reusing their processes."""
+
+    @contextmanager
+    def seat_bots(game, bots):
+        entrants = {
+            bot: find_entrants(parse_bot(bot, game, here, print), game, here, print)[0] for bot in bots
+        }
+        recipes = dict.fromkeys(entrant.recipe for entrant in entrants.values())
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            Workers(1) as workers,
+            stage(recipes, Path(scratch, "bots"), workers, print) as staged,
+        ):
+            limits = LimitSettings(turn_ms=60_000)  # no search is cut short by the clock
+            seats = {bot: make_seat(entrant, staged, limits, reuse=True) for bot, entrant in entrants.items()}
+
+            def play(*line_up, seed=1, **options):
+                board = make_board(game, None, len(line_up), options)
+                spec = MatchSpec("m", game, board.options, None, seed, [seats[bot] for bot in line_up])
+                (outcome,) = workers.perform([spec])
+                record = match_record(game, outcome)
+                assert not record.faults
+                assert not any(seat.stray or seat.restart for seat in record.seats)
+                return record
+
+            yield play
+
+    return seat_bots

@@ -1,0 +1,141 @@
+"""The twenty kits. Each game is one test, so that its kits are built once however the tests are shared out."""
+
+import json
+import re
+import runpy
+import shlex
+import subprocess
+
+import pytest
+from harness import write
+from toolbox import need
+
+import arena
+from arena.match.replay import Replay
+from arena.registry import kits
+
+LANGUAGES = ("python", "javascript", "cpp", "java")
+# The options of a match that is long enough to be won, and other tables as seats and options.
+GAMES = {
+    "tron": ({}, [(4, {})]),
+    "pacman": ({"max_turns": 240}, [(2, {"preset": "classic", "max_turns": 20})]),
+    "ants": ({"min_area": 400, "max_area": 400, "max_turns": 120}, [(3, {"max_turns": 10})]),
+    "bomberman": ({"max_turns": 150}, []),
+    "tetris": ({}, [(1, {"max_turns": 15}), (3, {"preset": "guideline", "max_turns": 15})]),
+}
+
+
+def need_toolchains():
+    need("node"), need("c++", "g++", "clang++"), need("javac")
+
+
+def moves(record):
+    return [step for chunk in Replay(record.replay).chunks() for step in chunk.actions]
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_each_kit_passes_the_check_and_beats_random(command, table, game):
+    need_toolchains()
+    assert tuple(kits(game)) == LANGUAGES
+    for language in LANGUAGES:
+        command("new", game, language, "--lang", language)
+        report = command("check", game, language, "--option", "max_turns=4", "--turn-ms", "60000")
+        assert not re.search("warning|not tried", report, re.IGNORECASE), report
+    duel, others = GAMES[game]
+    with table(game, [*LANGUAGES, "random"]) as play:
+        records = {language: [play(language, "random", **duel)] for language in LANGUAGES}
+        for language, played in records.items():
+            assert [seat.rank for seat in played[0].seats] == [1, 2], language
+            replay = Replay(played[0].replay)
+            assert replay.ending.logs[0].endswith("Playing seat 0 of 2\n")
+            assert next(replay.chunks()).debug[0][2].note
+            played += [play(*["random"] * (seats - 1), language, **options) for seats, options in others]
+    # These three share their dice, so they must agree move for move.
+    javascript, cpp, java = ([*map(moves, records[language])] for language in LANGUAGES[1:])
+    assert javascript == cpp == java
+
+
+def test_the_tetris_kit_stays_legal_with_its_stack_at_the_ceiling(command):
+    command("new", "tetris", "kit")
+
+    class Reckless(runpy.run_path("kit/bot.py")["MyBot"]):
+        def cost(self, cells, x, y):
+            return 0  # the dice choose among all its placements
+
+    for seed in range(40):
+        game = arena.make_game("tetris", seats=1, seed=seed, preset=("guideline", "quest")[seed < 4])
+        bot = Reckless()
+        start = {"game": "tetris", "seat": 0, "seats": 1, "seed": seed, "setup": game.setup(0), "params": {}}
+        bot._begin(start | {"limits": {"start_ms": 1}}, {})
+        while game.to_move():
+            game.step({0: bot.act(game.observe(0))})
+        assert game.result().reason == "top-out"
+
+
+ECHOES = {
+    "javascript": """
+        const { Bot, run } = require("./arena.js");
+        run(class extends Bot {
+          act(seen) { console.log("chatter"); this.debug("é", { cells: [[1, 2, 0.5]] }); return [seen, this.params]; }
+        });
+        """,
+    "cpp": """
+        #include "arena.hpp"
+        struct Echo : Bot {
+          Json act(const Json& seen) override {
+            std::puts("chatter");
+            debug("é", Json::list({Json::list({1, 2, 0.5})}));
+            return Json::list({seen, params});
+          }
+        };
+        int main() { return Bot::run<Echo>(); }
+        """,
+    "java": """
+        import java.util.List;
+        public class MyBot extends Bot {
+            public Object act(Json seen) {
+                System.out.println("chatter");
+                debug("é", List.of(List.of(1, 2, 0.5)), List.of());
+                return List.of(seen, params);
+            }
+            public static void main(String[] arguments) throws Exception { run(MyBot::new); }
+        }
+        """,
+}
+
+
+@pytest.mark.parametrize("language", ECHOES)
+def test_a_loop_carries_any_json_both_ways_and_keeps_prints_out_of_it(command, here, language):
+    need_toolchains()
+    command("new", "tron", ".", "--lang", language)
+    write(here / kits("tron")[language].files[0].rpartition("/")[2], ECHOES[language])
+    keys = dict(re.findall(r"(?m)^(\w+): (.*)", (here / "bot.yaml").read_text()))
+    if "build" in keys:
+        subprocess.run([*shlex.split(keys["build"].replace("-O2", "-Werror"))], check=True)
+    value = {
+        'a "key", with: all\\': ["", "é€😀", "\0\b\f\n\r\t/\x7f\u2028", "[{,:}]"],
+        "numbers": [0, -7, 2**31 - 1, 10**15 - 1, 0.1, -2.5e-7, 1e300],
+        "rest": [True, False, None, [], {}, [[{"": {}}]]],
+    }
+    start = {
+        "game": "tron",
+        "seat": 0,
+        "seats": 2,
+        "seed": 2**31 - 1,
+        "limits": {"start_ms": 9},
+        "setup": None,
+    }
+    lines = [
+        json.dumps({"type": "start", "params": value, **start}),
+        json.dumps({"type": "news"}),
+        json.dumps({"type": "turn", "turn": 7, "turn_ms": 9, "observation": value}, ensure_ascii=False),
+        json.dumps({"type": "end", "result": {}, "observation": None}),
+    ]
+    done = subprocess.run(
+        shlex.split(keys["command"]), input="\n".join([*lines, ""]).encode(), capture_output=True, check=True
+    )
+    ready, answer = map(json.loads, done.stdout.splitlines())
+    assert ready == {"ready": True, "reuse": True}
+    assert (answer["action"], answer["turn"]) == ([value, value], 7)
+    assert (answer["debug"]["note"], answer["debug"]["cells"]) == ("é", [[1, 2, 0.5]])
+    assert done.stderr.endswith(b"chatter\n")
