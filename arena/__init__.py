@@ -3,6 +3,8 @@
 Every bot that uses the SDK imports this package, so its names load only when they are used.
 """
 
+from __future__ import annotations
+
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 

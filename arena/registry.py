@@ -103,14 +103,16 @@ def kits(game: str) -> dict[str, Kit]:
     return {name: msgspec.convert(keys, Kit) for point in points for name, keys in _load(point).items()}
 
 
+def protocols() -> list[str]:
+    return sorted(name.lower() for name in _entry_points().select(group="arena.adapters").names)
+
+
 @cache
 def adapter(protocol: str) -> Adapter:
-    points = _entry_points().select(group="arena.adapters")
-    for point in points.select(name=protocol):
-        return msgspec.convert(_load(point), Adapter)
-    raise InputError(
-        f"unknown protocol {protocol!r}. {suggest(protocol, [OWN_PROTOCOL, *sorted(points.names)])}"
-    )
+    for point in _entry_points().select(group="arena.adapters"):
+        if point.name.lower() == protocol:
+            return msgspec.convert(_load(point), Adapter)
+    raise InputError(f"unknown protocol {protocol!r}. {suggest(protocol, [OWN_PROTOCOL, *protocols()])}")
 
 
 def script_of(module: str) -> Path:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from arena.config.sources import is_bot_material
 from arena.errors import InputError
-from arena.registry import Adapter, adapter
+from arena.registry import Adapter, adapter, protocols
 
 _FRAMEWORK_DEPTH = 4
 
@@ -30,6 +30,20 @@ def usable_adapter(protocol: str) -> Adapter:
                 f"Run `pip install {module}`, or install Arena with its extra [{extra}]."
             )
     return found
+
+
+def evident_protocol(path: Path) -> str | None:
+    """That of a bot which has its contest's usual name, and lies in a copy of the contest's framework."""
+    for protocol in protocols():
+        known = adapter(protocol)
+        candidates = (
+            [path / name for name in known.loads] if path.is_dir() else [path] * (path.name in known.loads)
+        )
+        if known.framework_file and any(
+            each.is_file() and each.with_name(known.framework_file).is_file() for each in candidates
+        ):
+            return protocol
+    return None
 
 
 def check_fit(protocol: str, game: str, options: Mapping[str, Any] | None = None) -> None:

@@ -20,7 +20,13 @@ from arena.config.launching import (
     programs,
 )
 from arena.config.mentions import Mentions
-from arena.config.protocols import Framework, find_framework, find_loaded_file, usable_adapter
+from arena.config.protocols import (
+    Framework,
+    evident_protocol,
+    find_framework,
+    find_loaded_file,
+    usable_adapter,
+)
 from arena.config.references import Reference, python_path, references
 from arena.config.settings import BotFile, overlay
 from arena.config.sources import BOT_FILE, expand, folder_files, follow, is_bot_material
@@ -126,6 +132,8 @@ def _make_recipe(
     home = base if path is None else path if is_folder else path.parent
     keys = _with_bot_file(given, home if is_folder else None, base, may_have)
     protocol = None if (keys.protocol or OWN_PROTOCOL).lower() == OWN_PROTOCOL else str(keys.protocol).lower()
+    if path and not keys.protocol and keys.command is None:
+        protocol = evident_protocol(path)
     loads = usable_adapter(protocol).loads if protocol else []
     build = command_words(keys.build, "build") if keys.build else ()
     products = around.ignored_in(home) if build else set()

@@ -23,12 +23,14 @@ class Program(Struct, frozen=True):
     folder: str
     environment: dict[str, str] = {}
     """Variables to set beyond Arena's own."""
-    copied: tuple[str, str] | None = None
-    """The root of the copy that runs, and the folder that it was taken from."""
+    copied: dict[str, str] = {}
+    """For each folder of the copy that runs, the one that it was taken from."""
 
     def as_authored(self, text: str) -> str:
         """Make the paths in a traceback lead to the files that the author edits."""
-        return text.replace(*self.copied) if self.copied else text
+        for copy, original in self.copied.items():
+            text = text.replace(copy, original)
+        return text
 
 
 class Seat(Struct, frozen=True):

@@ -120,11 +120,12 @@ def _adapted(recipe: Recipe, program: Program, root: Path) -> Program:
         return program
     wrapper = adapter(recipe.protocol)
     python, *arguments = program.command if wrapper.loads else [sys.executable, *program.command]
-    environment = dict(program.environment)
+    environment, copied = dict(program.environment), dict(program.copied)
     if recipe.framework:
-        environment["ARENA_FRAMEWORK"] = str(framework_copy(recipe.framework, root))
+        environment["ARENA_FRAMEWORK"] = folder = str(framework_copy(recipe.framework, root))
+        copied[folder] = str(recipe.framework.folder)
     command = [python, str(script_of(wrapper.module)), *arguments]
-    return structs.replace(program, command=command, environment=environment)
+    return structs.replace(program, command=command, environment=environment, copied=copied)
 
 
 def _program(recipe: Recipe, words: tuple[str, ...], root: Path) -> Program:
@@ -145,7 +146,7 @@ def _program(recipe: Recipe, words: tuple[str, ...], root: Path) -> Program:
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(shelf), search_path]))
     # Scripts that call `python` find the same one.
     environment["PATH"] = os.pathsep.join([os.path.dirname(python), os.environ.get("PATH", os.defpath)])
-    return Program(command, str(root / recipe.home), environment, (f"{root}/", recipe.shown_root()))
+    return Program(command, str(root / recipe.home), environment, {f"{root}/": recipe.shown_root()})
 
 
 def _build_key(recipe: Recipe, code: str) -> str:

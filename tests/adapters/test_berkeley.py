@@ -325,5 +325,12 @@ def test_a_tournament_starts_each_team_afresh_and_blames_an_illegal_move_on_the_
     assert "is not a move. Agent" in done.stdout
 
 
+def test_a_team_in_the_courses_folder_needs_no_settings(here):
+    write_framework()
+    write_team("course/myTeam.py")
+    for bot in ("course/myTeam.py", "course"):
+        assert "turn limit" in arena("play", "pacman", bot, "random", "--option", "max_turns=2").stdout
+
+
 def test_the_adapter_has_no_syntax_that_an_old_python_lacks():
     assert ast.parse(ADAPTER.read_text(), feature_version=(3, 8)).body

@@ -34,11 +34,14 @@ def moves(record):
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_each_kit_passes_the_check_and_beats_random(command, table, game):
+def test_each_kit_passes_the_check_and_beats_random(command, table, here, game):
     need_toolchains()
     assert tuple(kits(game)) == LANGUAGES
     for language in LANGUAGES:
         command("new", game, language, "--lang", language)
+        if game != "tron":  # all games share the build command, so one of them pays for the optimiser
+            settings = here / language / "bot.yaml"
+            settings.write_text(settings.read_text().replace("-O2", "-O0"))
         report = command("check", game, language, "--option", "max_turns=4", "--turn-ms", "60000")
         assert not re.search("warning|not tried", report, re.IGNORECASE), report
     duel, others = GAMES[game]
