@@ -70,8 +70,9 @@ def _note(absence: str, conduct: Conduct, matches: int) -> str:
     """Why a bot has no sound match at all."""
     if absence:
         return "absent: " + absence.partition("\n")[0]
-    if conduct.example and conduct.faults.total() >= matches:
-        return "a fault in every match, such as " + describe_fault(conduct.example.fault).partition("\n")[0]
+    # A match against an absent bot is won unplayed, even by a bot that cannot start.
+    if conduct.example and (conduct.faults.total() >= matches or not conduct.turn_ms.weight):
+        return "no match without a fault, such as " + describe_fault(conduct.example.fault).partition("\n")[0]
     return ""
 
 

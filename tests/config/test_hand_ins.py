@@ -190,5 +190,10 @@ def test_a_class_gets_one_table_and_a_late_hand_in_plays_only_its_own_matches(he
     assert "cannot be unpacked" in rows["cut"]["note"]
     assert "SyntaxError" in rows["typo"]["note"]
     assert "in/typo.zip/typo/helper.py" in (here / "results/class/report.html").read_text()
+    write(here / "all.yaml", "game: tron\nrounds: 1\nbots: [random, in/typo.zip, in/c*.zip]")
+    arena("run", "all.yaml")
+    assert (
+        "SyntaxError" in {row["bot"]: row for row in read_csv("results/all/leaderboard.csv")}["typo"]["note"]
+    )
     hand_in("late")
     assert "Played 2 matches and reused 8" in arena("run", "class.yaml").stderr
