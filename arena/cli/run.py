@@ -11,7 +11,10 @@ from arena.cli import options as shared
 @shared.workers
 @click.option("--dry-run", is_flag=True, help="Only say how many matches would be played and reused.")
 @shared.fresh
-def run(file: str, out: str | None, workers: int | None, dry_run: bool, fresh: bool) -> None:
+@click.option("--retry-faults", is_flag=True, help="Play again the matches with a fault or an absent bot.")
+def run(
+    file: str, out: str | None, workers: int | None, dry_run: bool, fresh: bool, retry_faults: bool
+) -> None:
     """Play the tournament in FILE and export its tables.
 
     Stored matches are reused, so the same command resumes a stopped run, adds rounds or an
@@ -20,7 +23,7 @@ def run(file: str, out: str | None, workers: int | None, dry_run: bool, fresh: b
     from arena.report.terminal import show_summary
     from arena.runner.tournament import TournamentRun
 
-    tournament = TournamentRun(file, out)
+    tournament = TournamentRun(file, out, retry_faults=retry_faults)
     if dry_run:
         counts = tournament.count(fresh=fresh)
         click.echo(f"Would play {counts.total - counts.reused} matches and reuse {counts.reused}.")

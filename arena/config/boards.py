@@ -25,6 +25,8 @@ class Board(Struct, frozen=True):
     """All of them, with the preset's defaults."""
     rules_hash: str
     """Covers the game, its rules version and the options."""
+    path: Path | None
+    given_options: Mapping[str, Any]
 
 
 class OptionError(InputError):
@@ -44,7 +46,7 @@ def make_board(game: str, path: Path | None, seats: int | None, options: Mapping
     # An option at its default is left out of the hash, so that a release can add one and replay nothing.
     rules_hash = hash_text(game, engine.rules_version, to_builtins(resolved))
     name = path.name.encode(errors="replace").decode() if path else RANDOM_MAP
-    return Board(name, text, hash_text(text), seats, structs.asdict(resolved), rules_hash)
+    return Board(name, text, hash_text(text), seats, structs.asdict(resolved), rules_hash, path, options)
 
 
 def _as_meant(game: str, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -11,8 +11,8 @@ from arena.console.watching import Viewer, print_scenes
 from arena.errors import InputError
 from arena.match.inputs import resend_inputs
 from arena.match.live import LiveSpec
+from arena.report.match_text import show_match
 from arena.report.played import PlayedMatch
-from arena.report.terminal import show_match
 from arena.report.text import printable
 from arena.runner.messages import say
 from arena.runner.single import Table, match_record

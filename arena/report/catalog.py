@@ -7,7 +7,7 @@ from importlib import import_module
 from msgspec import structs, to_builtins
 
 from arena.registry import builtin_bots, game_class, game_names, script_of
-from arena.report.terminal import show_table
+from arena.report.grid import show_table
 
 
 def show_games() -> None:

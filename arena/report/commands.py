@@ -1,8 +1,16 @@
-"""Settings as the flags of a command that Arena suggests."""
+"""The commands that Arena suggests."""
 
 import json
-from collections.abc import Mapping
+import os
+import shlex
+from collections.abc import Mapping, Sequence
 from typing import Any
+
+from arena.config.boards import Board
+from arena.config.entrants import Entrant
+from arena.config.tournament import Event
+
+_FILE_ONLY_KEYS = ("command", "build", "python", "files", "protocol", "framework", "limits")
 
 
 def flags(**given: object) -> list[str]:
@@ -15,6 +23,29 @@ def flags(**given: object) -> list[str]:
 
 def option_flags(options: Mapping[str, Any]) -> list[str]:
     return [word for key, value in options.items() for word in flags(option=f"{key}={_spelled(value)}")]
+
+
+def match_command(event: Event, board: Board, seed: int, seating: Sequence[str]) -> str | None:
+    """The `arena play` for a match of a tournament, if a command line can say all that defines it."""
+    entrants = {entrant.name: entrant for entrant in event.entrants}
+    bots = [_bot_text(entrants[name]) for name in seating]
+    if None in bots or event.on_fault != "last":
+        return None
+    words = ["arena", "play", event.game, *map(str, bots), *option_flags(board.given_options)]
+    words += flags(seed=seed, map=board.path and os.path.relpath(board.path))
+    if event.limits:
+        words += flags(turn_ms=event.limits.turn_ms, bank_ms=event.limits.bank_ms)
+    return shlex.join(words)
+
+
+def _bot_text(entrant: Entrant) -> str | None:
+    entry = entrant.entry
+    if not entrant.recipe or any(getattr(entry, key) for key in _FILE_ONLY_KEYS):
+        return None
+    text = os.path.join(".", os.path.relpath(entrant.path)) if entrant.path else entry.builtin or entrant.name
+    text += f"@{entrant.revision.commit[:12]}" if entrant.revision else ""
+    params = ",".join(f"{key}={_spelled(value)}" for key, value in (entry.params or {}).items())
+    return f"{text}:{params}" if params else text
 
 
 def _spelled(value: Any) -> str:

@@ -67,7 +67,9 @@ def _event_rows(event: EventSummary) -> Iterator[Cells]:
 
 
 def _note(absence: str, conduct: Conduct, matches: int) -> str:
-    """Why a bot has no sound match at all."""
+    """Why a bot is absent, or has no sound match at all."""
+    if given_up := conduct.examples.get("absent"):
+        absence = absence or given_up.fault.message
     if absence:
         return "absent: " + absence.partition("\n")[0]
     # A match against an absent bot is won unplayed, even by a bot that cannot start.

@@ -1,17 +1,11 @@
-"""Results as tables for a person at a terminal."""
+"""A run's results as tables for a person at a terminal."""
 
-import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from textwrap import indent
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
 from arena.config.tournament import OVERALL
-from arena.report.faults import describe_fault
-from arena.report.played import PlayedMatch
+from arena.report.faults import describe_fault, describe_stray
+from arena.report.grid import number_text, show_table
 from arena.report.summary import EventSummary, Summary
 from arena.report.text import printable
 from arena.stats.records import Row, Standings
@@ -19,23 +13,6 @@ from arena.stats.records import Row, Standings
 _COUNTED_WIN_TABLE = 8
 _LARGEST_WIN_TABLE = 24
 _BOUNDS = {"lower": "≥", "upper": "≤", "": ""}
-
-
-def show_table(
-    title: str, headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: Sequence[int]
-) -> None:
-    """Print a table at its full width. The columns in `left` hold text, and the others numbers."""
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    for index, header in enumerate(headers):
-        table.add_column(Text(printable(header)), justify="left" if index in left else "right", no_wrap=True)
-    for row in rows:
-        table.add_row(*(Text(printable(str(cell))) for cell in row))
-    # Wider than any table: cutting figures short would be worse than the terminal's own wrapping.
-    console = Console(file=sys.stdout, width=10_000, highlight=False)
-    with console.capture() as drawn:
-        heading, *rest = printable(title).split("\n")
-        console.print(Text("\n").join([Text(heading, style="bold"), *map(Text, rest)]), table)
-    print("\n".join(line.rstrip() for line in drawn.get().splitlines()), end="\n\n")
 
 
 def show_summary(summary: Summary, game: str | None = None) -> None:
@@ -135,40 +112,16 @@ def _show_conduct(event: EventSummary) -> None:
             counts = ", ".join(f"{count:,} {status}" for status, count in conduct.faults.most_common())
             heading = f"Faults of {row.bot}: {counts}. For example, in match {conduct.example.match}:"
             print(printable(f"{heading}\n{indent(describe_fault(conduct.example.fault), '  ')}\n"))
+            if (absent := conduct.examples.get("absent")) and absent != conduct.example:
+                print(printable(f"  {describe_fault(absent.fault)}\n"))
         if conduct.stray:
-            print(_describe_stray(row.bot, conduct.stray), end="\n\n")
+            print(describe_stray(row.bot, conduct.stray), end="\n\n")
         if conduct.restart:
             print(
                 printable(
                     f"{row.bot} was restarted between matches, which is no fault. It {conduct.restart}\n"
                 )
             )
-
-
-def _describe_stray(bot: str, line: str) -> str:
-    return printable(
-        f"{bot} printed stray lines to stdout, such as {line!r}. That is no fault, but logs belong on stderr."
-    )
-
-
-def show_match(match: PlayedMatch, title: str) -> None:
-    rows = (
-        [index, s.bot, s.rank, s.score, s.status, number_text(s.mean_ms, ".1f"), number_text(s.max_ms, ".1f")]
-        for index, s in enumerate(match.seats)
-    )
-    show_table(title, ["Seat", "Bot", "Rank", "Score", "Status", "Mean ms", "Max ms"], rows, left=[1, 4])
-    for fault in match.faults:
-        print(
-            printable(
-                f"{match.seats[fault.seat].bot} (seat {fault.seat}): {describe_fault(fault, stderr=False)}"
-            )
-        )
-    for bot, line in {seat.bot: seat.stray for seat in match.seats if seat.stray}.items():
-        print(_describe_stray(bot, line))
-
-
-def number_text(value: float | None, form: str) -> str:
-    return "" if value is None else format(value, form)
 
 
 def _interval(low: float | None, high: float | None, form: str) -> str:

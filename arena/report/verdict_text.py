@@ -5,7 +5,7 @@ from textwrap import indent
 
 from arena.match.spec import Fault
 from arena.report.faults import describe_fault
-from arena.report.terminal import number_text, show_table
+from arena.report.grid import number_text, show_table
 from arena.report.text import printable
 from arena.report.verdict import Baseline, Regression, Side
 

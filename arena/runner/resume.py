@@ -51,3 +51,10 @@ def members(store: StoreReader, schedules: Sequence[Schedule]) -> Iterator[tuple
         for number, match_id, round, map_hash, seating in store.all_matches(schedule.event.game)
         if (board := schedule.recognise(match_id, round, map_hash, seating)) is not None
     )
+
+
+def reusable(store: StoreReader, schedules: Sequence[Schedule], *, faultless: bool) -> int:
+    """The number of planned matches that are stored, without a change to the store."""
+    if (planned := changed_members(store, schedules)) is None:
+        return store.current_count(faultless=faultless)
+    return sum(not (faultless and store.faults(match_id)) for _, match_id, _ in planned)

@@ -13,6 +13,7 @@ from time import monotonic
 from typing import Self
 
 from arena.errors import ArenaError, InputError
+from arena.match.spec import MatchSpec
 from arena.runner.jobs import LENGTH_BYTES, Job, News, Outcome, Trouble, decode_outcome, pack_job
 
 MAX_TRIES = 4
@@ -131,8 +132,9 @@ class Workers:
         for slot in sorted(slots, key=lambda slot: not slot.jobs):
             slot.end(0 if slot.jobs else _CLOSING_SECONDS)
 
-    def perform(self, jobs: Iterable[Job], *, deadline: float | None = None) -> Iterator[Outcome]:
-        """Yield each job's outcome as it comes. Jobs are drawn only as they can be started.
+    def perform(self, jobs: Iterable[Job | None], *, deadline: float | None = None) -> Iterator[Outcome]:
+        """Yield each job's outcome as it comes. Jobs are drawn only as they can be started, and None
+        means that the next must wait for an outcome.
 
         A job that the machine fails is tried again; if that goes on, `ArenaError` says why. At the
         `deadline`, by `monotonic`, it returns with jobs unfinished, and only `close` may follow.
@@ -143,7 +145,12 @@ class Workers:
         def retry(job: Job, cause: str) -> None:
             tries[job.id] += 1
             if tries[job.id] >= MAX_TRIES:
-                raise ArenaError(f"{job.id} failed {MAX_TRIES} times, through no fault of a bot: {cause}")
+                bots = (
+                    f" ({' v '.join(seat.bot for seat in job.seats)})" if isinstance(job, MatchSpec) else ""
+                )
+                raise ArenaError(
+                    f"{job.id}{bots} failed {MAX_TRIES} times, through no fault of a bot: {cause}"
+                )
             again.append(job)
 
         while deadline is None or monotonic() < deadline:

@@ -11,10 +11,11 @@ import msgspec
 from arena.config.sources import STORE_FILE
 from arena.errors import InputError
 from arena.match.replay import Replay
-from arena.match.spec import Fault, SeatResult
+from arena.match.spec import Fault, SeatResult, Status
 from arena.store.database import connect, explained, has_tables
 from arena.store.schema import Plan, Slot, StoredMatch
 
+FAULTLESS = "match NOT IN (SELECT match FROM faults)"
 _decode_seats = msgspec.json.Decoder(list[SeatResult]).decode
 
 
@@ -26,14 +27,29 @@ class StoreReader:
         row = self._connection.execute("SELECT plan FROM plan").fetchone()
         return msgspec.json.decode(row[0], type=Plan) if row else None
 
-    def current_count(self) -> int:
-        return int(self._connection.execute("SELECT count(*) FROM current_matches").fetchone()[0])
+    def current_count(self, *, faultless: bool = False) -> int:
+        query = f"SELECT count(*) FROM current_matches WHERE {FAULTLESS if faultless else 1}"
+        return int(self._connection.execute(query).fetchone()[0])
 
     def state(self) -> tuple[object, ...]:
         """Cheap to read, and different after any write. The last match tells one store from the next."""
         plan = self._connection.execute("SELECT plan FROM plan").fetchone()
         last = self._connection.execute("SELECT * FROM matches ORDER BY number DESC LIMIT 1").fetchone()
         return plan, last, self.current_count()
+
+    def has_faults(self, status: Status) -> bool:
+        query = "SELECT 1 FROM faults WHERE instr(faults, ?) LIMIT 1"
+        return bool(self._connection.execute(query, (f'"status":"{status}"',)).fetchone())
+
+    def seats_as_played(self, event: int) -> Iterator[list[SeatResult]]:
+        """Those of each of an event's matches, in the order in which they ended."""
+        query = (
+            "SELECT seats FROM matches WHERE number IN (SELECT match FROM current_matches WHERE event = ?)"
+        )
+        return (
+            _decode_seats(seats)
+            for (seats,) in self._connection.execute(f"{query} ORDER BY number", (event,))
+        )
 
     def current_matches(self, event: int) -> Iterator[StoredMatch]:
         """In an order that does not depend on which match finished first."""

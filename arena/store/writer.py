@@ -16,7 +16,7 @@ from arena.config.sources import STORE_FILE, WORK_FOLDER
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchRecord
 from arena.store.database import connect, explained, has_tables
-from arena.store.reader import StoreReader
+from arena.store.reader import FAULTLESS, StoreReader
 from arena.store.schema import TABLES, Plan, Slot
 
 _LOCAL_FILESYSTEMS = ("ext", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "tmpfs", "overlay", "apfs", "hfs")
@@ -32,8 +32,9 @@ class StoreWriter(StoreReader):
                 rows = ((*slot, match_id, number) for slot, match_id, number in members)
                 connection.executemany("INSERT INTO current_matches VALUES (?, ?, ?, ?, ?)", rows)
 
-    def played(self, slot: Slot) -> set[str]:
+    def played(self, slot: Slot, *, faultless: bool = False) -> set[str]:
         query = "SELECT id FROM current_matches WHERE event = ? AND round = ? AND board = ?"
+        query += f" AND {FAULTLESS}" * faultless
         return {match_id for (match_id,) in self._connection.execute(query, slot)}
 
     def cut_off(self, slot: Slot) -> None:
@@ -44,23 +45,22 @@ class StoreWriter(StoreReader):
             )
 
     def add(self, slot: Slot, game: str, map_hash: str, seed: int, record: MatchRecord) -> None:
-        """A match and its replay, in one transaction."""
+        """A match and its replay, in one transaction. It replaces a match with the same id."""
         setting = (record.id, game, map_hash, slot.round, seed)
         outcome = (record.turns, record.reason, record.start_hash, record.moves_hash, _json(record.seats))
         with self._connection as connection:
-            # Two events of one file may share a match.
-            added = connection.execute(
-                "INSERT OR IGNORE INTO matches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", setting + outcome
-            )
-            if added.rowcount:
-                connection.execute("INSERT INTO replays VALUES (?, ?)", (added.lastrowid, record.replay))
-                if record.faults:
-                    connection.execute(
-                        "INSERT INTO faults VALUES (?, ?)", (added.lastrowid, _json(record.faults))
-                    )
+            known = connection.execute("SELECT number FROM matches WHERE id = ?", (record.id,)).fetchone()
+            number = connection.execute(
+                "REPLACE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (known and known[0], *setting, *outcome),
+            ).lastrowid
+            connection.execute("REPLACE INTO replays VALUES (?, ?)", (number, record.replay))
+            if record.faults:
+                connection.execute("REPLACE INTO faults VALUES (?, ?)", (number, _json(record.faults)))
+            elif known:
+                connection.execute("DELETE FROM faults WHERE match = ?", known)
             connection.execute(
-                "INSERT INTO current_matches SELECT ?, ?, ?, id, number FROM matches WHERE id = ?",
-                (*slot, record.id),
+                "REPLACE INTO current_matches VALUES (?, ?, ?, ?, ?)", (*slot, record.id, number)
             )
 
 
