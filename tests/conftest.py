@@ -1,4 +1,15 @@
+import compileall
+import re
+
 import pytest
+from harness import ROOT
+
+
+def pytest_configure(config):
+    # The tests start thousands of processes, and under PYTHONDONTWRITEBYTECODE each would compile Arena anew.
+    if not hasattr(config, "workerinput"):
+        for folder in ("arena", "games", "bots"):
+            compileall.compile_dir(ROOT / folder, quiet=2, rx=re.compile("/kits/.*/"))
 
 
 @pytest.fixture

@@ -48,7 +48,7 @@ def play(
     from arena.console.playing import check_playable
     from arena.console.showing import attend, show_ending
     from arena.pages.replay import replay_page
-    from arena.report.export import check_writable, write_file
+    from arena.report.files import check_writable, write_file
     from arena.runner.single import is_person, set_table
 
     if any(map(is_person, bots)):

@@ -79,7 +79,7 @@ def regress(json_file: Path | None, junit_file: Path | None, bisect: bool, **arg
     between the bounds passes half the time. With --mode improvement the bounds are 0 and +30, and
     FAIL means that no gain was shown.
     """
-    from arena.report.export import check_writable, forget_output, write_file
+    from arena.report.files import check_writable, forget_output, write_file
     from arena.report.verdict_files import as_json, as_junit
     from arena.report.verdict_text import show_verdict
     from arena.runner.regression import regress as run_test

@@ -26,7 +26,7 @@ def replay(folder: Path, match_id: str, watch: bool, html: Path | None, inputs: 
     from arena.console.showing import print_inputs, show_ending, watch_again
     from arena.errors import InputError
     from arena.pages.replay import replay_page
-    from arena.report.export import check_writable, write_file
+    from arena.report.files import check_writable, write_file
     from arena.report.played import PlayedMatch
 
     if watch and inputs is not None:

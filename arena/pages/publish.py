@@ -25,7 +25,7 @@ from arena.pages.addresses import (
 )
 from arena.pages.report import Setting
 from arena.pages.site import PAGE_SIZE, Site, listings_of, page_count
-from arena.report.export import check_writable, write_file
+from arena.report.files import check_writable, write_file
 from arena.store.schema import StoredMatch
 
 _SITE_MARK = f"{OUTPUT_MARK} for a site; the next export replaces this file"

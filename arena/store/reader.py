@@ -35,7 +35,7 @@ class StoreReader:
         """Cheap to read, and different after any write. The last match tells one store from the next."""
         plan = self._connection.execute("SELECT plan FROM plan").fetchone()
         last = self._connection.execute("SELECT * FROM matches ORDER BY number DESC LIMIT 1").fetchone()
-        return plan, last, self.current_count()
+        return plan, last, self.current_count(), self.current_count(faultless=True)
 
     def has_faults(self, status: Status) -> bool:
         query = "SELECT 1 FROM faults WHERE instr(faults, ?) LIMIT 1"
