@@ -56,7 +56,7 @@ def start_line(
         "seats": seats,
         "seed": hash_number("bot", match_seed, seat) % 2**31,
         "params": params,
-        "limits": limits,
+        "limits": {"start_ms": limits.start_ms, "turn_ms": limits.turn_ms, "bank_ms": limits.bank_ms},
         "setup": setup,
     }
     return _encode(message) + b"\n"

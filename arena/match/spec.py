@@ -8,12 +8,14 @@ Status: TypeAlias = Literal["ok", "timeout", "crash", "illegal", "protocol", "me
 OnFault: TypeAlias = Literal["last", "rules"]
 
 
-class Limits(Struct, frozen=True, omit_defaults=True):
+class Limits(Struct, frozen=True):
     start_ms: int
     """From the `start` message to `ready`, the launch of the process included."""
     turn_ms: int
     bank_ms: int
     """For the whole match; it pays for what a turn takes beyond `turn_ms`."""
+    memory_mb: int = 2048
+    """Resident memory of the bot's whole process tree, in MiB."""
 
 
 class Program(Struct, frozen=True):

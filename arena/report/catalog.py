@@ -6,6 +6,7 @@ from importlib import import_module
 
 from msgspec import structs, to_builtins
 
+from arena.config.entrants import default_limits
 from arena.registry import builtin_bots, game_class, game_names, script_of
 from arena.report.grid import show_table
 
@@ -30,7 +31,7 @@ def show_game(game: str) -> None:
     ]
     headers = ["Option", "Default", *["With another preset"] * len(others)]
     show_table(_heading(game), headers, options, left=range(len(headers)))
-    show_table("Limits", ["Limit", "Default"], structs.asdict(engine.time_limits).items(), left=[0])
+    show_table("Limits", ["Limit", "Default"], structs.asdict(default_limits(game)).items(), left=[0])
     show_table("Built-in bots", ["Bot", "How it plays", "Params"], _bots(game), left=[0, 1, 2])
 
 
