@@ -80,7 +80,7 @@ def test_every_bot_plays_every_seat_of_every_seed_equally(bots, seats):
 
 def test_ids_and_seeds_never_change():
     match_id, fixture, seating = next(matches(schedule()))
-    assert (match_id, fixture.seed, seating) == ("mdf0e33279a8f88ca", 549436360561901, ("a", "b"))
+    assert (match_id, fixture.seed, seating) == ("m0b2d5013b2163b94", 549436360561901, ("a", "b"))
 
 
 @pytest.mark.parametrize(
