@@ -7,9 +7,9 @@ from time import monotonic
 
 from msgspec import Struct
 
-from arena.match import proctree
+from arena.match import machine, proctree
 from arena.match.output import BotOutput
-from arena.match.process import BotError, launch
+from arena.match.process import GRACE, BotError, launch
 from arena.match.spec import Program
 
 BUILD_SECONDS = 900
@@ -43,6 +43,8 @@ def run_build(spec: BuildSpec) -> BuildRecord:
                 data = os.read(pipes[0], 1 << 16)
                 output.log(data)
                 pipes = pipes if data else []
+                if exited:  # what is left is in the pipe, unless a daemon goes on writing
+                    deadline = min(deadline, monotonic() + GRACE)
             elif exited:
                 break
         if child.poll() is None:
@@ -53,4 +55,5 @@ def run_build(spec: BuildSpec) -> BuildRecord:
         else:
             return BuildRecord(spec.id, None)
     log = spec.program.as_authored(output.log_text())
+    machine.rule_out_shortage(log, spec.program.folder)
     return BuildRecord(spec.id, "\n".join([cause, *log.splitlines()[-_SHOWN_LINES:]]))

@@ -17,6 +17,7 @@ class BotOutput:
         self._log = b""
         self._partial = b""
         self._partial_is_stray = False
+        self._follows_a_match = False
         self._recent_strays = b""
         self.last_reply = b""
         self.first_stray = ""
@@ -36,6 +37,8 @@ class BotOutput:
         if awaited:
             for index in range(self._partial_is_stray, len(lines)):
                 line = lines[index]
+                if self._follows_a_match and not self.last_reply and awaited.parse(line) is None:
+                    line = line[line.rfind(b"{") :]  # half a line may have come too late to be forgotten
                 if (
                     b"{" in line
                     and len(line) <= MAX_LINE_BYTES
@@ -61,6 +64,7 @@ class BotOutput:
 
     def forget_stdout(self) -> None:
         self._partial, self._partial_is_stray, self._recent_strays = b"", False, b""
+        self._follows_a_match = True
 
     def log(self, data: bytes) -> None:
         self._log = (self._log + data[-LOG_BYTES:])[-LOG_BYTES:]

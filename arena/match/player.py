@@ -1,9 +1,10 @@
 """One seat of one match: it speaks the protocol to a process, and keeps that seat's clock and fault."""
 
+from time import monotonic
 from typing import Any, Protocol
 
 from arena.games.interface import Game, Json, Result
-from arena.match import protocol
+from arena.match import machine, protocol
 from arena.match.output import BotOutput
 from arena.match.pool import BotPool
 from arena.match.process import BotError, BotProcess
@@ -11,6 +12,11 @@ from arena.match.replay import Chunk
 from arena.match.spec import Fault, MatchSpec, SeatResult, Status
 
 MAX_DEBUG_BYTES = 32 << 20
+LARGE_ACTION_BYTES = 32 << 10
+MAX_EXCESS_BYTES = 32 << 20
+"""What a seat's actions in one match may hold beyond `LARGE_ACTION_BYTES` each, since the replay keeps them."""
+_GROWING_SECONDS = 0.01
+"""After a reply that took this long, memory is measured at once: the match may end before the next look."""
 _KEPT_INPUT_BYTES = 64 << 10
 _KEPT_OUTPUT_BYTES = 4 << 10
 
@@ -28,14 +34,14 @@ class Player:
     def __init__(self, spec: MatchSpec, index: int, pool: BotPool) -> None:
         self._spec, self._pool = spec, pool
         self._seat = seat = spec.seats[index]
-        self._pool_key = (spec.game, seat.version)
+        self._pool_key: object = (spec.game, seat.version, seat.limits.memory_mb)
         self._process: BotProcess | None = None
         self._reusable = False
         self._turn_ms = seat.limits.turn_ms
         self._allowance = seat.limits.turn_ms / 1000
         self._bank = seat.limits.bank_ms / 1000
         self._turns, self._total_time, self._max_time = 0, 0.0, 0.0
-        self._debug_bytes = 0
+        self._debug_bytes = self._excess_bytes = 0
         self._sent = b""
         self._restart = ""
         self.index = index
@@ -67,7 +73,10 @@ class Player:
 
     def _greet(self, process: BotProcess) -> None:
         self._process, self.output = process, process.output
-        reply, _ = process.ask(self._sent, protocol.READY, self._seat.limits.start_ms / 1000, 0)
+        process.memory.limit_mb = self._seat.limits.memory_mb
+        reply, used = process.ask(self._sent, protocol.READY, self._seat.limits.start_ms / 1000, 0)
+        if used > _GROWING_SECONDS:
+            _check_memory(process, used)
         if reply.ready is not True:
             raise BotError("protocol", f"must answer the start message with {protocol.READY.example}.")
         self._reusable = self._seat.reuse and reply.reuse is True
@@ -77,10 +86,16 @@ class Player:
         assert self._process
         index, turn, bank_ms = self.index, game.turn + 1, int(self._bank * 1000 + 1e-6)
         self._sent = protocol.turn_line(turn, self._turn_ms, bank_ms, game.observe(index))
+        began = monotonic()
         try:
             answer, used = self._process.ask(self._sent, protocol.ANSWER, self._allowance, self._bank)
+            if used > _GROWING_SECONDS:
+                _check_memory(self._process, used)
+            if len(self.output.last_reply) > LARGE_ACTION_BYTES:
+                self._count_excess(answer.action, used)
         except BotError as error:
-            used = error.used
+            # A dead process has no CPU clock, which leaves the wall's.
+            used = error.used or min(monotonic() - began, self._allowance + self._bank)
             self.fail(turn, error.status, str(error))
         else:
             if answer.turn != turn and answer.turn is not None:
@@ -98,6 +113,15 @@ class Player:
         if used > self._allowance:
             self._bank = max(0.0, self._bank - (used - self._allowance))
 
+    def _count_excess(self, action: Json, used: float) -> None:
+        self._excess_bytes += max(0, (size := protocol.json_size(action)) - LARGE_ACTION_BYTES)
+        if self._excess_bytes > MAX_EXCESS_BYTES:
+            message = (
+                f"sent over {MAX_EXCESS_BYTES >> 20} MiB of oversized actions in one match, the last of "
+                f"{size >> 10} KiB. Send only what the rules need."
+            )
+            raise BotError("protocol", message, used)
+
     def _keep_debug(self, answer: protocol.Answer, turn: int, chunk: Chunk) -> None:
         self._debug_bytes += len(answer.debug)
         if self._debug_bytes > MAX_DEBUG_BYTES:
@@ -112,6 +136,8 @@ class Player:
         if self._process:
             self._pool.kill(self._process)
             self._process = None
+        if status in ("crash", "timeout") and self._seat.program:
+            self._rule_out_shortage(self._seat.program.folder)
         replied = status in ("illegal", "protocol")
         output = self.output.last_reply.decode(errors="replace") if replied else self.output.unanswered_text()
         self.fault = Fault(
@@ -123,6 +149,13 @@ class Player:
             output=output[-_KEPT_OUTPUT_BYTES:],
             stderr=self.log()[-_KEPT_OUTPUT_BYTES:],
         )
+
+    def _rule_out_shortage(self, folder: str) -> None:
+        try:
+            machine.rule_out_shortage(self.output.log_text(), folder)
+        except machine.ShortageError:
+            self._pool.retire_idle()  # which may leave room for the next try
+            raise
 
     def log(self) -> str:
         return self._as_authored(self.output.log_text())
@@ -152,3 +185,9 @@ class Player:
             self.output.first_stray,
             self._restart,
         )
+
+
+def _check_memory(process: BotProcess, used: float) -> None:
+    process.memory.look()
+    if process.memory.overrun:
+        raise BotError("memory", process.memory.overrun, used)

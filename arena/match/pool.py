@@ -1,6 +1,8 @@
 """Owns every bot process of one worker, and keeps a few idle ones for their next match."""
 
 from arena.match import proctree
+from arena.match.machine import ShortageError
+from arena.match.memory import MemoryWatch
 from arena.match.process import BotProcess
 from arena.match.spec import Program
 
@@ -13,10 +15,17 @@ class BotPool:
     def __init__(self) -> None:
         self._running: set[BotProcess] = set()
         self._idle: dict[BotProcess, object] = {}  # with their keys, the longest idle first
+        self._memory = MemoryWatch()
 
     def launch(self, program: Program) -> BotProcess:
-        process = self._start(program)
+        self._memory.start()
+        try:
+            process = self._start(program)
+        except ShortageError:
+            self.retire_idle()
+            process = self._start(program)
         self._running.add(process)
+        self._memory.gauges.add(process.memory)
         return process
 
     def _start(self, program: Program) -> BotProcess:
@@ -39,8 +48,14 @@ class BotPool:
         process.finish()
         self.kill(process)
 
+    def retire_idle(self) -> None:
+        """Give the machine back their processes and descriptors."""
+        for process in list(self._idle):
+            self.retire(process)
+
     def kill(self, process: BotProcess) -> None:
         process.kill()
+        self._memory.gauges.remove(process.memory)
         self._running.remove(process)
         self._idle.pop(process, None)
         self.sweep()
@@ -57,3 +72,4 @@ class BotPool:
     def close(self) -> None:
         for process in list(self._running):
             self.retire(process)
+        self._memory.stop()

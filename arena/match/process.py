@@ -1,16 +1,17 @@
 """One bot's process: its pipes, and the wait for a reply under the clock."""
 
-import errno
+import fcntl
 import os
 import select
 import signal
 import subprocess
+import termios
 from contextlib import suppress
 from time import monotonic, process_time
 
-from arena.errors import ArenaError
-from arena.match import proctree
+from arena.match import machine, proctree
 from arena.match.clock import Stopwatch, look_gap
+from arena.match.memory import MemoryGauge
 from arena.match.output import BotOutput
 from arena.match.protocol import Awaited, ReplyT
 from arena.match.spec import Program, Status
@@ -20,7 +21,6 @@ GRACE = 0.3
 
 _READ_BYTES = 1 << 16
 _PIPE_READS = 17  # enough to empty the largest pipe, yet an endless writer cannot hold us
-_MACHINE_ERRORS = {errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.ENOSPC}
 _ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1", "PYTHONHASHSEED": "0"}
 
 
@@ -48,11 +48,8 @@ def launch(program: Program, *, stdin: int, stderr: int) -> "subprocess.Popen[by
             preexec_fn=_bind_to_worker,
         )
     except OSError as error:
-        if error.errno in _MACHINE_ERRORS:
-            raise ArenaError(
-                f"this machine cannot start another process: {error.strerror}. "
-                "Use fewer --workers, or raise its limits (ulimit -u, ulimit -n)."
-            ) from None
+        if error.errno in machine.ERRORS:
+            raise machine.ShortageError(error.strerror) from None
         raise BotError(
             "crash",
             f"could not start {program.command[0]!r}: {error.strerror}. "
@@ -83,6 +80,7 @@ class BotProcess:
         self._unsent = b""
         self._watched = [child.pid] if proctree.CAN_WATCH else []
         self.pid = child.pid
+        self.memory = MemoryGauge(child.pid)
         self.output = BotOutput()
 
     def ask(
@@ -111,7 +109,7 @@ class BotProcess:
         if reply is not None:
             message = f"took {used * 1000:.0f} ms, over its {limit}. Make it faster or raise the limit."
         else:
-            message = f"gave no reply within {limit}. {self.output.explain_silence(awaited.example)}"
+            message = f"gave no reply within {limit}. {self._explain_silence(awaited.example)}"
         raise BotError("timeout", message, used)
 
     def _wait(self, watch: Stopwatch, awaited: Awaited[ReplyT], allowance: float) -> ReplyT | None:
@@ -139,9 +137,24 @@ class BotProcess:
         """A process that has ended may have replied first."""
         if (reply := self._drain(awaited)) is not None:
             return reply
-        raise BotError("crash", self._explain_death())
+        raise BotError("memory" if self.memory.overrun else "crash", self._explain_death())
+
+    def _explain_silence(self, example: str) -> str:
+        if self._has_unread_input():
+            return (
+                "It had not read the line that it was sent. A bot must read each line from stdin, "
+                "and answer it once; if it was still busy, make it faster or raise the limit."
+            )
+        return self.output.explain_silence(example)
+
+    def _has_unread_input(self) -> bool:
+        with suppress(OSError):
+            return bool(self._unsent) or any(fcntl.ioctl(self._stdin, termios.FIONREAD, bytes(4)))
+        return False
 
     def _explain_death(self) -> str:
+        if self.memory.overrun:
+            return self.memory.overrun
         try:
             code = self._child.wait(GRACE)
         except subprocess.TimeoutExpired:
@@ -149,9 +162,13 @@ class BotProcess:
         self._drain(None)
         last_words = self.output.last_words()
         if code == 0:
+            said = f", after writing {last_words!r}" if last_words else ""
             return (
-                "exited with code 0 before it replied. A bot must read and answer lines until its input ends."
+                f"exited with code 0 before it replied{said}. "
+                "A bot must read and answer lines until its input ends."
             )
+        if code == -signal.SIGKILL:
+            return f"{proctree.describe_exit(code)}, and not by Arena. Was the machine out of memory?"
         return proctree.describe_exit(code) + (
             f": {last_words}" if last_words else ", with nothing on stderr."
         )
@@ -217,6 +234,7 @@ class BotProcess:
 
     def kill(self) -> None:
         """End the process and its tree now. Its output stays readable."""
+        self.memory.release()
         if self._child.returncode is None:
             proctree.kill_tree(self.pid)
             self._child.wait()

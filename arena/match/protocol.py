@@ -70,6 +70,10 @@ def end_line(result: Result, observation: Json) -> bytes:
     return _encode({"type": "end", "result": result, "observation": observation}) + b"\n"
 
 
+def json_size(value: Json) -> int:
+    return len(_encode(value))
+
+
 class Awaited(Generic[ReplyT]):
     """One kind of reply. Any line that is not one is a stray print."""
 

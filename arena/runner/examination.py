@@ -73,7 +73,7 @@ class _Examination:
         for trial in self._spec.trials:
             sitting = sit(trial, self._pool, whole=not self._sittings, reached=self._reached)
             if fault := sitting.fault:
-                hint = [_OTHER_SEAT] if trial.seat and fault.status != "timeout" else []
+                hint = [_OTHER_SEAT] if trial.seat and fault.status not in ("timeout", "memory") else []
                 summary = _place(sitting, fault.turn)
                 return Step(self._under_way, "FAILED", summary, [*_explain(fault), *hint])
             if crash := sitting.end_crash:
