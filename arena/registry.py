@@ -18,6 +18,7 @@ import msgspec
 
 from arena.errors import InputError, suggest
 from arena.games.interface import Game, GameError, Json
+from arena.limits import MAX_MAP_BYTES
 from arena.textfile import read_text
 
 OWN_PROTOCOL = "arena"
@@ -133,9 +134,10 @@ def plugin_packages() -> set[str]:
 
 def read_map(game: str, path: Path, seats: int | None) -> tuple[str, int]:
     """A map file's text, the same however the file was saved, and its seat count."""
-    text = read_text(path).rstrip("\n") + "\n"
+    engine, text = game_class(game), read_text(path, MAX_MAP_BYTES)
     try:
-        return text, game_class(game).resolve_seats(seats, text)
+        text = engine.tidy_map(text)
+        return text, engine.resolve_seats(seats, text)
     except GameError as error:
         raise InputError(str(error), file=path, line=error.line) from None
 

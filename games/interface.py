@@ -189,6 +189,11 @@ class Game(ABC, Generic[OptionsT]):
         """Check a map file's text and return its seat count, or raise `GameError`."""
         raise GameError("this game has no map files. Leave the map out.")
 
+    @classmethod
+    def tidy_map(cls, map_text: str) -> str:
+        """The text without blank space that means nothing. Seeds and match ids follow from what is left."""
+        return map_text.rstrip("\n") + "\n"
+
     @abstractmethod
     def setup(self, seat: int) -> Json:
         """What the seat is told before the first step. It is the same whenever it is asked for."""

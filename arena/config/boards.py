@@ -1,6 +1,7 @@
 """A map with the seat count and options to play it under, checked by the game itself."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -50,21 +51,44 @@ def make_board(game: str, path: Path | None, seats: int | None, options: Mapping
 
 
 def _as_meant(game: str, options: Mapping[str, Any]) -> dict[str, Any]:
-    """Allow any letter case, and YAML's other words for booleans and null, where the option's type is clear."""
     info = inspect.type_info(game_class(game).options_type)
     assert isinstance(info, inspect.StructType)
-    fields = {field.name: getattr(field.type, "types", [field.type]) for field in info.fields}
+    fields = {field.name: field.type for field in info.fields}
     meant = {}
     for key, value in options.items():
         if (name := key.lower()) not in fields:
-            raise OptionError(f"{game} has no option {key!r}. {suggest(key, fields)}", key)
-        if isinstance(value, str):
-            kinds, word = {type(kind) for kind in fields[name]}, value.lower()
-            if inspect.BoolType in kinds and word in BOOLEANS:
-                value = BOOLEANS[word]
-            elif inspect.NoneType in kinds and word in NULLS:
-                value = None
-            elif inspect.LiteralType in kinds or name == "preset":
-                value = word
-        meant[name] = value
+            raise OptionError(f"{game} has no option {key!r:.60}. {suggest(key, fields)}", key)
+        is_word = name == "preset" and isinstance(value, str)
+        meant[name] = value.lower() if is_word else _value_as_meant(value, fields[name])
     return meant
+
+
+def _value_as_meant(value: Any, wanted: inspect.Type) -> Any:
+    """Allow any letter case, YAML's other spellings and one value for a list, where the type is clear."""
+    kinds = {type(kind): kind for kind in getattr(wanted, "types", [wanted])}
+    if isinstance(value, dict) and isinstance(struct := kinds.get(inspect.StructType), inspect.StructType):
+        fields = {field.name: field.type for field in struct.fields}
+        folded = {
+            key.lower(): _value_as_meant(item, fields.get(key.lower(), inspect.AnyType()))
+            for key, item in value.items()
+        }
+        return folded if len(folded) == len(value) else value  # the game refuses the second spelling
+    if value is not None and isinstance(listed := kinds.get(inspect.ListType), inspect.ListType):
+        return [
+            _value_as_meant(item, listed.item_type)
+            for item in (value if isinstance(value, list) else [value])
+        ]
+    if not isinstance(value, str) or inspect.StrType in kinds:
+        return value
+    word = value.lower()
+    if inspect.BoolType in kinds and word in BOOLEANS:
+        return BOOLEANS[word]
+    if isinstance(literal := kinds.get(inspect.LiteralType), inspect.LiteralType) and word in literal.values:
+        return word
+    if inspect.NoneType in kinds and word in NULLS:
+        return None
+    for kind, number in ((inspect.IntType, int), (inspect.FloatType, float)):
+        if kind in kinds and any(map(str.isdigit, word)):  # not nan or inf
+            with suppress(ValueError):
+                return number(word)
+    return value

@@ -10,6 +10,11 @@ from arena.config.git import Repository
 from arena.config.sources import expand
 from arena.errors import InputError
 
+MAX_LENGTH = 4096
+"""Without the params."""
+MAX_AT_SIGNS = 16
+"""Each may cost a question to git."""
+
 _WITH_PARAMS = re.compile(r"(.+?)(:[^=:/,]+=.*)", re.DOTALL)
 
 
@@ -26,6 +31,10 @@ def split_bot(text: str, base: Path) -> BotText:
     if not text.strip():
         raise InputError("a bot is empty. Give the name of a built-in bot, or a path.")
     target, params = (text, "") if os.path.exists(base / text) else _split_params(text)
+    if len(target) > MAX_LENGTH or target.count("@") > MAX_AT_SIGNS:
+        raise InputError(
+            f"{target!r:.60} has over {MAX_LENGTH:,} characters or {MAX_AT_SIGNS} @ signs. Give a shorter path."
+        )
     if "@" not in target or expand(target, base):
         return BotText(target, None, params)
     folders = [at for at, char in enumerate(target) if char == "/" and at and expand(target[:at], base)]

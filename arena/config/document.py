@@ -7,13 +7,15 @@ what a scalar means, so a bot named `no` or `1.10` keeps that name.
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import count
 from numbers import Integral, Real
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar
 
 import yaml
+from msgspec import Meta
 from msgspec import inspect as types
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
@@ -23,8 +25,15 @@ from arena.textfile import read_text
 
 MAX_FILE_BYTES = 1 << 20
 MAX_NESTING = 64
-MAX_VALUES = 200_000
-"""With aliases expanded."""
+MAX_VALUES = 100_000
+MAX_CHARACTERS = 4_000_000
+"""Both count keys too, and aliases as what they stand for."""
+ANY_CASE = Meta(extra={"any_case": True})
+"""Marks a dict whose keys, like a struct's, are read in lower case."""
+_TOO_DEEP = f"is nested more than {MAX_NESTING} deep. Flatten it."
+_TOO_MUCH = (
+    f"holds over {MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters once aliases are expanded. Use fewer."
+)
 
 BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 NULLS = ("", "~", "null")
@@ -51,18 +60,50 @@ def json_scalar(text: str) -> Json:
     return text
 
 
+def nesting(value: Json) -> int:
+    """How many lists and dicts lie inside each other, at most."""
+    depth, level = 0, [value]
+    while level := [each for each in level if isinstance(each, dict | list)]:
+        level = [item for each in level for item in (each.values() if isinstance(each, dict) else each)]
+        depth += 1
+    return depth
+
+
+class _BoundedLoader(yaml.SafeLoader):
+    """Stops at the limits, where PyYAML would read on."""
+
+    def __init__(self, text: str, path: Path) -> None:
+        super().__init__(text)
+        self._path = path
+        self._depth = self._values = 0
+
+    def compose_node(self, parent: Node | None, index: int) -> Node | None:
+        self._values += 1
+        if self._depth > MAX_NESTING or self._values > MAX_VALUES:
+            message = _TOO_DEEP if self._depth > MAX_NESTING else _TOO_MUCH
+            line = self.peek_event().start_mark.line + 1  # type: ignore[no-untyped-call]
+            raise InputError(message, file=self._path, line=line)
+        self._depth += 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
+
+
 class Document:
     def __init__(self, root: Node | None, file: Path | None) -> None:
         self.file = file
         self._root = root
         self._lines: dict[Keys, int | None] = {}
-        self._values = 0
+        self._values = self._characters = 0
 
     @classmethod
-    def from_file(cls, path: Path) -> Self:
-        text = read_text(path, max_bytes=MAX_FILE_BYTES)
+    def from_file(cls, path: Path, *, pipe_ok: bool = False) -> Self:
+        lines = read_text(path, MAX_FILE_BYTES, pipe_ok=pipe_ok).rstrip().split("\n")
+        text = "".join(line.rstrip(" \t") + "\n" for line in lines)  # PyYAML refuses a tab at a line's end
         try:
-            return cls(yaml.compose(text, yaml.SafeLoader), path)
+            return cls(_BoundedLoader(text, path).get_single_node(), path)
+        except InputError:
+            raise
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
             began = (
@@ -74,15 +115,18 @@ class Document:
                 file=path,
                 line=mark.line + 1 if mark else None,
             ) from None
-        except (yaml.YAMLError, ValueError, OverflowError) as error:
-            cause = str(error).partition("\n")[0]
-            raise InputError(f"is not valid YAML: {cause}. Remove that character.", file=path) from None
-        except RecursionError:
-            raise InputError(f"is nested more than {MAX_NESTING} deep. Flatten it.", file=path) from None
+        except yaml.reader.ReaderError as error:
+            raise InputError(
+                f"holds the control character {text[error.position]!r}. Remove it.",
+                file=path,
+                line=text.count("\n", 0, error.position) + 1,
+            ) from None
+        except (ValueError, OverflowError) as error:
+            raise InputError(f"is not valid YAML: {error}. Check its escapes.", file=path) from None
 
     @classmethod
     def from_mapping(cls, settings: Mapping[str, Any]) -> Self:
-        return cls(_to_node(settings, 0), None)
+        return cls(_to_node(settings, 0, count(1)), None)
 
     def read(self, kind: type[T]) -> T:
         if self._root is None:
@@ -100,10 +144,11 @@ class Document:
         if keys:
             self._lines.setdefault(keys, _line(node))
         self._values += 1
+        self._characters += len(node.value) if isinstance(node, ScalarNode) else 0
         if len(keys) + merge_depth > MAX_NESTING:
-            raise self.error(keys, f"is nested more than {MAX_NESTING} deep. Flatten it.")
-        if self._values > MAX_VALUES:
-            raise self.error(keys, f"holds over {MAX_VALUES:,} values once aliases are expanded. Use fewer.")
+            raise self.error(keys, _TOO_DEEP)
+        if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
+            raise self.error(keys, _TOO_MUCH)
 
     def _convert(self, node: Node, wanted: types.Type, keys: Keys) -> Any:
         self._enter(node, keys)
@@ -111,11 +156,14 @@ class Document:
             choices = [choice for choice in wanted.types if not isinstance(choice, types.NoneType)]
             fitting = [choice for choice in choices if isinstance(choice, _SHAPES[type(node)])]
             wanted = (fitting or choices)[0]
+        fold_case = False
+        if isinstance(wanted, types.Metadata):
+            fold_case, wanted = wanted.extra == ANY_CASE.extra, wanted.type
         match wanted, node:
             case types.StructType(), MappingNode():
                 return self._struct(node, wanted, keys)
             case types.DictType() | types.AnyType(), MappingNode():
-                pairs = self._pairs(node, keys, fold_case=False).items()
+                pairs = self._pairs(node, keys, fold_case=fold_case).items()
                 return {key: self._convert(value, types.AnyType(), (*keys, key)) for key, value in pairs}
             case types.ListType() | types.AnyType(), SequenceNode():
                 item_type = getattr(wanted, "item_type", wanted)
@@ -129,7 +177,7 @@ class Document:
     def _scalar(self, node: ScalarNode, wanted: types.Type, keys: Keys) -> Any:
         text: str = node.value
         if "\0" in text or not _is_unicode(text):
-            raise self.error(keys, f"{text!r} holds a character that is not text. Remove it.")
+            raise self.error(keys, f"{text!r:.60} holds a character that is not text. Remove it.")
         match wanted:
             case types.AnyType():
                 return text if node.style else json_scalar(text)
@@ -150,7 +198,7 @@ class Document:
         values = {}
         for key, value in self._pairs(node, keys, fold_case=True).items():
             if key not in fields:
-                raise self.error((*keys, key), f"unknown key {key!r}. {suggest(key, fields)}")
+                raise self.error((*keys, key), f"unknown key {key!r:.60}. {suggest(key, fields)}")
             blank = isinstance(value, ScalarNode) and not value.style and value.value.lower() in NULLS
             named_null = key == "name" and value.start_mark and value.value
             if not blank or named_null:
@@ -168,12 +216,16 @@ class Document:
                 for merged in value.value if isinstance(value, SequenceNode) else [value]:
                     if not isinstance(merged, MappingNode):
                         raise self.error(keys, "`<<` must name a mapping, as in `<<: *defaults`.")
-                    inherited = self._pairs(merged, keys, fold_case=fold_case, depth=depth + 1) | inherited
+                    self._enter(merged, keys, depth)
+                    for pair in self._pairs(merged, keys, fold_case=fold_case, depth=depth + 1).items():
+                        inherited.setdefault(*pair)
                 continue
             key = key_node.value.lower() if fold_case else key_node.value
             if key in own:
                 first = self._lines[*keys, key]
-                message = f"the key {key!r} is repeated{f' from line {first}' if first else ''}. Keep one."
+                message = (
+                    f"the key {key!r:.60} is repeated{f' from line {first}' if first else ''}. Keep one."
+                )
                 raise InputError(message, file=self.file, line=_line(key_node))
             self._lines[*keys, key] = _line(key_node)
             own[key] = value
@@ -209,13 +261,16 @@ def _is_unicode(text: str) -> bool:
     return text.isascii() or not re.search("[\ud800-\udfff]", text)
 
 
-def _to_node(value: Any, depth: int) -> Node:
+def _to_node(value: Any, depth: int, counter: Iterator[int]) -> Node:
     if depth > MAX_NESTING:
         raise InputError(f"the settings are nested more than {MAX_NESTING} deep. Flatten them.")
+    if next(counter) > MAX_VALUES:
+        raise InputError(f"the settings hold over {MAX_VALUES:,} values. Use fewer.")
     if isinstance(value, Mapping):
-        return MappingNode("", [(_to_node(k, depth + 1), _to_node(v, depth + 1)) for k, v in value.items()])
+        pairs = [tuple(_to_node(part, depth + 1, counter) for part in pair) for pair in value.items()]
+        return MappingNode("", pairs)
     if isinstance(value, list | tuple):
-        return SequenceNode("", [_to_node(item, depth + 1) for item in value])
+        return SequenceNode("", [_to_node(item, depth + 1, counter) for item in value])
     if isinstance(value, str | PathLike):
         return ScalarNode("", fspath(value), style='"')
     if value is None or isinstance(value, bool):

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from arena.config.bot_text import name_at, split_bot
-from arena.config.document import json_scalar
+from arena.config.document import MAX_NESTING, json_scalar, nesting
 from arena.config.git import Revision, is_tag_pattern
 from arena.config.launching import looks_like_a_bot
 from arena.config.names import as_name, checked_name, name_after, pattern_names
@@ -113,6 +113,8 @@ def parse_assignment(text: str) -> tuple[str, Any]:
         msgspec.json.encode([key, parsed])
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"{text!r:.80} is neither plain text nor JSON: {error}. Check its quotes.") from None
+    if nesting(parsed) > MAX_NESTING:
+        raise InputError(f"{text!r:.80} is nested more than {MAX_NESTING} deep. Flatten it.")
     return key.strip(), parsed
 
 

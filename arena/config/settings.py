@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 from msgspec import Meta, Struct, structs
 
+from arena.config.document import ANY_CASE
 from arena.limits import MAX_MS, MAX_SEATS
 from arena.match.spec import OnFault
 
@@ -47,7 +48,7 @@ class GameEntry(Struct, kw_only=True):
     format: Format | None = None
     seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] | None = None
     maps: list[str] | None = None
-    options: dict[str, Any] | None = None
+    options: Annotated[dict[str, Any], ANY_CASE] | None = None
     limits: LimitSettings | None = None
     on_fault: OnFault | None = None
     reuse: bool | None = None

@@ -55,9 +55,10 @@ class Tournament(Struct, frozen=True):
 def read_tournament(
     source: str | PathLike[str] | Mapping[str, Any], warn: Callable[[str], None]
 ) -> Tournament:
-    document = (
-        Document.from_mapping(source) if isinstance(source, Mapping) else Document.from_file(Path(source))
-    )
+    if isinstance(source, Mapping):
+        document = Document.from_mapping(source)
+    else:
+        document = Document.from_file(Path(source), pipe_ok=True)
     settings = document.read(TournamentFile)
     if bool(settings.game) == bool(settings.games):
         raise document.error(

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 
 from arena.games.ants.torus import Torus, torus_of
 from arena.games.interface import MAX_MAP_SIDE, GameError
+from arena.games.map_text import split_lines
 
 LAND, WATER, FOOD = ".", "%", "*"
 ANTS, HILLS, ANTS_ON_HILLS = "abcdefghij", "0123456789", "ABCDEFGHIJ"
@@ -46,7 +47,7 @@ def read_map(text: str) -> Map:
     rows: list[str] = []
     seat_lists = []
     number = 1
-    for number, line in enumerate(text.rstrip().split("\n"), start=1):
+    for number, line in enumerate(split_lines(text.rstrip()), start=1):
         key, _, value = line.strip().partition(" ")
         key = key.lower()  # Comments and blank lines are skipped as unknown keys.
         if key in _HEADERS:

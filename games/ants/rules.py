@@ -18,6 +18,7 @@ from arena.games.ants.torus import MOVES
 from arena.games.ants.views import Scene, View
 from arena.games.dice import Dice
 from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, GameError, Json, Result, TimeLimits, ranks_by
+from arena.games.map_text import without_trailing_space
 
 __all__ = ["MOVES", "Ants"]
 
@@ -58,6 +59,10 @@ class Ants(Game[AntsOptions]):
         self._end_if_over()
         self._look(range(seats))
         self._send_off(seat for seat in range(seats) if seat not in self.to_move())
+
+    @classmethod
+    def tidy_map(cls, map_text: str) -> str:
+        return without_trailing_space(map_text)
 
     @classmethod
     def seats_on_map(cls, map_text: str) -> int:

@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
-from arena.games.bomberman.options import AGENT_IDS, MAX_HP, MAX_TICKS, UNIT_IDS, Count, Diameter, Side, Ticks
+from arena.games.bomberman.options import AGENT_IDS, MAX_HP, MAX_TICKS, UNIT_IDS, Count, Diameter, Ticks
 from arena.games.interface import GameError, Json
 
 Entity: TypeAlias = dict[str, Json]
@@ -19,6 +20,10 @@ METAL, WOOD, ORE, BOMB, BLAST, AMMO, BLAST_PICKUP, FREEZE = "m", "w", "o", "b", 
 """The entity types. Fire is a `BLAST` without `expires`."""
 BLOCKS = frozenset({METAL, WOOD, ORE})
 SOLID = BLOCKS | {BOMB}
+
+MAX_SIDE = 500
+"""Less than in the other games, since every block is an object in every observation."""
+_Side = Annotated[int, Meta(ge=2, le=MAX_SIDE)]
 
 _OWNER = ("unit_id", "agent_id")
 _FURTHER_FIELDS: dict[str, list[tuple[str, ...]]] = {
@@ -44,8 +49,8 @@ class Map(NamedTuple):
 
 
 class _World(Struct):
-    width: Side
-    height: Side
+    width: _Side
+    height: _Side
 
 
 class _Agent(Struct):
@@ -87,10 +92,13 @@ class _Entity(Struct, forbid_unknown_fields=True, omit_defaults=True):
     blast_diameter: Diameter | None = None
 
 
+@lru_cache(maxsize=16)  # A tournament starts many matches from the same few files.
 def read_map(text: str) -> Map:
     """Check a map file. Its `game_id` and `config` are not read: the options set the fire."""
     try:
-        parsed = json.loads(text.removeprefix("\ufeff"))
+        parsed = json.loads(text.removeprefix("\ufeff"), object_pairs_hook=_in_lower_case)
+    except GameError:
+        raise
     except (ValueError, RecursionError) as error:
         raise GameError(
             f"the map is not JSON ({getattr(error, 'msg', error)}). Give a Bomberland state at tick 0.",
@@ -115,12 +123,21 @@ def read_map(text: str) -> Map:
     return Map(state.world.width, state.world.height, list(units.values()), entities)
 
 
+def _in_lower_case(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+    fields = {}
+    for key, value in pairs:
+        if key.lower() in fields:
+            raise GameError(f"the map has the key {key!r:.60} twice in one object. Keep one.")
+        fields[key.lower()] = value
+    return fields
+
+
 def _convert(raw: Json, shape: type[T], what: str) -> T:
     try:
         return msgspec.convert(raw, shape)
     except (msgspec.ValidationError, UnicodeError) as error:
         reason = re.sub(r" - at `\$\.?", " at `", str(error))
-        raise GameError(f"{what} is not in Bomberland's shape: {reason}.") from None
+        raise GameError(f"{what} is not in Bomberland's shape: {reason:.200}.") from None
 
 
 def _check_on_board(x: int, y: int, world: _World, what: str) -> None:
@@ -134,7 +151,7 @@ def _read_units(state: _State) -> dict[str, Unit]:
     ids = sorted(state.unit_state)
     if not ids or len(ids) % 2 or ids != list(UNIT_IDS[: len(ids)]):
         raise GameError(
-            f"the map's units are {ids}. Name them c, d, e, f and so on, with as many for each agent."
+            f"the map's units are {ids!r:.200}. Name them c, d, e, f and so on, with as many for each agent."
         )
     teams = {agent_id: ids[seat::2] for seat, agent_id in enumerate(AGENT_IDS)}
     if state.agents is not None and teams != {key: sorted(it.unit_ids) for key, it in state.agents.items()}:
@@ -159,7 +176,7 @@ def _read_units(state: _State) -> dict[str, Unit]:
 def _read_entity(raw: Json, what: str, world: _World, units: Mapping[str, Unit]) -> Entity:
     entity = _convert(raw, _Entity, what)
     if entity.type not in _FURTHER_FIELDS:
-        raise GameError(f"{what} has the unknown type {entity.type!r}. Use {', '.join(_FURTHER_FIELDS)}.")
+        raise GameError(f"{what} has the unknown type {entity.type!r:.60}. Use {', '.join(_FURTHER_FIELDS)}.")
     _check_on_board(entity.x, entity.y, world, what)
     fields: Entity = msgspec.to_builtins(entity)
     allowed = _FURTHER_FIELDS[entity.type]
@@ -170,6 +187,7 @@ def _read_entity(raw: Json, what: str, world: _World, units: Mapping[str, Unit])
         raise GameError(f"{what} has hp {entity.hp}. Bombs and pickups have hp 1.")
     if entity.unit_id is not None and units.get(entity.unit_id, {}).get("agent_id") != entity.agent_id:
         raise GameError(
-            f"{what} belongs to unit {entity.unit_id!r} of agent {entity.agent_id!r}. Name a unit of the map."
+            f"{what} belongs to unit {entity.unit_id!r:.20} of agent {entity.agent_id!r:.20}. "
+            "Name a unit of the map."
         )
     return fields

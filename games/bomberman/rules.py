@@ -65,6 +65,10 @@ class Bomberman(Game[BombermanOptions]):
         }
 
     @classmethod
+    def tidy_map(cls, map_text: str) -> str:
+        return map_text.rstrip() + "\n"
+
+    @classmethod
     def seats_on_map(cls, map_text: str) -> int:
         read_map(map_text)
         return len(AGENT_IDS)

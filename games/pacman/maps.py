@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
-from arena.games.interface import GameError
+from arena.games.interface import MAX_MAP_SIDE, GameError
+from arena.games.map_text import split_lines
 
 Cell: TypeAlias = tuple[int, int]
 
@@ -19,7 +20,6 @@ TEAM_NAMES = ("Red", "Blue")
 STOP = "Stop"
 STEPS = {"North": (0, 1), "South": (0, -1), "East": (1, 0), "West": (-1, 0), STOP: (0, 0)}
 
-_LINE_END = re.compile(r"\r\n?|\n")
 _OTHER_FLOOR = re.compile(f"[^{WALL}{DOT}{CAPSULE}{STARTS}]")
 
 
@@ -56,10 +56,15 @@ class Layout:
 @lru_cache(maxsize=16)  # A tournament starts many matches from the same few files.
 def read_layout(text: str) -> Layout:
     """Read a map as the contest did: lines are stripped and cut to the first, and unknown marks are floor."""
-    lines = [line.strip() for line in _LINE_END.split(text.rstrip())]
+    lines = [line.strip() for line in split_lines(text.rstrip())]
     width = len(lines[0])
     if not width:
         raise GameError(f"the first line is empty. Begin with the top wall, a row of {WALL}.", line=1)
+    if max(width, len(lines)) > MAX_MAP_SIDE:
+        raise GameError(
+            f"the size is {width} by {len(lines)}. Keep each side to {MAX_MAP_SIDE} at most.",
+            line=1 if width > MAX_MAP_SIDE else MAX_MAP_SIDE + 1,
+        )
     rows = [_OTHER_FLOOR.sub(FLOOR, line[:width]) for line in lines]
     _check_outer_wall(rows, width)
     _check_starts(rows, width)

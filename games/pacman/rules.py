@@ -16,6 +16,7 @@ import msgspec
 
 from arena.games.dice import Dice
 from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, Json, Result, TimeLimits, ranks_by
+from arena.games.map_text import without_trailing_space
 from arena.games.pacman.drawing import draw_frame
 from arena.games.pacman.generator import generate_layout
 from arena.games.pacman.keyboard import COLOURS, PacmanControls
@@ -79,6 +80,10 @@ class Pacman(Game[PacmanOptions]):
         self._set_food(layout.food)
         self._set_capsules(layout.capsules)
         self._show_agents()
+
+    @classmethod
+    def tidy_map(cls, map_text: str) -> str:
+        return without_trailing_space(map_text)
 
     @classmethod
     def seats_on_map(cls, map_text: str) -> int:

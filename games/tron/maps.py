@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from arena.games.interface import MAX_MAP_SIDE, GameError
+from arena.games.map_text import split_lines
 
 Cell: TypeAlias = tuple[int, int]
 
@@ -27,7 +28,7 @@ class Map(NamedTuple):
 @lru_cache(maxsize=16)  # A tournament starts many matches from the same few files.
 def read_map(text: str) -> Map:
     """Read a map as the contest's referee did: line ends mean nothing, nor does text after the last cell."""
-    header, *lines = text.replace("\r", "").split("\n")
+    header, *lines = split_lines(text.replace("\r", ""))
     width, height = _read_size(header)
     _refuse_padded_rows(lines[:height], width, height)
     pieces = []
@@ -53,6 +54,16 @@ def read_map(text: str) -> Map:
     cells = _START.sub(WALL, "".join(pieces))
     rows = tuple(cells[y * width : (y + 1) * width] for y in range(height))
     return Map(rows, _starts_by_seat(starts))
+
+
+def without_blank_end(text: str) -> str:
+    """Without the blank lines that follow the last cell. Before it, a line of spaces is a row of floor."""
+    header, *lines = split_lines(text)
+    width, height = _read_size(header)
+    spare = sum(map(len, lines)) - width * height
+    while lines and not lines[-1].strip() and len(lines[-1]) <= spare:
+        spare -= len(lines.pop())
+    return "\n".join([header.rstrip(), *lines, ""])
 
 
 def _read_size(header: str) -> tuple[int, int]:

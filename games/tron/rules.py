@@ -21,7 +21,7 @@ from arena.games.interface import (
 from arena.games.tron.drawing import COLOURS, draw_frame
 from arena.games.tron.generator import generate_map
 from arena.games.tron.keyboard import TronControls
-from arena.games.tron.maps import FLOOR, WALL, Cell, read_map
+from arena.games.tron.maps import FLOOR, WALL, Cell, read_map, without_blank_end
 from arena.games.tron.options import TronOptions
 
 _STEPS = {"N": (0, -1), "E": (1, 0), "S": (0, 1), "W": (-1, 0)}
@@ -53,6 +53,10 @@ class Tron(Game[TronOptions]):
         self._living = list(range(seats))
         self._exits: list[list[int]] = []
         """The seats that are out, earliest first, in groups that left together."""
+
+    @classmethod
+    def tidy_map(cls, map_text: str) -> str:
+        return without_blank_end(map_text)
 
     @classmethod
     def seats_on_map(cls, map_text: str) -> int:

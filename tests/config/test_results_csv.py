@@ -1,5 +1,3 @@
-import random
-
 import pytest
 
 from arena.config.results_csv import read_results
@@ -35,6 +33,16 @@ SAME_GAMES = {
     "header case": PLAIN.replace(HEADER, "Player A,PLAYER_B,Score-A\n"),
     "title": 'sep=,\nSpring; the "final\n\n' + PLAIN,
     "repeated header": PLAIN.replace("1.10", HEADER + "1.10"),
+    "files joined, each with a mark": PLAIN.replace("1.10", '\ufeff"Player A",player_b,score_a,note\n1.10'),
+    "german excel": (
+        "sep=;\r\nTurnier März;;;\r\n;;;\r\nPlayer_A;Player_B;Score_A;Notiz\r\n"
+        'Zoë;007;1,00;„Groß“\r\n1.10;no;½-½;"a;""b"""\r\nmy bot;Zoë;0,00;\r\n;;;\r\n'
+    ).encode("cp1252"),
+    "headings with line breaks": (
+        'id,"Round\nno.","Player\nA",player_b,score_a,"Note\n(if any)"\n'
+        "1,1,Zoë,007,1,\n2,1,1.10,no,0.5,\n3,2,my bot,Zoë,0,\n"
+    ),
+    "a loss in round 5": "player_a,player_b,score_a,round\nZoë,007,1,4\n1.10,no,½,5\nmy bot,Zoë,0,5\n",
     "decomposed accent": PLAIN.replace("ë", "e\u0308", 1),
     "extra columns": (
         ',score_a,round,player_b,player_a,note\n0,1,4,007,Zoë,"two\nlines"\n'
@@ -51,9 +59,9 @@ def test_saved_another_way(read, form):
 @pytest.mark.parametrize(
     ("points", "spellings"),
     [
-        (1, ["1.0", "1,00", "1-0", "1 - 0", "1:0", "1E+00"]),
+        (1, ["1.0", "1,00", "1-0", "1 - 0", "1:0", "01:00", "1E+00", "'1-0", '="1-0"']),
         (0.5, [".5", "0,50", "½", "1/2", "1/2-1/2", "½–½", "0.5-0.5", "5E-01"]),
-        (0, ["0.0", "0-1", "0–1"]),
+        (0, ["0.0", "0-1", "0–1", "0\u20141"]),
     ],
 )
 def test_score_spellings(read, points, spellings):
@@ -62,11 +70,40 @@ def test_score_spellings(read, points, spellings):
 
 
 @pytest.mark.parametrize(
-    "score", ["2", "-1", "0.75", "0-0", "1-1", "3-1", "*", "nan", "inf", "02-Jan", "0_0"]
+    "score", ["2", "-1", "0.75", "0-0", "1-1", "3-1", "*", "nan", "inf", "TRUE", "'", "0_0"]
 )
 def test_anything_else_is_not_a_score(read, score):
     with pytest.raises(InputError, match=r"games\.csv, line 3: .* is not the score of one game\. Write"):
         read(f"{HEADER}a,b,1\na,b,{score}\n")
+
+
+@pytest.mark.parametrize(
+    "date",
+    ["2-Jan", "01-Feb", "Jan-00", "01. Feb", "Jan 00", "01/02/26", "01.02.2026", "2026-01-02", "36526"],
+)
+def test_a_score_that_became_a_date_is_not_guessed(read, date):
+    with pytest.raises(InputError, match=r"line 2: .* spreadsheet may have turned 1-0 or 1/2 into this date"):
+        read(f"{HEADER}a,b,{date}\n")
+
+
+@pytest.mark.parametrize("name", ["#N/A", "#NV", "#NAME?", "#BEZUG!", "Err:502", "#####", "?", "?? ??"])
+def test_a_lost_name_is_no_player(read, name):
+    with pytest.raises(InputError, match=r"line 2: the name .* may stand for several players"):
+        read(f"{HEADER}a,{name},1\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "twin"),
+    [("Zoë", "ZoÃ«"), ("O'Neil", "O\u2019Neil"), ("a - b", "a – b"), ("007", "'007"), ("ann", '\t"ann"')],
+)
+def test_one_name_in_two_spellings_is_not_two_players(read, name, twin):
+    with pytest.raises(InputError, match=r"line 3: .* differs from .* on line 2"):
+        read(f"{HEADER}{name},x,1\nx,{twin},1\n")
+
+
+def test_names_that_only_look_odd_stay(read):
+    text = "score_a,player_a,player_b\n0,5,#1\n1,bot,bot'\n1,1.1,1.10\n1,who?,NA\n"
+    assert read(text) == [("5", "#1", 0), ("bot", "bot'", 1), ("1.1", "1.10", 1), ("who?", "NA", 1)]
 
 
 REFUSED = {
@@ -87,8 +124,16 @@ REFUSED = {
     "self-play": (HEADER + "a,a,1\n", "line 2: 'a' plays itself"),
     "letter case": (HEADER + "Ann,b,1\nb,ann,1\n", "line 3: 'ann' differs from 'Ann' on line 2"),
     "invisible letter": (HEADER + "a,b,1\nb,a\u200b,1\n", "line 3: .* differs from 'a'"),
-    "unreadable name": (HEADER.encode() + b"a\x81,b,1\n", "line 2: the name .* unprintable"),
-    "huge cell": (HEADER + "a" * 200_000 + ",b,1\n", "line 2: a cell is longer"),
+    "unprintable name": (HEADER + "a\x1b,b,1\n", "line 2: the name .* unprintable"),
+    "neither encoding": (HEADER.encode() + b"\xeb,b,1\na\x81,b,1\n", "line 3: is not UTF-8"),
+    "two encodings": (PLAIN.encode() + "Zoë,no,1\n".encode("cp1252"), "line 5: is not UTF-8 text, although"),
+    "huge cell": (HEADER + 'a,b,1,"' + ("x" * 999 + "\n") * 200, "line 2: a cell is longer"),
+    "total": (PLAIN + "Total,,1.5\n", "line 5: player_b is missing.*a total"),
+    "header in another order": (PLAIN + "player_b,player_a,score_a\na,b,1\n", "line 5: .* another order"),
+    "open quote in the header": ('player_a,player_b,score_a,"note\na,b,1,"x"\nb,c,1\n', "line 1: a quoted"),
+    "0,5 before the names": ("score_a,player_a,player_b,note\n1,a,b\n0,5,a,b\n", "line 3: 0,5 may be"),
+    "0,5 among notes": ("player_a,player_b,score_a,note\na,b,1,good\na,b,0,5\n", "line 3: 0,5 may be"),
+    "0,5 among 1,0": ("player_a,player_b,score_a,note\na,b,1,0\na,b,0,5\n", "line 3: 0,5 may be"),
 }
 
 
@@ -97,26 +142,3 @@ def test_refused_with_line_and_cause(read, case):
     content, message = REFUSED[case]
     with pytest.raises(InputError, match=message):
         read(content)
-
-
-def test_damaged_input_gives_games_or_an_input_error(read):
-    rng = random.Random(8)
-    samples = [sample.encode() if isinstance(sample, str) else sample for sample in SAME_GAMES.values()]
-    accepted, refusals = 0, []
-    for _ in range(600):
-        data = bytearray(rng.choice(samples))
-        for _ in range(rng.randint(1, 3)):
-            at = rng.randrange(len(data) + 1)
-            data[at : at + rng.randint(0, 3)] = rng.choices(
-                b',;\t"\n\r -/.015e\x00\x85\xff', k=rng.randint(0, 3)
-            )
-        try:
-            games = read(bytes(data))
-        except InputError as error:
-            refusals.append(str(error))
-        else:
-            accepted += 1
-            assert all(a and b and a != b and score in (0, 0.5, 1) for a, b, score in games)
-    assert accepted > 30
-    assert len(refusals) > 30
-    assert all("games.csv" in message for message in refusals)

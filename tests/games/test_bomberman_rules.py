@@ -406,7 +406,7 @@ def test_a_map_sets_the_board_and_teams_and_the_options_set_the_fire():
     [
         ([], "Expected `object`"),
         ({"unit_state": {}, "entities": []}, "missing required field `world`"),
-        (state(width=101), "`world.width`"),
+        (state(width=501), "`world.width`"),
         (state(tick=4), "at tick 4"),
         (state(units=[unit("c", 0, 0)]), "as many for each agent"),
         (state(units=[unit("c", 0, 0), unit("f", 1, 0)]), "Name them c, d"),
