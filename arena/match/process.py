@@ -108,6 +108,11 @@ class BotProcess:
         limit = f"{allowance * 1000:.0f} ms" + (f" and the {bank * 1000:.0f} ms in its bank" if bank else "")
         if reply is not None:
             message = f"took {used * 1000:.0f} ms, over its {limit}. Make it faster or raise the limit."
+        elif used <= allowance + bank:
+            message = (
+                f"gave no reply in {watch.ceiling:.1f} s, the most that a turn may last with its {limit}. "
+                "It was stopped, or waiting for the disk or a core. If the machine was overloaded, play it again."
+            )
         else:
             message = f"gave no reply within {limit}. {self._explain_silence(awaited.example)}"
         raise BotError("timeout", message, used)
@@ -120,7 +125,7 @@ class BotProcess:
                 if self._child.poll() is not None:
                     break  # its children may still hold the pipes open
                 slept = watch.look()
-                watch.next_look = monotonic() + look_gap(allowance)
+                watch.plan_look(allowance)
             events = self._poll.poll(0 if looking else max(0.0, watch.next_look - monotonic()) * 1000)
             reading_began = process_time()
             if (reply := self._exchange(events, awaited)) is not None:

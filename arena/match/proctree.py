@@ -5,26 +5,54 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 _LINUX = sys.platform == "linux"
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
+_CLOCK_BOOTTIME = 7
 _TICK_SECONDS = 1 / os.sysconf("SC_CLK_TCK")
 _libc = ctypes.CDLL(None)
 
-CAN_WATCH = _LINUX and os.path.exists(f"/proc/self/task/{os.getpid()}/children")
-"""Whether a look at a tree is cheap and shows each thread's state. If not, the wall clock decides."""
+REAPED_ERROR = 2 * _TICK_SECONDS
+"""A total in `Survey.reaped_cpu` is user time and system time, each rounded down to a tick."""
+
+
+def _cpu_clock(pid: int) -> int:
+    """The id that clock_getcpuclockid(3) gives."""
+    return ~pid << 3 | 2
+
+
+def _lists_children() -> bool:
+    """The file is an option of the kernel's, and /proc may be that of another pid namespace."""
+    try:
+        with open(f"/proc/self/task/{os.getpid()}/children", "rb") as file:
+            file.read()
+        return os.readlink("/proc/self") == str(os.getpid())
+    except OSError:
+        return False
+
+
+def _has_cpu_clocks() -> bool:
+    try:
+        return time.clock_gettime(_cpu_clock(os.getpid())) > 0
+    except OSError:
+        return False
+
+
+_LISTS_CHILDREN = _LINUX and _lists_children()
+CAN_WATCH = _LISTS_CHILDREN and _has_cpu_clocks()
+"""Whether a look at a tree is cheap, and shows its CPU time and threads. If not, the wall clock decides."""
 
 
 class Survey(NamedTuple):
     pids: list[int]
     asleep: bool
     """Every thread waits by its own choice: not for a core or the disk, and not suspended."""
-    reaped_cpu: float
-    """Seconds used by the children that these processes have waited for."""
+    reaped_cpu: dict[int, float]
+    """For each process, the seconds used by the children that it has waited for."""
 
 
 def adopt_orphans() -> None:
@@ -43,7 +71,7 @@ def cpu_times(pids: list[int]) -> dict[int, float]:
     times = {}
     for pid in pids:
         try:  # noqa: SIM105 - this runs before every turn, and suppress() would triple its cost
-            times[pid] = time.clock_gettime(~pid << 3 | 2)  # the id that clock_getcpuclockid(3) gives
+            times[pid] = time.clock_gettime(~pid << 3 | 2)  # `_cpu_clock`, without the call
         except OSError:
             pass
     return times
@@ -51,20 +79,28 @@ def cpu_times(pids: list[int]) -> dict[int, float]:
 
 def survey(root: int) -> Survey:
     """Look at a tree. Needs `CAN_WATCH`."""
-    pids, asleep, reaped_ticks = [root], True, 0
+    pids, asleep, reaped = [root], True, {}
     for pid in pids:
-        for thread in _threads(pid):
-            # The command's name, in brackets, may hold spaces and brackets itself.
-            if fields := _read(f"/proc/{pid}/task/{thread}/stat").rpartition(b")")[2].split():
+        threads = _threads(pid)
+        # Children first: one that is no longer listed is then sure to be in its parent's total.
+        pids += [child for thread in threads for child in _thread_children(pid, thread)]
+        for thread in threads:
+            if fields := _stat(pid, thread):
                 asleep = asleep and fields[0] in b"SZ"
                 if int(thread) == pid:
-                    reaped_ticks += int(fields[13]) + int(fields[14])
-            pids += _thread_children(pid, thread)
-    return Survey(pids, asleep, reaped_ticks * _TICK_SECONDS)
+                    reaped[pid] = (int(fields[13]) + int(fields[14])) * _TICK_SECONDS
+    return Survey(pids, asleep, reaped)
+
+
+def may_be_younger(pid: int, *, than: float) -> bool:
+    """Whether a process started after a time by `monotonic`, to within a tick. Needs `CAN_WATCH`."""
+    since_boot = than - time.monotonic() + time.clock_gettime(_CLOCK_BOOTTIME)
+    fields = _stat(pid, str(pid))
+    return bool(fields) and (int(fields[19]) + 1) * _TICK_SECONDS > since_boot
 
 
 def children(pid: int) -> list[int]:
-    if CAN_WATCH:
+    if _LISTS_CHILDREN:
         return [child for thread in _threads(pid) for child in _thread_children(pid, thread)]
     import psutil
 
@@ -72,6 +108,27 @@ def children(pid: int) -> list[int]:
         return [child.pid for child in psutil.Process(pid).children()]
     except psutil.Error:
         return []
+
+
+@contextmanager
+def descendants_stopped(roots: Iterable[int]) -> Iterator[None]:
+    """Parents stop first and go on last, so no worker sees its bot stand still. What was stopped stays so."""
+    import psutil
+
+    stopped = []
+    try:
+        pids = [child for root in roots for child in children(root)]
+        for pid in pids:
+            with suppress(psutil.Error):
+                if (process := psutil.Process(pid)).status() != psutil.STATUS_STOPPED:
+                    stopped.append(process)
+                    process.suspend()
+            pids += children(pid)
+        yield
+    finally:
+        for process in reversed(stopped):
+            with suppress(psutil.Error):  # psutil also knows if the id has gone to another process
+                process.resume()
 
 
 def kill_tree(root: int) -> None:
@@ -111,6 +168,11 @@ def _threads(pid: int) -> list[str]:
         return os.listdir(f"/proc/{pid}/task")
     except (FileNotFoundError, ProcessLookupError, PermissionError):
         return []
+
+
+def _stat(pid: int, thread: str) -> list[bytes]:
+    """The fields from the state on. The command's name before it may hold spaces and brackets."""
+    return _read(f"/proc/{pid}/task/{thread}/stat").rpartition(b")")[2].split()
 
 
 def _thread_children(pid: int, thread: str) -> list[int]:

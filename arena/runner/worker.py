@@ -16,6 +16,7 @@ from arena.match.probe import CheckSpec
 from arena.match.referee import play_match
 from arena.match.shadow import ShadowSpec, play_shadowed
 from arena.match.spec import MatchSpec
+from arena.match.suspension import notice_suspensions
 from arena.runner.examination import examine
 from arena.runner.jobs import Job, Outcome, Trouble, decode_job, decode_word, pack_event, pack_outcome
 
@@ -23,6 +24,7 @@ from arena.runner.jobs import Job, Outcome, Trouble, decode_job, decode_word, pa
 def serve() -> None:
     outcomes = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # an engine that prints must not corrupt the outcomes
+    notice_suspensions()
     pool = BotPool()
     for line in sys.stdin.buffer:
         if not line.endswith(b"\n"):

@@ -7,19 +7,24 @@ import subprocess
 import sys
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from time import monotonic
 from typing import Self
 
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchSpec
+from arena.match.suspension import RunningTime
+from arena.runner.job_control import job_control
 from arena.runner.jobs import LENGTH_BYTES, Job, News, Outcome, Trouble, decode_outcome, pack_job
+from arena.runner.load import LoadWatch
 
 MAX_TRIES = 4
 _QUICK_JOB = 0.1
 """After a job of under this many seconds a slot gets its next one in advance, so that it never waits."""
 _CLOSING_SECONDS = 5
+_LONGEST_WAIT = 0.25
+"""A suspension also takes off the clock what has passed of the wait in which it comes."""
 
 
 def usable_cores() -> int:
@@ -58,6 +63,7 @@ class Slot:
                 f"cannot start a worker: {error.strerror}. Use fewer --workers, or raise this machine's limits."
             ) from None
         assert self._keeper.stdin and self._keeper.stdout  # noqa: PT018
+        self.pid = self._keeper.pid
         self._input, self._output = self._keeper.stdin, self._keeper.stdout
         self.input, self.output = self._input.fileno(), self._output.fileno()
         os.set_blocking(self.input, False)
@@ -100,9 +106,13 @@ class Slot:
     def close_input(self) -> None:
         self._input.close()
 
-    def end(self, patience: float) -> None:
-        with suppress(subprocess.TimeoutExpired):
-            self._keeper.wait(patience)
+    def await_exit(self, clock: RunningTime) -> None:
+        deadline = clock() + _CLOSING_SECONDS
+        while self._keeper.returncode is None and clock() < deadline:
+            with suppress(subprocess.TimeoutExpired):
+                self._keeper.wait(_LONGEST_WAIT)
+
+    def end(self) -> None:
         os.close(self._lifeline)
         self._input.close()
         self._output.close()
@@ -117,27 +127,35 @@ class Workers:
             raise InputError(f"workers must be a whole number from 1, not {count!r}.")
         self._count = count or usable_cores()
         self._slots: list[Slot] = []
+        self._clock = RunningTime()
+        self._load = LoadWatch(self._count, usable_cores())
+        self._signals = ExitStack()
 
     def __enter__(self) -> Self:
+        self._signals.enter_context(job_control(lambda: [slot.pid for slot in self._slots], self._clock))
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
+        with self._signals:
+            self.close()
 
     def close(self) -> None:
         """End all slots: busy ones at once, idle ones after their bots' grace."""
-        slots, self._slots = self._slots, []
-        for slot in slots:
+        for slot in self._slots:
             slot.close_input()
-        for slot in sorted(slots, key=lambda slot: not slot.jobs):
-            slot.end(0 if slot.jobs else _CLOSING_SECONDS)
+        for slot in sorted(self._slots, key=lambda slot: not slot.jobs):
+            if not slot.jobs:
+                slot.await_exit(self._clock)
+            self._slots.remove(slot)
+            slot.end()
 
     def perform(self, jobs: Iterable[Job | None], *, deadline: float | None = None) -> Iterator[Outcome]:
         """Yield each job's outcome as it comes. Jobs are drawn only as they can be started, and None
         means that the next must wait for an outcome.
 
         A job that the machine fails is tried again; if that goes on, `ArenaError` says why. At the
-        `deadline`, by `monotonic`, it returns with jobs unfinished, and only `close` may follow.
+        `deadline`, by `monotonic` but put off by each suspension, it returns with jobs unfinished, and
+        only `close` may follow.
         """
         waiting, again = iter(jobs), deque[Job]()
         tries = Counter[str]()
@@ -153,15 +171,17 @@ class Workers:
                 )
             again.append(job)
 
-        while deadline is None or monotonic() < deadline:
+        while deadline is None or self._clock() < deadline:
             while self._has_room() and (job := again.popleft() if again else next(waiting, None)):
+                if isinstance(job, MatchSpec):
+                    self._load.check()
                 self._freest_slot().give(job)
             if not any(slot.jobs for slot in self._slots):
                 return
             for slot in self._readable_slots(deadline):
                 if (finished := slot.read()) is None:
                     self._slots.remove(slot)
-                    slot.end(0)
+                    slot.end()
                     if slot.jobs:
                         retry(slot.jobs.popleft(), "its worker died. Is the machine out of memory?")
                         again += slot.jobs
@@ -193,7 +213,8 @@ class Workers:
             poll.register(slot.output, select.POLLIN)
             if slot.unsent:
                 poll.register(slot.input, select.POLLOUT)
-        ready = dict(poll.poll(deadline and min(max(0, deadline - monotonic()), 3600) * 1000))
+        left = (deadline or math.inf) - self._clock()
+        ready = dict(poll.poll(min(max(0, left), _LONGEST_WAIT) * 1000))
         for slot in self._slots:
             if slot.input in ready:
                 slot.write()
