@@ -18,6 +18,7 @@ from arena.cli.exits import EXIT_FAILED
 @shared.game_options
 @shared.turn_ms
 @shared.bank_ms
+@shared.sandbox
 def check(
     game: str,
     bot: str,
@@ -27,6 +28,7 @@ def check(
     options: dict[str, Any],
     turn_ms: int | None,
     bank_ms: int | None,
+    sandbox: bool,
 ) -> None:
     """Find out, step by step, whether a bot is fit for a tournament.
 
@@ -41,7 +43,14 @@ def check(
     limits = LimitSettings(turn_ms=turn_ms, bank_ms=bank_ms)
     steps = []
     for step in check_bot(
-        game.lower(), bot, seed=seed, map_file=map_file, seats=seats, options=options, limits=limits
+        game.lower(),
+        bot,
+        seed=seed,
+        map_file=map_file,
+        seats=seats,
+        options=options,
+        limits=limits,
+        sandbox=sandbox,
     ):
         click.echo(describe_step(step))
         steps.append(step)

@@ -24,6 +24,7 @@ from arena.cli import options as shared
 @shared.game_options
 @shared.turn_ms
 @shared.bank_ms
+@shared.sandbox
 @shared.workers
 def diff(
     game: str,
@@ -36,6 +37,7 @@ def diff(
     options: dict[str, Any],
     turn_ms: int | None,
     bank_ms: int | None,
+    sandbox: bool,
     workers: int | None,
 ) -> None:
     """Show the first position in which two versions of a bot choose differently.
@@ -63,8 +65,9 @@ def diff(
         options=options,
         limits=LimitSettings(turn_ms=turn_ms, bank_ms=bank_ms),
         workers=workers,
+        sandbox=sandbox,
     )
     settings = flags(map=map_file, seats=seats, turn_ms=turn_ms, bank_ms=bank_ms) + option_flags(options)
-    command = ["arena", "diff", game, new, old, *settings]
+    command = ["arena", "diff", game, new, old, *settings, *flags(sandbox=sandbox)]
     click.echo(describe_comparison(comparison, command, flags(seed=seed, games=games)))
     click.get_current_context().exit(0 if comparison.passed else 1)

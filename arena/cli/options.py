@@ -35,6 +35,9 @@ turn_ms = click.option("--turn-ms", type=click.IntRange(1, MAX_MS), metavar="N",
 bank_ms = click.option(
     "--bank-ms", type=click.IntRange(0, MAX_MS), metavar="N", help="Extra time for the whole match."
 )
+sandbox = click.option(
+    "--sandbox", is_flag=True, help="Keep the bots from your files and the network. It needs bubblewrap."
+)
 seats = click.option(
     "--seats", type=click.IntRange(1, MAX_SEATS), metavar="N", help="[default: the map's count, else 2]"
 )

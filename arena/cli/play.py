@@ -24,6 +24,7 @@ html_file = click.option(
 @shared.game_options
 @shared.turn_ms
 @shared.bank_ms
+@shared.sandbox
 @click.option("--no-clock", is_flag=True, help="Lift all time limits, and pass the bots' stderr through.")
 @watch_flag
 @html_file
@@ -35,6 +36,7 @@ def play(
     options: dict[str, Any],
     turn_ms: int | None,
     bank_ms: int | None,
+    sandbox: bool,
     no_clock: bool,
     watch: bool,
     html: Path | None,
@@ -56,7 +58,9 @@ def play(
     if html:
         check_writable(html, ".html")
     limits = LimitSettings(turn_ms=turn_ms, bank_ms=bank_ms)
-    with set_table(game, bots, seed=seed, map_file=map_file, options=options, limits=limits) as table:
+    with set_table(
+        game, bots, seed=seed, map_file=map_file, options=options, limits=limits, sandbox=sandbox
+    ) as table:
         match, logs_passed = attend(table, watch=watch, clock=not no_clock)
     if html:
         write_file(html, replay_page(match))

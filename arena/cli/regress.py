@@ -62,6 +62,7 @@ class _Regress(click.Command):
 @shared.game_options
 @shared.turn_ms
 @shared.bank_ms
+@shared.sandbox
 @shared.workers
 @click.option("--out", metavar="DIR", help="Where the matches go.  [default: results/regress-<game>-<bot>]")
 @shared.fresh

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import shutil
+import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
@@ -41,7 +42,16 @@ def locked(entry: Path) -> Iterator[None]:
 
 
 def remove_tree(folder: Path) -> None:
-    """A bot may have made parts of its folder read-only."""
+    """A bot may have made parts of its folder read-only, or deeper than Python can follow."""
+    with suppress(RecursionError):
+        _remove_shallow_tree(folder)
+    if os.path.isdir(folder) and not os.path.islink(folder):
+        for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+            with suppress(OSError):
+                subprocess.run([*command, os.path.abspath(folder)], capture_output=True)
+
+
+def _remove_shallow_tree(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     for parent, folders, _ in os.walk(folder):
         for path in (parent, *(os.path.join(parent, name) for name in folders)):

@@ -11,13 +11,13 @@ import msgspec
 from msgspec import Struct, structs
 
 from arena.config.bot_text import name_at, split_bot
+from arena.config.confinement import fixed_part, refuse_links
 from arena.config.document import MAX_NESTING, json_scalar, nesting
 from arena.config.git import Revision, is_tag_pattern
 from arena.config.launching import looks_like_a_bot
 from arena.config.names import as_name, checked_name, name_after, pattern_names
 from arena.config.protocols import check_fit, find_framework, usable_adapter
-from arena.config.recipe import Recipe, Surroundings, make_recipe
-from arena.config.references import python_path
+from arena.config.recipe import Recipe, Surroundings, make_recipe, surroundings
 from arena.config.revisions import History, NotAtRevisionError
 from arena.config.settings import BotEntry
 from arena.config.sources import expand, is_bot_material, is_environment_or_output, is_pattern
@@ -119,18 +119,18 @@ def parse_assignment(text: str) -> tuple[str, Any]:
 
 
 def find_entrants(
-    entry: BotEntry, game: str, base: Path, warn: Callable[[str], None], *, confined: bool = False
+    entry: BotEntry, game: str, base: Path, warn: Callable[[str], None], *, sandbox: bool = False
 ) -> list[Entrant]:
     """One entrant for each file, folder or zip that the entry names, at each of its revisions.
 
-    If `confined`, those that a pattern finds bring no files from outside themselves.
+    For the `sandbox`, they bring no files from outside themselves but those that the entry names.
     """
     if entry.protocol and entry.protocol.lower() != OWN_PROTOCOL:  # what is wrong here is no hand-in's fault
         usable_adapter(protocol := entry.protocol.lower())
         check_fit(protocol, game)
         if entry.framework:
             find_framework(protocol, _absolute(entry.framework, base), base)
-    return [_in_game(entrant, game) for entrant in _find(entry, game, base, warn, confined)]
+    return [_in_game(entrant, game) for entrant in _find(entry, game, base, warn, sandbox)]
 
 
 def check_options(entrant: Entrant, game: str, options: Mapping[str, Any]) -> Entrant:
@@ -163,7 +163,7 @@ def _in_game(entrant: Entrant, game: str) -> Entrant:
 
 
 def _find(
-    entry: BotEntry, game: str, base: Path, warn: Callable[[str], None], confined: bool
+    entry: BotEntry, game: str, base: Path, warn: Callable[[str], None], sandbox: bool
 ) -> list[Entrant]:
     if entry.builtin and (entry.path or entry.command):
         raise InputError("a bot is either `builtin`, or has a `path` or `command`. Keep one.")
@@ -172,14 +172,16 @@ def _find(
         builtin = _builtin(entry, game, warn)
         if revisions:
             raise _no_history(entry.builtin or builtin.name)
+        if sandbox and builtin.recipe:
+            builtin = structs.replace(builtin, recipe=structs.replace(builtin.recipe, sandbox=(base,)))
         return [builtin]
-    finder = _Finder(entry, revisions, base, warn)
+    finder = _Finder(entry, revisions, base, warn, sandbox)
     if not entry.path:
         if not entry.name:
             raise InputError("a bot with a `command` and no `path` needs a `name`.")
         return finder.versions(checked_name(entry.name), None)
     if is_pattern(entry.path, base):
-        return finder.matches(entry.path, confined)
+        return finder.matches(entry.path)
     if not revisions and not expand(entry.path, base):
         mend = "For an old version, use `rev`" if "@" in entry.path else "Check the path"
         raise InputError(f"there is no bot at {base / entry.path}. {mend}.")
@@ -213,12 +215,13 @@ class _Finder:
     """The entrants of an entry that is not a built-in bot."""
 
     def __init__(
-        self, entry: BotEntry, revisions: list[str], base: Path, warn: Callable[[str], None]
+        self, entry: BotEntry, revisions: list[str], base: Path, warn: Callable[[str], None], sandbox: bool
     ) -> None:
         self._entry, self._revisions, self._base, self._warn = entry, revisions, base, warn
-        self._history = History(base, warn)
+        self._history = History(base, warn, sandbox=sandbox)
+        self._around = surroundings(base, sandbox=sandbox)
 
-    def matches(self, pattern: str, confined: bool) -> list[Entrant]:
+    def matches(self, pattern: str) -> list[Entrant]:
         template = checked_name(self._entry.name or "*")
         if "*" not in template:
             raise InputError(
@@ -232,7 +235,9 @@ class _Finder:
         if not paths:
             raise InputError(f"no bot matches {self._base / pattern}. Check the pattern.")
         entrants = []
-        around = Surroundings(python_path(), others=frozenset(map(Path.resolve, paths)), confined=confined)
+        around = self._around._replace(others=frozenset(map(Path.resolve, paths)))
+        if around.sandbox:
+            around = around._replace(sandbox=(*around.sandbox, fixed_part(pattern, self._base)))
         for name, path in zip(pattern_names(paths, pattern), paths, strict=True):
             place = as_name(os.path.relpath(path, self._base))
             entrants += self.versions(template.replace("*", name, 1), path, place, around)
@@ -246,7 +251,10 @@ class _Finder:
         entry, real = self._entry, path and Path(os.path.realpath(path))
         lineage = name_after(path) + _params_text(entry) if path else name
         bot = Entrant(name, None, entry.params or {}, entry, found_at, lineage=lineage, path=real)
+        around = around or self._around
         try:
+            if around.sandbox and path:
+                refuse_links(path, around.sandbox[-1] if found_at else path.parent)
             if self._revisions:
                 return list(self._old_versions(bot, path, around))
             recipe, params = make_recipe(path, entry, self._base, around)

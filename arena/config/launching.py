@@ -82,6 +82,12 @@ def is_startable(program: str, home: Path) -> bool:
     return program in PYTHON_WORDS or shutil.which(program) is not None
 
 
+def installed_program(name: str) -> str | None:
+    """As `which`, but never a file below the current folder by way of a relative path."""
+    folders = filter(os.path.isabs, os.environ.get("PATH", os.defpath).split(os.pathsep))
+    return None if "/" in name else shutil.which(name, path=os.pathsep.join(folders))
+
+
 def check_startable(program: str, home: Path) -> None:
     if is_startable(program, home):
         return

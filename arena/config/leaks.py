@@ -99,6 +99,8 @@ def _named_but_absent(recipe: Recipe, said: dict[Path, Mentions], checkout: Chec
 
 def _installed_modules(recipe: Recipe, said: dict[Path, Mentions]) -> list[Path]:
     """Where the bot's interpreter finds the modules that the bot does not bring."""
+    if recipe.sandbox:  # it shows no working tree
+        return []
     imported = {
         name.partition(".")[0]
         for file, each in said.items()

@@ -8,7 +8,10 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, structs
 
+from arena.config import confinement
+from arena.config.confinement import Confinement
 from arena.config.document import Document
+from arena.config.foreign_git import ignored_if_harmless
 from arena.config.git import ignored_paths
 from arena.config.launching import (
     PYTHON_WORDS,
@@ -60,6 +63,15 @@ class Surroundings(NamedTuple):
     """The other bots that the same pattern found, with links resolved. It gets no file of theirs."""
     confined: bool = False
     """Whether it gets no file at all from outside itself, but for those that the tournament file names."""
+    sandbox: tuple[Path, ...] = ()
+    """If the bot is to run in the sandbox, the user's folders that it was found in."""
+
+
+def surroundings(base: Path, *, sandbox: bool) -> Surroundings:
+    """Those of a bot in the working tree."""
+    if sandbox:
+        return Surroundings(python_path(), ignored_if_harmless, sandbox=(base,))
+    return Surroundings(python_path())
 
 
 class Recipe(Struct, frozen=True):
@@ -81,6 +93,8 @@ class Recipe(Struct, frozen=True):
     framework: Framework | None = None
     zip_root: str = ""
     """Stands for the root in tracebacks, if that was unpacked."""
+    sandbox: tuple[Path, ...] = ()
+    """If it runs in the sandbox, the user's folders that it was found in, which no bot may see."""
 
     def shown_root(self) -> str:
         return self.origin.shown_root if self.origin else os.path.join(self.zip_root or self.root, "")
@@ -99,12 +113,18 @@ def make_recipe(
     if path and path.name == BOT_FILE:
         path = path.parent
     if path is None:
-        return _make_recipe(None, keys, base, around, _limit(base, around))
+        return _make_recipe(None, keys, base, around, base)
+    if around.sandbox:
+        confinement.refuse_links(path, path.parent)
+        around = around._replace(sandbox=(*around.sandbox, around.authored(path)))
+        if keys.python:
+            bots = map(around.authored, [path, *around.others])
+            confinement.refuse_own_python(find_python(keys.python, base), bots)
     given = [word for key in (keys.command, keys.build) if key for word in command_words(key, "command")]
     inner, unpacked = unwrap(path, given)
     around = around._replace(confined=around.confined or bool(unpacked))
     try:
-        recipe, params = _make_recipe(inner, keys, base, around, _limit([path, *unpacked][-1], around))
+        recipe, params = _make_recipe(inner, keys, base, around, [path, *unpacked][-1])
     except InputError as error:
         raise InputError(as_sent(str(error), unpacked)) from None
     return structs.replace(recipe, zip_root=as_sent(str(recipe.root), unpacked) if unpacked else ""), params
@@ -125,19 +145,32 @@ def _limit(own: Path, around: Surroundings) -> Callable[[Path], bool]:
     return may_have
 
 
+def _confine(own: Path | None, given: BotFile, home: Path, base: Path, around: Surroundings) -> Confinement:
+    """Only the tournament's keys count here, never the bot's own."""
+    words = [word for key in (given.command, given.build) if key for word in command_words(key, "command")]
+    argued = (each.path for each in _arguments(words, given.params, home, []))
+    listed = [path for each in given.files or () for path in expand(each, home) or expand(each, base)]
+    return Confinement(
+        own, home, [*(path for path in argued if path.resolve() not in around.others), *listed]
+    )
+
+
 def _make_recipe(
-    path: Path | None, given: BotFile, base: Path, around: Surroundings, may_have: Callable[[Path], bool]
+    path: Path | None, given: BotFile, base: Path, around: Surroundings, own: Path
 ) -> tuple[Recipe, dict[str, Any]]:
     is_folder = path is not None and path.is_dir()
     home = base if path is None else path if is_folder else path.parent
-    keys = _with_bot_file(given, home if is_folder else None, base, may_have)
+    confined = _confine(path and own, given, home, base, around) if around.sandbox else None
+    may_have = confined.may_have if confined else _limit(own, around)
+    keys = _with_bot_file(given, home if is_folder else None, base, may_have, sandbox=bool(confined))
     protocol = None if (keys.protocol or OWN_PROTOCOL).lower() == OWN_PROTOCOL else str(keys.protocol).lower()
     if path and not keys.protocol and keys.command is None:
         protocol = evident_protocol(path)
     loads = usable_adapter(protocol).loads if protocol else []
     build = command_words(keys.build, "build") if keys.build else ()
     products = around.ignored_in(home) if build else set()
-    files = set(filter(may_have, folder_files(home, products))) if is_folder else set()
+    left_out = products | confined.stray_links() if confined else products
+    files = set(filter(may_have, folder_files(home, left_out))) if is_folder else set()
     if keys.command is not None:
         command = command_words(keys.command, "command")
     else:
@@ -161,13 +194,20 @@ def _make_recipe(
             )
         listed = (Reference(each, os.path.isabs(pattern)) for each in found)
         reached |= follow(
-            listed, home, around.search_path, may_have if given.files is None else lambda _: True
+            listed, home, around.search_path, may_have if confined or given.files is None else lambda _: True
         )
+    if confined:  # its own files are in the copy, and the originals stay out of sight
+        reached = {each for each in reached if not (each.in_place and confined.is_own(each.path))}
+        confinement.refuse_long(max(command, build, key=len))
     files |= {each.path for each in reached if not each.in_place}
     if not build:
         check_startable(command[0], home)
     root = Path(os.path.commonpath([home, *(file.parent for file in files)]))
-    framework = keys.framework and around.authored(Path(keys.framework))
+    named = around.authored(Path(keys.framework)) if keys.framework else None
+    framework = find_framework(protocol, named, around.authored(home)) if protocol else None
+    if confined and protocol and framework and not given.framework:
+        mark = usable_adapter(protocol).framework_file
+        framework = confinement.own_framework(framework, mark, path and around.authored(own))
     recipe = Recipe(
         root,
         tuple(sorted(str(file.relative_to(root)) for file in files)),
@@ -177,13 +217,14 @@ def _make_recipe(
         find_python(keys.python, around.authored(home)) if keys.python else None,
         tuple(sorted(each.path for each in reached if each.in_place)),
         protocol=protocol,
-        framework=find_framework(protocol, framework or None, around.authored(home)) if protocol else None,
+        framework=framework,
+        sandbox=around.sandbox,
     )
     return recipe, keys.params or {}
 
 
 def _with_bot_file(
-    given: BotFile, folder: Path | None, base: Path, may_have: Callable[[Path], bool]
+    given: BotFile, folder: Path | None, base: Path, may_have: Callable[[Path], bool], *, sandbox: bool
 ) -> BotFile:
     """The tournament's keys over the bot's own. Each file's paths are relative to that file."""
     keys = structs.replace(
@@ -194,6 +235,8 @@ def _with_bot_file(
     if folder is None or not (folder / BOT_FILE).exists() or not may_have(folder / BOT_FILE):
         return keys
     own = Document.from_file(folder / BOT_FILE).read(BotFile)
+    if sandbox and own.python and not keys.python:
+        own.python = confinement.chosen_python(own.python, folder / BOT_FILE)
     if own.framework and not keys.framework:
         own.framework = os.path.abspath(folder / os.path.expanduser(own.framework))
         if not may_have(Path(own.framework)):

@@ -38,6 +38,7 @@ class RegressionSettings(Struct, kw_only=True):
     map: list[str] = []
     options: dict[str, Any] = {}
     limits: LimitSettings | None = None
+    sandbox: bool = False
 
 
 class Comparisons(Struct, frozen=True):
@@ -59,7 +60,7 @@ def read_comparisons(arguments: Mapping[str, Any], warn: Callable[[str], None]) 
     spellings: dict[str, str] = {}
 
     def enter(text: str, role: str) -> list[Entrant]:
-        found = find_entrants(parse_bot(text, game, here, warn), game, here, warn)
+        found = find_entrants(parse_bot(text, game, here, warn), game, here, warn, sandbox=settings.sandbox)
         if len(found) > 1 and role != "old":
             raise InputError(
                 f"{text} names {len(found)} bots, but the {role} bot must be one. Name it alone."
@@ -82,11 +83,13 @@ def read_comparisons(arguments: Mapping[str, Any], warn: Callable[[str], None]) 
 
     (new,) = enter(settings.new, "new")
     against = settings.against or [_at_head(settings.new, game, here)]
-    for text in against:
+    for text in [] if settings.sandbox else against:  # the repository here has not been vetted
         _refuse_bare_revision(text, settings.new, game, here)
     olds = {old.name: old for text in dict.fromkeys(against) for old in enter(text, "old")}
     fillers = enter(settings.filler, "filler") if any(board.seats > 2 for board in boards) else []
-    template = Event("", game, 0, 1, "round-robin", boards, settings.limits, "last", True, None, [])
+    template = Event(
+        "", game, 0, 1, "round-robin", boards, settings.limits, "last", True, None, [], settings.sandbox
+    )
     events = [
         structs.replace(template, name=name, entrants=[new, old, *fillers]) for name, old in olds.items()
     ]

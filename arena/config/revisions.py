@@ -4,21 +4,22 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from msgspec import structs
 
 from arena.config.checkout import Checkout
+from arena.config.confinement import fixed_part, refuse_links
 from arena.config.document import Document
+from arena.config.foreign_git import vet_repository, vet_submodules
 from arena.config.git import Repository, Revision, is_tag_pattern
 from arena.config.launching import find_python, programs
 from arena.config.leaks import is_source_in, leaks
 from arena.config.recipe import Origin, Recipe, Surroundings, make_recipe
 from arena.config.references import python_path
 from arena.config.settings import BotFile, overlay
-from arena.config.sources import BOT_FILE, expand, is_bot_material, is_pattern
+from arena.config.sources import BOT_FILE, expand, is_bot_material
 from arena.errors import InputError, reading_bot_files
 
 
@@ -29,11 +30,12 @@ class NotAtRevisionError(InputError):
 class History:
     """Makes recipes of old versions. It remembers git's answers, so it serves for one entry of `bots:`."""
 
-    def __init__(self, base: Path, warn: Callable[[str], None]) -> None:
-        self._base, self._warn = base, warn
+    def __init__(self, base: Path, warn: Callable[[str], None], *, sandbox: bool = False) -> None:
+        self._base, self._warn, self._sandbox = base, warn, sandbox
         self._around = cache(Repository.around)
+        self._vet = cache(vet_repository)
         self._resolve = cache(Repository.resolve)
-        self._checkout = cache(Checkout)
+        self._checkout = cache(self._check_out)
 
     def names(self, path: Path, wanted: list[str]) -> list[str]:
         """The revisions, with each tag pattern replaced by its tags."""
@@ -48,7 +50,7 @@ class History:
     def matches(self, pattern: str, wanted: list[str]) -> set[Path]:
         """What a path pattern matched at these revisions, though it may be gone from the working tree."""
         parts = Path(os.path.abspath(self._base / os.path.expanduser(pattern))).parts
-        fixed = Path(*takewhile(lambda part: not is_pattern(part, self._base), parts))
+        fixed = fixed_part(pattern, self._base)
         rest = parts[len(fixed.parts) :]
         starts = [(fixed, rest)]
         for depth in range(1, len(rest)):  # as in `students/*/bot.py`, with a repository for each student
@@ -81,6 +83,8 @@ class History:
         if not checkout.has(checkout.old(real)):
             raise NotAtRevisionError(_why_missing(checkout, real, revision))
         try:
+            if self._sandbox:
+                refuse_links(checkout.old(real), checkout.root)
             with reading_bot_files():
                 keys = self._keys(checkout, real, keys, label, is_bot=path is not None)
                 recipe, params = self._recipe(checkout, real if path else None, keys, around)
@@ -91,9 +95,16 @@ class History:
             raise InputError(f"at {revision.name}: {str(error).replace(str(checkout.mirror), '')}") from None
         return recipe, params
 
+    def _check_out(self, repository: Repository, commit: str) -> Checkout:
+        if self._sandbox:
+            vet_submodules(repository, commit, repository.root)
+        return Checkout(repository, commit)
+
     def _locate(self, path: Path) -> tuple[Repository, Path]:
         real = Path(os.path.realpath(path))
         repository = self._around(real)
+        if self._sandbox:
+            self._vet(repository)
         # A committed link may have led elsewhere in the past.
         link = Path(os.path.realpath(path.parent), path.name)
         committed = link.is_symlink() and link.is_relative_to(repository.root) and repository.tracks(link)
@@ -104,7 +115,9 @@ class History:
         old = checkout.old(path)
         if keys.python:
             keys = structs.replace(keys, python=find_python(keys.python, self._base))
-        if is_bot and old.is_dir() and not (old / BOT_FILE).exists() and (path / BOT_FILE).exists():
+        # In the sandbox, a bot's own keys must not pass for the tournament's.
+        borrows = is_bot and not self._sandbox
+        if borrows and old.is_dir() and not (old / BOT_FILE).exists() and (path / BOT_FILE).exists():
             current = Document.from_file(path / BOT_FILE).read(BotFile)
             if current.python and not keys.python:
                 current = structs.replace(current, python=find_python(current.python, path))
@@ -125,10 +138,13 @@ class History:
     ) -> tuple[Recipe, dict[str, Any]]:
         old, base = path and checkout.old(path), checkout.old(self._base.resolve())
         search_path = [_redirected(folder, checkout) or folder for folder in python_path()]
-        others, confined = (
-            (frozenset(map(checkout.old, around.others)), around.confined) if around else (frozenset(), False)
+        around = around or Surroundings([])
+        around = around._replace(
+            search_path=search_path,
+            ignored_in=lambda _: checkout.ignored,
+            authored=checkout.authored,
+            others=frozenset(map(checkout.old, around.others)),
         )
-        around = Surroundings(search_path, lambda _: checkout.ignored, checkout.authored, others, confined)
         checkout.fill([old, old / BOT_FILE] if old else [])
         while True:  # each file that gets its content may name more
             recipe, params = make_recipe(old, keys, base, around)

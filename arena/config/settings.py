@@ -58,6 +58,7 @@ class GameEntry(Struct, kw_only=True):
 
 class TournamentFile(GameEntry, kw_only=True):
     games: list[str | GameEntry] | None = None
+    sandbox: bool = False
 
 
 StructT = TypeVar("StructT", bound=Struct)

@@ -45,6 +45,7 @@ class Event(Struct, frozen=True):
     reuse: bool
     anchor: str | None
     entrants: list[Entrant]
+    sandbox: bool = False
 
 
 class Tournament(Struct, frozen=True):
@@ -73,7 +74,7 @@ def read_tournament(
     for index, entry in enumerate(settings.games or [GameEntry()]):
         own = GameEntry(game=entry) if isinstance(entry, str) else entry
         place: Keys = ("games", index) if settings.games else ()
-        event = _EventReader(document, shared, own, place, warn).read()
+        event = _EventReader(document, shared, own, place, warn, settings.sandbox).read()
         if event.name == OVERALL or any(event.name == other.name for other in events):
             raise document.error(
                 place, f"the name {event.name!r} is taken. Give this entry a `name` of its own."
@@ -92,8 +93,15 @@ def _at(document: Document, keys: Keys) -> Iterator[None]:
 
 class _EventReader:
     def __init__(
-        self, document: Document, shared: GameEntry, own: GameEntry, place: Keys, warn: Callable[[str], None]
+        self,
+        document: Document,
+        shared: GameEntry,
+        own: GameEntry,
+        place: Keys,
+        warn: Callable[[str], None],
+        sandbox: bool,
     ) -> None:
+        self._sandbox = sandbox
         self._document, self._own, self._place, self._warn = document, own, place, warn
         self._settings = overlay(shared, own)
         self._base = Path(os.path.abspath(document.file)).parent if document.file else Path.cwd()
@@ -133,6 +141,7 @@ class _EventReader:
             bool(settings.reuse),
             settings.anchor,
             entrants,
+            self._sandbox,
         )
 
     def _entrants(self, game: str, board: Board) -> list[Entrant]:
@@ -142,7 +151,7 @@ class _EventReader:
         for index, item in enumerate(self._settings.bots):
             with _at(self._document, place := (*self._keys("bots"), index)):
                 entry = parse_bot(item, game, self._base, self._warn) if isinstance(item, str) else item
-                found = find_entrants(entry, game, self._base, self._warn)
+                found = find_entrants(entry, game, self._base, self._warn, sandbox=self._sandbox)
                 listed += ((place, check_options(each, game, board.options)) for each in found)
         uses = Counter(entrant.name for _, entrant in listed)
         entrants: dict[str, Entrant] = {}

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from arena.config.launching import PYTHON_WORDS
+from arena.config.launching import PYTHON_WORDS, installed_program
 from arena.config.protocols import Framework
 from arena.config.recipe import Recipe
 from arena.config.references import INTERPRETERS, helper_files
@@ -62,16 +62,22 @@ def _interpreter_version(recipe: Recipe) -> str:
     program = recipe.python or recipe.command[0]
     if program in PYTHON_WORDS:
         return f"{platform.python_implementation()} {platform.python_version()}"
-    if recipe.python or (INTERPRETERS.fullmatch(os.path.basename(program)) and not program.startswith(".")):
+    if not recipe.python and (
+        program.startswith(".") or not INTERPRETERS.fullmatch(os.path.basename(program))
+    ):
+        return ""
+    if not recipe.sandbox:
         return _reported_version(shutil.which(program) or program)
-    return ""
+    # A path in its command may lead to a program of its own, and the current folder may be its own too.
+    installed = recipe.python or installed_program(program)
+    return _reported_version(installed, "/") if installed else ""
 
 
 @cache
-def _reported_version(program: str) -> str:
+def _reported_version(program: str, folder: str | None = None) -> str:
     try:
         done = subprocess.run(
-            [program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=60
+            [program, "--version"], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=60
         )
     except (OSError, subprocess.TimeoutExpired):
         return ""  # its matches will say that it cannot start

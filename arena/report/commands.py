@@ -14,11 +14,12 @@ _FILE_ONLY_KEYS = ("command", "build", "python", "files", "protocol", "framework
 
 
 def flags(**given: object) -> list[str]:
-    """`turn_ms=5` becomes `--turn-ms 5`, and what is None is left out."""
-    pairs = (
-        (f"--{name.replace('_', '-')}", str(value)) for name, value in given.items() if value is not None
-    )
-    return [word for pair in pairs for word in pair]
+    """`turn_ms=5` becomes `--turn-ms 5`, True the bare flag, and what is None or False is left out."""
+    words = []
+    for name, value in given.items():
+        if value is not None and value is not False:
+            words += [f"--{name.replace('_', '-')}", *[str(value)] * (value is not True)]
+    return words
 
 
 def option_flags(options: Mapping[str, Any]) -> list[str]:
@@ -35,7 +36,7 @@ def match_command(event: Event, board: Board, seed: int, seating: Sequence[str])
     words += flags(seed=seed, map=board.path and os.path.relpath(board.path))
     if event.limits:
         words += flags(turn_ms=event.limits.turn_ms, bank_ms=event.limits.bank_ms)
-    return shlex.join(words)
+    return shlex.join([*words, *flags(sandbox=event.sandbox)])
 
 
 def _bot_text(entrant: Entrant) -> str | None:

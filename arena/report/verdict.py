@@ -243,4 +243,5 @@ def _command(trial: Trial, match: StoredMatch) -> str:
     terms, board = trial.terms, trial.plan.maps[match.board]
     words = ["arena", "play", trial.plan.game, *(terms.spellings[seat.bot] for seat in match.seats)]
     words += flags(seed=match.seed, map=None if board == RANDOM_MAP else board)
-    return shlex.join([*words, *option_flags(terms.options), *flags(**terms.limits)])
+    limits = terms.limits | {"sandbox": "sandbox" in terms.limits}
+    return shlex.join([*words, *option_flags(terms.options), *flags(**limits)])

@@ -41,10 +41,11 @@ def check_bot(
     seats: int | None,
     options: Mapping[str, Any],
     limits: LimitSettings,
+    sandbox: bool = False,
 ) -> Iterator[Step]:
     """Yield all the steps in order, each as soon as it is decided."""
     make_board(game, map_file, seats, options)  # bad input comes before any finding
-    entrant = _find(bot, game)
+    entrant = _find(bot, game, sandbox)
     if entrant.recipe and entrant.recipe.protocol:
         options = {**adapter(entrant.recipe.protocol).options, **options}
     board = make_board(game, map_file, seats, options)
@@ -59,12 +60,12 @@ def check_bot(
     yield from (Step(name, "not tried") for name in to_come)
 
 
-def _find(text: str, game: str) -> Entrant:
+def _find(text: str, game: str, sandbox: bool) -> Entrant:
     """A bot that is there but cannot be understood is a finding, so it comes back as absent."""
     here = Path.cwd()
     entry = parse_bot(text, game, here, warn)
     try:
-        entrant, *others = find_entrants(entry, game, here, warn)
+        entrant, *others = find_entrants(entry, game, here, warn, sandbox=sandbox)
     except InputError as error:
         target, revision, _ = split_bot(text, here)
         if revision or not os.path.exists(os.path.expanduser(target)):

@@ -45,12 +45,15 @@ def compare(
     options: Mapping[str, Any],
     limits: LimitSettings,
     workers: int | None,
+    sandbox: bool = False,
 ) -> Comparison:
     """Try the games with the seeds from `seed` on. Without `games`, stop once enough positions are seen."""
     board = make_board(game, map_file, seats, options)
-    versions = [_one_entrant(bot, game) for bot in (new, old)]
+    versions = [_one_entrant(bot, game, sandbox) for bot in (new, old)]
     sparring = [
-        _one_entrant(bot, game) for bot in _SPARRING_BOTS if board.seats > 1 and bot in builtin_bots(game)
+        _one_entrant(bot, game, sandbox)
+        for bot in _SPARRING_BOTS
+        if board.seats > 1 and bot in builtin_bots(game)
     ]
     recipes = dict.fromkeys(entrant.recipe for entrant in versions + sparring if entrant.recipe)
     with (
@@ -68,9 +71,9 @@ def compare(
     return comparison
 
 
-def _one_entrant(text: str, game: str) -> Entrant:
+def _one_entrant(text: str, game: str, sandbox: bool) -> Entrant:
     here = Path.cwd()
-    entrant, *others = find_entrants(parse_bot(text, game, here, warn), game, here, warn)
+    entrant, *others = find_entrants(parse_bot(text, game, here, warn), game, here, warn, sandbox=sandbox)
     if others:
         raise InputError(f"{text} matches {len(others) + 1} bots. Name one.")
     if entrant.absence:

@@ -52,6 +52,7 @@ def regress(
     options: Mapping[str, Any] | None = None,
     turn_ms: int | None = None,
     bank_ms: int | None = None,
+    sandbox: bool = False,
     out: Text | None = None,
     workers: int | None = None,
     fresh: bool = False,
@@ -63,7 +64,7 @@ def regress(
     """
     arguments: dict[str, Any] = {"game": game, "new": new, "against": against, "mode": mode, "width": width}
     arguments |= {"max_pairs": max_pairs, "max_time": max_time, "seats": seats, "filler": filler}
-    arguments |= {"seed": seed, "map": map, "options": options}
+    arguments |= {"seed": seed, "map": map, "options": options, "sandbox": sandbox}
     arguments["limits"] = {"turn_ms": turn_ms, "bank_ms": bank_ms}
     return _RegressionRun(arguments, out, progress).play(Workers(workers), fresh=fresh)
 
@@ -155,6 +156,8 @@ class _RegressionRun:
         settings = self._settings
         plan = design(settings.mode, settings.width, baselines=baselines, max_pairs=settings.max_pairs)
         limits = structs.asdict(settings.limits) if settings.limits else {}
+        if settings.sandbox:
+            limits["sandbox"] = 1
         test = PlannedTest(
             settings.mode,
             schedule.event.seed,

@@ -41,6 +41,7 @@ def set_table(
     map_file: Path | None,
     options: Mapping[str, Any],
     limits: LimitSettings,
+    sandbox: bool = False,
 ) -> Iterator[Table]:
     """The bots take the seats in order, and repeat if the map or the game has more seats."""
     game, here = game.lower(), Path.cwd()
@@ -50,7 +51,7 @@ def set_table(
         if is_person(bot):
             entrants.append(None)
         else:
-            entrants += find_entrants(parse_bot(bot, game, here, warn), game, here, warn)
+            entrants += find_entrants(parse_bot(bot, game, here, warn), game, here, warn, sandbox=sandbox)
     board = make_board(game, map_file, None if map_file else max(fewest, len(entrants)), options)
     if len(entrants) > board.seats:
         raise InputError(

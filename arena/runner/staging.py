@@ -17,12 +17,15 @@ from arena.config.entrants import Entrant
 from arena.config.launching import PYTHON_WORDS, is_startable
 from arena.config.recipe import Recipe
 from arena.config.settings import LimitSettings, overlay
+from arena.config.sources import WORK_FOLDER
 from arena.config.versions import code_hash, framework_copy, version
 from arena.errors import ArenaError, InputError, reading_bot_files
 from arena.hashing import hash_text
 from arena.match.build import BuildRecord, BuildSpec
 from arena.match.spec import Program, Seat
 from arena.registry import adapter, script_of
+from arena.runner.sandbox.command import OWN_FOLDER, Sandbox
+from arena.runner.sandbox.products import tidy_products
 from arena.runner.workers import Workers
 
 
@@ -60,9 +63,7 @@ def hash_in_place(
         failed = {
             r
             for r in recipes
-            if r.build
-            and r in may_be_absent
-            and (cache_folder("builds") / _build_key(r, codes[r]) / "failed").exists()
+            if r.build and r in may_be_absent and (_build_entry(r, codes[r]) / "failed").exists()
         }
         return {recipe: Staged(code, None, "unbuilt" * (recipe in failed)) for recipe, code in codes.items()}
 
@@ -77,11 +78,12 @@ def stage(
     try:
         copies = {recipe: folder / str(number) for number, recipe in enumerate(recipes)}
         try:
-            staged = {recipe: _copy(recipe, root) for recipe, root in copies.items()}
+            sandbox = _sandbox_for(recipes, folder)
+            staged = {recipe: _copy(recipe, root, sandbox) for recipe, root in copies.items()}
             if unbuilt := {
-                r: _build_key(r, staged[r].code) for r in copies if r.build and not staged[r].absence
+                r: _build_entry(r, staged[r].code) for r in copies if r.build and not staged[r].absence
             }:
-                for recipe, failure in _build(unbuilt, copies, workers, say).items():
+                for recipe, failure in _build(unbuilt, copies, sandbox, workers, say).items():
                     staged[recipe] = Staged(staged[recipe].code, None, failure)
         except OSError as error:
             raise ArenaError(
@@ -93,7 +95,15 @@ def stage(
         remove_tree(folder)
 
 
-def _copy(recipe: Recipe, root: Path) -> Staged:
+def _sandbox_for(recipes: Collection[Recipe], folder: Path) -> Sandbox | None:
+    """If one bot is to run in it, all do."""
+    if not (private := {place for recipe in recipes for place in recipe.sandbox}):
+        return None
+    private.update(each.parent for each in folder.parents if each.name == WORK_FOLDER)  # the store's folder
+    return Sandbox(folder / "sandbox", private)
+
+
+def _copy(recipe: Recipe, root: Path, sandbox: Sandbox | None) -> Staged:
     (root / recipe.home).mkdir(parents=True)
     for name in recipe.copied_files():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -112,7 +122,36 @@ def _copy(recipe: Recipe, root: Path) -> Staged:
     for words in (recipe.command, recipe.build):
         if words and (name := os.path.normpath(os.path.join(recipe.home, words[0]))) in recipe.files:
             (root / name).chmod(0o755)
-    return Staged(code_hash(recipe, root), _adapted(recipe, _program(recipe, recipe.command, root), root))
+    code = code_hash(recipe, root)
+    try:
+        return Staged(code, _program(recipe, root, sandbox))
+    except InputError as error:
+        return Staged(code, None, str(error))
+
+
+def _program(recipe: Recipe, root: Path, sandbox: Sandbox | None, *, building: bool = False) -> Program:
+    """What starts the bot in `root`, or its build."""
+    python = sandbox.python(recipe.python).executable if sandbox and recipe.python else recipe.python
+    shelf = _sdk_shelf(root) if python else None
+    words = recipe.build if building else recipe.command
+    program = _plain_program(recipe, words, OWN_FOLDER if sandbox else root, python or sys.executable, shelf)
+    if not building:
+        program = _adapted(recipe, program, root)
+    if not sandbox:
+        return program
+    framework = framework_copy(recipe.framework, root) if recipe.framework else None
+    shown = [*recipe.in_place, *filter(None, [shelf, framework])]
+    tools = [*recipe.command, *recipe.build]
+    return sandbox.wrap(program, root, python=recipe.python, tools=tools, shown=shown, writable=building)
+
+
+def _sdk_shelf(root: Path) -> Path:
+    """Another interpreter gets the SDK, but none of the other packages beside it."""
+    shelf = root.with_suffix(".sdk")
+    remove_tree(shelf)  # one in the cache may be from another install
+    shelf.mkdir()
+    (shelf / "arena").symlink_to(Path(arena.__file__).parent)
+    return shelf
 
 
 def _adapted(recipe: Recipe, program: Program, root: Path) -> Program:
@@ -128,8 +167,9 @@ def _adapted(recipe: Recipe, program: Program, root: Path) -> Program:
     return structs.replace(program, command=command, environment=environment, copied=copied)
 
 
-def _program(recipe: Recipe, words: tuple[str, ...], root: Path) -> Program:
-    python = recipe.python or sys.executable
+def _plain_program(
+    recipe: Recipe, words: tuple[str, ...], root: Path, python: str, shelf: Path | None
+) -> Program:
     command = [python, *words[1:]] if words[0] in PYTHON_WORDS else list(words)
     environment = {}
     search_path = os.environ.get("PYTHONPATH", "")
@@ -137,36 +177,35 @@ def _program(recipe: Recipe, words: tuple[str, ...], root: Path) -> Program:
         old = {Path(folder): os.path.normpath(root / name) for folder, name in recipe.origin.python_path}
         search_path = os.pathsep.join(old.get(Path(each), each) for each in search_path.split(os.pathsep))
         environment["PYTHONPATH"] = search_path
-    if recipe.python:
-        # Another interpreter gets the SDK, but none of the other packages beside it.
-        shelf = root.with_suffix(".sdk")
-        if not shelf.exists():
-            shelf.mkdir()
-            (shelf / "arena").symlink_to(Path(arena.__file__).parent)
+    if shelf:
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(shelf), search_path]))
     # Scripts that call `python` find the same one.
     environment["PATH"] = os.pathsep.join([os.path.dirname(python), os.environ.get("PATH", os.defpath)])
     return Program(command, str(root / recipe.home), environment, {f"{root}/": recipe.shown_root()})
 
 
-def _build_key(recipe: Recipe, code: str) -> str:
+def _build_entry(recipe: Recipe, code: str) -> Path:
     """Bots of one version share a build only if their copies are laid out alike."""
     redirected = [name for _, name in recipe.origin.redirected] if recipe.origin else []
     layout = [os.fsencode(name) for name in (recipe.home, *redirected)]
-    return code if layout == [b"."] else hash_text(code, layout, size=16)
+    # A build outside the sandbox may have taken in any of the user's files.
+    cache = cache_folder("sandboxed-builds" if recipe.sandbox else "builds")
+    return cache / (code if layout == [b"."] else hash_text(code, layout, size=16))
 
 
 def _build(
-    codes: dict[Recipe, str], copies: dict[Recipe, Path], workers: Workers, say: Callable[[str], None]
+    entries: dict[Recipe, Path],
+    copies: dict[Recipe, Path],
+    sandbox: Sandbox | None,
+    workers: Workers,
+    say: Callable[[str], None],
 ) -> dict[Recipe, str]:
     """Replace each copy by its built form, from the cache if it is there. Returns the failures."""
-    cache = cache_folder("builds")
-    recipes = {code: recipe for recipe, code in codes.items()}
-    failures: dict[str, str] = {}
+    recipes = {entry: recipe for recipe, entry in entries.items()}
+    failures: dict[Path, str] = {}
     with ExitStack() as locks:
         jobs = []
-        for code, recipe in sorted(recipes.items()):  # one order of locking, so no two runs deadlock
-            entry = cache / code
+        for entry, recipe in sorted(recipes.items()):  # one order of locking, so no two runs deadlock
             locks.enter_context(locked(entry))
             if not (entry / "done").exists():
                 say(
@@ -174,27 +213,34 @@ def _build(
                 )
                 remove_tree(entry / "bot")
                 shutil.copytree(copies[recipe], entry / "bot")
-                jobs.append(BuildSpec(code, _program(recipe, recipe.build, entry / "bot")))
+                jobs.append(BuildSpec(entry.name, _program(recipe, entry / "bot", sandbox, building=True)))
+        by_id = {entry.name: entry for entry in recipes}
         for outcome in workers.perform(jobs):
             if not isinstance(outcome, BuildRecord):
                 raise ArenaError(f"a build went wrong inside Arena: {outcome}")
-            if failure := _build_failure(recipes[outcome.id], outcome, cache / outcome.id / "bot"):
-                failures[outcome.id] = failure
-                (cache / outcome.id / "failed").touch()
+            entry = by_id[outcome.id]
+            if failure := _build_failure(recipes[entry], outcome, entry / "bot"):
+                failures[entry] = failure
+                if sandbox:  # it may have failed by filling the disk
+                    remove_tree(entry / "bot")
+                (entry / "failed").touch()
             else:
-                (cache / outcome.id / "failed").unlink(missing_ok=True)
-                (cache / outcome.id / "done").touch()
-        for recipe, code in codes.items():
-            if code not in failures:
+                (entry / "failed").unlink(missing_ok=True)
+                (entry / "done").touch()
+        for recipe, entry in entries.items():
+            if entry not in failures:
                 remove_tree(copies[recipe])
-                shutil.copytree(cache / code / "bot", copies[recipe], symlinks=True)
-    return {recipe: failures[code] for recipe, code in codes.items() if code in failures}
+                shutil.copytree(entry / "bot", copies[recipe], symlinks=True)
+    return {recipe: failures[entry] for recipe, entry in entries.items() if entry in failures}
 
 
 def _build_failure(recipe: Recipe, record: BuildRecord, root: Path) -> str | None:
     build, program = shlex.join(recipe.build), recipe.command[0]
-    if record.failure:
-        return f"its build, `{build}`, {record.failure}"
-    if is_startable(program, root / recipe.home):
+    if failure := record.failure or (recipe.sandbox and tidy_products(root)):
+        return f"its build, `{build}`, {failure}"
+    # Only the sandbox can say where a link leads.
+    if is_startable(program, root / recipe.home) or (
+        recipe.sandbox and os.path.islink(root / recipe.home / program)
+    ):
         return None
     return f"its build, `{build}`, ran, but there is no program {program!r}. Check `command`."

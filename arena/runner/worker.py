@@ -19,19 +19,20 @@ from arena.match.spec import MatchSpec
 from arena.match.suspension import notice_suspensions
 from arena.runner.examination import examine
 from arena.runner.jobs import Job, Outcome, Trouble, decode_job, decode_word, pack_event, pack_outcome
+from arena.runner.sandbox.failures import FailureWatch
 
 
 def serve() -> None:
     outcomes = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # an engine that prints must not corrupt the outcomes
     notice_suspensions()
-    pool = BotPool()
+    pool, sandboxes = BotPool(), FailureWatch()
     for line in sys.stdin.buffer:
         if not line.endswith(b"\n"):
             return  # the runner died while writing
         job = decode_job(line)
         try:
-            outcomes.write(pack_outcome(_do(job, pool, outcomes)))
+            outcomes.write(pack_outcome(_do(job, pool, _Runner(job.id, outcomes, sandboxes), sandboxes)))
             outcomes.flush()
         except BrokenPipeError:
             return
@@ -43,11 +44,12 @@ def serve() -> None:
 class _Runner:
     """The audience of a live match. It says nothing before `Begun`, so none of it is in stdin's buffer."""
 
-    def __init__(self, job_id: str, outcomes: BinaryIO) -> None:
-        self._job_id, self._outcomes = job_id, outcomes
+    def __init__(self, job_id: str, outcomes: BinaryIO, sandboxes: FailureWatch) -> None:
+        self._job_id, self._outcomes, self._sandboxes = job_id, outcomes, sandboxes
         self._partial = b""
 
     def tell(self, event: Struct) -> None:
+        self._sandboxes.check()
         self._outcomes.write(pack_event(self._job_id, event))
         self._outcomes.flush()
 
@@ -60,19 +62,25 @@ class _Runner:
         return [decode_word(line) for line in lines]
 
 
-def _do(job: Job, pool: BotPool, outcomes: BinaryIO) -> Outcome:
+def _work(job: Job, pool: BotPool, runner: _Runner) -> Outcome:
+    if isinstance(job, MatchSpec):
+        return play_match(job, pool)
+    if isinstance(job, LiveSpec):
+        return play_live(job, runner)
+    if isinstance(job, ShadowSpec):
+        return play_shadowed(job, pool)
+    if isinstance(job, CheckSpec):
+        return examine(job, runner.tell)
+    record = run_build(job)
+    pool.sweep()
+    return record
+
+
+def _do(job: Job, pool: BotPool, runner: _Runner, sandboxes: FailureWatch) -> Outcome:
     try:
-        if isinstance(job, MatchSpec):
-            return play_match(job, pool)
-        if isinstance(job, LiveSpec):
-            return play_live(job, _Runner(job.id, outcomes))
-        if isinstance(job, ShadowSpec):
-            return play_shadowed(job, pool)
-        if isinstance(job, CheckSpec):
-            return examine(job, _Runner(job.id, outcomes).tell)
-        record = run_build(job)
-        pool.sweep()
-        return record
+        outcome = _work(job, pool, runner)
+        sandboxes.check()
+        return outcome
     except (ArenaError, OSError, MemoryError) as error:
         return Trouble(job.id, str(error) or "this machine is out of memory.", machine=True)
     except Exception:

@@ -22,7 +22,8 @@ class Schedule:
     def __init__(self, event: Event, seats: Sequence[Seat]) -> None:
         self.event = event
         self.seats = {seat.bot: seat for seat in seats}
-        self._seat_hashes = {s.bot: hash_text(s.bot, s.version, s.limits, s.reuse) for s in seats}
+        sandbox = ["sandbox"] * event.sandbox
+        self._seat_hashes = {s.bot: hash_text(s.bot, s.version, s.limits, s.reuse, *sandbox) for s in seats}
         self._lineups = {size: self._make_lineups(size) for size in {board.seats for board in event.boards}}
         self._board_numbers = {board.map_hash: number for number, board in enumerate(event.boards)}
         self._last_fixture: Fixture | None = None

@@ -1,0 +1,58 @@
+"""The first process in a sandbox. It starts the bot, reaps its orphans, and reports how the bot ended.
+
+bubblewrap exits with 1 both if it fails and if the bot does, and with 139 both for that code and for a signal.
+This script tells them apart, on a pipe that the bot cannot reach. It runs at each start, so it imports little.
+Its arguments are the bot's folder and command. Its stderr is that pipe, and descriptor 4 is the bot's stderr.
+"""
+
+import _signal  # type: ignore[import-not-found]  # `signal` would load `enum`, and double the time to start
+import ctypes
+import errno
+import os
+import sys
+
+_PR_SET_DUMPABLE = 4
+_PR_SET_CHILD_SUBREAPER = 36
+_BOT_STDERR = 4
+
+_prctl = ctypes.CDLL(None).prctl
+
+
+def main(folder: str, *command: str) -> None:
+    _prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)  # so the bot can neither trace this process nor open its descriptors
+    # Python's handlers are not for the bot, and with none the bot's signals cannot reach process 1.
+    for number in (_signal.SIGINT, _signal.SIGPIPE, _signal.SIGXFSZ):
+        _signal.signal(number, _signal.SIG_DFL)
+    report = os.dup(2)
+    if not (bot := os.fork()):
+        _become_bot(folder, command, report)
+    while (ended := os.wait())[0] != bot:
+        pass
+    if (code := os.waitstatus_to_exitcode(ended[1])) < 0:
+        os.write(report, b"signalled\n")
+    os._exit(code if code >= 0 else 128 - code)
+
+
+def _become_bot(folder: str, command: tuple[str, ...], report: int) -> None:
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # as outside: an adapter ends what its guest leaves
+    os.dup2(_BOT_STDERR, 2)
+    os.close(_BOT_STDERR)
+    os.write(report, b"started\n")
+    try:
+        os.chdir(folder)
+        os.environ["PWD"] = folder
+        os.execvp(command[0], command)
+    except OSError as error:
+        if error.errno in (errno.EAGAIN, errno.ENOMEM, errno.ENFILE):
+            os.write(report, f"refused: {error.strerror}\n".encode())
+        print(
+            f"Error: could not start {command[0]!r} in the sandbox: {error.strerror}. Check the command. "
+            "A script needs a #! line for a program that is there, and no Windows line ends.",
+            file=sys.stderr,
+            flush=True,
+        )
+    os._exit(127)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
