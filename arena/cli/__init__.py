@@ -1,14 +1,14 @@
 """The `arena` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
 import io
-import signal
 import sys
 from typing import Any
 
 import click
 
 from arena.cli import catalog, check, diff, new, play, regress, replay, run, tables, view
-from arena.cli.exits import EXIT_BAD_INPUT, EXIT_FAILED, EXIT_INTERRUPTED, show_error
+from arena.cli.exits import EXIT_BAD_INPUT, EXIT_FAILED, EXIT_INTERRUPTED, explain, give_up_output, show_error
+from arena.cli.signals import StopRequests
 from arena.errors import ArenaError, InputError
 
 
@@ -17,16 +17,29 @@ class _Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace")
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(number) is signal.SIG_DFL:  # nohup's choice stands
-                signal.signal(number, signal.default_int_handler)
+        stop = StopRequests()
         try:
-            return super().invoke(ctx)
+            stop.listen()
+            try:
+                return super().invoke(ctx)
+            finally:
+                if sys.stdout:
+                    sys.stdout.flush()  # while a failure can still be explained
         except ArenaError as error:
             show_error(error)
             ctx.exit(EXIT_BAD_INPUT if isinstance(error, InputError) else EXIT_FAILED)
         except KeyboardInterrupt:
             ctx.exit(EXIT_INTERRUPTED)
+        except Exception as error:
+            # An interrupted import raises something else, and so does a word to a closed terminal.
+            if stop.heard:
+                give_up_output()
+                ctx.exit(EXIT_INTERRUPTED)
+            if not isinstance(error, OSError) or isinstance(error, BrokenPipeError):
+                raise
+            show_error(explain(error))
+            give_up_output()
+            ctx.exit(EXIT_FAILED)
 
 
 @click.group(

@@ -1,6 +1,12 @@
 """How commands end."""
 
+import errno
+import os
+from contextlib import suppress
+
 import click
+
+from arena.errors import ArenaError
 
 EXIT_FAILED = 1
 EXIT_BAD_INPUT = 2
@@ -14,4 +20,22 @@ def show_error(error: Exception) -> None:
     from arena.report.text import printable
 
     message = error.format_message() if isinstance(error, click.ClickException) else error
-    click.echo(printable(f"Error: {message}"), err=True)
+    try:
+        click.echo(printable(f"Error: {message}"), err=True)
+    except OSError:  # the log may lie on the disk that is full; the exit code must still tell
+        give_up_output()
+
+
+def explain(error: OSError) -> ArenaError:
+    """For a failure of the machine that nothing nearer to it has put into words."""
+    place = f"{error.filename}: " if error.filename else ""
+    full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    mend = "Free some disk space" if full else "Mend this"
+    return ArenaError(f"{place}{error.strerror or error}. {mend}, and run again.")
+
+
+def give_up_output() -> None:
+    """Or Python would try to write it once more as it exits, complain, and change the exit code."""
+    with suppress(OSError), open(os.devnull, "w") as nowhere:
+        for descriptor in (1, 2):
+            os.dup2(nowhere.fileno(), descriptor)

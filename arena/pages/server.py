@@ -157,6 +157,8 @@ def _check_run(folder: Path) -> None:
     while True:
         try:
             with read_store(folder) as store:
+                if store:
+                    store.check_results()
                 if store or (folder / WORK_FOLDER).is_dir():
                     return
         except OSError:

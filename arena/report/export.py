@@ -65,20 +65,22 @@ def export(summary: Summary, folder: Path, report: str) -> None:
         "wins.csv": wins_table(summary.events),
         "matches.csv": matches_table(summary.events),
     }
-    failures = []
+    unwritten: dict[str | None, list[str]] = {}  # by cause
     for name, table in tables.items():
         try:
             with replacing(folder / name, encoding="utf-8-sig") as file:  # Excel needs the byte-order mark
                 write_csv(table, file)
         except OSError as error:
-            failures.append(f"{folder / name} cannot be written: {error.strerror}.")
+            unwritten.setdefault(error.strerror, []).append(name)
     try:
-        write_report(folder, report)
-    except ArenaError as error:
-        failures.append(str(error))
-    if failures:
+        with replacing(folder / REPORT_FILE) as file:
+            file.write(report)
+    except OSError as error:
+        unwritten.setdefault(error.strerror, []).append(REPORT_FILE)
+    if unwritten:
+        causes = " ".join(f"{', '.join(names)} cannot be written: {why}." for why, names in unwritten.items())
         raise ArenaError(
-            f"{' '.join(failures)} All matches are stored: mend this, and run again to export them."
+            f"{folder}: {causes} The finished matches are stored: mend this, and run again to export them."
         )
 
 

@@ -155,6 +155,7 @@ def summarise(folder: Path) -> Summary:
 
 
 def summarise_store(store: StoreReader, plan: Plan) -> Summary:
+    store.check_results()
     return Summary(
         plan.name, [EventSummary(store, number, event) for number, event in enumerate(plan.events)]
     )

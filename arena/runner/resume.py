@@ -55,6 +55,7 @@ def members(store: StoreReader, schedules: Sequence[Schedule]) -> Iterator[tuple
 
 def reusable(store: StoreReader, schedules: Sequence[Schedule], *, faultless: bool) -> int:
     """The number of planned matches that are stored, without a change to the store."""
+    store.check_results()
     if (planned := changed_members(store, schedules)) is None:
         return store.current_count(faultless=faultless)
     return sum(not (faultless and store.faults(match_id)) for _, match_id, _ in planned)

@@ -100,11 +100,23 @@ class TournamentRun:
                     with write_store(self.folder) as store:
                         self._play_missing(schedules, store, pool, progress)
             except (KeyboardInterrupt, ArenaError):
-                if self.counts.total:
-                    self._conclude("Stopped. ")
-                    say(self.closing_line)
+                self._salvage()
                 raise
-            return self._conclude()
+            try:
+                return self._conclude()
+            except KeyboardInterrupt:  # some files may be new, and others still old
+                self._salvage()
+                raise
+
+    def _salvage(self) -> None:
+        """Export what there is. A failure in that must not hide why the run stopped."""
+        if self.counts.total:
+            try:
+                self._conclude("Stopped. ")
+            except ArenaError as error:
+                warn(str(error))
+            else:
+                say(self.closing_line)
 
     def _recipes(self) -> list[Recipe]:
         entrants = (entrant for event in self._tournament.events for entrant in event.entrants)

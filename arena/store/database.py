@@ -1,9 +1,11 @@
 """Opening arena.sqlite, and saying in plain words what went wrong with it."""
 
+import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import msgspec
 
@@ -11,44 +13,105 @@ from arena.errors import ArenaError, InputError
 from arena.store.schema import APPLICATION_ID, FORMAT
 
 _BUSY_SECONDS = 60
-_DAMAGED = "Restore it from a backup, or run with --fresh, which keeps it under another name."
-_MENDS = {
+_NO_ROOM = "Check the disk and its free space, and run again; finished matches are kept."
+_IN_USE = "Close the other program that has it open."
+_WRITERS_MENDS = {
     sqlite3.SQLITE_FULL: "Free some disk space and run again; finished matches are kept.",
-    sqlite3.SQLITE_IOERR: "Check the disk and its free space, and run again; finished matches are kept.",
-    sqlite3.SQLITE_READONLY: "Make the folder writable, or choose another with --out.",
-    sqlite3.SQLITE_CANTOPEN: "Check the permissions of the file and its folder.",
-    sqlite3.SQLITE_BUSY: "Close the other program that has it open.",
+    sqlite3.SQLITE_IOERR: _NO_ROOM,
+    sqlite3.SQLITE_READONLY: "Make the file and its folder writable, or choose another --out.",
+    sqlite3.SQLITE_CANTOPEN: "Check the permissions of the file and its folder, and the disk's free space.",
+    sqlite3.SQLITE_BUSY: _IN_USE,
+    sqlite3.SQLITE_PROTOCOL: _IN_USE,
 }
+_READERS_MENDS = _WRITERS_MENDS | {
+    sqlite3.SQLITE_READONLY: "A run was killed while it wrote. Read a writable copy of the whole folder.",
+}
+_CANNOT_WRITE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+
+
+class DamageError(Exception):
+    """SQLite can read the store, but what it holds cannot be right."""
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
+def explained(path: Path, *, writing: bool) -> Iterator[None]:
     try:
         yield
-    except sqlite3.DatabaseError as error:
-        if mend := _MENDS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF):
+    except (sqlite3.DatabaseError, msgspec.DecodeError, DamageError) as error:
+        if mend := (_WRITERS_MENDS if writing else _READERS_MENDS).get(_code(error)):
             raise ArenaError(f"{path}: {error}. {mend}") from None
-        raise InputError(f"is damaged ({error}). {_DAMAGED}", file=path) from None
-    except msgspec.DecodeError as error:
-        raise InputError(f"is damaged ({error}). {_DAMAGED}", file=path) from None
+        cause = str(error).partition(" with text ")[0]  # which would be the damaged bytes
+        replay = (
+            "run with --fresh, which keeps it under another name"
+            if writing
+            else "move it away and play its matches again"
+        )
+        raise InputError(f"is damaged ({cause}). Restore it from a backup, or {replay}.", file=path) from None
 
 
-def connect(path: Path, *, writable: bool) -> sqlite3.Connection:
-    address = f"{path.absolute().as_uri()}?mode={'rwc' if writable else 'rw'}"
-    # A reader asks for `rw` too, which falls back on read-only: it can then undo a killed writer's half step.
-    connection = sqlite3.connect(address, uri=True, timeout=_BUSY_SECONDS)
-    connection.execute(f"PRAGMA query_only = {not writable}")
-    return connection
+def _code(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def connect(path: Path, parameters: str) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.absolute().as_uri()}?{parameters}", uri=True, timeout=_BUSY_SECONDS)
+
+
+@contextmanager
+def snapshot(path: Path) -> Iterator[sqlite3.Connection]:
+    """A connection that cannot change the store, and sees it as it is now."""
+    with ExitStack() as stack:
+
+        def begin(file: Path, parameters: str) -> sqlite3.Connection:
+            connection = stack.enter_context(closing(connect(file, parameters)))
+            connection.executescript("PRAGMA query_only = true; BEGIN; PRAGMA user_version")
+            return connection
+
+        try:
+            # `rw` falls back on read-only, and where it may write it can undo a killed writer's half step.
+            connection = begin(path, "mode=rw")
+        except sqlite3.OperationalError as error:
+            if _code(error) not in _CANNOT_WRITE or not path.is_file() or Path(f"{path}-journal").exists():
+                raise
+            # A killed run leaves the store in WAL mode, for which even a reader must make an index file.
+            stack.close()
+            if Path(f"{path}-wal").exists():
+                connection = begin(stack.enter_context(_scratch_copy(path)), "mode=rw")
+            else:
+                connection = begin(path, "mode=ro&immutable=1")
+        yield connection
+
+
+@contextmanager
+def _scratch_copy(path: Path) -> Iterator[Path]:
+    with ExitStack() as stack:
+        try:
+            copy = Path(stack.enter_context(TemporaryDirectory(prefix="arena-")), path.name)
+            shutil.copyfile(path, copy)
+            with suppress(FileNotFoundError):
+                shutil.copyfile(f"{path}-wal", f"{copy}-wal")
+        except OSError as error:
+            raise ArenaError(
+                f"{path} is from a run that was cut off, and can be read neither in place nor from a "
+                f"temporary copy: {error.strerror}. Check its permissions and the disk's free space."
+            ) from None
+        yield copy
 
 
 def has_tables(connection: sqlite3.Connection, path: Path) -> bool:
     """False for a new, empty file. Refuses one that this Arena must not touch."""
-    if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-        return False
-    if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-        raise InputError("is not an Arena store. Move it away, or choose another folder.", file=path)
-    if (found := connection.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+    ours = connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
+    if ours and (found := connection.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
         raise InputError(
             f"has format {found}, from a newer Arena (this one reads {FORMAT}). Upgrade Arena.", file=path
         )
-    return True
+    if connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0] and not ours:
+        raise InputError("is not an Arena store. Move it away, or choose another folder.", file=path)
+    return ours
+
+
+def check_structure(connection: sqlite3.Connection, *tables: str) -> None:
+    """Of these tables, or of the whole file. A query would pass over some damaged rows in silence."""
+    for argument in tables or ["1"]:
+        if (finding := connection.execute(f"PRAGMA integrity_check({argument})").fetchone()[0]) != "ok":
+            raise DamageError(finding.removeprefix("*** in database main ***\n").partition("\n")[0])

@@ -1,18 +1,17 @@
 """Reads a store as it is at one moment, also while a run writes to it."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 
 from arena.config.sources import STORE_FILE
-from arena.errors import InputError
+from arena.errors import ArenaError, InputError
 from arena.match.replay import Replay
 from arena.match.spec import Fault, SeatResult, Status
-from arena.store.database import connect, explained, has_tables
+from arena.store.database import DamageError, check_structure, explained, has_tables, snapshot
 from arena.store.schema import Plan, Slot, StoredMatch
 
 FAULTLESS = "match NOT IN (SELECT match FROM faults)"
@@ -26,6 +25,11 @@ class StoreReader:
     def plan(self) -> Plan | None:
         row = self._connection.execute("SELECT plan FROM plan").fetchone()
         return msgspec.json.decode(row[0], type=Plan) if row else None
+
+    def check_results(self) -> None:
+        """Look for damage in all but the replays, which are large and have checksums of their own."""
+        check_structure(self._connection, "plan", "current_matches", "matches", "faults")
+        self.plan()
 
     def current_count(self, *, faultless: bool = False) -> int:
         query = f"SELECT count(*) FROM current_matches WHERE {FAULTLESS if faultless else 1}"
@@ -91,10 +95,16 @@ class StoreReader:
         return msgspec.json.decode(row[0], type=list[Fault]) if row else []
 
     def replay(self, match_id: str) -> Replay:
-        query = "SELECT replay FROM replays JOIN matches ON number = match WHERE id = ?"
-        if row := self._connection.execute(query, (match_id,)).fetchone():
+        query = (
+            "SELECT CAST(ifnull(replay, '') AS BLOB) FROM replays JOIN matches ON number = match WHERE id = ?"
+        )
+        if not (row := self._connection.execute(query, (match_id,)).fetchone()):
+            self.find_match(match_id)
+            raise DamageError(f"match {match_id} has no replay")
+        try:
             return Replay(row[0])
-        raise _no_match(match_id)
+        except ArenaError as error:
+            raise ArenaError(f"match {match_id}: {error}") from None
 
 
 def _no_match(match_id: str) -> InputError:
@@ -105,11 +115,14 @@ def _no_match(match_id: str) -> InputError:
 def read_store(folder: Path) -> Iterator[StoreReader | None]:
     """None if the folder holds no results."""
     path = folder / STORE_FILE
-    if not os.path.isfile(path):
+    try:
+        found = path.is_file()
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}. Check its folder.", file=path) from None
+    if not found:
         yield None
         return
-    with explained(path), closing(connect(path, writable=False)) as connection:
-        connection.execute("BEGIN")
+    with explained(path, writing=False), snapshot(path) as connection:
         yield StoreReader(connection) if has_tables(connection, path) else None
 
 

@@ -15,8 +15,8 @@ import psutil
 from arena.config.sources import STORE_FILE, WORK_FOLDER
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchRecord
-from arena.store.database import connect, explained, has_tables
-from arena.store.reader import FAULTLESS, StoreReader
+from arena.store.database import check_structure, connect, explained, has_tables
+from arena.store.reader import FAULTLESS, StoreReader, read_store
 from arena.store.schema import TABLES, Plan, Slot
 
 _LOCAL_FILESYSTEMS = ("ext", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "tmpfs", "overlay", "apfs", "hfs")
@@ -93,6 +93,8 @@ def set_aside(folder: Path) -> Path | None:
     """Give the store another name, and return it."""
     if not (folder / STORE_FILE).exists():
         return None
+    with suppress(ArenaError), read_store(folder):
+        pass  # closing it folds a killed run's log in, so that a kill between the renames cannot part them
     stamp = f"{datetime.now():%Y%m%d-%H%M%S}"
     names = (folder / f"arena-{stamp}{f'-{n}' if n > 1 else ''}.sqlite" for n in count(1))
     kept = next(name for name in names if not name.exists())
@@ -112,8 +114,11 @@ def set_aside(folder: Path) -> Path | None:
 def write_store(folder: Path) -> Iterator[StoreWriter]:
     """Open or create the store of a folder that has been claimed."""
     path = folder / STORE_FILE
-    with explained(path), closing(connect(path, writable=True)) as connection:
-        if not has_tables(connection, path):
+    with explained(path, writing=True), closing(connect(path, "mode=rwc")) as connection:
+        if has_tables(connection, path):
+            check_structure(connection)  # writing to a damaged file spreads the damage
+            StoreReader(connection).plan()
+        else:
             connection.executescript(TABLES)
         if _on_local_disk(folder):  # WAL needs shared memory, which network disks do not give
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
