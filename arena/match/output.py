@@ -32,7 +32,9 @@ class BotOutput:
         return self._find_among_lines(data, awaited)
 
     def _find_among_lines(self, data: bytes, awaited: Awaited[ReplyT] | None) -> ReplyT | None:
-        *lines, self._partial = (self._partial + data).split(b"\n")
+        data = self._partial + data
+        # With no reply among them, a flood of lines can stay in one piece.
+        *lines, self._partial = data.split(b"\n") if b"{" in data else data.rsplit(b"\n", 1)
         reply = None
         if awaited:
             for index in range(self._partial_is_stray, len(lines)):

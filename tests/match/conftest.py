@@ -13,11 +13,22 @@ def seat(here):
     """Makes a seat for a new bot from `write_bot`'s snippets."""
     numbers = count()
 
-    def make(*, turn_ms=5000, bank_ms=0, start_ms=20_000, reuse=True, params=None, command=None, **snippets):
+    def make(
+        *,
+        turn_ms=5000,
+        bank_ms=0,
+        start_ms=20_000,
+        memory_mb=2048,
+        reuse=True,
+        params=None,
+        command=None,
+        **snippets,
+    ):
         name = f"bot{next(numbers)}"
         write_bot(here / f"{name}.py", **snippets)
         program = Program(command or [sys.executable, f"{name}.py"], str(here))
-        return Seat(name, name, params or {}, Limits(start_ms, turn_ms, bank_ms), program, reuse=reuse)
+        limits = Limits(start_ms, turn_ms, bank_ms, memory_mb)
+        return Seat(name, name, params or {}, limits, program, reuse=reuse)
 
     return make
 

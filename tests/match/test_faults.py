@@ -7,9 +7,14 @@ from harness import processes_under
 
 from arena.match.pool import MAX_IDLE
 from arena.match.replay import Replay
-from arena.match.spec import Limits, Seat
+from arena.match.spec import Limits, MatchSpec, Seat
 
 THREE_CORRIDORS = "9 7\n#########\n#1      #\n#########\n#2     ##\n#########\n#3 ######\n#########\n"
+
+
+def corridors(width, height):
+    rows = ["1".ljust(width), *["#" * width] * (height - 2), "2".ljust(width)]
+    return "\n".join([f"{width} {height}", *rows, ""])
 
 
 @pytest.mark.parametrize(
@@ -19,6 +24,15 @@ THREE_CORRIDORS = "9 7\n#########\n#1      #\n#########\n#2     ##\n#########\n#
         ({"top": "open('w')"}, "crash", 0, "list it under `files`"),
         ({"top": r"sys.exit('Error: boom\n    at main\n\nNode.js v20')"}, "crash", 0, "code 1: Error: boom"),
         ({"top": "sys.exit()"}, "crash", 0, "exited with code 0"),
+        ({"top": "print('no model', file=sys.stderr); sys.exit()"}, "crash", 0, "after writing 'no model'"),
+        ({"top": "os.kill(os.getpid(), 9)"}, "crash", 0, "not by Arena"),
+        ({"top": "sys.exit('fork: Resource temporarily unavailable')"}, "crash", 0, "code 1: fork"),
+        (
+            {"turn": "held = open(1, 'w'); print(json.dumps(reply), file=held); continue", "turn_ms": 100},
+            "timeout",
+            1,
+            "flush",
+        ),
         ({"command": ["./missing"]}, "crash", 0, "could not start './missing'"),
         ({"top": "time.sleep(60)", "start_ms": 300}, "timeout", 0, "300 ms"),
         ({"start": 'reply["ready"] = False'}, "protocol", 0, '{"ready": true}'),
@@ -49,6 +63,49 @@ def test_a_fault_keeps_the_input_the_output_and_the_end_of_stderr(play, seat):
     (fault,) = play(seat(turn='print("hmm", file=sys.stderr); reply["action"] = 5'), seat()).faults
     assert fault.sent.startswith('{"type":"turn","turn":1,')
     assert (fault.output, fault.stderr) == ('{"action": 5}\n', "hmm\n")
+
+
+def test_a_crash_has_the_time_that_its_turn_took(play, seat):
+    assert play(seat(turn="time.sleep(0.05); os._exit(1)"), seat()).seats[0].max_ms >= 50
+
+
+def test_a_bot_that_never_reads_is_told_so(play, seat):
+    deaf = seat(command=["sh", "-c", """echo '{"ready": true}'; exec sleep 60"""], turn_ms=50)
+    (fault,) = play(deaf, seat()).faults
+    assert (fault.status, fault.turn) == ("timeout", 1)
+    assert "had not read the line" in fault.message
+
+
+def test_answers_without_reading_end_when_the_pipe_is_full(play, seat):
+    blind = seat(command=["yes", '{"ready": true, "action": "E"}'], turn_ms=50)
+    (fault,) = play(blind, seat(), map_text=corridors(400, height=400)).faults
+    assert (fault.status, fault.turn) == ("timeout", 1)
+    assert "had not read the line" in fault.message
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("flood", ['b"x" * 60_000', 'b"\\n" * 60_000'])
+def test_a_flood_leaves_the_workers_memory_flat(play, seat, here, flood):
+    peak = """
+        def peak():
+            status = open(f"/proc/{os.getppid()}/status").read()
+            note("peaks", status.partition("VmHWM:")[2].split()[0])
+        """
+    turn = f"if turn == 1: peak(); [os.write(1, {flood}) for _ in range(500)]; print(); peak()"
+    assert play(seat(top=peak, turn=turn, turn_ms=60_000), seat()).faults == []
+    before, after = map(int, (here / "peaks").read_text().split())
+    assert after - before < 15_000  # KiB, of the 30 MB that were written
+
+
+def test_huge_actions_cannot_swell_a_replay_without_end(workers, seat):
+    padded = """line = json.dumps(dict(action=dict(orders=[], pad="x" * 1_000_000)))"""
+    loop = "\nfor _ in sys.stdin: print(line)"
+    start = "input(); say(dict(ready=True))\n"
+    seats = [seat(top=start + padded + loop), seat(top=start + "line = '{\"action\": []}'" + loop)]
+    (record,) = workers.perform([MatchSpec("m", "bomberman", {}, None, 1, seats)])
+    (fault,) = record.faults
+    assert (fault.seat, fault.status, fault.turn) == (0, "protocol", 35)
+    assert "oversized actions" in fault.message
 
 
 def ranks(record):
@@ -92,6 +149,7 @@ def launches(folder):
         ({"reuse": False}, 3),
         ({"end": "os._exit(1)"}, 3),
         ({"end": """print('{"action": "W"}')"""}, 1),
+        ({"end": """time.sleep(0.05); os.write(1, b'{"action": ')""", "start_ms": 5000}, 1),
     ],
 )
 def test_a_process_is_reused_only_if_it_offers_and_lives(play, seat, here, bot, expected):
@@ -125,6 +183,7 @@ def test_nothing_of_a_stubborn_bot_outlives_its_match(play, seat, here, ending):
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
             subprocess.run("sleep 999 &", shell=True, start_new_session=True)
             subprocess.Popen(["sleep", "999"], process_group=0)
+            subprocess.run("for _ in $(seq 100); do sleep 999 & done", shell=True)
             """,
         turn=ending,
         bottom="time.sleep(999)",
