@@ -171,8 +171,10 @@ def always_late(bench: Bench, manner: str, share: float, behind: str = "") -> Ro
 
 def beside_a_slow_seat(bench: Bench) -> Row:
     slow = bench.seat("sleep", 3, limit_ms=10_000)
-    tally = bench.play(bench.seat("compute", 0), bench.trials, slow)
-    return Row(str(tally), tally.faults == 0 and mean(tally.charges) < bench.limit_ms / 2)
+    tally, control = (bench.play(bench.seat("compute", 0), bench.trials, rival) for rival in (slow, None))
+    added = mean(tally.charges) - mean(control.charges)  # on a busy machine, both hold waits for a core
+    figures = f"{tally}; {mean(control.charges):.1f} ms beside a quick seat"
+    return Row(figures, tally.faults == 0 and added < bench.limit_ms / 2)
 
 
 def _send(processes: list[psutil.Process], number: signal.Signals, dice: Random) -> None:

@@ -32,7 +32,7 @@ class Stopwatch:
         self._began = self._last_look = began
         self._limit = limit
         self._planned_gap = first_gap
-        self._suspended = 0.0
+        self._suspended = self._doubtful_sleep = self._unbroken_sleep = 0.0
         self._cpu_before = cpu_before
         self._cpu_seen = dict(cpu_before)
         self._cpu_at_last_look = dict(cpu_before)
@@ -68,9 +68,9 @@ class Stopwatch:
         ran, self._cpu_at_last_look = cpu != self._cpu_at_last_look, cpu
         # Threads are read one by one. If any ran meanwhile, it may have woken one that was read before.
         if suspended or not asleep or cpu != cpu_first:
+            self._doubtful_sleep = 0.0
             return 0
-        # What delays a look delays the bot too, so one that ran may have only just fallen asleep.
-        return min(gap, 2 * self._planned_gap) if ran else gap
+        return self._sleep_in(gap, ran=ran)
 
     def add(self, seconds: float) -> None:
         """Charge time that the bot slept, or that Arena spent on reading its stray output."""
@@ -82,6 +82,19 @@ class Stopwatch:
 
     def expired(self) -> bool:
         return self.charge() > self._limit or self._last_look - self._began - self._suspended > self.ceiling
+
+    def _sleep_in(self, gap: float, *, ran: bool) -> float:
+        """What delays a look delays the bot too, so one that ran in the gap may have only just fallen asleep.
+
+        The delay is held back, and counts only if this proves to be a long sleep.
+        """
+        if ran:
+            self._doubtful_sleep, self._unbroken_sleep = max(0.0, gap - 2 * self._planned_gap), 0.0
+            return gap - self._doubtful_sleep
+        self._unbroken_sleep += gap
+        if self._unbroken_sleep > self._limit / 2:
+            gap, self._doubtful_sleep = gap + self._doubtful_sleep, 0.0
+        return gap
 
     def _count_cpu(self, cpu: dict[int, float], gap: float) -> None:
         before, seen = self._cpu_before, self._cpu_seen

@@ -91,3 +91,4 @@ def test_suspending_the_run_faults_nobody(play, seat, here):
 def test_the_ceiling_ends_a_turn_that_neither_computes_nor_sleeps(play, seat):
     (fault,) = play(seat(turn="os.kill(os.getpid(), signal.SIGSTOP)", turn_ms=20), seat()).faults
     assert fault.status == "timeout"
+    assert "gave no reply in 1.2 s, the most that a turn may last" in fault.message
