@@ -8,6 +8,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import count
 from numbers import Integral, Real
 from os import PathLike, fspath
@@ -69,24 +70,18 @@ def nesting(value: Json) -> int:
     return depth
 
 
-class _BoundedLoader(yaml.SafeLoader):
-    """Stops at the limits, where PyYAML would read on."""
-
-    def __init__(self, text: str, path: Path) -> None:
-        super().__init__(text)
-        self._path = path
-        self._depth = self._values = 0
-
-    def compose_node(self, parent: Node | None, index: int) -> Node | None:
-        self._values += 1
-        if self._depth > MAX_NESTING or self._values > MAX_VALUES:
-            message = _TOO_DEEP if self._depth > MAX_NESTING else _TOO_MUCH
-            line = self.peek_event().start_mark.line + 1  # type: ignore[no-untyped-call]
-            raise InputError(message, file=self._path, line=line)
-        self._depth += 1
-        node = super().compose_node(parent, index)
-        self._depth -= 1
-        return node
+def _refuse_excess(text: str, path: Path) -> None:
+    """A quick look with libyaml, where PyYAML has it: its own parser takes seconds to reach the limits."""
+    depth = values = 0
+    with suppress(yaml.YAMLError):  # composing reports it, in the same words on every machine
+        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            values += isinstance(event, yaml.NodeEvent)
+            if depth > MAX_NESTING or values > MAX_VALUES:
+                message = _TOO_DEEP if depth > MAX_NESTING else _TOO_MUCH
+                line = event.start_mark.line + 1 if event.start_mark else None
+                raise InputError(message, file=path, line=line)
+            depth += isinstance(event, yaml.CollectionStartEvent)
 
 
 class Document:
@@ -101,7 +96,8 @@ class Document:
         lines = read_text(path, MAX_FILE_BYTES, pipe_ok=pipe_ok).rstrip().split("\n")
         text = "".join(line.rstrip(" \t") + "\n" for line in lines)  # PyYAML refuses a tab at a line's end
         try:
-            return cls(_BoundedLoader(text, path).get_single_node(), path)
+            _refuse_excess(text, path)
+            return cls(yaml.compose(text, yaml.SafeLoader), path)
         except InputError:
             raise
         except yaml.MarkedYAMLError as error:
@@ -123,6 +119,8 @@ class Document:
             ) from None
         except (ValueError, OverflowError) as error:
             raise InputError(f"is not valid YAML: {error}. Check its escapes.", file=path) from None
+        except RecursionError:
+            raise InputError(_TOO_DEEP, file=path) from None
 
     @classmethod
     def from_mapping(cls, settings: Mapping[str, Any]) -> Self:

@@ -90,7 +90,8 @@ def _unpack(path: Path, shown: str) -> Path:
             ValueError,
             NotImplementedError,
         ) as error:
-            raise InputError(f"cannot be unpacked ({error}). Zip the bot again.", file=shown) from None
+            cause = str(error) or "it ends too early"
+            raise InputError(f"cannot be unpacked ({cause}). Zip the bot again.", file=shown) from None
         except OSError as error:
             if error.errno in _MACHINE_ERRORS:
                 raise ArenaError(

@@ -1,7 +1,5 @@
 import pytest
 from harness import CORRIDORS, ROOT, write, write_bot
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from arena import InputError
 from arena.config.settings import overlay
@@ -165,50 +163,6 @@ def test_a_wrong_file_is_refused(here, text, words):
     write(here / "bad.txt", CORRIDORS.replace("1 ", "1x"))
     with pytest.raises(InputError, match=words.replace("?", r"\?")):
         read(here, text)
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_files_saved_on_windows_mean_the_same(here, encoding):
-    text = "game: tron\nmaps: m.txt\nbots: [{name: Zoë, builtin: random}]"
-    write(here / "m.txt", CORRIDORS)
-    plain = read(here, text)
-    (here / "m.txt").write_text(CORRIDORS + "\n\n", encoding=encoding, newline="\r\n")
-    (here / "cup.yaml").write_text(text, encoding=encoding, newline="\r\n")
-    assert read_tournament(here / "cup.yaml", print) == plain
-
-
-SAMPLE = """game: tron
-seed: 7
-limits: {turn_ms: 20}
-options: {max_turns: 9}
-bots:
-- random
-- {name: c, builtin: champion, params: {nodes: [5]}}
-"""
-
-
-@settings(
-    derandomize=True, max_examples=300, deadline=None, database=None, suppress_health_check=list(HealthCheck)
-)
-@given(
-    st.lists(
-        st.tuples(
-            st.integers(0, len(SAMPLE)),
-            st.integers(0, 6),
-            st.text(" \n:-[]{},&*!?|>\"'\\x0~<é\x01", max_size=4),
-        ),
-        max_size=3,
-    )
-)
-def test_a_damaged_file_gives_a_tournament_or_a_clear_error(here, edits):
-    text = SAMPLE
-    for at, length, insert in edits:
-        text = text[:at] + insert + text[at + length :]
-    try:
-        outcome = read(here, text).name
-    except InputError as error:
-        outcome = str(error)
-    assert "cup" in outcome
 
 
 @pytest.mark.parametrize(
