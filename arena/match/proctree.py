@@ -5,8 +5,8 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection
+from contextlib import suppress
 from typing import NamedTuple
 
 _LINUX = sys.platform == "linux"
@@ -108,27 +108,6 @@ def children(pid: int) -> list[int]:
         return [child.pid for child in psutil.Process(pid).children()]
     except psutil.Error:
         return []
-
-
-@contextmanager
-def descendants_stopped(roots: Iterable[int]) -> Iterator[None]:
-    """Parents stop first and go on last, so no worker sees its bot stand still. What was stopped stays so."""
-    import psutil
-
-    stopped = []
-    try:
-        pids = [child for root in roots for child in children(root)]
-        for pid in pids:
-            with suppress(psutil.Error):
-                if (process := psutil.Process(pid)).status() != psutil.STATUS_STOPPED:
-                    stopped.append(process)
-                    process.suspend()
-            pids += children(pid)
-        yield
-    finally:
-        for process in reversed(stopped):
-            with suppress(psutil.Error):  # psutil also knows if the id has gone to another process
-                process.resume()
 
 
 def kill_tree(root: int) -> None:
