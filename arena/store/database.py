@@ -105,7 +105,11 @@ def has_tables(connection: sqlite3.Connection, path: Path) -> bool:
         raise InputError(
             f"has format {found}, from a newer Arena (this one reads {FORMAT}). Upgrade Arena.", file=path
         )
-    if connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0] and not ours:
+    try:
+        filled = connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
+    except UnicodeDecodeError:  # SQLite's complaint quotes the damaged bytes
+        raise DamageError("malformed database schema") from None
+    if filled and not ours:
         raise InputError("is not an Arena store. Move it away, or choose another folder.", file=path)
     return ours
 

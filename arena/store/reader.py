@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
@@ -15,7 +16,16 @@ from arena.store.database import DamageError, check_structure, explained, has_ta
 from arena.store.schema import Plan, Slot, StoredMatch
 
 FAULTLESS = "match NOT IN (SELECT match FROM faults)"
-_decode_seats = msgspec.json.Decoder(list[SeatResult]).decode
+_SEATS = msgspec.json.Decoder(list[SeatResult])
+_FAULTS = msgspec.json.Decoder(list[Fault])
+_PLAN = msgspec.json.Decoder(Plan)
+T = TypeVar("T")
+
+
+def _decode(decoder: "msgspec.json.Decoder[T]", cell: object) -> T:
+    if not isinstance(cell, str):
+        raise DamageError("a record is missing")
+    return decoder.decode(cell)
 
 
 class StoreReader:
@@ -23,12 +33,13 @@ class StoreReader:
         self._connection = connection
 
     def plan(self) -> Plan | None:
+        check_structure(self._connection, "plan")
         row = self._connection.execute("SELECT plan FROM plan").fetchone()
-        return msgspec.json.decode(row[0], type=Plan) if row else None
+        return _decode(_PLAN, row[0]) if row else None
 
     def check_results(self) -> None:
         """Look for damage in all but the replays, which are large and have checksums of their own."""
-        check_structure(self._connection, "plan", "current_matches", "matches", "faults")
+        check_structure(self._connection, "current_matches", "matches", "faults")
         self.plan()
 
     def current_count(self, *, faultless: bool = False) -> int:
@@ -51,7 +62,7 @@ class StoreReader:
             "SELECT seats FROM matches WHERE number IN (SELECT match FROM current_matches WHERE event = ?)"
         )
         return (
-            _decode_seats(seats)
+            _decode(_SEATS, seats)
             for (seats,) in self._connection.execute(f"{query} ORDER BY number", (event,))
         )
 
@@ -65,18 +76,18 @@ class StoreReader:
     def _current(self, condition: str, values: tuple[int, ...]) -> Iterator[StoredMatch]:
         rows = self._connection.execute(
             f"""SELECT c.id, c.board, seed, turns, reason, start_hash, moves_hash, seats
-                FROM current_matches AS c JOIN matches ON number = c.match
+                FROM current_matches AS c LEFT JOIN matches AS m ON number = c.match AND m.id = c.id
                 WHERE {condition} ORDER BY c.round, c.board, c.id""",
             values,
         )
         for match_id, board, seed, turns, reason, start, moves, seats in rows:
-            yield StoredMatch(match_id, board, seed, turns, reason, start, moves, _decode_seats(seats))
+            yield StoredMatch(match_id, board, seed, turns, reason, start, moves, _decode(_SEATS, seats))
 
     def all_matches(self, game: str) -> Iterator[tuple[int, str, int, str, tuple[str, ...]]]:
         """Number, id, round, map hash and seating of a game's matches, current or not."""
         query = "SELECT number, id, round, map_hash, seats FROM matches WHERE game = ?"
         for number, match_id, round, map_hash, seats in self._connection.execute(query, (game,)):
-            yield number, match_id, round, map_hash, tuple([seat.bot for seat in _decode_seats(seats)])
+            yield number, match_id, round, map_hash, tuple([seat.bot for seat in _decode(_SEATS, seats)])
 
     def find_match(self, start_of_id: str) -> tuple[str, int, str, list[SeatResult]]:
         """The id, turns, reason and seats of the one match whose id starts like this."""
@@ -84,7 +95,7 @@ class StoreReader:
         query = "SELECT id, turns, reason, seats FROM matches WHERE id >= ? AND id < ? LIMIT 2"
         match self._connection.execute(query, (start, start + "~")).fetchall():
             case [(match_id, turns, reason, seats)]:
-                return match_id, turns, reason, _decode_seats(seats)
+                return match_id, turns, reason, _decode(_SEATS, seats)
             case []:
                 raise _no_match(start_of_id)
         raise InputError(f"several matches have an id that starts with {start_of_id!r}. Give more of it.")
@@ -92,7 +103,7 @@ class StoreReader:
     def faults(self, match_id: str) -> list[Fault]:
         query = "SELECT faults FROM faults JOIN matches ON number = match WHERE id = ?"
         row = self._connection.execute(query, (match_id,)).fetchone()
-        return msgspec.json.decode(row[0], type=list[Fault]) if row else []
+        return _decode(_FAULTS, row[0]) if row else []
 
     def replay(self, match_id: str) -> Replay:
         query = (

@@ -1,0 +1,86 @@
+"""Stores of format 1 must open for ever. See format-1/README.md before changing anything here."""
+
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import arena
+from arena.pages.report import Setting
+from arena.pages.site import Site
+from arena.report.export import export
+from arena.report.played import PlayedMatch
+from arena.report.summary import summarise
+from arena.report.verdict import conclude
+from arena.store.reader import open_results
+from arena.store.writer import write_store
+
+FIXTURES = Path(__file__).with_name("format-1")
+
+
+def copy_of(name, here):
+    (here / name).mkdir()
+    shutil.copy(FIXTURES / name / "arena.sqlite", here / name)
+    return here / name
+
+
+def played_matches(folder):
+    ids = arena.load(folder).matches().match.unique()
+    with open_results(folder) as (store, _):
+        return [PlayedMatch.from_store(store, match_id) for match_id in ids]
+
+
+def test_the_tables_are_those_that_the_run_exported(here):
+    folder = copy_of("tournament", here)
+    with write_store(folder):  # as a later run would
+        pass
+    export(summarise(folder), folder, "")
+    for name in ("leaderboard.csv", "wins.csv", "matches.csv"):
+        then = pd.read_csv(FIXTURES / "tournament" / name)
+        pd.testing.assert_frame_equal(pd.read_csv(folder / name)[then.columns], then, rtol=1e-3)
+
+
+def test_faults_notes_and_logs_are_kept_and_shown(here):
+    folder = copy_of("tournament", here)
+    matches = played_matches(folder)
+    faults = Counter((match.replay.start.game, fault.status) for match in matches for fault in match.faults)
+    assert faults == {
+        ("ants", "timeout"): 2,
+        ("bomberman", "memory"): 2,
+        ("pacman", "illegal"): 2,
+        ("tetris", "protocol"): 2,
+        ("tron", "crash"): 4,
+        ("tron", "absent"): 12,
+    }
+    site = Site(folder, private=True)
+    report = site.index(Setting())
+    assert [words for words in ("Zoë", "out of ideas", "no compiler", "turn 99") if words not in report] == []
+    moody = {
+        match.replay.start.game: match for match in matches if match.turns and match.seats[0].bot == "Zoë"
+    }
+    assert len(moody) == 5
+    for match in moody.values():
+        thoughts = next(match.positions())[1][0].debug
+        assert (thoughts.note, len(thoughts.cells), len(thoughts.paths)) == ("thought 1", 1, 1)
+        assert match.replay.ending.logs[0].startswith("log of turn 1\n")
+        assert "Zoë" in site.replay(match.id)
+
+
+@pytest.mark.parametrize(("name", "count"), [("tournament", 48), ("regression", 46)])
+def test_every_replay_plays_to_its_recorded_end(here, name, count):
+    matches = played_matches(copy_of(name, here))
+    assert len(matches) == count
+    for match in matches:
+        positions = list(match.positions())  # which checks the hash of the last
+        assert len(positions) == match.turns + 1
+        assert list(positions[-1][0].result().scores) == [seat.score for seat in match.seats]
+
+
+def test_a_regression_test_keeps_its_verdict(here):
+    site = Site(copy_of("regression", here), private=True)
+    (test,) = conclude(site.trials).baselines
+    assert (test.verdict, test.pairs, test.wins, test.draws, test.losses) == ("FAIL", 23, 0, 11, 35)
+    assert (test.llr, test.new.faults) == (pytest.approx(-3.07, abs=0.01), {"crash": 23})
+    assert "out of ideas" in site.index(Setting())
