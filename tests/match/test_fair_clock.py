@@ -8,7 +8,7 @@ import time
 
 import psutil
 import pytest
-from harness import ARENA, arena, processes_under, read_csv, wait_until, write, write_bot
+from harness import arena, processes_under, read_csv, wait_until, write, write_bot
 
 from arena.match import proctree
 from arena.match.clock import Stopwatch
@@ -24,12 +24,6 @@ def refuse(clock):
     raise OSError(22, "Invalid argument")
 
 time.clock_gettime = refuse
-"""
-WAITS_FOR_RESUMPTION = """\
-if turn == 1:
-    note("{here}/thinking", os.getpid())
-    while not os.path.exists("{here}/resumed"):
-        time.sleep(0.005)
 """
 
 
@@ -50,9 +44,16 @@ def is_stopped(process):
 
 
 def test_ctrl_z_stops_the_bots_too_and_a_kill_then_leaves_nothing(here):
-    write_bot(here / "mine.py", turn=WAITS_FOR_RESUMPTION.format(here=here))
-    write(here / "t.yaml", "{game: tron, limits: {turn_ms: 60000}, bots: [random, {path: mine.py}]}")
-    with subprocess.Popen([*ARENA, "run", "t.yaml", "--workers", "1"], process_group=0) as run:
+    script = """if True:
+        from arena.match.spec import Limits, MatchSpec, Program, Seat
+        from arena.runner.workers import Workers
+
+        program = Program(["sh", "-c", "echo $$ > thinking; exec sleep 999"], ".")
+        seat = Seat("slow", "slow", {}, Limits(600_000, 1, 0), program)
+        with Workers(1) as workers:
+            list(workers.perform([MatchSpec("m", "tron", {}, None, 1, [seat, seat])]))
+    """
+    with subprocess.Popen([sys.executable, "-c", script], process_group=0) as run:
         try:
             bot, runner = thinker(here), psutil.Process(run.pid)
             everyone = [runner, bot.parent(), bot]
