@@ -7,7 +7,7 @@ import signal
 import subprocess
 import termios
 from contextlib import suppress
-from time import monotonic, process_time
+from time import monotonic, thread_time
 
 from arena.match import machine, proctree
 from arena.match.clock import Stopwatch, look_gap
@@ -127,11 +127,11 @@ class BotProcess:
                 slept = watch.look()
                 watch.plan_look(allowance)
             events = self._poll.poll(0 if looking else max(0.0, watch.next_look - monotonic()) * 1000)
-            reading_began = process_time()
+            reading_began = thread_time()
             if (reply := self._exchange(events, awaited)) is not None:
                 return reply
             if any(descriptor == self._stdout for descriptor, _ in events):
-                watch.add(slept + process_time() - reading_began)
+                watch.add(slept + thread_time() - reading_began)
             elif not events:  # else it may have been waiting for us to fill or empty a pipe
                 watch.add(slept)
             if looking and watch.expired():

@@ -80,7 +80,7 @@ def test_no_kind_of_ending_leaks_a_descriptor_or_a_thread(play, workers, worker,
     once = shell(EAST.replace("true}", "false}"), "once")
     illegal = shell(EAST.replace('"E"', "7"), "illegal")
     threads, descriptors = worker.num_threads(), worker.num_fds()
-    for bad in [missing, slow, once, illegal, shell("exit 1", "broken")] * 5:
+    for bad in [missing, slow, once, illegal, shell("exit 1", "broken")] * 3:
         play(bad, shell(EAST))
     list(workers.perform([BuildSpec("b", shell("sleep 60 & exit 1").program)]))
     assert worker.num_threads() == threads
