@@ -81,7 +81,7 @@ def chosen_python(name: str, file: Path) -> str:
 
 
 def refuse_own_python(python: str, bots: Iterable[Path]) -> None:
-    places = [Path(os.path.realpath(each)) for each in (python, *Path(python).parents)]
+    places = [Path(os.path.realpath(each)) for each in (Path(python), *Path(python).parents)]
     for bot in map(os.path.realpath, bots):
         if any(place.is_relative_to(bot) for place in places):
             raise InputError(

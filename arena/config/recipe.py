@@ -32,7 +32,7 @@ from arena.config.protocols import (
 )
 from arena.config.references import Reference, python_path, references
 from arena.config.settings import BotFile, overlay
-from arena.config.sources import BOT_FILE, expand, folder_files, follow, is_bot_material
+from arena.config.sources import BOT_FILE, expand, folder_files, follow, is_bot_material, is_pattern
 from arena.config.unpacking import as_sent, unwrap
 from arena.errors import InputError, reading_bot_files
 from arena.games.interface import Json
@@ -235,6 +235,8 @@ def _with_bot_file(
     if folder is None or not (folder / BOT_FILE).exists() or not may_have(folder / BOT_FILE):
         return keys
     own = Document.from_file(folder / BOT_FILE).read(BotFile)
+    if sandbox and own.files:  # its folder is all that it can get, and a pattern could search the whole disk
+        own.files = [name for name in own.files if not is_pattern(name, folder)]
     if sandbox and own.python and not keys.python:
         own.python = confinement.chosen_python(own.python, folder / BOT_FILE)
     if own.framework and not keys.framework:

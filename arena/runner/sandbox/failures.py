@@ -32,7 +32,7 @@ class FailureWatch:
         """Raise if one has failed since the last call. What its bot seemed to do then means nothing."""
         with suppress(BlockingIOError):
             raise ArenaError(
-                f"the sandbox failed, through no fault of a bot: {complaint(os.read(self._pipe, 1 << 16))}. "
+                f"the sandbox failed: {complaint(os.read(self._pipe, 1 << 16))}. "
                 "Use fewer --workers, or raise this machine's limits."
             )
 
