@@ -191,7 +191,7 @@ class Game(ABC, Generic[OptionsT]):
 
     @classmethod
     def tidy_map(cls, map_text: str) -> str:
-        """The text without blank space that means nothing. Seeds and match ids follow from what is left."""
+        """The text without spacing that means nothing. Seeds and match ids follow from what is left."""
         return map_text.rstrip("\n") + "\n"
 
     @abstractmethod

@@ -123,6 +123,16 @@ def read_map(text: str) -> Map:
     return Map(state.world.width, state.world.height, list(units.values()), entities)
 
 
+def write_map(start: Map) -> str:
+    """The one spelling of a map, whatever its file's layout and order of keys."""
+    state = {
+        "world": {"width": start.width, "height": start.height},
+        "unit_state": {unit["unit_id"]: unit for unit in start.units},
+        "entities": start.entities,
+    }
+    return msgspec.json.encode(state).decode() + "\n"
+
+
 def _in_lower_case(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
     fields = {}
     for key, value in pairs:

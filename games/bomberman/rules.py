@@ -10,7 +10,18 @@ import msgspec
 from arena.games.bomberman.drawing import COLOURS, draw_state
 from arena.games.bomberman.frames import describe_packets, make_frame
 from arena.games.bomberman.generator import generate_map
-from arena.games.bomberman.maps import AMMO, BLAST, BLAST_PICKUP, BOMB, FREEZE, METAL, ORE, WOOD, read_map
+from arena.games.bomberman.maps import (
+    AMMO,
+    BLAST,
+    BLAST_PICKUP,
+    BOMB,
+    FREEZE,
+    METAL,
+    ORE,
+    WOOD,
+    read_map,
+    write_map,
+)
 from arena.games.bomberman.options import AGENT_IDS, UNIT_IDS, BombermanOptions
 from arena.games.bomberman.packets import Orders, can_act, screen
 from arena.games.bomberman.tables import neighbours
@@ -66,7 +77,7 @@ class Bomberman(Game[BombermanOptions]):
 
     @classmethod
     def tidy_map(cls, map_text: str) -> str:
-        return map_text.rstrip() + "\n"
+        return write_map(read_map(map_text))
 
     @classmethod
     def seats_on_map(cls, map_text: str) -> int:

@@ -55,7 +55,9 @@ def test_saved_another_way_it_means_the_same(tmp_path, kind):
         *(text.replace("\n", end).encode() for end in ("\r\n", "\r")),
         *((text[:-1] + end).encode() for end in ("", "\n\n\n", "\n  \n\t\n", "\n ")),
     ]
-    if kind not in ("tron", "bomberman"):
+    if kind == "bomberman":
+        forms.append(json.dumps(json.loads(text), sort_keys=True).encode())
+    if kind != "tron":
         forms.append(text.replace("\n", " \t\n").encode())
     for form in forms:
         path.write_bytes(form)
