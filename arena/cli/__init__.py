@@ -23,6 +23,7 @@ class _Commands(click.Group):
             try:
                 return super().invoke(ctx)
             finally:
+                stop.close()
                 if sys.stdout:
                     sys.stdout.flush()  # while a failure can still be explained
         except ArenaError as error:

@@ -16,16 +16,28 @@ class StopRequests:
     def __init__(self) -> None:
         self._heard_at = -math.inf
         self._report_unraisable = sys.unraisablehook
+        self._former = {
+            number: handler
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+            if (handler := signal.getsignal(number)) is not signal.SIG_IGN  # nohup's choice stands
+        }
 
     @property
     def heard(self) -> bool:
         return self._heard_at > -math.inf
 
     def listen(self) -> None:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(number) is not signal.SIG_IGN:  # nohup's choice stands
-                signal.signal(number, self._hear)
+        for number in self._former:
+            signal.signal(number, self._hear)
         sys.unraisablehook = self._repeat_if_swallowed
+
+    def close(self) -> None:
+        """There is nothing more to tidy. An echo must still not change the exit code."""
+        sys.unraisablehook = self._report_unraisable
+        for number, handler in self._former.items():
+            signal.signal(number, signal.SIG_IGN if self.heard else handler)
+        if self.heard:
+            signal.signal(signal.SIGALRM, signal.SIG_IGN)
 
     def _hear(self, _number: int, _frame: FrameType | None) -> None:
         if monotonic() > self._heard_at + _ECHO_SECONDS:

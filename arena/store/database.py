@@ -100,7 +100,7 @@ def _scratch_copy(path: Path) -> Iterator[Path]:
 
 def has_tables(connection: sqlite3.Connection, path: Path) -> bool:
     """False for a new, empty file. Refuses one that this Arena must not touch."""
-    ours = connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
+    ours: bool = connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
     if ours and (found := connection.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
         raise InputError(
             f"has format {found}, from a newer Arena (this one reads {FORMAT}). Upgrade Arena.", file=path

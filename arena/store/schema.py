@@ -78,6 +78,7 @@ class PlannedTest(Struct, frozen=True):
     limits: dict[str, int]
     halt: str = ""
     """Why play ended, if the test itself had not stopped."""
+    sandbox: bool = False
 
 
 class PlannedEvent(Struct, frozen=True):

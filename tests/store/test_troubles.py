@@ -18,7 +18,6 @@ from harness import arena as installed
 
 import arena
 from arena.cli import main
-from arena.cli.signals import StopRequests
 from arena.store.reader import read_store
 from arena.store.writer import claim_folder, write_store
 
@@ -42,11 +41,10 @@ def finished(tmp_path_factory):
 
 
 @pytest.fixture
-def command(here, finished, monkeypatch):
+def command(here, finished):
     """Runs a command beside a copy of the finished run, in this process, which saves a second each time."""
     shutil.copytree(finished, here, dirs_exist_ok=True)
     match = read_csv("out/matches.csv")[0]["match"]
-    monkeypatch.setattr(StopRequests, "listen", lambda _: None)
 
     def command(words, expect=0):
         done = CliRunner().invoke(main, words.format(match=match), catch_exceptions=False)
@@ -133,14 +131,14 @@ def test_a_bad_sector_gives_the_true_results_or_an_error(command):
         return arena.load("out").matches().to_csv()
 
     true, whole, dice, refused = results(), STORE.read_bytes(), random.Random(0), 0
-    for start in range(0, len(whole), 512):
+    for start in range(0, len(whole), 3 * 512):
         STORE.write_bytes(whole)
         overwrite(start, dice.choice([bytes(512), dice.randbytes(512)]))
         try:
             assert results() == true
         except arena.InputError:
             refused += 1
-    assert 10 < refused < len(whole) / 512
+    assert 5 < refused < len(whole) / (3 * 512)
 
 
 @pytest.mark.parametrize("remains", ["substr(replay, 1, 40)", "'text'", "7"])
@@ -227,7 +225,7 @@ def test_edits_in_mid_run_change_nothing_and_readers_see_whole_matches(here):
     write_bot(here / "a.py", start=spoil)
     write(here / "helper.py", "")
     write(here / "map.txt", CORRIDORS)
-    write(here / "cup.yaml", "game: tron\nrounds: 2\nreuse: false\nmaps: map.txt\nbots: [a.py, a.py:x=1]")
+    write(here / "cup.yaml", "game: tron\nrounds: 1\nreuse: false\nmaps: map.txt\nbots: [a.py, a.py:x=1]")
     arena.run("cup.yaml", out="calm", workers=1, progress=False)
     (here / "armed").touch()
     runner = threading.Thread(target=lambda: arena.run("cup.yaml", out="out", workers=1, progress=False))

@@ -1,0 +1,39 @@
+"""A short form of benchmarks/kills.py, and how a command takes a request to stop."""
+
+import subprocess
+import sys
+from contextlib import closing
+from signal import SIGHUP, SIGKILL, SIGTERM
+
+import pytest
+from killing import Kill, Ordeal
+
+
+def test_nothing_is_lost_to_kills(here):
+    with closing(Ordeal(here, seed=1, rounds=10)) as ordeal:
+        for kill in (
+            Kill("runner", SIGKILL, "play"),
+            Kill("keeper", SIGHUP, "play"),
+            Kill("worker", SIGTERM, "play"),
+        ):
+            ordeal.strike(kill)
+        ordeal.finish()
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "try: stop()\n    finally: stop(); print('tidy')",
+        "type('Doomed', (), {'__del__': stop})(); print('tidy'); time.sleep(60); print('went on')",
+        "try: stop()\n    except KeyboardInterrupt: print('tidy'); raise ImportError",
+    ],
+    ids=["twice", "in a finalizer", "in an import"],
+)
+def test_a_request_to_stop_is_neither_lost_nor_doubled(body):
+    script = (
+        "import signal, time\nfrom arena.cli import main\n"
+        "def stop(*_): signal.raise_signal(signal.SIGTERM)\n"
+        f"@main.command()\ndef work():\n    {body}\nmain(['work'])"
+    )
+    done = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (130, "tidy\n", "")
