@@ -3,7 +3,6 @@
 import os
 import select
 import subprocess
-from time import monotonic
 
 from msgspec import Struct
 
@@ -11,6 +10,7 @@ from arena.match import machine, proctree
 from arena.match.output import BotOutput
 from arena.match.process import GRACE, BotError, launch
 from arena.match.spec import Program
+from arena.match.suspension import running_time
 
 BUILD_SECONDS = 900
 _SHOWN_LINES = 20
@@ -32,19 +32,19 @@ def run_build(spec: BuildSpec) -> BuildRecord:
         child = launch(spec.program, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT)
     except BotError as error:
         return BuildRecord(spec.id, str(error))
-    output, deadline = BotOutput(), monotonic() + spec.seconds
+    output, deadline = BotOutput(), running_time() + spec.seconds
     with child:
         assert child.stdout
         pipes = [child.stdout.fileno()]
         # A build may leave a daemon that holds the pipe open, so the exit decides, not the pipe's end.
-        while monotonic() < deadline:
+        while running_time() < deadline:
             exited = child.poll() is not None
             if select.select(pipes, [], [], 0 if exited else 0.02)[0]:
                 data = os.read(pipes[0], 1 << 16)
                 output.log(data)
                 pipes = pipes if data else []
                 if exited:  # what is left is in the pipe, unless a daemon goes on writing
-                    deadline = min(deadline, monotonic() + GRACE)
+                    deadline = min(deadline, running_time() + GRACE)
             elif exited:
                 break
         if child.poll() is None:

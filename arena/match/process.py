@@ -15,13 +15,14 @@ from arena.match.memory import MemoryGauge
 from arena.match.output import BotOutput
 from arena.match.protocol import Awaited, ReplyT
 from arena.match.spec import Program, Status
+from arena.match.suspension import running_time
 
+BOT_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1", "PYTHONHASHSEED": "0"}
 GRACE = 0.3
 """Seconds that a bot gets to exit once its input is closed."""
 
 _READ_BYTES = 1 << 16
 _PIPE_READS = 17  # enough to empty the largest pipe, yet an endless writer cannot hold us
-_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1", "PYTHONHASHSEED": "0"}
 
 
 class BotError(Exception):
@@ -39,7 +40,7 @@ def launch(program: Program, *, stdin: int, stderr: int) -> "subprocess.Popen[by
         return subprocess.Popen(
             program.command,
             cwd=program.folder,
-            env={**os.environ, **_ENVIRONMENT, "PWD": program.folder, **program.environment},
+            env={**os.environ, **BOT_ENVIRONMENT, "PWD": program.folder, **program.environment},
             stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=stderr,
@@ -229,13 +230,13 @@ class BotProcess:
 
     def finish(self) -> None:
         """Close the input, and give the process a moment to exit by itself."""
-        deadline = monotonic() + GRACE
-        while self._open and (left := deadline - monotonic()) > 0:
+        deadline = running_time() + GRACE
+        while self._open and (left := deadline - running_time()) > 0:
             if not self._unsent:
                 self._pipes[0].close()
             self._exchange(self._poll.poll(left * 1000), None)
         with suppress(subprocess.TimeoutExpired):
-            self._child.wait(max(0.0, deadline - monotonic()))
+            self._child.wait(max(0.0, deadline - running_time()))
 
     def kill(self) -> None:
         """End the process and its tree now. Its output stays readable."""

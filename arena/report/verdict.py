@@ -243,5 +243,4 @@ def _command(trial: Trial, match: StoredMatch) -> str:
     terms, board = trial.terms, trial.plan.maps[match.board]
     words = ["arena", "play", trial.plan.game, *(terms.spellings[seat.bot] for seat in match.seats)]
     words += flags(seed=match.seed, map=None if board == RANDOM_MAP else board)
-    limits = terms.limits | {"sandbox": "sandbox" in terms.limits}
-    return shlex.join([*words, *option_flags(terms.options), *flags(**limits)])
+    return shlex.join([*words, *option_flags(terms.options), *flags(**terms.limits, sandbox=terms.sandbox)])

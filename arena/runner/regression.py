@@ -156,8 +156,6 @@ class _RegressionRun:
         settings = self._settings
         plan = design(settings.mode, settings.width, baselines=baselines, max_pairs=settings.max_pairs)
         limits = structs.asdict(settings.limits) if settings.limits else {}
-        if settings.sandbox:
-            limits["sandbox"] = 1
         test = PlannedTest(
             settings.mode,
             schedule.event.seed,
@@ -167,6 +165,7 @@ class _RegressionRun:
             {name: self._comparisons.spellings[name] for name in schedule.seats},
             settings.options,
             {key: value for key, value in limits.items() if value is not None},
+            sandbox=settings.sandbox,
         )
         # No tournament has this fingerprint, so one that follows in this folder finds its own matches.
         return structs.replace(describe_event(schedule), fingerprint="", test=test)

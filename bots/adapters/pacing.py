@@ -12,6 +12,8 @@ _CAN_WATCH = os.path.exists(f"/proc/self/task/{os.getpid()}/children")
 """Whether a look at the bot is cheap and shows each thread's state. If not, the wall clock decides."""
 _LOOKS = 10
 _MIN_LOOK_GAP = 0.001
+_SUSPENSION = 0.25
+"""A look that is this many seconds late means that the whole run was stopped."""
 _CEILING, _SLACK = 8, 0.5
 """However busy the machine, a span ends after so many times its length and so many seconds. Arena's ends later."""
 
@@ -106,6 +108,8 @@ class Clock:
         """The seconds used so far. `waited` is how long the caller meant to wait since the last look."""
         now = time.monotonic()
         gap, self._last_look = now - self._last_look, now
+        if (pause := gap - waited) > _SUSPENSION:
+            self._began, gap = self._began + pause, waited
         if not _CAN_WATCH:
             return now - self._began
         pids = _bot_pids()

@@ -11,6 +11,7 @@ from pathlib import Path
 from arena.config.cache import cache_folder
 from arena.config.launching import installed_program
 from arena.errors import InputError
+from arena.match.process import BOT_ENVIRONMENT
 from arena.match.spec import Program
 from arena.runner.sandbox import failures, installs
 from arena.runner.sandbox.installs import Python
@@ -37,9 +38,7 @@ _ENVIRONMENT = {
     "TMPDIR": "/tmp",
     "USER": "bot",
     "LANG": "C.UTF-8",
-    "PYTHONUNBUFFERED": "1",
-    "PYTHONUTF8": "1",
-    "PYTHONHASHSEED": "0",
+    **BOT_ENVIRONMENT,
 }
 _PASSED_ON = re.compile(r"PYTHONPATH|LD_LIBRARY_PATH|JAVA_HOME|\w+_NUM_THREADS")
 _APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
