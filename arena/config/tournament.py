@@ -67,7 +67,7 @@ def read_tournament(
         )
     name = settings.name or (document.file.stem if document.file else "tournament")
     with _at(document, ("name",)):
-        if "/" in checked_name(name) or name in (".", "..") or len(name.encode()) > 255:
+        if not _suits_a_folder(checked_name(name)):
             raise InputError(f"the name {name!r:.60} cannot be a folder's name. Choose another.")
     shared = structs.replace(overlay(_DEFAULTS, settings), name=None)
     events: list[Event] = []
@@ -81,6 +81,13 @@ def read_tournament(
             )
         events.append(event)
     return Tournament(name, events)
+
+
+def _suits_a_folder(name: str) -> bool:
+    try:
+        return "/" not in name and name not in (".", "..") and len(os.fsencode(name)) <= 255
+    except UnicodeEncodeError:  # the locale has no such letter
+        return False
 
 
 @contextmanager
