@@ -117,7 +117,9 @@ class Replay:
             self.start = msgspec.json.decode(first, type=Start)
             self.ending = msgspec.json.decode(last, type=Ending)
         except (OSError, EOFError, zlib.error, ValueError, msgspec.DecodeError) as error:
-            raise ArenaError(f"this replay is damaged ({error}). Play the match again.") from None
+            raise ArenaError(
+                f"this replay is damaged ({error}), though its result stands. Restore the store from a backup."
+            ) from None
 
     def chunks(self) -> Iterator[Chunk]:
         return (msgspec.json.decode(line, type=Chunk) for line in self._chunks)
