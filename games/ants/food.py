@@ -28,7 +28,7 @@ class Rates(NamedTuple):
     visible: int
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=4)
 def food_sets(game_map: Map, symmetry: Symmetry, viewradius2: int) -> FoodSets:
     torus = game_map.torus
     tables = [transform.images() for transform in symmetry]

@@ -60,7 +60,7 @@ def generate_map(seats: int, options: AntsOptions, *key: int) -> Map:
     return _generate(seats, options.terrain, options.min_area, options.max_area, options.hills, key)
 
 
-@lru_cache(maxsize=16)  # Each map is played from every seat.
+@lru_cache(maxsize=4)  # Each map is played from every seat.
 def _generate(
     seats: int, terrain: str, min_area: int, max_area: int, hills: int, key: tuple[int, ...]
 ) -> Map:

@@ -47,7 +47,7 @@ Symmetry: TypeAlias = tuple[Transform, ...]
 """One transform for each seat. Seat 0's is the identity."""
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=4)
 def symmetries(game_map: Map) -> tuple[Symmetry, ...]:
     torus = game_map.torus
     anchor = next((square for square, owner in game_map.hills.items() if owner == 0), None)

@@ -5,7 +5,7 @@ bitboard: an integer in which those bits are set.
 """
 
 from collections.abc import Iterable, Mapping
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from math import isqrt
 from types import MappingProxyType
 
@@ -107,20 +107,20 @@ class Torus:
         return reached
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def torus_of(rows: int, cols: int) -> Torus:
     """A shared torus, whose tables are built once."""
     return Torus(rows, cols)
 
 
-@cache
+@lru_cache(maxsize=16)
 def _half_widths(radius2: int, rows: int, cols: int) -> tuple[int, ...]:
     """How far a disc reaches sideways, by distance from its middle row. Half way round is far enough."""
     reach = min(isqrt(radius2), rows // 2)
     return tuple(min(isqrt(radius2 - down * down), cols // 2) for down in range(reach + 1))
 
 
-@cache
+@lru_cache(maxsize=16)
 def _disc(radius2: int, rows: int, cols: int) -> tuple[tuple[int, int], ...]:
     widths = _half_widths(radius2, rows, cols)
     offsets = {

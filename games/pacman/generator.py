@@ -15,7 +15,7 @@ _BARE_COLUMNS = 2
 """Next to the border between the halves, where a dot could be had without risk."""
 
 
-@lru_cache(maxsize=16)  # Every line-up and seat rotation of a round asks for the same maze.
+@lru_cache(maxsize=4)  # Every line-up and seat rotation of a round asks for the same maze.
 def generate_layout(options: PacmanOptions, seed: int) -> Layout:
     """A connected maze that a half turn leaves unchanged: Red's half is built, and Blue's is its image."""
     dice = Dice(seed)
