@@ -7,13 +7,22 @@ from typing import Any
 import click
 
 from arena.cli import catalog, check, diff, new, play, regress, replay, run, tables, view
-from arena.cli.exits import EXIT_BAD_INPUT, EXIT_FAILED, EXIT_INTERRUPTED, explain, give_up_output, show_error
+from arena.cli.exits import (
+    EXIT_BAD_INPUT,
+    EXIT_FAILED,
+    EXIT_INTERRUPTED,
+    explain,
+    give_up_output,
+    settle_stderr,
+    show_error,
+)
 from arena.cli.signals import StopRequests
 from arena.errors import ArenaError, InputError
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        settle_stderr()
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace")
@@ -24,6 +33,7 @@ class _Commands(click.Group):
                 return super().invoke(ctx)
             finally:
                 stop.close()
+                settle_stderr()
                 if sys.stdout:
                     sys.stdout.flush()  # while a failure can still be explained
         except ArenaError as error:

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sys
 from contextlib import suppress
 
 import click
@@ -34,8 +35,20 @@ def explain(error: OSError) -> ArenaError:
     return ArenaError(f"{place}{error.strerror or error}. {mend}, and run again.")
 
 
-def give_up_output() -> None:
+def settle_stderr() -> None:
+    """Messages that cannot be written are dropped. If it is closed, no other file may take its number."""
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+        os.dup2(sys.stderr.fileno(), 2)
+        os.set_inheritable(2, True)
+    try:
+        sys.stderr.flush()
+    except OSError:
+        give_up_output((2,))
+
+
+def give_up_output(descriptors: tuple[int, ...] = (1, 2)) -> None:
     """Or Python would try to write it once more as it exits, complain, and change the exit code."""
     with suppress(OSError), open(os.devnull, "w") as nowhere:
-        for descriptor in (1, 2):
+        for descriptor in descriptors:
             os.dup2(nowhere.fileno(), descriptor)

@@ -21,6 +21,7 @@ def run(
     entrant, and replays only the matches of a bot that has changed.
     """
     from arena.report.terminal import show_summary
+    from arena.runner.messages import say
     from arena.runner.tournament import TournamentRun
 
     tournament = TournamentRun(file, out, retry_faults=retry_faults)
@@ -29,6 +30,6 @@ def run(
         click.echo(f"Would play {counts.total - counts.reused} matches and reuse {counts.reused}.")
         return
     show_summary(tournament.play(workers=workers, fresh=fresh, progress=True))
-    click.echo(tournament.closing_line, err=True)
+    say(tournament.closing_line)
     if tournament.counts.failed:
         raise SystemExit(1)

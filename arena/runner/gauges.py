@@ -1,7 +1,6 @@
 """Live progress of a regression test: where each baseline's test stands between its bounds."""
 
 import math
-import sys
 from collections.abc import Sequence
 from time import monotonic
 from typing import Self
@@ -11,7 +10,7 @@ from tqdm import tqdm
 from arena.report.text import printable
 from arena.report.trial import Trial
 from arena.report.verdict import lead
-from arena.runner.messages import LOG_INTERVAL, is_watched, say
+from arena.runner.messages import LOG, LOG_INTERVAL, is_watched, say
 
 _WIDTH = 21
 _REDRAW_SECONDS = 0.2
@@ -28,7 +27,7 @@ class Gauges:
         self._due = self._began + (0 if self._watched else _FIRST_ESTIMATE_SECONDS)
         self._matches = 0
         self._lines = [
-            tqdm(bar_format="{desc}", position=row, leave=False, dynamic_ncols=True, file=sys.stderr)
+            tqdm(bar_format="{desc}", position=row, leave=False, dynamic_ncols=True, file=LOG)
             for row in range(len(trials) + 1 if show and self._watched else 0)
         ]
 

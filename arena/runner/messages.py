@@ -1,7 +1,8 @@
 """Progress and messages, on stderr."""
 
 import sys
-from typing import NoReturn
+from contextlib import suppress
+from typing import NoReturn, TextIO, cast
 
 from tqdm import tqdm
 
@@ -11,8 +12,26 @@ LOG_INTERVAL = 30
 """Seconds between progress lines when stderr is a file."""
 
 
+class _Log:
+    """Stderr, but a run must not stop, nor lose its tables, because `tee` has died or its disk is full."""
+
+    def write(self, text: str) -> None:
+        with suppress(OSError, AttributeError):
+            sys.stderr.write(text)
+
+    def flush(self) -> None:
+        with suppress(OSError, AttributeError):
+            sys.stderr.flush()
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(sys.stderr, name)
+
+
+LOG = cast(TextIO, _Log())
+
+
 def say(message: str) -> None:
-    tqdm.write(printable(message), file=sys.stderr)
+    tqdm.write(printable(message), file=LOG)
 
 
 def warn(message: str) -> None:
@@ -20,13 +39,14 @@ def warn(message: str) -> None:
 
 
 def is_watched() -> bool:
-    return sys.stderr.isatty() or "ipykernel" in sys.modules
+    return bool(sys.stderr and sys.stderr.isatty()) or "ipykernel" in sys.modules
 
 
 def progress_bar(total: int, done: int, *, show: bool) -> "tqdm[NoReturn]":
     return tqdm(
         total=total,
         initial=done,
+        file=LOG,
         unit="match",
         disable=not show,
         mininterval=0.2 if is_watched() else LOG_INTERVAL,

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from arena.config.recipe import Recipe
+from arena.config.sources import STORE_FILE
 from arena.config.tournament import Tournament, read_tournament
 from arena.errors import ArenaError
 from arena.pages.report import Setting, report_page, whereabouts
@@ -110,7 +111,7 @@ class TournamentRun:
 
     def _salvage(self) -> None:
         """Export what there is. A failure in that must not hide why the run stopped."""
-        if self.counts.total:
+        if self.counts.total and (self.folder / STORE_FILE).exists():
             try:
                 self._conclude("Stopped. ")
             except ArenaError as error:

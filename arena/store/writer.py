@@ -1,6 +1,7 @@
 """The one writer of a store."""
 
 import fcntl
+import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
@@ -23,6 +24,10 @@ _LOCAL_FILESYSTEMS = ("ext", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "tmpfs",
 
 
 class StoreWriter(StoreReader):
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+        super().__init__(connection)
+        self._path = os.path.abspath(path)
+
     def set_plan(self, plan: Plan, members: Iterable[tuple[Slot, str, int]] | None) -> None:
         """`members` are the plan's stored matches as slot, id and number, or None if they are as before."""
         with self._connection as connection:
@@ -46,6 +51,8 @@ class StoreWriter(StoreReader):
 
     def add(self, slot: Slot, game: str, map_hash: str, seed: int, record: MatchRecord) -> None:
         """A match and its replay, in one transaction. It replaces a match with the same id."""
+        if not os.path.exists(self._path):  # SQLite would go on writing to the deleted file all night
+            raise ArenaError(f"{self._path} was removed or moved during the run. Put it back, or start anew.")
         setting = (record.id, game, map_hash, slot.round, seed)
         outcome = (record.turns, record.reason, record.start_hash, record.moves_hash, _json(record.seats))
         with self._connection as connection:
@@ -123,7 +130,7 @@ def write_store(folder: Path) -> Iterator[StoreWriter]:
         if _on_local_disk(folder):  # WAL needs shared memory, which network disks do not give
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
         try:
-            yield StoreWriter(connection)
+            yield StoreWriter(connection, path)
         finally:
             with suppress(sqlite3.Error):
                 connection.rollback()

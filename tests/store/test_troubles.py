@@ -240,3 +240,26 @@ def test_edits_in_mid_run_change_nothing_and_readers_see_whole_matches(here):
     assert counts == sorted(counts)
     assert (here / "cup.yaml").read_text() == "broken ("
     assert tables("out") == tables("calm")
+
+
+@pytest.mark.parametrize("log", ["closed", "broken"])
+def test_a_run_goes_on_without_its_log(here, log):
+    write(here / "cup.yaml", "{game: tron, rounds: 1, bots: [random, baseline]}")
+    outlet, inlet = os.pipe()
+    os.close(outlet)
+    done = subprocess.run(
+        [*ARENA, "run", "cup.yaml", "--out", "out", "--workers", "1"],
+        stdout=subprocess.PIPE,
+        stderr=inlet,
+        preexec_fn=lambda: log == "closed" and os.close(2),
+        env={key: value for key, value in os.environ.items() if key != "PYTHONUNBUFFERED"},
+    )
+    os.close(inlet)
+    assert (done.returncode, len(tables("out")[2])) == (0, 4)
+    assert b"baseline" in done.stdout
+
+
+def test_a_run_stops_when_its_store_is_deleted(here):
+    write_bot(here / "a.py", start=f"os.system('rm -f {here}/out/arena.sqlite*')")
+    with pytest.raises(arena.ArenaError, match="was removed or moved during the run"):
+        arena.run({"game": "tron", "bots": ["a.py", "random"]}, out="out", workers=1, progress=False)
