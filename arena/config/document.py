@@ -20,6 +20,7 @@ from msgspec import Meta
 from msgspec import inspect as types
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
+from arena.config.yaml_slips import explain_yaml
 from arena.errors import InputError, suggest
 from arena.games.interface import Json
 from arena.textfile import read_text
@@ -101,16 +102,7 @@ class Document:
         except InputError:
             raise
         except yaml.MarkedYAMLError as error:
-            mark = error.problem_mark or error.context_mark
-            began = (
-                f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
-            )
-            raise InputError(
-                f"is not valid YAML: {error.problem}{began}. Indent with spaces, close each bracket, "
-                "and quote text that begins with * or holds a colon.",
-                file=path,
-                line=mark.line + 1 if mark else None,
-            ) from None
+            raise explain_yaml(error, text, path) from None
         except yaml.reader.ReaderError as error:
             raise InputError(
                 f"holds the control character {text[error.position]!r}. Remove it.",
@@ -199,7 +191,9 @@ class Document:
                 raise self.error((*keys, key), f"unknown key {key!r:.60}. {suggest(key, fields)}")
             blank = isinstance(value, ScalarNode) and not value.style and value.value.lower() in NULLS
             named_null = key == "name" and value.start_mark and value.value
-            if not blank or named_null:
+            # Whoever types a bare `sandbox:` may well think that it is on.
+            bare_switch = isinstance(fields[key], types.BoolType) and value.value == ""
+            if not blank or named_null or bare_switch:
                 values[key] = self._convert(value, fields[key], (*keys, key))
         return wanted.cls(**values)
 

@@ -69,9 +69,12 @@ def parse_bot(text: str, game: str, base: Path, warn: Callable[[str], None]) -> 
     elif target.lower() == HUMAN:
         raise _no_person(game)
     else:
-        raise InputError(
-            f"{target!r} is neither a file nor a built-in {game} bot. {suggest(target, builtin_bots(game))}"
+        mend = (
+            "Write a list as [a, b], or as lines of `- a` that are indented alike."
+            if re.search(r"^-|, | -", target)
+            else suggest(target, builtin_bots(game))
         )
+        raise InputError(f"{target!r} is neither a file nor a built-in {game} bot. {mend}")
     if revision and not is_tag_pattern(revision):
         name += f"@{revision}"
     return BotEntry(name=name + tail, path=target, rev=revision, params=params)

@@ -22,6 +22,7 @@ _LAUNCHERS = {
     ".jar": ["java", "-jar"],
 }
 _MAIN_STEMS = ("bot", "main", "mybot", "my_bot", "__main__")
+_LIKE_BOT_FILE = re.compile(r"(?i)bot\.ya?ml(\.txt)?")
 _SHELL_OPERATORS = re.compile(r"&&|\|\||[|;&<]|\d?>>?")
 
 
@@ -43,6 +44,9 @@ def looks_like_a_bot(folder: Path) -> bool:
 
 
 def main_file(folder: Path, files: set[Path], loads: list[str]) -> Path:
+    misnamed = [file for file in files if file.parent == folder and _LIKE_BOT_FILE.fullmatch(file.name)]
+    if misnamed and not (folder / BOT_FILE).exists():  # a guess might start the wrong script
+        raise InputError(f"holds {min(misnamed).name}, which is not read. Rename it {BOT_FILE}.", file=folder)
     scripts = [file for file in files if file.parent == folder and file.suffix.lower() in _LAUNCHERS]
     for stem in (*_MAIN_STEMS, folder.name.lower()):
         if len(named := [script for script in scripts if script.stem.lower() == stem]) == 1:

@@ -110,6 +110,7 @@ class _Table:
 
     def games(self) -> Iterator[tuple[str, str, float]]:
         header = self._header
+        other_at = header.labels.index("scoreb") if "scoreb" in header.labels else None
         for cells in self._rows():
             first, second, score = (cells[at] if at < len(cells) else "" for at in header.columns)
             points = parse_score(score)
@@ -124,12 +125,22 @@ class _Table:
                     )
             if points is None:
                 raise self._error(f"{_quote(score)} is not the score of one game. {score_advice(score)}")
+            if other_at is not None and (other := "".join(cells[other_at : other_at + 1])):
+                self._check_other_score(other, score, points)
             first, second = self._name(first), self._name(second)
             if first == second:
                 raise self._error(f"{_quote(first)} plays itself. Correct a name, or delete the row.")
             yield first, second, points
         if self._split_half_line and (len(self._widths) > 1 or not self._commas_only_separate):
             raise self._split_half_error(self._split_half_line)
+
+    def _check_other_score(self, other: str, score: str, points: float) -> None:
+        """Goals or points such as 1 to 3 must not pass for a win."""
+        if parse_score(other) != 1 - points:
+            raise self._error(
+                f"score_a is {_quote(score)}, but score_b is {_quote(other)}. score_a must be the game's result "
+                "(1, 0.5 or 0), not its points. If it is, remove the column score_b."
+            )
 
     def _repeats_header(self, cells: list[str]) -> bool:
         """Files that were joined end to end repeat their header."""

@@ -142,3 +142,10 @@ def test_refused_with_line_and_cause(read, case):
     content, message = REFUSED[case]
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+def test_points_do_not_pass_for_results(read):
+    table = "player_a,player_b,score_a,score_b\na,b,0.5,1/2\na,b,0,1\na,b,1,\n"
+    assert [game[2] for game in read(table)] == [0.5, 0, 1]
+    with pytest.raises(InputError, match="line 5: score_a is '1', but score_b is '3'"):
+        read(table + "a,b,1,3\n")

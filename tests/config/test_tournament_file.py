@@ -127,7 +127,13 @@ def test_an_unknown_param_of_a_built_in_bot_is_pointed_out(here):
         ("  - {name: x, command: make && ./bot}", "without a shell"),
         ("  - {path: cup.yaml}", "Say how to start it"),
         ("  - {name: x, builtin: random, path: x.py}", "either `builtin`"),
-        ("\tseed: 1", "not valid YAML"),
+        ("\tseed: 1", "Replace each tab"),
+        ("seed:\t1", "Replace each tab"),
+        ("seed:1\nrounds: 2", "no space after its colon"),
+        ("\xa0\xa0- baseline\nseed: 1", "no-break"),
+        ("---", "Remove the `---`"),
+        ("  - baseline, champion", "Write a list as"),
+        ("sandbox:", "must be true or false"),
         ("options: &loop {a: *loop}", "nested more than 64"),
     ],
 )
@@ -197,3 +203,11 @@ def test_no_hand_in_is_lost_or_stops_the_run(here):
     ]
     assert {entrant.recipe.files for entrant in event.entrants[0:3:2]} == {("bot.py",)}
     assert ["class/env is not entered" in warning for warning in warnings] == [True]
+
+
+@pytest.mark.parametrize("name", ["bot.yml", "Bot.YAML.txt"])
+def test_a_misnamed_bot_file_does_not_let_the_wrong_script_play(here, name):
+    for file in ("main.py", "agent.py", name):
+        write(here / "mine" / file, "")
+    with pytest.raises(InputError, match=f"holds {name}, which is not read. Rename it bot.yaml"):
+        read(here, "game: tron\nbots: [random, mine]")
