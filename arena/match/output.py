@@ -2,12 +2,20 @@
 
 import re
 
-from arena.match.protocol import MAX_LINE_BYTES, Awaited, ReplyT
+from arena.match.protocol import MAX_LINE_BYTES, MAX_NESTING, Awaited, ReplyT
 
 LOG_BYTES = 16 << 10
 _RECENT_BYTES = 2 << 10
 _ERROR_LINE = re.compile(r"(?!\s).*(Error|Exception|error|panicked|fatal).*")
 _MISSING_FILE = re.compile(r"No such file|No module named|Cannot find module|ENOENT|NoSuchFile|FileNotFound")
+_FLAWS = {
+    rb"[:,[]\s*(NaN|-?Infinity)\s*[],}]": " NaN and Infinity are not JSON.",
+    rb"\{'": " Write it with a JSON library, such as Python's json.dumps.",
+    rb"[]}]{%d}" % MAX_NESTING: f" It may be nested {MAX_NESTING} deep at most.",
+    rb"\n\}\s*$": " It must not be indented over several lines.",
+    rb"(?i)(?<!\\ud[89ab]..)\\ud[c-f]|\\ud[89ab]..(?!\\ud[c-f])": " Half a surrogate pair is no text.",
+}
+"""Why a line that looks like a reply to its author is none."""
 
 
 class BotOutput:
@@ -21,6 +29,7 @@ class BotOutput:
         self._recent_strays = b""
         self.last_reply = b""
         self.first_stray = ""
+        self._reply_before_strays = b""
 
     def find_reply(self, data: bytes, awaited: Awaited[ReplyT] | None) -> ReplyT | None:
         """Take in stdout data, and return the first reply in it. All else that came with it is stray."""
@@ -32,6 +41,8 @@ class BotOutput:
         return self._find_among_lines(data, awaited)
 
     def _find_among_lines(self, data: bytes, awaited: Awaited[ReplyT] | None) -> ReplyT | None:
+        if not self.first_stray:
+            self._reply_before_strays = self.last_reply
         data = self._partial + data
         # With no reply among them, a flood of lines can stay in one piece.
         *lines, self._partial = data.split(b"\n") if b"{" in data else data.rsplit(b"\n", 1)
@@ -63,6 +74,9 @@ class BotOutput:
             self.first_stray = self.first_stray or _text(text[:200].partition(b"\n")[0]).strip()
             self._recent_strays = (self._recent_strays + data[-_RECENT_BYTES:])[-_RECENT_BYTES:]
             self.log(data)
+
+    def strayed_only_in_place_of_a_reply(self) -> bool:
+        return bool(self._recent_strays) and self.last_reply is self._reply_before_strays
 
     def forget_stdout(self) -> None:
         self._partial, self._partial_is_stray, self._recent_strays = b"", False, b""
@@ -98,7 +112,10 @@ class BotOutput:
             return "Its last output has no newline: end each reply with one, and flush."
         if self._recent_strays:
             last = _text(self._recent_strays.strip().rpartition(b"\n")[2][-80:])
-            return f"It printed {last!r}, but a reply is one line of valid JSON like {example}."
+            flaws = (words for flaw, words in _FLAWS.items() if re.search(flaw, self._recent_strays))
+            return (
+                f"It printed {last!r}, but a reply is one line of valid JSON like {example}.{next(flaws, '')}"
+            )
         return "If it did write a reply, flush stdout after the line; else make it faster or raise the limit."
 
 

@@ -174,6 +174,10 @@ class Player:
                 self._pool.retire(process)
 
     def seat_result(self, result: Result) -> SeatResult:
+        # The timeout's message tells of such a line, which must not be called harmless beside it.
+        told = (
+            self.fault and self.fault.status == "timeout" and self.output.strayed_only_in_place_of_a_reply()
+        )
         return SeatResult(
             self._seat.bot,
             self._seat.version,
@@ -182,7 +186,7 @@ class Player:
             self.fault.status if self.fault else "ok",
             round(self._total_time / self._turns * 1000, 3) if self._turns else None,
             round(self._max_time * 1000, 3) if self._turns else None,
-            self.output.first_stray,
+            "" if told else self.output.first_stray,
             self._restart,
         )
 

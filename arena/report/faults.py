@@ -1,5 +1,6 @@
 """A bot's faults and stray prints, in words."""
 
+from arena.match.protocol import ANSWER
 from arena.match.spec import Fault
 from arena.report.text import printable
 
@@ -13,6 +14,10 @@ def describe_fault(fault: Fault, *, stderr: bool = True) -> str:
 
 
 def describe_stray(bot: str, line: str) -> str:
-    return printable(
-        f"{bot} printed stray lines to stdout, such as {line!r}. That is no fault, but logs belong on stderr."
-    )
+    return printable(f"{bot} printed stray lines to stdout, such as {line!r}. {stray_advice(line)}")
+
+
+def stray_advice(line: str) -> str:
+    if ANSWER.parse(line.encode(errors="replace")):
+        return "Answer each turn once: a second answer that comes late is taken for the next turn's."
+    return "That is no fault, but logs belong on stderr."

@@ -15,6 +15,7 @@ from arena.config.tournament import OVERALL
 from arena.errors import InputError, suggest
 from arena.games.interface import TURN_LIMIT
 from arena.match.spec import Fault
+from arena.report.faults import stray_advice
 from arena.stats.overall import overall
 from arena.stats.records import Row, Standings
 from arena.stats.tally import Tally
@@ -57,6 +58,10 @@ class Conduct:
     """Its score as in the leaderboard, by board number."""
     by_seat: defaultdict[tuple[int, int], Mean] = field(default_factory=lambda: defaultdict(Mean))
     """Likewise, by the number of seats and its own."""
+
+    @property
+    def stray_advice(self) -> str:
+        return stray_advice(self.stray)
 
     @property
     def example(self) -> Example | None:

@@ -9,6 +9,7 @@ from harness import write
 from arena.match.output import LOG_BYTES, BotOutput
 from arena.match.protocol import ANSWER, MAX_LINE_BYTES
 from arena.match.replay import Replay
+from arena.report.faults import stray_advice
 
 LISTEN = 'note("heard", line.strip())'
 
@@ -153,3 +154,32 @@ def test_the_sdk_bot_may_print_and_gets_a_new_instance_for_each_match(play, seat
     assert first.ending.logs[0].splitlines()[0] in second.ending.logs[0].splitlines()
     assert [len(actions) for actions in next(first.chunks()).actions] == [2] * 8
     assert next(first.chunks()).debug[0][2].paths == [[(1, 1), (2, 1)]]
+
+
+@pytest.mark.parametrize(
+    ("line", "flaw"),
+    [
+        (b'{"action": "N", "debug": {"cells": [[1, 2, -Infinity]]}}', "NaN and Infinity"),
+        (b"{'action': 'N'}", "json.dumps"),
+        (b'{"action": ' + b"[" * 70 + b"]" * 70 + b"}", "64 deep"),
+        (b'{\n  "action": "N"\n}', "several lines"),
+        (b'{"action": "\\udcff"}', "surrogate"),
+        (b'{"move": "\\ud83d\\ude00"}', '{"action": ...}.'),
+    ],
+)
+def test_a_failed_reply_is_told_its_flaw(line, flaw):
+    output = BotOutput()
+    assert output.find_reply(line + b"\n", ANSWER) is None
+    assert flaw in output.explain_silence(ANSWER.example)[-50:]
+
+
+@pytest.mark.parametrize(("before", "stray"), [("", ""), ('print("hello")', "hello")])
+def test_the_line_that_cost_a_match_is_not_called_harmless(play, seat, before, stray):
+    bot = seat(start=before, turn="print(reply); continue", turn_ms=100, bank_ms=0)
+    first = play(bot, seat()).seats[0]
+    assert (first.status, first.stray) == ("timeout", stray)
+
+
+def test_a_second_answer_is_not_called_harmless():
+    assert "next turn's" in stray_advice('{"action": "N"}')
+    assert "no fault" in stray_advice("thinking...")
