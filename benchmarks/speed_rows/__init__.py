@@ -1,0 +1,1 @@
+"""The rows of `speed.py`. Each module has a list `ROWS`."""
