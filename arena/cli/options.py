@@ -47,6 +47,9 @@ workers = click.option(
     metavar="N",
     help="Matches at a time.  [default: the usable cores]",
 )
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="Play on this Dask cluster, such as tcp://lab1:8786."
+)
 fresh = click.option(
     "--fresh", is_flag=True, help="Play everything again, and keep the old store under another name."
 )

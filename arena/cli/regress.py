@@ -64,6 +64,7 @@ class _Regress(click.Command):
 @shared.bank_ms
 @shared.sandbox
 @shared.workers
+@shared.scheduler
 @click.option("--out", metavar="DIR", help="Where the matches go.  [default: results/regress-<game>-<bot>]")
 @shared.fresh
 @click.option("--json", "json_file", type=_FILE, help="Write the result as JSON.")

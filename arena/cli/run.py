@@ -9,11 +9,18 @@ from arena.cli import options as shared
 @click.argument("file", type=click.Path())
 @click.option("--out", metavar="DIR", help="Where the results go.  [default: results/<name>]")
 @shared.workers
+@shared.scheduler
 @click.option("--dry-run", is_flag=True, help="Only say how many matches would be played and reused.")
 @shared.fresh
 @click.option("--retry-faults", is_flag=True, help="Play again the matches with a fault or an absent bot.")
 def run(
-    file: str, out: str | None, workers: int | None, dry_run: bool, fresh: bool, retry_faults: bool
+    file: str,
+    out: str | None,
+    workers: int | None,
+    scheduler: str | None,
+    dry_run: bool,
+    fresh: bool,
+    retry_faults: bool,
 ) -> None:
     """Play the tournament in FILE and export its tables.
 
@@ -23,13 +30,14 @@ def run(
     from arena.report.terminal import show_summary
     from arena.runner.messages import say
     from arena.runner.tournament import TournamentRun
+    from arena.runner.venue import Venue
 
     tournament = TournamentRun(file, out, retry_faults=retry_faults)
     if dry_run:
         counts = tournament.count(fresh=fresh)
         click.echo(f"Would play {counts.total - counts.reused} matches and reuse {counts.reused}.")
         return
-    show_summary(tournament.play(workers=workers, fresh=fresh, progress=True))
+    show_summary(tournament.play(Venue(workers, scheduler), fresh=fresh, progress=True))
     say(tournament.closing_line)
     if tournament.counts.failed:
         raise SystemExit(1)

@@ -92,12 +92,17 @@ class Recipe(Struct, frozen=True):
     """None for Arena's own."""
     framework: Framework | None = None
     zip_root: str = ""
-    """Stands for the root in tracebacks, if that was unpacked."""
+    """Stands for the root in tracebacks, if that was unpacked from a zip or a cluster's parcel."""
     sandbox: tuple[Path, ...] = ()
     """If it runs in the sandbox, the user's folders that it was found in, which no bot may see."""
+    python_path: tuple[str, ...] = ()
+    """If it has come from another machine, the folders on PYTHONPATH there."""
 
     def shown_root(self) -> str:
         return self.origin.shown_root if self.origin else os.path.join(self.zip_root or self.root, "")
+
+    def shown_home(self) -> str:
+        return os.path.normpath(self.shown_root() + self.home)
 
     def copied_files(self) -> list[str]:
         redirected = self.origin.redirected if self.origin else ()

@@ -26,7 +26,7 @@ def code_hash(recipe: Recipe, root: Path) -> str:
     adapted = _adapter_files(recipe, root)
     helpers = helper_files([*files.values(), *adapted.values()]) | adapted
     hashes = [
-        {os.fsencode(name).hex(): _file_hash(path) for name, path in group.items()}
+        {os.fsencode(name).hex(): file_hash(path) for name, path in group.items()}
         for group in (files, helpers)
     ]
     words = [os.fsencode(word) for word in recipe.command]
@@ -53,7 +53,7 @@ def version(code: str, params: dict[str, Any]) -> str:
     return "v" + hash_text(code, params, size=6)
 
 
-def _file_hash(path: Path) -> str:
+def file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -8,7 +8,7 @@ from arena.report.commands import match_command
 from arena.runner.hangs import HangWatch
 from arena.runner.jobs import Trouble
 from arena.runner.messages import say
-from arena.runner.workers import Workers
+from arena.runner.venue import Performer
 from arena.schedule.plan import Fixture, Schedule, fixtures
 from arena.store.schema import Slot
 from arena.store.writer import StoreWriter
@@ -38,7 +38,7 @@ class Playing:
                 for seats in store.seats_as_played(event):
                     watch.note(seats)
 
-    def play(self, pool: Workers) -> Iterator[None]:
+    def play(self, pool: Performer) -> Iterator[None]:
         """Yields after each match."""
         for outcome in pool.perform(self._missing()):
             slot, fixture, seating = self._in_play[outcome.id].pop()

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from itertools import count
 from os import PathLike
 from pathlib import Path
@@ -25,8 +26,8 @@ from arena.runner.gauges import Gauges
 from arena.runner.jobs import Trouble
 from arena.runner.messages import say, warn
 from arena.runner.resume import describe_event, members
-from arena.runner.staging import Staged, make_seat, stage
-from arena.runner.workers import Workers
+from arena.runner.staging import Staged, make_seat
+from arena.runner.venue import Performer, Venue
 from arena.schedule.pairs import MATCHES_IN_PAIR, PairSchedule
 from arena.schedule.plan import SEED_LIMIT
 from arena.stats.sequential import design
@@ -55,6 +56,7 @@ def regress(
     sandbox: bool = False,
     out: Text | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     fresh: bool = False,
     progress: bool = True,
 ) -> Regression:
@@ -66,7 +68,7 @@ def regress(
     arguments |= {"max_pairs": max_pairs, "max_time": max_time, "seats": seats, "filler": filler}
     arguments |= {"seed": seed, "map": map, "options": options, "sandbox": sandbox}
     arguments["limits"] = {"turn_ms": turn_ms, "bank_ms": bank_ms}
-    return _RegressionRun(arguments, out, progress).play(Workers(workers), fresh=fresh)
+    return _RegressionRun(arguments, out, progress).play(Venue(workers, scheduler), fresh=fresh)
 
 
 class _RegressionRun:
@@ -89,13 +91,11 @@ class _RegressionRun:
         self._broken_at: dict[int, int] = {}
         """For a trial's number, its first pair in which the engine failed."""
 
-    def play(self, pool: Workers, *, fresh: bool) -> Regression:
+    def play(self, venue: Venue, *, fresh: bool) -> Regression:
         events = self._comparisons.events
         recipes = dict.fromkeys(each.recipe for event in events for each in event.entrants if each.recipe)
         with claim_folder(self._folder, ignored_by_git=self._own_folder) as work:
-            if fresh and (kept := set_aside(self._folder)):
-                say(f"The old results are kept in {kept}.")
-            with pool, stage(recipes, work / "bots", pool, say) as staged, write_store(self._folder) as store:
+            with venue.open(recipes, work / "bots") as (staged, pool), self._store(fresh=fresh) as store:
                 if (before := store.plan()) and not before.events[0].test:
                     raise InputError("holds a tournament's results. Choose another --out.", file=self._folder)
                 schedules = self._schedules(staged)
@@ -123,6 +123,11 @@ class _RegressionRun:
                 if reused and any(record.faults for trial in trials for record in trial.records.values()):
                     say("If the faults had a cause outside the bots' files, mend it and add --fresh.")
             return conclude(trials)
+
+    def _store(self, *, fresh: bool) -> AbstractContextManager[StoreWriter]:
+        if fresh and (kept := set_aside(self._folder)):
+            say(f"The old results are kept in {kept}.")
+        return write_store(self._folder)
 
     def _report(self, trials: list[Trial]) -> None:
         try:
@@ -171,7 +176,7 @@ class _RegressionRun:
         return structs.replace(describe_event(schedule), fingerprint="", test=test)
 
     def _play_pairs(
-        self, schedules: list[PairSchedule], trials: list[Trial], store: StoreWriter, pool: Workers
+        self, schedules: list[PairSchedule], trials: list[Trial], store: StoreWriter, pool: Performer
     ) -> None:
         in_play: dict[str, tuple[int, int]] = {}
 

@@ -70,9 +70,13 @@ def hash_in_place(
 
 @contextmanager
 def stage(
-    recipes: Collection[Recipe], folder: Path, workers: Workers, say: Callable[[str], None]
+    recipes: Collection[Recipe],
+    folder: Path,
+    workers: Workers,
+    say: Callable[[str], None],
+    on_copied: Callable[[Recipe, Path], None] = lambda _recipe, _copy: None,
 ) -> Iterator[dict[Recipe, Staged]]:
-    """Copy the bots into `folder`, which is emptied before and after."""
+    """Copy the bots into `folder`, which is emptied before and after. `on_copied` sees each before its build."""
     folder = folder.resolve()
     remove_tree(folder)
     try:
@@ -80,6 +84,9 @@ def stage(
         try:
             sandbox = _sandbox_for(recipes, folder)
             staged = {recipe: _copy(recipe, root, sandbox) for recipe, root in copies.items()}
+            for recipe, root in copies.items():
+                if staged[recipe].program:
+                    on_copied(recipe, root)
             if unbuilt := {
                 r: _build_entry(r, staged[r].code) for r in copies if r.build and not staged[r].absence
             }:
@@ -173,6 +180,10 @@ def _plain_program(
     command = [python, *words[1:]] if words[0] in PYTHON_WORDS else list(words)
     environment = {}
     search_path = os.environ.get("PYTHONPATH", "")
+    if recipe.python_path:
+        environment["PYTHONPATH"] = search_path = os.pathsep.join(
+            filter(None, [*recipe.python_path, search_path])
+        )
     if recipe.origin and recipe.origin.python_path:
         old = {Path(folder): os.path.normpath(root / name) for folder, name in recipe.origin.python_path}
         search_path = os.pathsep.join(old.get(Path(each), each) for each in search_path.split(os.pathsep))
@@ -208,9 +219,7 @@ def _build(
         for entry, recipe in sorted(recipes.items()):  # one order of locking, so no two runs deadlock
             locks.enter_context(locked(entry))
             if not (entry / "done").exists():
-                say(
-                    f"Building {os.path.normpath(recipe.shown_root() + recipe.home)}: {shlex.join(recipe.build)}"
-                )
+                say(f"Building {recipe.shown_home()}: {shlex.join(recipe.build)}")
                 remove_tree(entry / "bot")
                 shutil.copytree(copies[recipe], entry / "bot")
                 jobs.append(BuildSpec(entry.name, _program(recipe, entry / "bot", sandbox, building=True)))

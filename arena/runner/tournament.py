@@ -19,8 +19,8 @@ from arena.report.summary import Summary, summarise
 from arena.runner.messages import progress_bar, say, warn
 from arena.runner.playing import Playing
 from arena.runner.resume import changed_members, describe, reusable
-from arena.runner.staging import Staged, hash_in_place, make_seat, stage
-from arena.runner.workers import Workers
+from arena.runner.staging import Staged, hash_in_place, make_seat
+from arena.runner.venue import Performer, Venue
 from arena.schedule.plan import Schedule
 from arena.store.reader import read_store
 from arena.store.writer import StoreWriter, claim_folder, set_aside, write_store
@@ -33,18 +33,19 @@ def run(
     *,
     out: str | PathLike[str] | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     fresh: bool = False,
     retry_faults: bool = False,
     progress: bool = True,
 ) -> Results:
     """Play a tournament file, or a dict of the same keys, and write its store, tables and report to `out`.
 
-    `out` defaults to `results/<name>`, and `workers` to the usable cores. Matches that are stored
-    already are reused, unless `fresh`, or `retry_faults` and they had a fault.
+    `out` defaults to `results/<name>`, and `workers` to the usable cores, or to all those of the Dask cluster
+    at `scheduler`. Matches that are stored already are reused, unless `fresh`, or `retry_faults` and they had a fault.
     Raises `InputError` before the first match if anything is wrong.
     """
     job = TournamentRun(tournament, out, retry_faults=retry_faults)
-    results = Results(job.play(workers=workers, fresh=fresh, progress=progress))
+    results = Results(job.play(Venue(workers, scheduler), fresh=fresh, progress=progress))
     if progress:
         say(job.closing_line)
     return results
@@ -90,11 +91,10 @@ class TournamentRun:
                     counts.reused = reusable(store, schedules, faultless=self._retry_faults)
         return counts
 
-    def play(self, *, workers: int | None, fresh: bool, progress: bool) -> Summary:
-        pool = Workers(workers)
+    def play(self, venue: Venue, *, fresh: bool, progress: bool) -> Summary:
         with claim_folder(self.folder) as work:
             try:
-                with pool, stage(self._recipes(), work / "bots", pool, say) as staged:
+                with venue.open(self._recipes(), work / "bots") as (staged, pool):
                     schedules = self._schedules(staged)
                     if fresh and (kept := set_aside(self.folder)):
                         say(f"The old results are kept in {kept}.")
@@ -132,7 +132,7 @@ class TournamentRun:
         ]
 
     def _play_missing(
-        self, schedules: Sequence[Schedule], store: StoreWriter, pool: Workers, progress: bool
+        self, schedules: Sequence[Schedule], store: StoreWriter, pool: Performer, progress: bool
     ) -> None:
         store.set_plan(describe(self._tournament.name, schedules), changed_members(store, schedules))
         reused = store.current_count(faultless=self._retry_faults)

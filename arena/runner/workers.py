@@ -23,7 +23,7 @@ MAX_TRIES = 4
 _QUICK_JOB = 0.1
 """After a job of under this many seconds a slot gets its next one in advance, so that it never waits."""
 _CLOSING_SECONDS = 5
-_LONGEST_WAIT = 0.25
+LONGEST_WAIT = 0.25
 """A suspension also takes off the clock what has passed of the wait in which it comes."""
 
 
@@ -38,6 +38,11 @@ def usable_cores() -> int:
             if quota > 0:
                 cores = min(cores, max(1, math.floor(quota / period)))
     return cores
+
+
+def check_count(count: int | None) -> None:
+    if count is not None and (not isinstance(count, int) or count < 1):
+        raise InputError(f"workers must be a whole number from 1, not {count!r}.")
 
 
 class Slot:
@@ -110,7 +115,7 @@ class Slot:
         deadline = clock() + _CLOSING_SECONDS
         while self._keeper.returncode is None and clock() < deadline:
             with suppress(subprocess.TimeoutExpired):
-                self._keeper.wait(_LONGEST_WAIT)
+                self._keeper.wait(LONGEST_WAIT)
 
     def end(self) -> None:
         os.close(self._lifeline)
@@ -123,16 +128,16 @@ class Workers:
     """Up to `count` slots, started when there is work for them."""
 
     def __init__(self, count: int | None = None) -> None:
-        if count is not None and (not isinstance(count, int) or count < 1):
-            raise InputError(f"workers must be a whole number from 1, not {count!r}.")
+        check_count(count)
         self._count = count or usable_cores()
         self._slots: list[Slot] = []
-        self._clock = RunningTime()
+        self.clock = RunningTime()
         self._load = LoadWatch(self._count, usable_cores())
         self._signals = ExitStack()
+        self._abandoned = False
 
     def __enter__(self) -> Self:
-        self._signals.enter_context(job_control(lambda: [slot.pid for slot in self._slots], self._clock))
+        self._signals.enter_context(job_control(lambda: [slot.pid for slot in self._slots], self.clock))
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -145,9 +150,13 @@ class Workers:
             slot.close_input()
         for slot in sorted(self._slots, key=lambda slot: not slot.jobs):
             if not slot.jobs:
-                slot.await_exit(self._clock)
+                slot.await_exit(self.clock)
             self._slots.remove(slot)
             slot.end()
+
+    def abandon(self) -> None:
+        """From another thread, make `perform` return as at its deadline."""
+        self._abandoned = True
 
     def perform(self, jobs: Iterable[Job | None], *, deadline: float | None = None) -> Iterator[Outcome]:
         """Yield each job's outcome as it comes. Jobs are drawn only as they can be started, and None
@@ -171,7 +180,7 @@ class Workers:
                 )
             again.append(job)
 
-        while deadline is None or self._clock() < deadline:
+        while not self._abandoned and (deadline is None or self.clock() < deadline):
             while self._has_room() and (job := again.popleft() if again else next(waiting, None)):
                 if isinstance(job, MatchSpec):
                     self._load.check()
@@ -213,8 +222,8 @@ class Workers:
             poll.register(slot.output, select.POLLIN)
             if slot.unsent:
                 poll.register(slot.input, select.POLLOUT)
-        left = (deadline or math.inf) - self._clock()
-        ready = dict(poll.poll(min(max(0, left), _LONGEST_WAIT) * 1000))
+        left = (deadline or math.inf) - self.clock()
+        ready = dict(poll.poll(min(max(0, left), LONGEST_WAIT) * 1000))
         for slot in self._slots:
             if slot.input in ready:
                 slot.write()

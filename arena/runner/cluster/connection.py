@@ -1,0 +1,95 @@
+"""The client's link to a scheduler. No call on it waits for ever."""
+
+import logging
+import warnings
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, TypeAlias, TypeVar
+
+import distributed
+from distributed.versions import VersionMismatchWarning
+
+from arena.errors import ArenaError, InputError
+
+_CONNECT_SECONDS = 4
+_ANSWER_SECONDS = 60
+
+T = TypeVar("T")
+Held: TypeAlias = object
+"""A result that stays on the cluster for as long as this is kept. A task that is given it gets the result."""
+
+
+class Connection:
+    def __init__(self, address: str, client: Any) -> None:
+        self.address, self._client = address, client
+        self._lifeline = client.submit(bool, pure=False)  # it is cancelled when the link breaks
+
+    def threads(self) -> dict[str, int]:
+        """Of each worker that is there now."""
+        with self._alive():
+            threads: dict[str, int] = self._client.nthreads(callback_timeout=_ANSWER_SECONDS)
+            return threads
+
+    def call(self, workers: Collection[str], function: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Have Dask call the function on one of these workers, and fetch its result."""
+        with self._alive():
+            executor = self._client.get_executor(workers=list(workers), pure=False)
+            future: Future[T] = executor.submit(function, *arguments)
+            return future
+
+    def hold(self, worker: str | None, function: Callable[..., object], *arguments: Any) -> Held:
+        with self._alive(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # a bot, and only once
+            return self._client.submit(function, *arguments, workers=worker, pure=False)
+
+    def check(self) -> None:
+        """Raise if the link has broken. Dask has then forgotten this run, even if it connected again."""
+        if self._lifeline.cancelled() or self._client.status != "running":
+            raise self._lost()
+
+    @contextmanager
+    def _alive(self) -> Iterator[None]:
+        self.check()
+        try:
+            yield
+        except OSError:
+            raise self._lost() from None
+        except Exception:  # Dask has several ways to say that a client has closed
+            self.check()
+            raise
+
+    def _lost(self) -> ArenaError:
+        return ArenaError(
+            f"the scheduler at {self.address} has stopped answering. The finished matches are stored: "
+            "start it again, and run the same command to go on."
+        )
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Connection]:
+    with ExitStack() as undo:
+        # Dask logs tracebacks for what Arena puts into words.
+        for log in map(logging.getLogger, ("distributed", "distributed.client")):
+            undo.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", VersionMismatchWarning)  # also for NumPy and the like
+                client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        except (ValueError, TypeError, ImportError) as error:
+            raise InputError(
+                f"cannot use the scheduler's address {address!r}: {error}. Give one like tcp://lab1:8786."
+            ) from None
+        except (OSError, AssertionError, RuntimeError):
+            raise InputError(
+                f"no Dask scheduler answers at {address}, so nothing was played. "
+                "Check the address, and that `dask scheduler` runs there."
+            ) from None
+        undo.callback(_close, client)
+        yield Connection(address, client)
+
+
+def _close(client: Any) -> None:
+    with suppress(OSError):
+        client.close(timeout=_CONNECT_SECONDS)

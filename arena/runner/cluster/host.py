@@ -1,0 +1,123 @@
+"""The part that runs in a Dask worker: it holds one run's bots, and plays batches in worker slots."""
+
+import tempfile
+import threading
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import takewhile
+from pathlib import Path
+from time import monotonic
+
+from distributed import get_worker
+from msgspec import structs
+
+from arena.config.cache import remove_tree
+from arena.errors import ArenaError, InputError
+from arena.match.spec import MatchRecord, MatchSpec, Program
+from arena.runner.cluster.batches import PATIENCE_SECONDS, BatchResult, decode_batch, encode_result
+from arena.runner.cluster.identity import difference, identity
+from arena.runner.cluster.parcels import unpack, with_programs
+from arena.runner.jobs import Trouble
+from arena.runner.staging import stage
+from arena.runner.workers import Workers
+
+
+class Host:
+    def __init__(self, parcels: Sequence[bytes], scratch: str, threads: int) -> None:
+        """Raises `ArenaError` if a bot cannot be made ready here."""
+        with ExitStack() as undo:
+            folder = Path(tempfile.mkdtemp(prefix="arena-", dir=scratch))
+            undo.callback(remove_tree, folder)
+            bots = dict(unpack(data, folder / "parcels" / str(n)) for n, data in enumerate(parcels))
+            builders = Workers(threads)
+            staged = undo.enter_context(stage(bots, folder / "bots", builders, lambda _: None))
+            builders.close()
+            self._programs: list[Program] = []
+            for recipe, originals in bots.items():
+                if not (program := staged[recipe].program):
+                    raise InputError(f"for {recipe.shown_home()}, {staged[recipe].absence}")
+                copied = {copy: originals.get(source, source) for copy, source in program.copied.items()}
+                self._programs.append(structs.replace(program, copied=copied))
+            self._undo = undo.pop_all()
+        self._changed = threading.Condition()
+        self._idle: list[Workers] = []
+        self._busy: set[Workers] = set()
+        self._closed = False
+
+    def play(self, specs: list[MatchSpec], result: BatchResult) -> None:
+        began = monotonic()
+        jobs = takewhile(lambda _: monotonic() < began + PATIENCE_SECONDS or not result.outcomes, specs)
+        try:
+            with self._slot() as slot:
+                for outcome in slot.perform(with_programs(spec, self._programs) for spec in jobs):
+                    assert isinstance(outcome, MatchRecord | Trouble)
+                    result.outcomes.append(outcome)
+        except ArenaError as error:
+            result.failure = str(error)
+        result.seconds = monotonic() - began
+
+    @contextmanager
+    def _slot(self) -> Iterator[Workers]:
+        """A slot keeps its idle bots from one batch to the next."""
+        with self._changed:
+            slot = self._idle.pop() if self._idle else Workers(1)
+            self._busy.add(slot)
+            if self._closed:
+                slot.abandon()
+        try:
+            yield slot
+        except BaseException:
+            slot.close()
+            raise
+        finally:
+            with self._changed:
+                self._busy.remove(slot)
+                self._idle.append(slot)
+                self._changed.notify_all()
+
+    def close(self) -> None:
+        """End all, also in mid-match."""
+        with self._changed, self._undo:
+            self._closed = True
+            for slot in self._busy:
+                slot.abandon()
+            self._changed.wait_for(lambda: not self._busy)
+            while self._idle:
+                self._idle.pop().close()
+
+
+class Lease:
+    """A task's result that keeps a host alive. Dask drops it when the client leaves, however that happens."""
+
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        # Dask drops it in its event loop, which must not wait for bots.
+        weakref.finalize(self, lambda: threading.Thread(target=host.close).start()).atexit = False
+
+    def __reduce__(self) -> tuple[Callable[[bool], bool], tuple[bool]]:
+        """Dask copies results off a worker that retires, but a host cannot move."""
+        return bool, (True,)
+
+
+_leases = weakref.WeakValueDictionary[tuple[str, str], Lease]()
+"""By run and address, since workers may share a process."""
+
+
+def prepare(run: str, wanted: dict[str, str], *parcels: bytes) -> Lease:
+    # Slots start from what is installed now, which may be newer than this process.
+    if unlike := difference(wanted, identity()):
+        raise ArenaError(unlike)
+    worker = get_worker()
+    lease = _leases[run, worker.address] = Lease(Host(parcels, worker.local_directory, worker.state.nthreads))
+    return lease
+
+
+def play(run: str, batch: bytes) -> bytes:
+    result = BatchResult(get_worker().address)
+    # This must not hold the lease, or a long match would outlive its client.
+    if host := getattr(_leases.get((run, result.worker)), "host", None):
+        host.play(decode_batch(batch), result)
+    else:
+        result.prepared = False
+    return encode_result(result)

@@ -1,0 +1,115 @@
+"""A bot as it travels: its recipe and its files, unbuilt. Matches name it by its number."""
+
+import os
+import pickle
+import shutil
+import zlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import structs
+
+from arena.config.launching import check_startable, find_python
+from arena.config.protocols import usable_adapter
+from arena.config.recipe import Recipe
+from arena.config.references import python_path
+from arena.config.versions import file_hash, framework_copy
+from arena.errors import InputError
+from arena.match.spec import MatchSpec, Program
+
+
+class _File(NamedTuple):
+    content: bytes
+    mode: int
+    changed_ns: int
+    """make goes by it."""
+
+
+class _Parcel(NamedTuple):
+    recipe: Recipe
+    files: dict[str, _File]
+    framework: dict[str, _File]
+    in_place: dict[Path, str]
+    """The hashes of the files that the bot reaches by their full paths, which cannot travel."""
+
+
+def pack(recipe: Recipe, copy: Path) -> bytes:
+    python = recipe.python
+    if python and shutil.which(name := os.path.basename(python)) == python:
+        python = name  # it may be installed elsewhere there
+    framework = recipe.framework
+    parcel = _Parcel(
+        structs.replace(recipe, python=python, python_path=tuple(map(str, python_path()))),
+        _read(copy, recipe.copied_files()),
+        _read(framework_copy(framework, copy), framework.files) if framework else {},
+        {path: file_hash(path) for path in recipe.in_place},
+    )
+    return zlib.compress(pickle.dumps(parcel), 1)
+
+
+def unpack(data: bytes, root: Path) -> tuple[Recipe, dict[str, str]]:
+    """The recipe for this machine, and the client's name for each of its folders.
+
+    Raises `InputError` if this machine lacks something that the bot needs.
+    """
+    parcel: _Parcel = pickle.loads(zlib.decompress(data))
+    recipe, framework, originals = parcel.recipe, parcel.recipe.framework, {}
+    (root / recipe.home).mkdir(parents=True)
+    _write(root, parcel.files)
+    if framework:
+        _write(folder := framework_copy(framework, root), parcel.framework)
+        originals[str(folder)] = str(framework.folder)
+        framework = structs.replace(framework, folder=folder)
+    try:
+        _check_needs(parcel, root)
+        python = recipe.python and find_python(recipe.python, root)
+    except InputError as error:
+        raise InputError(f"for {recipe.shown_home()}, {error}") from None
+    here = structs.replace(
+        recipe, root=root, zip_root=recipe.shown_root(), framework=framework, python=python
+    )
+    return structs.replace(here, sandbox=(*recipe.sandbox, root)) if recipe.sandbox else here, originals
+
+
+def _check_needs(parcel: _Parcel, root: Path) -> None:
+    recipe = parcel.recipe
+    for path, wanted in parcel.in_place.items():
+        if not (os.access(path, os.R_OK) and path.is_file() and file_hash(path) == wanted):
+            raise InputError(
+                f"the file {path} is missing or differs. The bot reaches it by that path, so it cannot "
+                "travel. Put the same file there, or move it into the bot's folder."
+            )
+    if recipe.protocol:
+        usable_adapter(recipe.protocol)
+    check_startable((recipe.build or recipe.command)[0], root / recipe.home)
+
+
+def _read(folder: Path, names: Iterable[str]) -> dict[str, _File]:
+    stats = {name: (folder / name).stat() for name in names}
+    return {
+        name: _File((folder / name).read_bytes(), stat.st_mode, stat.st_mtime_ns)
+        for name, stat in stats.items()
+    }
+
+
+def _write(folder: Path, files: Mapping[str, _File]) -> None:
+    for name, file in files.items():
+        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(file.content)
+        os.utime(path, ns=(file.changed_ns, file.changed_ns))
+        path.chmod(file.mode & 0o777)
+
+
+def stand_in(number: int) -> Program:
+    """Takes the place of a bot's program, which differs from machine to machine."""
+    return Program([], str(number))
+
+
+def with_programs(spec: MatchSpec, programs: list[Program]) -> MatchSpec:
+    """The match with this machine's programs for the stand-ins."""
+    seats = [
+        structs.replace(seat, program=programs[int(seat.program.folder)]) if seat.program else seat
+        for seat in spec.seats
+    ]
+    return structs.replace(spec, seats=seats)
