@@ -69,8 +69,8 @@ class Connection:
 @contextmanager
 def connect(address: str) -> Iterator[Connection]:
     with ExitStack() as undo:
-        # Dask logs tracebacks for what Arena puts into words.
-        for log in map(logging.getLogger, ("distributed", "distributed.client")):
+        # Dask logs tracebacks for what Arena puts into words, and for results that are on their way at the end.
+        for log in map(logging.getLogger, ("distributed", "distributed.client", "tornado.application")):
             undo.callback(log.setLevel, log.level)
             log.setLevel(logging.CRITICAL)
         try:

@@ -43,14 +43,14 @@ class Roster:
         self._link.check()
         if monotonic() >= self._next_look:
             self._look()
-        for address, member in self._members.items():
+        for address, member in list(self._members.items()):
             if member.step and member.step.done():
                 self._advance(address, member, member.step)
         fit = {address: member for address, member in self._members.items() if not member.unfit}
         self.ready = frozenset(address for address, member in fit.items() if not member.step)
         self.ready_threads = sum(self._threads[address] for address in self.ready)
         if self._members and not fit and not self._lost_a_fit_one:
-            address, member = next(iter(self._members.items()))
+            address, member = next(reversed(self._members.items()))  # the others have had a warning
             raise ArenaError(f"no worker can play, and no bot is charged. At {address}: {member.unfit}")
         if not fit and not self._said_waiting:
             say(f"Waiting for workers. Start one with `dask worker {self._link.address}`.")
@@ -58,6 +58,7 @@ class Roster:
 
     def leave_out(self, address: str, reason: str) -> None:
         if (member := self._members.get(address)) and not member.unfit:
+            del self._members[address]  # so that it comes last
             self._members[address] = _Member(unfit=reason)
             self._lost_a_fit_one = False  # its successors are likely to be as unfit
             if not all(each.unfit for each in self._members.values()):

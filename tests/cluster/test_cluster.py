@@ -1,0 +1,220 @@
+"""Runs on a real scheduler and real workers, on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count, islice
+from pathlib import Path
+
+import pytest
+from harness import ARENA, CORRIDORS, processes_under, tables, wait_until, write, write_bot
+from harness import arena as installed
+from loopback_cluster import LoopbackCluster
+from repos import commit, init
+from toolbox import need
+
+import arena
+from arena.config.tournament import read_tournament
+from arena.match.spec import MatchSpec
+from arena.runner.cluster.batches import MAX_BATCH
+from arena.runner.staging import make_seat
+from arena.runner.venue import Venue
+
+pytestmark = pytest.mark.usefixtures("here")
+
+WORKER = "os.environ.get('WORKER', 'client')"
+
+
+@pytest.fixture(scope="module")
+def pair(tmp_path_factory):
+    """Two workers, which no test may harm."""
+    with LoopbackCluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        cluster.add_worker("one")
+        cluster.add_worker("two")
+        cluster.await_workers()
+        yield cluster
+
+
+@pytest.fixture
+def empty(tmp_path_factory):
+    with LoopbackCluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        yield cluster
+
+
+def cup(*bots, **keys):
+    write(Path("map.txt"), CORRIDORS)
+    return {"game": "tron", "rounds": 3, "maps": "map.txt", "bots": list(bots), **keys}
+
+
+def run(tournament, cluster=None, **keys):
+    out = "remote" if cluster else "local"
+    return arena.run(tournament, out=out, scheduler=cluster and cluster.address, progress=False, **keys)
+
+
+def lines(path):
+    return path.read_text().splitlines() if path.exists() else []
+
+
+def bots_under(cluster):
+    return [each for each in processes_under(cluster.folder) if "arena-" in each.info["cwd"]]
+
+
+def test_results_equal_a_local_runs_while_workers_join_and_die(here, empty, capsys):
+    # In its third match on the first worker it stalls, so that the kill comes in mid-match.
+    stall = f"""
+        note("{here}/played", {WORKER} + " " + os.getcwd())
+        if {WORKER} == "first" and (met := met + 1) == 3:
+            note("{here}/stalled", "")
+            time.sleep(600)
+        """
+    write_bot(here / "made/source.py", top="met = 0", start=stall)
+    build = f"echo ${{WORKER:-client}} >>{here}/built; cp source.py bot.py"
+    write_bot(here / "crashes.py", turn="assert dice.random() < 0.9")
+    write(here / "hand-ins/broken.py", "import no_such_module")
+    write(here / "hand-ins/unbuilt/bot.yaml", "{command: ./bot, build: 'false'}")
+    made = {"path": "made", "build": ["sh", "-c", build], "command": "python bot.py"}
+    tournament = cup(made, "crashes.py", "random", "hand-ins/*", limits={"start_ms": 600_000})
+
+    with ThreadPoolExecutor() as threads:
+        running = threads.submit(run, tournament, empty)
+        try:
+            empty.add_worker("first")
+            wait_until(lambda: (here / "stalled").exists() or running.done())
+            empty.add_worker("second")
+            wait_until(lambda: "second" in lines(here / "built") or running.done())
+            empty.workers["first"].kill()
+            remote = running.result(120)
+        finally:
+            if not running.done():
+                empty.scheduler.kill()
+    places = {line for line in lines(here / "played") if not line.startswith("client")}
+    run(tournament, workers=1)
+
+    assert tables("remote") == tables("local")
+    assert set(remote.matches().status) == {"ok", "crash", "absent"}
+    assert Counter(lines(here / "built")) == {"client": 1, "first": 1, "second": 1}
+    assert {line.split()[0] for line in places} == {"first", "second"}
+    assert all(Path(path).is_relative_to(empty.folder / name) for name, path in map(str.split, places))
+    assert f"{here}/crashes.py" in Path("remote/report.html").read_text()
+    assert "left out" not in capsys.readouterr().err
+    wait_until(lambda: not bots_under(empty) and not list(empty.folder.glob("second/*/*/arena-*")))
+
+
+def test_an_old_version_travels_with_its_modules_and_gets_the_local_verdict(here, pair, monkeypatch):
+    init(here)
+    write(here / "lib/style.py", "RECKLESS = False")
+    write_bot(here / "mine.py", top="import style", turn="if style.RECKLESS: reply['action'] = 'N'")
+    commit(here, "First")
+    write(here / "lib/style.py", "RECKLESS = True")
+    monkeypatch.setenv("PYTHONPATH", str(here / "lib"))
+    test = ["regress", "tron", "mine.py", "--width", "quick"]
+    remote = installed(*test, "--out", "remote", "--scheduler", pair.address, expect=1)
+    assert "FAIL" in remote.stdout
+    assert "Traceback" not in remote.stderr
+    arena.regress("tron", "mine.py", width="quick", out="local", workers=1, progress=False)
+    matches = [arena.load(out).matches().drop(columns=["mean_ms", "max_ms"]) for out in ("remote", "local")]
+    assert matches[0].equals(matches[1])
+    assert set(matches[0].status) == {"ok"}
+
+
+def test_the_sandbox_holds_on_a_worker(here, pair):
+    need("bwrap")
+    secret = write(here / "secret.txt", "")
+    write_bot(here / "a.py", top=f"assert os.getcwd() == '/arena-bot' and not os.path.exists('{secret}')")
+    assert set(run(cup("a.py", "random", sandbox=True, rounds=1), pair).matches().status) == {"ok"}
+
+
+def test_matches_are_drawn_only_as_there_is_room(here, pair):
+    (event,) = read_tournament(cup("random", {"name": "other", "builtin": "random"}), print).events
+    drawn = count()
+    with Venue(None, pair.address).open({event.entrants[0].recipe}, here / "bots") as (staged, cluster):
+        seats = [make_seat(each, staged, event.limits, True) for each in event.entrants]
+        endless = (MatchSpec(f"m{n}", "tron", {}, CORRIDORS, n, seats) for n in drawn)
+        outcomes = list(islice(cluster.perform(endless), 1000))
+    assert len({each.id for each in outcomes}) == 1000
+    assert 1000 + 4 < next(drawn) <= 1000 + 2 * 2 * MAX_BATCH  # more than one match to a batch
+
+
+def test_nothing_stays_on_the_workers_of_a_killed_client(here, pair):
+    write_bot(here / "a.py", start=f"note('{here}/begun', ''); time.sleep(600)")
+    write(here / "cup.yaml", "{game: tron, bots: [a.py, random], limits: {start_ms: 600000}}")
+    with subprocess.Popen([*ARENA, "run", "cup.yaml", "--scheduler", pair.address]) as client:
+        try:
+            wait_until((here / "begun").exists)
+            assert bots_under(pair)
+            assert list(pair.folder.glob("*/*/*/arena-*"))
+        finally:
+            client.kill()
+    wait_until(lambda: not bots_under(pair) and not list(pair.folder.glob("*/*/*/arena-*")))
+
+
+@pytest.mark.parametrize("lack", ["program", "compiler", "package"])
+def test_a_worker_without_what_a_bot_needs_is_no_fault_of_the_bot(here, pair, monkeypatch, lack):
+    write(here / "tools/rare", '#!/bin/sh\nexec "$@"').chmod(0o755)
+    monkeypatch.setenv("PATH", f"{here}/tools:{os.environ['PATH']}")
+    write_bot(here / "a.py", start=f"if {lack == 'package'} and {WORKER} != 'client': import rare")
+    keys = {"program": {"command": "rare python a.py"}, "compiler": {"build": "rare true"}, "package": {}}
+    with pytest.raises(arena.ArenaError, match=r"(?s)no worker can play.*tcp://127.0.0.1.*'rare'.*Install"):
+        run(cup({"path": "a.py", **keys[lack]}, "random"), pair)
+    assert arena.load("remote").matches().empty
+
+
+def test_one_unfit_worker_does_not_stop_the_other(here, pair, capsys):
+    wait = f"while not os.path.exists('{here}/tried'): time.sleep(0.01)"
+    write_bot(here / "a.py", top=f"if {WORKER} == 'one': note('{here}/tried', ''); import rare\n{wait}")
+    matches = run(cup("a.py", "random", rounds=20, limits={"start_ms": 60_000}), pair).matches()
+    assert (len(matches), set(matches.status)) == (80, {"ok"})
+    assert "is left out: a plays on this machine, but there it exited" in capsys.readouterr().err
+
+
+def test_a_bot_that_fails_by_chance_is_charged_and_costs_no_worker(here, pair, capsys):
+    once = f"if not os.path.exists('{here}/failed'): note('{here}/failed', ''); open('gone')"
+    write_bot(here / "a.py", start=once)
+    assert Counter(run(cup("a.py", "random"), pair, workers=1).matches().status) == {"ok": 11, "crash": 1}
+    assert "left out" not in capsys.readouterr().err
+
+
+def test_workers_with_another_arena_are_left_out(here, empty, capsys):
+    shutil.copytree(Path(arena.__file__).parent, here / "edited/arena")
+    with open(here / "edited/arena/limits.py", "a") as source:
+        source.write("\n")
+    write(here / "old/arena/__init__.py", "")
+    for name in ("edited", "old"):
+        empty.add_worker(name, PYTHONPATH=str(here / name))
+    empty.await_workers()
+    with pytest.raises(arena.ArenaError, match="no worker can play") as refusal:
+        run(cup("random", "roomy"), empty)
+    said = capsys.readouterr().err + str(refusal.value)
+    assert "it has no Arena, or another version" in said
+    assert "it has Arena 0." in said
+    assert arena.load("remote").matches().empty
+
+
+def test_a_lost_scheduler_stops_the_run(here, empty):
+    write(here / "cup.yaml", "{game: tron, bots: [roomy, random]}")
+    command = [*ARENA, "run", "cup.yaml", "--scheduler", empty.address]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as client:
+        assert any("Waiting for workers" in line for line in client.stderr)
+        empty.scheduler.kill()
+        said = client.stderr.read()
+    assert client.returncode == 1
+    assert "has stopped answering" in said
+    assert "Traceback" not in said
+
+
+def test_an_unreachable_scheduler_is_never_a_local_run(here):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        done = installed("regress", "tron", "roomy", "--against", "random", "--scheduler", address, expect=2)
+    assert done.stderr.startswith(f"Error: no Dask scheduler answers at {address}")
+    assert not list(here.rglob("*.sqlite"))
+
+
+@pytest.mark.parametrize("address", ["", " ", "nonsense://127.0.0.1:1", "127.0.0.1:port"])
+def test_a_bad_address_is_refused(address):
+    with pytest.raises(arena.InputError, match="Give one like tcp://"):
+        arena.run(cup("random", "roomy"), scheduler=address)
