@@ -26,7 +26,8 @@ class Row(NamedTuple):
 def cpu_of(command: Sequence[str | Path], folder: Path | None = None) -> float:
     """The CPU seconds of a command, and of all the descendants that were waited for."""
     before = _children_cpu()
-    subprocess.run(command, cwd=folder, check=True, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+    done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    assert done.returncode == 0, done.stderr.decode()
     return _children_cpu() - before
 
 
