@@ -5,6 +5,9 @@ The bits of a grid 3 wide and 2 high:
 
     0 1 2 (3)
     4 5 6 (7)
+
+A step to all four neighbours takes only three shifts. `pair = cells | cells << stride - 1` adds the cell to the
+south-west of each, and the neighbours are the cells north and east of that pair: `pair >> stride | pair << 1`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -51,23 +54,26 @@ class Grid:
 
     def neighbours(self, cells: int, within: int) -> int:
         """The cells of `within` that share a side with any of `cells`."""
-        return (cells << 1 | cells >> 1 | cells << self.stride | cells >> self.stride) & within
+        pair = cells | cells << self.width
+        return (pair >> self.stride | pair << 1) & within
 
     def rings(self, start: int, floor: int) -> Iterator[int]:
         """The floor one step from `start`, then two steps, and so on."""
-        floor &= ~start
+        width, stride = self.width, self.stride
+        floor ^= floor & start
         ring = start
-        while ring := self.neighbours(ring, floor):
+        while ring := ((pair := ring | ring << width) >> stride | pair << 1) & floor:
             floor ^= ring
             yield ring
 
     def flood(self, start: int, floor: int) -> int:
         """The floor that `start` is on or can walk to."""
-        stride = self.stride
-        unseen = floor & ~start
+        width, stride = self.width, self.stride
+        unseen = floor ^ floor & start
         ring = start
-        # `neighbours` is written out, because searches spend most of their time in this loop.
-        while ring := (ring << 1 | ring >> 1 | ring << stride | ring >> stride) & unseen:
+        while ring := ((pair := ring | ring << width) >> stride | pair + pair) & unseen:
+            # A carry runs east along a row until it meets a wall, and so takes many steps at once.
+            ring |= (unseen + ring ^ unseen) & unseen
             unseen ^= ring
         return floor ^ unseen
 

@@ -40,7 +40,11 @@ class Dice:
 
     def below(self, bound: int) -> int:
         """An integer from 0 to `bound` - 1."""
-        return self.bits() * bound >> 64
+        # `bits` is written out, because nearly every draw comes through here.
+        self._state = mixed = (self._state + _GOLDEN_GAMMA) & _MASK
+        mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9 & _MASK
+        mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EB & _MASK
+        return (mixed ^ mixed >> 31) * bound >> 64
 
     def between(self, low: int, high: int) -> int:
         """An integer from `low` to `high`, both included."""

@@ -1,6 +1,6 @@
 """Who gets which cells, and how many of them one trail can use.
 
-Searches spend nearly all their time here, so `Grid.neighbours` is written out as four shifts.
+Searches spend nearly all their time here, so `Grid.neighbours` is written out (see `bitboards`).
 """
 
 from arena.games.bitboards import Grid
@@ -11,12 +11,57 @@ def voronoi(grid: Grid, floor: int, mine: int, theirs: int) -> tuple[int, int]:
 
     A cell that is equally far from both is nobody's.
     """
-    stride = grid.stride
+    black = grid.black
+    my_black, their_black = mine & black, theirs & black
+    if 0 != my_black != mine or 0 != their_black != theirs or (mine | theirs) & floor:
+        return _race(grid, floor, mine, theirs)
+    # Each step changes colour. So if the sides start on different colours they never tie, and one search from
+    # both will do: a cell's colour and distance tell whose it is.
+    if (not my_black) != (not their_black):
+        reached, odd = _odd_rings(grid, floor, mine | theirs)
+        from_black = reached & black ^ odd
+        return (from_black, reached ^ from_black) if my_black else (reached ^ from_black, from_black)
+    # Otherwise one side gets a step's lead, which changes its colour and gives it just the tied cells. A second
+    # board in the same integer, where the other side gets the lead, costs little more.
+    apart = grid.stride * (grid.height + 1)
+    starts = mine | grid.neighbours(theirs, floor) | (theirs | grid.neighbours(mine, floor)) << apart
+    floors = floor | floor << apart
+    reached, odd = _odd_rings(grid, floors ^ floors & starts, starts)
+    from_black = reached & (black | black << apart) ^ odd
+    won = from_black if my_black else reached ^ from_black
+    return won & floor, won >> apart
+
+
+def first_reached(grid: Grid, floor: int, head: int, rivals: int) -> int:
+    """One head's side of `voronoi`, which is quicker to find against rivals of both colours."""
+    on_black = head & grid.black
+    alike = rivals & grid.black if on_black else rivals ^ rivals & grid.black
+    ahead = grid.neighbours(alike, floor)
+    reached, odd = _odd_rings(grid, floor ^ ahead, head | rivals ^ alike | ahead)
+    from_black = reached & grid.black ^ odd
+    return from_black if on_black else reached ^ from_black
+
+
+def _odd_rings(grid: Grid, floor: int, start: int) -> tuple[int, int]:
+    """The floor that can be reached from cells that are not part of it, and what of that is an odd walk away."""
+    width, stride = grid.width, grid.stride
+    unseen, ring, odd = floor, start, 0
+    while ring := ((pair := ring | ring << width) >> stride | pair + pair) & unseen:
+        odd |= ring
+        unseen ^= ring
+        ring = ((pair := ring | ring << width) >> stride | pair + pair) & unseen
+        unseen ^= ring
+    return floor ^ unseen, odd
+
+
+def _race(grid: Grid, floor: int, mine: int, theirs: int) -> tuple[int, int]:
+    """`voronoi` for heads of any colours."""
+    width, stride = grid.width, grid.stride
     unseen = floor
     my_cells = their_cells = 0
     while mine or theirs:
-        mine = (mine << 1 | mine >> 1 | mine << stride | mine >> stride) & unseen
-        theirs = (theirs << 1 | theirs >> 1 | theirs << stride | theirs >> stride) & unseen
+        mine = ((pair := mine | mine << width) >> stride | pair + pair) & unseen
+        theirs = ((pair := theirs | theirs << width) >> stride | pair + pair) & unseen
         unseen ^= mine | theirs
         my_cells |= mine
         their_cells |= theirs
@@ -34,16 +79,16 @@ def best_chain(grid: Grid, floor: int, head: int, *, front: int = 0) -> tuple[in
     `front` marks cells that must be held against a rival. There is no time to fill a chamber on the way to
     them, so only the walk across it counts, and the figure is then an estimate and no longer a bound.
     """
-    stride = grid.stride
+    width, stride, black = grid.width, grid.stride, grid.black
     narrows, forks = _narrows_and_forks(grid, floor | head)
     most, most_used = 0, 0
     # Each branch is a door, the floor behind it, whether that is in one piece, and the steps and cells so far.
-    branches = [(head, floor & ~head, False, 0, 0)]
+    branches = [(head, floor ^ floor & head, False, 0, 0)]
     while branches:
         door, ahead, in_one_piece, steps, used = branches.pop()
         if steps + ahead.bit_count() <= most:
             continue
-        entries = (door << 1 | door >> 1 | door << stride | door >> stride) & ahead
+        entries = ((pair := door | door << width) >> stride | pair + pair) & ahead
         while entries.bit_count() == 1:  # A corridor offers no choice.
             door, ahead, in_one_piece, steps, used = (
                 entries,
@@ -52,7 +97,7 @@ def best_chain(grid: Grid, floor: int, head: int, *, front: int = 0) -> tuple[in
                 steps + 1,
                 used | entries,
             )
-            entries = (door << 1 | door >> 1 | door << stride | door >> stride) & ahead
+            entries = ((pair := door | door << width) >> stride | pair + pair) & ahead
         if steps > most:
             most, most_used = steps, used
         while entries:
@@ -65,52 +110,69 @@ def best_chain(grid: Grid, floor: int, head: int, *, front: int = 0) -> tuple[in
                 continue
             chamber, back_rooms = _chamber(grid, region, ways_in, forks)
             # The odd steps land on the entries' colour, and the even steps on the door's.
-            odd_cells = chamber & grid.black if first & grid.black else chamber & ~grid.black
+            odd_cells = chamber & black if first & black else chamber ^ chamber & black
             odd = odd_cells.bit_count()
             even = chamber.bit_count() - odd
-            to_odd, to_even = steps + 2 * min(odd, even + 1) - 1, steps + 2 * min(odd, even)
-            if to_odd > most or to_even > most:
-                most, most_used = max(to_odd, to_even), used | chamber
+            if odd > even:
+                to_even = steps + 2 * even
+                to_either = to_odd = to_even + 1
+            else:
+                to_either = to_even = steps + 2 * odd
+                to_odd = to_even - 1
+            if to_either > most:
+                most, most_used = to_either, used | chamber
             for cut, room in back_rooms:
                 if room & front:
                     branches.append((cut, room, True, steps + _walk(grid, door, cut, chamber), used | cut))
-                else:
-                    branches.append((cut, room, True, to_odd if cut & odd_cells else to_even, used | chamber))
+                    continue
+                to_cut = to_odd if cut & odd_cells else to_even
+                if to_cut + room.bit_count() > most:
+                    branches.append((cut, room, True, to_cut, used | chamber))
     return most, most_used
 
 
 def _walk(grid: Grid, start: int, goal: int, floor: int) -> int:
     """The fewest steps between two cells that the floor connects."""
-    stride = grid.stride
+    width, stride = grid.width, grid.stride
     steps = 0
     while not start & goal:
-        start = (start << 1 | start >> 1 | start << stride | start >> stride) & floor
+        start = ((pair := start | start << width) >> stride | pair + pair) & floor
         steps += 1
     return steps
 
 
 def _chamber(grid: Grid, region: int, entries: int, forks: int) -> tuple[int, list[tuple[int, int]]]:
     """The part of a region that lies on loops through its entries, and the rest as (cut cell, back room)."""
-    stride = grid.stride
+    width, stride = grid.width, grid.stride
     chamber = 0
     back_rooms = []
     while entries:
         # The neighbours of any cell but a fork are in its chamber, so only forks need a closer look.
-        plain = grid.flood(entries & ~forks, region & ~forks)
-        chamber |= entries | plain | (plain << 1 | plain >> 1 | plain << stride | plain >> stride) & region
-        region &= ~chamber
-        doors = (chamber << 1 | chamber >> 1 | chamber << stride | chamber >> stride) & region
+        open_floor = region ^ region & forks
+        plain = grid.flood(entries & open_floor, open_floor)
+        joined = (entries | plain | (pair := plain | plain << width) >> stride | pair + pair) & region
+        chamber |= joined
+        region ^= joined
         entries = 0
+        doors = ((pair := joined | joined << width) >> stride | pair + pair) & region
         while doors:
-            room = grid.flood(doors & -doors, region)
-            joints = (room << 1 | room >> 1 | room << stride | room >> stride) & chamber
+            room = 1 << doors.bit_length() - 1
+            around = (pair := room | room << width) >> stride | pair + pair
+            if around & region:
+                room = grid.flood(room, region)
+                around = (pair := room | room << width) >> stride | pair + pair
+            joints = around & chamber
+            ways_in = doors & room
+            doors ^= ways_in
             if joints.bit_count() == 1:
                 back_rooms.append((joints, room))
                 region ^= room
+            elif room & forks:
+                entries |= ways_in
             else:
-                entries |= doors & room
-            doors &= ~room
-    return chamber, back_rooms
+                chamber |= room
+                region ^= room
+    return chamber, back_rooms[::-1]
 
 
 def _narrows_and_forks(grid: Grid, cells: int) -> tuple[int, int]:
@@ -119,14 +181,15 @@ def _narrows_and_forks(grid: Grid, cells: int) -> tuple[int, int]:
     Forks are those of them that have three or four neighbours.
     """
     stride = grid.stride
-    north, east, south, west = cells << stride, cells >> 1, cells >> stride, cells << 1
-    squares = cells & east & south & south >> 1  # The top left cell of each free 2 by 2 square.
+    # The cells that have a neighbour on that side.
+    east, south = cells & cells >> 1, cells & cells >> stride
+    west, north = east + east, south << stride
+    squares = east & east >> stride  # The top left cell of each free 2 by 2 square.
+    lower_left = squares << stride
     # Going round a cell clockwise, a run of joined neighbours ends wherever no square leads on.
-    ends_north = north & ~(squares << stride)
-    ends_east = east & ~squares
-    ends_south = south & ~(squares << 1)
-    ends_west = west & ~(squares << stride + 1)
-    narrows = cells & (
+    ends_north, ends_east = north ^ lower_left, east ^ squares
+    ends_south, ends_west = south ^ squares + squares, west ^ lower_left + lower_left
+    narrows = (
         (ends_north | ends_south) & (ends_east | ends_west) | ends_north & ends_south | ends_east & ends_west
     )
     return narrows, narrows & (north & south & (east | west) | east & west & (north | south))
