@@ -23,7 +23,7 @@ from arena.games.bomberman.maps import (
     write_map,
 )
 from arena.games.bomberman.options import AGENT_IDS, UNIT_IDS, BombermanOptions
-from arena.games.bomberman.packets import Orders, can_act, screen
+from arena.games.bomberman.packets import can_act, screen
 from arena.games.bomberman.tables import neighbours
 from arena.games.bomberman.world import World
 from arena.games.dice import Dice
@@ -58,7 +58,9 @@ class Bomberman(Game[BombermanOptions]):
         self._present = [0, 1]
         """The seats that have not been dropped."""
         self._teams = [list(UNIT_IDS[seat : len(start.units) : 2]) for seat in range(seats)]
-        self._blank_state = {
+        self._observation: Json = None
+        """Both seats see the same, so it is built once a tick."""
+        self._blank_state: dict[str, Json] = {
             "game_id": _GAME_ID,
             "agents": {
                 agent_id: {"agent_id": agent_id, "unit_ids": team}
@@ -99,22 +101,24 @@ class Bomberman(Game[BombermanOptions]):
         return 0 in self._world.living.values() or self._world.tick == self.options.max_turns
 
     def observe(self, seat: int) -> Json:
-        world = self._world
-        return {
-            **self._blank_state,
-            "unit_state": world.units.copy(),
-            "entities": list(world.entities.values()),
-            "tick": world.tick,
-        }
+        if self._observation is None:
+            world = self._world
+            self._observation = state = self._blank_state.copy()
+            state["unit_state"] = world.units.copy()
+            state["entities"] = list(world.entities.values())
+            state["tick"] = world.tick
+        return self._observation
 
     def _step(self, actions: Mapping[int, Json], dropped: Collection[int]) -> dict[int, str]:
-        world = self._world
+        world, self._observation = self._world, None
         if dropped:
             self._present = [seat for seat in self._present if seat not in dropped]
-        seats = self._present if self.turn % 2 else self._present[::-1]
-        sent = [(AGENT_IDS[seat], actions.get(seat)) for seat in seats]
+        sent = []
+        for seat in self._present if self.turn % 2 else self._present[::-1]:
+            sent.append((AGENT_IDS[seat], actions.get(seat)))
         world.advance(screen(sent, world.units, world.tick, world.width))
-        self._play_out_if_deserted()
+        if dropped:
+            self._play_out_if_deserted()
         return {}
 
     def _drop(self, seats: list[int]) -> None:
@@ -124,7 +128,8 @@ class Bomberman(Game[BombermanOptions]):
     def _play_out_if_deserted(self) -> None:
         """With nobody left to ask, the bombs and the fire decide. `turn` stays: these are no steps."""
         while not self._present and not self._is_over():
-            self._world.advance(Orders([], [], []))
+            self._observation = None
+            self._world.advance(([], [], []))
 
     def result(self) -> Result:
         units = self._world.units
@@ -151,7 +156,7 @@ class Bomberman(Game[BombermanOptions]):
                     if entity["type"] == BOMB and entity["unit_id"] == unit_id
                 ]
             else:
-                around = neighbours(world.width, world.height)[world.cell_of(unit_id)]
+                around = neighbours(world.width, world.height)[world.cell_of[unit_id]]
                 choices = [{"type": "move", "move": move} for move, to in around.items() if world.is_open(to)]
             if choices:  # Only `random()` is the same on every Python.
                 packets.append({**choices[int(rng.random() * len(choices))], "unit_id": unit_id})

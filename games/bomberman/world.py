@@ -35,7 +35,11 @@ class World:
         self.units = {unit["unit_id"]: unit for unit in start.units}
         self.entities: dict[int, Entity] = {}
         """By cell index. The dict's own order is the age order."""
-        self.unit_at = {self.cell_of(unit_id): unit_id for unit_id in self.units}
+        self.cell_of: dict[str, int] = {
+            unit_id: unit["coordinates"][0] + unit["coordinates"][1] * width
+            for unit_id, unit in self.units.items()
+        }
+        self.unit_at = {cell: unit_id for unit_id, cell in self.cell_of.items()}
         self.living = dict.fromkeys(AGENT_IDS, 0)
         self._bombs_placed = dict.fromkeys(AGENT_IDS, 0)
         self._expiring: dict[int, list[tuple[int, Entity]]] = {}
@@ -55,17 +59,13 @@ class World:
         twin = copy(self)
         twin.units = self.units.copy()
         twin.entities = self.entities.copy()
+        twin.cell_of = self.cell_of.copy()
         twin.unit_at = self.unit_at.copy()
         twin.living = self.living.copy()
         twin._bombs_placed = self._bombs_placed.copy()
         twin._expiring = {tick: listed[:] for tick, listed in self._expiring.items()}
         twin._dice = self._dice.copy()
         return twin
-
-    def cell_of(self, unit_id: str) -> int:
-        x, y = self.units[unit_id]["coordinates"]
-        cell: int = x + y * self.width
-        return cell
 
     def is_open(self, cell: int) -> bool:
         """Whether a unit could step here now."""
@@ -74,20 +74,22 @@ class World:
 
     def advance(self, orders: Orders) -> None:
         """Play one tick."""
-        self.tick += 1
-        if self.tick >= self._options.game_duration_ticks:
+        bombs, detonations, moves = orders
+        self.tick = tick = self.tick + 1
+        if tick >= self._options.game_duration_ticks:
             self._spread_fire()
-        if self.tick in self._expiring:
+        if tick in self._expiring:
             self._expire()
-        self._touch()
+        if not self.entities.keys().isdisjoint(self.unit_at):
+            self._touch()
         if self._options.entity_spawn_probability_per_tick:
             self._spawn()
-        for unit_id in orders.bombs:
+        for unit_id in bombs:
             self._place_bomb(unit_id)
-        for unit_id, index in orders.detonations:
+        for unit_id, index in detonations:
             self._detonate(unit_id, index)
-        if orders.moves:
-            self._move(orders.moves)
+        if moves:
+            self._move(moves)
 
     def _spread_fire(self) -> None:
         options = self._options
@@ -143,7 +145,7 @@ class World:
                 self._create_pickup(self._dice.choice(empty))
 
     def _place_bomb(self, unit_id: str) -> None:
-        options, unit, cell = self._options, self.units[unit_id], self.cell_of(unit_id)
+        options, unit, cell = self._options, self.units[unit_id], self.cell_of[unit_id]
         under, stock = self.entities.get(cell), unit["inventory"]["bombs"]
         if stock <= 0 or self._bombs_placed[unit["agent_id"]] >= options.maximum_concurrent_bombs:
             return
@@ -172,14 +174,21 @@ class World:
             self._explode(cell, bomb)
 
     def _move(self, moves: list[tuple[str, str]]) -> None:
-        starts = [self.cell_of(unit_id) for unit_id, _ in moves]
+        units, cell_of, unit_at, width = self.units, self.cell_of, self.unit_at, self.width
         # A move off the side of the board keeps its unchecked index, and so can cancel another.
-        targets = [start + self._offsets[move] for start, (_, move) in zip(starts, moves, strict=True)]
-        for (unit_id, move), start, target in zip(moves, starts, targets, strict=True):
-            if move in self._neighbours[start] and targets.count(target) == 1 and self.is_open(target):
-                self.unit_at[target] = self.unit_at.pop(start)
-                y, x = divmod(target, self.width)
-                self.units[unit_id] = {**self.units[unit_id], "coordinates": [x, y]}
+        claims: dict[int, tuple[str, str] | None] = {}
+        for order in moves:
+            target = cell_of[order[0]] + self._offsets[order[1]]
+            claims[target] = None if target in claims else order
+        for target, claim in claims.items():
+            if claim is None or not self.is_open(target):
+                continue
+            unit_id, move = claim
+            if move in self._neighbours[start := cell_of[unit_id]]:
+                del unit_at[start]
+                unit_at[target], cell_of[unit_id] = unit_id, target
+                units[unit_id] = moved = units[unit_id].copy()
+                moved["coordinates"] = [target % width, target // width]
 
     def _explode(self, cell: int, bomb: Entity) -> None:
         """Set off a bomb that has left its cell. The stack is ours, so no chain is too long for Python's."""
@@ -239,12 +248,13 @@ class World:
         self._create(cell, kind, expires=self.tick + lifetime, hp=1)
 
     def _create(self, cell: int, kind: str, **fields: Json) -> None:
-        y, x = divmod(cell, self.width)
-        self._put(cell, {"created": self.tick, "x": x, "y": y, "type": kind, **fields})
+        width = self.width
+        self._put(cell, {"created": self.tick, "x": cell % width, "y": cell // width, "type": kind, **fields})
 
     def _put(self, cell: int, entity: Entity) -> None:
         """Make the entity the youngest, in place of whatever the cell holds."""
-        self._remove(cell)
+        if cell in self.entities:
+            self._remove(cell)
         self.entities[cell] = entity
         if "expires" in entity:
             self._expiring.setdefault(entity["expires"], []).append((cell, entity))

@@ -133,6 +133,17 @@ def test_only_a_well_formed_packet_uses_up_the_units_action(coordinates, accepte
     assert game.observe(0)["unit_state"]["c"]["coordinates"] == ([0, 0] if accepted else [0, 1])
 
 
+@pytest.mark.parametrize("junk", [None, 3, "unit_id", ["c"], {"c": 1}, [[]]])
+def test_a_packet_that_is_junk_or_holds_junk_is_passed_over(junk):
+    game = start(state())
+    idle(game)
+    right = move("c", "right")
+    spoilt = [{**right, key: junk} for key in [*right, "extra"]]
+    renamed = [{"extra" if name == key else name: right[name] for name in right} for key in right]
+    assert game.step({0: [junk, *spoilt, *renamed, move("c", "up")]}) == {}
+    assert game.observe(0)["unit_state"]["c"]["coordinates"] == [0, 1]
+
+
 def test_an_action_that_is_no_list_does_nothing():
     game = start(state())
     before = idle(game)
