@@ -96,6 +96,9 @@ class Guideline:
         if other and rng.random() < 0.25 and srs.spawn(player.blocks, other):
             piece = other
         places = sorted(srs.reachable(player.blocks, piece).items())
+        if not places:  # The seat has topped out, and its action is ignored.
+            x, y = srs.SPAWNS[0]
+            return {"piece": piece, "rot": 0, "x": x, "y": y, "spin": "none"}
         (_, spin), (rot, x, y) = places[int(rng.random() * len(places))]
         return {"piece": piece, "rot": rot, "x": x, "y": y, "spin": spin}
 

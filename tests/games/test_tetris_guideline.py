@@ -114,6 +114,7 @@ def test_the_search_agrees_with_a_plain_one_through_every_kick():
         assert set(places) == expected
         assert all(srs.piece_mask(piece, *pivot) == mask for (mask, _), pivot in places.items())
         spins.update(spin for _, spin in places)
+        assert all(srs.is_reachable(field, piece, *place) for place in list(places)[::8])
         for _ in range(60):
             mask = srs.piece_mask(piece, rng.randrange(4), rng.randrange(10), rng.randrange(top + 3))
             spin = rng.choice(["none", "none", "mini", "full"])
@@ -252,3 +253,13 @@ def test_the_field_is_forty_high():
     with pytest.raises(GameError, match="40 high") as refusal:
         Tetris.create(preset="guideline", height=20)
     assert refusal.value.option == "height"
+
+
+def test_a_seat_that_has_topped_out_still_has_a_sample_action():
+    game = staged([WELL] * 19, [], [])
+    rng = Random(0)
+    while 0 in game.to_move():
+        assert game.step({seat: game.sample_action(seat, rng) for seat in game.to_move()}) == {}
+    action = game.sample_action(0, rng)
+    assert action.keys() == I_FLAT.keys()
+    assert game.step({0: action, 1: game.sample_action(1, rng), 2: game.sample_action(2, rng)}) == {}
