@@ -112,5 +112,9 @@ def write_rows(blocks: int, mana: int = 0) -> list[str]:
 
 def rewrite_rows(rows: list[str], blocks: int, mana: int, changed: int) -> list[str]:
     """`write_rows`, keeping the `rows` of a field that was no higher, up to the lowest `changed` cell."""
-    first = min(((changed & -changed).bit_length() - 1) // STRIDE, len(rows)) if changed else len(rows)
+    if not changed:
+        return rows
+    first = ((changed & -changed).bit_length() - 1) // STRIDE
+    if first > len(rows):
+        first = len(rows)
     return rows[:first] + write_rows(blocks >> STRIDE * first, mana >> STRIDE * first)

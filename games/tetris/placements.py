@@ -4,7 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 from arena.games.interface import Json
-from arena.games.tetris.field import CELLS, STRIDE, WIDTH, full_rows, height, remove_rows
+from arena.games.tetris.field import CELLS, ROW, STRIDE, WIDTH, full_rows, height, remove_rows
 from arena.games.tetris.srs import reachable
 
 _CLEAR_OF_SPAWN = 15
@@ -28,28 +28,31 @@ class Placement(NamedTuple):
         return {"piece": self.piece, "rot": self.rot, "x": self.x, "y": self.y, "spin": self.spin}
 
 
-class _Pose(NamedTuple):
-    """A piece in one rotation and column, standing on the floor."""
-
-    placement: Placement
-    underside: tuple[int, ...]
-    """Four times a column and the row of the piece's lowest cell in it; narrow pieces repeat a column."""
-
-
 @cache
-def _poses(piece: str) -> list[_Pose]:
-    poses: dict[int, _Pose] = {}
-    for rot in range(4):
-        offsets = CELLS[piece][rot]
+def _poses(piece: str) -> list[Placement]:
+    """The piece in each distinct rotation and column, standing on the floor."""
+    poses: dict[int, Placement] = {}
+    for rot, offsets in enumerate(CELLS[piece]):
         across = [dx for dx, _ in offsets]
         y = -min(dy for _, dy in offsets)
         for x in range(-min(across), WIDTH - max(across)):
-            cells = [(x + dx, y + dy) for dx, dy in offsets]
-            mask = sum(1 << column + STRIDE * row for column, row in cells)
-            lowest = [min(cell for cell in cells if cell[0] == column) for column, _ in cells]
-            underside = tuple(number for cell in lowest for number in cell)
-            poses.setdefault(mask, _Pose(Placement(piece, rot, x, y, "none", mask), underside))
+            mask = sum(1 << x + dx + STRIDE * (y + dy) for dx, dy in offsets)
+            poses.setdefault(mask, Placement(piece, rot, x, y, "none", mask))
     return list(poses.values())
+
+
+@cache
+def _undersides(piece: str) -> list[tuple[int, ...]]:
+    """For each pose its mask, and four times a column with the bit length of the piece's lowest cell in it.
+
+    A narrow piece fills the list with zeros.
+    """
+    undersides = []
+    for pose in _poses(piece):
+        parts = [(x, part) for x, column in enumerate(_columns(4)) if (part := pose.mask & column)]
+        numbers = [number for x, part in parts for number in (x, (part & -part).bit_length())]
+        undersides.append((pose.mask, *numbers, *[0] * (8 - len(numbers))))
+    return undersides
 
 
 @cache
@@ -65,27 +68,27 @@ def column_heights(field: int) -> list[int]:
 
 def drop_masks(field: int, piece: str) -> list[int]:
     """Only the masks of `drops`, in the same order. This is the quick one, for search."""
-    tops = column_heights(field)
+    # With the floor as a row of its own, a column's bit length is that of its lowest free cell.
+    raised = field << STRIDE | ROW
+    free = [(raised & column).bit_length() for column in _columns(raised.bit_length() // STRIDE + 1)]
     masks = []
-    for placement, (x0, y0, x1, y1, x2, y2, x3, y3) in _poses(piece):
+    for mask, x0, low0, x1, low1, x2, low2, x3, low3 in _undersides(piece):
         # Comparisons take half the time of a call to max().
-        lift = tops[x0] - y0
-        if tops[x1] - y1 > lift:
-            lift = tops[x1] - y1
-        if tops[x2] - y2 > lift:
-            lift = tops[x2] - y2
-        if tops[x3] - y3 > lift:
-            lift = tops[x3] - y3
-        masks.append(placement.mask << STRIDE * lift)
+        lift = free[x0] - low0
+        if low1 and free[x1] - low1 > lift:
+            lift = free[x1] - low1
+        if low2 and free[x2] - low2 > lift:
+            lift = free[x2] - low2
+        if low3 and free[x3] - low3 > lift:
+            lift = free[x3] - low3
+        masks.append(mask << lift)
     return masks
 
 
 def drops(field: int, piece: str) -> list[Placement]:
     """Each distinct straight drop from above the stack, by `rot` and then by `x`."""
     found = []
-    for ((_, rot, x, y, spin, on_floor), _), mask in zip(
-        _poses(piece), drop_masks(field, piece), strict=True
-    ):
+    for (_, rot, x, y, spin, on_floor), mask in zip(_poses(piece), drop_masks(field, piece), strict=True):
         lift = (mask.bit_length() - on_floor.bit_length()) // STRIDE
         found.append(Placement(piece, rot, x, y + lift, spin, mask))
     return found

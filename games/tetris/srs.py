@@ -108,7 +108,12 @@ def is_reachable(field: int, piece: str, mask: int, spin: str) -> bool:
         above |= above << 4 * STRIDE
         if not (above | above << 8 * STRIDE) & field:
             return True
-    return (mask, spin) in reachable(field, piece)
+    for rot, how, pivots in _resting_pivots(field, piece):
+        shape = _SHAPES[piece][rot]
+        pivot = mask.bit_length() + _MARGIN - shape.bit_length()
+        if how == spin and pivot >= 0 and pivots >> pivot & 1 and shape << pivot >> _MARGIN == mask:
+            return True
+    return False
 
 
 def _resting_pivots(field: int, piece: str) -> list[tuple[int, str, int]]:

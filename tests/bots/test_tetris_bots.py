@@ -13,7 +13,16 @@ from arena.bots.tetris.champion import Champion
 from arena.bots.tetris.champion_judge import Judge
 from arena.bots.tetris.quest import Quest
 from arena.bots.tetris.random_bot import RandomBot
-from arena.games.tetris import Tetris, drops, field_after, height, hole_cells, quest_features, read_rows
+from arena.games.tetris import (
+    Tetris,
+    drop_masks,
+    drops,
+    field_after,
+    height,
+    hole_cells,
+    quest_features,
+    read_rows,
+)
 from arena.games.tetris.field import drop
 from arena.games.tetris.srs import reachable
 
@@ -98,6 +107,25 @@ def test_quest_takes_the_first_highest_weighted_sum(lookahead):
         best = max(drops(field, piece), key=lambda option: total(field, option.mask, preview[:lookahead]))
         mine = {"field": rows, "piece": piece, "preview": preview}
         assert answer(Quest, mine, lookahead=lookahead, **weights) == best.action("quest")
+
+
+def ragged_fields(rng, count):
+    """Stacks with holes, overhangs and rows that one piece can fill."""
+    for _ in range(count):
+        gap = rng.randrange(10)
+        rows = [
+            "".join(".#"[not gap <= x <= gap + y // 3 and rng.random() < 1.1 - y / 15] for x in range(10))
+            for y in range(rng.randrange(10))
+        ]
+        yield read_rows(rows)[0]
+
+
+def test_the_quick_last_step_of_quest_agrees_with_the_plain_one():
+    rng = Random(0)
+    for field in ragged_fields(rng, 200):
+        weights = {name: rng.uniform(-2, 10) for name in ("edges", "lines", "rise", "holes")}
+        bot, piece = seated(Quest, Tetris.create(height=9), **weights), rng.choice("IOTSZJL")
+        assert bot.best_merit(field, [piece]) == max(bot.merits(field, drop_masks(field, piece), []))
 
 
 @pytest.mark.parametrize("kind", [Quest, Bcts, Champion])
