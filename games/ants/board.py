@@ -1,6 +1,6 @@
 """Ants, hills, food and scores, and the phases of a turn that change them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from copy import copy
 from typing import Self
@@ -32,9 +32,8 @@ class Board:
         self.scores = [self.hill_counts()[0]] * game_map.seats
         self.charged: frozenset[int] = frozenset()
         """The seats that have paid for their hills in advance, by being dropped."""
-        self.armies: list[int] = []
+        self.armies = game_map.torus.bits_by_owner(self.ants, game_map.seats)
         """`ants` as one bitboard for each seat."""
-        self._muster()
 
     def clone(self) -> Self:
         twin = copy(self)
@@ -53,16 +52,6 @@ class Board:
             everyone |= army
         return everyone
 
-    def colonies(self) -> list[list[int]]:
-        """The squares of each seat's ants. Listing them is cheaper than reading them off a bitboard."""
-        squares: list[list[int]] = [[] for _ in range(self.map.seats)]
-        for square, owner in self.ants.items():
-            squares[owner].append(square)
-        return squares
-
-    def _muster(self) -> None:
-        self.armies = [self.map.torus.bits(colony) for colony in self.colonies()]
-
     def move(self, moves: Mapping[int, int]) -> None:
         before = self.ants
         self._last_march = before, moves
@@ -74,7 +63,7 @@ class Board:
             self.dead = [ant for ant in zip(targets, before.values(), strict=True) if ant[0] in crowded]
             for square in crowded:
                 del self.ants[square]
-        self._muster()
+        self.armies = self.map.torus.bits_by_owner(self.ants, self.map.seats)
 
     def last_steps(self) -> str:
         """The direction that each ant took in the last turn, or `-`, in the order in which they then stood."""
@@ -88,25 +77,31 @@ class Board:
         return "".join([taken.get(square, "-") for square in sorted(squares)])
 
     def battle(self) -> None:
-        ants, torus, radius2 = self.ants, self.map.torus, self._options.attackradius2
-        # Every ant is within its own seat's reach, so it has an enemy where two seats reach.
-        reached = contested = 0
-        for army in filter(None, self.armies):
-            reach = torus.spread(army, radius2)
-            contested |= reached & reach
-            reached |= reach
-        enemies = {}
-        for square in torus.squares(contested & self.ant_bits()):
-            owner = ants[square]
-            enemies[square] = [
-                near for near in torus.around(square, radius2) if ants.get(near, owner) != owner
-            ]
+        enemies = self._enemies()
         for square, foes in enemies.items():
             if any(len(enemies[foe]) <= len(foes) for foe in foes):
-                owner = ants.pop(square)
+                owner = self.ants.pop(square)
                 self.armies[owner] ^= 1 << square
                 self.dead.append((square, owner))
         self.dead.sort()
+
+    def _enemies(self) -> dict[int, set[int]]:
+        """For each ant that has enemies in range, those."""
+        ants, torus, radius2 = self.ants, self.map.torus, self._options.attackradius2
+        # Two seats' numbers differ in some binary digit. So one spread for each digit finds an ant of every pair.
+        engaged = 0
+        for digit in range((self.map.seats - 1).bit_length()):
+            sides = [0, 0]
+            for seat, army in enumerate(self.armies):
+                sides[seat >> digit & 1] |= army
+            engaged |= torus.spread(sides[0], radius2) & sides[1]
+        enemies = defaultdict(set)
+        for square in torus.squares(engaged):
+            for near in ants.keys() & torus.around(square, radius2):
+                if ants[near] != ants[square]:
+                    enemies[square].add(near)
+                    enemies[near].add(square)
+        return enemies
 
     def raze(self, turn: int) -> bool:
         """Returns whether any hill fell."""

@@ -32,15 +32,15 @@ class Rates(NamedTuple):
 def food_sets(game_map: Map, symmetry: Symmetry, viewradius2: int) -> FoodSets:
     torus = game_map.torus
     tables = [transform.images() for transform in symmetry]
-    east, south = torus.steps["e"], torus.steps["s"]
+    # On a board that is one square across, a step leads back to that square.
+    steps = [torus.steps[way] for way, side in (("e", torus.cols), ("s", torus.rows)) if side > 1]
     taken = set(game_map.hills)
     sets = []
-    for square in range(torus.size):
+    for square, orbit in enumerate(zip(*tables, strict=True)):
         if square not in taken:
-            images = {table[square] for table in tables}
+            images = set(orbit)
             taken |= images
-            neighbours = (step[image] for image in images for step in (east, south) if step[image] != image)
-            if images.isdisjoint(neighbours):
+            if images.isdisjoint([step[image] for step in steps for image in images]):
                 sets.append(tuple(sorted(images)))
 
     near_bits = 0

@@ -12,6 +12,7 @@ from math import gcd, isqrt
 
 from arena.games.ants.maps import Map
 from arena.games.ants.options import AntsOptions
+from arena.games.ants.symmetry import Transform
 from arena.games.ants.torus import MOVES, Torus, torus_of
 from arena.games.dice import Dice
 
@@ -28,27 +29,23 @@ class _Canvas:
     def __init__(self, torus: Torus, seats: int, shift: tuple[int, int]) -> None:
         self.torus = torus
         signs = (1,) if seats % 2 else (1, -1)
-        self._motions = [
-            (sign, shift[0] * repeat, shift[1] * repeat)
+        tables = [
+            Transform(
+                torus, 0, torus.square(shift[0] * repeat, shift[1] * repeat), False, sign, sign
+            ).images()
             for repeat in range(seats // len(signs))
             for sign in signs
         ]
+        self.images: list[tuple[int, ...]] = list(zip(*tables, strict=True))
+        """By square, where each seat has what seat 0 has there."""
         self.land: set[int] = set()
 
-    def images(self, square: int) -> list[int]:
-        """Where each seat has what seat 0 has at `square`."""
-        rows, cols = self.torus.rows, self.torus.cols
-        row, col = divmod(square, cols)
-        return [
-            (sign * row + down) % rows * cols + (sign * col + across) % cols
-            for sign, down, across in self._motions
-        ]
-
-    def carve(self, row: int, col: int, height: int = 1, width: int = 1) -> None:
-        for down, across in product(range(height), range(width)):
-            square = self.torus.square(row + down, col + across)
-            if square not in self.land:
-                self.land.update(self.images(square))
+    def carve(self, top: int, left: int, height: int = 1, width: int = 1) -> None:
+        rows, cols, land = self.torus.rows, self.torus.cols, self.land
+        for row in range(top, top + height):
+            for col in range(left, left + width):
+                if (square := row % rows * cols + col % cols) not in land:
+                    land.update(self.images[square])
 
     def is_connected(self) -> bool:
         land = self.torus.bits(self.land)
@@ -76,7 +73,7 @@ def _generate(
         _carve_maze(canvas, cell, dice)
     else:
         _carve_walk(canvas, homes[0], dice)
-    owned = sorted((square, seat) for home in homes for seat, square in enumerate(canvas.images(home)))
+    owned = sorted((square, seat) for home in homes for seat, square in enumerate(canvas.images[home]))
     return Map(torus, seats, frozenset(range(torus.size)) - canvas.land, dict(owned), {}, frozenset())
 
 
@@ -146,7 +143,7 @@ def _place_hills(canvas: _Canvas, cell: int, seats: int, count: int, dice: Dice)
     homes: list[int] = []
 
     def misfit(square: int) -> tuple[bool, int]:
-        others = canvas.images(square)[1:] + [image for home in homes for image in canvas.images(home)]
+        others = [*canvas.images[square][1:], *(image for home in homes for image in canvas.images[home])]
         nearest = min(down**2 + across**2 for down, across in (torus.gaps(square, at) for at in others))
         return nearest < wanted // 2, abs(nearest - wanted)
 
@@ -181,13 +178,13 @@ def _carve_maze(canvas: _Canvas, cell: int, dice: Dice) -> None:
         outside = torus.square(row + 1, col - 1) if upright else torus.square(row - 1, col + 1)
         wall = (row + 1, col, cell - 1, 1) if upright else (row, col + 1, 1, cell - 1)
         ends = torus.square(wall[0], wall[1]), torus.square(wall[0] + wall[2] - 1, wall[1] + wall[3] - 1)
-        copies = frozenset(image for end in ends for image in canvas.images(end))
+        copies = frozenset(image for end in ends for image in canvas.images[end])
         if copies in judged:
             continue
         judged.add(copies)
         if leader(inside) != leader(outside) or dice.below(100) < loop_percent:
             canvas.carve(*wall)
-            for one, other in zip(canvas.images(inside), canvas.images(outside), strict=True):
+            for one, other in zip(canvas.images[inside], canvas.images[outside], strict=True):
                 leaders[leader(one)] = leader(other)
 
     for row, col in corners:  # Posts that hold up no wall

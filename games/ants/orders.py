@@ -6,9 +6,11 @@ from collections import Counter
 from typing import NamedTuple
 
 from arena.games.ants.board import Board
+from arena.games.ants.torus import MOVES
 from arena.games.interface import MAX_MAP_SIDE, Json
 
 _COORDINATES = {str(number): number for number in range(MAX_MAP_SIDE)}
+_STEPS = dict(MOVES)  # Quicker to look into than the read-only view.
 _PADDED = re.compile(r"\+?([0-9]+)|-(0+)")
 _OFF_BOARD = -1
 _SEQUENCES = (list, tuple)
@@ -37,37 +39,36 @@ def read_orders(action: Json, seat: int, board: Board) -> Orders:
         return Orders({}, 0, 1, _complaint(action, _NOT_A_LIST))
 
     torus, water, food, owner_at = board.map.torus, board.map.water, board.food, board.ants.get
-    rows, cols, steps = torus.rows, torus.cols, torus.steps
+    rows, cols = torus.rows, torus.cols
     moves: dict[int, int] = {}
     ignored = 0
     faults = []
     for order in action:
-        if isinstance(order, str):
-            words = order.lower().split()
-            if _is_remark(words):
+        try:  # Nearly every order is spelled in the plainest way.
+            if type(order) is str:
+                verb, row_word, col_word, direction = order.split(" ")
+                row, col, plain = _COORDINATES[row_word], _COORDINATES[col_word], verb == "o"
+            else:
+                row, col, direction = order
+                plain = type(row) is type(col) is int and isinstance(order, _SEQUENCES)
+            down, across = _STEPS[direction]
+        except (KeyError, TypeError, ValueError):
+            plain = False
+        if not plain:
+            if isinstance(order, str) and _is_remark(order.split()):
                 continue
-            if len(words) != 4 or words[0] != "o":
+            row, col, direction = _respelled(order)
+            if direction not in _STEPS:
                 faults.append((order, _MALFORMED))
                 continue
-            try:
-                row, col = _COORDINATES[words[1]], _COORDINATES[words[2]]
-            except KeyError:
-                row, col = _odd_coordinate(words[1]), _odd_coordinate(words[2])
-            step = steps.get(words[3])
-        elif isinstance(order, _SEQUENCES) and len(order) == 3:
-            row, col, direction = order
-            well_typed = type(row) is int and type(col) is int and isinstance(direction, str)
-            step = (steps.get(direction) or steps.get(direction.lower())) if well_typed else None
-        else:
-            step = None
+            down, across = _STEPS[direction]
 
-        if step is None:
-            faults.append((order, _MALFORMED))
-        elif not (0 <= row < rows and 0 <= col < cols) or owner_at(square := row * cols + col) != seat:
+        # A row off the board gives a number that is no square.
+        if not 0 <= col < cols or owner_at(square := row * cols + col) != seat:
             faults.append((order, _NO_ANT))
         elif square in moves:
             faults.append((order, _REPEATED))
-        elif (target := step[square]) in water or target in food:
+        elif (target := (row + down) % rows * cols + (col + across) % cols) in water or target in food:
             ignored += 1
         else:
             moves[square] = target
@@ -94,7 +95,20 @@ def _is_remark(words: list[str]) -> bool:
     return not words or words[0][0] == "#"
 
 
-def _odd_coordinate(word: str) -> int:
+def _respelled(order: Json) -> tuple[int, int, str]:
+    """Row, column and direction. What is no order gets no direction."""
+    if isinstance(order, str):
+        words = order.lower().split()
+        if len(words) == 4 and words[0] == "o":
+            return _coordinate(words[1]), _coordinate(words[2]), words[3]
+    elif isinstance(order, _SEQUENCES) and len(order) == 3:
+        row, col, direction = order
+        if type(row) is type(col) is int and isinstance(direction, str):
+            return row, col, direction.lower()
+    return _OFF_BOARD, _OFF_BOARD, ""
+
+
+def _coordinate(word: str) -> int:
     """A sign and leading zeros are fine. `int` would accept more, and raise on thousands of digits."""
     if not (number := _PADDED.fullmatch(word)):
         return _OFF_BOARD

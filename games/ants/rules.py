@@ -127,7 +127,8 @@ class Ants(Game[AntsOptions]):
         besieged = {board.hills[square] for square, _ in board.dead if square in board.hills}
         if board.raze(self.turn):
             self._dominance = self._dominance._replace(turns=0)
-        board.spawn(self.turn, Dice(self.seed, _SPAWN_DICE, self.turn))
+        if any(board.hives):
+            board.spawn(self.turn, Dice(self.seed, _SPAWN_DICE, self.turn))
         board.gather()
         if self._supply:
             self._supply.replenish(board.food, board.ants)

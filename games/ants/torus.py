@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 from math import isqrt
 from types import MappingProxyType
+from typing import NamedTuple
 
 MOVES: Mapping[str, tuple[int, int]] = MappingProxyType(
     {"n": (-1, 0), "e": (0, 1), "s": (1, 0), "w": (0, -1)}
@@ -18,6 +19,14 @@ _IS_SET = bytes([0] + [1] * 255)
 _BITS_OF_BYTE = tuple(tuple(bit for bit in range(8) if byte >> bit & 1) for byte in range(256))
 
 
+class _Layer(NamedTuple):
+    """The rows of a disc that are equally far from its middle."""
+
+    widenings: list[tuple[int, int, int]]
+    """From the layer before: each is a step to both sides, with the columns that it takes over either edge."""
+    shifts: list[int]
+
+
 class Torus:
     def __init__(self, rows: int, cols: int) -> None:
         self.rows, self.cols = rows, cols
@@ -25,7 +34,7 @@ class Torus:
         self.everywhere = (1 << self.size) - 1
         self._byte_count = (self.size + 7) // 8
         self._first_col = self.bits(range(0, self.size, cols))
-        self._last_col = self._first_col << cols - 1
+        self._layers: dict[int, list[_Layer]] = {}
 
     def square(self, row: int, col: int) -> int:
         return row % self.rows * self.cols + col % self.cols
@@ -62,11 +71,22 @@ class Torus:
             packed[square >> 3] |= 1 << (square & 7)
         return int.from_bytes(packed, "little")
 
+    def bits_by_owner(self, owners: Mapping[int, int], seats: int) -> list[int]:
+        """A bitboard for each seat, from squares and their owners."""
+        packed = [bytearray(self._byte_count) for _ in range(seats)]
+        for square, owner in owners.items():
+            packed[owner][square >> 3] |= 1 << (square & 7)
+        return [int.from_bytes(each, "little") for each in packed]
+
+    def packed(self, bits: int) -> bytes:
+        """A bitboard in a form that is quick to look into: a square is bit `square & 7` of byte `square >> 3`."""
+        return bits.to_bytes(self._byte_count, "little")
+
     def squares(self, bits: int) -> list[int]:
         """A bitboard's squares, in reading order."""
         if not bits:
             return []
-        packed = bits.to_bytes(self._byte_count, "little")
+        packed = self.packed(bits)
         find = packed.translate(_IS_SET).find
         found = []
         index = find(1)
@@ -79,25 +99,37 @@ class Torus:
     def spread(self, bits: int, radius2: int) -> int:
         """The squares within a radius of any square in `bits`.
 
-        A disc is a stack of ever wider rows. So the set is widened a step at a time, and each width is
-        shifted to its rows on a board with margins above and below, which are folded back at the end.
+        A disc is a stack of ever wider rows. So the set is widened in steps, and each width is shifted to
+        its rows on a board with margins above and below, which are folded back at the end.
         """
-        cols, first_col, last_col = self.cols, self._first_col, self._last_col
-        widths = _half_widths(radius2, self.rows, cols)
-        margin = (len(widths) - 1) * cols
-        stacked = width = 0
-        for down in reversed(range(len(widths))):
-            while width < widths[down]:
-                left_edge, right_edge = bits & first_col, bits & last_col
-                bits |= (bits ^ right_edge) << 1 | (bits ^ left_edge) >> 1
+        if radius2 not in self._layers:
+            self._layers[radius2] = self._layers_of_disc(radius2)
+        layers, cols, stacked = self._layers[radius2], self.cols, 0
+        for widenings, shifts in layers:
+            for step, left_cols, right_cols in widenings:
+                left_edge, right_edge = bits & left_cols, bits & right_cols
+                bits |= (bits ^ right_edge) << step | (bits ^ left_edge) >> step
                 if left_edge or right_edge:
-                    bits |= left_edge << cols - 1 | right_edge >> cols - 1
-                width += 1
-            stacked |= bits << margin + down * cols
-            if down:
-                stacked |= bits << margin - down * cols
+                    bits |= left_edge << cols - step | right_edge >> cols - step
+            for shift in shifts:
+                stacked |= bits << shift
+        margin = layers[-1].shifts[-1]
         above, below = stacked & (1 << margin) - 1, stacked >> margin + self.size
         return stacked >> margin & self.everywhere | above << self.size - margin | below
+
+    def _layers_of_disc(self, radius2: int) -> list[_Layer]:
+        """From the outermost rows to the middle one."""
+        cols, widths = self.cols, _half_widths(radius2, self.rows, self.cols)
+        middle, width, layers = len(widths) - 1, 0, []
+        for down in reversed(range(len(widths))):
+            widenings = []
+            while width < widths[down]:
+                step = min(widths[down] - width, 2 * width + 1)  # A longer one would leave gaps.
+                left_cols = self._first_col * ((1 << step) - 1)
+                widenings.append((step, left_cols, left_cols << cols - step))
+                width += step
+            layers.append(_Layer(widenings, [(middle + rows) * cols for rows in {down, -down}]))
+        return layers
 
     def flood(self, start: int, within: int) -> int:
         """The squares that can be walked to from those of `start`, without leaving `within`."""

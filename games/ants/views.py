@@ -1,6 +1,8 @@
 """Fog: what one seat sees of the board, with the owners in its own numbering."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from arena.games.ants.board import Board
@@ -54,38 +56,37 @@ class Scene:
     def __init__(self, board: Board, viewradius2: int) -> None:
         self._board = board
         self._viewradius2 = viewradius2
-        torus = board.map.torus
-        self._ant_bits = board.ant_bits()
-        self._colonies = board.colonies()
-        self._food_bits = torus.bits(board.food)
-        self._hill_bits = torus.bits(board.hills)
+        # Each thing begins with its byte and bit in a packed bitboard.
+        cols, ants = board.map.torus.cols, board.ants
+        self._ants = [(at >> 3, 1 << (at & 7), at // cols, at % cols, ants[at]) for at in sorted(ants)]
+        self._food = [(at >> 3, 1 << (at & 7), at // cols, at % cols) for at in sorted(board.food)]
+        self._hills, self._dead = (
+            [(at >> 3, 1 << (at & 7), at // cols, at % cols, owner) for at, owner in things]
+            for things in (board.hills.items(), board.dead)
+        )
 
     def view_after(self, earlier: View) -> View:
-        board = self._board
-        torus, seat = board.map.torus, earlier.owners[0]
-        squares, cols = torus.squares, torus.cols
+        board, owners = self._board, earlier.owners
+        torus, seat = board.map.torus, owners[0]
         sight = torus.spread(board.armies[seat], self._viewradius2)
-        new_water = sight & board.map.water_bits & ~earlier.explored
-        numbers = {owner: number for number, owner in enumerate(earlier.owners)}
-
-        def renumbered(places: Sequence[int], owners: Sequence[int]) -> list[list[int]]:
-            for owner in dict.fromkeys(owners):
-                numbers.setdefault(owner, len(numbers))
-            return [[at // cols, at % cols, numbers[owner]] for at, owner in zip(places, owners, strict=True)]
-
-        # Numbers are given out in this order: ants, hills, the dead.
-        places = sorted(self._colonies[seat] + squares(sight & self._ant_bits ^ board.armies[seat]))
-        ants = renumbered(places, list(map(board.ants.__getitem__, places)))
+        explored = earlier.explored | sight
+        new_water = torus.squares((explored ^ earlier.explored) & board.map.water_bits)
+        seen, cols = torus.packed(sight), torus.cols
+        # An owner gets the next number when it is first looked up: for ants, then hills, then the dead.
+        numbers = defaultdict(count(len(owners)).__next__, zip(owners, count()))
+        ants = [[row, col, numbers[owner]] for byte, bit, row, col, owner in self._ants if seen[byte] & bit]
         listed = len(numbers)
-        places = squares(sight & self._hill_bits)
-        hills = renumbered(places, [board.hills[at] for at in places])
-        fallen = [(at, owner) for at, owner in board.dead if owner == seat or sight >> at & 1]
-        dead = renumbered([at for at, _ in fallen], [owner for _, owner in fallen])
         observation = {
-            "new_water": [[at // cols, at % cols] for at in squares(new_water)],
-            "hills": hills,
+            "new_water": [[at // cols, at % cols] for at in new_water],
+            "hills": [
+                [row, col, numbers[owner]] for byte, bit, row, col, owner in self._hills if seen[byte] & bit
+            ],
             "ants": ants,
-            "food": [[at // cols, at % cols] for at in squares(sight & self._food_bits)],
-            "dead": dead,
+            "food": [[row, col] for byte, bit, row, col in self._food if seen[byte] & bit],
+            "dead": [
+                [row, col, numbers[owner]]
+                for byte, bit, row, col, owner in self._dead
+                if owner == seat or seen[byte] & bit
+            ],
         }
-        return View(tuple(numbers), earlier.explored | sight, observation, listed)
+        return View(tuple(numbers), explored, observation, listed)

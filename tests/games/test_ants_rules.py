@@ -273,3 +273,23 @@ def test_the_drawing_has_a_map_files_characters():
         "a: score 1, ants 1, hive 0",
         "b: score 1, ants 1, hive 0",
     ]
+
+
+@pytest.mark.parametrize("seats", [2, 3, 6, 10])
+def test_battles_and_views_in_a_crowd_agree_with_plain_distances(seats):
+    rng, torus = Random(seats), Torus(12, 30)
+
+    def near(one, other, radius2):
+        return sum(gap**2 for gap in torus.gaps(torus.square(*one), torus.square(*other))) <= radius2
+
+    places = [divmod(square, torus.cols) for square in rng.sample(range(torus.size), 45)]
+    ants = {at: index % seats for index, at in enumerate(places)}
+    game = scenario({at: "ABCDEFGHIJ"[owner] for at, owner in ants.items()}, seats)
+    game.step({})
+    foes = {at: [to for to in ants if ants[to] != ants[at] and near(at, to, 5)] for at in ants}
+    living = sorted(at for at in ants if all(len(foes[foe]) > len(foes[at]) for foe in foes[at]))
+    assert game.frame()["ants"] == [[*at, ants[at]] for at in living]
+    assert 0 < len(living) < len(ants)
+    for seat, owners in enumerate(game.frame()["owners"]):
+        seen = [at for at in living if any(near(at, own, 10) for own in living if ants[own] == seat)]
+        assert game.observe(seat)["ants"] == [[*at, owners.index(ants[at])] for at in seen]
