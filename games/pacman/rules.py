@@ -4,6 +4,7 @@ Seat 0 is Red, with agents 0 and 2, and seat 1 is Blue, with 1 and 3: an agent's
 """
 
 import reprlib
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping
 from copy import copy
@@ -38,6 +39,7 @@ _OPPONENTS = ((1, 3), (0, 2))
 _SIGNS = (1, -1)
 _NOISE_PAIRS = tuple(product(range(-SONAR_NOISE, SONAR_NOISE + 1), repeat=2))
 _PAIR_COUNT = len(_NOISE_PAIRS)
+_NOISE_COUNT = _PAIR_COUNT**2
 
 
 class _Agent(msgspec.Struct):
@@ -79,7 +81,12 @@ class Pacman(Game[PacmanOptions]):
         # What bots see is kept ready, and replaced when it changes, so observations and clones can share it.
         self._set_food(layout.food)
         self._set_capsules(layout.capsules)
-        self._show_agents()
+        self._places: list[Cell] = [(0, 0)] * 4
+        self._views: list[Json] = [None] * 4
+        self._unseen = self._views[:]
+        """What shows of each agent through the fog."""
+        for index in range(4):
+            self._show(index)
 
     @classmethod
     def tidy_map(cls, map_text: str) -> str:
@@ -116,24 +123,25 @@ class Pacman(Game[PacmanOptions]):
 
     def observe(self, seat: int) -> Json:
         observer = self._mover if self._mover % 2 == seat else (self._mover + 1) % 4
-        views = self._views[:]
-        x, y = views[observer]["position"]
-        sonar = []
-        for view in views:
-            other_x, other_y = view["position"]
-            sonar.append(abs(other_x - x) + abs(other_y - y))
-        if self.options.fog:
-            mate_x, mate_y = views[observer ^ 2]["position"]
+        options, views, places = self.options, self._views[:], self._places
+        (x0, y0), (x1, y1), (x2, y2), (x3, y3) = places
+        x, y = places[observer]
+        sonar = [
+            abs(x0 - x) + abs(y0 - y),
+            abs(x1 - x) + abs(y1 - y),
+            abs(x2 - x) + abs(y2 - y),
+            abs(x3 - x) + abs(y3 - y),
+        ]
+        if options.fog:
+            mate_x, mate_y = places[observer ^ 2]
             for opponent in _OPPONENTS[seat]:
                 if sonar[opponent] > SIGHT:
-                    other_x, other_y = views[opponent]["position"]
-                    if abs(other_x - mate_x) + abs(other_y - mate_y) > SIGHT:
-                        views[opponent] = unseen = views[opponent].copy()
-                        unseen["position"] = unseen["direction"] = None
-            draw = (self._noise >> 32 if seat else self._noise & 0xFFFFFFFF) % (_PAIR_COUNT * _PAIR_COUNT)
+                    x, y = places[opponent]
+                    if abs(x - mate_x) + abs(y - mate_y) > SIGHT:
+                        views[opponent] = self._unseen[opponent]
+            draw = (self._noise >> 32 if seat else self._noise & 0xFFFFFFFF) % _NOISE_COUNT
             (a, b), (c, d) = _NOISE_PAIRS[draw // _PAIR_COUNT], _NOISE_PAIRS[draw % _PAIR_COUNT]
             sonar = [sonar[0] + a, sonar[1] + b, sonar[2] + c, sonar[3] + d]
-        max_turns = self.options.max_turns
         return {
             "agent": observer,
             "legal": [*self._layout.exits[self._agents[observer].cell]],
@@ -142,41 +150,48 @@ class Pacman(Game[PacmanOptions]):
             "food": self._food_view,
             "capsules": self._capsule_view,
             "score": self._score,
-            "moves_left": None if max_turns is None else max_turns - self.turn,
+            "moves_left": None if options.max_turns is None else options.max_turns - self.turn,
         }
 
     def _step(self, actions: Mapping[int, Json], dropped: Collection[int]) -> dict[int, str]:
-        index = self._mover
-        team, mover = index % 2, self._agents[index]
+        index, agents, layout = self._mover, self._agents, self._layout
+        team, mover = index % 2, agents[index]
         if team in dropped:
             self._drop([seat for seat in (0, 1) if seat in dropped])
             return {}
-        action, exits = actions.get(team), self._layout.exits[mover.cell]
+        action, exits = actions.get(team), layout.exits[mover.cell]
         if not isinstance(action, str) or action not in exits:
             self._drop([team])
             return {team: self._refusal(action)}
 
         was_pacman = mover.pacman
         mover.cell = cell = exits[action]
-        mover.pacman = (cell >= self._layout.first_blue) != team
+        mover.pacman = pacman = (cell >= layout.first_blue) != team
         if action != STOP:
             mover.direction = action
 
-        eats = was_pacman if self._classic else mover.pacman
-        if mover.carrying and not mover.pacman:
-            self._bank(mover, team)
+        eats = was_pacman if self._classic else pacman
+        if mover.carrying and not pacman:
+            self._bank(index)
             # Berkeley's engine asks for the last agent's role here, where it means the mover's.
-            eats = self.options.legacy_bugs and self._agents[3].pacman
-        if eats and cell in self._food:
-            self._eat_dot(cell, team)
-        elif eats and cell in self._capsules:
-            self._eat_capsule(cell, team)
+            eats = self.options.legacy_bugs and agents[3].pacman
+        if eats:
+            if cell in self._food:
+                self._eat_dot(cell, team)
+            elif cell in self._capsules:
+                self._eat_capsule(cell, team)
 
-        if cell == self._agents[index ^ 1].cell or cell == self._agents[index ^ 3].cell:
+        if cell == agents[index ^ 1].cell or cell == agents[index ^ 3].cell:
             self._collide(index)
         if mover.scared:
             mover.scared -= 1
-        self._views[index] = self._view(mover)
+            self._show(index)
+        elif pacman != was_pacman:
+            self._show(index)
+        else:  # Most moves change nothing that shows through the fog.
+            self._views[index] = view = self._views[index].copy()
+            self._places[index] = x, y = divmod(mover.cell, layout.height)
+            view["position"], view["direction"] = [x, y], mover.direction
         self._mover = (index + 1) % 4
         self._noise = self._sonar_dice.bits()
         if self.turn == self.options.max_turns and self._reason == IN_PROGRESS:
@@ -190,23 +205,27 @@ class Pacman(Game[PacmanOptions]):
         where = divmod(cell, self._layout.height)
         return f"{reprlib.repr(action):.40} {problem}. Agent {self._mover} at {where} may answer {legal}."
 
-    def _bank(self, mover: _Agent, team: int) -> None:
+    def _bank(self, index: int) -> None:
+        team, mover = index % 2, self._agents[index]
         self._score += _SIGNS[team] * mover.carrying
         mover.returned += mover.carrying
         mover.carrying = 0
+        self._show(index)
         goal = (len(self._layout.food) + 1) // 2 - DOTS_SPARED
         if sum(agent.returned for agent in self._agents[team::2]) >= goal:
             self._reason = FOOD
 
     def _eat_dot(self, cell: int, team: int) -> None:
-        self._set_food(self._food - {cell})
+        self._food, self._food_view = self._food - {cell}, self._food_view[:]
+        del self._food_view[bisect_left(self._food_view, [*divmod(cell, self._layout.height)])]
         if self._classic:
             self._score += _SIGNS[team]
             if sum((dot >= self._layout.first_blue) != team for dot in self._food) == DOTS_SPARED:
                 self._reason = FOOD
         else:
-            next(agent for agent in self._agents[team::2] if agent.cell == cell).carrying += 1
-            self._show_agents()
+            carrier = team if self._agents[team].cell == cell else team + 2
+            self._agents[carrier].carrying += 1
+            self._show(carrier)
 
     def _eat_capsule(self, cell: int, team: int) -> None:
         # Berkeley's engine gives the capsules in Blue's first column to Red.
@@ -215,7 +234,7 @@ class Pacman(Game[PacmanOptions]):
             self._set_capsules(self._capsules - {cell})
             for opponent in _OPPONENTS[team]:
                 self._agents[opponent].scared = SCARED_MOVES
-            self._show_agents()
+                self._show(opponent)
 
     def _collide(self, index: int) -> None:
         agents = self._agents
@@ -228,11 +247,11 @@ class Pacman(Game[PacmanOptions]):
                 else:
                     self._spill(agents[pacman])
                     self._respawn(pacman)
-        self._show_agents()
 
     def _respawn(self, index: int) -> None:
         agent = self._agents[index]
         agent.cell, agent.direction, agent.pacman, agent.scared = self._layout.starts[index], STOP, False, 0
+        self._show(index)
 
     def _spill(self, pacman: _Agent) -> None:
         """Lay a load on the nearest free cells of that half. What finds no room is lost."""
@@ -260,19 +279,18 @@ class Pacman(Game[PacmanOptions]):
     def _set_capsules(self, cells: frozenset[int]) -> None:
         self._capsules, self._capsule_view = cells, self._layout.pairs(cells)
 
-    def _show_agents(self) -> None:
-        self._views = [self._view(agent) for agent in self._agents]
-
-    def _view(self, agent: _Agent) -> dict[str, Json]:
-        height = self._layout.height
-        return {
-            "position": [agent.cell // height, agent.cell % height],
-            "direction": agent.direction,
+    def _show(self, index: int) -> None:
+        agent = self._agents[index]
+        self._places[index] = x, y = divmod(agent.cell, self._layout.height)
+        self._unseen[index] = unseen = {
+            "position": None,
+            "direction": None,
             "pacman": agent.pacman,
             "scared": agent.scared,
             "carrying": agent.carrying,
             "returned": agent.returned,
         }
+        self._views[index] = {**unseen, "position": [x, y], "direction": agent.direction}
 
     def result(self) -> Result:
         scores = [self._score, -self._score]
@@ -281,7 +299,7 @@ class Pacman(Game[PacmanOptions]):
     def clone(self) -> Self:
         twin = copy(self)
         twin._agents = [copy(agent) for agent in self._agents]
-        twin._views = self._views[:]
+        twin._places, twin._views, twin._unseen = self._places[:], self._views[:], self._unseen[:]
         twin._sonar_dice = self._sonar_dice.copy()
         return twin
 
