@@ -44,7 +44,9 @@ def sides(folder: Path, engine: str) -> tuple[Side, Side]:
 
     def theirs() -> float:
         command = [node, DRIVER, Path(engine).resolve()]
-        report = json.loads(subprocess.check_output(command, input=job, env=settings, cwd=folder))
+        done = subprocess.run(command, input=job, env=settings, cwd=folder, capture_output=True, check=False)
+        assert done.returncode == 0, done.stderr.decode()
+        report = json.loads(done.stdout)
         assert report["state"] == our_end, "the engines ended in different states"
         return report["seconds"]
 

@@ -29,7 +29,7 @@ class Bomber(sdk.Bot):
         view = self.view
         if pickup := self.nearest(unit, view.pickups, PICKUP_STEPS):
             return self.walk(unit, pickup)
-        if view.board.fire_tick[unit.cell] < view.tick + FIRE_WARNING:
+        if view.board.fire_tick(unit.cell) < view.tick + FIRE_WARNING:
             return self.go_inward(unit)
         return self.break_blocks(unit, inward=False) or self.walk(unit, unit.cell)
 
@@ -57,14 +57,13 @@ class Bomber(sdk.Bot):
         """Walk towards the last cell to burn, and dig where the way is shut."""
         view, board = self.view, self.view.board
         reach = sum(board.rings(unit.cell, self.routes()))
-        costs = view.dig_costs()
         fit = reach & ~self.hazard().later[1] or reach
         best = fit & board.last_cell or min(
-            each_cell(fit), key=lambda cell: (costs[cell], -board.fire_tick[cell])
+            each_cell(fit), key=lambda cell: (view.dig_cost(cell), -board.fire_tick(cell))
         )
         x, y = board.tile(best)
         last_x, last_y = board.tile(board.last_cell)
-        shut = costs[best] > abs(x - last_x) + abs(y - last_y)
+        shut = view.dig_cost(best) > abs(x - last_x) + abs(y - last_y)
         return (shut and self.break_blocks(unit, inward=True)) or self.walk(unit, best)
 
     def break_blocks(self, unit: Unit, *, inward: bool) -> Packet | None:
@@ -73,12 +72,11 @@ class Bomber(sdk.Bot):
         beside = board.around(view.breakable) & ~self.hazard().later[1]
         if not beside or not view.may_bomb(unit):
             return None
-        costs = view.dig_costs() if inward else {}
         spots = []
         for steps, ring in enumerate(board.rings(unit.cell, self.routes())):
             for spot in each_cell(ring & beside):
                 blocks = each_cell(board.around(spot) & view.breakable)
-                spots.append((steps + (2 * min(costs[block] for block in blocks) if inward else 0), spot))
+                spots.append((steps + (2 * min(map(view.dig_cost, blocks)) if inward else 0), spot))
         for _, spot in sorted(spots):
             if not self.has_shelter(unit, spot):
                 continue
@@ -124,7 +122,7 @@ class Bomber(sdk.Bot):
             for ring in board.rings(targets, floor | unit.cell):
                 if ring & safest:
                     return view.move(unit, self.rng.choice(list(each_cell(ring & safest))))
-        return view.move(unit, max(each_cell(safest), key=board.fire_tick.__getitem__))
+        return view.move(unit, max(each_cell(safest), key=board.fire_tick))
 
 
 if __name__ == "__main__":

@@ -30,8 +30,7 @@ class Champion(Bomber):
         view = self.view
         if not view.friends:
             return []
-        costs = view.dig_costs()
-        self.keeper = min(view.friends, key=lambda unit: (-unit.hp * 10 + costs[unit.cell], unit.id))
+        self.keeper = min(view.friends, key=lambda unit: (-unit.hp * 10 + view.dig_cost(unit.cell), unit.id))
         units = sorted(super().able_units(), key=lambda unit: unit is not self.keeper)
         self.nodes_each = self.params["nodes"] / max(1, len(units))
         return units
@@ -40,7 +39,7 @@ class Champion(Bomber):
         view, board = self.view, self.view.board
         if packet := self.detonate(unit) or self.strike_from_flames(unit):
             return packet
-        ticks_left = board.fire_tick[board.last_cell] - view.tick
+        ticks_left = board.fire_tick(board.last_cell) - view.tick
         if unit.cell == board.last_cell and ticks_left < LAST_STAND_TICKS and self.outlasts_a_hit(unit):
             return None
         may_hunt = unit is not self.keeper or (unit.cell != board.last_cell and ticks_left > RALLY_TICKS)
@@ -50,7 +49,7 @@ class Champion(Bomber):
             return self.keep(unit)
         if pickup := self.nearest(unit, view.pickups, PICKUP_STEPS):
             return self.walk(unit, pickup)
-        if board.fire_tick[unit.cell] > view.tick + RALLY_TICKS:
+        if board.fire_tick(unit.cell) > view.tick + RALLY_TICKS:
             lasting = ~board.burnt_by(view.tick + RALLY_TICKS)
             if beside := self.nearest(unit, board.around(sum(e.cell for e in view.enemies)) & lasting):
                 return self.walk(unit, beside)

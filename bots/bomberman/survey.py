@@ -1,4 +1,8 @@
-"""The board as `bomber` and `champion` see it. A set of cells is an integer with one bit for each."""
+"""The board as `bomber` and `champion` see it. A set of cells is an integer with one bit for each.
+
+Tables go by a cell's *place*, its `bit_length()`. The cells themselves are poor keys, since powers of two have
+only 61 hashes.
+"""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -7,7 +11,7 @@ from itertools import accumulate
 from operator import or_
 from typing import Any
 
-from arena.games.bomberman import move_to
+from arena.games.bomberman import Burn, move_to
 from arena.games.bomberman.danger import blast_burns, fire_ticks
 
 STEPS_PER_HIT = 8  # What breaking one hp of a block costs, in steps of walking.
@@ -26,12 +30,25 @@ class Board:
     def __init__(self, state: Any, settings: Any) -> None:
         self.settings = settings
         self.stride: int = state["world"]["width"] + 1
-        self.fire_tick = {self.cell(*tile): tick for tile, tick in fire_ticks(state).items()}
-        self.everywhere = sum(self.fire_tick)
-        self.last_cell = next(reversed(self.fire_tick))
+        ticks = fire_ticks(state)
+        cells = [self.cell(*tile) for tile in ticks]
+        self.last_cell = cells[-1]
         self.horizon: int = settings["bomb_duration_ticks"] + settings["blast_duration_ticks"] + 1
-        self._burnt: list[int] = [0, *accumulate(self.fire_tick, or_)]
-        self._ticks = list(self.fire_tick.values())
+        self._burnt: list[int] = [0, *accumulate(cells, or_)]
+        self.everywhere = self._burnt[-1]
+        self._ticks = list(ticks.values())
+        self._fire_tick = dict(zip(map(int.bit_length, cells), self._ticks, strict=True))
+        self._neighbours = {
+            place: [
+                other
+                for step in (1, -1, self.stride, -self.stride)
+                if (other := place + step) in self._fire_tick
+            ]
+            for place in self._fire_tick
+        }
+        self._fire_ahead: tuple[int, list[int]] = (-1, [])
+        self._blasts_key: object = None
+        self._blasts: dict[Burn, int] = {}
         self._dig_key: object = None
         self._dig_costs: dict[int, int] = {}
 
@@ -45,42 +62,69 @@ class Board:
     def burnt_by(self, tick: int) -> int:
         return self._burnt[bisect_right(self._ticks, tick)]
 
+    def fire_tick(self, cell: int) -> int:
+        return self._fire_tick[cell.bit_length()]
+
+    def fire_ahead(self, now: int) -> list[int]:
+        """`burnt_by` for each tick from `now` to the horizon."""
+        then, known = self._fire_ahead
+        known = known[now - then :] if then <= now else []
+        known += map(self.burnt_by, range(now + len(known), now + self.horizon + 1))
+        self._fire_ahead = now, known
+        return known[:]
+
     def around(self, cells: int) -> int:
         return (cells << 1 | cells >> 1 | cells << self.stride | cells >> self.stride) & self.everywhere
 
     def rings(self, start: int, floor: int) -> Iterator[int]:
         """`start`, and then the cells of `floor` by their distance from it."""
+        stride = self.stride
+        floor &= self.everywhere & ~start
         while start:
             yield start
-            floor &= ~start
-            start = self.around(start) & floor
+            start = (start << 1 | start >> 1 | start << stride | start >> stride) & floor
+            floor ^= start
 
     def rays(self, cell: int, diameter: int, obstacles: int) -> int:
         """The cells that a bomb strikes, with the obstacles that stop it."""
-        struck = cell
-        for up, down in ((1, 0), (0, 1), (self.stride, 0), (0, self.stride)):
-            tip = cell
-            for _ in range(diameter // 2):
-                tip = tip << up >> down & self.everywhere
-                struck |= tip
-                if not tip or tip & obstacles:
+        struck, clear, reach = cell, self.everywhere & ~obstacles, range(diameter // 2)
+        for step in (1, self.stride):
+            up = down = cell
+            for _ in reach:
+                up, down = up << step, down >> step
+                struck |= up | down
+                up, down = up & clear, down & clear
+                if not up | down:
                     break
-        return struck
+        return struck & self.everywhere
 
-    def dig_costs(self, hp: dict[int, int], walls: int) -> dict[int, int]:
-        """For each cell, the cost of clearing it and a way from it to the last cell to burn."""
-        if self._dig_key != (hp, walls):
-            costs: dict[int, int] = {}
-            queue, seen = [(0, self.last_cell)], self.last_cell
+    def blasts(self, state: Any) -> dict[Burn, int]:
+        """The cells of each coming burn by a bomb or a blast."""
+        cells: dict[Burn, int] = {}
+        for (x, y), burns in blast_burns(state, self.settings).items():
+            for burn in burns:
+                cells[burn] = cells.get(burn, 0) | 1 << x + y * self.stride
+        return cells
+
+    def standing_blasts(self, state: Any, key: object) -> dict[Burn, int]:
+        """`blasts`, taken from an earlier tick for as long as `key` stays the same."""
+        if key != self._blasts_key:
+            self._blasts_key, self._blasts = key, self.blasts(state)
+        return self._blasts
+
+    def dig_costs(self, clearing: dict[int, int]) -> dict[int, int]:
+        """By place, the cost of clearing a cell and a way from it to the last cell to burn."""
+        if self._dig_key != clearing:
+            last, neighbours = self.last_cell.bit_length(), self._neighbours
+            costs, queue = {last: 0}, [last]
+            span = self.everywhere.bit_length() + 1  # The queue packs a cost and a place into one number.
             while queue:
-                cost, cell = heappop(queue)
-                costs[cell] = cost
-                fresh = self.around(cell) & ~seen
-                seen |= fresh
-                for other in each_cell(fresh):
-                    clearing = STEPS_PER_WALL if other & walls else STEPS_PER_HIT * hp.get(other, 0)
-                    heappush(queue, (cost + 1 + clearing, other))
-            self._dig_key, self._dig_costs = (hp, walls), costs
+                cost, place = divmod(heappop(queue), span)
+                for other in neighbours[place]:
+                    if other not in costs:
+                        costs[other] = total = cost + 1 + clearing.get(other, 0)
+                        heappush(queue, total * span + other)
+            self._dig_key, self._dig_costs = clearing, costs
         return self._dig_costs
 
 
@@ -94,17 +138,12 @@ class Hazard:
         """The cells that burn in that tick or any after it."""
 
     @classmethod
-    def forecast(cls, board: Board, state: Any, explosive: bool = True) -> "Hazard":
+    def forecast(cls, board: Board, state: Any, blasts: dict[Burn, int] | None = None) -> "Hazard":
         now = state["tick"] + 1
-        burning = [board.burnt_by(now + ahead) for ahead in range(board.horizon + 1)]
-        if explosive:
-            cells_by_burn: dict[tuple[int, float], int] = {}
-            for tile, burns in blast_burns(state, board.settings).items():
-                for burn in burns:
-                    cells_by_burn[burn] = cells_by_burn.get(burn, 0) | board.cell(*tile)
-            for (first, last), cells in cells_by_burn.items():
-                for ahead in range(first - now, int(min(last - now, board.horizon)) + 1):
-                    burning[ahead] |= cells
+        burning = board.fire_ahead(now)
+        for (first, last), cells in (board.blasts(state) if blasts is None else blasts).items():
+            for ahead in range(max(first - now, 0), int(min(last - now, board.horizon)) + 1):
+                burning[ahead] |= cells
         return cls(board, burning)
 
     def plus(self, cells: int, first: int) -> "Hazard":
@@ -147,40 +186,51 @@ class Survey:
     def __init__(self, board: Board, state: Any, agent_id: str) -> None:
         self.board, self.state, self.agent_id = board, state, agent_id
         self.tick: int = state["tick"]
-        self.hp: dict[int, int] = {}
+        self._clearing: dict[int, int] = {}
+        """By place, what it costs to get through a block or a dead unit."""
+        self._dig_costs: dict[int, int] = {}
         self.bombs: dict[int, Any] = {}
-        self.metal = self.pickups = self.flames = self.dead = 0
-        explosive, stride = False, board.stride
+        metal = breakable = flames = self.pickups = dead = 0
+        timed, stride, clearing = [], board.stride, self._clearing
         for entity in state["entities"]:
-            cell, kind = 1 << entity["x"] + entity["y"] * stride, entity["type"]
+            bit, kind = entity["x"] + entity["y"] * stride, entity["type"]
             if kind == "x":
-                self.flames |= cell
-                explosive = explosive or "expires" in entity
+                flames |= 1 << bit
+                if "expires" in entity:
+                    timed.append(entity)
+            elif kind in ("o", "w"):
+                breakable |= 1 << bit
+                clearing[bit + 1] = STEPS_PER_HIT * entity["hp"]
             elif kind == "m":
-                self.metal |= cell
-            elif kind in ("w", "o"):
-                self.hp[cell] = entity["hp"]
+                metal |= 1 << bit
+                clearing[bit + 1] = STEPS_PER_WALL
             elif kind == "b":
-                self.bombs[cell] = entity
-                explosive = True
+                self.bombs[1 << bit] = entity
+                timed.append(entity)
             else:
-                self.pickups |= cell
+                self.pickups |= 1 << bit
+                timed.append(entity)
+        self.breakable, self.flames = breakable, flames
         self.friends: list[Unit] = []
         self.enemies: list[Unit] = []
         for facts in state["unit_state"].values():
             unit = Unit(board, facts, self.tick)
             if unit.hp <= 0:
-                self.dead |= unit.cell
+                dead |= unit.cell
+                clearing[unit.cell.bit_length()] = STEPS_PER_WALL
             else:
                 (self.friends if facts["agent_id"] == agent_id else self.enemies).append(unit)
-        self.breakable = sum(self.hp)
-        self.obstacles = self.metal | self.breakable | sum(self.bombs) | self.pickups
-        units = self.dead | sum(unit.cell for unit in self.friends + self.enemies)
+        self.obstacles = metal | breakable | sum(self.bombs) | self.pickups
+        units = dead | sum(unit.cell for unit in self.friends + self.enemies)
         self.floor = board.everywhere & ~(self.obstacles & ~self.pickups | units)
-        self.hazard = Hazard.forecast(board, state, explosive)
+        # A forecast holds until something with a timer comes or goes, a bomb is spent, or a pickup is reached.
+        key = timed, [unit["inventory"] for unit in state["unit_state"].values()], units & self.pickups
+        self.hazard = Hazard.forecast(board, state, board.standing_blasts(state, key) if timed else {})
 
-    def dig_costs(self) -> dict[int, int]:
-        return self.board.dig_costs(self.hp, self.metal | self.dead)
+    def dig_cost(self, cell: int) -> int:
+        """The cost of clearing the cell, and a way from it to the last cell to burn."""
+        self._dig_costs = self._dig_costs or self.board.dig_costs(self._clearing)
+        return self._dig_costs[cell.bit_length()]
 
     def rays(self, cell: int, diameter: int) -> int:
         return self.board.rays(cell, diameter, self.obstacles)

@@ -39,14 +39,22 @@ def danger_map(state: Json, settings: Json) -> dict[Tile, list[Burn]]:
 
 def fire_ticks(state: Json) -> dict[Tile, int]:
     """The tick at which the ring of fire takes each tile, earliest first. Shared, so read-only."""
+    return _fire_ticks(*_fire_plan(state))
+
+
+def _fire_plan(state: Json) -> tuple[int, int, int, int]:
     world, config = state["world"], state["config"]
-    start, interval = config["game_duration_ticks"], config["fire_spawn_interval_ticks"]
-    return _fire_ticks(world["width"], world["height"], start, interval)
+    return world["width"], world["height"], config["game_duration_ticks"], config["fire_spawn_interval_ticks"]
 
 
 @lru_cache(maxsize=8)
 def _fire_ticks(width: int, height: int, start: int, interval: int) -> dict[Tile, int]:
     return {tile: start + place * interval for place, tile in enumerate(fire_order(width, height))}
+
+
+@lru_cache(maxsize=8)
+def _tiles_by_fire_tick(*plan: int) -> dict[int, Tile]:
+    return {tick: tile for tile, tick in _fire_ticks(*plan).items()}
 
 
 def blast_burns(state: Json, settings: Json) -> dict[Tile, list[Burn]]:
@@ -87,7 +95,7 @@ class _Forecast:
 
     def run(self) -> dict[Tile, list[Burn]]:
         ticks = range(self.tick + 1, self.last_fuse + 1)
-        catching = {tick: tile for tile, tick in self.board.items() if ticks.start <= tick < ticks.stop}
+        catching = _tiles_by_fire_tick(*_fire_plan(self.state))
         for self.tick in ticks:
             if self.tick in catching:
                 self._clear(catching[self.tick])

@@ -98,7 +98,7 @@ class Bomberman(Game[BombermanOptions]):
         return [] if self._is_over() else self._present[:]
 
     def _is_over(self) -> bool:
-        return 0 in self._world.living.values() or self._world.tick == self.options.max_turns
+        return self._world.decided or self._world.tick == self.options.max_turns
 
     def observe(self, seat: int) -> Json:
         if self._observation is None:

@@ -40,7 +40,9 @@ class World:
             for unit_id, unit in self.units.items()
         }
         self.unit_at = {cell: unit_id for unit_id, cell in self.cell_of.items()}
-        self.living = dict.fromkeys(AGENT_IDS, 0)
+        self.decided = False
+        """Whether an agent has lost its last unit. On a map, each has one."""
+        self._living = dict.fromkeys(AGENT_IDS, 0)
         self._bombs_placed = dict.fromkeys(AGENT_IDS, 0)
         self._expiring: dict[int, list[tuple[int, Entity]]] = {}
         """By tick, oldest first. It still lists entities that have gone early."""
@@ -51,7 +53,7 @@ class World:
         self._fire_order = tables.fire_order(width, height)
         self._offsets = {move: dx + dy * width for move, (dx, dy) in tables.STEPS.items()}
         for unit in start.units:
-            self.living[unit["agent_id"]] += unit["hp"] > 0
+            self._living[unit["agent_id"]] += unit["hp"] > 0
         for entity in start.entities:
             self._put(entity["x"] + entity["y"] * width, entity)
 
@@ -61,7 +63,7 @@ class World:
         twin.entities = self.entities.copy()
         twin.cell_of = self.cell_of.copy()
         twin.unit_at = self.unit_at.copy()
-        twin.living = self.living.copy()
+        twin._living = self._living.copy()
         twin._bombs_placed = self._bombs_placed.copy()
         twin._expiring = {tick: listed[:] for tick, listed in self._expiring.items()}
         twin._dice = self._dice.copy()
@@ -236,7 +238,8 @@ class World:
             until = self.tick + self._options.invulnerability_ticks
             self.units[unit_id] = {**unit, "hp": unit["hp"] - 1, "invulnerable": until}
             if unit["hp"] == 1:
-                self.living[unit["agent_id"]] -= 1
+                self._living[unit["agent_id"]] -= 1
+                self.decided = 0 in self._living.values()
 
     def _create_pickup(self, cell: int) -> None:
         options = self._options

@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 from importlib import import_module
+from math import inf
+from random import Random
 
 import pytest
 
@@ -11,8 +13,9 @@ from arena.bots.bomberman import BOTS, champion
 from arena.bots.bomberman.bomber import Bomber
 from arena.bots.bomberman.champion import Champion
 from arena.bots.bomberman.random_bot import RandomBot
+from arena.bots.bomberman.survey import STEPS_PER_HIT, STEPS_PER_WALL, Board, Survey
 from arena.bots.bomberman.wanderer import Wanderer
-from arena.games.bomberman import Bomberman
+from arena.games.bomberman import Bomberman, danger_map, surrounding_tiles
 
 SMALL = {"map_width": 9, "map_height": 9, "game_duration_ticks": 60}
 BLOCKS = {"#": {"type": "m"}, "w": {"type": "w", "hp": 1}, "+": {"type": "bp", "hp": 1, "expires": 50}}
@@ -89,6 +92,39 @@ def test_bots_repeat_for_a_seed_on_an_oblong_board(kind):
     options = {"map_width": 8, "map_height": 5, "game_duration_ticks": 40, "units_per_agent": 2}
     first, second = (play(Bomberman.create(seed=3, **options), kind, kind) for _ in "12")
     assert first.integer_state() == second.integer_state()
+
+
+def plain_dig_costs(state, tiles, last):
+    clearing = {
+        (e["x"], e["y"]): STEPS_PER_HIT * e["hp"] for e in state["entities"] if e["type"] in ("w", "o")
+    }
+    walls = [(e["x"], e["y"]) for e in state["entities"] if e["type"] == "m"]
+    walls += [tuple(unit["coordinates"]) for unit in state["unit_state"].values() if unit["hp"] <= 0]
+    clearing |= dict.fromkeys(walls, STEPS_PER_WALL)
+    costs, before = dict.fromkeys(tiles, inf) | {last: 0}, None
+    while costs != before:
+        before = dict(costs)
+        for tile in tiles - {last}:
+            costs[tile] = 1 + clearing.get(tile, 0) + min(map(costs.get, surrounding_tiles(state, tile)))
+    return costs
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_what_a_survey_keeps_from_earlier_ticks_is_still_true(seed):
+    options = {"map_width": 7, "map_height": 5, "game_duration_ticks": 20, "bomb_duration_ticks": 12}
+    options |= {"initial_hp": 9, "initial_blast_diameter": 5, "entity_spawn_probability_per_tick": 0.1}
+    game, rng = Bomberman.create(seed=seed, ore_block_frequency=0.15, **options), Random(seed)
+    board = Board(game.observe(0), settings := game.setup(0)["settings"])
+    while game.to_move():
+        view = Survey(board, state := game.observe(0), "a")
+        danger = danger_map(state, settings)
+        for tick, burning in enumerate(view.hazard.burning, state["tick"] + 1):
+            tiles = [tile for tile, burns in danger.items() if any(a <= tick <= b for a, b in burns)]
+            assert burning == sum(board.cell(*tile) for tile in tiles)
+        if game.turn % 10 == 0:
+            costs = {tile: view.dig_cost(board.cell(*tile)) for tile in danger}
+            assert costs == plain_dig_costs(state, danger.keys(), board.tile(board.last_cell))
+        game.step({seat: game.sample_action(seat, rng) for seat in (0, 1)})
 
 
 def test_random_tries_every_action():

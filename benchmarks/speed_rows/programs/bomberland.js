@@ -3,7 +3,6 @@
 const fs = require("fs");
 const path = require("path");
 
-console.warn = () => {}; // Its schema library warns of an option while it loads.
 const { createGameFromState } = require(path.join(process.argv[2], "dist/Game/Game/createGameFromState"));
 const { Telemetry } = require(path.join(process.argv[2], "dist/Services/Telemetry"));
 
