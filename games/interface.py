@@ -7,6 +7,7 @@ so that seed, map, options and actions determine a match.
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from random import Random
 from types import MappingProxyType
 from typing import Annotated, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
@@ -168,7 +169,7 @@ class Game(ABC, Generic[OptionsT]):
         preset = given.get("preset", next(iter(cls.presets)))
         if not isinstance(preset, str) or preset not in cls.presets:
             raise GameError(f"unknown preset {preset!r}. Use {' or '.join(cls.presets)}.", option="preset")
-        types = {field.name: field.type for field in msgspec.structs.fields(cls.options_type)}
+        types = _field_types(cls.options_type)
         values = {}
         for name, value in {**cls.preset_defaults(preset, seats), **given, "preset": preset}.items():
             if name not in types:
@@ -285,3 +286,9 @@ class Game(ABC, Generic[OptionsT]):
 def ranks_by(merits: Sequence[Any]) -> list[int]:
     """Ranks for comparable merits, of which the greatest is best."""
     return [1 + sum(other > merit for other in merits) for merit in merits]
+
+
+@cache
+def _field_types(options_type: type[Options]) -> dict[str, Any]:
+    """Resolving the annotations would cost a short match a tenth of its time."""
+    return {field.name: field.type for field in msgspec.structs.fields(options_type)}

@@ -29,7 +29,7 @@ class Stopwatch:
         self, root: int, cpu_before: dict[int, float], began: float, first_gap: float, limit: float
     ) -> None:
         self._root = root
-        self._began = self._last_look = began
+        self.began = self._last_look = began
         self._limit = limit
         self._planned_gap = first_gap
         self._suspended = self._doubtful_sleep = self._unbroken_sleep = 0.0
@@ -78,10 +78,10 @@ class Stopwatch:
 
     def charge(self) -> float:
         """The time used as of the last look."""
-        return min(self._last_look - self._began, self._cpu + self._unseen_cpu + self._extra)
+        return min(self._last_look - self.began, self._cpu + self._unseen_cpu + self._extra)
 
     def expired(self) -> bool:
-        return self.charge() > self._limit or self._last_look - self._began - self._suspended > self.ceiling
+        return self.charge() > self._limit or self._last_look - self.began - self._suspended > self.ceiling
 
     def _sleep_in(self, gap: float, *, ran: bool) -> float:
         """What delays a look delays the bot too, so one that ran in the gap may have only just fallen asleep.
@@ -100,7 +100,7 @@ class Stopwatch:
         before, seen = self._cpu_before, self._cpu_seen
         for pid in cpu.keys() - before.keys():
             # Quick turns get no look, so a process that is new to us may have done its work in those.
-            newborn = proctree.may_be_younger(pid, than=self._began)
+            newborn = proctree.may_be_younger(pid, than=self.began)
             before[pid] = max(0.0, cpu[pid] - gap) if newborn else cpu[pid]
         seen.update(cpu)
         self._cpu = sum(seen[pid] - before[pid] for pid in seen)

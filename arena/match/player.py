@@ -1,5 +1,6 @@
 """One seat of one match: it speaks the protocol to a process, and keeps that seat's clock and fault."""
 
+from math import floor
 from time import monotonic
 from typing import Any, Protocol
 
@@ -39,7 +40,7 @@ class Player:
         self._reusable = False
         self._turn_ms = seat.limits.turn_ms
         self._allowance = seat.limits.turn_ms / 1000
-        self._bank = seat.limits.bank_ms / 1000
+        self._set_bank(seat.limits.bank_ms / 1000)
         self._turns, self._total_time, self._max_time = 0, 0.0, 0.0
         self._debug_bytes = self._excess_bytes = 0
         self._sent = b""
@@ -83,35 +84,37 @@ class Player:
 
     def move(self, game: Position, actions: dict[int, Any], chunk: Chunk) -> None:
         """Ask for this seat's action and put it into `actions`, or else fail."""
-        assert self._process
-        index, turn, bank_ms = self.index, game.turn + 1, int(self._bank * 1000 + 1e-6)
-        self._sent = protocol.turn_line(turn, self._turn_ms, bank_ms, game.observe(index))
-        began = monotonic()
+        process, index, turn, bank_ms = self._process, self.index, game.turn + 1, self._bank_ms
+        assert process
+        line = self._sent = protocol.turn_line(turn, self._turn_ms, bank_ms, game.observe(index))
         try:
-            answer, used = self._process.ask(self._sent, protocol.ANSWER, self._allowance, self._bank)
+            answer, used = process.ask(line, protocol.ANSWER, self._allowance, self._bank)
             if used > _GROWING_SECONDS:
-                _check_memory(self._process, used)
+                _check_memory(process, used)
             if len(self.output.last_reply) > LARGE_ACTION_BYTES:
                 self._count_excess(answer.action, used)
         except BotError as error:
             # A dead process has no CPU clock, which leaves the wall's.
-            used = error.used or min(monotonic() - began, self._allowance + self._bank)
+            used = error.used or min(monotonic() - process.asked_at, self._allowance + self._bank)
             self.fail(turn, error.status, str(error))
         else:
-            if answer.turn != turn and answer.turn is not None:
-                wrong = f"replied for turn {answer.turn!s:.20}. Send exactly one reply to each turn."
-                self.fail(turn, "protocol", wrong)
-            else:
+            if answer.turn is None or answer.turn == turn:
                 actions[index] = answer.action
                 if answer.debug:
                     self._keep_debug(answer, turn, chunk)
-        chunk.clocks.append((turn, index, int(used * 1e6), bank_ms))
+            else:
+                wrong = f"replied for turn {answer.turn!s:.20}. Send exactly one reply to each turn."
+                self.fail(turn, "protocol", wrong)
+        chunk.clocks.append((turn, index, floor(used * 1e6), bank_ms))
         self._turns += 1
         self._total_time += used
         if used > self._max_time:
             self._max_time = used
         if used > self._allowance:
-            self._bank = max(0.0, self._bank - (used - self._allowance))
+            self._set_bank(max(0.0, self._bank - (used - self._allowance)))
+
+    def _set_bank(self, seconds: float) -> None:
+        self._bank, self._bank_ms = seconds, int(seconds * 1000 + 1e-6)
 
     def _count_excess(self, action: Json, used: float) -> None:
         self._excess_bytes += max(0, (size := protocol.json_size(action)) - LARGE_ACTION_BYTES)

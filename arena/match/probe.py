@@ -274,7 +274,7 @@ class _Subject(Player):
         for agreed, asked in enumerate(first.exchanges[:turns]):
             if self.fault or (turns is None and self._sampled()):
                 return agreed
-            self._bank = asked.bank
+            self._set_bank(asked.bank)
             self._ask(asked, {}, Chunk())
             if self.fault or not _alike(asked.choice, self._sitting.exchanges[-1].choice):
                 return agreed

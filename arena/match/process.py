@@ -1,6 +1,7 @@
 """One bot's process: its pipes, and the wait for a reply under the clock."""
 
 import fcntl
+import math
 import os
 import select
 import signal
@@ -78,9 +79,12 @@ class BotProcess:
         self._poll.register(self._stdout, select.POLLIN)
         self._poll.register(self._stderr, select.POLLIN)
         self._open = {self._stdout, self._stderr}
+        self._only_stdout = [(self._stdout, select.POLLIN)]
+        self._planned_for: float | None = None
         self._unsent = b""
         self._watched = [child.pid] if proctree.CAN_WATCH else []
         self.pid = child.pid
+        self.asked_at = 0.0
         self.memory = MemoryGauge(child.pid)
         self.output = BotOutput()
 
@@ -88,19 +92,36 @@ class BotProcess:
         self, line: bytes, awaited: Awaited[ReplyT], allowance: float, bank: float
     ) -> tuple[ReplyT, float]:
         """Send a line, and return the reply with the seconds that it cost. Raises `BotError`."""
-        gap, by_wall = look_gap(allowance), allowance * self.wall_share
+        if allowance != self._planned_for:
+            self._plan_first_look(allowance)
         cpu_before = proctree.cpu_times(self._watched)
-        began = monotonic()
+        began = self.asked_at = monotonic()
         self.send(line)
-        reply = self._exchange(self._poll.poll(gap * 1000), awaited)
+        events = self._poll.poll(self._gap_ms)
+        if events == self._only_stdout and not self._unsent and (data := os.read(self._stdout, _READ_BYTES)):
+            reply = self.output.find_reply(data, awaited)
+        else:
+            reply = self._exchange(events, awaited)
         used = monotonic() - began
-        if reply is not None and used <= by_wall:
+        if reply is not None and used <= self._by_wall:
             return reply, used
-        watch = Stopwatch(self.pid, cpu_before, began, gap, allowance + bank)
+        watch = Stopwatch(self.pid, cpu_before, began, self._gap, allowance + bank)
+        self._planned_for = None
+        return self._time_slow_reply(watch, reply, awaited, allowance, bank)
+
+    def _plan_first_look(self, allowance: float) -> None:
+        """It serves until a reply is slow enough to meet it."""
+        self._planned_for, self._by_wall = allowance, allowance * self.wall_share
+        self._gap = look_gap(allowance)
+        self._gap_ms = math.ceil(self._gap * 1000)
+
+    def _time_slow_reply(
+        self, watch: Stopwatch, reply: ReplyT | None, awaited: Awaited[ReplyT], allowance: float, bank: float
+    ) -> tuple[ReplyT, float]:
         if reply is None:
             reply = self._wait(watch, awaited, allowance)
-            used = monotonic() - began
-        if reply is None or used > by_wall:
+        used = monotonic() - watch.began
+        if reply is None or used > self._by_wall:
             watch.look()
             used = watch.charge()
         self._watched = watch.pids
@@ -181,10 +202,13 @@ class BotProcess:
 
     def send(self, line: bytes) -> None:
         """Write what fits now; the rest follows while we wait."""
-        waiting = bool(self._unsent)
-        data = self._unsent + line if waiting else line
+        waiting = self._unsent
+        data = waiting + line if waiting else line
         try:
-            self._unsent = data[os.write(self._stdin, data) :]
+            written = os.write(self._stdin, data)
+            if written == len(data) and not waiting:
+                return
+            self._unsent = data[written:]
         except BlockingIOError:
             self._unsent = data
         except BrokenPipeError:

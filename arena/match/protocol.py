@@ -45,6 +45,9 @@ class _Turn(Struct, tag_field="type", tag="turn"):
     observation: Any
 
 
+_last_turn = _Turn(0, 0, 0, object()), b""
+
+
 def start_line(
     game: str, seat: int, seats: int, match_seed: int, params: Json, limits: Limits, setup: Json
 ) -> bytes:
@@ -63,7 +66,18 @@ def start_line(
 
 
 def turn_line(turn: int, turn_ms: int, bank_ms: int, observation: Json) -> bytes:
-    return _encode(_Turn(turn, turn_ms, bank_ms, observation)) + b"\n"
+    """Where seats share an observation, they mostly get the same line, which is then encoded once."""
+    global _last_turn
+    last, line = _last_turn
+    if (
+        observation is not last.observation
+        or turn != last.turn
+        or bank_ms != last.bank_ms
+        or turn_ms != last.turn_ms
+    ):
+        line = _encode(message := _Turn(turn, turn_ms, bank_ms, observation)) + b"\n"
+        _last_turn = message, line
+    return line
 
 
 def end_line(result: Result, observation: Json) -> bytes:

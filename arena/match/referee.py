@@ -82,7 +82,7 @@ class Referee:
         game, players, recorder = self._game, self._players, self._recorder
         present = game.seats
         while movers := to_move():
-            if len(playing := game.playing()) < present:
+            if len(movers) < present and len(playing := game.playing()) < present:
                 present = len(playing)
                 result = self._standing()
                 for player in players:

@@ -118,7 +118,7 @@ class _FullBank(Player):
     """Has its whole bank in every turn, so that what it is told never depends on timing."""
 
     def move(self, game: Position, actions: dict[int, Any], chunk: Chunk) -> None:
-        self._bank = self._seat.limits.bank_ms / 1000
+        self._set_bank(self._seat.limits.bank_ms / 1000)
         super().move(game, actions, chunk)
 
 

@@ -32,13 +32,13 @@ class _UnclockedProcess(BotProcess):
     def ask(
         self, line: bytes, awaited: Awaited[ReplyT], allowance: float, bank: float
     ) -> tuple[ReplyT, float]:
-        began, reply = monotonic(), None
+        self.asked_at, reply = monotonic(), None
         self.send(line)
         while reply is None and self._stdout in self._open and self._child.poll() is None:
             reply = self._exchange(self._poll.poll(LOG_GAP * 1000), awaited)
             for process in self._everyone:
                 process.read_log()
-        return reply or self._last_reply(awaited), monotonic() - began
+        return reply or self._last_reply(awaited), monotonic() - self.asked_at
 
 
 class UnclockedPlayer(Player):

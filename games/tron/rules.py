@@ -53,6 +53,9 @@ class Tron(Game[TronOptions]):
         self._living = list(range(seats))
         self._exits: list[list[int]] = []
         """The seats that are out, earliest first, in groups that left together."""
+        self._heads: list[list[int] | None] = [[*start] for start in self._map.starts]
+        self._view: Json = None
+        """All seats see the same, so they share one observation until the position changes."""
 
     @classmethod
     def tidy_map(cls, map_text: str) -> str:
@@ -77,52 +80,65 @@ class Tron(Game[TronOptions]):
     def to_move(self) -> list[int]:
         if len(self._living) < 2 or self.turn == self.options.max_turns:
             return []
-        return self._living[:]
+        return self._living.copy()
 
     def observe(self, seat: int) -> Json:
-        heads: list[list[int] | None] = [None] * self.seats
-        for living in self._living:
-            heads[living] = [*self._trails[living][-1]]
-        return {"board": self._rows[:], "heads": heads}
+        if self._view is None:
+            self._view = {"board": self._rows.copy(), "heads": self._heads.copy()}
+        return self._view
 
     def _step(self, actions: Mapping[int, Json], dropped: Collection[int]) -> dict[int, str]:
-        forfeits = {}
-        targets: dict[int, Cell] = {}
+        self._view = None
+        rows, trails = self._rows, self._trails
+        forfeits: dict[int, str] = {}
+        entering: dict[Cell, int] = {}
+        crashed: list[int] = []
+        # Every move is judged against the board as it stood before the turn.
         for seat in self._living:
-            if seat in dropped:
-                continue
             action = actions.get(seat)
-            if isinstance(action, str) and action in _STEPS:
-                (x, y), (dx, dy) = self._trails[seat][-1], _STEPS[action]
-                targets[seat] = (x + dx, y + dy)
+            if seat in dropped:
+                crashed.append(seat)
+            elif isinstance(action, str) and action in _STEPS:
+                (x, y), (dx, dy) = trails[seat][-1], _STEPS[action]
+                target = x, y = x + dx, y + dy
+                if target in entering:
+                    crashed += seat, entering[target]
+                elif self._is_floor(x, y) or self._jar_spares(seat, target, actions, dropped):
+                    entering[target] = seat
+                else:
+                    crashed.append(seat)
             else:
                 forfeits[seat] = f'{_brief(action)} is not a move. Answer "N", "E", "S" or "W".'
+                crashed.append(seat)
 
-        # Every move is judged against the board as it stood before the turn.
-        entered = [target for target in targets.values() if self._is_floor(*target)]
-        survivors = [seat for seat, target in targets.items() if entered.count(target) == 1]
-        if self.options.jar_seat_bias and self._jar_spares_seat_0(targets):
-            survivors.insert(0, 0)
-
-        rows = self._rows
-        for x, y in entered:
-            rows[y] = f"{rows[y][:x]}{WALL}{rows[y][x + 1 :]}"
-        for seat in survivors:
-            self._trails[seat].append(targets[seat])
-        if len(survivors) < len(self._living):
-            self._drop([seat for seat in self._living if seat not in survivors])
+        for target, seat in entering.items():
+            x, y = target
+            row = rows[y]
+            rows[y] = f"{row[:x]}{WALL}{row[x + 1 :]}"
+            if seat not in crashed:
+                trails[seat].append(target)
+                self._heads[seat] = [x, y]
+        if crashed:
+            self._drop(sorted(set(crashed)))
         return forfeits
 
     def _is_floor(self, x: int, y: int) -> bool:
         return 0 <= x < self._width and 0 <= y < self._height and self._rows[y][x] == FLOOR
 
-    def _jar_spares_seat_0(self, targets: Mapping[int, Cell]) -> bool:
+    def _jar_spares(
+        self, seat: int, target: Cell, actions: Mapping[int, Json], dropped: Collection[int]
+    ) -> bool:
         """The contest's referee moved seat 0 first, and walled any cell but a start only once it was left."""
-        return self.turn > 1 and 1 in targets and targets.get(0) == self._trails[1][-1]
+        if not self.options.jar_seat_bias or seat != 0 or self.turn == 1 or target != self._trails[1][-1]:
+            return False
+        return 1 not in dropped and isinstance(move := actions.get(1), str) and move in _STEPS
 
     def _drop(self, seats: list[int]) -> None:
         self._exits.append(seats)
         self._living = [seat for seat in self._living if seat not in seats]
+        self._view = None
+        for seat in seats:
+            self._heads[seat] = None
 
     def result(self) -> Result:
         turns_survived = [len(trail) - 1 for trail in self._trails]
@@ -142,6 +158,7 @@ class Tron(Game[TronOptions]):
         twin._rows = self._rows[:]
         twin._trails = [trail[:] for trail in self._trails]
         twin._living = self._living[:]
+        twin._heads = self._heads[:]
         twin._exits = self._exits[:]
         return twin
 
