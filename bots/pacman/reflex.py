@@ -192,12 +192,11 @@ class Reflex(sdk.Bot):
         }
 
     def _defence_goal(self, observation: Any, here: Cell, opponents: list[Opponent]) -> Cell:
-        mine = self.maze.distances(here)
         searched, self.search_goal = self.search_goal, None
         if self.maze.side(here) != self.seat:
-            return min(self.border, key=mine.__getitem__)
+            return min(self.border, key=lambda door: self.maze.distance(door, here))
         if invaders := [opponent.cell for opponent in opponents if opponent.pacman]:
-            return min(invaders, key=mine.__getitem__)
+            return min(invaders, key=lambda invader: self.maze.distance(invader, here))
         raiders = [self.maze.distances(opponent.cell) for opponent in opponents if opponent.raider]
         if not raiders and not self.params["patrol"]:
             return self._wander(here, observation["agents"][observation["agent"]]["direction"])

@@ -1,6 +1,7 @@
 """Paths over a remembered map: three searches from one square, and distances from many."""
 
 from collections.abc import Container, Iterable, Sequence
+from functools import lru_cache
 from heapq import heappop, heappush
 from typing import NamedTuple
 
@@ -42,7 +43,8 @@ def find_path(
         raise ValueError(f"unknown search {search!r}. Use {', '.join(SEARCHES)}.")
     per_step, per_gap = _WEIGHTS[search]
     rows, cols, exits = world.rows, world.cols, world.exits
-    goal_row, goal_col = divmod(goal, cols)
+    row_gaps, col_gaps = _gaps_from(goal // cols, rows), _gaps_from(goal % cols, cols)
+    is_free = None if reservations is None else reservations.is_free
     limit = rows * cols if nodes is None else nodes
     came_from = {start: start}
     steps_to = {start: 0}
@@ -60,17 +62,21 @@ def find_path(
             return Route(_trace(came_from, square), len(expanded))
         steps += 1
         for step in exits[square]:
-            if step in expanded or step in avoid or (step in steps_to and steps_to[step] <= steps):
+            if step in steps_to and (steps_to[step] <= steps or step in expanded):
                 continue
-            if reservations is not None and not reservations.is_free(step, steps):
+            if step in avoid or (is_free and not is_free(step, steps)):
                 continue
             came_from[step], steps_to[step] = square, steps
-            # `World.distance` is written out, because a call would take a third of the search's time.
-            down, right = abs(step // cols - goal_row), abs(step % cols - goal_col)
-            gap = (down if 2 * down < rows else rows - down) + (right if 2 * right < cols else cols - right)
+            gap = row_gaps[step // cols] + col_gaps[step % cols]
             found += 1
             heappush(heap, (per_step * steps + per_gap * gap, per_gap * gap, found, step, gap))
     return Route([], len(expanded))
+
+
+@lru_cache(maxsize=512)
+def _gaps_from(line: int, lines: int) -> tuple[int, ...]:
+    """How far each row, or each column, is from this one."""
+    return tuple([min((other - line) % lines, (line - other) % lines) for other in range(lines)])
 
 
 def _trace(came_from: dict[int, int], end: int) -> list[int]:

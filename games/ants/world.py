@@ -1,8 +1,9 @@
 """What one seat knows of the board: the geometry of the torus, and what it has seen through the fog."""
 
+from functools import lru_cache
 from math import isqrt
 
-from arena.games.ants.rules import MOVES
+from arena.games.ants.torus import torus_of
 from arena.games.interface import Json
 
 __all__ = ["World"]
@@ -34,13 +35,14 @@ class World:
         self.enemy_hills: dict[int, int] = {}
         self.last_seen = [0] * (self.rows * self.cols)
         """By square, the `turn` in which it was last in sight, or 0."""
-        self.exits = [
-            tuple(dict.fromkeys(self.neighbours(square).values())) for square in range(len(self.last_seen))
-        ]
+        self._steps = torus_of(self.rows, self.cols).steps
+        self.exits: list[tuple[int, ...]] = list(zip(*self._steps.values(), strict=True))
         """By square, the neighbours that are not known to be water."""
+        if min(self.rows, self.cols) <= 2:  # Two directions can lead to one square.
+            self.exits = [tuple(dict.fromkeys(exits)) for exits in self.exits]
         self._discs: dict[tuple[int, int], tuple[int, ...]] = {}
         self._disc_squares = 0
-        self._sight = [self._runs(col, self.viewradius2) for col in range(self.cols)]
+        self._sight = [_runs(self.rows, self.cols, col, self.viewradius2) for col in range(self.cols)]
 
     def update(self, observation: Json) -> None:
         """Take in a turn's observation."""
@@ -52,10 +54,11 @@ class World:
         self.ants = {square for square, owner in ants.items() if owner == 0}
         self.enemies = {square: owner for square, owner in ants.items() if owner != 0}
         self._look()
-        self.food = {square for square in self.food if not self.in_sight(square)}
+        last_seen, turn = self.last_seen, self.turn
+        self.food = {square for square in self.food if last_seen[square] != turn}
         self.food.update(row * cols + col for row, col in observation["food"])
         known = dict.fromkeys(self.hills, 0) | self.enemy_hills
-        hills = {square: owner for square, owner in known.items() if not self.in_sight(square)}
+        hills = {square: owner for square, owner in known.items() if last_seen[square] != turn}
         hills.update((row * cols + col, owner) for row, col, owner in observation["hills"])
         self.hills = {square for square, owner in hills.items() if owner == 0}
         self.enemy_hills = {square: owner for square, owner in hills.items() if owner != 0}
@@ -72,8 +75,7 @@ class World:
 
     def neighbours(self, square: int) -> dict[str, int]:
         """The square in each direction, water or not."""
-        row, col = divmod(square, self.cols)
-        return {move: self.square(row + down, col + right) for move, (down, right) in MOVES.items()}
+        return {move: targets[square] for move, targets in self._steps.items()}
 
     def steps(self, square: int) -> list[int]:
         """The neighbours that an ant can enter this turn: neither water nor food."""
@@ -95,47 +97,36 @@ class World:
             if self._disc_squares > _CACHED_SQUARES:
                 self._discs.clear()
                 self._disc_squares = 0
-            row, col = divmod(square, self.cols)
-            disc = self._discs[square, radius2] = tuple(
-                (row + down) % self.rows * self.cols + at
-                for down, start, stop in self._runs(col, radius2)
-                for at in range(start, stop)
-            )
+            rows, cols = self.rows, self.cols
+            row, col = divmod(square, cols)
+            squares: list[int] = []
+            for down, start, stop in _runs(rows, cols, col, radius2):
+                first = (row + down) % rows * cols
+                squares += range(first + start, first + stop)
+            disc = self._discs[square, radius2] = tuple(squares)
             self._disc_squares += len(disc)
         return disc
 
     def direction(self, square: int, neighbour: int) -> str:
-        for move, reached in self.neighbours(square).items():
-            if reached == neighbour:
+        for move, targets in self._steps.items():
+            if targets[square] == neighbour:
                 return move
         raise ValueError(f"{self.row_col(neighbour)} is not one step from {self.row_col(square)}.")
 
     def order(self, square: int, neighbour: int) -> list[int | str]:
         """The order that moves the ant on `square` to `neighbour`."""
-        return [*self.row_col(square), self.direction(square, neighbour)]
+        return [square // self.cols, square % self.cols, self.direction(square, neighbour)]
 
     def _gaps(self, one: int, other: int) -> tuple[int, int]:
         rows, cols = self.rows, self.cols
         down, right = abs(one // cols - other // cols), abs(one % cols - other % cols)
-        return min(down, rows - down), min(right, cols - right)
+        return down if 2 * down < rows else rows - down, right if 2 * right < cols else cols - right
 
     def _flood(self, square: int) -> None:
         self.water.add(square)
-        for shore in self.neighbours(square).values():
-            self.exits[shore] = tuple(step for step in self.exits[shore] if step != square)
-
-    def _runs(self, col: int, radius2: int) -> list[tuple[int, int, int]]:
-        """A disc around a column as (row offset, first column, column after the last), without overlap."""
-        rows, cols, reach = self.rows, self.cols, isqrt(radius2)
-        runs = []
-        for down in range(-min(reach, (rows - 1) // 2), min(reach, rows // 2) + 1):
-            half = isqrt(radius2 - down * down)
-            start = (col - half) % cols
-            stop = start + min(2 * half + 1, cols)
-            runs.append((down, start, min(stop, cols)))
-            if stop > cols:
-                runs.append((down, 0, stop - cols))
-        return runs
+        for targets in self._steps.values():
+            exits = self.exits[shore := targets[square]]
+            self.exits[shore] = tuple([step for step in exits if step != square])
 
     def _look(self) -> None:
         # Stamping whole runs is many times faster than stamping squares.
@@ -146,3 +137,18 @@ class World:
             for down, start, stop in self._sight[col]:
                 first = (row + down) % rows * cols
                 last_seen[first + start : first + stop] = stamps[stop - start]
+
+
+@lru_cache(maxsize=4096)
+def _runs(rows: int, cols: int, col: int, radius2: int) -> tuple[tuple[int, int, int], ...]:
+    """A disc around a column as (row offset, first column, column after the last), without overlap."""
+    reach = isqrt(radius2)
+    runs = []
+    for down in range(-min(reach, (rows - 1) // 2), min(reach, rows // 2) + 1):
+        half = isqrt(radius2 - down * down)
+        start = (col - half) % cols
+        stop = start + min(2 * half + 1, cols)
+        runs.append((down, start, min(stop, cols)))
+        if stop > cols:
+            runs.append((down, 0, stop - cols))
+    return tuple(runs)

@@ -27,15 +27,19 @@ class Maze:
             for x, y in self.cells
         }
         """For each cell, its legal actions and where they lead. `Stop` is one of them."""
-        self._neighbours = {
-            cell: [there for there in moves.values() if there != cell] for cell, moves in self.moves.items()
-        }
+        # Searches run on the cells' indexes, since a tuple is hashed anew for every look-up.
+        self._indexes = indexes = {cell: index for index, cell in enumerate(self.cells)}
+        self._neighbours = [
+            [indexes[there] for there in moves.values() if there != cell]
+            for cell, moves in self.moves.items()
+        ]
         self._distances: dict[Cell, dict[Cell, int]] = {}
         self._half = self.width // 2
 
     def distance(self, a: Cell, b: Cell) -> int:
         """The steps of the shortest walk. Where there is none, the number of cells, which no walk reaches."""
-        return self.distances(a)[b]
+        known = self._distances
+        return known[a][b] if a in known else known[b][a] if b in known else self.distances(a)[b]
 
     def distances(self, cell: Cell) -> Mapping[Cell, int]:
         """The `distance` from this cell to every cell. It is worked out when first asked for, and kept."""
@@ -55,13 +59,13 @@ class Maze:
 
     def _search(self, start: Cell) -> dict[Cell, int]:
         neighbours, unreached = self._neighbours, len(self.cells)
-        found = dict.fromkeys(self.cells, unreached)
-        found[start] = 0
-        queue = [start]
-        for cell in queue:
-            steps = found[cell] + 1
-            for there in neighbours[cell]:
+        queue = [self._indexes[start]]
+        found = [unreached] * unreached
+        found[queue[0]] = 0
+        for index in queue:
+            steps = found[index] + 1
+            for there in neighbours[index]:
                 if found[there] == unreached:
                     found[there] = steps
                     queue.append(there)
-        return found
+        return dict(zip(self.cells, found, strict=True))

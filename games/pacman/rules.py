@@ -79,7 +79,7 @@ class Pacman(Game[PacmanOptions]):
         self._score = 0
         self._reason = IN_PROGRESS
         # What bots see is kept ready, and replaced when it changes, so observations and clones can share it.
-        self._set_food(layout.food)
+        self._food, self._food_view = layout.food, layout.pairs(layout.food)
         self._set_capsules(layout.capsules)
         self._places: list[Cell] = [(0, 0)] * 4
         self._views: list[Json] = [None] * 4
