@@ -9,6 +9,7 @@ import subprocess
 import termios
 from contextlib import suppress
 from time import monotonic, thread_time
+from typing import TypeAlias
 
 from arena.match import machine, proctree
 from arena.match.clock import Stopwatch, look_gap
@@ -24,6 +25,9 @@ GRACE = 0.3
 
 _READ_BYTES = 1 << 16
 _PIPE_READS = 17  # enough to empty the largest pipe, yet an endless writer cannot hold us
+
+_FirstLook: TypeAlias = tuple[float, int, float]
+"""The wait for it in seconds and in milliseconds, and the seconds up to which the wall clock decides."""
 
 
 class BotError(Exception):
@@ -80,7 +84,7 @@ class BotProcess:
         self._poll.register(self._stderr, select.POLLIN)
         self._open = {self._stdout, self._stderr}
         self._only_stdout = [(self._stdout, select.POLLIN)]
-        self._planned_for: float | None = None
+        self._first_looks: dict[float, _FirstLook] = {}  # by allowance
         self._unsent = b""
         self._watched = [child.pid] if proctree.CAN_WATCH else []
         self.pid = child.pid
@@ -92,28 +96,27 @@ class BotProcess:
         self, line: bytes, awaited: Awaited[ReplyT], allowance: float, bank: float
     ) -> tuple[ReplyT, float]:
         """Send a line, and return the reply with the seconds that it cost. Raises `BotError`."""
-        if allowance != self._planned_for:
-            self._plan_first_look(allowance)
+        gap, gap_ms, by_wall = self._first_looks.get(allowance) or self._plan_first_look(allowance)
         cpu_before = proctree.cpu_times(self._watched)
         began = self.asked_at = monotonic()
         self.send(line)
-        events = self._poll.poll(self._gap_ms)
+        events = self._poll.poll(gap_ms)
         if events == self._only_stdout and not self._unsent and (data := os.read(self._stdout, _READ_BYTES)):
             reply = self.output.find_reply(data, awaited)
         else:
             reply = self._exchange(events, awaited)
         used = monotonic() - began
-        if reply is not None and used <= self._by_wall:
+        if reply is not None and used <= by_wall:
             return reply, used
-        watch = Stopwatch(self.pid, cpu_before, began, self._gap, allowance + bank)
-        self._planned_for = None
+        watch = Stopwatch(self.pid, cpu_before, began, gap, allowance + bank)
+        self._first_looks.clear()
         return self._time_slow_reply(watch, reply, awaited, allowance, bank)
 
-    def _plan_first_look(self, allowance: float) -> None:
+    def _plan_first_look(self, allowance: float) -> _FirstLook:
         """It serves until a reply is slow enough to meet it."""
-        self._planned_for, self._by_wall = allowance, allowance * self.wall_share
-        self._gap = look_gap(allowance)
-        self._gap_ms = math.ceil(self._gap * 1000)
+        gap = look_gap(allowance)
+        plan = self._first_looks[allowance] = gap, math.ceil(gap * 1000), allowance * self.wall_share
+        return plan
 
     def _time_slow_reply(
         self, watch: Stopwatch, reply: ReplyT | None, awaited: Awaited[ReplyT], allowance: float, bank: float
@@ -121,7 +124,7 @@ class BotProcess:
         if reply is None:
             reply = self._wait(watch, awaited, allowance)
         used = monotonic() - watch.began
-        if reply is None or used > self._by_wall:
+        if reply is None or used > allowance * self.wall_share:
             watch.look()
             used = watch.charge()
         self._watched = watch.pids

@@ -21,6 +21,8 @@ from arena.registry import game_class
 
 FORMAT = 1
 _CHUNK_BYTES = 64 << 10  # of the bots' replies
+_GZIP_HEADER = 16
+_LEAST_WINDOW_BITS = 11
 
 _encode = msgspec.json.Encoder().encode
 
@@ -70,8 +72,7 @@ class Recorder:
         self.early_drops: list[list[int]] = []
         self._pending_bytes = 0
         self._moves = blake2b(digest_size=8)
-        self._compressor = zlib.compressobj(wbits=31)
-        self._parts: list[bytes] = []
+        self._gzip = _Gzip()
         options = msgspec.structs.asdict(game.options)
         seats = [Entrant(seat.bot, seat.version, seat.params, seat.limits) for seat in spec.seats]
         self._write(
@@ -90,8 +91,7 @@ class Recorder:
         """The replay, and a hash of the moves alone."""
         self._flush()
         self._write(Ending(self.early_drops, state_hash(game), logs))
-        replay = b"".join(self._parts) + self._compressor.flush()
-        return replay, hash_number(self.early_drops, self._moves.hexdigest())
+        return self._gzip.finish(), hash_number(self.early_drops, self._moves.hexdigest())
 
     def _flush(self) -> None:
         if self.chunk.actions:
@@ -101,7 +101,33 @@ class Recorder:
         self.chunk, self._pending_bytes = Chunk(), 0
 
     def _write(self, record: Struct) -> None:
-        self._parts.append(self._compressor.compress(_encode(record) + b"\n"))
+        self._gzip.write(_encode(record) + b"\n")
+
+
+class _Gzip:
+    """A short text gets a compressor of its own size, since clearing a whole one costs more than using it."""
+
+    def __init__(self) -> None:
+        self._held = b""
+        self._compressor: zlib._Compress | None = None
+        self._parts: list[bytes] = []
+
+    def write(self, data: bytes) -> None:
+        self._held += data
+        if len(self._held) >= 1 << zlib.MAX_WBITS:
+            self._compress()
+
+    def finish(self) -> bytes:
+        last = self._compress().flush()
+        return b"".join(self._parts) + last
+
+    def _compress(self) -> "zlib._Compress":
+        if not self._compressor:
+            window = min(max(_LEAST_WINDOW_BITS, len(self._held).bit_length()), zlib.MAX_WBITS)
+            self._compressor = zlib.compressobj(wbits=_GZIP_HEADER + window, memLevel=window - 7)
+        self._parts.append(self._compressor.compress(self._held))
+        self._held = b""
+        return self._compressor
 
 
 def state_hash(game: Game[Any]) -> str:

@@ -1,7 +1,7 @@
 """The shell script around bubblewrap, and how it tells the worker of a failure that is not the bot's."""
 
 import os
-from contextlib import suppress
+import select
 
 from arena.errors import ArenaError
 
@@ -25,12 +25,13 @@ class FailureWatch:
 
     def __init__(self) -> None:
         self._pipe, inlet = os.pipe()
-        os.set_blocking(self._pipe, False)
+        self._poll = select.poll()
+        self._poll.register(self._pipe, select.POLLIN)
         os.environ[_VARIABLE] = f"/proc/{os.getpid()}/fd/{inlet}"
 
     def check(self) -> None:
         """Raise if one has failed since the last call. What its bot seemed to do then means nothing."""
-        with suppress(BlockingIOError):
+        if self._poll.poll(0):
             raise ArenaError(
                 f"the sandbox failed: {complaint(os.read(self._pipe, 1 << 16))}. "
                 "Use fewer --workers, or raise this machine's limits."
