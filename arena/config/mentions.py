@@ -12,7 +12,7 @@ JAVASCRIPT = (".js", ".mjs", ".cjs", ".ts")
 _QUOTING = (*JAVASCRIPT, ".rb", ".pl", ".lua", ".c", ".cpp", ".cc", ".h", ".hpp", ".java", ".json", ".toml")
 _UNQUOTED = (".sh", ".yaml", ".yml", ".ini", ".cfg")
 _EXECUTABLE_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
-_MAX_SCANNED_BYTES = 4 << 20
+MAX_SCANNED_BYTES = 4 << 20
 _MAX_NAME_LENGTH = 250
 
 _QUOTED = re.compile(r""""([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`""")
@@ -38,9 +38,9 @@ def mentions(file: Path) -> Mentions:
         shebang = head.startswith(b"#!")
         python = file.suffix == ".py" or (shebang and b"python" in head)
         unquoted = python or shebang or file.suffix in _UNQUOTED
-        if not (unquoted or file.suffix in _QUOTING) or file.stat().st_size > _MAX_SCANNED_BYTES:
+        if not (unquoted or file.suffix in _QUOTING) or file.stat().st_size > MAX_SCANNED_BYTES:
             return Mentions()
-        return _scan(head + content.read(), python=python, unquoted=unquoted)
+        return scan(head + content.read(), python=python, unquoted=unquoted)
 
 
 def _names_in_binary(data: bytes, folder: Path) -> Mentions:
@@ -51,7 +51,7 @@ def _names_in_binary(data: bytes, folder: Path) -> Mentions:
 
 
 @lru_cache(maxsize=512)
-def _scan(data: bytes, *, python: bool, unquoted: bool) -> Mentions:
+def scan(data: bytes, *, python: bool, unquoted: bool) -> Mentions:
     try:
         modules, texts = _scan_python(data) if python else _scan_text(data, unquoted)
     except (SyntaxError, ValueError, RecursionError, MemoryError):

@@ -6,16 +6,20 @@ When in doubt a file counts. Too many files cost a replay, but too few give a st
 import glob
 import os
 import re
+import time
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.config.mentions import JAVASCRIPT, Mentions, mentions
+from arena.config.imports import imports_of
+from arena.config.mentions import JAVASCRIPT, Mentions
 from arena.registry import plugin_packages
 
 _WAYS_TO_ANY_GAME = ("arena.make_game.", "arena.rl.")
+_COARSEST_CLOCK = 2
+"""On some disks, changes within this many seconds leave a folder the same time stamp."""
 
 INTERPRETERS = re.compile(r"(python|pypy|node|nodejs|deno|bun|java|ruby|perl|php|julia|dotnet)[0-9.]*")
 _INPUT_SUFFIXES = re.compile(
@@ -73,19 +77,20 @@ def helper_files(files: list[Path]) -> dict[str, Path]:
     """The modules of Arena and its plugins that these files import, directly or not, by their own names."""
     found: dict[str, Path] = {}
     pending = [file for file in files if file.suffix == ".py"]
+    imported: set[str] = set()
     while pending:
         file = pending.pop()
-        for dots, name in mentions(file).modules:
+        for dots, name in imports_of(file):
             if dots:
                 owner = next((key for key, path in found.items() if path == file), None)
                 name = ".".join([*owner.split("/")[:-dots], name]) if owner else ""
             if (root := _package_root(name.partition(".")[0])) is None:
                 continue
-            paths = [(root, path) for path in _module_files(root, name)]
+            paths = [(root, path) for path in _module_files(root, name, imported)]
             if f"{name}.".startswith(_WAYS_TO_ANY_GAME):
                 paths += _engine_files()
             for top, path in paths:
-                key = path.relative_to(top).as_posix()
+                key = "/".join(path.parts[len(top.parts) :])
                 if key not in found and key != "arena/__init__.py":  # it only forwards names
                     found[key] = path
                     pending.append(path)
@@ -110,14 +115,42 @@ def _package_root(package: str) -> Path | None:
     return Path(spec.origin).parents[1 if spec.submodule_search_locations else 0]
 
 
-def _module_files(root: Path, dotted: str) -> Iterator[Path]:
-    """The files that importing a name from `root` would run."""
+def _module_files(root: Path, dotted: str, seen: set[str] | None = None) -> Iterator[Path]:
+    """The files that importing a name from `root` would run, but for those of the packages `seen` before."""
+    folder, seen = os.fspath(root), set() if seen is None else seen
     for part in filter(None, dotted.split(".")):
-        candidates = [root / f"{part}.py", root / part / "__init__.py", root / f"{part}.so"]
-        yield from filter(os.path.isfile, [*candidates, *root.glob(f"{glob.escape(part)}.*.so")])
-        root = root / part
-        if not os.path.isdir(root):
-            return
+        if (stem := os.path.join(folder, part)) not in seen:
+            if not os.path.isdir(folder):
+                return
+            seen.add(stem)
+            candidates = [
+                f"{stem}.py",
+                f"{stem}/__init__.py",
+                f"{stem}.so",
+                *_tagged_extensions(folder, part),
+            ]
+            yield from map(Path, filter(os.path.isfile, candidates))
+        folder = stem
+
+
+def _tagged_extensions(folder: str, module: str) -> list[str]:
+    """Such as `module.cpython-311-darwin.so`. Each hand-in of a class asks this of one folder, for each import."""
+    try:
+        status = os.stat(folder)
+        settled = time.time() - status.st_ctime > _COARSEST_CLOCK
+        names = _remembered_extensions(folder, status.st_ctime_ns) if settled else _extensions(folder)
+    except (OSError, ValueError):
+        return []
+    return [os.path.join(folder, name) for name in names if name.startswith(f"{module}.")]
+
+
+def _extensions(folder: str) -> list[str]:
+    return [name for name in os.listdir(folder) if name.endswith(".so")]
+
+
+@lru_cache(256)
+def _remembered_extensions(folder: str, _changed_at: int) -> list[str]:
+    return _extensions(folder)
 
 
 def _named_paths(base: Path, text: str, suffix: str) -> Iterator[Path]:
