@@ -23,8 +23,9 @@ from arena.pages.addresses import (
     is_address,
     replay_address,
 )
+from arena.pages.listings import listings_of
 from arena.pages.report import Setting
-from arena.pages.site import PAGE_SIZE, Site, listings_of, page_count
+from arena.pages.site import PAGE_SIZE, Site, page_count
 from arena.report.files import check_writable, write_file
 from arena.store.schema import StoredMatch
 
@@ -59,7 +60,7 @@ def publish(
         else:
             _write(target, replay_address(match_id), page)
             written.add(match_id)
-    total = len({match.id for event in site.summary.events for match in event.matches()})
+    total = len({match.id for event in site.summary.events for match in event.matches})
     notice = f"{len(written):,} of the {total:,} matches have a replay here." if len(written) < total else ""
     setting = Setting(links=Links(replays=written), notice=notice)
     pages = [(listing, page) for listing in lists for page in range(page_count(len(lists[listing])))]
@@ -80,7 +81,7 @@ def publish(
 def _gather(site: Site) -> Lists:
     lists: Lists = defaultdict(list)
     for number, event in enumerate(site.summary.events):
-        for match in event.matches():
+        for match in event.matches:
             packed = msgspec.msgpack.encode(match)
             for listing in listings_of(number, match):
                 lists[listing].append(packed)

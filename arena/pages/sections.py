@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from arena.config.boards import RANDOM_MAP
 from arena.pages.figures import Axis
-from arena.report.summary import EventSummary, Mean
+from arena.report.conduct import Mean
+from arena.report.summary import EventSummary
 from arena.stats.records import Pairing, Row
 from arena.store.schema import PlannedBot
 

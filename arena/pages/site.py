@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import combinations
 from pathlib import Path, PurePath
 
 from arena.errors import InputError
 from arena.pages.addresses import ALL, FAULTS, INDEX, Listing, bot_key
+from arena.pages.listings import MatchIndex
 from arena.pages.replay import replay_page
 from arena.pages.report import Setting, arrange, report_page, verdict_page
 from arena.pages.sections import Ranking
@@ -33,6 +33,7 @@ class Site:
             if self._aliases:
                 store = AliasedReader(store, self._aliases)
                 plan = store.rename(plan)
+            store.check_results()
             self.summary = summarise_store(store, plan)
             self.trials = [Trial(number, event) for number, event in enumerate(plan.events) if event.test]
             for trial in self.trials:
@@ -40,6 +41,7 @@ class Site:
         self.sections = arrange(self.summary, private=private)
         self.bots = {bot_key(name): name for section in self.sections for name in section.rows}
         """Names by key."""
+        self._indexes: dict[int, MatchIndex] = {}
 
     def index(self, setting: Setting) -> str:
         setting = self._at("", setting)
@@ -65,14 +67,11 @@ class Site:
 
     def select(self, listing: Listing, page: int) -> tuple[list[StoredMatch], int]:
         """One page of matches, and the number on all pages."""
-        bot, first = self.bots[listing.bot], (page - 1) * PAGE_SIZE
-        shown, total = [], 0
-        for match in self.summary.events[listing.event].matches():
-            if bot in [seat.bot for seat in match.seats] and listing in listings_of(listing.event, match):
-                if first <= total < first + PAGE_SIZE:
-                    shown.append(match)
-                total += 1
-        return shown, total
+        matches, first = self.summary.events[listing.event].matches, (page - 1) * PAGE_SIZE
+        if listing.event not in self._indexes:
+            self._indexes[listing.event] = MatchIndex(matches)
+        positions = self._indexes[listing.event].positions(listing)
+        return list(matches.pick(positions[first : first + PAGE_SIZE])), len(positions)
 
     def list_page(
         self, listing: Listing, page: int, matches: Sequence[StoredMatch], total: int, setting: Setting
@@ -125,14 +124,3 @@ def public_names(names: Iterable[str]) -> dict[str, str]:
 
 def page_count(matches: int) -> int:
     return max(math.ceil(matches / PAGE_SIZE), 1)
-
-
-def listings_of(event: int, match: StoredMatch) -> list[Listing]:
-    """The lists that show a match."""
-    keys = sorted({bot_key(seat.bot) for seat in match.seats})
-    faulty = sorted({bot_key(seat.bot) for seat in match.seats if seat.status != "ok"})
-    return [
-        *(Listing(event, key, ALL) for key in keys),
-        *(Listing(event, key, FAULTS) for key in faulty),
-        *(Listing(event, *pair) for pair in combinations(keys, 2)),
-    ]

@@ -2,11 +2,15 @@
 
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from arena.config.sources import OUTPUT_MARK
+from arena.report.imports import preload
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 _HERE = Path(__file__).parent
 
@@ -18,14 +22,11 @@ def asset(name: str | Path) -> Markup:
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(_HERE / "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+def _environment() -> "Environment":
+    preload("arena.pages.compiling")
+    from arena.pages.compiling import make_environment
+
+    environment = make_environment(_HERE / "templates")
     environment.globals.update(asset=asset, output_mark=OUTPUT_MARK)
     return environment
 

@@ -1,11 +1,13 @@
 """Tables as CSV, JSON and Markdown, and the files that a run leaves beside its store."""
 
-import csv
 import json
-from collections.abc import Callable
-from functools import lru_cache
+import re
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
+
+import msgspec
 
 from arena.errors import ArenaError
 from arena.report.files import replacing
@@ -15,19 +17,40 @@ from arena.report.text import markdown_text, spreadsheet_text
 
 REPORT_FILE = "report.html"
 _USERS_COLUMNS = ("game", "bot", "opponent", "map", "reason")
+_BATCH = 500
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _MARKDOWN_COLUMNS = "game rank bot elo elo_low elo_high bound los matches wins draws losses score faults"
 
 
 def write_csv(table: Table, file: TextIO) -> None:
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(table.columns)
-    guarded = [index for index, name in enumerate(table.columns) if name in _USERS_COLUMNS]
-    guard = lru_cache(4096)(spreadsheet_text)
-    for row in table.rows:
-        cells = list(row)
-        for index in guarded:
-            cells[index] = guard(cells[index])
-        writer.writerow(cells)
+    """Column by column, since the csv module would examine each character of a million matches."""
+    file.write(",".join(table.columns) + "\n")
+    rows = iter(table.rows)
+    while batch := list(islice(rows, _BATCH)):
+        columns = [
+            _text_cells(cells, name) if kind is str else _number_cells(cells)
+            for (name, kind), cells in zip(table.columns.items(), zip(*batch, strict=True), strict=True)
+        ]
+        file.write("\n".join(map(",".join, zip(*columns, strict=True))) + "\n")
+
+
+def _text_cells(texts: Sequence[str], column: str) -> Iterable[str]:
+    distinct = set(texts)
+    if column not in _USERS_COLUMNS and not _NEEDS_QUOTES.search("".join(distinct)):
+        return texts
+    cells = {text: _quoted(spreadsheet_text(text) if column in _USERS_COLUMNS else text) for text in distinct}
+    return map(cells.__getitem__, texts)
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _number_cells(numbers: Sequence[float | None]) -> Iterable[str]:
+    text = msgspec.json.encode(numbers)[1:-1].decode()  # several times as fast as `str`
+    if "e" in text or "0.0000" in text:  # very large and very small numbers are spelled otherwise
+        return ["" if number is None else str(number) for number in numbers]
+    return text.replace("null", "").split(",")
 
 
 def write_json(table: Table, file: TextIO) -> None:

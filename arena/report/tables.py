@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 from arena.config.tournament import OVERALL
+from arena.report.conduct import Conduct
 from arena.report.faults import describe_fault
-from arena.report.summary import Conduct, EventSummary, Summary
+from arena.report.summary import EventSummary, Summary
 from arena.stats.records import Row
 
 Cells: TypeAlias = tuple[Any, ...]
@@ -112,17 +114,17 @@ def wins_table(events: Sequence[EventSummary]) -> Table:
 
 
 def matches_table(events: Sequence[EventSummary]) -> Table:
-    rows = (
-        (
-            *(match.id, event.plan.name, event.plan.maps[match.board], match.seed, index),
-            *(seat.bot, seat.version, seat.rank, seat.score, seat.status),
-            *(match.turns, match.reason, seat.mean_ms, seat.max_ms),
-        )
-        for event in events
-        for match in event.matches()
-        for index, seat in enumerate(match.seats)
-    )
-    return Table(MATCHES, rows)
+    return Table(MATCHES, chain.from_iterable(map(_seat_rows, events)))
+
+
+def _seat_rows(event: EventSummary) -> Iterator[Cells]:
+    game, maps = event.plan.name, event.plan.maps
+    for match in event.matches:
+        for index, seat in enumerate(match.seats):
+            yield (
+                match.id, game, maps[match.board], match.seed, index, seat.bot, seat.version,
+                seat.rank, seat.score, seat.status, match.turns, match.reason, seat.mean_ms, seat.max_ms,
+            )  # fmt: skip
 
 
 def _rounded(digits: int, *values: float | None) -> list[float | None]:

@@ -11,7 +11,7 @@ from arena.config.boards import RANDOM_MAP
 from arena.match.spec import Status
 from arena.report.commands import flags, option_flags
 from arena.report.trial import Record, Trial
-from arena.stats.head_to_head import HeadToHead, head_to_head
+from arena.stats.pair_likelihood import Lead, estimate_lead
 from arena.stats.sequential import MAX_REPEATS
 from arena.store.schema import PlannedBot, StoredMatch
 
@@ -111,19 +111,14 @@ def conclude(trials: Sequence[Trial]) -> Regression:
     )
 
 
-def lead(trial: Trial) -> HeadToHead:
-    if trial.identical:
-        return HeadToHead(0.0, 0.0, 0.0)
-    return head_to_head(trial.test.counts)[0]
+def lead(trial: Trial) -> Lead:
+    return Lead(0.0, 0.0, 0.0) if trial.identical else estimate_lead(trial.test.counts)
 
 
 def _baseline(trial: Trial) -> Baseline:
-    test, figures = trial.test, lead(trial)
+    test = trial.test
     verdict, reason, message = _judge(trial)
-    elo, elo_low, elo_high = (
-        None if value is None else round(value, 1) + 0.0
-        for value in (figures.elo, figures.elo_low, figures.elo_high)
-    )
+    elo, elo_low, elo_high = (None if value is None else round(value, 1) + 0.0 for value in lead(trial))
     return Baseline(
         verdict=verdict,
         against=trial.old.name,

@@ -1,6 +1,7 @@
 """Which stored matches belong to the tournament as it is now. The cost follows the store, not the schedule."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from arena.config.entrants import Entrant
 from arena.match.spec import Seat
@@ -35,12 +36,19 @@ def changed_members(
     store: StoreReader, schedules: Sequence[Schedule]
 ) -> Iterator[tuple[Slot, str, int]] | None:
     """The `members`, or None if the plan's matches are as before."""
-    before = store.plan()
-    if before and [event.fingerprint for event in before.events] == [
-        each.fingerprint() for each in schedules
-    ]:
+    before = plan.events if (plan := store.plan()) else []
+    if len(before) == len(schedules) and all(map(partial(_keeps_members, store), before, schedules)):
         return None
     return members(store, schedules)
+
+
+def _keeps_members(store: StoreReader, before: PlannedEvent, schedule: Schedule) -> bool:
+    """True if the event is the same, or has only gained rounds of which no match is stored."""
+    event = schedule.event
+    rounds = before.total * event.rounds // schedule.total
+    if rounds > event.rounds or before.fingerprint != schedule.fingerprint(rounds):
+        return False
+    return rounds == event.rounds or not store.has_round_from(event.game, rounds)
 
 
 def members(store: StoreReader, schedules: Sequence[Schedule]) -> Iterator[tuple[Slot, str, int]]:

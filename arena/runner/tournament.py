@@ -104,7 +104,7 @@ class TournamentRun:
                 self._salvage()
                 raise
             try:
-                return self._conclude()
+                return self._conclude(checked=True)  # by `write_store`
             except KeyboardInterrupt:  # some files may be new, and others still old
                 self._salvage()
                 raise
@@ -147,8 +147,8 @@ class TournamentRun:
             finally:
                 counts.played, counts.failed = playing.played, playing.failed
 
-    def _conclude(self, opening: str = "") -> Summary:
-        summary = summarise(self.folder)
+    def _conclude(self, opening: str = "", *, checked: bool = False) -> Summary:
+        summary = summarise(self.folder, checked=checked)
         export(summary, self.folder, report_page(summary, Setting(folder=self.folder)))
         counts = self.counts
         if not self._retry_faults:  # Ctrl-C may have come between storing a match and counting it

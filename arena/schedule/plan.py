@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
@@ -69,15 +70,23 @@ class Schedule:
 
     def is_planned(self, fixture: "Fixture", seating: tuple[str, ...]) -> bool:
         lineup = tuple(sorted(seating))
-        return lineup in self._lineups[fixture.board.seats] and seating in _rotations(lineup, fixture.seed)
+        if lineup not in self._lineups[fixture.board.seats]:
+            return False
+        return len(lineup) <= 2 or seating in _rotations(lineup, fixture.seed)
 
-    def fingerprint(self) -> str:
-        """Equal for schedules with the same matches in the same order."""
+    def fingerprint(self, rounds: int | None = None) -> str:
+        """Equal for schedules with the same matches in the same order. `rounds` stands in for its own."""
         event = self.event
         boards = [(board.rules_hash, board.map_hash, board.seats) for board in event.boards]
         challengers = sorted(entrant.name for entrant in event.entrants if entrant.entry.challenger)
         return hash_text(
-            event.seed, event.rounds, event.format, event.on_fault, boards, self._seat_hashes, challengers
+            event.seed,
+            rounds or event.rounds,
+            event.format,
+            event.on_fault,
+            boards,
+            self._seat_hashes,
+            challengers,
         )
 
 
@@ -102,6 +111,7 @@ def fixtures(schedules: Sequence[Schedule]) -> Iterator[tuple[int, Fixture]]:
                 yield number, schedule.fixture(round, board_number)
 
 
+@lru_cache(64)  # the rotations of a line-up are stored close together
 def _rotations(lineup: Lineup, seed: int) -> list[tuple[str, ...]]:
     order = lineup
     if len(lineup) > 2:

@@ -4,8 +4,6 @@ A strength is in natural units: bot i takes the share expit(strength[i] − stre
 A contrast is a row of coefficients, one per bot, that add up to 0 within each group.
 """
 
-import math
-
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
@@ -15,7 +13,6 @@ from arena.stats.evidence import Evidence
 from arena.stats.groups import Groups
 from arena.stats.intervals import Uncertainty, over_seeds
 
-ELO_PER_UNIT = 400 / math.log(10)
 PRIOR_DRAWS = 1.0
 """Virtual drawn games per bot, spread over its opponents. They keep a perfect score finite."""
 TOLERANCE = 1e-9

@@ -1,10 +1,8 @@
 """Which bots can be compared at all, and whose ratings the results only bound."""
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order, connected_components
 
-from arena.stats.arrays import Ints
+from arena.stats.arrays import Flags, Ints
 from arena.stats.evidence import Evidence
 
 
@@ -15,27 +13,26 @@ class Groups:
     def __init__(self, evidence: Evidence) -> None:
         bots = evidence.bots
         won, lost = evidence.won > 0, evidence.lost > 0
-        taker = np.concatenate([evidence.first[won], evidence.second[lost]]).astype(np.int32)
-        giver = np.concatenate([evidence.second[won], evidence.first[lost]]).astype(np.int32)
-        took_points = csr_array((np.ones(len(taker)), (taker, giver)), shape=(bots, bots))
+        took_points = np.zeros((bots, bots), bool)
+        took_points[evidence.first, evidence.second], took_points[evidence.second, evidence.first] = won, lost
 
-        self.label = connected_components(took_points, connection="weak")[1]
+        self.label = _chains(took_points | took_points.T).argmax(axis=1)
         linked = [
             np.flatnonzero(self.label == label) for label in np.flatnonzero(np.bincount(self.label) > 1)
         ]
         self.members: list[Ints] = sorted(linked, key=lambda group: (-len(group), group[0]))
         """The groups of two or more bots, largest first."""
 
-        circle = connected_components(took_points, connection="strong")[1]
-        one_way = circle[taker] != circle[giver]
-        has_beaten = np.isin(circle, circle[taker[one_way]])
-        was_beaten = np.isin(circle, circle[giver[one_way]])
+        reaches = _chains(took_points)
+        circle = (reaches & reaches.T).argmax(axis=1)
+        one_way = reaches & ~reaches.T
+        has_beaten, was_beaten = one_way.sum(axis=1) > 0, one_way.sum(axis=0) > 0
         self.core = np.zeros(bots, bool)
         self.owed_to_prior = np.zeros(bots, bool)
         """Without the prior, its distance from the rest of the group would be infinite or undefined."""
-        self.at_least = has_beaten & ~was_beaten
+        self.at_least: Flags = has_beaten & ~was_beaten
         """The rating is a lower bound."""
-        self.at_most = was_beaten & ~has_beaten
+        self.at_most: Flags = was_beaten & ~has_beaten
         """The rating is an upper bound."""
 
         for group in self.members:
@@ -46,7 +43,18 @@ class Groups:
             self.core[group] = circle[group] == sizes.argmax()
             self.owed_to_prior[group] = ~self.core[group]
             inside = int(group[self.core[group]][0])
-            self.at_least[breadth_first_order(took_points.T, inside, return_predecessors=False)] = True
-            self.at_most[breadth_first_order(took_points, inside, return_predecessors=False)] = True
+            self.at_least |= reaches[:, inside]
+            self.at_most |= reaches[inside]
         self.at_least &= self.owed_to_prior
         self.at_most &= self.owed_to_prior
+
+
+def _chains(links: Flags) -> Flags:
+    """Bots × bots: whether a chain of links, perhaps of none, leads from one to the other.
+
+    This is Warshall's algorithm on rows of bits. SciPy's graphs take longer to import than it takes to run.
+    """
+    rows = np.packbits(links | np.eye(len(links), dtype=bool), axis=1, bitorder="little")
+    for via in range(len(links)):
+        rows[np.flatnonzero(rows[:, via // 8] & (1 << via % 8))] |= rows[via]
+    return np.unpackbits(rows, axis=1, count=len(links), bitorder="little").astype(bool)

@@ -7,15 +7,14 @@ are evenly spaced from 0 to 1: five for seat-swapped pairs of games, three for s
 import numpy as np
 from msgspec import Struct
 from numpy.typing import ArrayLike
-from scipy.special import expit, logit, ndtr
+from scipy.special import logit, ndtr
 
 from arena.stats.arrays import Floats, optional
-from arena.stats.fit import ELO_PER_UNIT
+from arena.stats.elo import CHI_SQUARED_95, ELO_PER_UNIT, EMPTY_COUNT, expected_score
 
-EMPTY_COUNT = 0.001
-"""Stands in for a count of zero, so that a result not yet seen remains possible."""
+__all__ = ["HeadToHead", "expected_score", "head_to_head", "log_likelihood"]
+
 NORMAL_95 = 1.959964
-CHI_SQUARED_95 = 3.841
 
 
 class HeadToHead(Struct, frozen=True):
@@ -40,15 +39,8 @@ class HeadToHead(Struct, frozen=True):
         )
 
 
-def expected_score(elo: float) -> float:
-    return float(expit(elo / ELO_PER_UNIT))
-
-
 def log_likelihood(counts: ArrayLike, score: float, *, values: Floats | None = None) -> Floats:
-    """The profile log-likelihood of a true mean `score` strictly between 0 and 1. It is 0 at the mean seen.
-
-    The difference between two scores' values is the log-likelihood ratio of a sequential test.
-    """
+    """The profile log-likelihood of a true mean `score` strictly between 0 and 1. It is 0 at the mean seen."""
     filled, values = _fill(counts, values)
     offsets = values - score
     low = np.full((*filled.shape[:-1], 1), -1 / (1 - score))

@@ -7,7 +7,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from arena.stats.arrays import Floats, Ints, optional
-from arena.stats.fit import ELO_PER_UNIT, Fit
+from arena.stats.elo import ELO_PER_UNIT
+from arena.stats.fit import Fit
 from arena.stats.intervals import Estimates
 from arena.stats.records import Pairing, Row
 

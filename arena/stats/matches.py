@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.stats.arrays import Ints, number, number_rows
+from arena.stats.arrays import Floats, Ints, number, number_rows
 
 BATCH_COMPARISONS = 100_000
 """Bounds the memory in use: a match of ten seats makes 45 comparisons."""
@@ -63,6 +63,16 @@ class MatchLog:
         self._hashed.append(start is not None and moves is not None)
         self._starts.append(start or 0)
         self._moves.append(moves or 0)
+
+    def extend(
+        self, seeds: Sequence[int], bots: Ints, merit: Floats, starts: Sequence[int], moves: Sequence[int]
+    ) -> None:
+        self._seeds.frombytes(np.array(seeds, np.int64).tobytes())
+        self._bots.frombytes(bots.astype(self._bots.typecode).tobytes())
+        self._merit.frombytes(merit.astype(self._merit.typecode).tobytes())
+        self._hashed.frombytes(b"\1" * len(seeds))
+        self._starts.extend(starts)
+        self._moves.extend(moves)
 
     def seeds(self) -> Ints:
         return np.array(self._seeds).view(np.int64)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import asdict
 
-from arena.stats.arrays import sum_by
+from arena.stats.arrays import number_rows, sum_by
 from arena.stats.evidence import Meetings
 from arena.stats.head_to_head import HeadToHead, head_to_head
 from arena.stats.records import Pairing
@@ -52,6 +52,13 @@ def _figures(meetings: Meetings) -> list[HeadToHead]:
     figures: dict[int, HeadToHead] = {}
     for width in np.unique(widths):
         cells = np.flatnonzero(widths[pair] == width).reshape(-1, width)
-        solved = head_to_head(seeds[cells], values=means[mean_number[cells]])
-        figures.update(zip(pair[cells[:, 0]].tolist(), solved, strict=True))
+        # With many bots and few rounds, most pairs have the same results as some other.
+        results = number_rows([*seeds[cells].astype(np.int64).T, *mean_number[cells].T])
+        distinct = cells[np.unique(results, return_index=True)[1]]
+        # Stored column by column, because numpy is slow to sum along a short contiguous axis.
+        counts, values = np.asfortranarray(seeds[distinct]), np.asfortranarray(means[mean_number[distinct]])
+        solved = head_to_head(counts, values=values)
+        figures.update(
+            zip(pair[cells[:, 0]].tolist(), [solved[each] for each in results.tolist()], strict=True)
+        )
     return [figures[number] for number in range(pairs)]

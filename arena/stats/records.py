@@ -1,11 +1,12 @@
 """The tables that the statistics produce. A missing figure is None, never NaN or infinity."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from arena.stats.fit import Fit
+if TYPE_CHECKING:
+    from arena.stats.fit import Fit
 
 Bound = Literal["lower", "upper", ""]
 
@@ -94,5 +95,5 @@ class Standings:
     duplicates: int = 0
     """Matches that repeated another, and so added nothing to the ratings."""
     warnings: list[str] = field(default_factory=list)
-    fit: Fit | None = field(default=None, repr=False, compare=False)
+    fit: "Fit | None" = field(default=None, repr=False, compare=False)
     """For the overall table. It numbers the bots in order of name. None before the first match."""

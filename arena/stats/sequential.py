@@ -5,15 +5,18 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-import numpy as np
-
-from arena.stats.head_to_head import expected_score, log_likelihood
+from arena.stats.elo import expected_score
+from arena.stats.pair_likelihood import MEANS, Hypothesis
 
 ALPHA = BETA = 0.05
 WIDTHS = {"quick": (50, 1_000), "default": (30, 2_500), "fine": (10, 22_500)}
 """The Elo between the two hypotheses, and the number of pairs after which the test gives up."""
 MAX_REPEATS = 20
 """After this many pairs running that add nothing, no more evidence is to be had."""
+_LARGEST_EXPONENT = 700
+_NORMAL = {
+    deviation: math.exp(-(deviation**2) / 2) for deviation in (step * 6 / 59 - 3 for step in range(60))
+}
 
 Stop: TypeAlias = Literal["upper bound", "lower bound", "max pairs", "repeats"]
 
@@ -61,6 +64,7 @@ class SequentialTest:
         self.path: list[float] = []
         """The log-likelihood ratio after each pair."""
         self.stop: Stop | None = None
+        self._null, self._alternative = (Hypothesis(expected_score(elo)) for elo in design[:2])
         self._starts: dict[Hashable, _Start] = {}
         self._repeats_running = 0
 
@@ -73,23 +77,16 @@ class SequentialTest:
         return self.path[-1] if self.path else 0.0
 
     def extend(self, pairs: Sequence[Pair]) -> None:
-        """The same as one pair at a time, but far quicker."""
-        if self.stop or not pairs:
-            return
-        rows, counts = [], list(self.counts)
         for pair in pairs:
-            self._count(pair, counts)
-            rows.append(counts.copy())
-        null, alternative = (log_likelihood(rows, expected_score(elo)) for elo in self.design[:2])
-        for row, llr in zip(rows, (alternative - null).tolist(), strict=True):
-            self._repeats_running = self._repeats_running + 1 if row == self.counts else 0
-            self.counts = row
-            self.path.append(llr)
-            if stop := self._reason_to_stop():
-                self.stop = stop
+            if self.stop:
                 return
+            self._repeats_running = 0 if self._count(pair) else self._repeats_running + 1
+            self.path.append(
+                self._alternative.log_likelihood(self.counts) - self._null.log_likelihood(self.counts)
+            )
+            self.stop = self._reason_to_stop()
 
-    def _count(self, pair: Pair, counts: list[int]) -> None:
+    def _count(self, pair: Pair) -> bool:
         """A start counts once while it is always played alike. Once it is not, all of its pairs count.
 
         Dropping repeats one by one would hide a recurring crash of a bot that plays at random.
@@ -99,10 +96,11 @@ class SequentialTest:
         elif not start.varied:
             if pair == start.first:
                 start.repeats += 1
-                return
+                return False
             start.varied = True
-            counts[start.first.points] += start.repeats
-        counts[pair.points] += 1
+            self.counts[start.first.points] += start.repeats
+        self.counts[pair.points] += 1
+        return True
 
     def _reason_to_stop(self) -> Stop | None:
         if self.llr >= self.design.upper:
@@ -117,20 +115,25 @@ class SequentialTest:
         """A rough forecast: the mean time for a Brownian motion to reach a bound, over the plausible drifts."""
         if self.stop:
             return 0
-        plan, counts, values = self.design, np.array(self.counts), np.linspace(0, 1, 5)
+        plan, cells = self.design, list(zip(self.counts, MEANS, strict=True))
         low, high = expected_score(plan.elo0), expected_score(plan.elo1)
-        middle, total = (low + high) / 2, counts.sum()
         # Two made-up pairs, with the variance of independent games, steady the first estimates.
-        mean = (counts @ values + 2 * middle) / (total + 2)
-        variance = (counts @ (values - mean) ** 2 + 2 * 0.125) / (total + 2)
-        deviations = np.linspace(-3, 3, 60)
+        middle, total = (low + high) / 2, sum(self.counts) + 2
+        mean = (sum(count * value for count, value in cells) + 2 * middle) / total
+        variance = (sum(count * (value - mean) ** 2 for count, value in cells) + 2 * 0.125) / total
         gain = (high - low) / variance
-        drifts = gain * (mean + deviations * math.sqrt(variance / (total + 2)) - middle)
-        drifts[abs(drifts) < 1e-6] = 1e-6
-        tilts = np.clip(-2 * drifts / (gain * (high - low)), -50, 50)
         span, above_lower = plan.upper - plan.lower, self.llr - plan.lower
-        passes = np.expm1(tilts * above_lower) / np.expm1(tilts * span)
-        diffusion = np.average((passes * span - above_lower) / drifts, weights=np.exp(-(deviations**2) / 2))
+
+        def time_to_bound(deviation: float) -> float:
+            drift = gain * (mean + deviation * math.sqrt(variance / total) - middle)
+            drift = 1e-6 if abs(drift) < 1e-6 else drift
+            tilt = min(max(-2 * drift / (gain * (high - low)), -50), 50, _LARGEST_EXPONENT / span)
+            passes = math.expm1(tilt * above_lower) / math.expm1(tilt * span)
+            return (passes * span - above_lower) / drift
+
+        diffusion = sum(time_to_bound(each) * weight for each, weight in _NORMAL.items()) / sum(
+            _NORMAL.values()
+        )
         # However clear the results, a pair moves the ratio by about this much at most.
         fastest = min(above_lower, span - above_lower) / math.log(high / low)
-        return float(min(max(diffusion, fastest), plan.max_pairs - self.pairs))
+        return min(max(diffusion, fastest), plan.max_pairs - self.pairs)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from arena.stats.arrays import Ints, optional, sum_at
+from arena.stats.arrays import Floats, Ints, optional, sum_at
 from arena.stats.intervals import Estimates, ShareSums
 from arena.stats.matches import Matches, batches
 from arena.stats.records import SeatScore
@@ -23,6 +23,13 @@ def bot_outcomes(tables: Sequence[Matches], bots: int) -> Ints:
                 first_own_seat = ~own[:, :seat].any(axis=1)
                 counts += sum_at(bot * 3 + outcome, matches.copies * first_own_seat, bots * 3)
     return counts.reshape(bots, 3).astype(np.int64)
+
+
+def seat_points(bots: Ints, merit: Floats) -> tuple[Floats, Floats]:
+    """Matches × seats: each seat's points, and the most that it could have had. A bot is not compared with itself."""
+    rivals, others = bots[:, :, None] != bots[:, None, :], bots.shape[1] - 1
+    half_points = (np.sign(merit[:, :, None] - merit[:, None, :]) + 1) * rivals
+    return half_points.sum(axis=2) / 2 / others, rivals.sum(axis=2) / others
 
 
 def bot_shares(tables: Sequence[Matches], bots: int) -> Estimates:

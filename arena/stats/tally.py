@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from arena.errors import InputError, suggest
+from arena.stats.arrays import Floats, Ints
 from arena.stats.caveats import anchor_warnings, group_warnings, interval_warnings
 from arena.stats.comparisons import compare
 from arena.stats.fit import Fit
@@ -29,7 +30,7 @@ class Tally:
                 f"{len(self._names):,} bots are more than the {MAX_BOTS:,} that one table can rate. "
                 "Leave out those with the fewest games."
             )
-        self._numbers = {name: number for number, name in enumerate(self._names)}
+        self.numbers = {name: number for number, name in enumerate(self._names)}
         self._logs: dict[int, MatchLog] = {}
 
     def add(
@@ -53,15 +54,25 @@ class Tally:
         if seats == 1 and not math.isfinite(scores[0]):
             raise ValueError(f"the score of {bots[0]} on seed {seed} is {scores[0]}, not a finite number")
         try:
-            numbers = [self._numbers[bot] for bot in bots]
+            numbers = [self.numbers[bot] for bot in bots]
         except KeyError as unknown:
             raise ValueError(f"{unknown} is not an entrant of this tally") from None
         log = self._logs.get(seats) or self._open_log(seats)
         log.append(seed, numbers, scores if seats == 1 else [-rank for rank in ranks], start, moves)
 
+    def add_many(
+        self, seeds: Sequence[int], bots: Ints, merit: Floats, starts: Sequence[int], moves: Sequence[int]
+    ) -> None:
+        """As `add`, for matches of one seat count, with a row for each in the arrays.
+
+        `bots` holds their `numbers`, and `merit` minus the ranks, or the score in a match of one seat.
+        """
+        seats = bots.shape[1]
+        (self._logs.get(seats) or self._open_log(seats)).extend(seeds, bots, merit, starts, moves)
+
     def standings(self, anchor: str | None = None) -> Standings:
         """The tables so far. Ratings centre on 1500, or else the bot named as `anchor` is 1500."""
-        if anchor is not None and anchor not in self._numbers:
+        if anchor is not None and anchor not in self.numbers:
             raise InputError(f"the anchor {anchor!r} is not one of the bots. {suggest(anchor, self._names)}")
         if not self._logs:
             rows = [Row(bot=name) for name in self._names]
@@ -86,7 +97,7 @@ class Tally:
         rows = unranked_rows(self._names, bot_outcomes(tables, bots), bot_shares(tables, bots))
         evidence, meetings = compare(tables, bots)
         fit = Fit(evidence)
-        rows = rank_by_rating(rows, fit, None if anchor is None else self._numbers[anchor])
+        rows = rank_by_rating(rows, fit, None if anchor is None else self.numbers[anchor])
         return Standings(
             rows=rows,
             pairings=list_pairings(self._names, meetings),

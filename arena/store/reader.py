@@ -12,7 +12,7 @@ from arena.config.sources import STORE_FILE
 from arena.errors import ArenaError, InputError
 from arena.match.replay import Replay
 from arena.match.spec import Fault, SeatResult, Status
-from arena.store.database import DamageError, check_structure, explained, has_tables, snapshot
+from arena.store.database import DamageError, check_structure, explained, has_tables, large_cache, snapshot
 from arena.store.schema import Plan, Slot, StoredMatch
 
 FAULTLESS = "match NOT IN (SELECT match FROM faults)"
@@ -43,14 +43,15 @@ class StoreReader:
         self.plan()
 
     def current_count(self, *, faultless: bool = False) -> int:
-        query = f"SELECT count(*) FROM current_matches WHERE {FAULTLESS if faultless else 1}"
+        query = "SELECT count(*) FROM current_matches" + f" WHERE {FAULTLESS}" * faultless
         return int(self._connection.execute(query).fetchone()[0])
 
     def state(self) -> tuple[object, ...]:
         """Cheap to read, and different after any write. The last match tells one store from the next."""
         plan = self._connection.execute("SELECT plan FROM plan").fetchone()
         last = self._connection.execute("SELECT * FROM matches ORDER BY number DESC LIMIT 1").fetchone()
-        return plan, last, self.current_count(), self.current_count(faultless=True)
+        faulty = self._connection.execute("SELECT count(*) FROM faults").fetchone()
+        return plan, last, self.current_count(), faulty
 
     def has_faults(self, status: Status) -> bool:
         query = "SELECT 1 FROM faults WHERE instr(faults, ?) LIMIT 1"
@@ -68,7 +69,8 @@ class StoreReader:
 
     def current_matches(self, event: int) -> Iterator[StoredMatch]:
         """In an order that does not depend on which match finished first."""
-        return self._current("event = ?", (event,))
+        with large_cache(self._connection):
+            yield from self._current("event = ?", (event,))
 
     def matches_in(self, slot: Slot) -> list[StoredMatch]:
         return list(self._current("event = ? AND c.round = ? AND c.board = ?", slot))
@@ -88,6 +90,11 @@ class StoreReader:
         query = "SELECT number, id, round, map_hash, seats FROM matches WHERE game = ?"
         for number, match_id, round, map_hash, seats in self._connection.execute(query, (game,)):
             yield number, match_id, round, map_hash, tuple([seat.bot for seat in _decode(_SEATS, seats)])
+
+    def has_round_from(self, game: str, round: int) -> bool:
+        """Whether a match of this round or a later one is stored, current or not."""
+        query = "SELECT 1 FROM matches WHERE round >= ? AND game = ? LIMIT 1"
+        return bool(self._connection.execute(query, (round, game)).fetchone())
 
     def find_match(self, start_of_id: str) -> tuple[str, int, str, list[SeatResult]]:
         """The id, turns, reason and seats of the one match whose id starts like this."""

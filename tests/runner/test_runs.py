@@ -43,6 +43,8 @@ def test_only_what_is_new_or_changed_is_played(here, play):
     write(here / "helper.py", "x = 1")
     assert play(bots=bots) == "Played 0 matches and reused 12"
     assert tables("out") == first
+    assert play(bots=bots, rounds=1) == "Played 0 matches and reused 6"
+    assert play(bots=bots) == "Played 0 matches and reused 12"
     challenger = {"path": "a.py", "challenger": True}
     assert play(bots=[challenger, *bots[1:]], format="gauntlet") == "Played 0 matches and reused 8"
 

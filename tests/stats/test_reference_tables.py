@@ -9,7 +9,8 @@ import pytest
 
 from arena.config.results_csv import read_results
 from arena.stats.comparisons import compare
-from arena.stats.fit import ELO_PER_UNIT, Fit
+from arena.stats.elo import ELO_PER_UNIT
+from arena.stats.fit import Fit
 from arena.stats.matches import MatchLog, read_logs
 from arena.stats.tally import Tally
 
