@@ -2,20 +2,24 @@
 
 It is `bomber` with three additions. It expects an enemy bomb to go off as soon as it is armed. It detonates
 its own, which digs several times as fast as the fuse. And it tries out bombs on the cells near each unit,
-to find one that an enemy cannot get away from before it is armed.
+to find one that an enemy cannot get away from before it is armed. Shortly before the last cell burns, the
+search in `champion_endgame` takes over.
 """
 
 from itertools import islice
+from typing import Any
 
 from arena import sdk
 from arena.bots.bomberman.bomber import PICKUP_STEPS, Bomber, Packet
-from arena.bots.bomberman.survey import Hazard, Unit, each_cell
+from arena.bots.bomberman.champion_endgame import Endgame
+from arena.bots.bomberman.survey import Board, Hazard, Unit, each_cell
 
-PARAMS = {"nodes": 24}  # The bomb positions to try out in a turn, in search of a trap.
+PARAMS = {"nodes": 1000}  # The ticks of single units to play out in a turn of the endgame.
 
+NODES_PER_TRAP = 40  # Before the endgame, so many nodes buy one bomb position to try out.
 TRAP_STEPS = 6  # An enemy will not wait for a trap that is further away.
 RALLY_TICKS = 100  # This long before the fire reaches its cell, a hunter makes for the middle.
-LAST_STAND_TICKS = 40  # This long before the last cell burns, it is worth more than a hit point.
+ENDGAME_TICKS = 40  # This long before the last cell burns, few enough cells are left to plan by trial.
 
 
 class Champion(Bomber):
@@ -24,6 +28,14 @@ class Champion(Bomber):
         if isinstance(nodes, bool) or not isinstance(nodes, int | float) or not nodes >= 1:
             raise ValueError(f"the param nodes cannot be {nodes!r}. Give a number of 1 or more.")
         self.feared: tuple[Hazard, Hazard] | None = None
+        self.endgame: Endgame | None = None
+
+    def act(self, observation: Any) -> list[Packet]:
+        board = self.board = self.board or Board(observation, self.setup["settings"])
+        if observation["tick"] <= board.fire_tick(board.last_cell) - ENDGAME_TICKS:
+            return super().act(observation)
+        self.endgame = self.endgame or Endgame(observation, self.setup, self.rng)
+        return self.endgame.packets(observation, self.params["nodes"])
 
     def able_units(self) -> list[Unit]:
         """The keeper comes first, so that it has the first claim on cells and bombs."""
@@ -32,7 +44,7 @@ class Champion(Bomber):
             return []
         self.keeper = min(view.friends, key=lambda unit: (-unit.hp * 10 + view.dig_cost(unit.cell), unit.id))
         units = sorted(super().able_units(), key=lambda unit: unit is not self.keeper)
-        self.nodes_each = self.params["nodes"] / max(1, len(units))
+        self.traps_each = self.params["nodes"] / NODES_PER_TRAP / max(1, len(units))
         return units
 
     def command(self, unit: Unit) -> Packet | None:
@@ -40,8 +52,6 @@ class Champion(Bomber):
         if packet := self.detonate(unit) or self.strike_from_flames(unit):
             return packet
         ticks_left = board.fire_tick(board.last_cell) - view.tick
-        if unit.cell == board.last_cell and ticks_left < LAST_STAND_TICKS and self.outlasts_a_hit(unit):
-            return None
         may_hunt = unit is not self.keeper or (unit.cell != board.last_cell and ticks_left > RALLY_TICKS)
         if may_hunt and (packet := self.trap(unit)):
             return packet
@@ -65,9 +75,6 @@ class Champion(Bomber):
             if in_range and view.may_bomb(unit) and self.is_safe_to_bomb(unit):
                 return view.place_bomb(unit)
         return self.go_inward(unit)
-
-    def outlasts_a_hit(self, unit: Unit) -> bool:
-        return all(unit.hp > enemy.hp for enemy in self.view.enemies)
 
     def chain(self, cell: int, diameter: int) -> int:
         """The cells that a bomb strikes, with those of the bombs that it sets off."""
@@ -146,7 +153,7 @@ class Champion(Bomber):
         tried = 0
         for steps, ring in enumerate(islice(board.rings(unit.cell, self.routes()), TRAP_STEPS + 1)):
             for spot in each_cell(ring & in_line):
-                if (tried := tried + 1) > max(1, self.nodes_each):
+                if (tried := tried + 1) > max(1, self.traps_each):
                     return None
                 struck = self.chain(spot, unit.diameter)
                 ousts_keeper = unit is not self.keeper and struck & self.keeper.cell

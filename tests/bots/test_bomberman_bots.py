@@ -12,6 +12,7 @@ import pytest
 from arena.bots.bomberman import BOTS, champion
 from arena.bots.bomberman.bomber import Bomber
 from arena.bots.bomberman.champion import Champion
+from arena.bots.bomberman.champion_endgame import HORIZON
 from arena.bots.bomberman.random_bot import RandomBot
 from arena.bots.bomberman.survey import STEPS_PER_HIT, STEPS_PER_WALL, Board, Survey
 from arena.bots.bomberman.wanderer import Wanderer
@@ -34,7 +35,7 @@ def seated(kind, game, seat=0, seed=0, **params):
 
 
 def play(game, *kinds):
-    bots = [seated(kind, game, seat, game.seed + seat) for seat, kind in enumerate(kinds)]
+    bots = [seated(kind, game, seat, game.seed + seat, nodes=120) for seat, kind in enumerate(kinds)]
     while game.to_move():
         assert game.step({seat: bot.act(game.observe(seat)) for seat, bot in enumerate(bots)}) == {}
     return game
@@ -171,6 +172,32 @@ def test_champion_traps_an_enemy_in_a_dead_end_or_frozen():
     assert orders(Champion, "dc.....") == {"bomb"}
     assert orders(Champion, "..dc.......", stunned=25) == {"bomb"}
     assert "bomb" not in orders(Champion, "..dc.......")
+
+
+def last_stand():
+    """Unit d holds the last cell of a 3 by 3 board, and outlives c if both wait for the fire."""
+    c, d = Bomberman.create(units_per_agent=1).observe(0)["unit_state"].values()
+    units = {"c": {**c, "coordinates": [1, 0], "hp": 2}, "d": {**d, "coordinates": [1, 1], "hp": 1}}
+    metal = {"created": 0, "x": 0, "y": 1, "type": "m"}
+    world = {"world": {"width": 3, "height": 3}, "unit_state": units, "entities": [metal]}
+    return Bomberman.create(map_text=json.dumps(world), game_duration_ticks=2, fire_spawn_interval_ticks=4)
+
+
+@pytest.mark.parametrize(("nodes", "ranks"), [(1, [2, 1]), (300, [1, 2])])
+def test_the_endgame_search_finds_a_win_that_the_habits_miss(nodes, ranks):
+    game = last_stand()
+    bot = seated(Champion, game, nodes=nodes)
+    while game.to_move():
+        game.step({0: bot.act(game.observe(0))})
+    assert game.result().ranks == ranks
+
+
+@pytest.mark.parametrize("nodes", [100, 1000])
+def test_the_endgame_search_keeps_to_its_nodes(nodes):
+    game = last_stand()
+    bot = seated(Champion, game, nodes=nodes)
+    bot.act(game.observe(0))
+    assert nodes <= bot.endgame.spent <= nodes + 2 * HORIZON
 
 
 @pytest.mark.parametrize("pair", [(Bomber, RandomBot), (Bomber, Wanderer), (Champion, Bomber)])
