@@ -6,13 +6,16 @@ The bits of a grid 3 wide and 2 high:
     0 1 2 (3)
     4 5 6 (7)
 
-A step to all four neighbours takes only three shifts. `pair = cells | cells << stride - 1` adds the cell to the
-south-west of each, and the neighbours are the cells north and east of that pair: `pair >> stride | pair << 1`.
+A step to all four neighbours takes only two shifts. `pair = cells | cells << width` adds the cell south-west of
+each, and the neighbours lie north and east of that pair: `pair >> stride | pair + pair`. A sum is quicker than
+`<< 1`, and `a ^ a & b` is quicker than `a & ~b`, which makes a negative number.
 """
 
 from collections.abc import Iterator, Sequence
 
 __all__ = ["Grid", "each_bit"]
+
+_DIGITS = bytes.maketrans(b" #", b"10")
 
 
 def each_bit(cells: int) -> Iterator[int]:
@@ -41,7 +44,7 @@ class Grid:
 
     def read(self, rows: Sequence[str]) -> int:
         """The cells that are spaces in rows of spaces and `#`."""
-        return int("#".join(rows)[::-1].replace(" ", "1").replace("#", "0"), 2)
+        return int("#".join(rows).encode()[::-1].translate(_DIGITS), 2)
 
     def bit(self, x: int, y: int) -> int:
         """One cell, or 0 if it is off the grid."""
@@ -55,14 +58,14 @@ class Grid:
     def neighbours(self, cells: int, within: int) -> int:
         """The cells of `within` that share a side with any of `cells`."""
         pair = cells | cells << self.width
-        return (pair >> self.stride | pair << 1) & within
+        return (pair >> self.stride | pair + pair) & within
 
     def rings(self, start: int, floor: int) -> Iterator[int]:
         """The floor one step from `start`, then two steps, and so on."""
         width, stride = self.width, self.stride
         floor ^= floor & start
         ring = start
-        while ring := ((pair := ring | ring << width) >> stride | pair << 1) & floor:
+        while ring := ((pair := ring | ring << width) >> stride | pair + pair) & floor:
             floor ^= ring
             yield ring
 
@@ -72,8 +75,6 @@ class Grid:
         unseen = floor ^ floor & start
         ring = start
         while ring := ((pair := ring | ring << width) >> stride | pair + pair) & unseen:
-            # A carry runs east along a row until it meets a wall, and so takes many steps at once.
-            ring |= (unseen + ring ^ unseen) & unseen
             unseen ^= ring
         return floor ^ unseen
 

@@ -1,6 +1,6 @@
 """Who gets which cells, and how many of them one trail can use.
 
-Searches spend nearly all their time here, so `Grid.neighbours` is written out (see `bitboards`).
+Searches spend nearly all their time here, so `Grid.neighbours` and `Grid.flood` are written out.
 """
 
 from arena.games.bitboards import Grid
@@ -76,11 +76,11 @@ def best_chain(grid: Grid, floor: int, head: int, *, front: int = 0) -> tuple[in
     into a tree of chambers, and a trail uses one chain of them. Within a chamber it changes chessboard
     colour with each step, so a surplus of one colour is of no use.
 
-    `front` marks cells that must be held against a rival. There is no time to fill a chamber on the way to
-    them, so only the walk across it counts, and the figure is then an estimate and no longer a bound.
+    `front` marks reachable cells that must be held against a rival. There is no time to fill a chamber on the
+    way to them, so only the walk across it counts, and the figure is then an estimate and no longer a bound.
     """
     width, stride, black = grid.width, grid.stride, grid.black
-    narrows, forks = _narrows_and_forks(grid, floor | head)
+    narrows, forks = _narrows_and_forks(stride, floor | head)
     most, most_used = 0, 0
     # Each branch is a door, the floor behind it, whether that is in one piece, and the steps and cells so far.
     branches = [(head, floor ^ floor & head, False, 0, 0)]
@@ -90,31 +90,27 @@ def best_chain(grid: Grid, floor: int, head: int, *, front: int = 0) -> tuple[in
             continue
         entries = ((pair := door | door << width) >> stride | pair + pair) & ahead
         while entries.bit_count() == 1:  # A corridor offers no choice.
-            door, ahead, in_one_piece, steps, used = (
-                entries,
-                ahead ^ entries,
-                False,
-                steps + 1,
-                used | entries,
-            )
+            door, in_one_piece = entries, False
+            ahead ^= door
+            used |= door
+            steps += 1
             entries = ((pair := door | door << width) >> stride | pair + pair) & ahead
         if steps > most:
             most, most_used = steps, used
         while entries:
-            first = entries & -entries
-            region = ahead if in_one_piece or not door & narrows else grid.flood(first, ahead)
+            region = ahead if in_one_piece or not door & narrows else _one_room(width, ahead, entries)
             ways_in = entries & region
             entries ^= ways_in
-            if ways_in == first:
-                branches.append((first, region ^ first, False, steps + 1, used | first))
+            ahead ^= region
+            if ways_in.bit_count() == 1:
+                branches.append((ways_in, region ^ ways_in, False, steps + 1, used | ways_in))
                 continue
-            chamber, back_rooms = _chamber(grid, region, ways_in, forks)
+            chamber, back_rooms = _chamber(width, region, ways_in, forks)
             # The odd steps land on the entries' colour, and the even steps on the door's.
-            odd_cells = chamber & black if first & black else chamber ^ chamber & black
-            odd = odd_cells.bit_count()
-            even = chamber.bit_count() - odd
-            if odd > even:
-                to_even = steps + 2 * even
+            odd_cells = chamber ^ chamber & black if door & black else chamber & black
+            size, odd = chamber.bit_count(), odd_cells.bit_count()
+            if 2 * odd > size:
+                to_even = steps + 2 * (size - odd)
                 to_either = to_odd = to_even + 1
             else:
                 to_either = to_even = steps + 2 * odd
@@ -122,18 +118,19 @@ def best_chain(grid: Grid, floor: int, head: int, *, front: int = 0) -> tuple[in
             if to_either > most:
                 most, most_used = to_either, used | chamber
             for cut, room in back_rooms:
-                if room & front:
-                    branches.append((cut, room, True, steps + _walk(grid, door, cut, chamber), used | cut))
-                    continue
-                to_cut = to_odd if cut & odd_cells else to_even
-                if to_cut + room.bit_count() > most:
-                    branches.append((cut, room, True, to_cut, used | chamber))
+                if not room & front:
+                    to_cut = to_odd if cut & odd_cells else to_even
+                    if to_cut + room.bit_count() > most:
+                        branches.append((cut, room, True, to_cut, used | chamber))
+                # The door and the cut cell lie on a loop, so the walk is at most half way round it.
+                elif steps + (size + 1) // 2 + room.bit_count() > most:
+                    branches.append((cut, room, True, steps + _walk(width, door, cut, chamber), used | cut))
     return most, most_used
 
 
-def _walk(grid: Grid, start: int, goal: int, floor: int) -> int:
+def _walk(width: int, start: int, goal: int, floor: int) -> int:
     """The fewest steps between two cells that the floor connects."""
-    width, stride = grid.width, grid.stride
+    stride = width + 1
     steps = 0
     while not start & goal:
         start = ((pair := start | start << width) >> stride | pair + pair) & floor
@@ -141,46 +138,62 @@ def _walk(grid: Grid, start: int, goal: int, floor: int) -> int:
     return steps
 
 
-def _chamber(grid: Grid, region: int, entries: int, forks: int) -> tuple[int, list[tuple[int, int]]]:
+def _one_room(width: int, floor: int, doors: int) -> int:
+    """The part of the floor around the first door, or all of it as soon as the doors turn out to be joined.
+
+    Floor that no door leads to may so be included, and does no harm: no trail or chamber ever reaches it.
+    """
+    stride = width + 1
+    ring = doors & -doors
+    unseen = floor ^ ring
+    while doors & unseen:
+        ring = ((pair := ring | ring << width) >> stride | pair + pair) & unseen
+        if not ring:
+            return floor ^ unseen
+        unseen ^= ring
+    return floor
+
+
+def _chamber(width: int, region: int, entries: int, forks: int) -> tuple[int, list[tuple[int, int]]]:
     """The part of a region that lies on loops through its entries, and the rest as (cut cell, back room)."""
-    width, stride = grid.width, grid.stride
+    stride = width + 1
     chamber = 0
     back_rooms = []
     while entries:
         # The neighbours of any cell but a fork are in its chamber, so only forks need a closer look.
-        open_floor = region ^ region & forks
-        plain = grid.flood(entries & open_floor, open_floor)
+        unseen = open_floor = region ^ region & forks
+        ring = entries & unseen
+        while ring:
+            unseen ^= ring
+            ring = ((pair := ring | ring << width) >> stride | pair + pair) & unseen
+        plain = open_floor ^ unseen
         joined = (entries | plain | (pair := plain | plain << width) >> stride | pair + pair) & region
         chamber |= joined
         region ^= joined
+        if not region:
+            break
         entries = 0
         doors = ((pair := joined | joined << width) >> stride | pair + pair) & region
+        unsorted = region
         while doors:
-            room = 1 << doors.bit_length() - 1
-            around = (pair := room | room << width) >> stride | pair + pair
-            if around & region:
-                room = grid.flood(room, region)
-                around = (pair := room | room << width) >> stride | pair + pair
-            joints = around & chamber
+            room = _one_room(width, unsorted, doors)
+            unsorted ^= room
             ways_in = doors & room
             doors ^= ways_in
+            joints = ((pair := ways_in | ways_in << width) >> stride | pair + pair) & chamber
             if joints.bit_count() == 1:
                 back_rooms.append((joints, room))
                 region ^= room
-            elif room & forks:
-                entries |= ways_in
             else:
-                chamber |= room
-                region ^= room
-    return chamber, back_rooms[::-1]
+                entries |= ways_in
+    return chamber, back_rooms
 
 
-def _narrows_and_forks(grid: Grid, cells: int) -> tuple[int, int]:
+def _narrows_and_forks(stride: int, cells: int) -> tuple[int, int]:
     """The cells whose neighbours are not all joined within the 3 by 3 square around, as a cut cell's never are.
 
     Forks are those of them that have three or four neighbours.
     """
-    stride = grid.stride
     # The cells that have a neighbour on that side.
     east, south = cells & cells >> 1, cells & cells >> stride
     west, north = east + east, south << stride

@@ -1,11 +1,14 @@
 """The helpers for bot authors, against slow and plain versions on sets of (x, y)."""
 
+from itertools import combinations
 from random import Random
 
 import pytest
 
 from arena.games import tron
 from arena.games.tron import MOVES, Grid, Position, best_chain, each_bit, voronoi
+from arena.games.tron.starts import StartJudge
+from arena.games.tron.territory import first_reached
 
 
 def position(*rows, seat=0):
@@ -43,6 +46,44 @@ def longest_trail(head, floor):
     return max((1 + longest_trail(cell, floor - {cell}) for cell in around([head]) & floor), default=0)
 
 
+def parts(floor):
+    while floor:
+        part = {min(floor), *distances(min(floor), floor)}
+        yield part
+        floor = floor - part
+
+
+def nearer_to(heads, rivals, floor):
+    def walks(heads):
+        each = [distances(head, floor) for head in heads]
+        return {cell: min((walk.get(cell, 999) for walk in each), default=999) for cell in floor}
+
+    mine, theirs = walks(heads), walks(rivals)
+    return {cell for cell in floor if mine[cell] < theirs[cell]}
+
+
+def plain_chain(head, floor, front=frozenset()):
+    """`best_chain`, with cut cells found by taking out each cell in turn."""
+    most = 0
+    for region in parts(floor):
+        entries = around([head]) & region
+        if len(entries) == 1:
+            most = max(most, 1 + plain_chain(min(entries), region - entries, front))
+        elif entries:
+            rooms = [(cut, room) for cut in region for room in parts(region - {cut}) if not room & entries]
+            chamber = region.difference(*(room for _, room in rooms))
+            even = {cell for cell in chamber if (sum(cell) - sum(head)) % 2 == 0}
+            odd = chamber - even
+            to_odd, to_even = 2 * min(len(odd), len(even) + 1) - 1, 2 * min(len(odd), len(even))
+            most = max(most, to_odd, to_even)
+            for cut, room in rooms:
+                if cut in chamber:
+                    filled = to_odd if cut in odd else to_even
+                    steps = distances(head, chamber)[cut] if room & front else filled
+                    most = max(most, steps + plain_chain(cut, room, front))
+    return most
+
+
 def test_the_exported_names_are_the_promised_ones():
     assert tron.__all__ == ["MOVES", "Grid", "Position", "Tron", "best_chain", "each_bit", "voronoi"]
 
@@ -73,6 +114,51 @@ def test_voronoi_gives_each_cell_to_the_nearer_head():
         nearer = [{c for c in a if a[c] < b.get(c, 999)} for a, b in [(mine, theirs), (theirs, mine)]]
         found = voronoi(grid, bits(grid, floor), *(grid.bit(*head) for head in heads))
         assert list(found) == [bits(grid, cells) for cells in nearer]
+
+
+def test_voronoi_takes_several_heads_a_side():
+    rng = Random(0)
+    for grid, floor, heads in random_boards(150, 8):
+        more = rng.sample(sorted(floor), min(len(floor), 2))
+        floor, heads, split = floor - set(more), heads + more, rng.randint(1, 3)
+        mine, theirs = heads[:split], heads[split:]
+        found = voronoi(grid, *(bits(grid, cells) for cells in [floor, mine, theirs]))
+        assert found == (
+            bits(grid, nearer_to(mine, theirs, floor)),
+            bits(grid, nearer_to(theirs, mine, floor)),
+        )
+        found = first_reached(grid, *(bits(grid, cells) for cells in [floor, heads[:1], heads[1:]]))
+        assert found == bits(grid, nearer_to(heads[:1], heads[1:], floor))
+
+
+def test_the_best_chain_is_that_of_a_plain_search_for_cut_cells():
+    rng = Random(0)
+    for grid, floor, (head, _) in random_boards(150, 7):
+        for front in set(), {cell for cell in sorted(distances(head, floor)) if rng.random() < 0.2}:
+            found = best_chain(grid, bits(grid, floor), grid.bit(*head), front=bits(grid, front))
+            assert found[0] == plain_chain(head, floor, front)
+
+
+@pytest.mark.parametrize("seats", [2, 3, 4])
+def test_a_start_may_go_where_all_have_a_choice_and_a_rival_near_but_not_next_door(seats):
+    rng = Random(seats)
+    for grid, floor, _ in random_boards(60, 8):
+        if len(floor) >= seats:
+            walks = {cell: distances(cell, floor) | {cell: 0} for cell in floor}
+            farthest = max(4, 2 * (min(grid.width, grid.height) - 3) // (4 if seats == 2 else 2))
+            others, places = rng.sample(sorted(floor), seats - 1), set()
+            for place in floor:
+                heads = [place, *others]
+                gaps = {(a, b): walks[a].get(b, 999) for a, b in combinations(heads, 2)}
+                nearest = [min(gap for pair, gap in gaps.items() if head in pair) for head in heads]
+                if (
+                    min(nearest) > 1
+                    and max(nearest) <= farthest
+                    and all(len(around([head]) & floor) > 1 for head in heads)
+                ):
+                    places.add(place)
+            judge = StartJudge(grid, bits(grid, floor), seats)
+            assert judge.places_beside(bits(grid, others)) == bits(grid, places)
 
 
 def test_no_trail_beats_the_chain_bound_and_most_reach_it():

@@ -1,5 +1,6 @@
 """Map files and the generator."""
 
+from hashlib import sha256
 from itertools import product
 from pathlib import Path
 from random import Random
@@ -8,6 +9,8 @@ import pytest
 
 from arena.games.interface import MAX_MAP_SIDE, GameError
 from arena.games.tron import Position, Tron, best_chain, voronoi
+from arena.games.tron.generator import generate_map
+from arena.games.tron.options import TronOptions
 
 CONTEST_MAPS = Path(__file__).parents[2].parent / "shared" / "games" / "tron" / "maps"
 
@@ -138,6 +141,23 @@ def test_the_generator_copes_with_long_and_narrow_maps(seats, uneven):
     assert any(long > 3 * short for short, long in shapes)
     for start in starts:
         assert_playable(start, seats)
+
+
+@pytest.mark.parametrize(
+    ("seats", "options", "digest"),
+    [
+        (2, {}, "ce316699e2df"),
+        (3, {}, "3974ae7f48b3"),
+        (4, {}, "caa5e5c5cd16"),
+        (2, {"uneven_starts": 0}, "190b5e910542"),
+        (4, {"uneven_starts": 0}, "0c6eecb6e07b"),
+        (2, {"min_side": 7, "max_side": 9, "max_walls": 0.3}, "bc26918a1fd1"),
+        (3, {"min_side": 7, "max_side": 30, "max_walls": 0.3}, "ae3e8d42d390"),
+    ],
+)
+def test_seeds_give_the_maps_that_stored_matches_were_played_on(seats, options, digest):
+    maps = [tuple(generate_map(seats, TronOptions(**options), seed)) for seed in range(20)]
+    assert sha256(repr(maps).encode()).hexdigest().startswith(digest)
 
 
 def test_no_walls_gives_an_empty_room():
