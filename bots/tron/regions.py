@@ -1,25 +1,40 @@
 """Plays like roomy, but enters the largest connected region, and hugs walls once it is cut off."""
 
 from arena import sdk
-from arena.bots.tron.roomy import Roomy, best
+from arena.bots.tron.roomy import Roomy, best, uncontested
 from arena.games.tron import Position
 
 
 class Regions(Roomy):
+    def start(self) -> None:
+        super().start()
+        self.cut_off = False
+        """Whether it is known that no rival can be reached. Walls never open, so that lasts."""
+
     def candidates(self, position: Position) -> dict[str, int]:
         grid, floor = position.grid, position.floor
-        regions = list(grid.regions(floor))
-        contested = position.contested()
-
-        moves = best(position.safe_moves(), lambda move, cell: region_size(regions, cell))
-        if position.nearest_rival():
-            return best(moves, lambda move, cell: not cell & contested)
+        moves = into_largest_region(position, position.safe_moves())
+        if len(moves) < 2:
+            return moves
+        self.cut_off = self.cut_off or not position.nearest_rival()
+        if not self.cut_off:
+            return uncontested(position, moves)
         # The cell with the fewest free neighbours is the one whose loss leaves the rest most open.
         return best(moves, lambda move, cell: -grid.neighbours(cell, floor).bit_count())
 
 
-def region_size(regions: list[int], cell: int) -> int:
-    return next(region.bit_count() for region in regions if region & cell)
+def into_largest_region(position: Position, moves: dict[str, int]) -> dict[str, int]:
+    grid, floor = position.grid, position.floor
+    unjoined = sum(moves.values())
+    first = unjoined & -unjoined
+    unjoined ^= first
+    # Mostly a few steps show that all the moves enter one region, and then its size does not matter.
+    rings = grid.rings(first, floor)
+    while unjoined and (ring := next(rings, 0)):
+        unjoined ^= unjoined & ring
+    if not unjoined:
+        return moves
+    return best(moves, lambda move, cell: grid.flood(cell, floor).bit_count())
 
 
 if __name__ == "__main__":

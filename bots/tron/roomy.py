@@ -4,6 +4,7 @@ It keeps out of cells that a rival can enter in the same turn, unless it has no 
 """
 
 from collections.abc import Callable
+from math import inf
 from typing import Any
 
 from arena import sdk
@@ -24,8 +25,7 @@ class Roomy(sdk.Bot):
 
     def candidates(self, position: Position) -> dict[str, int]:
         """The moves worth a thought, each with the cell that it enters."""
-        contested = position.contested()
-        return best(position.safe_moves(), lambda move, cell: not cell & contested)
+        return uncontested(position, position.safe_moves())
 
     def choose(self, position: Position, moves: dict[str, int]) -> str:
         if self.heading in moves:
@@ -36,8 +36,22 @@ class Roomy(sdk.Bot):
 
 def best(moves: dict[str, int], merit: Callable[[str, int], int]) -> dict[str, int]:
     """The moves that tie for the greatest merit."""
-    merits = {move: merit(move, cell) for move, cell in moves.items()}
-    return {move: cell for move, cell in moves.items() if merits[move] == max(merits.values())}
+    if len(moves) < 2:
+        return moves
+    leaders: dict[str, int] = {}
+    greatest = -inf
+    for move, cell in moves.items():
+        if (value := merit(move, cell)) > greatest:
+            leaders, greatest = {move: cell}, value
+        elif value == greatest:
+            leaders[move] = cell
+    return leaders
+
+
+def uncontested(position: Position, moves: dict[str, int]) -> dict[str, int]:
+    """The moves into cells that no rival can enter, or all if there are none."""
+    contested = position.contested()
+    return {move: cell for move, cell in moves.items() if not cell & contested} or moves
 
 
 def towards_nearest_edge(position: Position) -> list[str]:
@@ -49,9 +63,10 @@ def towards_nearest_edge(position: Position) -> list[str]:
 
 def straight_run(position: Position, move: str) -> int:
     """The number of free cells in a line from the head."""
-    (x, y), (dx, dy) = position.grid.xy(position.head), MOVES[move]
-    run = 0
-    while position.grid.bit(x + dx * (run + 1), y + dy * (run + 1)) & position.floor:
+    dx, dy = MOVES[move]
+    step = dy * position.grid.stride + dx
+    cell, run = position.head, 0
+    while cell := (cell << step if step > 0 else cell >> -step) & position.floor:
         run += 1
     return run
 

@@ -4,7 +4,6 @@ from functools import lru_cache
 
 from arena.games.bitboards import Grid
 from arena.games.interface import Json
-from arena.games.tron.rules import MOVES
 
 _grid_of_size = lru_cache(maxsize=8)(Grid)
 
@@ -16,22 +15,29 @@ class Position:
 
     def __init__(self, observation: Json, seat: int) -> None:
         board = observation["board"]
-        self.grid = _grid_of_size(len(board[0]), len(board))
-        self.floor = self.grid.read(board)
+        self.grid = grid = _grid_of_size(len(board[0]), len(board))
+        self.floor = grid.read(board)
         """The free cells."""
-        heads = [self.grid.bit(*head) if head else 0 for head in observation["heads"]]
-        self.head = heads.pop(seat)
+        self.head = 0
         """This seat's head, or 0 if it has crashed."""
-        self.rivals = sum(heads)
+        self.rivals = 0
         """The heads of all other living seats."""
+        for owner, head in enumerate(observation["heads"]):
+            if head:
+                cell = 1 << head[1] * grid.stride + head[0]
+                if owner == seat:
+                    self.head = cell
+                else:
+                    self.rivals |= cell
 
     def safe_moves(self) -> dict[str, int]:
         """The moves that lead onto floor, each with the cell that it enters."""
-        if not self.head:
-            return {}
-        x, y = self.grid.xy(self.head)
-        targets = {move: self.grid.bit(x + dx, y + dy) for move, (dx, dy) in MOVES.items()}
-        return {move: cell for move, cell in targets.items() if cell & self.floor}
+        head, floor, stride = self.head, self.floor, self.grid.stride
+        moves = {}
+        for move, cell in ("N", head >> stride), ("E", head << 1), ("S", head << stride), ("W", head >> 1):
+            if cell & floor:
+                moves[move] = cell
+        return moves
 
     def contested(self) -> int:
         """The cells that a rival can enter in this turn."""
