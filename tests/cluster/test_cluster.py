@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
 from pathlib import Path
 
+import dask
 import pytest
 from harness import ARENA, CORRIDORS, processes_under, tables, wait_until, write, write_bot
 from harness import arena as installed
@@ -218,3 +219,10 @@ def test_an_unreachable_scheduler_is_never_a_local_run(here):
 def test_a_bad_address_is_refused(address):
     with pytest.raises(arena.InputError, match="Give one like tcp://"):
         arena.run(cup("random", "roomy"), scheduler=address)
+
+
+@pytest.mark.parametrize(("file", "cause"), [(None, "none is set"), ("gone.crt", "it cannot be loaded")])
+def test_tls_without_a_certificate_names_the_settings(file, cause):
+    files = {f"distributed.comm.tls.{key}": file for key in ("ca-file", "client.cert", "client.key")}
+    with dask.config.set(files), pytest.raises(arena.InputError, match=f"{cause}.*TLS__CLIENT__KEY"):
+        arena.run(cup("random", "roomy"), scheduler="tls://127.0.0.1:1")

@@ -68,6 +68,8 @@ class Connection:
 
 @contextmanager
 def connect(address: str) -> Iterator[Connection]:
+    if address.startswith("tls://"):
+        _check_certificate(address)
     with ExitStack() as undo:
         # Dask logs tracebacks for what Arena puts into words, and for results that are on their way at the end.
         for log in map(logging.getLogger, ("distributed", "distributed.client", "tornado.application")):
@@ -88,6 +90,23 @@ def connect(address: str) -> Iterator[Connection]:
             ) from None
         undo.callback(_close, client)
         yield Connection(address, client)
+
+
+def _check_certificate(address: str) -> None:
+    """Dask would blame the address or the scheduler."""
+    try:
+        if distributed.Security().get_connection_args("client")["ssl_context"]:  # type: ignore[no-untyped-call]
+            return
+        cause = "none is set"
+    except (OSError, ValueError) as error:
+        cause = f"it cannot be loaded ({error})"
+    raise InputError(
+        f"{address} needs a certificate, and {cause}. Set the variables "
+        + ", ".join(
+            f"DASK_DISTRIBUTED__COMM__TLS__{key}" for key in ("CA_FILE", "CLIENT__CERT", "CLIENT__KEY")
+        )
+        + " to its files."
+    )
 
 
 def _close(client: Any) -> None:
