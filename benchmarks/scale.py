@@ -45,8 +45,7 @@ MOST_SECONDS, MOST_MB = 90, 1000
 NOISE = 1.25
 """By this factor a cost may outgrow its job. The million fits no cache of the processor or of SQLite."""
 PLAYED = 8000
-SLACK_MB = 3
-"""SQLite's page cache takes 2 MB to fill."""
+MOST_GROWTH_MB, MOST_ABOVE_SHORT_RUN_MB = 1, 3
 BOT = """\
 while read -r line; do
     case $line in
@@ -279,9 +278,9 @@ def judge_play(size: Size, folder: Path) -> Iterator[str]:
         case = f"{stored:,} stored and {planned.matches - stored:,} to play"
         print(f"| {case} | {early:.1f} MB | {late:.1f} MB |", flush=True)
         least = min(least, late)
-        if late > early + SLACK_MB:
+        if late > early + MOST_GROWTH_MB:
             yield f"the runner grows during play, with {case}"
-        if late > least + SLACK_MB:
+        if late > least + MOST_ABOVE_SHORT_RUN_MB:
             yield f"the runner is larger than in a short run, with {case}"
 
 

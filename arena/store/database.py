@@ -13,8 +13,8 @@ from arena.errors import ArenaError, InputError
 from arena.store.schema import APPLICATION_ID, FORMAT
 
 _BUSY_SECONDS = 60
-_LARGE_CACHE = "PRAGMA cache_size = -40000"
-"""40 MB hold the index of a million matches, or a round of 300 bots. Both are read in no order."""
+_READERS_CACHE_KB = 40_000
+"""Enough for the index of a million matches, or a round of 300 bots. The writer would keep it all through play."""
 _NO_ROOM = "Check the disk and its free space, and run again; finished matches are kept."
 _IN_USE = "Close the other program that has it open."
 _WRITERS_MENDS = {
@@ -81,6 +81,8 @@ def snapshot(path: Path) -> Iterator[sqlite3.Connection]:
                 connection = begin(stack.enter_context(_scratch_copy(path)), "mode=rw")
             else:
                 connection = begin(path, "mode=ro&immutable=1")
+        with suppress(UnicodeDecodeError):  # a damaged schema, which `has_tables` reports
+            connection.execute(f"PRAGMA cache_size = -{_READERS_CACHE_KB}")
         yield connection
 
 
@@ -118,16 +120,6 @@ def has_tables(connection: sqlite3.Connection, path: Path) -> bool:
 
 def check_structure(connection: sqlite3.Connection, *tables: str) -> None:
     """Of these tables, or of the whole file. A query would pass over some damaged rows in silence."""
-    with large_cache(connection):
-        for argument in tables or ["1"]:
-            if (finding := connection.execute(f"PRAGMA integrity_check({argument})").fetchone()[0]) != "ok":
-                raise DamageError(finding.removeprefix("*** in database main ***\n").partition("\n")[0])
-
-
-@contextmanager
-def large_cache(connection: sqlite3.Connection) -> Iterator[None]:
-    """For a pass over the whole store. The runner must not hold this memory during play."""
-    (usual,) = connection.execute("PRAGMA cache_size").fetchone()
-    connection.execute(_LARGE_CACHE)
-    yield
-    connection.execute(f"PRAGMA cache_size = {usual}")
+    for argument in tables or ["1"]:
+        if (finding := connection.execute(f"PRAGMA integrity_check({argument})").fetchone()[0]) != "ok":
+            raise DamageError(finding.removeprefix("*** in database main ***\n").partition("\n")[0])

@@ -12,7 +12,7 @@ from arena.config.sources import STORE_FILE
 from arena.errors import ArenaError, InputError
 from arena.match.replay import Replay
 from arena.match.spec import Fault, SeatResult, Status
-from arena.store.database import DamageError, check_structure, explained, has_tables, large_cache, snapshot
+from arena.store.database import DamageError, check_structure, explained, has_tables, snapshot
 from arena.store.schema import Plan, Slot, StoredMatch
 
 FAULTLESS = "match NOT IN (SELECT match FROM faults)"
@@ -69,8 +69,7 @@ class StoreReader:
 
     def current_matches(self, event: int) -> Iterator[StoredMatch]:
         """In an order that does not depend on which match finished first."""
-        with large_cache(self._connection):
-            yield from self._current("event = ?", (event,))
+        return self._current("event = ?", (event,))
 
     def matches_in(self, slot: Slot) -> list[StoredMatch]:
         return list(self._current("event = ? AND c.round = ? AND c.board = ?", slot))
