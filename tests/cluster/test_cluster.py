@@ -10,6 +10,7 @@ from itertools import count, islice
 from pathlib import Path
 
 import dask
+import distributed  # noqa: F401 (its defaults must be there before a test sets others)
 import pytest
 from harness import ARENA, CORRIDORS, processes_under, tables, wait_until, write, write_bot
 from harness import arena as installed
