@@ -59,6 +59,8 @@ class Champion(sdk.Bot):
         """The same for single hills, as they are needed."""
         self.front: dict[int, int] = {}
         """The distances to where spare ants march."""
+        self.front_facts: tuple[list[int], int] | None = None
+        """The goals, and how much water was known, when `front` was searched."""
         self.front_hills: set[int] = set()
         self.front_due = 0.0
 
@@ -95,7 +97,9 @@ class Champion(sdk.Bot):
         if world.turn < self.front_due and self.front_hills == world.enemy_hills.keys():
             return
         self.front_hills = set(world.enemy_hills)
-        self.front = distances(world, list(world.enemy_hills) or self.unknown() or world.enemies)
+        goals = list(world.enemy_hills) or self.unknown() or list(world.enemies)
+        if (facts := (goals, len(world.water))) != self.front_facts:
+            self.front, self.front_facts = distances(world, goals), facts
         self.front_due = world.turn + len(self.front) / (self.nodes * MARCH_NODES)
 
     def unknown(self) -> list[int]:
@@ -186,9 +190,13 @@ class Champion(sdk.Bot):
             self.wishes[ant][ant] -= SIT_ON_HILL
 
     def descend(self, square: int, field: dict[int, int]) -> list[int]:
-        way = [square]
-        while lower := [at for at in self.world.exits[way[-1]] if field.get(at, FAR) < field[way[-1]]]:
-            way.append(lower[0])
+        exits, way = self.world.exits, [square]
+        for square in way:
+            here = field.get(square, FAR)
+            for step in exits[square]:
+                if field.get(step, FAR) < here:
+                    way.append(step)
+                    break
         return way
 
     def is_late(self) -> bool:

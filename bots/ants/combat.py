@@ -24,6 +24,7 @@ class Combat:
         """`home` has the distances to own hills, and `price` says what the ant on a square is worth."""
         self.world, self.wishes, self.home, self.price = world, wishes, home, price
         self.moves: dict[int, int] = {}
+        self.gaps: dict[tuple[int, int], int] = {}
         self.nodes = 0
         radius2 = world.attackradius2
         contact2 = radius2 + isqrt(16 * radius2) + 4  # (radius + 2)², as each side may take a step.
@@ -74,7 +75,9 @@ class Combat:
         return plan
 
     def gap(self, ant: int, square: int) -> int:
-        return min(self.world.distance2(square, foe) for foe in self.foes[ant])
+        if (ant, square) not in self.gaps:
+            self.gaps[ant, square] = min([self.world.distance2(square, foe) for foe in self.foes[ant]])
+        return self.gaps[ant, square]
 
     def safety(self, ant: int, square: int) -> float:
         radius2 = self.world.attackradius2
@@ -98,11 +101,10 @@ class Skirmish:
         self.taken = set(combat.moves.values())
         self.support = [combat.moves[ant] for ant in sorted(others) if ant in combat.moves]
         self.price = min(map(combat.price, squad))
-        self.guesses = [
-            (Forecast(self.world, guess), self.world.hills.intersection(square for square, _ in guess))
-            for guess in dict.fromkeys(self.guess_moves())
-        ]
-        """Each with the own hills that enemies step on."""
+        squares = {square for ant in squad for square in (ant, *combat.wishes[ant])}
+        self.bits = {square: 1 << index for index, square in enumerate(squares)}
+        """A bit for each square that the squad can end on."""
+        self.guesses = [Guess(self, enemies) for enemies in dict.fromkeys(self.guess_moves())]
         combat.nodes += SETUP_NODES * len(self.enemies) * len(self.guesses)
 
     def guess_moves(self) -> Iterator[tuple[tuple[int, int], ...]]:
@@ -111,7 +113,7 @@ class Skirmish:
         closing, flanking, homing = {}, {}, {}
         for enemy in self.enemies:
             squares = [enemy, *world.steps(enemy)]
-            gaps = {at: min(world.distance2(at, ant) for ant in combat.opponents[enemy]) for at in squares}
+            gaps = {at: min([world.distance2(at, ant) for ant in combat.opponents[enemy]]) for at in squares}
             closing[enemy] = ranked = sorted(squares, key=gaps.__getitem__)
             two_ways = len(ranked) > 1 and gaps[ranked[1]] < gaps[enemy]
             flanking[enemy] = ranked[1:] if two_ways else ranked
@@ -145,16 +147,40 @@ class Skirmish:
         return best, plan
 
     def value(self, plan: list[int]) -> float:
-        squares = plan + self.support
-        self.combat.nodes += (len(squares) + 2) * len(self.guesses)
-        razing = self.world.enemy_hills.keys() & plan
-        outcomes = []
-        for forecast, trodden in self.guesses:
-            lost, killed = forecast.deaths(squares)
-            outcome = len(killed) - self.price * len(lost)
-            if razing or trodden:
-                outcome += HILL * (len(razing - lost) - len(trodden - killed))
-            outcomes.append(outcome)
+        self.combat.nodes += (len(plan) + len(self.support) + 2) * len(self.guesses)
+        squares = sum(map(self.bits.__getitem__, plan))
+        if squares.bit_count() < len(plan):  # Ants collide, which the bits cannot show.
+            outcomes = [guess.forecast(plan) for guess in self.guesses]
+        else:
+            outcomes = [guess.outcome(plan, squares) for guess in self.guesses]
         wishes = self.combat.wishes
         wished = sum([wishes[ant][square] for ant, square in zip(self.squad, plan, strict=True)])
         return wished + CAUTION * min(outcomes) + (1 - CAUTION) * sum(outcomes) / len(outcomes)
+
+
+class Guess:
+    """Where a skirmish's enemies may end the turn, and what the squad's plans are worth if they do."""
+
+    def __init__(self, skirmish: Skirmish, enemies: tuple[tuple[int, int], ...]) -> None:
+        self.world = world = skirmish.world
+        self.support, self.price = skirmish.support, skirmish.price
+        self.battle = Forecast(world, enemies)
+        self.trodden = world.hills.intersection([square for square, _ in enemies])
+        in_range = [world.within(square, world.attackradius2) for square, _ in enemies]
+        eventful = {*world.enemy_hills, *self.support}.union(*in_range)
+        self.eventful = sum([bit for square, bit in skirmish.bits.items() if square in eventful])
+        self.known: dict[int, float] = {}
+
+    def outcome(self, plan: list[int], squares: int) -> float:
+        """Most plans differ from an earlier one only in ants that are out of the fight."""
+        if (engaged := squares & self.eventful) not in self.known:
+            self.known[engaged] = self.forecast(plan)
+        return self.known[engaged]
+
+    def forecast(self, plan: list[int]) -> float:
+        lost, killed = self.battle.deaths(plan + self.support)
+        outcome = len(killed) - self.price * len(lost)
+        razing = self.world.enemy_hills.keys() & plan
+        if razing or self.trodden:
+            outcome += HILL * (len(razing - lost) - len(self.trodden - killed))
+        return outcome

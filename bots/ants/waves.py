@@ -68,6 +68,7 @@ def prospects(world: World, ants: Iterable[int], *, steps: int, nodes: float) ->
     Each square counts only for the ant that is nearest to it, which spreads the ants out.
     """
     exits, last_seen, turn = world.exits, world.last_seen, world.turn
+    long_ago = turn - MAX_STALENESS
     reached = set(ants)
     firsts = {ant: world.steps(ant) for ant in sorted(reached)}
     # A square of a ring has a bit for each first step that begins a shortest way to it.
@@ -76,21 +77,26 @@ def prospects(world: World, ants: Iterable[int], *, steps: int, nodes: float) ->
         for ant, ways in firsts.items()
     }
     reached.update(*rings.values())
-    by_bits: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+    by_bits: dict[int, dict[int, float]] = defaultdict(dict)
     for distance in range(2, steps + 1):
         if len(reached) > nodes:
             break
-        for ant, ring in list(rings.items()):
+        inner, rings = rings, {}
+        for ant, ring in inner.items():
             outer: dict[int, int] = {}
             for square, bits in ring.items():
                 for step in exits[square]:
                     if step not in reached:
-                        outer[step] = outer.get(step, 0) | bits
-            for square, bits in outer.items():
-                if (seen := last_seen[square]) != turn:
-                    by_bits[ant][bits] += (min(turn - seen, MAX_STALENESS) if seen else UNSEEN) / distance
+                        outer[step] = outer[step] | bits if step in outer else bits
+            if not outer:
+                continue
             reached.update(outer)
             rings[ant] = outer
+            for square, bits in outer.items():
+                if (seen := last_seen[square]) != turn:
+                    staleness = UNSEEN if not seen else MAX_STALENESS if seen < long_ago else turn - seen
+                    found = by_bits[ant]
+                    found[bits] = found.get(bits, 0.0) + staleness / distance
     return {
         ant: {
             step: sum(worth for bits, worth in found.items() if bits >> index & 1)

@@ -9,7 +9,7 @@ import pytest
 
 from arena.bots.ants import BOTS, champion, forager
 from arena.bots.ants.champion import Champion
-from arena.bots.ants.combat import Combat
+from arena.bots.ants.combat import Combat, Guess
 from arena.bots.ants.forager import Forager
 from arena.bots.ants.random_bot import RandomBot
 from arena.bots.ants.waves import call_ants
@@ -225,3 +225,13 @@ def test_the_champion_beats_the_forager():
 def test_bad_params_are_explained(kind, params):
     with pytest.raises(ValueError, match=f"the param {next(iter(params))} cannot be"):
         seated(kind, Ants.create(), **params)
+
+
+def test_remembered_outcomes_are_those_of_a_fresh_forecast(monkeypatch):
+    def replies():
+        game = crowd(max_turns=16)
+        return play(game, seated(Champion, game), seated(Champion, game, 1))
+
+    remembered = replies()
+    monkeypatch.setattr(Guess, "outcome", lambda guess, plan, _squares: guess.forecast(plan))
+    assert replies() == remembered
