@@ -14,7 +14,7 @@ from arena.bots.tron.quadrant import Quadrant
 from arena.bots.tron.random_bot import RandomBot
 from arena.bots.tron.regions import Regions
 from arena.bots.tron.roomy import Roomy
-from arena.games.tron import Position, Tron
+from arena.games.tron import Position, Tron, each_bit
 
 EVERY_BOT = [RandomBot, Roomy, Regions, Quadrant, Champion]
 SMALL = {"min_side": 9, "max_side": 11}
@@ -85,7 +85,7 @@ def cells_filled(kind, *room, **params):
 def test_bots_never_crash_needlessly_and_repeat_for_a_seed(kind, seats):
     for seed in range(3):
         first, second = (
-            play(Tron.create(seats=seats, seed=seed, **SMALL), [kind] * seats, nodes=20) for _ in "12"
+            play(Tron.create(seats=seats, seed=seed, **SMALL), [kind] * seats, nodes=100) for _ in "12"
         )
         assert first.frame() == second.frame()
 
@@ -195,26 +195,79 @@ def test_champion_fills_an_awkward_room_better_than_wall_hugging():
 @pytest.mark.parametrize("seats", [2, 3, 4])
 def test_champion_wins_well_over_its_share_against_baselines(seats):
     games = [Tron.create(seats=seats, seed=seed, max_side=15) for seed in range(10)]
-    ranks = [play(game, [Champion] + [Regions] * (seats - 1), nodes=40).result().ranks for game in games]
+    ranks = [play(game, [Champion] + [Regions] * (seats - 1), nodes=150).result().ranks for game in games]
     assert sum(rank[0] == 1 and rank.count(1) == 1 for rank in ranks) >= 1.5 * len(games) / seats
 
 
-def positions_judged(monkeypatch, game, turn_ms=10**6, **params):
-    judge, judged = champion.Fight.judge, []
+def work_done(monkeypatch, game, turn_ms=10**6, **params):
+    """The nodes that a turn's searches for territories and chambers come to."""
+    costs = []
+
+    def counted(function, cost):
+        return lambda *arguments, **keywords: (costs.append(cost), function(*arguments, **keywords))[1]
+
     with monkeypatch.context() as patch:
-        patch.setattr(champion.Fight, "judge", lambda *position: (judge(*position), judged.append(1))[0])
+        patch.setattr(champion, "voronoi", counted(champion.voronoi, 1))
+        patch.setattr(champion, "best_chain", counted(champion.best_chain, champion.CHAIN_NODES))
         ask(seated(Champion, game, **params), game, turn_ms=turn_ms)
-    return len(judged)
+    return sum(costs)
 
 
 def test_champion_keeps_to_its_nodes_its_depth_and_at_last_the_clock(monkeypatch):
     game = Tron.create(min_side=15, max_side=15)
-    assert positions_judged(monkeypatch, game, nodes=100) == 100
-    assert positions_judged(monkeypatch, Tron.create(min_side=50, max_side=50), nodes=500) < 100
-    one_turn_ahead = positions_judged(monkeypatch, game, depth=1)
-    assert 0 < one_turn_ahead <= 16
-    assert positions_judged(monkeypatch, game, nodes=1) == one_turn_ahead
-    assert positions_judged(monkeypatch, game, nodes=inf, turn_ms=0) == one_turn_ahead
+    assert 400 < work_done(monkeypatch, game, nodes=500) <= 500
+    assert work_done(monkeypatch, Tron.create(min_side=50, max_side=50), nodes=1500) < 500
+    one_turn_ahead = work_done(monkeypatch, game, depth=1)
+    assert 0 < one_turn_ahead <= 1 + 16 * (1 + 2 * champion.CHAIN_NODES)
+    assert work_done(monkeypatch, game, nodes=1) == one_turn_ahead
+    assert work_done(monkeypatch, game, nodes=inf, turn_ms=0) == one_turn_ahead
+
+
+def minimax(fight, node, move, depth, before=None):
+    """What a move is worth, with nothing pruned and nothing remembered."""
+
+    def steps(node, head):
+        return map(champion.number, each_bit(fight.grid.neighbours(1 << head, node.floor)))
+
+    def outcome(reply):
+        if reply == move:
+            return fight.draw
+        child = fight.survey(node.floor ^ 1 << move ^ 1 << reply, move, reply)
+        if child.settled:
+            return child.value
+        value = fight.judge(child)
+        if depth == 1:
+            return value if before is None else (value + before) // 2
+        return max(minimax(fight, child, step, depth - 1, value) for step in steps(child, move))
+
+    return min(map(outcome, steps(node, node.rival)))
+
+
+def test_champion_that_trusts_no_estimate_plays_minimax_from_its_kept_tree(monkeypatch):
+    monkeypatch.setattr(champion, "ESTIMATE_ERROR", inf)
+    for seed in range(4):
+        game = Tron.create(seed=seed, min_side=8, max_side=9)
+        bot, rival = seated(Champion, game, nodes=inf, depth=2), seated(Regions, game, seat=1)
+        while game.to_move() and (position := Position(game.observe(0), 0)).nearest_rival():
+            fresh = champion.Fight(seated(Champion, game, nodes=inf), position, position.rivals)
+            cells = position.safe_moves()
+            values = {move: minimax(fresh, fresh.root, champion.number(cells[move]), 2) for move in cells}
+            move = ask(bot, game)
+            assert values[move] == max(values.values())
+            game.step({0: move, 1: ask(rival, game)})
+
+
+def test_champion_saves_work_by_estimates_and_by_its_kept_tree(monkeypatch):
+    game = Tron.create(min_side=15, max_side=15)
+    with_estimates = work_done(monkeypatch, game, nodes=inf, depth=4)
+    monkeypatch.setattr(champion, "ESTIMATE_ERROR", inf)
+    assert with_estimates < work_done(monkeypatch, game, nodes=inf, depth=4)
+
+    bot = seated(Champion, game)
+    move, first_root = ask(bot, game), bot.tree
+    game.step({0: move, 1: ask(seated(Champion, game, seat=1), game)})
+    ask(bot, game)
+    assert bot.tree in first_root.children.values()
 
 
 @pytest.mark.parametrize("params", [{"nodes": "many"}, {"depth": 0}, {"depth": None}])
