@@ -45,10 +45,14 @@ class Champion(sdk.Bot):
         self.pursuits: dict[tuple[int, tuple[Cell, ...]], Pursuit] = {}
         self.denial = lru_cache(4)(Pursuit.denial)
         self.last_action: str | None = None
+        self.now: Any = {}
+        self.prizes: dict[str, list[tuple[Cell, ...]]] = {}
+        """The `food` and the `capsules` that each seat can eat."""
 
     def act(self, observation: Any) -> str:
         self.beliefs.update(observation, self.last_action)
         self.debug(cells=self.beliefs.cells())
+        self.sort_prizes(observation)
         self.now, self.agents = observation, observation["agents"]
         me = observation["agent"]
         here = self.position(me)
@@ -67,14 +71,16 @@ class Champion(sdk.Bot):
         x, y = self.agents[agent]["position"] or self.beliefs.likeliest(agent)
         return x, y
 
-    def prizes(self, key: str, seat: int) -> list[Cell]:
-        """The dots or capsules that a seat can eat."""
-        return [
-            (x, y) for x, y in self.now[key] if (x, y) in self.board.bit and self.maze.side((x, y)) != seat
-        ]
+    def sort_prizes(self, observation: Any) -> None:
+        for key in ("food", "capsules"):
+            if observation[key] != self.now.get(key):
+                cells = [(x, y) for x, y in observation[key] if (x, y) in self.board.bit]
+                self.prizes[key] = [
+                    tuple(at for at in cells if self.maze.side(at) != seat) for seat in (0, 1)
+                ]
 
     def pursuit(self, seat: int) -> Pursuit:
-        key = (seat, tuple(self.prizes("capsules", seat)))
+        key = (seat, self.prizes["capsules"][seat])
         if key not in self.pursuits:
             self.pursuits[key] = Pursuit(self.board, *key)
         return self.pursuits[key]
@@ -103,7 +109,7 @@ class Champion(sdk.Bot):
 
         def danger(agent: int) -> tuple[bool, int, bool, int]:
             distance = self.maze.distances(self.position(agent))
-            food = min((distance[dot] for dot in self.prizes("food", 1 - self.seat)), default=FAR)
+            food = min((distance[dot] for dot in self.prizes["food"][1 - self.seat]), default=FAR)
             raids = self.invasions[agent] > HABIT * max(self.invasions.values())
             return self.agents[agent]["pacman"], self.agents[agent]["carrying"], raids, -food
 
@@ -117,7 +123,7 @@ class Champion(sdk.Bot):
                 least = PLAUSIBLE * max(belief.values())
                 cells = sum(self.board.bit[cell] for cell, chance in belief.items() if chance >= least)
                 ghosts.append(Ghost(cells, self.position(agent)))
-        load, food = self.agents[me]["carrying"], self.prizes("food", self.seat)
+        load, food = self.agents[me]["carrying"], self.prizes["food"][self.seat]
         banked = sum(self.agents[agent]["returned"] for agent in self.team)
         on_guard = self.on_guard(me)
         return Raid(
@@ -125,7 +131,7 @@ class Champion(sdk.Bot):
             max(load, on_guard),
             ghosts,
             frozenset(food),
-            self.prizes("capsules", self.seat),
+            self.prizes["capsules"][self.seat],
             FAR if self.now["moves_left"] is None else self.now["moves_left"] // 4,
             min(
                 (rival["scared"] for rival in self.agents[1 - self.seat :: 2] if not rival["pacman"]),
@@ -145,7 +151,7 @@ class Champion(sdk.Bot):
         if scared:
             return min(steps, key=lambda step: abs(distance[step] - 2))
         pursuit, bit = self.pursuit(1 - self.seat), self.board.bit
-        capsules, food = (tuple(self.prizes(key, 1 - self.seat)) for key in ("capsules", "food"))
+        capsules, food = (self.prizes[key][1 - self.seat] for key in ("capsules", "food"))
         denials = [self.denial(pursuit, prizes) for prizes in (capsules, capsules + food)]
         belief = self.beliefs.of(rival)
 
@@ -176,7 +182,7 @@ class Champion(sdk.Bot):
         mine = self.maze.distances(post)
         door = min(self.doors, key=rival_distance.__getitem__, default=post)
         dots, capsules = (
-            sum(max(0, mine[cell] + 1 - rival_distance[cell]) for cell in self.prizes(key, 1 - self.seat))
+            sum(max(0, mine[cell] + 1 - rival_distance[cell]) for cell in self.prizes[key][1 - self.seat])
             for key in ("food", "capsules")
         )
         return dots + CAPSULE_WEIGHT * capsules, mine[door]

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from heapq import nsmallest
 from random import Random
 from typing import NamedTuple
 
@@ -39,7 +38,7 @@ class Raid(NamedTuple):
     ghosts: list[Ghost]
     """The opponents that can kill now or soon."""
     food: frozenset[Cell]
-    capsules: list[Cell]
+    capsules: tuple[Cell, ...]
     spare_moves: int
     """This agent's moves until the game ends."""
     fear: int
@@ -58,6 +57,9 @@ class Raider:
         self._border = board.maze.border(seat)
         self._food: frozenset[Cell] = frozenset()
         self._route_values: dict[Cell, float] = {}
+        self._nearest: dict[Cell, list[tuple[float, Cell]]] = {}
+        doors = [board.maze.distances(door) for door in self._border]
+        self._homeward = {cell: min([door[cell] for door in doors], default=FAR) for cell in board.bit}
         self._frustration = Counter[Cell]()
         """By dot: the moves spent near it without getting anything."""
         self.idle = 0
@@ -70,7 +72,7 @@ class Raider:
             if raid.here in self._food - raid.food:
                 self.idle = 0
                 self._frustration.clear()
-            self._food, self._route_values = raid.food, {}
+            self._food, self._route_values, self._nearest = raid.food, {}, {}
         ghosts = 0
         for ghost in raid.ghosts:
             ghosts |= ghost.cells
@@ -178,23 +180,36 @@ class Raider:
         """The discounted dots of the best route that begins with this one."""
         if cell not in self._route_values:
             nodes = self._nodes // len(self._food)
-            self._route_values[cell] = self._best_route(cell, self._food - {cell}, ROUTE_DOTS - 1, nodes)
+            self._route_values[cell] = self._best_route((cell,), nodes)
         return self._route_values[cell]
 
-    def _best_route(self, cell: Cell, food: frozenset[Cell], dots: int, nodes: int) -> float:
+    def _best_route(self, route: tuple[Cell, ...], nodes: int) -> float:
         """Try the nearest dots next, as many of them as the nodes allow at each of the steps to come."""
-        if not dots or not food:
+        dots, left = ROUTE_DOTS - len(route), len(self._food) - len(route)
+        if not dots or not left:
             return 1.0
-        distance = self._maze.distances(cell)
-        width = max(1, math.ceil((nodes / dots) ** (1 / dots)))
-        nearest = nsmallest(width, ((distance[dot], dot) for dot in food))
-        share = max(0, nodes - 1) // len(nearest)
-        return 1 + max(
-            DISCOUNT**gap * self._best_route(dot, food - {dot}, dots - 1, share) for gap, dot in nearest
-        )
+        width = min(left, max(1, math.ceil((nodes / dots) ** (1 / dots))))
+        share = max(0, nodes - 1) // width
+        best = 0.0
+        for discount, dot in self._dots_from(route[-1]):
+            if dot not in route:
+                if dots == 1:
+                    return 1 + discount
+                best = max(best, discount * self._best_route((*route, dot), share))
+                if not (width := width - 1):
+                    break
+        return 1 + best
+
+    def _dots_from(self, cell: Cell) -> list[tuple[float, Cell]]:
+        """The dots with their discounts, the nearest first."""
+        if cell not in self._nearest:
+            distance = self._maze.distances(cell)
+            gaps = sorted([(distance[dot], dot) for dot in self._food])
+            self._nearest[cell] = [(DISCOUNT**gap, dot) for gap, dot in gaps]
+        return self._nearest[cell]
 
     def _way_home(self, cell: Cell) -> int:
-        return min((self._maze.distances(door)[cell] for door in self._border), default=FAR)
+        return self._homeward.get(cell, FAR)
 
     def _flee(self, raid: Raid, pursuit: Pursuit, steps: list[Cell], ghosts: int) -> Cell:
         """With nothing in reach: towards home, by a way that cannot be barred if there is one."""
