@@ -1,5 +1,6 @@
 """One seat of one match: it speaks the protocol to a process, and keeps that seat's clock and fault."""
 
+from array import array
 from math import floor
 from time import monotonic
 from typing import Any, Protocol
@@ -41,7 +42,7 @@ class Player:
         self._turn_ms = seat.limits.turn_ms
         self._allowance = seat.limits.turn_ms / 1000
         self._set_bank(seat.limits.bank_ms / 1000)
-        self._turns, self._total_time, self._max_time = 0, 0.0, 0.0
+        self._times = array("d")
         self._debug_bytes = self._excess_bytes = 0
         self._sent = b""
         self._restart = ""
@@ -106,10 +107,7 @@ class Player:
                 wrong = f"replied for turn {answer.turn!s:.20}. Send exactly one reply to each turn."
                 self.fail(turn, "protocol", wrong)
         chunk.clocks.append((turn, index, floor(used * 1e6), bank_ms))
-        self._turns += 1
-        self._total_time += used
-        if used > self._max_time:
-            self._max_time = used
+        self._times.append(used)
         if used > self._allowance:
             self._set_bank(max(0.0, self._bank - (used - self._allowance)))
 
@@ -187,8 +185,8 @@ class Player:
             result.ranks[self.index],
             result.scores[self.index],
             self.fault.status if self.fault else "ok",
-            round(self._total_time / self._turns * 1000, 3) if self._turns else None,
-            round(self._max_time * 1000, 3) if self._turns else None,
+            round(sum(self._times) / len(self._times) * 1000, 3) if self._times else None,
+            round(max(self._times) * 1000, 3) if self._times else None,
             "" if told else self.output.first_stray,
             self._restart,
         )

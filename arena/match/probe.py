@@ -221,7 +221,7 @@ class _Subject(Player):
 
     def move(self, game: Position, actions: dict[int, Any], chunk: Chunk) -> None:
         self._tell_first_turn()
-        if not self._whole and (self._sampled() or self._turns >= _MOST_TURNS):
+        if not self._whole and (self._sampled() or len(self._times) >= _MOST_TURNS):
             self.leave(self._game, replace(self._game.result(), reason=STOPPED))
         self._ask(game, actions, chunk)
 
@@ -236,7 +236,7 @@ class _Subject(Player):
             sitting.began = sitting.began or time.time()
 
     def _sampled(self) -> bool:
-        return self._turns >= _FEWEST_TURNS and self._total_time > _SAMPLE_SECONDS
+        return len(self._times) >= _FEWEST_TURNS and sum(self._times) > _SAMPLE_SECONDS
 
     def _tell_first_turn(self) -> None:
         """Only once the rules have accepted its action."""
