@@ -9,14 +9,15 @@ from arena.bots.tetris.champion_spells import Caster
 from arena.bots.tetris.quest import ceiling
 from arena.games.tetris import drop_masks, field_after, read_rows
 
-PARAMS = {"nodes": 600}
+PARAMS = {"nodes": 1200}
+SOLO_COST = 2  # Judging a field by the features of `bcts` counts as so many nodes.
 CLOCK_RESERVE = 0.2
 
 
 class Champion(sdk.Bot):
     def start(self) -> None:
         self.preset, versus = self.setup["preset"], self.seats > 1
-        self.nodes = int(self.params["nodes"])
+        self.nodes = int(self.params["nodes"]) // (1 if versus else SOLO_COST)
         judge = Judge(ceiling(self.setup), builds=versus, spins=versus and self.preset == "guideline")
         self.search = Search(judge, self.preset, versus=versus)
         self.caster = Caster(self.setup, self.seat, self.seed)

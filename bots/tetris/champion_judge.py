@@ -1,5 +1,6 @@
 """How the champion values a field. Values are in points, where a row of attack is worth about 100."""
 
+from functools import cache, lru_cache
 from operator import mul
 
 from arena.bots.tetris import bcts
@@ -23,6 +24,9 @@ DANGER = 14
 SLOT = (110, 150, 300)
 """For a T-slot that would clear 0, 1 or 2 lines."""
 
+REMEMBERED = 1 << 13
+"""The answers that a cache keeps. A turn's search meets many fields of the last one's again."""
+
 _BCTS_WEIGHTS = [round(100 * bcts.PARAMS[name]) for name in BctsFeatures._fields]
 
 
@@ -32,6 +36,13 @@ def survival(field: int, mask: int) -> tuple[int, int]:
     return int(landing + eroded), int(sum(rest))
 
 
+@cache
+def outline(rows: int) -> tuple[int, int, int, int]:
+    """For so many rows: the left column, the right one, all cells, and the spare bits."""
+    left = LEFT_COLUMN & (1 << STRIDE * rows) - 1
+    return left, left << WIDTH - 1, left * ROW, left << WIDTH
+
+
 class Judge:
     """Values fields under a ceiling. One that `builds` likes a well, and with `spins` also a T-slot."""
 
@@ -39,26 +50,32 @@ class Judge:
         self.ceiling, self.spins = ceiling, spins
         self.ready_row = READY_ROW if builds else 0
         self.comfortable = ceiling // 2
+        self.shape = lru_cache(REMEMBERED)(self._shape)
+        self.headroom = cache(self._headroom)
 
     def t_slot(self, field: int, holes: int) -> int:
         """The cells of the lowest place where a T can drop in upright and turn under a roof, or 0."""
-        sky = ~(field | holes)
-        roofed = holes << 1 & field >> STRIDE - 1 & sky >> 1 | holes >> 1 & field >> STRIDE + 1 & sky << 1
-        pivots = roofed & sky << STRIDE & field << STRIDE + 1 & field << STRIDE - 1
-        if pivots:
-            pivots &= _BETWEEN_WALLS
+        covered, slits = field | holes, holes & field >> STRIDE & field << STRIDE
+        beside = slits << 1 | slits >> 1
+        if beside & covered << STRIDE == beside:  # Most holes are walled in.
+            return 0
+        sky = ~covered
+        roofed = slits << 1 & field << STRIDE - 1 & sky >> 1 | slits >> 1 & field << STRIDE + 1 & sky << 1
+        pivots = roofed & sky << STRIDE & _BETWEEN_WALLS
         return (pivots & -pivots) * _T_POINTING_DOWN >> STRIDE + 1
 
     def value(self, field: int, lift: int = 0) -> int:
         """The worth of a field that is about to be lifted by so many rows of garbage."""
-        rows = (field.bit_length() + WIDTH) // STRIDE
-        top = rows + lift
-        value = -HEIGHT * top
-        if top > self.comfortable:
-            value -= DANGER * (top - self.comfortable) ** 2
-        left = LEFT_COLUMN & (1 << STRIDE * (rows + 1)) - 1
-        inside, right, spare = left * ROW, left << WIDTH - 1, left << WIDTH
+        return self.shape(field) + self.headroom((field.bit_length() + WIDTH) // STRIDE + lift)
 
+    def _headroom(self, top: int) -> int:
+        """The part of `value` that depends only on how high the stack is."""
+        return -HEIGHT * top - DANGER * max(0, top - self.comfortable) ** 2
+
+    def _shape(self, field: int) -> int:
+        """The rest: holes, a T-slot, the well and the surface."""
+        left, right, inside, spare = outline((field.bit_length() + WIDTH) // STRIDE + 1)
+        value = 0
         holes = hole_cells(field)
         if holes and self.spins and (slot := self.t_slot(field, holes)):
             field, lines = field_after(field, slot)
@@ -77,8 +94,10 @@ class Judge:
         # The lowest column is the well. Rows that lack only that column are no part of the surface.
         sky = inside ^ (field | holes)
         well = (sky & -sky) * left & inside
-        value += self.ready_row * min(4, ((field | well) + left & spare).bit_count())
-        sky &= ~well | (sky & ~well) << 1 | (sky & ~well) >> 1
+        ready = ((field | well) + left & spare).bit_count()
+        value += self.ready_row * (ready if ready < 4 else 4)
+        beside = sky & ~well
+        sky &= beside | beside << 1 | beside >> 1
         ground = inside ^ sky
         steps = (ground ^ ground >> 1) & (inside ^ right)
         pits = sky & (ground << 1 | left) & (ground >> 1 | right)

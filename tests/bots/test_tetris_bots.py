@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from itertools import product
 from random import Random
 
 import pytest
@@ -11,6 +12,7 @@ from arena.bots.tetris import BOTS, bcts, champion, quest
 from arena.bots.tetris.bcts import Bcts
 from arena.bots.tetris.champion import Champion
 from arena.bots.tetris.champion_judge import Judge
+from arena.bots.tetris.champion_search import Standing
 from arena.bots.tetris.quest import Quest
 from arena.bots.tetris.random_bot import RandomBot
 from arena.games.tetris import (
@@ -23,7 +25,7 @@ from arena.games.tetris import (
     quest_features,
     read_rows,
 )
-from arena.games.tetris.field import drop
+from arena.games.tetris.field import STRIDE, drop
 from arena.games.tetris.srs import reachable
 
 DEFAULTS = {RandomBot: {}, Quest: quest.PARAMS, Bcts: bcts.PARAMS, Champion: champion.PARAMS}
@@ -140,7 +142,7 @@ def test_a_top_out_is_avoided_at_any_price(kind):
 def test_baseline_beats_random_and_champion_beats_baseline(preset):
     assert BOTS["baseline"] == BOTS["quest"]
     for kinds in [Quest, RandomBot], [Champion, Quest]:
-        assert play(Tetris.create(seed=1, preset=preset), kinds).result().ranks == [1, 2]
+        assert play(Tetris.create(seed=1, preset=preset), kinds, nodes=600).result().ranks == [1, 2]
 
 
 def test_champion_sees_t_slots_that_the_rules_allow():
@@ -150,6 +152,39 @@ def test_champion_sees_t_slots_that_the_rules_allow():
         assert (judge.t_slot(field, hole_cells(field)), "full") in reachable(field, "T")
     field, _ = read_rows([*T_SLOT[:2], "####.#...."])
     assert judge.t_slot(field, hole_cells(field)) == 0
+
+
+def plain_t_slot(field):
+    """The lowest T that points down, with both lower corners full, one arm under a roof and the other open."""
+    holes = hole_cells(field)
+    for y, x, side in product(range(1, height(field)), range(1, 9), (-1, 1)):
+        pivot = x + STRIDE * y
+        corners = [pivot - STRIDE - 1, pivot - STRIDE + 1, pivot + STRIDE + side]
+        in_the_open = not any((field | holes) >> bit & 1 for bit in (pivot - STRIDE, pivot - side))
+        if in_the_open and holes >> pivot + side & 1 and all(field >> bit & 1 for bit in corners):
+            return 0b111 << pivot - 1 | 1 << pivot - STRIDE
+    return 0
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_the_quick_paths_of_champion_agree_with_the_plain_ones(preset):
+    rng, search, slots = Random(preset), seated(Champion, Tetris.create(preset=preset)).search, 0
+    for field in ragged_fields(rng, 150):
+        piece, lift, pending = rng.choice("IOTSZJL"), rng.randrange(14), rng.randrange(12)
+        line = 0, field, Standing(rng.randrange(500), 0, 0, None, 2, rng.random() < 0.5, pending, lift), 0
+        quiet, others = search.promising(field, piece)
+        landings = [*others, *((mask, "none") for mask in quiet)]
+        choice = piece, 1, None
+        assert search._children(line, choice) == [search._play(line, choice, *it) for it in landings]
+        for mask in drop_masks(field, piece):
+            landed, gaps = field | mask, mask >> STRIDE & ~(field | mask)
+            roofs = search.judge.spins and search.judge.t_slot(landed, gaps)
+            if not gaps or roofs or field_after(field, mask)[1]:
+                assert (mask, "none") in landings
+            if roofs:
+                assert search.judge.t_slot(landed, hole_cells(landed)) == plain_t_slot(landed)
+                slots += 1
+    assert slots > 10 or preset == "quest"
 
 
 def test_champion_spins_a_held_t_to_cancel_garbage():
