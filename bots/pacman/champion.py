@@ -16,6 +16,7 @@ from arena.games.pacman import Beliefs, Maze
 PARAMS = {"nodes": 4000}  # For each search: over routes among the dots, and against two ghosts at once.
 
 WANING_FEAR = 5  # With no more scared moves than this, a ghost is dangerous again.
+FRESH_FEAR = 30  # With this many scared moves left to both rivals, the guard leaves to raid too.
 CAPSULE_WEIGHT = 10  # To the guard, a capsule is worth this many dots.
 HABIT = 0.3  # A rival is a raider if it has spent this share of its mate's time in our half.
 PLAUSIBLE = 0.25  # A cell counts if it is this likely, relative to the likeliest.
@@ -102,7 +103,15 @@ class Champion(sdk.Bot):
         """A scared guard is no use. And one ghost can hold one raider for ever, so a stalemate takes both."""
         invaded = any(self.agents[agent]["pacman"] for agent in self.rivals)
         stalemate = self.raiders[me ^ 2].idle > PATIENCE and self.lead() <= 0 and not invaded
-        return me == self.guard and self.agents[me]["scared"] <= WANING_FEAR and not stalemate
+        useful = self.agents[me]["scared"] <= WANING_FEAR and not stalemate
+        return me == self.guard and useful and not self.has_free_run(me)
+
+    def has_free_run(self, me: int) -> bool:
+        """While no ghost can kill, two raiders win the race for the dots. One that is out already stays longer."""
+        fear: int = min(self.agents[agent]["scared"] for agent in self.rivals)
+        if not self.agents[me]["pacman"]:
+            return fear >= FRESH_FEAR
+        return fear > 0 or all(self.agents[agent]["pacman"] for agent in self.rivals)
 
     def most_dangerous(self) -> int:
         """An invader; else one that has invaded before, for their guard stands near our dots too; else the nearer."""
@@ -124,7 +133,7 @@ class Champion(sdk.Bot):
                 cells = sum(self.board.bit[cell] for cell, chance in belief.items() if chance >= least)
                 ghosts.append(Ghost(cells, self.position(agent)))
         load, food = self.agents[me]["carrying"], self.prizes["food"][self.seat]
-        banked = sum(self.agents[agent]["returned"] for agent in self.team)
+        won = sum(self.agents[agent]["returned"] + self.agents[agent]["carrying"] for agent in self.team)
         on_guard = self.on_guard(me)
         return Raid(
             self.position(me),
@@ -138,7 +147,8 @@ class Champion(sdk.Bot):
                 default=0,
             ),
             self.lead(),
-            must_bank=on_guard or banked + load >= self.enough or not food,
+            must_bank=on_guard or won >= self.enough or not food,
+            mate=self.position(me ^ 2),
             mate_goal=self.raiders[me ^ 2].goal,
         )
 

@@ -16,6 +16,7 @@ BLOCKED_RISK = 0.25  # The chance of losing the load to a ghost that could bar t
 TRAPPED_RISK = 0.9
 DEATH_COST = 2.0  # The walk back, in dots.
 BANK_VALUE = 0.25  # What bringing a dot home now adds, over bringing it later.
+CALM_RANGE, CALM_SHARE = 20, 0.2  # With no ghost within so many moves, it adds only this share of that.
 CAPSULE_VALUE = 5.0
 SPARE_CAPSULE_VALUE = 0.2  # With no ghost near, it is only better than nothing.
 HOMING_SLACK = 12  # Moves kept in hand at the end, for dodging on the way home.
@@ -46,7 +47,9 @@ class Raid(NamedTuple):
     lead: int
     """Our points less theirs, counting what they carry."""
     must_bank: bool
+    mate: Cell
     mate_goal: Cell | None
+    """None unless the mate raids too."""
 
 
 class Raider:
@@ -140,6 +143,8 @@ class Raider:
         if raid.load and exits:
             time, cell = min(exits)
             worth = BANK_VALUE * raid.load * (2 if raid.lead <= 0 < raid.lead + raid.load else 1)
+            if threat > CALM_RANGE:
+                worth *= CALM_SHARE
             yield (FAR if hurry else worth * DISCOUNT ** (time / 2)), cell
         for cell in raid.capsules:
             # A capsule is wasted while the ghosts are scared, and worth most with one on our heels.
@@ -162,6 +167,8 @@ class Raider:
             gain = self._route_value(cell) * DISCOUNT**time * self._appeal(cell) * (1 - risk)
             if raid.mate_goal and self._maze.distance(cell, raid.mate_goal) < 6:
                 gain /= 3
+            elif raid.mate_goal and self._maze.distance(cell, raid.mate) < time:
+                gain /= 2
             yield gain / (1 + risk * (raid.load + DEATH_COST)), cell
 
     def _appeal(self, cell: Cell) -> float:

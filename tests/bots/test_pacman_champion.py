@@ -138,3 +138,18 @@ def test_a_guard_holds_one_door_by_standing_in_it_and_two_only_from_midway():
 
     assert (5, 3) in denied("%13 .%%   2%", "%%% %%% %%4%", "%%%     %%%%", "%%% %%% %%%%", "%%% .%% %%%%")
     assert denied("%13 .     2%", "% %%%%% %%4%", "% %%%%% %%%%", "% %%%%% %%%%", "%   .   %%%%") == {(1, 3)}
+
+
+def test_its_guard_raids_too_while_the_ghosts_are_scared():
+    def most_raiders(mark):
+        game = start(
+            "%" * 30,
+            f"%.............1{mark}.............%",
+            "%%%%%%%%%%%%3  ..............%",
+            "%" * 30,
+            "%" * 27 + "24%",
+            "%" * 30,
+        )
+        return max(sum(agent["pacman"] for agent in seen["agents"][::2]) for seen in play(game, moves=60))
+
+    assert (most_raiders("."), most_raiders("o")) == (1, 2)
