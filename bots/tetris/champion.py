@@ -34,6 +34,11 @@ class Champion(sdk.Bot):
             action["cast"] = cast
         return action
 
+    def end(self, result: dict[str, Any], observation: Any) -> None:
+        """The caches refer to their owners, so those of many matches would else wait for one long collection."""
+        for cached in self.search.promising, self.search.judge.shape, self.caster.judge.shape:
+            cached.cache_clear()
+
     def threat(self, players: list[Any]) -> int:
         """The most rows that the rivals' clears can send this turn. `guideline` gives a turn's warning instead."""
         rows = 0
