@@ -2,7 +2,7 @@
 
     python benchmarks/scale.py [--keep DIR] [--small] [--bots 30 300] [--only tables|play]
 
-The stores hold about 100,000 and 1,000,000 Tron matches, of 30 and of 300 bots. They take 2 GB of disk
+The stores hold about 100,000 and 1,000,000 Tron matches, of 30 and of 300 bots. They take 3 GB of disk
 with their tables. It exits 1 if a command misses its target, if a cost grows faster than the matches or
 the bots, or if the runner's memory grows during play.
 """
@@ -42,8 +42,6 @@ from arena.store.writer import write_store
 
 ARENA = Path(sys.executable).with_name("arena")
 MOST_SECONDS, MOST_MB = 90, 1000
-NOISE = 1.25
-"""By this factor a cost may outgrow its job. The million fits no cache of the processor or of SQLite."""
 PLAYED = 8000
 MOST_GROWTH_MB, MOST_ABOVE_SHORT_RUN_MB = 1, 3
 BOT = """\
@@ -239,7 +237,7 @@ def judge_tables(folders: dict[Size, Path]) -> Iterator[str]:
         cells = [f"× {each.seconds:.1f}, × {each.mb:.1f}" for each in growth]
         print(f"| From {less} to {more}: × {job:.1f} | {' | '.join(cells)} |")
         for name, each in zip(COMMANDS, growth, strict=True):
-            if max(each) > job * NOISE:
+            if max(each) > job:
                 yield f"{name} grows faster than the job from {less} to {more}"
 
 

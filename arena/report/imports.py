@@ -2,7 +2,8 @@
 
 import gc
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from threading import Thread
 
@@ -15,15 +16,26 @@ def preload(module: str) -> None:
     """
 
     def load() -> None:
-        collecting = gc.isenabled()
-        gc.disable()  # an import makes many objects, and no garbage
-        with suppress(Exception):
+        with _without_collecting(), suppress(Exception):
             import_module(module)
-        if collecting:
-            gc.enable()
 
     if module not in sys.modules:
         loader = Thread(target=load)
         with suppress(RuntimeError):  # the machine has no thread to spare
             loader.start()
             loader.join()
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """An import makes a great many objects, and no garbage."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():  # what the caller has frozen stays so
+            gc.freeze()
+            gc.unfreeze()  # they are now in the oldest generation, unexamined
+        if collecting:
+            gc.enable()
