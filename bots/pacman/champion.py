@@ -35,7 +35,7 @@ class Champion(sdk.Bot):
         self.team: list[int] = setup["team"]
         self.rivals: list[int] = [agent ^ 1 for agent in self.team]
         self.doors = self.maze.border(self.seat)
-        carries = setup["preset"] == "carry"
+        self.carries = carries = setup["preset"] == "carry"
         self.raiders = {
             agent: Raider(self.board, self.seat, self.rng, nodes, carries=carries) for agent in self.team
         }
@@ -108,6 +108,8 @@ class Champion(sdk.Bot):
 
     def has_free_run(self, me: int) -> bool:
         """While no ghost can kill, two raiders win the race for the dots. One that is out already stays longer."""
+        if not self.carries:  # Where a dot scores at once, an open home costs more than that gains.
+            return False
         fear: int = min(self.agents[agent]["scared"] for agent in self.rivals)
         if not self.agents[me]["pacman"]:
             return fear >= FRESH_FEAR

@@ -167,7 +167,7 @@ class Raider:
             gain = self._route_value(cell) * DISCOUNT**time * self._appeal(cell) * (1 - risk)
             if raid.mate_goal and self._maze.distance(cell, raid.mate_goal) < 6:
                 gain /= 3
-            elif raid.mate_goal and self._maze.distance(cell, raid.mate) < time:
+            elif raid.mate_goal and self._carries and self._maze.distance(cell, raid.mate) < time:
                 gain /= 2
             yield gain / (1 + risk * (raid.load + DEATH_COST)), cell
 
