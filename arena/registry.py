@@ -60,10 +60,11 @@ class Kit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 @cache
 def _entry_points() -> EntryPoints:
     """Games are asked for in any case, so the names that stand for games are put into lower case."""
+    installed = entry_points()  # once, since it reads every package's metadata
     return EntryPoints(
         point if group == "arena.adapters" else EntryPoint(point.name.lower(), point.value, group)
         for group in ("arena.games", "arena.bots", "arena.adapters", "arena.kits")
-        for point in entry_points(group=group)
+        for point in installed.select(group=group)
     )
 
 

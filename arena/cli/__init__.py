@@ -1,5 +1,7 @@
 """The `arena` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Any
@@ -18,6 +20,8 @@ from arena.cli.exits import (
 )
 from arena.cli.signals import StopRequests
 from arena.errors import ArenaError, InputError
+
+atexit.register(gc.freeze)  # else Python searches all of pandas for garbage on its way out
 
 
 class _Commands(click.Group):

@@ -60,6 +60,8 @@ class Playing:
         for event, fixture in fixtures(self._schedules):
             slot, schedule = Slot(event, fixture.round, fixture.board_number), fixture.schedule
             played, watch = self._store.played(slot, faultless=self._retry), self._hangs[event]
+            if len(played) == schedule.matches_on(fixture.board):
+                continue
             for seating in schedule.seatings(fixture):
                 if (match_id := schedule.match_id(fixture, seating)) not in played:
                     while not watch.may_start(seating):

@@ -28,8 +28,12 @@ class Schedule:
         self._lineups = {size: self._make_lineups(size) for size in {board.seats for board in event.boards}}
         self._board_numbers = {board.map_hash: number for number, board in enumerate(event.boards)}
         self._last_fixture: Fixture | None = None
-        per_size = {size: _count_seatings(lineups) for size, lineups in self._lineups.items()}
-        self.total = event.rounds * sum(per_size[board.seats] for board in event.boards)
+        self._matches_by_size = {size: _count_seatings(lineups) for size, lineups in self._lineups.items()}
+        self.total = event.rounds * sum(map(self.matches_on, event.boards))
+
+    def matches_on(self, board: Board) -> int:
+        """In one round."""
+        return self._matches_by_size[board.seats]
 
     def _make_lineups(self, size: int) -> Collection[Lineup]:
         if self.event.format == "round-robin" or size == 1:
