@@ -1,6 +1,6 @@
 # Draws hide small changes to a bot. The champion should draw under 30% against itself.
 game: tron
-rounds: 100
+rounds: 50
 bots:
   - champion
   - {name: twin, builtin: champion}

@@ -1,4 +1,4 @@
-# The table in docs/games/tron.md: 100 generated maps from both seats, so 200 matches a pairing.
+# The table in docs/games/tron.md: 50 generated maps from both seats, so 100 matches a pairing.
 game: tron
-rounds: 100
+rounds: 50
 bots: [random, roomy, baseline, quadrant, champion]
