@@ -3,7 +3,7 @@
 It is `bomber` with three additions. It expects an enemy bomb to go off as soon as it is armed. It detonates
 its own, which digs several times as fast as the fuse. And it tries out bombs on the cells near each unit,
 to find one that an enemy cannot get away from before it is armed. Shortly before the last cell burns, the
-search in `champion_endgame` takes over.
+search in `champion_endgame` takes over, unless waiting wins.
 """
 
 from itertools import islice
@@ -32,10 +32,24 @@ class Champion(Bomber):
 
     def act(self, observation: Any) -> list[Packet]:
         board = self.board = self.board or Board(observation, self.setup["settings"])
-        if observation["tick"] <= board.fire_tick(board.last_cell) - ENDGAME_TICKS:
+        ticks_left = board.fire_tick(board.last_cell) - observation["tick"]
+        # The search expects the worst of the enemy, and would gamble away a lead that only needs holding.
+        if ticks_left >= ENDGAME_TICKS or self.wins_by_waiting(observation, board):
+            self.endgame = None
             return super().act(observation)
         self.endgame = self.endgame or Endgame(observation, self.setup, self.rng)
         return self.endgame.packets(observation, self.params["nodes"])
+
+    def wins_by_waiting(self, state: Any, board: Board) -> bool:
+        """Whether one of our units holds the last cell, and no enemy has more hit points."""
+        ours: list[Any] = []
+        theirs: list[Any] = []
+        for unit in state["unit_state"].values():
+            (ours if unit["agent_id"] == self.setup["agent_id"] else theirs).append(unit)
+        most = max(unit["hp"] for unit in theirs)
+        return any(
+            unit["hp"] >= most and board.cell(*unit["coordinates"]) == board.last_cell for unit in ours
+        )
 
     def able_units(self) -> list[Unit]:
         """The keeper comes first, so that it has the first claim on cells and bombs."""
@@ -52,6 +66,8 @@ class Champion(Bomber):
         if packet := self.detonate(unit) or self.strike_from_flames(unit):
             return packet
         ticks_left = board.fire_tick(board.last_cell) - view.tick
+        if unit.cell == board.last_cell and ticks_left < ENDGAME_TICKS and self.outlasts_a_hit(unit):
+            return None
         may_hunt = unit is not self.keeper or (unit.cell != board.last_cell and ticks_left > RALLY_TICKS)
         if may_hunt and (packet := self.trap(unit)):
             return packet
@@ -75,6 +91,9 @@ class Champion(Bomber):
             if in_range and view.may_bomb(unit) and self.is_safe_to_bomb(unit):
                 return view.place_bomb(unit)
         return self.go_inward(unit)
+
+    def outlasts_a_hit(self, unit: Unit) -> bool:
+        return all(unit.hp > enemy.hp for enemy in self.view.enemies)
 
     def chain(self, cell: int, diameter: int) -> int:
         """The cells that a bomb strikes, with those of the bombs that it sets off."""

@@ -192,6 +192,14 @@ def test_the_endgame_search_finds_a_win_that_the_habits_miss(nodes, ranks):
     assert game.result().ranks == ranks
 
 
+def test_champion_holds_a_won_endgame_without_searching():
+    game = last_stand()
+    state = json.loads(json.dumps(game.observe(1))) | {"tick": 1}
+    state["unit_state"]["d"]["hp"] = 3
+    bot = seated(Champion, game, seat=1)
+    assert (bot.act(state), bot.endgame) == ([], None)
+
+
 @pytest.mark.parametrize("nodes", [100, 1000])
 def test_the_endgame_search_keeps_to_its_nodes(nodes):
     game = last_stand()
