@@ -6,6 +6,7 @@ from arena.match.protocol import MAX_LINE_BYTES, MAX_NESTING, Awaited, ReplyT
 
 LOG_BYTES = 16 << 10
 _RECENT_BYTES = 2 << 10
+_NEWLINE = ord("\n")
 _ERROR_LINE = re.compile(r"(?!\s).*(Error|Exception|error|panicked|fatal).*")
 _MISSING_FILE = re.compile(r"No such file|No module named|Cannot find module|ENOENT|NoSuchFile|FileNotFound")
 _FLAWS = {
@@ -25,6 +26,7 @@ class BotOutput:
         self._log = b""
         self._partial = b""
         self._partial_is_stray = False
+        self._tidy = True  # all output so far has ended in a reply
         self._follows_a_match = False
         self._recent_strays = b""
         self.last_reply = b""
@@ -33,12 +35,14 @@ class BotOutput:
 
     def find_reply(self, data: bytes, awaited: Awaited[ReplyT] | None) -> ReplyT | None:
         """Take in stdout data, and return the first reply in it. All else that came with it is stray."""
-        if awaited and not self._partial and not self._partial_is_stray and data.find(b"\n") == len(data) - 1:
-            reply = awaited.parse(data)  # the usual case: one whole line
+        if self._tidy and awaited and data.find(_NEWLINE) == len(data) - 1:  # the usual case: one whole line
+            reply = awaited.parse(data)
             if reply is not None:
-                self.last_reply, self._recent_strays = data, b""
+                self.last_reply = data
                 return reply
-        return self._find_among_lines(data, awaited)
+        reply = self._find_among_lines(data, awaited)
+        self._tidy = not (self._partial or self._partial_is_stray or self._recent_strays)
+        return reply
 
     def _find_among_lines(self, data: bytes, awaited: Awaited[ReplyT] | None) -> ReplyT | None:
         if not self.first_stray:

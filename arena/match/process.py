@@ -96,10 +96,16 @@ class BotProcess:
         self, line: bytes, awaited: Awaited[ReplyT], allowance: float, bank: float
     ) -> tuple[ReplyT, float]:
         """Send a line, and return the reply with the seconds that it cost. Raises `BotError`."""
+        # A quick turn finds the processor's caches cold, so each further call on its way costs it about 1%.
         gap, gap_ms, by_wall = self._first_looks.get(allowance) or self._plan_first_look(allowance)
         cpu_before = proctree.cpu_times(self._watched)
         began = self.asked_at = monotonic()
-        self.send(line)
+        try:
+            written = 0 if self._unsent else os.write(self._stdin, line)
+        except OSError:
+            written = 0  # `send` deals with it
+        if written < len(line):
+            self.send(line[written:])
         events = self._poll.poll(gap_ms)
         if events == self._only_stdout and not self._unsent and (data := os.read(self._stdout, _READ_BYTES)):
             reply = self.output.find_reply(data, awaited)
@@ -208,10 +214,7 @@ class BotProcess:
         waiting = self._unsent
         data = waiting + line if waiting else line
         try:
-            written = os.write(self._stdin, data)
-            if written == len(data) and not waiting:
-                return
-            self._unsent = data[written:]
+            self._unsent = data[os.write(self._stdin, data) :]
         except BlockingIOError:
             self._unsent = data
         except BrokenPipeError:

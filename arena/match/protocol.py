@@ -14,6 +14,7 @@ from arena.match.spec import Limits
 PROTOCOL = 1
 MAX_LINE_BYTES = 1 << 20
 MAX_NESTING = 64
+_SHORTEST_TOO_DEEP = 2 * MAX_NESTING
 
 ReplyT = TypeVar("ReplyT")
 _encode = msgspec.json.Encoder().encode
@@ -104,7 +105,7 @@ class Awaited(Generic[ReplyT]):
             if line.startswith(codecs.BOM_UTF8 + b"{"):
                 return self.parse(line.removeprefix(codecs.BOM_UTF8))
             return None
-        if len(line) > 2 * MAX_NESTING and _too_deep(getattr(reply, self._key)):
+        if len(line) > _SHORTEST_TOO_DEEP and _too_deep(getattr(reply, self._key)):
             return None
         return reply
 

@@ -81,7 +81,7 @@ def turn_sides(folder: Path) -> tuple[Side, Side]:
     def bare(matches: int) -> float:
         return cpu_of([sys.executable, PROGRAMS / "bare_loop.py", str(matches), HUGGER, *inputs])
 
-    return beyond_start_up(duel.play, 120, duel.turns), beyond_start_up(bare, 120, duel.turns)
+    return beyond_start_up(duel.play, 40, duel.turns), beyond_start_up(bare, 40, duel.turns)
 
 
 def kaggle_sides(folder: Path, python: str) -> tuple[Side, Side]:
@@ -90,7 +90,7 @@ def kaggle_sides(folder: Path, python: str) -> tuple[Side, Side]:
     def geese() -> float:
         return float(subprocess.check_output([python, PROGRAMS / "geese.py"], cwd=folder).split()[-1])
 
-    return beyond_start_up(duel.play, 2000, duel.turns), geese
+    return beyond_start_up(duel.play, 1000, duel.turns), geese
 
 
 def psyleague_sides(folder: Path, command: str) -> tuple[Side, Side]:
@@ -108,7 +108,7 @@ def psyleague_sides(folder: Path, command: str) -> tuple[Side, Side]:
     def league(matches: int) -> float:
         return cpu_of([command, "run", "--silent", "--games", str(matches)], folder)
 
-    return beyond_start_up(duel.play, 4000), beyond_start_up(league, 200)
+    return beyond_start_up(duel.play, 2000), beyond_start_up(league, 100)
 
 
 def workers_sides(folder: Path) -> tuple[Side, Side]:

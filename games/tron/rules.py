@@ -89,32 +89,35 @@ class Tron(Game[TronOptions]):
 
     def _step(self, actions: Mapping[int, Json], dropped: Collection[int]) -> dict[int, str]:
         self._view = None
-        rows, trails = self._rows, self._trails
+        rows, trails, width, height = self._rows, self._trails, self._width, self._height
         forfeits: dict[int, str] = {}
         entering: dict[Cell, int] = {}
         crashed: list[int] = []
         # Every move is judged against the board as it stood before the turn.
         for seat in self._living:
-            action = actions.get(seat)
             if seat in dropped:
                 crashed.append(seat)
-            elif isinstance(action, str) and action in _STEPS:
-                (x, y), (dx, dy) = trails[seat][-1], _STEPS[action]
-                target = x, y = x + dx, y + dy
-                if target in entering:
-                    crashed += seat, entering[target]
-                elif self._is_floor(x, y) or self._jar_spares(seat, target, actions, dropped):
-                    entering[target] = seat
-                else:
-                    crashed.append(seat)
+                continue
+            try:
+                dx, dy = _STEPS[actions[seat]]
+            except (KeyError, TypeError):
+                forfeits[seat] = f'{_brief(actions.get(seat))} is not a move. Answer "N", "E", "S" or "W".'
+                crashed.append(seat)
+                continue
+            x, y = trails[seat][-1]
+            target = x, y = x + dx, y + dy
+            is_floor = 0 <= x < width and 0 <= y < height and rows[y][x] == FLOOR
+            if target in entering:
+                crashed += seat, entering[target]
+            elif is_floor or self._jar_spares(seat, target, actions, dropped):
+                entering[target] = seat
             else:
-                forfeits[seat] = f'{_brief(action)} is not a move. Answer "N", "E", "S" or "W".'
                 crashed.append(seat)
 
         for target, seat in entering.items():
             x, y = target
             row = rows[y]
-            rows[y] = f"{row[:x]}{WALL}{row[x + 1 :]}"
+            rows[y] = row[:x] + WALL + row[x + 1 :]
             if seat not in crashed:
                 trails[seat].append(target)
                 self._heads[seat] = [x, y]
