@@ -22,6 +22,8 @@ Json: TypeAlias = Any
 Colours: TypeAlias = Mapping[str, int | str]
 """Regular expressions for one line of a drawing, each with a seat's number or words like `bold cyan`."""
 
+_encode = msgspec.json.Encoder().encode
+
 ARROW_KEYS = {
     key: arrow
     for arrow, letter in zip(("up", "left", "down", "right"), "wasd", strict=True)
@@ -123,6 +125,13 @@ class Game(ABC, Generic[OptionsT]):
     """For `draw` in a terminal."""
     pace: ClassVar[float] = 10
     """The steps in a second at which a match is good to watch."""
+    _encoded: tuple[int, Json, bytes] = -1, None, b""
+    """The last observation that was sent, with its turn and its text. Seats may share one."""
+
+    def __init_subclass__(cls, **arguments: Any) -> None:
+        super().__init_subclass__(**arguments)
+        if "observe" in vars(cls) and "observe_json" not in vars(cls):
+            cls.observe_json = Game.observe_json  # type: ignore[method-assign] # a parent's would show its view
 
     def __init__(self, *, seats: int, seed: int, options: OptionsT, map_text: str | None) -> None:
         """Start from `map_text`, or without one from a map generated from the seed."""
@@ -214,6 +223,14 @@ class Game(ABC, Generic[OptionsT]):
         It changes nothing, and the engine never changes what it returned. Parts of it may be
         shared with other observations, so callers treat it as read-only.
         """
+
+    def observe_json(self, seat: int) -> bytes:
+        """`observe` as compact JSON, which is what a bot is sent. Override it only to be faster."""
+        observation = self.observe(seat)
+        turn, last, text = self._encoded
+        if observation is not last or turn != self.turn:
+            self._encoded = self.turn, observation, (text := _encode(observation))
+        return text
 
     def step(self, actions: Mapping[int, Json], dropped: Collection[int] = ()) -> dict[int, str]:
         """Play one step, and return the seats that the rules forfeit for their action, with reasons.

@@ -56,7 +56,9 @@ class _StandIn(Player):
     def move(self, game: Position, actions: dict[int, Any], chunk: Chunk) -> None:
         bank_ms, played = next(self._record)
         if self._send:
-            self._send(protocol.turn_line(game.turn + 1, self._turn_ms, bank_ms, game.observe(self.index)))
+            self._send(
+                protocol.turn_line(game.turn + 1, self._turn_ms, bank_ms, game.observe_json(self.index))
+            )
         if self.index in played:
             actions[self.index] = played[self.index]
         else:
@@ -64,7 +66,7 @@ class _StandIn(Player):
 
     def leave(self, game: Game[Any], result: Result) -> None:
         if self._send and self._listening and not self.fault:
-            self._send(protocol.end_line(result, game.observe(self.index)))
+            self._send(protocol.end_line(result, game.observe_json(self.index)))
         self._listening = False
 
 

@@ -31,6 +31,8 @@ class Position(Protocol):
 
     def observe(self, seat: int) -> Json: ...
 
+    def observe_json(self, seat: int) -> bytes: ...
+
 
 class Player:
     def __init__(self, spec: MatchSpec, index: int, pool: BotPool) -> None:
@@ -87,7 +89,7 @@ class Player:
         """Ask for this seat's action and put it into `actions`, or else fail."""
         process, index, turn, bank_ms = self._process, self.index, game.turn + 1, self._bank_ms
         assert process
-        line = self._sent = protocol.turn_line(turn, self._turn_ms, bank_ms, game.observe(index))
+        line = self._sent = protocol.turn_line(turn, self._turn_ms, bank_ms, game.observe_json(index))
         try:
             answer, used = process.ask(line, protocol.ANSWER, self._allowance, self._bank)
             if used > _GROWING_SECONDS:
@@ -168,7 +170,7 @@ class Player:
         """Say that the game is over for this seat, and give up its process."""
         if process := self._process:
             self._process = None
-            process.send(protocol.end_line(result, game.observe(self.index)))
+            process.send(protocol.end_line(result, game.observe_json(self.index)))
             if self._reusable:
                 self._pool.keep(process, self._pool_key)
             else:

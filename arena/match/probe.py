@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NamedTuple
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -59,6 +60,9 @@ class Exchange(NamedTuple):
 
     def observe(self, seat: int) -> Json:
         return self.observation
+
+    def observe_json(self, seat: int) -> bytes:
+        return msgspec.json.encode(self.observation)
 
 
 @dataclass
@@ -248,7 +252,7 @@ class _Subject(Player):
         if self._process:
             self._tell_first_turn()
             self._sitting.result = result
-            self._see_off(protocol.end_line(result, game.observe(self.index)))
+            self._see_off(protocol.end_line(result, game.observe_json(self.index)))
         raise _EnoughSeen
 
     def _see_off(self, line: bytes) -> None:

@@ -18,6 +18,8 @@ _SHORTEST_TOO_DEEP = 2 * MAX_NESTING
 
 ReplyT = TypeVar("ReplyT")
 _encode = msgspec.json.Encoder().encode
+_TURN = b'{"type":"turn","turn":%d,"turn_ms":%d,"bank_ms":%d,"observation":%b}\n'
+_END = b'{"type":"end","result":%b,"observation":%b}\n'
 
 
 class Ready(Struct):
@@ -39,16 +41,6 @@ class Debug(Struct, omit_defaults=True):
     paths: list[list[tuple[int | float, int | float]]] | None = None
 
 
-class _Turn(Struct, tag_field="type", tag="turn"):
-    turn: int
-    turn_ms: int
-    bank_ms: int
-    observation: Any
-
-
-_last_turn = _Turn(0, 0, 0, object()), b""
-
-
 def start_line(
     game: str, seat: int, seats: int, match_seed: int, params: Json, limits: Limits, setup: Json
 ) -> bytes:
@@ -66,23 +58,12 @@ def start_line(
     return _encode(message) + b"\n"
 
 
-def turn_line(turn: int, turn_ms: int, bank_ms: int, observation: Json) -> bytes:
-    """Where seats share an observation, they mostly get the same line, which is then encoded once."""
-    global _last_turn
-    last, line = _last_turn
-    if (
-        observation is not last.observation
-        or turn != last.turn
-        or bank_ms != last.bank_ms
-        or turn_ms != last.turn_ms
-    ):
-        line = _encode(message := _Turn(turn, turn_ms, bank_ms, observation)) + b"\n"
-        _last_turn = message, line
-    return line
+def turn_line(turn: int, turn_ms: int, bank_ms: int, observation_json: bytes) -> bytes:
+    return _TURN % (turn, turn_ms, bank_ms, observation_json)
 
 
-def end_line(result: Result, observation: Json) -> bytes:
-    return _encode({"type": "end", "result": result, "observation": observation}) + b"\n"
+def end_line(result: Result, observation_json: bytes) -> bytes:
+    return _END % (_encode(result), observation_json)
 
 
 def json_size(value: Json) -> int:

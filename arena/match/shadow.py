@@ -113,6 +113,9 @@ class _Asked(NamedTuple):
     def observe(self, seat: int) -> Json:
         return self.observation
 
+    def observe_json(self, seat: int) -> bytes:
+        return msgspec.json.encode(self.observation)
+
 
 class _FullBank(Player):
     """Has its whole bank in every turn, so that what it is told never depends on timing."""

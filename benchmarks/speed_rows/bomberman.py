@@ -28,7 +28,7 @@ def sides(folder: Path, engine: str) -> tuple[Side, Side]:
         began = process_time()
         for actions in answers:
             game.step(actions)
-            line = turn_line(game.turn + 1, 100, 2000, game.observe(0))
+            line = turn_line(game.turn + 1, 100, 2000, game.observe_json(0))
         return (process_time() - began) / len(answers), line
 
     def ours() -> float:

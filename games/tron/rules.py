@@ -7,6 +7,8 @@ from random import Random
 from types import MappingProxyType
 from typing import ClassVar, Self
 
+import msgspec
+
 from arena.games.interface import (
     IN_PROGRESS,
     TURN_LIMIT,
@@ -30,6 +32,9 @@ MOVES: Mapping[str, Cell] = MappingProxyType(_STEPS)
 
 CRASH = "crash"
 _CELL_NUMBERS = bytes.maketrans((FLOOR + WALL).encode(), bytes([0, 1]))
+_FLOOR, _WALL = ord(FLOOR), ord(WALL)
+_OPENING, _BETWEEN_ROWS, _HEAD = b'{"board":["', b'","', b"[%d,%d]"
+_FIRST_CELL = len(_OPENING)
 
 
 class Tron(Game[TronOptions]):
@@ -47,15 +52,17 @@ class Tron(Game[TronOptions]):
         super().__init__(seats=seats, seed=seed, options=options, map_text=map_text)
         self._map = generate_map(seats, options, seed) if map_text is None else read_map(map_text)
         self._width, self._height = len(self._map.rows[0]), len(self._map.rows)
-        # The board is kept as it is sent, so a turn costs one new string for each seat that moves.
-        self._rows = list(self._map.rows)
-        self._trails = [[start] for start in self._map.starts]
+        # The board is kept as it is sent, and a cell is its place in that text. No cell off the board is floor.
+        self._text = bytearray(_OPENING + _BETWEEN_ROWS.join(map(str.encode, self._map.rows)))
+        self._stride = stride = self._width + len(_BETWEEN_ROWS)
+        self._offsets = {move: dy * stride + dx for move, (dx, dy) in _STEPS.items()}
+        self._trails = [[_FIRST_CELL + y * stride + x] for x, y in self._map.starts]
+        self._heads = [_HEAD % start for start in self._map.starts]
         self._living = list(range(seats))
         self._exits: list[list[int]] = []
         """The seats that are out, earliest first, in groups that left together."""
-        self._heads: list[list[int] | None] = [[*start] for start in self._map.starts]
-        self._view: Json = None
-        """All seats see the same, so they share one observation until the position changes."""
+        self._view = b""
+        """What all seats see, once it has been asked for."""
 
     @classmethod
     def tidy_map(cls, map_text: str) -> str:
@@ -83,15 +90,18 @@ class Tron(Game[TronOptions]):
         return self._living.copy()
 
     def observe(self, seat: int) -> Json:
-        if self._view is None:
-            self._view = {"board": self._rows.copy(), "heads": self._heads.copy()}
+        return msgspec.json.decode(Tron.observe_json(self, seat))
+
+    def observe_json(self, seat: int) -> bytes:
+        if not self._view:
+            self._view = b"".join((self._text, b'"],"heads":[', b",".join(self._heads), b"]}"))
         return self._view
 
     def _step(self, actions: Mapping[int, Json], dropped: Collection[int]) -> dict[int, str]:
-        self._view = None
-        rows, trails, width, height = self._rows, self._trails, self._width, self._height
+        self._view = b""
+        text, trails = self._text, self._trails
         forfeits: dict[int, str] = {}
-        entering: dict[Cell, int] = {}
+        entering: dict[int, int] = {}
         crashed: list[int] = []
         # Every move is judged against the board as it stood before the turn.
         for seat in self._living:
@@ -99,37 +109,36 @@ class Tron(Game[TronOptions]):
                 crashed.append(seat)
                 continue
             try:
-                dx, dy = _STEPS[actions[seat]]
+                target = trails[seat][-1] + self._offsets[actions[seat]]
             except (KeyError, TypeError):
                 forfeits[seat] = f'{_brief(actions.get(seat))} is not a move. Answer "N", "E", "S" or "W".'
                 crashed.append(seat)
                 continue
-            x, y = trails[seat][-1]
-            target = x, y = x + dx, y + dy
-            is_floor = 0 <= x < width and 0 <= y < height and rows[y][x] == FLOOR
             if target in entering:
                 crashed += seat, entering[target]
-            elif is_floor or self._jar_spares(seat, target, actions, dropped):
+            elif self._is_floor(target) or self._jar_spares(seat, target, actions, dropped):
                 entering[target] = seat
             else:
                 crashed.append(seat)
 
         for target, seat in entering.items():
-            x, y = target
-            row = rows[y]
-            rows[y] = row[:x] + WALL + row[x + 1 :]
+            text[target] = _WALL
             if seat not in crashed:
                 trails[seat].append(target)
-                self._heads[seat] = [x, y]
+                self._heads[seat] = _HEAD % self._xy(target)
         if crashed:
             self._drop(sorted(set(crashed)))
         return forfeits
 
-    def _is_floor(self, x: int, y: int) -> bool:
-        return 0 <= x < self._width and 0 <= y < self._height and self._rows[y][x] == FLOOR
+    def _is_floor(self, cell: int) -> bool:
+        return 0 <= cell < len(self._text) and self._text[cell] == _FLOOR
+
+    def _xy(self, cell: int) -> Cell:
+        cell -= _FIRST_CELL
+        return cell % self._stride, cell // self._stride
 
     def _jar_spares(
-        self, seat: int, target: Cell, actions: Mapping[int, Json], dropped: Collection[int]
+        self, seat: int, target: int, actions: Mapping[int, Json], dropped: Collection[int]
     ) -> bool:
         """The contest's referee moved seat 0 first, and walled any cell but a start only once it was left."""
         if not self.options.jar_seat_bias or seat != 0 or self.turn == 1 or target != self._trails[1][-1]:
@@ -139,9 +148,9 @@ class Tron(Game[TronOptions]):
     def _drop(self, seats: list[int]) -> None:
         self._exits.append(seats)
         self._living = [seat for seat in self._living if seat not in seats]
-        self._view = None
+        self._view = b""
         for seat in seats:
-            self._heads[seat] = None
+            self._heads[seat] = b"null"
 
     def result(self) -> Result:
         turns_survived = [len(trail) - 1 for trail in self._trails]
@@ -158,7 +167,7 @@ class Tron(Game[TronOptions]):
 
     def clone(self) -> Self:
         twin = copy(self)
-        twin._rows = self._rows[:]
+        twin._text = self._text[:]
         twin._trails = [trail[:] for trail in self._trails]
         twin._living = self._living[:]
         twin._heads = self._heads[:]
@@ -167,12 +176,12 @@ class Tron(Game[TronOptions]):
 
     def sample_action(self, seat: int, rng: Random) -> Json:
         """A move onto floor if there is one, so that random games last."""
-        x, y = self._trails[seat][-1]
-        moves = [move for move, (dx, dy) in _STEPS.items() if self._is_floor(x + dx, y + dy)] or list(_STEPS)
+        head = self._trails[seat][-1]
+        moves = [move for move, step in self._offsets.items() if self._is_floor(head + step)] or list(_STEPS)
         return moves[int(rng.random() * len(moves))]  # Only `random()` is the same on every Python.
 
     def frame(self) -> Json:
-        trails = [[list(cell) for cell in trail] for trail in self._trails]
+        trails = [[list(self._xy(cell)) for cell in trail] for trail in self._trails]
         alive = [seat in self._living for seat in range(self.seats)]
         walls = list(self._map.rows)
         for x, y in self._map.starts:
@@ -185,8 +194,8 @@ class Tron(Game[TronOptions]):
     def integer_state(self) -> Json:
         return [
             self.turn,
-            [list(row.encode().translate(_CELL_NUMBERS)) for row in self._rows],
-            [[*trail[-1], len(trail) - 1] for trail in self._trails],
+            [list(row) for row in self._text[_FIRST_CELL:].translate(_CELL_NUMBERS).split(_BETWEEN_ROWS)],
+            [[*self._xy(trail[-1]), len(trail) - 1] for trail in self._trails],
             [group[:] for group in self._exits],
         ]
 

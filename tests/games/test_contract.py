@@ -19,6 +19,7 @@ from random import Random
 from types import ModuleType
 from typing import NamedTuple
 
+import msgspec
 import pytest
 
 from arena.games.dice import Dice
@@ -173,6 +174,31 @@ def test_outputs_are_plain_json_and_never_change_afterwards(variant):
         assert told["setups"] == kept[0][0]["setups"]
         assert is_integers(told["state"])
         assert told["drawing"].strip()
+
+
+def assert_sent_as_observed(game):
+    for seat in range(game.seats):
+        assert game.observe_json(seat) == msgspec.json.encode(game.observe(seat))
+
+
+def test_a_bot_is_sent_what_its_seat_observes(variant):
+    game = variant.start()
+    for _ in positions(game):
+        assert_sent_as_observed(game)
+    game.drop([0])
+    assert_sent_as_observed(game)
+    assert_sent_as_observed(finished(variant))
+
+
+@pytest.mark.parametrize("name", game_names())
+def test_a_subclass_that_changes_the_observation_changes_what_is_sent(name):
+    class Changed(game_class(name)):
+        def observe(self, seat):
+            return {**super().observe(seat), "for seat": seat}
+
+    for game in positions(Changed.create(), 2):
+        assert json.loads(game.observe_json(0))["for seat"] == 0
+        assert_sent_as_observed(game)
 
 
 def test_looking_changes_nothing(variant):

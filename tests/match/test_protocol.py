@@ -7,7 +7,7 @@ import pytest
 from harness import write
 
 from arena.match.output import LOG_BYTES, BotOutput
-from arena.match.protocol import ANSWER, MAX_LINE_BYTES, turn_line
+from arena.match.protocol import ANSWER, MAX_LINE_BYTES
 from arena.match.replay import Replay
 from arena.report.faults import stray_advice
 
@@ -183,19 +183,6 @@ def test_the_line_that_cost_a_match_is_not_called_harmless(play, seat, before, s
 def test_a_second_answer_is_not_called_harmless():
     assert "next turn's" in stray_advice('{"action": "N"}')
     assert "no fault" in stray_advice("thinking...")
-
-
-def test_seats_that_share_an_observation_get_their_own_clocks():
-    shared, other = {"board": 1}, {"board": 2}
-    asked = [
-        (1, 5, 9, shared),
-        (1, 5, 9, shared),
-        (1, 5, 8, shared),
-        (1, 6, 8, shared),
-        (2, 6, 8, shared),
-        (2, 6, 8, other),
-    ]
-    assert [tuple(json.loads(turn_line(*each)).values())[1:] for each in asked] == asked
 
 
 @pytest.mark.parametrize("note_bytes", [0, 3_000, 20_000, 100_000])
