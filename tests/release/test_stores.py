@@ -1,13 +1,17 @@
-"""Stores of format 1 must open for ever. See format-1/README.md before changing anything here."""
+"""Stores and replays of format 1 must open for ever. Read first/README.md before changing anything here."""
 
+import hashlib
+import json
 import shutil
 from collections import Counter
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import arena
+from arena.cli import main
 from arena.pages.report import Setting
 from arena.pages.site import Site
 from arena.report.export import export
@@ -17,7 +21,7 @@ from arena.report.verdict import conclude
 from arena.store.reader import open_results
 from arena.store.writer import write_store
 
-FIXTURES = Path(__file__).with_name("format-1")
+FIXTURES = Path(__file__).with_name("first")
 
 
 def copy_of(name, here):
@@ -32,18 +36,19 @@ def played_matches(folder):
         return [PlayedMatch.from_store(store, match_id) for match_id in ids]
 
 
-def test_the_tables_are_those_that_the_run_exported(here):
-    folder = copy_of("tournament", here)
+@pytest.mark.parametrize("run", ["faults", "plain"])
+def test_the_tables_are_those_that_the_run_exported(here, run):
+    folder = copy_of(run, here)
     with write_store(folder):  # as a later run would
         pass
     export(summarise(folder), folder, "")
     for name in ("leaderboard.csv", "wins.csv", "matches.csv"):
-        then = pd.read_csv(FIXTURES / "tournament" / name)
+        then = pd.read_csv(FIXTURES / run / name)
         pd.testing.assert_frame_equal(pd.read_csv(folder / name)[then.columns], then, rtol=1e-3)
 
 
 def test_faults_notes_and_logs_are_kept_and_shown(here):
-    folder = copy_of("tournament", here)
+    folder = copy_of("faults", here)
     matches = played_matches(folder)
     faults = Counter((match.replay.start.game, fault.status) for match in matches for fault in match.faults)
     assert faults == {
@@ -68,7 +73,7 @@ def test_faults_notes_and_logs_are_kept_and_shown(here):
         assert "Zoë" in site.replay(match.id)
 
 
-@pytest.mark.parametrize(("name", "count"), [("tournament", 48), ("regression", 46)])
+@pytest.mark.parametrize(("name", "count"), [("faults", 48), ("plain", 30), ("regression", 46)])
 def test_every_replay_plays_to_its_recorded_end(here, name, count):
     matches = played_matches(copy_of(name, here))
     assert len(matches) == count
@@ -84,3 +89,18 @@ def test_a_regression_test_keeps_its_verdict(here):
     assert (test.verdict, test.pairs, test.wins, test.draws, test.losses) == ("FAIL", 23, 0, 11, 35)
     assert (test.llr, test.new.faults) == (pytest.approx(-3.07, abs=0.01), {"crash": 23})
     assert "out of ideas" in site.index(Setting())
+
+
+def test_a_replay_gives_the_lines_that_its_bot_was_sent(here):
+    folder = copy_of("plain", here)
+    for match_id, digest in json.loads((FIXTURES / "plain/inputs.json").read_text()).items():
+        lines = CliRunner().invoke(main, ["replay", str(folder), match_id, "--inputs", "0"]).stdout_bytes
+        assert hashlib.sha256(lines).hexdigest() == digest
+
+
+def test_single_file_bots_keep_their_versions_so_their_run_is_resumed(here, monkeypatch, capsys):
+    monkeypatch.setattr("platform.python_version", lambda: "3.11.7")
+    folder = shutil.copytree(FIXTURES / "plain", here / "plain")
+    resumed = arena.run(folder / "cup.yaml", out=folder).matches()
+    assert "Played 0 matches and reused 30." in capsys.readouterr().err
+    assert list(resumed.version) == list(pd.read_csv(FIXTURES / "plain/matches.csv").version)
