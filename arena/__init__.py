@@ -9,24 +9,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from arena.analysis.verdict import Regression
+    from arena.api.regress import regress
+    from arena.api.results import Results, load
+    from arena.api.run import run
     from arena.errors import ArenaError, InputError
     from arena.registry import make_game
-    from arena.report.results import Results, load
-    from arena.report.verdict import Regression
-    from arena.runner.regression import regress
-    from arena.runner.tournament import run
 
 __all__ = ["ArenaError", "InputError", "Regression", "Results", "load", "make_game", "regress", "run"]
 
 _HOMES = {
     "ArenaError": "arena.errors",
     "InputError": "arena.errors",
-    "Regression": "arena.report.verdict",
-    "Results": "arena.report.results",
-    "load": "arena.report.results",
+    "Regression": "arena.analysis.verdict",
+    "Results": "arena.api.results",
+    "load": "arena.api.results",
     "make_game": "arena.registry",
-    "regress": "arena.runner.regression",
-    "run": "arena.runner.tournament",
+    "regress": "arena.api.regress",
+    "run": "arena.api.run",
 }
 
 

@@ -15,7 +15,7 @@ from unittest.mock import patch
 import psutil
 
 import arena
-from arena.runner.cluster import performing
+from arena.runner.cluster import executor as performing
 from arena.runner.cluster.batches import BATCH_SECONDS, MAX_BATCH
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))

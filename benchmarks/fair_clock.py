@@ -28,11 +28,11 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from arena.match import proctree
 from arena.match.replay import Replay
 from arena.match.spec import Limits, MatchRecord, MatchSpec, Program, Seat
 from arena.registry import adapter, script_of
 from arena.runner.workers import Workers, usable_cores
+from arena.system import proctree
 
 SPINNERS_PER_CORE = 4
 MATCH_TURNS = 50
@@ -148,7 +148,7 @@ class Bench:
         with Workers(1) as workers:
             while left := turns - len(tally.charges):
                 spec = MatchSpec("m", "ants", {"max_turns": min(left, MATCH_TURNS)}, MAP, 1, seats)
-                (record,) = workers.perform([spec])
+                (record,) = workers.run([spec])
                 if not isinstance(record, MatchRecord) or any(
                     (fault.seat, fault.status) != (1, "timeout") or not fault.turn for fault in record.faults
                 ):

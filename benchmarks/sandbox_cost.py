@@ -8,11 +8,11 @@ from time import monotonic
 
 import psutil
 
-from arena.match import proctree
+from arena.entrants.sandbox.command import OWN_FOLDER, Sandbox
 from arena.match.process import BotProcess
 from arena.match.protocol import READY
 from arena.match.spec import Program
-from arena.runner.sandbox.command import OWN_FOLDER, Sandbox
+from arena.system import proctree
 
 STARTS, TURNS = 30, 1000
 BOT = "import sys\nfor line in sys.stdin: print('{\"ready\": true}')"

@@ -33,12 +33,12 @@ import msgspec
 import psutil
 
 from arena.config.tournament import read_tournament
+from arena.entrants.building import hash_in_place, make_seat
+from arena.formats.fixed import Schedule, fixtures
 from arena.match.spec import Fault, SeatResult
-from arena.pages.addresses import ALL, Listing, bot_key
 from arena.runner.resume import describe
-from arena.runner.staging import hash_in_place, make_seat
-from arena.schedule.plan import Schedule, fixtures
 from arena.store.writer import write_store
+from arena.views.html.addresses import ALL, Listing, bot_key
 
 ARENA = Path(sys.executable).with_name("arena")
 MOST_SECONDS, MOST_MB = 90, 1000

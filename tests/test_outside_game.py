@@ -60,7 +60,7 @@ def test_its_environment_and_a_bots_version_follow_its_code(site, here):
         from pathlib import Path
         from pettingzoo.test import api_test, seed_test
         from arena import rl
-        from arena.config.references import helper_files
+        from arena.entrants.references import helper_files
 
         api_test(rl.env("connect-four"))
         seed_test(lambda: rl.env("connect-four", preset="small"))
@@ -85,7 +85,7 @@ def test_the_manual_shows_the_whole_example_as_it_is():
 
 
 def test_the_manual_names_every_group_and_key():
-    player = "".join(path.read_text() for path in (ROOT / "arena/pages/assets").glob("*.js"))
+    player = "".join(path.read_text() for path in (ROOT / "arena/views/html/assets").glob("*.js"))
     names = {
         *re.findall(r'entry-points\."(.*)"', (ROOT / "pyproject.toml").read_text()),
         *(field.name for kind in (Adapter, Kit) for field in fields(kind)),

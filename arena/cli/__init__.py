@@ -18,8 +18,8 @@ from arena.cli.exits import (
     settle_stderr,
     show_error,
 )
-from arena.cli.signals import StopRequests
 from arena.errors import ArenaError, InputError
+from arena.system.stop_requests import StopRequests
 
 atexit.register(gc.freeze)  # else Python searches all of pandas for garbage on its way out
 

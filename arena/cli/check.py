@@ -36,9 +36,9 @@ def check(
     BOT is a built-in bot, a PATH or a PATH@REV, and may end in :KEY=VALUE,... to set params.
     Exits with 1 if a step fails. A warning fails nothing.
     """
+    from arena.api.check import check_bot
     from arena.config.settings import LimitSettings
-    from arena.report.checklist import describe_outcome, describe_step
-    from arena.runner.check import check_bot
+    from arena.views.text.checklist import describe_outcome, describe_step
 
     limits = LimitSettings(turn_ms=turn_ms, bank_ms=bank_ms)
     steps = []

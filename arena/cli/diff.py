@@ -45,11 +45,11 @@ def diff(
     NEW and OLD are each a built-in bot, a PATH or a PATH@REV, and may end in :KEY=VALUE,... to set
     params. OLD defaults to NEW at HEAD. Exits with 0 if they agree in all games tried, and else with 1.
     """
-    from arena.config.entrants import with_revision
+    from arena.analysis.commands import flags, option_flags
+    from arena.api.diff import compare
     from arena.config.settings import LimitSettings
-    from arena.report.commands import flags, option_flags
-    from arena.report.difference import describe_comparison
-    from arena.runner.diff import compare
+    from arena.entrants.finding import with_revision
+    from arena.views.text.difference import describe_comparison
 
     game = game.lower()
     if old is None:

@@ -18,7 +18,7 @@ EXIT_INTERRUPTED = 130
 
 
 def show_error(error: Exception) -> None:
-    from arena.report.text import printable
+    from arena.views.escaping import printable
 
     message = error.format_message() if isinstance(error, click.ClickException) else error
     try:

@@ -21,8 +21,8 @@ def new(game: str, folder: Path, lang: str, builtin: str | None) -> None:
 
     DIR must be new or empty. `arena list` shows the games and their built-in bots.
     """
-    from arena.report.text import printable
     from arena.starter import folder as starter
+    from arena.views.escaping import printable
 
     game, language, builtin = game.lower(), starter.language_named(lang), builtin and builtin.lower()
     if builtin is not None and language != "python":

@@ -9,13 +9,13 @@ from arena.limits import MAX_MS, MAX_SEATS
 
 
 def _assignments(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, Any]:
-    from arena.config.entrants import parse_assignment
+    from arena.entrants.finding import parse_assignment
 
     return dict(map(parse_assignment, texts))
 
 
 def _map_path(_context: click.Context, _option: click.Parameter, text: str | None) -> Path | None:
-    from arena.config.boards import RANDOM_MAP
+    from arena.config.maps import RANDOM_MAP
 
     return None if text is None or text.lower() == RANDOM_MAP else Path(text)
 

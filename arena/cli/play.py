@@ -46,22 +46,22 @@ def play(
     A BOT is the name of a built-in bot or a path, and may end in :KEY=VALUE,... to set params.
     The bots take the seats in order. Name `human` to take a seat yourself.
     """
+    from arena.api.play import is_person, prepare_match
     from arena.config.settings import LimitSettings
-    from arena.console.playing import check_playable
-    from arena.console.showing import attend, show_ending
-    from arena.pages.replay import replay_page
-    from arena.report.files import check_writable, write_file
-    from arena.runner.single import is_person, set_table
+    from arena.views.files.writing import check_writable, write_file
+    from arena.views.html.replay import replay_page
+    from arena.views.screen.playing import check_playable
+    from arena.views.screen.showing import play_attended, show_ending
 
     if any(map(is_person, bots)):
         check_playable(game)
     if html:
         check_writable(html, ".html")
     limits = LimitSettings(turn_ms=turn_ms, bank_ms=bank_ms)
-    with set_table(
+    with prepare_match(
         game, bots, seed=seed, map_file=map_file, options=options, limits=limits, sandbox=sandbox
     ) as table:
-        match, logs_passed = attend(table, watch=watch, clock=not no_clock)
+        match, logs_passed = play_attended(table, watch=watch, clock=not no_clock)
     if html:
         write_file(html, replay_page(match))
     show_ending(match, logs=not logs_passed)

@@ -81,10 +81,10 @@ def regress(json_file: Path | None, junit_file: Path | None, bisect: bool, **arg
     between the bounds passes half the time. With --mode improvement the bounds are 0 and +30, and
     FAIL means that no gain was shown.
     """
-    from arena.report.files import check_writable, forget_output, write_file
-    from arena.report.verdict_files import as_json, as_junit
-    from arena.report.verdict_text import show_verdict
-    from arena.runner.regression import regress as run_test
+    from arena.api.regress import regress as run_test
+    from arena.views.files.verdict import as_json, as_junit
+    from arena.views.files.writing import check_writable, forget_output, write_file
+    from arena.views.text.verdict import show_verdict
 
     forms = ((json_file, ".json", as_json), (junit_file, ".xml", as_junit))
     files = [(path, suffix, render) for path, suffix, render in forms if path]

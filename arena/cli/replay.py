@@ -23,11 +23,11 @@ def replay(folder: Path, match_id: str, watch: bool, html: Path | None, inputs: 
 
     MATCH is an id from matches.csv, or the start of one.
     """
-    from arena.console.showing import print_inputs, show_ending, watch_again
+    from arena.analysis.played import PlayedMatch
     from arena.errors import InputError
-    from arena.pages.replay import replay_page
-    from arena.report.files import check_writable, write_file
-    from arena.report.played import PlayedMatch
+    from arena.views.files.writing import check_writable, write_file
+    from arena.views.html.replay import replay_page
+    from arena.views.screen.showing import print_inputs, show_ending, watch_again
 
     if watch and inputs is not None:
         raise InputError("--watch and --inputs both write to stdout. Use one at a time.")

@@ -27,17 +27,17 @@ def run(
     Stored matches are reused, so the same command resumes a stopped run, adds rounds or an
     entrant, and replays only the matches of a bot that has changed.
     """
-    from arena.report.terminal import show_summary
-    from arena.runner.messages import say
-    from arena.runner.tournament import TournamentRun
-    from arena.runner.venue import Venue
+    from arena.api.run import TournamentRun
+    from arena.runner.backend import Backend
+    from arena.views.progress import say
+    from arena.views.text.standings import show_summary
 
     tournament = TournamentRun(file, out, retry_faults=retry_faults)
     if dry_run:
         counts = tournament.count(fresh=fresh)
         click.echo(f"Would play {counts.total - counts.reused} matches and reuse {counts.reused}.")
         return
-    show_summary(tournament.play(Venue(workers, scheduler), fresh=fresh, progress=True))
+    show_summary(tournament.play(Backend(workers, scheduler), fresh=fresh, progress=True))
     say(tournament.closing_line)
     if tournament.counts.failed:
         raise SystemExit(1)

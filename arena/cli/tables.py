@@ -20,10 +20,10 @@ _format_option = click.option(
 @_format_option
 def leaderboard(folder: Path, game: str | None, form: str) -> None:
     """Show the tables of the run in DIR, finished or not."""
-    from arena.report.export import WRITERS
-    from arena.report.summary import summarise
-    from arena.report.tables import leaderboard_table
-    from arena.report.terminal import show_summary
+    from arena.analysis.summary import summarise
+    from arena.analysis.tables import leaderboard_table
+    from arena.views.files.export import WRITERS
+    from arena.views.text.standings import show_summary
 
     summary = summarise(folder)
     if form == "table":
@@ -41,11 +41,11 @@ def rate(file: Path, anchor: str | None, form: str) -> None:
 
     FILE is a CSV file with the columns player_a, player_b and score_a (1, 0.5 or 0).
     """
-    from arena.report.export import WRITERS
-    from arena.report.outside import rate_file
-    from arena.report.tables import LEADERBOARD, Table, leaderboard_row
-    from arena.report.terminal import show_standings
-    from arena.report.text import printable
+    from arena.analysis.rate import rate_file
+    from arena.analysis.tables import LEADERBOARD, Table, leaderboard_row
+    from arena.views.escaping import printable
+    from arena.views.files.export import WRITERS
+    from arena.views.text.standings import show_standings
 
     standings = rate_file(file, anchor)
     if form == "table":

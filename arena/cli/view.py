@@ -37,7 +37,7 @@ def view(
     It serves this machine only, and follows a run in progress. With --export it writes a static site
     instead, which leaves out what the bots wrote.
     """
-    from arena.config.sources import STORE_FILE
+    from arena.store.files import STORE_FILE
 
     folder = folder.parent if folder.name == STORE_FILE else folder
     if site is not None:
@@ -64,8 +64,8 @@ def _serve(folder: Path, port: int | None, *, browse: bool) -> None:
     import threading
     import webbrowser
 
-    from arena.pages.server import open_server
-    from arena.runner.messages import say
+    from arena.views.html.server import open_server
+    from arena.views.progress import say
 
     with open_server(folder, port) as server:
         click.echo(server.address)
@@ -78,9 +78,9 @@ def _serve(folder: Path, port: int | None, *, browse: bool) -> None:
 def _export(folder: Path, site: Path, replays: int | None, private: bool) -> None:
     from tqdm import tqdm
 
-    from arena.pages.addresses import INDEX
-    from arena.pages.publish import publish
-    from arena.runner.messages import LOG_INTERVAL, is_watched, say
+    from arena.views.html.addresses import INDEX
+    from arena.views.html.publish import publish
+    from arena.views.progress import LOG_INTERVAL, is_watched, say
 
     def progress(items: list[Any], unit: str) -> Iterable[Any]:
         pause = 0.2 if is_watched() else LOG_INTERVAL

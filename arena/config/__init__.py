@@ -1,1 +1,1 @@
-"""Tournament files and bot.yaml as typed settings, and bots as versioned programs."""
+"""Reads YAML into typed settings."""

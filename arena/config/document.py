@@ -20,7 +20,7 @@ from msgspec import Meta
 from msgspec import inspect as types
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from arena.config.yaml_slips import explain_yaml
+from arena.config.yaml_errors import explain_yaml
 from arena.errors import InputError, suggest
 from arena.games.interface import Json
 from arena.textfile import read_text

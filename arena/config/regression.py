@@ -8,14 +8,14 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, structs
 
-from arena.config.boards import RANDOM_MAP, Board, make_board
-from arena.config.bot_text import split_bot
 from arena.config.document import Document
-from arena.config.entrants import Entrant, check_options, find_entrants, parse_bot, with_revision
-from arena.config.git import Repository
+from arena.config.maps import RANDOM_MAP, MapSetup, load_map
 from arena.config.settings import LimitSettings
-from arena.config.sources import expand
 from arena.config.tournament import Event
+from arena.entrants.bot_text import split_bot
+from arena.entrants.finding import Entrant, check_options, find_entrants, parse_bot, with_revision
+from arena.entrants.git.repository import Repository
+from arena.entrants.sources import expand
 from arena.errors import InputError
 from arena.limits import MAX_SEATS
 from arena.registry import builtin_bots, game_class
@@ -116,14 +116,14 @@ def _at_head(new: str, game: str, here: Path) -> str:
         ) from None
 
 
-def _boards(game: str, settings: RegressionSettings, here: Path) -> list[Board]:
-    boards: dict[str, Board] = {}
+def _boards(game: str, settings: RegressionSettings, here: Path) -> list[MapSetup]:
+    boards: dict[str, MapSetup] = {}
     for text in settings.map or [RANDOM_MAP]:
         paths: list[Path | None] = [None] if text.lower() == RANDOM_MAP else [*expand(text, here)]
         if not paths:
             raise InputError(f"there is no map at {here / text}. Check the path.")
         for path in paths:
-            board = make_board(game, path, settings.seats, settings.options)
+            board = load_map(game, path, settings.seats, settings.options)
             name = os.path.relpath(path, here).encode(errors="replace").decode() if path else board.name
             boards.setdefault(board.map_hash, structs.replace(board, name=name))
     return list(boards.values())

@@ -10,18 +10,18 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from arena.config.boards import RANDOM_MAP, Board, OptionError, make_board
 from arena.config.document import Document, Keys
-from arena.config.entrants import (
+from arena.config.maps import RANDOM_MAP, MapSetup, OptionError, load_map
+from arena.config.settings import Format, GameEntry, LimitSettings, TournamentFile, overlay
+from arena.entrants.finding import (
     Entrant,
     check_options,
     find_entrants,
     name_lineages,
     parse_bot,
 )
-from arena.config.names import checked_name
-from arena.config.settings import Format, GameEntry, LimitSettings, TournamentFile, overlay
-from arena.config.sources import expand
+from arena.entrants.names import checked_name
+from arena.entrants.sources import expand
 from arena.errors import InputError, suggest
 from arena.match.spec import OnFault
 from arena.registry import game_class
@@ -38,7 +38,7 @@ class Event(Struct, frozen=True):
     seed: int
     rounds: int
     format: Format
-    boards: list[Board]
+    boards: list[MapSetup]
     limits: LimitSettings | None
     """Those that were given, over each entrant's defaults."""
     on_fault: OnFault
@@ -151,7 +151,7 @@ class _EventReader:
             self._sandbox,
         )
 
-    def _entrants(self, game: str, board: Board) -> list[Entrant]:
+    def _entrants(self, game: str, board: MapSetup) -> list[Entrant]:
         if not self._settings.bots:
             raise self._document.error(self._keys("bots"), "needs `bots`, as in `bots: [random, baseline]`.")
         listed: list[tuple[Keys, Entrant]] = []
@@ -172,10 +172,10 @@ class _EventReader:
             entrants[name] = structs.replace(entrant, name=name)
         return name_lineages(list(entrants.values()))
 
-    def _boards(self, game: str) -> list[Board]:
+    def _boards(self, game: str) -> list[MapSetup]:
         if not self._settings.maps:
             raise self._document.error(self._keys("maps"), f"`maps` is empty. Name files, or {RANDOM_MAP}.")
-        boards: dict[str, Board] = {}
+        boards: dict[str, MapSetup] = {}
         for index, text in enumerate(self._settings.maps):
             place = (*self._keys("maps"), index)
             paths: list[Path | None] = [None] if text.lower() == RANDOM_MAP else [*expand(text, self._base)]
@@ -191,9 +191,9 @@ class _EventReader:
                 boards[board.map_hash] = board
         return list(boards.values())
 
-    def _board(self, game: str, path: Path | None) -> Board:
+    def _board(self, game: str, path: Path | None) -> MapSetup:
         try:
-            return make_board(game, path, self._settings.seats, self._settings.options or {})
+            return load_map(game, path, self._settings.seats, self._settings.options or {})
         except OptionError as error:
             if error.option is None:
                 raise self._document.error(self._keys("seats"), str(error)) from None

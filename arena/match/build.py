@@ -6,11 +6,12 @@ import subprocess
 
 from msgspec import Struct
 
-from arena.match import machine, proctree
+from arena.match import machine
 from arena.match.output import BotOutput
 from arena.match.process import GRACE, BotError, launch
 from arena.match.spec import Program
-from arena.match.suspension import running_time
+from arena.system import proctree
+from arena.system.suspension import running_time
 
 BUILD_SECONDS = 900
 _SHOWN_LINES = 20

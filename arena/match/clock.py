@@ -6,8 +6,8 @@ A turn that is answered before the first look needs none of this, so a `Stopwatc
 from random import Random
 from time import monotonic
 
-from arena.match import proctree
-from arena.match.suspension import running_time
+from arena.system import proctree
+from arena.system.suspension import running_time
 
 LOOKS_PER_TURN = 20
 MIN_LOOK_GAP = 0.001

@@ -28,7 +28,7 @@ class LiveSpec(Struct, frozen=True, tag=True):
 
 
 class Begun(Struct, frozen=True, tag=True):
-    """The first step is next. Only from now on may `Word`s be sent."""
+    """The first step is next. Only from now on may `UserInput`s be sent."""
 
     early_drops: list[list[int]]
 
@@ -58,13 +58,13 @@ class Stop(Struct, frozen=True, tag=True):
 
 
 Event: TypeAlias = Begun | Stepped | Faulted | Logged
-Word: TypeAlias = Chosen | Stop
+UserInput: TypeAlias = Chosen | Stop
 
 
 class Audience(Protocol):
     def tell(self, event: Event) -> None: ...
 
-    def hear(self, seconds: float) -> list[Word]:
+    def hear(self, seconds: float) -> list[UserInput]:
         """What has been said, after waiting for it no longer than this."""
 
 

@@ -9,7 +9,8 @@ import threading
 from contextlib import suppress
 from time import monotonic, thread_time
 
-from arena.match import machine, proctree
+from arena.match import machine
+from arena.system import proctree
 
 LOOK_GAP = 0.05
 _REST = 10

@@ -1,10 +1,10 @@
 """Owns every bot process of one worker, and keeps a few idle ones for their next match."""
 
-from arena.match import proctree
 from arena.match.machine import ShortageError
 from arena.match.memory import MemoryWatch
 from arena.match.process import BotProcess
 from arena.match.spec import Program
+from arena.system import proctree
 
 MAX_IDLE = 8
 

@@ -11,13 +11,14 @@ from contextlib import suppress
 from time import monotonic, thread_time
 from typing import TypeAlias
 
-from arena.match import machine, proctree
+from arena.match import machine
 from arena.match.clock import Stopwatch, look_gap
 from arena.match.memory import MemoryGauge
 from arena.match.output import BotOutput
 from arena.match.protocol import Awaited, ReplyT
 from arena.match.spec import Program, Status
-from arena.match.suspension import running_time
+from arena.system import proctree
+from arena.system.suspension import running_time
 
 BOT_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1", "PYTHONHASHSEED": "0"}
 GRACE = 0.3

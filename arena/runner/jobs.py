@@ -4,10 +4,10 @@ from typing import TypeAlias
 
 import msgspec
 
+from arena.diagnose.probe import CheckRecord, CheckSpec
+from arena.diagnose.shadow import ShadowRecord, ShadowSpec
 from arena.match.build import BuildRecord, BuildSpec
-from arena.match.live import Event, LiveSpec, Word
-from arena.match.probe import CheckRecord, CheckSpec
-from arena.match.shadow import ShadowRecord, ShadowSpec
+from arena.match.live import Event, LiveSpec, UserInput
 from arena.match.spec import MatchRecord, MatchSpec
 
 LENGTH_BYTES = 4
@@ -37,12 +37,12 @@ Outcome: TypeAlias = MatchRecord | ShadowRecord | CheckRecord | BuildRecord | Tr
 _encode_job = msgspec.json.Encoder().encode
 _encode_outcome = msgspec.msgpack.Encoder().encode
 decode_job = msgspec.json.Decoder(Job).decode
-decode_word = msgspec.json.Decoder(Word).decode
+decode_input = msgspec.json.Decoder(UserInput).decode
 decode_event = msgspec.json.Decoder(Event).decode
 decode_outcome = msgspec.msgpack.Decoder(Outcome).decode
 
 
-def pack_job(job: Job | Word) -> bytes:
+def pack_job(job: Job | UserInput) -> bytes:
     return _encode_job(job) + b"\n"
 
 

@@ -4,8 +4,8 @@ import math
 import os
 from time import monotonic
 
-from arena.match import proctree
-from arena.runner.messages import warn
+from arena.system import proctree
+from arena.views.progress import warn
 
 _CHECK_SECONDS = 5
 _SPARE_LOAD = 0.5

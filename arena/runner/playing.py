@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from arena.analysis.commands import match_command
+from arena.formats.fixed import Fixture, Schedule, fixtures
 from arena.match.spec import MatchRecord, MatchSpec
-from arena.report.commands import match_command
+from arena.runner.backend import Executor
 from arena.runner.hangs import HangWatch
 from arena.runner.jobs import Trouble
-from arena.runner.messages import say
-from arena.runner.venue import Performer
-from arena.schedule.plan import Fixture, Schedule, fixtures
 from arena.store.schema import Slot
 from arena.store.writer import StoreWriter
+from arena.views.progress import say
 
 _SHOWN_FAILURES = 10
 
@@ -38,9 +38,9 @@ class Playing:
                 for seats in store.seats_as_played(event):
                     watch.note(seats)
 
-    def play(self, pool: Performer) -> Iterator[None]:
+    def play(self, pool: Executor) -> Iterator[None]:
         """Yields after each match."""
-        for outcome in pool.perform(self._missing()):
+        for outcome in pool.run(self._missing()):
             slot, fixture, seating = self._in_play[outcome.id].pop()
             if not self._in_play[outcome.id]:
                 del self._in_play[outcome.id]

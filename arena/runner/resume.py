@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from arena.config.entrants import Entrant
+from arena.entrants.finding import Entrant
+from arena.formats.fixed import Schedule
 from arena.match.spec import Seat
-from arena.schedule.plan import Schedule
 from arena.store.reader import StoreReader
 from arena.store.schema import Plan, PlannedBot, PlannedEvent, PlannedRevision, Slot
 

@@ -8,18 +8,18 @@ from typing import BinaryIO
 
 from msgspec import Struct
 
+from arena.diagnose.examination import examine
+from arena.diagnose.probe import CheckSpec
+from arena.diagnose.shadow import ShadowSpec, play_shadowed
+from arena.entrants.sandbox.failures import FailureWatch
 from arena.errors import ArenaError
 from arena.match.build import run_build
-from arena.match.live import LiveSpec, Word, play_live
+from arena.match.live import LiveSpec, UserInput, play_live
 from arena.match.pool import BotPool
-from arena.match.probe import CheckSpec
 from arena.match.referee import play_match
-from arena.match.shadow import ShadowSpec, play_shadowed
 from arena.match.spec import MatchSpec
-from arena.match.suspension import notice_suspensions
-from arena.runner.examination import examine
-from arena.runner.jobs import Job, Outcome, Trouble, decode_job, decode_word, pack_event, pack_outcome
-from arena.runner.sandbox.failures import FailureWatch
+from arena.runner.jobs import Job, Outcome, Trouble, decode_input, decode_job, pack_event, pack_outcome
+from arena.system.suspension import notice_suspensions
 
 
 def serve() -> None:
@@ -53,13 +53,13 @@ class _Runner:
         self._outcomes.write(pack_event(self._job_id, event))
         self._outcomes.flush()
 
-    def hear(self, seconds: float) -> list[Word]:
+    def hear(self, seconds: float) -> list[UserInput]:
         if not select.select([0], [], [], seconds)[0]:
             return []
         if not (data := os.read(0, 1 << 16)):
             raise BrokenPipeError
         *lines, self._partial = (self._partial + data).split(b"\n")
-        return [decode_word(line) for line in lines]
+        return [decode_input(line) for line in lines]
 
 
 def _work(job: Job, pool: BotPool, runner: _Runner) -> Outcome:

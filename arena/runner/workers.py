@@ -14,10 +14,10 @@ from typing import Self
 
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchSpec
-from arena.match.suspension import RunningTime
-from arena.runner.job_control import job_control
 from arena.runner.jobs import LENGTH_BYTES, Job, News, Outcome, Trouble, decode_outcome, pack_job
 from arena.runner.load import LoadWatch
+from arena.system.job_control import job_control
+from arena.system.suspension import RunningTime
 
 MAX_TRIES = 4
 _QUICK_JOB = 0.1
@@ -158,7 +158,7 @@ class Workers:
         """From another thread, make `perform` return as at its deadline."""
         self._abandoned = True
 
-    def perform(self, jobs: Iterable[Job | None], *, deadline: float | None = None) -> Iterator[Outcome]:
+    def run(self, jobs: Iterable[Job | None], *, deadline: float | None = None) -> Iterator[Outcome]:
         """Yield each job's outcome as it comes. Jobs are drawn only as they can be started, and None
         means that the next must wait for an outcome.
 

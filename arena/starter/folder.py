@@ -5,7 +5,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from arena.config.sources import BOT_FILE, is_clutter
+from arena.entrants.sources import BOT_FILE, is_clutter
 from arena.errors import InputError, suggest
 from arena.registry import builtin_bots, kits
 from arena.starter.copying import standalone_sources

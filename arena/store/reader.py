@@ -8,11 +8,11 @@ from typing import TypeVar
 
 import msgspec
 
-from arena.config.sources import STORE_FILE
 from arena.errors import ArenaError, InputError
 from arena.match.replay import Replay
 from arena.match.spec import Fault, SeatResult, Status
 from arena.store.database import DamageError, check_structure, explained, has_tables, snapshot
+from arena.store.files import STORE_FILE
 from arena.store.schema import Plan, Slot, StoredMatch
 
 FAULTLESS = "match NOT IN (SELECT match FROM faults)"

@@ -13,10 +13,10 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from arena.config.sources import STORE_FILE, WORK_FOLDER
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchRecord
 from arena.store.database import check_structure, connect, explained, has_tables
+from arena.store.files import STORE_FILE, WORK_FOLDER
 from arena.store.reader import FAULTLESS, StoreReader, read_store
 from arena.store.schema import TABLES, Plan, Slot
 

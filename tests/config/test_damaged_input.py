@@ -16,10 +16,10 @@ from harness import write
 from samples import BOT_YAML, GAMES_WITH_MAPS, RESULTS, TOURNAMENT, open_map
 
 from arena import InputError, make_game
-from arena.config.cache import cache_folder
-from arena.config.entrants import find_entrants, parse_bot
-from arena.config.results_csv import read_results
+from arena.analysis.results_csv import read_results
 from arena.config.tournament import read_tournament
+from arena.entrants.cache import cache_folder
+from arena.entrants.finding import find_entrants, parse_bot
 
 EXAMPLES = int(os.environ.get("ARENA_DAMAGED_EXAMPLES", "120"))
 HANG_CPU_SECONDS = 20

@@ -11,13 +11,14 @@ from harness import arena
 from samples import BOT_YAML, GAMES_WITH_MAPS, RESULTS, TOURNAMENT, open_map
 
 from arena import InputError, make_game, textfile
-from arena.config import document, results_csv
-from arena.config.boards import make_board
+from arena.analysis import results_csv
+from arena.analysis.results_csv import read_results
+from arena.config import document
 from arena.config.document import Document
-from arena.config.entrants import parse_assignment, parse_bot
-from arena.config.results_csv import read_results
+from arena.config.maps import load_map
 from arena.config.settings import BotFile
 from arena.config.tournament import read_tournament
+from arena.entrants.finding import parse_assignment, parse_bot
 from arena.games.map_text import MAX_LINES
 from arena.registry import read_map
 from arena.textfile import read_text
@@ -39,7 +40,7 @@ READERS = {
     "results": (RESULTS, read_results),
     # A board holds the map's hash, from which the seeds follow.
     **{
-        game: (open_map(game), lambda path, game=game: make_board(game, path, None, {}))
+        game: (open_map(game), lambda path, game=game: load_map(game, path, None, {}))
         for game in GAMES_WITH_MAPS
     },
 }

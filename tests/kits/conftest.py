@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from arena.api.play import match_record
 from arena.cli import main
-from arena.config.boards import make_board
-from arena.config.entrants import find_entrants, parse_bot
+from arena.config.maps import load_map
 from arena.config.settings import LimitSettings
+from arena.entrants.building import make_seat, stage
+from arena.entrants.finding import find_entrants, parse_bot
 from arena.match.spec import MatchSpec
-from arena.runner.single import match_record
-from arena.runner.staging import make_seat, stage
 from arena.runner.workers import Workers
 
 
@@ -55,9 +55,9 @@ def table(here):
             seats = {bot: make_seat(entrant, staged, limits, reuse=True) for bot, entrant in entrants.items()}
 
             def play(*line_up, seed=1, **options):
-                board = make_board(game, None, len(line_up), options)
+                board = load_map(game, None, len(line_up), options)
                 spec = MatchSpec("m", game, board.options, None, seed, [seats[bot] for bot in line_up])
-                (outcome,) = workers.perform([spec])
+                (outcome,) = workers.run([spec])
                 record = match_record(game, outcome)
                 assert not record.faults
                 assert not any(seat.stray or seat.restart for seat in record.seats)

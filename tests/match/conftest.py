@@ -42,7 +42,7 @@ def workers(here):
 @pytest.fixture
 def play(workers):
     def play(*seats, map_text=CORRIDORS, seed=1, on_fault="last"):
-        (record,) = workers.perform([MatchSpec("m", "tron", {}, map_text, seed, list(seats), on_fault)])
+        (record,) = workers.run([MatchSpec("m", "tron", {}, map_text, seed, list(seats), on_fault)])
         assert hasattr(record, "replay"), record.message
         return record
 

@@ -11,8 +11,8 @@ import time
 import pytest
 from harness import processes_under, wait_until
 
-from arena.match import proctree
 from arena.match.replay import Replay
+from arena.system import proctree
 
 needs_linux = pytest.mark.skipif(not proctree.CAN_WATCH, reason="this system has only the wall clock")
 

@@ -10,10 +10,10 @@ import psutil
 import pytest
 from harness import arena, processes_under, read_csv, wait_until, write, write_bot
 
-from arena.match import proctree
 from arena.match.clock import Stopwatch
 from arena.runner.load import LoadWatch
 from arena.runner.workers import Workers, usable_cores
+from arena.system import proctree
 
 needs_linux = pytest.mark.skipif(not proctree.CAN_WATCH, reason="this system has only the wall clock")
 
@@ -51,7 +51,7 @@ def test_ctrl_z_stops_the_bots_too_and_a_kill_then_leaves_nothing(here):
         program = Program(["sh", "-c", "echo $$ > thinking; exec sleep 999"], ".")
         seat = Seat("slow", "slow", {}, Limits(600_000, 1, 0), program)
         with Workers(1) as workers:
-            list(workers.perform([MatchSpec("m", "tron", {}, None, 1, [seat, seat])]))
+            list(workers.run([MatchSpec("m", "tron", {}, None, 1, [seat, seat])]))
     """
     with subprocess.Popen([sys.executable, "-c", script], process_group=0) as run:
         try:
@@ -79,7 +79,7 @@ def test_a_suspension_puts_off_the_deadline():
             deadline = time.monotonic() + 0.3
             os.kill(os.getpid(), signal.SIGSTOP)
             resumed = time.monotonic()
-            assert not list(workers.perform([BuildSpec("job", Program(["sleep", "99"], "."))], deadline=deadline))
+            assert not list(workers.run([BuildSpec("job", Program(["sleep", "99"], "."))], deadline=deadline))
             print(time.monotonic() - resumed)
     """
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as run:
@@ -102,7 +102,9 @@ def test_signal_handlers_are_given_back_and_a_programs_own_stand():
 
 WATCHED_SLEEPER = """if True:
     import os, signal, subprocess, time
-    from arena.match import clock, proctree, suspension
+    from arena.match import clock
+    from arena.system import proctree
+    from arena.system import suspension
 
     suspension.notice_suspensions()
     bot = subprocess.Popen(["cat"], stdin=subprocess.PIPE)

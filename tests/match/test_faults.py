@@ -102,7 +102,7 @@ def test_huge_actions_cannot_swell_a_replay_without_end(workers, seat):
     loop = "\nfor _ in sys.stdin: print(line)"
     start = "input(); say(dict(ready=True))\n"
     seats = [seat(top=start + padded + loop), seat(top=start + "line = '{\"action\": []}'" + loop)]
-    (record,) = workers.perform([MatchSpec("m", "bomberman", {}, None, 1, seats)])
+    (record,) = workers.run([MatchSpec("m", "bomberman", {}, None, 1, seats)])
     (fault,) = record.faults
     assert (fault.seat, fault.status, fault.turn) == (0, "protocol", 35)
     assert "oversized actions" in fault.message

@@ -43,13 +43,13 @@ def test_with_no_descriptor_to_be_had_the_run_stops_and_says_why(workers, worker
     leave_descriptors(worker, spare)
     seats = [shell(EAST, "a"), shell(EAST, "b")]
     with pytest.raises(ArenaError, match=r"no fault of a bot: .*Too many open files.*ulimit -n"):
-        list(workers.perform([MatchSpec("m", "tron", {}, CORRIDORS, 1, seats)]))
+        list(workers.run([MatchSpec("m", "tron", {}, CORRIDORS, 1, seats)]))
 
 
 def test_nor_does_a_build_fail_for_want_of_descriptors(workers, worker):
     leave_descriptors(worker, 1)
     with pytest.raises(ArenaError, match="Too many open files"):
-        list(workers.perform([BuildSpec("b", shell("true").program)]))
+        list(workers.run([BuildSpec("b", shell("true").program)]))
 
 
 def test_idle_bots_give_way_when_descriptors_are_short(play, worker):
@@ -82,7 +82,7 @@ def test_no_kind_of_ending_leaks_a_descriptor_or_a_thread(play, workers, worker,
     threads, descriptors = worker.num_threads(), worker.num_fds()
     for bad in [missing, slow, once, illegal, shell("exit 1", "broken")] * 3:
         play(bad, shell(EAST))
-    list(workers.perform([BuildSpec("b", shell("sleep 60 & exit 1").program)]))
+    list(workers.run([BuildSpec("b", shell("sleep 60 & exit 1").program)]))
     assert worker.num_threads() == threads
     wait_until(lambda: worker.num_fds() <= descriptors, 5)  # a look at memory may have a file open
     assert len(worker.children()) == 1

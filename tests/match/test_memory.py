@@ -9,7 +9,8 @@ from harness import processes_under, wait_until, write, write_bot
 from toolbox import need
 
 import arena
-from arena.match import memory, proctree
+from arena.match import memory
+from arena.system import proctree
 
 HOG = """
     kept = []

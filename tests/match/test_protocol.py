@@ -9,7 +9,7 @@ from harness import write
 from arena.match.output import LOG_BYTES, BotOutput
 from arena.match.protocol import ANSWER, MAX_LINE_BYTES
 from arena.match.replay import Replay
-from arena.report.faults import stray_advice
+from arena.views.text.faults import stray_advice
 
 LISTEN = 'note("heard", line.strip())'
 

@@ -11,15 +11,15 @@ import pytest
 from click.testing import CliRunner
 
 import arena
+from arena.analysis.played import PlayedMatch
+from arena.analysis.summary import summarise
+from arena.analysis.verdict import conclude
 from arena.cli import main
-from arena.pages.report import Setting
-from arena.pages.site import Site
-from arena.report.export import export
-from arena.report.played import PlayedMatch
-from arena.report.summary import summarise
-from arena.report.verdict import conclude
 from arena.store.reader import open_results
 from arena.store.writer import write_store
+from arena.views.files.export import export
+from arena.views.html.report import Setting
+from arena.views.html.site import Site
 
 FIXTURES = Path(__file__).with_name("first")
 

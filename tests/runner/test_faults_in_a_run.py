@@ -7,7 +7,7 @@ import pytest
 from harness import arena, read_csv, write, write_bot
 
 import arena as api
-from arena.runner.tournament import TournamentRun
+from arena.api.run import TournamentRun
 
 
 def cup(here, rounds=4):

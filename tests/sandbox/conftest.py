@@ -3,10 +3,10 @@ from contextlib import contextmanager
 import pytest
 from toolbox import need
 
+from arena.api.play import match_record
 from arena.config.tournament import read_tournament
+from arena.entrants.building import make_seat, stage
 from arena.match.spec import MatchSpec
-from arena.runner.single import match_record
-from arena.runner.staging import make_seat, stage
 from arena.runner.workers import Workers
 
 
@@ -31,7 +31,7 @@ def seated(here):
                 seats = [
                     make_seat(each, staged, event.limits, True) for each in (entrant, event.entrants[-1])
                 ]
-                (outcome,) = workers.perform(
+                (outcome,) = workers.run(
                     [MatchSpec("m", event.game, event.boards[0].options, None, 1, seats)]
                 )
                 return match_record(event.game, outcome)

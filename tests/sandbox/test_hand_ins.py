@@ -10,7 +10,7 @@ from toolbox import need
 
 from arena import InputError
 from arena.config.tournament import read_tournament
-from arena.config.versions import _reported_version, code_hash
+from arena.entrants.versions import _reported_version, code_hash
 
 both_ways = pytest.mark.parametrize("sandbox", [False, True])
 

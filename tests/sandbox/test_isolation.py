@@ -14,8 +14,8 @@ import pytest
 from harness import ROOT, write, write_bot
 from toolbox import need
 
-from arena.runner.sandbox.command import SCRATCH_MB, SHARED_MEMORY_MB
-from arena.runner.sandbox.products import MAX_BYTES, MAX_DEPTH
+from arena.entrants.sandbox.command import SCRATCH_MB, SHARED_MEMORY_MB
+from arena.entrants.sandbox.products import MAX_BYTES, MAX_DEPTH
 
 SURVEYOR = """\
 import json, os, socket, sys

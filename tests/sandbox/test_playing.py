@@ -13,11 +13,11 @@ from harness import write, write_bot
 from toolbox import need
 
 import arena
+from arena.analysis.commands import match_command
+from arena.api.run import TournamentRun
 from arena.cli import main
 from arena.config.tournament import read_tournament
-from arena.report.commands import match_command
-from arena.runner.sandbox import command
-from arena.runner.tournament import TournamentRun
+from arena.entrants.sandbox import command
 from tests.adapters.test_berkeley import TEAM, write_framework
 
 GUESTS = {

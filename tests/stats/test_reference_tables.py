@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from arena.config.results_csv import read_results
+from arena.analysis.results_csv import read_results
 from arena.stats.comparisons import compare
 from arena.stats.elo import ELO_PER_UNIT
 from arena.stats.fit import Fit

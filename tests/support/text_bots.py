@@ -63,7 +63,7 @@ def heard(name):
 
 
 def play(workers, *seats, game="tron", map_text=CORRIDORS, on_fault="last", **options):
-    (record,) = workers.perform([MatchSpec("m", game, options, map_text, 1, list(seats), on_fault)])
+    (record,) = workers.run([MatchSpec("m", game, options, map_text, 1, list(seats), on_fault)])
     assert hasattr(record, "replay"), record.message
     return record
 

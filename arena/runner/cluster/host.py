@@ -12,14 +12,14 @@ from time import monotonic
 from distributed import get_worker
 from msgspec import structs
 
-from arena.config.cache import remove_tree
+from arena.entrants.building import stage
+from arena.entrants.cache import remove_tree
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchRecord, MatchSpec, Program
 from arena.runner.cluster.batches import PATIENCE_SECONDS, BatchResult, decode_batch, encode_result
 from arena.runner.cluster.identity import difference, identity
 from arena.runner.cluster.parcels import unpack, with_programs
 from arena.runner.jobs import Trouble
-from arena.runner.staging import stage
 from arena.runner.workers import Workers
 
 
@@ -50,7 +50,7 @@ class Host:
         jobs = takewhile(lambda _: monotonic() < began + PATIENCE_SECONDS or not result.outcomes, specs)
         try:
             with self._slot() as slot:
-                for outcome in slot.perform(with_programs(spec, self._programs) for spec in jobs):
+                for outcome in slot.run(with_programs(spec, self._programs) for spec in jobs):
                     assert isinstance(outcome, MatchRecord | Trouble)
                     result.outcomes.append(outcome)
         except ArenaError as error:

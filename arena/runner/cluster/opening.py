@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from arena.config.recipe import Recipe
+from arena.entrants.building import Staged, stage
+from arena.entrants.recipe import Recipe
 from arena.runner.cluster.connection import connect
+from arena.runner.cluster.executor import Cluster
 from arena.runner.cluster.parcels import pack, stand_in
-from arena.runner.cluster.performing import Cluster
 from arena.runner.cluster.second_opinion import SecondOpinion
-from arena.runner.messages import say
-from arena.runner.staging import Staged, stage
 from arena.runner.workers import Workers
+from arena.views.progress import say
 
 
 @contextmanager

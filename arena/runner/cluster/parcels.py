@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from arena.config.launching import check_startable, find_python
-from arena.config.protocols import usable_adapter
-from arena.config.recipe import Recipe
-from arena.config.references import python_path
-from arena.config.versions import file_hash, framework_copy
+from arena.entrants.launching import check_startable, find_python
+from arena.entrants.protocols import usable_adapter
+from arena.entrants.recipe import Recipe
+from arena.entrants.references import python_path
+from arena.entrants.versions import file_hash, framework_copy
 from arena.errors import InputError
 from arena.match.spec import MatchSpec, Program
 

@@ -11,7 +11,7 @@ from typing import Any
 from arena.errors import ArenaError
 from arena.runner.cluster import host, identity
 from arena.runner.cluster.connection import Connection, Held
-from arena.runner.messages import say, warn
+from arena.views.progress import say, warn
 
 _LOOK_SECONDS = 1
 

@@ -36,7 +36,7 @@ class SecondOpinion:
 
     def blame(self, spec: MatchSpec, record: MatchRecord, play_there: Callable[[], Outcome]) -> str | None:
         """What is wrong with the worker, if a doubtful crash always happens there, and not here."""
-        (here,) = self._workers.perform([with_programs(spec, self._programs)])
+        (here,) = self._workers.run([with_programs(spec, self._programs)])
         self._workers.close()
         for key, fault in self.doubts(record).items():
             if not _fails(here, fault.seat) and all(

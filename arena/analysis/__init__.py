@@ -1,0 +1,1 @@
+"""What is derived from a store: summaries, tables, verdicts and single matches."""

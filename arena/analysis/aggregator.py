@@ -1,0 +1,113 @@
+"""Adds up an event's matches, a batch at a time, into standings and each bot's conduct."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from arena.analysis.bot_stats import BotStats, Example, Mean
+from arena.games.interface import TURN_LIMIT
+from arena.stats.arrays import Floats, Ints
+from arena.stats.records import Standings
+from arena.stats.shares import seat_points
+from arena.stats.tally import Tally
+from arena.store.reader import StoreReader
+from arena.store.schema import PlannedEvent, StoredMatch
+
+
+class _Means:
+    """A row for each bot."""
+
+    def __init__(self, bots: int, columns: int) -> None:
+        self._totals, self._weights = np.zeros((2, bots, columns))
+        self._seen = np.zeros((bots, columns), bool)
+
+    def add(self, bots: Ints, columns: Ints | int, totals: Floats, weights: Floats) -> None:
+        cells = (bots * self._seen.shape[1] + columns).ravel()
+        np.add.at(self._totals.ravel(), cells, totals.ravel())
+        np.add.at(self._weights.ravel(), cells, weights.ravel())
+        self._seen.ravel()[cells] = True
+
+    def of(self, bot: int) -> dict[int, Mean]:
+        columns = np.flatnonzero(self._seen[bot])
+        means = map(Mean, self._totals[bot, columns].tolist(), self._weights[bot, columns].tolist())
+        return dict(zip(columns.tolist(), means, strict=True))
+
+
+class Aggregator:
+    def __init__(self, store: StoreReader, plan: PlannedEvent) -> None:
+        self._store, self._anchor = store, plan.anchor
+        self._conduct = {bot.name: BotStats() for bot in plan.bots}
+        self._tally = Tally(list(self._conduct))
+        bots = len(self._conduct)
+        self._by_map, self._turn_ms = _Means(bots, len(plan.maps)), _Means(bots, 1)
+        self._by_seat: dict[int, _Means] = {}
+        self._max_ms = np.zeros(bots)
+        self._at_turn_limit = np.zeros(bots, np.int64)
+
+    def add(self, batch: Sequence[StoredMatch]) -> None:
+        """The matches come in schedule order."""
+        by_size = defaultdict(list)
+        for match in batch:
+            by_size[len(match.seats)].append(match)
+            for seat in match.seats:
+                if seat.status != "ok" or seat.stray or seat.restart:
+                    self._note_trouble(match)
+                    break
+        for size, matches in by_size.items():
+            self._add_alike(matches, size)
+
+    def standings(self) -> Standings:
+        return self._tally.standings(self._anchor)
+
+    def conduct(self) -> dict[str, BotStats]:
+        for name, conduct in self._conduct.items():
+            bot = self._tally.numbers[name]
+            conduct.at_turn_limit, conduct.max_ms = int(self._at_turn_limit[bot]), float(self._max_ms[bot])
+            conduct.turn_ms, conduct.by_map = self._turn_ms.of(bot).get(0, Mean()), self._by_map.of(bot)
+            conduct.by_seat = {
+                (size, seat): mean
+                for size, means in self._by_seat.items()
+                for seat, mean in means.of(bot).items()
+            }
+        return self._conduct
+
+    def _note_trouble(self, match: StoredMatch) -> None:
+        for index, seat in enumerate(match.seats):
+            conduct = self._conduct[seat.bot]
+            conduct.stray, conduct.restart = conduct.stray or seat.stray, conduct.restart or seat.restart
+            if seat.status != "ok":
+                conduct.faults[seat.status] += 1
+                if seat.status not in conduct.examples:
+                    for fault in self._store.faults(match.id):
+                        if fault.seat == index:
+                            conduct.examples[seat.status] = Example(match.id, fault)
+
+    def _add_alike(self, matches: list[StoredMatch], size: int) -> None:
+        """Of one seat count. The arrays have a row for each match and a column for each seat."""
+
+        def table(cells: Sequence[float | None]) -> Floats:
+            return np.array(cells, np.float64).reshape(len(matches), -1)
+
+        seats, numbers = [seat for match in matches for seat in match.seats], self._tally.numbers
+        bots = np.array([numbers[seat.bot] for seat in seats]).reshape(-1, size)
+        merit = table([seat.score for seat in seats]) if size == 1 else -table([seat.rank for seat in seats])
+        hashes = [match.start_hash for match in matches], [match.moves_hash for match in matches]
+        self._tally.add_many([match.seed for match in matches], bots, merit, *hashes)
+
+        points, stake = (merit, np.ones_like(merit)) if size == 1 else seat_points(bots, merit)
+        self._by_map.add(bots, np.array([match.board for match in matches])[:, None], points, stake)
+        if size not in self._by_seat:
+            self._by_seat[size] = _Means(len(numbers), size)
+        self._by_seat[size].add(bots, np.arange(size), points, stake)
+
+        mean_ms, max_ms = table([seat.mean_ms for seat in seats]), table([seat.max_ms for seat in seats])
+        timed = ~np.isnan(mean_ms + max_ms)
+        turns = np.broadcast_to(table([match.turns or 1 for match in matches]), bots.shape)[timed]
+        self._turn_ms.add(bots[timed], 0, mean_ms[timed] * turns, turns)
+        np.maximum.at(self._max_ms, bots[timed], max_ms[timed])
+
+        at_limit = np.sort(bots[[match.reason == TURN_LIMIT for match in matches]])
+        np.add.at(
+            self._at_turn_limit, at_limit[np.diff(at_limit, prepend=-1) > 0], 1
+        )  # once for all its seats

@@ -1,0 +1,47 @@
+"""How a bot behaved in an event: its faults, its times, and its score by map and by seat."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from arena.match.spec import Fault
+from arena.views.text.faults import stray_advice
+
+
+class Example(NamedTuple):
+    match: str
+    fault: Fault
+
+
+class Mean(NamedTuple):
+    total: float = 0
+    weight: float = 0
+
+    @property
+    def value(self) -> float | None:
+        return self.total / self.weight if self.weight else None
+
+
+@dataclass(slots=True)
+class BotStats:
+    faults: Counter[str] = field(default_factory=Counter)
+    """By status."""
+    examples: dict[str, Example] = field(default_factory=dict)
+    """The first fault of each status."""
+    stray: str = ""
+    restart: str = ""
+    at_turn_limit: int = 0
+    turn_ms: Mean = field(default_factory=Mean)
+    max_ms: float = 0
+    by_map: dict[int, Mean] = field(default_factory=dict)
+    """Its score as in the leaderboard, by board number."""
+    by_seat: dict[tuple[int, int], Mean] = field(default_factory=dict)
+    """Likewise, by the number of seats and its own."""
+
+    @property
+    def stray_advice(self) -> str:
+        return stray_advice(self.stray)
+
+    @property
+    def example(self) -> Example | None:
+        return next(iter(self.examples.values()), None)

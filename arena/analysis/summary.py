@@ -1,0 +1,69 @@
+"""One pass over a store, which yields all that the tables and the report need."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from arena.analysis.imports import preload
+from arena.analysis.match_list import BATCH, MatchList
+from arena.config.tournament import OVERALL
+from arena.errors import InputError, suggest
+from arena.stats.records import Row
+from arena.store.reader import StoreReader, open_results
+from arena.store.schema import Plan, PlannedEvent
+
+
+class EventSummary:
+    def __init__(self, store: StoreReader, number: int, plan: PlannedEvent) -> None:
+        preload("arena.analysis.aggregator")
+        from arena.analysis.aggregator import Aggregator
+
+        self.plan, self.matches = plan, MatchList()
+        aggregator, matches = Aggregator(store, plan), store.current_matches(number)
+        while batch := list(islice(matches, BATCH)):
+            self.matches.add(batch)
+            aggregator.add(batch)
+        self.played = len(self.matches)
+        self.standings, self.conduct = aggregator.standings(), aggregator.conduct()
+
+
+@dataclass
+class Summary:
+    name: str
+    events: list[EventSummary]
+
+    @cached_property
+    def overall(self) -> list[Row]:
+        """Empty for a single game."""
+        from arena.stats.overall import overall
+
+        return overall([event.standings for event in self.events]) if len(self.events) > 1 else []
+
+    def select(self, game: str | None) -> tuple[list[EventSummary], list[Row]]:
+        """The events and overall rows that a game's name asks for. None asks for all."""
+        if game is None:
+            return self.events, self.overall
+        if game.lower() == OVERALL and self.overall:
+            return [], self.overall
+        names = [event.plan.name for event in self.events]
+        events = [e for e in self.events if e.plan.name == game]
+        if events := events or [e for e in self.events if e.plan.name.lower() == game.lower()]:
+            return events, []
+        raise InputError(
+            f"this run has no game {game!r}. {suggest(game, names + [OVERALL] * bool(self.overall))}"
+        )
+
+
+def summarise(folder: Path, *, checked: bool = False) -> Summary:
+    """`checked` says that the store has just been searched for damage."""
+    with open_results(folder) as (store, plan):
+        if not checked:
+            store.check_results()
+        return summarise_store(store, plan)
+
+
+def summarise_store(store: StoreReader, plan: Plan) -> Summary:
+    return Summary(
+        plan.name, [EventSummary(store, number, event) for number, event in enumerate(plan.events)]
+    )

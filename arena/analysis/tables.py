@@ -1,0 +1,131 @@
+"""The three tables, as plain rows. Their columns are a promise to users: add to them, but change none."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple, TypeAlias
+
+from arena.analysis.bot_stats import BotStats
+from arena.analysis.summary import EventSummary, Summary
+from arena.config.tournament import OVERALL
+from arena.stats.records import Row
+from arena.views.text.faults import describe_fault
+
+Cells: TypeAlias = tuple[Any, ...]
+
+
+class Table(NamedTuple):
+    columns: dict[str, type]
+    """With the type of each. Any number may be None."""
+    rows: Iterable[Cells]
+
+
+def _columns(names: str, *, text: str, whole: str) -> dict[str, type]:
+    return {
+        name: str if name in text.split() else int if name in whole.split() else float
+        for name in names.split()
+    }
+
+
+LEADERBOARD = _columns(
+    "game rank bot version elo elo_low elo_high bound los matches wins draws losses score score_low score_high "
+    "faults params group at_turn_limit note",
+    text="game bot version bound params note",
+    whole="rank matches wins draws losses faults group at_turn_limit",
+)
+WINS = _columns(
+    "game bot opponent wins draws losses score elo elo_low elo_high los classic_error95 classic_los",
+    text="game bot opponent",
+    whole="wins draws losses",
+)
+MATCHES = _columns(
+    "match game map seed seat bot version rank score status turns reason mean_ms max_ms",
+    text="match game map bot version status reason",
+    whole="seed seat rank turns",
+)
+
+
+def leaderboard_table(summary: Summary, game: str | None = None) -> Table:
+    events, overall = summary.select(game)
+    rows = [cells for event in events for cells in _event_rows(event)]
+    for row in overall:
+        conduct = [event.conduct[row.bot] for event in summary.events if row.bot in event.conduct]
+        rows.append(leaderboard_row(OVERALL, row, conduct=conduct))
+    return Table(LEADERBOARD, rows)
+
+
+def _event_rows(event: EventSummary) -> Iterator[Cells]:
+    bots = {bot.name: bot for bot in event.plan.bots}
+    for row in event.standings.rows:
+        bot = bots[row.bot]
+        yield leaderboard_row(
+            event.plan.name,
+            row,
+            version=bot.version,
+            params=json.dumps(bot.params, ensure_ascii=False),
+            conduct=[event.conduct[row.bot]],
+            note=_note(bot.absence, event.conduct[row.bot], row.matches),
+        )
+
+
+def _note(absence: str, conduct: BotStats, matches: int) -> str:
+    """Why a bot is absent, or has no sound match at all."""
+    if given_up := conduct.examples.get("absent"):
+        absence = absence or given_up.fault.message
+    if absence:
+        return "absent: " + absence.partition("\n")[0]
+    # A match against an absent bot is won unplayed, even by a bot that cannot start.
+    if conduct.example and (conduct.faults.total() >= matches or not conduct.turn_ms.weight):
+        return "no match without a fault, such as " + describe_fault(conduct.example.fault).partition("\n")[0]
+    return ""
+
+
+def leaderboard_row(
+    game: str,
+    row: Row,
+    *,
+    version: str = "",
+    params: str = "",
+    conduct: Sequence[BotStats] = (),
+    note: str = "",
+) -> Cells:
+    return (
+        *(game, row.rank, row.bot, version),
+        *_rounded(1, row.elo, row.elo_low, row.elo_high),
+        *(row.bound, *_rounded(4, row.los), row.matches, row.wins, row.draws, row.losses),
+        *_rounded(4, row.score, row.score_low, row.score_high),
+        *(sum(each.faults.total() for each in conduct), params, row.group),
+        *(sum(each.at_turn_limit for each in conduct), note),
+    )
+
+
+def wins_table(events: Sequence[EventSummary]) -> Table:
+    rows = (
+        (
+            *(event.plan.name, pair.bot, pair.opponent, pair.wins, pair.draws, pair.losses),
+            *_rounded(4, pair.score),
+            *_rounded(1, pair.elo, pair.elo_low, pair.elo_high),
+            *(*_rounded(4, pair.los), *_rounded(1, pair.classic_error95), *_rounded(4, pair.classic_los)),
+        )
+        for event in events
+        for pair in event.standings.pairings
+    )
+    return Table(WINS, rows)
+
+
+def matches_table(events: Sequence[EventSummary]) -> Table:
+    return Table(MATCHES, chain.from_iterable(map(_seat_rows, events)))
+
+
+def _seat_rows(event: EventSummary) -> Iterator[Cells]:
+    game, maps = event.plan.name, event.plan.maps
+    for match in event.matches:
+        for index, seat in enumerate(match.seats):
+            yield (
+                match.id, game, maps[match.board], match.seed, index, seat.bot, seat.version,
+                seat.rank, seat.score, seat.status, match.turns, match.reason, seat.mean_ms, seat.max_ms,
+            )  # fmt: skip
+
+
+def _rounded(digits: int, *values: float | None) -> list[float | None]:
+    return [None if value is None else round(value, digits) + 0.0 for value in values]  # + 0.0 mends -0.0

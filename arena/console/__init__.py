@@ -1,1 +1,0 @@
-"""The terminal as a screen: watching a match, and a seat for a person."""

@@ -1,0 +1,1 @@
+"""Gives a bot the same inputs again, for `arena check` and `arena diff`."""

@@ -1,0 +1,255 @@
+"""Gives each bot a copy to play from, so that its author can go on editing, and builds it once."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import structs
+
+import arena
+from arena.config.settings import LimitSettings, overlay
+from arena.entrants.cache import cache_folder, locked, remove_tree
+from arena.entrants.finding import Entrant
+from arena.entrants.launching import PYTHON_WORDS, is_startable
+from arena.entrants.recipe import Recipe
+from arena.entrants.sandbox.command import OWN_FOLDER, Sandbox
+from arena.entrants.sandbox.products import tidy_products
+from arena.entrants.versions import code_hash, framework_copy, version
+from arena.errors import ArenaError, InputError, reading_bot_files
+from arena.hashing import hash_text
+from arena.match.build import BuildRecord, BuildSpec
+from arena.match.spec import Program, Seat
+from arena.registry import adapter, script_of
+from arena.runner.workers import Workers
+from arena.store.files import WORK_FOLDER
+
+
+class Staged(NamedTuple):
+    code: str
+    """The hash of the files that will play."""
+    program: Program | None
+    absence: str = ""
+
+
+def make_seat(
+    entrant: Entrant, staged: dict[Recipe, Staged], limits: LimitSettings | None, reuse: bool
+) -> Seat:
+    code, program, absence = staged[entrant.recipe] if entrant.recipe else Staged("", None, entrant.absence)
+    if absence and not entrant.found_at:
+        raise InputError(f"{entrant.name}: {absence}")
+    return Seat(
+        entrant.name,
+        # The cause may lie outside its files, so forfeits must not pass for the results of a mended bot.
+        version(f"absent {code}" if absence else code, entrant.params),
+        entrant.params,
+        overlay(overlay(entrant.default_limits, limits), entrant.entry.limits),
+        program,
+        absence,
+        reuse if entrant.entry.reuse is None else entrant.entry.reuse,
+    )
+
+
+def hash_in_place(
+    recipes: Collection[Recipe], may_be_absent: Collection[Recipe | None]
+) -> dict[Recipe, Staged]:
+    """Versions alone, for a dry run. A build that failed last time is expected to fail again."""
+    with reading_bot_files():
+        codes = {recipe: code_hash(recipe, recipe.root) for recipe in recipes}
+        failed = {
+            r
+            for r in recipes
+            if r.build and r in may_be_absent and (_build_entry(r, codes[r]) / "failed").exists()
+        }
+        return {recipe: Staged(code, None, "unbuilt" * (recipe in failed)) for recipe, code in codes.items()}
+
+
+@contextmanager
+def stage(
+    recipes: Collection[Recipe],
+    folder: Path,
+    workers: Workers,
+    say: Callable[[str], None],
+    on_copied: Callable[[Recipe, Path], None] = lambda _recipe, _copy: None,
+) -> Iterator[dict[Recipe, Staged]]:
+    """Copy the bots into `folder`, which is emptied before and after. `on_copied` sees each before its build."""
+    folder = folder.resolve()
+    remove_tree(folder)
+    try:
+        copies = {recipe: folder / str(number) for number, recipe in enumerate(recipes)}
+        try:
+            sandbox = _sandbox_for(recipes, folder)
+            staged = {recipe: _copy(recipe, root, sandbox) for recipe, root in copies.items()}
+            for recipe, root in copies.items():
+                if staged[recipe].program:
+                    on_copied(recipe, root)
+            if unbuilt := {
+                r: _build_entry(r, staged[r].code) for r in copies if r.build and not staged[r].absence
+            }:
+                for recipe, failure in _build(unbuilt, copies, sandbox, workers, say).items():
+                    staged[recipe] = Staged(staged[recipe].code, None, failure)
+        except OSError as error:
+            raise ArenaError(
+                f"cannot copy the bots: {error}. Check the disk's free space and permissions."
+            ) from None
+        yield staged
+    finally:
+        workers.close()  # idle bots still run in these folders
+        remove_tree(folder)
+
+
+def _sandbox_for(recipes: Collection[Recipe], folder: Path) -> Sandbox | None:
+    """If one bot is to run in it, all do."""
+    if not (private := {place for recipe in recipes for place in recipe.sandbox}):
+        return None
+    private.update(each.parent for each in folder.parents if each.name == WORK_FOLDER)  # the store's folder
+    return Sandbox(folder / "sandbox", private)
+
+
+def _copy(recipe: Recipe, root: Path, sandbox: Sandbox | None) -> Staged:
+    (root / recipe.home).mkdir(parents=True)
+    for name in recipe.copied_files():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        try:
+            shutil.copy2(recipe.root / name, root / name)  # with its times, which make goes by
+        except (PermissionError, FileNotFoundError):
+            return Staged("", None, f"{recipe.root / name} cannot be read. Check its permissions.")
+    if recipe.framework:
+        (folder := framework_copy(recipe.framework, root)).mkdir(parents=True)
+        for name in recipe.framework.files:
+            shutil.copy2(recipe.framework.folder / name, folder)
+    if recipe.origin and recipe.build:
+        for name in recipe.origin.lent:  # make must not take today's products for the old version's
+            os.utime(root / name, (0, 0))
+    # Mail and zips lose the permission to execute.
+    for words in (recipe.command, recipe.build):
+        if words and (name := os.path.normpath(os.path.join(recipe.home, words[0]))) in recipe.files:
+            (root / name).chmod(0o755)
+    code = code_hash(recipe, root)
+    try:
+        return Staged(code, _program(recipe, root, sandbox))
+    except InputError as error:
+        return Staged(code, None, str(error))
+
+
+def _program(recipe: Recipe, root: Path, sandbox: Sandbox | None, *, building: bool = False) -> Program:
+    """What starts the bot in `root`, or its build."""
+    python = sandbox.python(recipe.python).executable if sandbox and recipe.python else recipe.python
+    shelf = _sdk_shelf(root) if python else None
+    words = recipe.build if building else recipe.command
+    program = _plain_program(recipe, words, OWN_FOLDER if sandbox else root, python or sys.executable, shelf)
+    if not building:
+        program = _adapted(recipe, program, root)
+    if not sandbox:
+        return program
+    framework = framework_copy(recipe.framework, root) if recipe.framework else None
+    shown = [*recipe.in_place, *filter(None, [shelf, framework])]
+    tools = [*recipe.command, *recipe.build]
+    return sandbox.wrap(program, root, python=recipe.python, tools=tools, shown=shown, writable=building)
+
+
+def _sdk_shelf(root: Path) -> Path:
+    """Another interpreter gets the SDK, but none of the other packages beside it."""
+    shelf = root.with_suffix(".sdk")
+    remove_tree(shelf)  # one in the cache may be from another install
+    shelf.mkdir()
+    (shelf / "arena").symlink_to(Path(arena.__file__).parent)
+    return shelf
+
+
+def _adapted(recipe: Recipe, program: Program, root: Path) -> Program:
+    if not recipe.protocol:
+        return program
+    wrapper = adapter(recipe.protocol)
+    python, *arguments = program.command if wrapper.loads else [sys.executable, *program.command]
+    environment, copied = dict(program.environment), dict(program.copied)
+    if recipe.framework:
+        environment["ARENA_FRAMEWORK"] = folder = str(framework_copy(recipe.framework, root))
+        copied[folder] = str(recipe.framework.folder)
+    command = [python, str(script_of(wrapper.module)), *arguments]
+    return structs.replace(program, command=command, environment=environment, copied=copied)
+
+
+def _plain_program(
+    recipe: Recipe, words: tuple[str, ...], root: Path, python: str, shelf: Path | None
+) -> Program:
+    command = [python, *words[1:]] if words[0] in PYTHON_WORDS else list(words)
+    environment = {}
+    search_path = os.environ.get("PYTHONPATH", "")
+    if recipe.python_path:
+        environment["PYTHONPATH"] = search_path = os.pathsep.join(
+            filter(None, [*recipe.python_path, search_path])
+        )
+    if recipe.origin and recipe.origin.python_path:
+        old = {Path(folder): os.path.normpath(root / name) for folder, name in recipe.origin.python_path}
+        search_path = os.pathsep.join(old.get(Path(each), each) for each in search_path.split(os.pathsep))
+        environment["PYTHONPATH"] = search_path
+    if shelf:
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(shelf), search_path]))
+    # Scripts that call `python` find the same one.
+    environment["PATH"] = os.pathsep.join([os.path.dirname(python), os.environ.get("PATH", os.defpath)])
+    return Program(command, str(root / recipe.home), environment, {f"{root}/": recipe.shown_root()})
+
+
+def _build_entry(recipe: Recipe, code: str) -> Path:
+    """Bots of one version share a build only if their copies are laid out alike."""
+    redirected = [name for _, name in recipe.origin.redirected] if recipe.origin else []
+    layout = [os.fsencode(name) for name in (recipe.home, *redirected)]
+    # A build outside the sandbox may have taken in any of the user's files.
+    cache = cache_folder("sandboxed-builds" if recipe.sandbox else "builds")
+    return cache / (code if layout == [b"."] else hash_text(code, layout, size=16))
+
+
+def _build(
+    entries: dict[Recipe, Path],
+    copies: dict[Recipe, Path],
+    sandbox: Sandbox | None,
+    workers: Workers,
+    say: Callable[[str], None],
+) -> dict[Recipe, str]:
+    """Replace each copy by its built form, from the cache if it is there. Returns the failures."""
+    recipes = {entry: recipe for recipe, entry in entries.items()}
+    failures: dict[Path, str] = {}
+    with ExitStack() as locks:
+        jobs = []
+        for entry, recipe in sorted(recipes.items()):  # one order of locking, so no two runs deadlock
+            locks.enter_context(locked(entry))
+            if not (entry / "done").exists():
+                say(f"Building {recipe.shown_home()}: {shlex.join(recipe.build)}")
+                remove_tree(entry / "bot")
+                shutil.copytree(copies[recipe], entry / "bot")
+                jobs.append(BuildSpec(entry.name, _program(recipe, entry / "bot", sandbox, building=True)))
+        by_id = {entry.name: entry for entry in recipes}
+        for outcome in workers.run(jobs):
+            if not isinstance(outcome, BuildRecord):
+                raise ArenaError(f"a build went wrong inside Arena: {outcome}")
+            entry = by_id[outcome.id]
+            if failure := _build_failure(recipes[entry], outcome, entry / "bot"):
+                failures[entry] = failure
+                if sandbox:  # it may have failed by filling the disk
+                    remove_tree(entry / "bot")
+                (entry / "failed").touch()
+            else:
+                (entry / "failed").unlink(missing_ok=True)
+                (entry / "done").touch()
+        for recipe, entry in entries.items():
+            if entry not in failures:
+                remove_tree(copies[recipe])
+                shutil.copytree(entry / "bot", copies[recipe], symlinks=True)
+    return {recipe: failures[entry] for recipe, entry in entries.items() if entry in failures}
+
+
+def _build_failure(recipe: Recipe, record: BuildRecord, root: Path) -> str | None:
+    build, program = shlex.join(recipe.build), recipe.command[0]
+    if failure := record.failure or (recipe.sandbox and tidy_products(root)):
+        return f"its build, `{build}`, {failure}"
+    # Only the sandbox can say where a link leads.
+    if is_startable(program, root / recipe.home) or (
+        recipe.sandbox and os.path.islink(root / recipe.home / program)
+    ):
+        return None
+    return f"its build, `{build}`, ran, but there is no program {program!r}. Check `command`."

@@ -1,0 +1,340 @@
+"""From an entry of `bots:`, or a bot on the command line, to entrants."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct, structs
+
+from arena.config.document import MAX_NESTING, json_scalar, nesting
+from arena.config.settings import BotEntry
+from arena.entrants.bot_text import name_at, split_bot
+from arena.entrants.git.history import History, NotAtRevisionError
+from arena.entrants.git.repository import Revision, is_tag_pattern
+from arena.entrants.launching import looks_like_a_bot
+from arena.entrants.names import as_name, checked_name, name_after, pattern_names
+from arena.entrants.protocols import check_fit, find_framework, usable_adapter
+from arena.entrants.recipe import Recipe, Surroundings, make_recipe, surroundings
+from arena.entrants.sandbox.confinement import fixed_part, refuse_links
+from arena.entrants.sources import expand, is_bot_material, is_environment_or_output, is_pattern
+from arena.errors import InputError, suggest
+from arena.match.spec import Limits
+from arena.registry import OWN_PROTOCOL, adapter, builtin_bots, game_class, script_of
+
+HUMAN = "human"
+"""In `arena play`, the seat of the person at the keyboard."""
+
+_PARAM_SEPARATOR = re.compile(r",(?=\s*[\w.-]+=)")
+
+
+class Entrant(Struct, frozen=True):
+    name: str
+    recipe: Recipe | None
+    params: dict[str, Any]
+    entry: BotEntry
+    found_at: str = ""
+    """Its path, if a pattern found it. If such a bot is broken it is absent, and the run goes on."""
+    absence: str = ""
+    """Why there is no recipe."""
+    revision: Revision | None = None
+    """None for a bot in the working tree, or a built-in one."""
+    lineage: str = ""
+    """The name of the bot that this is a version of: the same for all entrants with its path and params."""
+    path: Path | None = None
+    """Its place in the working tree, with links resolved."""
+    default_limits: Limits = Limits(0, 0, 0)
+    """Its game's, but where its protocol has its own."""
+
+
+def parse_bot(text: str, game: str, base: Path, warn: Callable[[str], None]) -> BotEntry:
+    """Read `NAME`, `PATH` or `PATH@REV`, which may end in `:KEY=VALUE,...`."""
+    target, revision, tail = split_bot(text, base)
+    params = dict(map(parse_assignment, _PARAM_SEPARATOR.split(tail[1:]))) if tail else None
+    if _is_builtin(target, revision, game, base):
+        if revision:
+            raise _no_history(target)
+        if os.path.exists(base / target):
+            warn(f"{target} is the built-in bot. For the one in {base}, write ./{target}.")
+        return BotEntry(name=text, builtin=target, params=params)
+    if is_pattern(target, base):
+        name = "*"
+    elif revision or expand(target, base):
+        name = name_after(_absolute(target, base))
+    elif re.search(r"[./]", target):
+        return BotEntry(path=target, params=params)
+    elif target.lower() == HUMAN:
+        raise _no_person(game)
+    else:
+        mend = (
+            "Write a list as [a, b], or as lines of `- a` that are indented alike."
+            if re.search(r"^-|, | -", target)
+            else suggest(target, builtin_bots(game))
+        )
+        raise InputError(f"{target!r} is neither a file nor a built-in {game} bot. {mend}")
+    if revision and not is_tag_pattern(revision):
+        name += f"@{revision}"
+    return BotEntry(name=name + tail, path=target, rev=revision, params=params)
+
+
+def with_revision(text: str, revision: str, game: str, base: Path) -> str:
+    """The command-line text of the same bot, with the same params, at a revision."""
+    target, present, params = split_bot(text, base)
+    if _is_builtin(target, present, game, base):
+        raise _no_history(target)
+    return f"{target}@{revision}{params}"
+
+
+def _is_builtin(target: str, revision: str | None, game: str, base: Path) -> bool:
+    return target.lower() in builtin_bots(game) and not (revision and os.path.exists(base / target))
+
+
+def _no_history(builtin: str) -> InputError:
+    return InputError(
+        f"{builtin} is a built-in bot, which has no git revisions. Name a file or folder of your own, "
+        f"as in mine.py@HEAD, or compare two settings, as in {builtin}:KEY=VALUE and {builtin}."
+    )
+
+
+def _no_person(game: str) -> InputError:
+    return InputError(
+        f"`{HUMAN}` is a person at the keyboard, who takes no params and plays only single matches. "
+        f"Name a bot here, or run `arena play {game} {HUMAN} BOT`."
+    )
+
+
+def parse_assignment(text: str) -> tuple[str, Any]:
+    """Read `KEY=VALUE`. A value that is JSON keeps its type, and any other is text."""
+    key, equals, value = text.partition("=")
+    if not equals or not key.strip():
+        raise InputError(f"{text!r} is not of the form KEY=VALUE.")
+    try:
+        parsed = msgspec.json.decode(value) if value.startswith(("[", "{", '"')) else json_scalar(value)
+        msgspec.json.encode([key, parsed])
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"{text!r:.80} is neither plain text nor JSON: {error}. Check its quotes.") from None
+    if nesting(parsed) > MAX_NESTING:
+        raise InputError(f"{text!r:.80} is nested more than {MAX_NESTING} deep. Flatten it.")
+    return key.strip(), parsed
+
+
+def find_entrants(
+    entry: BotEntry, game: str, base: Path, warn: Callable[[str], None], *, sandbox: bool = False
+) -> list[Entrant]:
+    """One entrant for each file, folder or zip that the entry names, at each of its revisions.
+
+    For the `sandbox`, they bring no files from outside themselves but those that the entry names.
+    """
+    if entry.protocol and entry.protocol.lower() != OWN_PROTOCOL:  # what is wrong here is no hand-in's fault
+        usable_adapter(protocol := entry.protocol.lower())
+        check_fit(protocol, game)
+        if entry.framework:
+            find_framework(protocol, _absolute(entry.framework, base), base)
+    return [_in_game(entrant, game) for entrant in _find(entry, game, base, warn, sandbox)]
+
+
+def check_options(entrant: Entrant, game: str, options: Mapping[str, Any]) -> Entrant:
+    """The entrant, which is absent or refused if its protocol needs other options."""
+    try:
+        if entrant.recipe and entrant.recipe.protocol:
+            check_fit(entrant.recipe.protocol, game, options)
+    except InputError as error:
+        if entrant.entry.protocol:
+            raise
+        return _absent(entrant, error)
+    return entrant
+
+
+def default_limits(game: str, protocol: str | None = None) -> Limits:
+    clock = game_class(game).time_limits
+    limits = Limits(clock.start_ms, clock.turn_ms, clock.bank_ms)
+    return structs.replace(limits, **adapter(protocol).limits) if protocol else limits
+
+
+def _in_game(entrant: Entrant, game: str) -> Entrant:
+    protocol = entrant.recipe.protocol if entrant.recipe else None
+    entrant = structs.replace(entrant, default_limits=default_limits(game, protocol))
+    try:
+        if protocol:
+            check_fit(protocol, game)
+    except InputError as error:
+        return _absent(entrant, error)
+    return entrant
+
+
+def _find(
+    entry: BotEntry, game: str, base: Path, warn: Callable[[str], None], sandbox: bool
+) -> list[Entrant]:
+    if entry.builtin and (entry.path or entry.command):
+        raise InputError("a bot is either `builtin`, or has a `path` or `command`. Keep one.")
+    revisions = _revisions(entry)
+    if not entry.path and entry.command is None:
+        builtin = _builtin(entry, game, warn)
+        if revisions:
+            raise _no_history(entry.builtin or builtin.name)
+        if sandbox and builtin.recipe:
+            builtin = structs.replace(builtin, recipe=structs.replace(builtin.recipe, sandbox=(base,)))
+        return [builtin]
+    finder = _Finder(entry, revisions, base, warn, sandbox)
+    if not entry.path:
+        if not entry.name:
+            raise InputError("a bot with a `command` and no `path` needs a `name`.")
+        return finder.versions(checked_name(entry.name), None)
+    if is_pattern(entry.path, base):
+        return finder.matches(entry.path)
+    if not revisions and not expand(entry.path, base):
+        mend = "For an old version, use `rev`" if "@" in entry.path else "Check the path"
+        raise InputError(f"there is no bot at {base / entry.path}. {mend}.")
+    path = _absolute(entry.path, base)
+    return finder.versions(checked_name(entry.name) if entry.name else name_after(path), path)
+
+
+def name_lineages(entrants: list[Entrant]) -> list[Entrant]:
+    """Name each lineage after its entrant in the working tree, and keep those of different bots apart."""
+    keyed = [((each.path or each.lineage, _params_text(each.entry)), each) for each in entrants]
+    owners = {entrant.name: key for key, entrant in keyed}
+    names = {key: entrant.name for key, entrant in reversed(keyed) if not _revisions(entrant.entry)}
+    for key, entrant in keyed:
+        if key not in names:
+            suffix = f"@{entrant.revision.name}" if entrant.revision else "@"
+            plain = entrant.name.replace(suffix, "", 1) if suffix in entrant.name else entrant.lineage
+            names[key] = plain if owners.setdefault(plain, key) == key else entrant.name
+    return [structs.replace(entrant, lineage=names[key]) for key, entrant in keyed]
+
+
+def _revisions(entry: BotEntry) -> list[str]:
+    if entry.rev is not None and entry.revs is not None:
+        raise InputError("a bot has either `rev` or `revs`. Keep one.")
+    revisions = [entry.rev] if entry.rev is not None else entry.revs
+    if revisions is not None and not (revisions and all(map(str.strip, revisions))):
+        raise InputError("a revision is empty. Name a tag, branch or commit, or leave the key out.")
+    return revisions or []
+
+
+class _Finder:
+    """The entrants of an entry that is not a built-in bot."""
+
+    def __init__(
+        self, entry: BotEntry, revisions: list[str], base: Path, warn: Callable[[str], None], sandbox: bool
+    ) -> None:
+        self._entry, self._revisions, self._base, self._warn = entry, revisions, base, warn
+        self._history = History(base, warn, sandbox=sandbox)
+        self._around = surroundings(base, sandbox=sandbox)
+
+    def matches(self, pattern: str) -> list[Entrant]:
+        template = checked_name(self._entry.name or "*")
+        if "*" not in template:
+            raise InputError(
+                "bots that a pattern finds are named after their files. Put a * in `name` for that part."
+            )
+        paths = [path for path in expand(pattern, self._base) if _is_entrant(path, self._warn)]
+        if self._revisions:
+            paths += sorted(
+                path for path in self._history.matches(pattern, self._revisions) if not path.exists()
+            )
+        if not paths:
+            raise InputError(f"no bot matches {self._base / pattern}. Check the pattern.")
+        entrants = []
+        around = self._around._replace(others=frozenset(map(Path.resolve, paths)))
+        if around.sandbox:
+            around = around._replace(sandbox=(*around.sandbox, fixed_part(pattern, self._base)))
+        for name, path in zip(pattern_names(paths, pattern), paths, strict=True):
+            place = as_name(os.path.relpath(path, self._base))
+            entrants += self.versions(template.replace("*", name, 1), path, place, around)
+        if self._revisions and not any(entrant.revision for entrant in entrants):
+            raise InputError(entrants[0].absence)  # the revision is wrong, rather than every bot
+        return entrants
+
+    def versions(
+        self, name: str, path: Path | None, found_at: str = "", around: Surroundings | None = None
+    ) -> list[Entrant]:
+        entry, real = self._entry, path and Path(os.path.realpath(path))
+        lineage = name_after(path) + _params_text(entry) if path else name
+        bot = Entrant(name, None, entry.params or {}, entry, found_at, lineage=lineage, path=real)
+        around = around or self._around
+        try:
+            if around.sandbox and path:
+                refuse_links(path, around.sandbox[-1] if found_at else path.parent)
+            if self._revisions:
+                return list(self._old_versions(bot, path, around))
+            recipe, params = make_recipe(path, entry, self._base, around)
+            return [structs.replace(bot, recipe=recipe, params=params)]
+        except InputError as error:
+            return [_absent(bot, error)]
+
+    def _old_versions(
+        self, bot: Entrant, path: Path | None, around: Surroundings | None
+    ) -> Iterator[Entrant]:
+        entry, place = self._entry, path or self._base
+        names = self._history.names(place, self._revisions)
+        skipped = []
+        for name in names:
+            old = structs.replace(
+                bot,
+                name=bot.name if entry.name and name == entry.rev else name_at(bot.name, as_name(name)),
+                found_at=bot.found_at and f"{bot.found_at}@{as_name(name)}",
+            )
+            try:
+                old = structs.replace(old, revision=(revision := self._history.revision(place, name)))
+                recipe, params = self._history.recipe(path, revision, entry, old.name, around)
+                yield structs.replace(old, recipe=recipe, params=params)
+            except InputError as error:
+                if isinstance(error, NotAtRevisionError) and name not in self._revisions:
+                    skipped.append((old.name, error))  # a tag from before the bot was written
+                else:
+                    yield _absent(old, error)
+        if len(skipped) == len(names):
+            raise skipped[-1][1]
+        if skipped:
+            self._warn(f"not entered: {', '.join(name for name, _ in skipped)}. {skipped[-1][1]}")
+
+
+def _absent(bot: Entrant, error: InputError) -> Entrant:
+    """Only a bot that a pattern found may be absent."""
+    if not bot.found_at:
+        raise error
+    return structs.replace(bot, recipe=None, absence=as_name(str(error)))
+
+
+def _absolute(path: str, base: Path) -> Path:
+    return Path(os.path.abspath(base / os.path.expanduser(path)))
+
+
+def _params_text(entry: BotEntry) -> str:
+    pairs = sorted((entry.params or {}).items())
+    text = ",".join(f"{key}={msgspec.json.encode(value, order='sorted').decode()}" for key, value in pairs)
+    return as_name(text and f":{text}")
+
+
+def _is_entrant(path: Path, warn: Callable[[str], None]) -> bool:
+    if path.is_dir() and is_environment_or_output(path):
+        if not looks_like_a_bot(path):
+            warn(f"{path} is not entered: it looks like a virtual environment, a cache or Arena's results.")
+        return looks_like_a_bot(path)
+    return is_bot_material(path)
+
+
+def _builtin(entry: BotEntry, game: str, warn: Callable[[str], None]) -> Entrant:
+    if not (wanted := entry.builtin or entry.name):
+        raise InputError("a bot needs a `path`, a `command` or a `builtin`.")
+    if not (module := builtin_bots(game).get(wanted.lower())):
+        if wanted.lower() == HUMAN:
+            raise _no_person(game)
+        raise InputError(
+            f"{game} has no built-in bot {wanted!r}, and the entry has no `path`. {suggest(wanted, builtin_bots(game))}"
+        )
+    if entry.build or entry.files or entry.python or entry.protocol:
+        raise InputError("a built-in bot takes no `build`, `files`, `python` or `protocol`. Leave them out.")
+    params = entry.params or {}
+    known = getattr(import_module(module), "PARAMS", {}) if params else {}
+    for key in params.keys() - known.keys():
+        warn(
+            f"{game}'s {wanted} ignores the param {key!r}. {suggest(key, known) if known else 'It takes none.'}"
+        )
+    file = script_of(module)
+    recipe = Recipe(file.parent, (file.name,), ".", ("python", file.name))
+    name = checked_name(entry.name or wanted)
+    return Entrant(name, recipe, params, entry, lineage=name)

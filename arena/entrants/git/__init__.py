@@ -1,0 +1,1 @@
+"""Bots as they were at a git revision."""

@@ -1,0 +1,213 @@
+"""Bots as they were at a git revision."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from arena.config.document import Document
+from arena.config.settings import BotFile, overlay
+from arena.entrants.git.checkout import Checkout
+from arena.entrants.git.repository import Repository, Revision, is_tag_pattern
+from arena.entrants.git.revision_warnings import is_source_in, leaks
+from arena.entrants.git.vetting import vet_repository, vet_submodules
+from arena.entrants.launching import find_python, programs
+from arena.entrants.recipe import Origin, Recipe, Surroundings, make_recipe
+from arena.entrants.references import python_path
+from arena.entrants.sandbox.confinement import fixed_part, refuse_links
+from arena.entrants.sources import BOT_FILE, expand, is_bot_material
+from arena.errors import InputError, reading_bot_files
+
+
+class NotAtRevisionError(InputError):
+    """The revision exists, but the bot is not in it."""
+
+
+class History:
+    """Makes recipes of old versions. It remembers git's answers, so it serves for one entry of `bots:`."""
+
+    def __init__(self, base: Path, warn: Callable[[str], None], *, sandbox: bool = False) -> None:
+        self._base, self._warn, self._sandbox = base, warn, sandbox
+        self._around = cache(Repository.around)
+        self._vet = cache(vet_repository)
+        self._resolve = cache(Repository.resolve)
+        self._checkout = cache(self._check_out)
+
+    def names(self, path: Path, wanted: list[str]) -> list[str]:
+        """The revisions, with each tag pattern replaced by its tags."""
+        names = []
+        for name in wanted:
+            names += self._locate(path)[0].tags(name) if is_tag_pattern(name) else [name]
+        return list(dict.fromkeys(names))
+
+    def revision(self, path: Path, name: str) -> Revision:
+        return self._resolve(self._locate(path)[0], name)
+
+    def matches(self, pattern: str, wanted: list[str]) -> set[Path]:
+        """What a path pattern matched at these revisions, though it may be gone from the working tree."""
+        parts = Path(os.path.abspath(self._base / os.path.expanduser(pattern))).parts
+        fixed = fixed_part(pattern, self._base)
+        rest = parts[len(fixed.parts) :]
+        starts = [(fixed, rest)]
+        for depth in range(1, len(rest)):  # as in `students/*/bot.py`, with a repository for each student
+            starts += (
+                (git.parent, rest[depth:]) for git in expand(os.path.join(*rest[:depth], ".git"), fixed)
+            )
+        found: set[Path] = set()
+        for start, tail in starts:
+            with suppress(InputError):  # each bot that is found reports its own trouble
+                repository, real = self._locate(start)
+                for name in self.names(start, wanted):
+                    checkout = self._checkout(repository, self._resolve(repository, name).commit)
+                    old = checkout.old(real)
+                    paths = filter(checkout.has, expand(os.path.join(".", *tail), old))
+                    found.update(start / os.path.relpath(p, old) for p in paths if is_bot_material(p))
+        return found
+
+    def recipe(
+        self,
+        path: Path | None,
+        revision: Revision,
+        keys: BotFile,
+        label: str,
+        around: Surroundings | None = None,
+    ) -> tuple[Recipe, dict[str, Any]]:
+        """As `make_recipe`, at a revision. `label` names the bot in warnings."""
+        repository, real = self._locate(path or self._base)
+        real = real.parent if real.name == BOT_FILE else real
+        checkout = self._checkout(repository, revision.commit)
+        if not checkout.has(checkout.old(real)):
+            raise NotAtRevisionError(_why_missing(checkout, real, revision))
+        try:
+            if self._sandbox:
+                refuse_links(checkout.old(real), checkout.root)
+            with reading_bot_files():
+                keys = self._keys(checkout, real, keys, label, is_bot=path is not None)
+                recipe, params = self._recipe(checkout, real if path else None, keys, around)
+                recipe = _with_origin(recipe, checkout, revision)
+                for message in leaks(recipe, checkout):
+                    self._warn(f"{label} {message}")
+        except InputError as error:
+            raise InputError(f"at {revision.name}: {str(error).replace(str(checkout.mirror), '')}") from None
+        return recipe, params
+
+    def _check_out(self, repository: Repository, commit: str) -> Checkout:
+        if self._sandbox:
+            vet_submodules(repository, commit, repository.root)
+        return Checkout(repository, commit)
+
+    def _locate(self, path: Path) -> tuple[Repository, Path]:
+        real = Path(os.path.realpath(path))
+        repository = self._around(real)
+        if self._sandbox:
+            self._vet(repository)
+        # A committed link may have led elsewhere in the past.
+        link = Path(os.path.realpath(path.parent), path.name)
+        committed = link.is_symlink() and link.is_relative_to(repository.root) and repository.tracks(link)
+        return repository, link if committed else real
+
+    def _keys(self, checkout: Checkout, path: Path, keys: BotFile, label: str, *, is_bot: bool) -> BotFile:
+        """The keys, completed from the working tree where the revision cannot have them."""
+        old = checkout.old(path)
+        if keys.python:
+            keys = structs.replace(keys, python=find_python(keys.python, self._base))
+        # In the sandbox, a bot's own keys must not pass for the tournament's.
+        borrows = is_bot and not self._sandbox
+        if borrows and old.is_dir() and not (old / BOT_FILE).exists() and (path / BOT_FILE).exists():
+            current = Document.from_file(path / BOT_FILE).read(BotFile)
+            if current.python and not keys.python:
+                current = structs.replace(current, python=find_python(current.python, path))
+            keys = overlay(current, keys)
+        folders = [path if old.is_dir() else path.parent, self._base.resolve()]
+        newer = [
+            pattern
+            for pattern in keys.files or ()
+            if any(expand(pattern, folder) for folder in folders)
+            and not any(expand(pattern, checkout.old(folder)) for folder in folders)
+        ]
+        for pattern in newer:
+            self._warn(f"{label} plays without {pattern}, which `files` names but that revision lacks.")
+        return structs.replace(keys, files=keys.files and [each for each in keys.files if each not in newer])
+
+    def _recipe(
+        self, checkout: Checkout, path: Path | None, keys: BotFile, around: Surroundings | None
+    ) -> tuple[Recipe, dict[str, Any]]:
+        old, base = path and checkout.old(path), checkout.old(self._base.resolve())
+        search_path = [_redirected(folder, checkout) or folder for folder in python_path()]
+        around = around or Surroundings([])
+        around = around._replace(
+            search_path=search_path,
+            ignored_in=lambda _: checkout.ignored,
+            authored=checkout.authored,
+            others=frozenset(map(checkout.old, around.others)),
+        )
+        checkout.fill([old, old / BOT_FILE] if old else [])
+        while True:  # each file that gets its content may name more
+            recipe, params = make_recipe(old, keys, base, around)
+            if not checkout.fill([*(recipe.root / name for name in recipe.files), *recipe.in_place]):
+                break
+        for program in programs(recipe.command, recipe.root / recipe.home):
+            if (
+                not recipe.build
+                and program.exists()
+                and not checkout.ignored.isdisjoint([program, *program.parents])
+            ):
+                raise InputError(
+                    f"git ignores the program {program}, so there is no old version of it. "
+                    "Say how to make it with `build`, or commit it."
+                )
+        return recipe, params
+
+
+def _redirected(folder: Path, checkout: Checkout) -> Path | None:
+    """What takes the place of a folder on PYTHONPATH, if that leads into the working tree."""
+    real = Path(os.path.realpath(folder))
+    return checkout.old(real) if is_source_in(real, checkout.repository.root) else None
+
+
+def _with_origin(recipe: Recipe, checkout: Checkout, revision: Revision) -> Recipe:
+    """Note where a recipe came from, and take the old modules on PYTHONPATH into its copy."""
+    folders = {folder: old for folder in python_path() if (old := _redirected(folder, checkout))}
+    moved = [path for path in recipe.in_place if path.is_relative_to(checkout.mirror)]
+    root = Path(os.path.commonpath([recipe.root, *folders.values(), *(path.parent for path in moved)]))
+
+    def as_reached(path: Path) -> Iterator[Path]:
+        yield from (
+            folder / path.relative_to(old) for folder, old in folders.items() if path.is_relative_to(old)
+        )
+        yield checkout.authored(path)
+
+    files = [recipe.root / name for name in recipe.files]
+    inside = os.path.relpath(root, checkout.root)
+    origin = Origin(
+        f"{revision.name}:" + ("" if inside == "." else f"{inside}/"),
+        tuple((str(folder), os.path.relpath(old, root)) for folder, old in folders.items()),
+        tuple((str(next(as_reached(path))), os.path.relpath(path, root)) for path in moved),
+        frozenset(os.path.relpath(path, root) for path in (*files, *moved) if not checkout.has(path)),
+    )
+    return structs.replace(
+        recipe,
+        root=root,
+        files=tuple(os.path.relpath(path, root) for path in files),
+        home=os.path.relpath(recipe.root / recipe.home, root),
+        in_place=tuple(path for path in recipe.in_place if path not in moved),
+        origin=origin,
+    )
+
+
+def _why_missing(checkout: Checkout, path: Path, revision: Revision) -> str:
+    repository = checkout.repository
+    name = os.path.relpath(path, repository.root)
+    missing = f"{name} is not in {repository.root} at {revision.name}"
+    for former in repository.former_names(name, revision.commit):
+        if checkout.has(checkout.root / former):
+            return f"{missing}: it was renamed. Write {os.path.relpath(repository.root / former)}@{revision.name}."
+    if first := repository.first_commit_with(name):
+        return f"{missing}. It was first committed in {first}; `git log --all -- {name}` lists its revisions."
+    if os.path.lexists(path):
+        return f"{missing}: it was never committed. Commit it first, with `git add` and `git commit`."
+    return f"{missing}, nor in any other revision or the working tree. Check the path."

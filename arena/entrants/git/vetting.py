@@ -1,0 +1,67 @@
+"""Vets a repository that came with someone else's bot, since git runs the programs that its settings name."""
+
+import os
+import re
+from pathlib import Path
+
+from arena.entrants.git.repository import SUBMODULE, Repository, git, ignored_paths
+from arena.errors import InputError
+
+_HARMLESS = re.compile(
+    r"core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks"
+    r"|autocrlf|safecrlf|eol|editor|hookspath|worktree|sparsecheckout\w*)"
+    r"|extensions\.(objectformat|refstorage)|remote\..*\.(url|pushurl|fetch|push|tagopt|gh-resolved)"
+    r"|submodule\.(.*\.)?(url|active)|lfs\.(repositoryformatversion|.*\.access)|http\..*extraheader"
+    r"|(alias|branch|color|commit|gc|gui|init|pull|push|rebase|user)\..*"
+)
+_MEND = "Clone it afresh with `git clone`, or leave the revision out."
+
+
+def ignored_if_harmless(folder: Path) -> set[Path]:
+    try:
+        _vet_settings(folder)
+    except InputError:
+        return set()
+    return ignored_paths(folder)
+
+
+def vet_repository(repository: Repository) -> None:
+    """Refuse one that could make git run a program, or hand over another repository's files."""
+    _vet_settings(repository.root)
+    _vet_place(repository.root, repository.root)
+    for folder, folders, files in os.walk(repository.root / ".git"):
+        if "hooks" in folders:
+            folders.remove("hooks")
+        for path in (Path(folder, name) for name in (*folders, *files)):
+            if path.is_symlink() or path.parts[-2:] == ("info", "alternates"):
+                raise InputError(f"leads elsewhere, which the sandbox does not allow. {_MEND}", file=path)
+
+
+def vet_submodules(repository: Repository, commit: str, top: Path) -> None:
+    for name, entry in repository.tree(commit).items():
+        if entry.mode == SUBMODULE and os.path.exists(repository.root / name / ".git"):
+            inner = Repository(repository.root / name)
+            _vet_settings(inner.root)
+            _vet_place(inner.root, top)
+            if inner.find(entry.object):
+                vet_submodules(inner, entry.object, top)
+
+
+def _vet_settings(folder: Path) -> None:
+    for key in git(folder, "config", "--local", "--no-includes", "--name-only", "--list", "-z").split("\0"):
+        if key and not _HARMLESS.fullmatch(key):
+            raise InputError(
+                f"has the git setting {key!r:.80}, which could run a program outside the sandbox. {_MEND}",
+                file=folder,
+            )
+
+
+def _vet_place(folder: Path, top: Path) -> None:
+    for question in ("--git-dir", "--git-common-dir"):
+        if not Path(os.path.realpath(folder / git(folder, "rev-parse", question))).is_relative_to(
+            top / ".git"
+        ):
+            raise InputError(
+                f"keeps its git data outside {top / '.git'}, which the sandbox does not allow. {_MEND}",
+                file=folder,
+            )

@@ -1,0 +1,159 @@
+"""The command line of a sandbox, from a bot's staged folder and this machine."""
+
+import os
+import re
+import site
+import subprocess
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from arena.entrants.cache import cache_folder
+from arena.entrants.launching import installed_program
+from arena.entrants.sandbox import failures, installs
+from arena.entrants.sandbox.installs import Python
+from arena.entrants.sandbox.mounts import read_only_view
+from arena.errors import InputError
+from arena.match.process import BOT_ENVIRONMENT
+from arena.match.spec import Program
+
+OWN_FOLDER = Path("/arena-bot")
+"""Where a bot finds its files, in its build and in its matches alike."""
+
+SCRATCH_MB = 256
+SHARED_MEMORY_MB = 64
+
+_ISOLATION = (
+    *("--unshare-all", "--unshare-user", "--disable-userns", "--hostname", "sandbox"),
+    *("--cap-drop", "ALL", "--clearenv", "--new-session", "--die-with-parent"),
+    # bubblewrap's own first process would show the user's environment in /proc.
+    *("--as-pid-1", "--json-status-fd", "5"),
+    *("--proc", "/proc", "--dev", "/dev"),
+    *("--size", str(SHARED_MEMORY_MB << 20), "--tmpfs", "/dev/shm"),
+    *("--size", str(SCRATCH_MB << 20), "--tmpfs", "/tmp"),
+)
+_SEALED = ("--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/")
+_ENVIRONMENT = {
+    "HOME": "/tmp",
+    "TMPDIR": "/tmp",
+    "USER": "bot",
+    "LANG": "C.UTF-8",
+    **BOT_ENVIRONMENT,
+}
+_PASSED_ON = re.compile(r"PYTHONPATH|LD_LIBRARY_PATH|JAVA_HOME|\w+_NUM_THREADS")
+_APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_APPARMOR_MEND = """\
+AppArmor blocks it, as it does by default from Ubuntu 24.04 on. Allow bubblewrap alone with:
+  echo 'abi <abi/4.0>, profile bwrap {} flags=(unconfined) {{ userns, }}' | sudo tee /etc/apparmor.d/bwrap
+  sudo apparmor_parser -r /etc/apparmor.d/bwrap"""
+
+
+class Sandbox:
+    def __init__(self, folder: Path, private: Iterable[Path]) -> None:
+        """Raises `InputError` with the mend if it cannot work here.
+
+        It keeps a few files in `folder`. Nothing `private` is shown, even within an installation that is.
+        """
+        self._bubblewrap = _find_bubblewrap()
+        self._folder = folder
+        always = [folder.parent, Path(os.path.expanduser("~")), cache_folder("builds").parent]
+        self._private = {Path(os.path.realpath(path)) for path in (*always, *private)}
+        own = Python(sys.executable, sys.prefix, sys.base_prefix)
+        self._installed = [
+            *installs.system_paths(),
+            *installs.python_paths(own, self._private),
+            *installs.arena_paths(),
+        ]
+        self._pythons = {sys.executable: own}
+        self._etc = _write_etc(folder)
+        self._try()
+
+    def python(self, interpreter: str) -> Python:
+        if interpreter not in self._pythons:
+            self._pythons[interpreter] = installs.describe_python(interpreter)
+        return self._pythons[interpreter]
+
+    def wrap(
+        self,
+        program: Program,
+        root: Path,
+        *,
+        python: str | None = None,
+        tools: Iterable[str] = (),
+        shown: Iterable[Path] = (),
+        writable: bool = False,
+    ) -> Program:
+        """`program` sees `root` as `OWN_FOLDER`, the installed software, and `shown`.
+
+        `python` and the toolchains that `tools` mention are there wherever they are installed.
+        """
+        paths = [*self._installed, *installs.toolchain_paths(tools, self._private), *shown]
+        if python:
+            paths += installs.python_paths(self.python(python), self._private)
+        environment = {key: value for key, value in os.environ.items() if _PASSED_ON.fullmatch(key)}
+        if site.ENABLE_USER_SITE:
+            environment["PYTHONUSERBASE"] = site.getuserbase()
+        environment |= _ENVIRONMENT | program.environment
+        command = [
+            *("/bin/sh", "-c", failures.SCRIPT, "sandbox", self._bubblewrap),
+            *_ISOLATION,
+            *read_only_view(paths, self._private),
+            *self._etc,
+            *("--bind" if writable else "--ro-bind", str(root), str(OWN_FOLDER)),
+            *_SEALED,
+            *(word for pair in environment.items() for word in ("--setenv", *pair)),
+            *("--chdir", "/", "--", sys.executable, "-I", "-S", str(Path(__file__).with_name("init.py"))),
+            *(program.folder, *program.command),
+        ]
+        # The shell and bubblewrap run outside, so none of the bot's files may be in their folder.
+        return Program(command, str(self._folder), {}, program.copied)
+
+    def _try(self) -> None:
+        trial = self.wrap(Program([sys.executable, "-c", "import arena.sdk"], "/"), self._folder)
+        try:
+            done = subprocess.run(
+                trial.command, cwd=trial.folder, input=b"", capture_output=True, timeout=120
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            raise _refusal("this machine cannot start it. Check its load and limits (ulimit -u).") from None
+        if done.returncode:
+            cause = failures.complaint(done.stderr)
+            raise _refusal(f"{cause}.\n{self._mend(cause)}")
+
+    def _mend(self, cause: str) -> str:
+        if "Unknown option" in cause:
+            return "Install bubblewrap 0.8 or newer."
+        if not re.search(r"namespace|[ug]id map|loopback|not permitted|Permission denied|setuid", cause):
+            return "Check that Python and Arena are installed in folders of their own, apart from the bots."
+        if _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text().strip() == "1":
+            return _APPARMOR_MEND.format(os.path.realpath(self._bubblewrap))
+        return (
+            "It needs user namespaces. Set the sysctl user.max_user_namespaces above 0, and "
+            "kernel.unprivileged_userns_clone, if there is one, to 1. In a container, allow them or run outside it."
+        )
+
+
+def _find_bubblewrap() -> str:
+    if sys.platform != "linux":
+        raise _refusal("it needs Linux. Run Arena in a Linux virtual machine.")
+    if not (found := installed_program("bwrap")):
+        raise _refusal(
+            "bubblewrap is not installed. Run `sudo apt install bubblewrap`, or your system's like."
+        )
+    return found
+
+
+def _refusal(reason: str) -> InputError:
+    return InputError(f"the sandbox cannot work here, so nothing was played: {reason}")
+
+
+def _write_etc(folder: Path) -> list[str]:
+    """Programs look up `localhost` and their own user, and the real files name other machines and people."""
+    files = {
+        "hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
+        "passwd": f"bot:x:{os.getuid()}:{os.getgid()}::/tmp:/bin/sh\n",
+    }
+    folder.mkdir(parents=True)
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    return [word for name in files for word in ("--ro-bind", str(folder / name), f"/etc/{name}")]

@@ -1,0 +1,106 @@
+"""What a bot in the sandbox may take from this machine: its own files, and those that the user names for it."""
+
+import os
+import re
+from collections.abc import Iterable
+from itertools import takewhile
+from pathlib import Path
+
+from msgspec import structs
+
+from arena.entrants.launching import installed_program
+from arena.entrants.protocols import Framework
+from arena.entrants.sources import is_pattern
+from arena.errors import InputError
+
+MAX_WORDS = 1000
+"""In a command. bubblewrap takes 9,000 arguments in all."""
+
+_PYTHON_NAME = re.compile(r"(python|pypy)[0-9.]*")
+
+
+class Confinement:
+    def __init__(self, own: Path | None, home: Path, named: Iterable[Path]) -> None:
+        """`named` are the user's choice, but the bot's author may have put a link in the place of one."""
+        self._own = [own] if own else []
+        self._named = [path for path in named if not (self.is_own(path) or _link_on_the_way(path, home))]
+
+    def is_own(self, path: Path) -> bool:
+        return any(map(path.is_relative_to, self._own))
+
+    def may_have(self, path: Path) -> bool:
+        return any(_lies_in(path, place) for place in (*self._own, *self._named))
+
+    def stray_links(self) -> set[Path]:
+        """Those in its folder that lead to what it may not have."""
+        links = set()
+        pending = list(filter(os.path.isdir, self._own))
+        while pending:
+            for path in pending.pop().iterdir():
+                if not path.is_symlink():
+                    pending += [path] * path.is_dir()
+                elif not self.may_have(path):
+                    links.add(path)
+        return links
+
+
+def _lies_in(path: Path, place: Path) -> bool:
+    return path.is_relative_to(place) and Path(os.path.realpath(path)).is_relative_to(os.path.realpath(place))
+
+
+def fixed_part(pattern: str, base: Path) -> Path:
+    """The folder in which a pattern begins to choose."""
+    parts = Path(os.path.abspath(base / os.path.expanduser(pattern))).parts
+    return Path(*takewhile(lambda part: not is_pattern(part, base), parts))
+
+
+def refuse_links(path: Path, below: Path) -> None:
+    """A hand-in that is a link could stand for any of the user's files."""
+    if link := _link_on_the_way(path, below):
+        raise InputError(
+            "is a link, which the sandbox does not follow. Put the bot's own files there.", file=link
+        )
+
+
+def _link_on_the_way(path: Path, start: Path) -> Path | None:
+    steps = (each for each in (path, *path.parents) if start in each.parents)
+    return next(filter(os.path.islink, steps), None)
+
+
+def chosen_python(name: str, file: Path) -> str:
+    """The interpreter for a bot.yaml. Arena runs it outside the sandbox, and shows its folders inside."""
+    if not _PYTHON_NAME.fullmatch(name):
+        raise InputError(
+            "in the sandbox, `python` must be a plain name such as python3.12. "
+            "Name any other interpreter in the tournament file.",
+            file=file,
+        )
+    if not (found := installed_program(name)):
+        raise InputError(f"the interpreter {name!r} was not found. Install it, or check `python`.")
+    return found
+
+
+def refuse_own_python(python: str, bots: Iterable[Path]) -> None:
+    places = [Path(os.path.realpath(each)) for each in (Path(python), *Path(python).parents)]
+    for bot in map(os.path.realpath, bots):
+        if any(place.is_relative_to(bot) for place in places):
+            raise InputError(
+                f"the interpreter {python} is among a bot's files, and would run outside the sandbox. "
+                "Make the environment in another folder."
+            )
+
+
+def refuse_long(command: tuple[str, ...]) -> None:
+    if len(command) > MAX_WORDS:
+        raise InputError(f"a command has over {MAX_WORDS:,} words. Put it into a script.")
+
+
+def own_framework(framework: Framework, mark: str, own: Path | None) -> Framework:
+    """The part of a framework that lies in the bot itself. `mark` is the file that it cannot do without."""
+    files = tuple(name for name in framework.files if own and _lies_in(framework.folder / name, own))
+    if mark not in files:
+        raise InputError(
+            f"in the sandbox a bot gets no file from outside itself, such as {framework.folder / mark}. "
+            "Name that folder with `framework` in the tournament file."
+        )
+    return structs.replace(framework, files=files)

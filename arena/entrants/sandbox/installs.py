@@ -1,0 +1,83 @@
+"""The installed software that a sandbox shows: the system's, Python's, Arena's and the usual toolchains."""
+
+import os
+import re
+import site
+import subprocess
+from collections.abc import Collection, Iterable, Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+import arena
+from arena.entrants.launching import installed_program
+from arena.errors import InputError
+from arena.registry import plugin_packages
+
+_SYSTEM = ("usr", "bin", "sbin", "lib*", "etc/alternatives", "etc/ld.so.*", "etc/localtime")
+_JAVA_SETTINGS = ("etc/java", "etc/java-*", "etc/crypto-policies")
+_TOOLCHAINS = re.compile(r"node(js)?|javac?|cc|c\+\+|gcc|g\+\+|clang(\+\+)?")
+_PYTHON_ALONE = ("pyvenv.cfg", "bin/python*", "bin/pypy*", "lib*/python*", "lib*/pypy*", "lib*/libpython*")
+_ENVIRONMENT = ("pyvenv.cfg", "bin", "include", "lib", "lib64", "share")
+_DESCRIBE = "import json, sys; print(json.dumps([sys.executable, sys.prefix, sys.base_prefix]))"
+
+
+class Python(NamedTuple):
+    executable: str
+    prefix: str
+    base_prefix: str
+
+
+def system_paths() -> list[Path]:
+    return [path for pattern in (*_SYSTEM, *_JAVA_SETTINGS) for path in Path("/").glob(pattern)]
+
+
+def describe_python(interpreter: str) -> Python:
+    """Ask an interpreter that the user installed. It may be a shim, as pyenv's are."""
+    try:
+        done = subprocess.run(
+            [interpreter, "-I", "-c", _DESCRIBE], cwd="/", input=b"", capture_output=True, timeout=60
+        )
+        return msgspec.json.decode(done.stdout.strip().rpartition(b"\n")[2], type=Python)
+    except (OSError, subprocess.TimeoutExpired, msgspec.DecodeError):
+        raise InputError(f"the interpreter {interpreter} does not run as Python 3. Check `python`.") from None
+
+
+def python_paths(python: Python, private: Collection[Path]) -> Iterator[Path]:
+    """Its prefixes, or only Python's part of one that has other uses, as after `python -m venv .`."""
+    yield Path(python.executable)
+    for prefix in map(Path, {python.prefix, python.base_prefix}):
+        if _has_other_uses(prefix, private):
+            yield from (path for pattern in _PYTHON_ALONE for path in prefix.glob(pattern))
+        elif (prefix / "pyvenv.cfg").exists():
+            yield from (prefix / name for name in _ENVIRONMENT)
+        else:
+            yield prefix
+
+
+def arena_paths() -> Iterator[Path]:
+    """The packages of Arena and its plugins, but nothing else of a checkout that they are installed from."""
+    for spec in filter(None, map(find_spec, plugin_packages() | {"arena"})):
+        yield from map(Path, spec.submodule_search_locations or filter(None, [spec.origin]))
+    own = Path(arena.__file__).parent
+    yield own / "games"
+    # In a checkout this is the top folder `bots`, which invites users to put theirs there.
+    yield from [own / "bots" / "__init__.py", *(each.parent for each in own.glob("bots/*/__init__.py"))]
+    if site.ENABLE_USER_SITE:  # after `pip install --user`
+        yield Path(site.getusersitepackages())
+
+
+def toolchain_paths(words: Iterable[str], private: Collection[Path]) -> Iterator[Path]:
+    """The folders of the toolchains that a command names, which nvm and the like keep outside /usr."""
+    for name in filter(_TOOLCHAINS.fullmatch, {part for word in words for part in word.split()}):
+        if (found := installed_program(name)) and (real := Path(found).resolve()).parent.name == "bin":
+            yield Path(found)
+            if not _has_other_uses(real.parents[1], private):
+                yield real.parents[1]
+
+
+def _has_other_uses(prefix: Path, private: Collection[Path]) -> bool:
+    real = Path(os.path.realpath(prefix))
+    return real in private or real.name in ("", ".local")

@@ -1,0 +1,126 @@
+"""Which files make up a bot."""
+
+import glob
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from arena.entrants.mentions import mentions
+from arena.entrants.references import Reference, references
+from arena.errors import InputError
+from arena.store.files import STORE_FILE, WORK_FOLDER
+
+BOT_FILE = "bot.yaml"
+MAX_FILES = 100_000
+OUTPUT_MARK = "Written by Arena"
+"""In the first 200 bytes of each .json, .xml or .html file that a command writes where the user says."""
+
+_CLUTTER = re.compile(
+    r"\.(git|hg|svn|jj|bzr|idea|vscode|tox|nox|cache|hypothesis|ipynb_checkpoints|DS_Store|\w+_cache)"
+    r"|__pycache__|__MACOSX|\._.*|.*\.sw[op]|.*~"
+)
+_OUTPUT = re.compile(r"arena(-.*)?\.sqlite(-\w+)?|(leaderboard|wins|matches)\.csv|report\.html")
+_FOLDER_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", STORE_FILE, WORK_FOLDER)
+_TOURNAMENT_KEYS = (
+    re.compile(rb"(?im)(^|[{,]\s*)\"?games?\"?\s*:"),
+    re.compile(rb"(?im)(^|[\s{,])\"?bots\"?\s*:"),
+)
+
+
+def is_pattern(text: str, base: Path) -> bool:
+    return bool(re.search(r"[*?[]", text)) and not os.path.lexists(base / text)
+
+
+def expand(text: str, base: Path) -> list[Path]:
+    """What a path or pattern names, sorted. Empty if there is nothing."""
+    text = os.path.expanduser(text)
+    names = sorted(glob.glob(text, root_dir=base, recursive=True)) if is_pattern(text, base) else [text]
+    return [Path(os.path.abspath(base / name)) for name in names if os.path.exists(base / name)]
+
+
+def is_environment_or_output(folder: Path) -> bool:
+    return any(os.path.exists(folder / mark) for mark in _FOLDER_MARKS)
+
+
+def is_clutter(name: str) -> bool:
+    return bool(_CLUTTER.fullmatch(name))
+
+
+def is_bot_material(path: Path) -> bool:
+    """False for version control data, environments, caches, tournament files and Arena's output."""
+    if is_clutter(path.name):
+        return False
+    if os.path.isdir(path):
+        return path.name != WORK_FOLDER and not is_environment_or_output(path)
+    if _OUTPUT.fullmatch(path.name) and os.path.exists(path.parent / STORE_FILE):
+        return False
+    return os.path.isfile(path) and not _is_tournament_file(path) and not _is_marked_output(path)
+
+
+def _is_marked_output(path: Path) -> bool:
+    return path.suffix.lower() in (".json", ".xml", ".html") and has_output_mark(path)
+
+
+def has_output_mark(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return OUTPUT_MARK.encode() in file.read(200)
+    except OSError:
+        return False  # it is reported if the bot turns out to need it
+
+
+def _is_tournament_file(path: Path) -> bool:
+    if path.suffix.lower() not in (".yaml", ".yml") or path.name == BOT_FILE:
+        return False
+    with path.open("rb") as file:
+        text = file.read(1 << 20).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+    return all(key.search(text) for key in _TOURNAMENT_KEYS)
+
+
+def folder_files(folder: Path, ignored: set[Path]) -> set[Path]:
+    """A folder's files, but for those that are `ignored`."""
+    if (folder / "pyvenv.cfg").exists():  # after `python -m venv .`
+        ignored = ignored | {
+            folder / name for name in ("pyvenv.cfg", "bin", "include", "lib", "lib64", "share")
+        }
+    return set(_walk(folder, ignored))
+
+
+def follow(
+    start: Iterable[Reference], home: Path, search_path: list[Path], may_have: Callable[[Path], bool]
+) -> set[Reference]:
+    """These files, the files in these folders, and all that they refer to, transitively."""
+    found: set[Reference] = set()
+    pending = list(start)
+    while pending:
+        if (reference := pending.pop()) in found or not may_have(reference.path):
+            continue
+        found.add(reference)
+        path, in_place = reference
+        if path.is_dir():
+            pending += (Reference(file, in_place) for file in _walk(path, set()))
+        elif "node_modules" not in path.parts:
+            pending += (
+                Reference(each.path, in_place or each.in_place)
+                for each in references(mentions(path), path, path.parent if in_place else home, search_path)
+                if is_bot_material(each.path)
+            )
+    return {reference for reference in found if not reference.path.is_dir()}
+
+
+def _walk(folder: Path, ignored: set[Path]) -> Iterator[Path]:
+    pending, count = [(folder, {folder.resolve()})], 0
+    while pending:
+        current, above = pending.pop()
+        for path in current.iterdir():
+            if path in ignored or not is_bot_material(path):
+                continue
+            if (count := count + 1) > MAX_FILES:
+                raise InputError(
+                    f"holds over {MAX_FILES:,} files. Give the bot a folder of its own.", file=folder
+                )
+            if not path.is_dir():
+                yield path
+            elif (real := path.resolve()) not in above:  # a link may lead back up
+                pending.append((path, above | {real}))

@@ -1,0 +1,1 @@
+"""Formats decide who plays whom next."""

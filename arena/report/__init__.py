@@ -1,1 +1,0 @@
-"""What is derived from a store: tables, CSV files and terminal output."""

@@ -1,0 +1,61 @@
+"""Writes files so that none is left half written, and none of the user's is lost."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import TextIO
+
+from arena.entrants.sources import has_output_mark
+from arena.errors import ArenaError, InputError
+
+
+def check_writable(path: Path, suffix: str) -> None:
+    """Refuse a file's name now, and not after the work that it is to hold."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if _is_plain(path):
+            TemporaryFile(dir=path.parent).close()
+        # As in `--html mine.py`, when the page's name was forgotten.
+        foreign = path.is_file() and not path.is_relative_to("/dev") and path.stat().st_size > 0
+        if foreign and path.suffix.lower() != suffix and not has_output_mark(path):
+            raise InputError(f"would be overwritten. Name a file that ends in {suffix}.", file=path)
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}. Choose another place.", file=path) from None
+
+
+def forget_output(path: Path) -> None:
+    """Remove a file if an earlier command wrote it."""
+    if _is_plain(path) and has_output_mark(path):
+        with suppress(OSError):  # writing it will say why
+            path.unlink()
+
+
+def write_file(path: Path, text: str) -> None:
+    try:
+        sys.stdout.flush()  # the file may be stdout, which must not be cut short either
+        mode = "a" if path.is_relative_to("/dev") else "w"
+        with replacing(path) if _is_plain(path) else path.open(mode, encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise ArenaError(f"{path} cannot be written: {error.strerror}. Mend this, and run again.") from None
+
+
+def _is_plain(path: Path) -> bool:
+    """False for a link, a pipe or a device such as /dev/stdout, which must not be replaced."""
+    return not os.path.lexists(path) or stat.S_ISREG(path.lstat().st_mode)
+
+
+@contextmanager
+def replacing(path: Path, *, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """Write a file so that a reader sees either all of the old one or all of the new."""
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        with draft.open("w", encoding=encoding, newline="") as file:
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,152 @@
+"""Writes a run's pages to a folder, which works from a disk and from any web host."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import msgspec
+
+from arena.entrants.sources import OUTPUT_MARK
+from arena.errors import ArenaError, InputError
+from arena.store.schema import StoredMatch
+from arena.views.files.writing import check_writable, write_file
+from arena.views.html.addresses import (
+    ALL,
+    FAULTS,
+    FOLDERS,
+    INDEX,
+    Links,
+    Listing,
+    bot_address,
+    is_address,
+    replay_address,
+)
+from arena.views.html.listings import listings_of
+from arena.views.html.report import Setting
+from arena.views.html.site import PAGE_SIZE, Site, page_count
+
+_SITE_MARK = f"{OUTPUT_MARK} for a site; the next export replaces this file"
+_decode = msgspec.msgpack.Decoder(StoredMatch).decode
+
+Lists: TypeAlias = dict[Listing, list[bytes]]
+"""Matches, packed so that a million fit in memory."""
+Progress: TypeAlias = Callable[[list[Any], str], Iterable[Any]]
+"""Takes the items of a task and their unit, and yields the items."""
+
+
+def publish(
+    folder: Path, target: Path, *, private: bool, replays: int | None, progress: Progress
+) -> list[str]:
+    """Writes at most `replays` replays, or all for None. Returns sentences on what was left out."""
+    site = Site(folder, private=private)
+    if Path(os.path.realpath(folder)).is_relative_to(os.path.realpath(target)):
+        raise InputError(
+            "holds the run itself, whose store has every bot's logs. Export to a folder of its own.",
+            file=target,
+        )
+    _clear(target)
+    lists = _gather(site)
+    chosen = list(islice(_by_interest(site, lists), replays))
+    written, failures = set(), []
+    for match_id in progress(chosen, "replay"):
+        try:
+            page = site.replay(match_id)
+        except ArenaError as error:
+            failures.append(error)
+        else:
+            _write(target, replay_address(match_id), page)
+            written.add(match_id)
+    total = len({match.id for event in site.summary.events for match in event.matches})
+    notice = f"{len(written):,} of the {total:,} matches have a replay here." if len(written) < total else ""
+    setting = Setting(links=Links(replays=written), notice=notice)
+    pages = [(listing, page) for listing in lists for page in range(page_count(len(lists[listing])))]
+    for listing, page in progress(pages, "list"):
+        matches = [_decode(each) for each in lists[listing][page * PAGE_SIZE : (page + 1) * PAGE_SIZE]]
+        text = site.list_page(listing, page + 1, matches, len(lists[listing]), setting)
+        _write(target, listing.address(page + 1), text)
+    for bot in progress(list(site.bots.values()), "bot"):
+        _write(target, bot_address(bot), site.bot_page(bot, setting))
+    _write(target, INDEX, site.index(setting))
+
+    remarks = [f"{notice} For more, use --replays N or --replays all."] if len(chosen) < total else []
+    if failures:
+        remarks.append(f"{len(failures):,} replays could not be made. The first: {failures[0]}")
+    return remarks
+
+
+def _gather(site: Site) -> Lists:
+    lists: Lists = defaultdict(list)
+    for number, event in enumerate(site.summary.events):
+        for match in event.matches:
+            packed = msgspec.msgpack.encode(match)
+            for listing in listings_of(number, match):
+                lists[listing].append(packed)
+    return lists
+
+
+def _by_interest(site: Site, lists: Lists) -> Iterator[str]:
+    """Each match once: in turn those that the report points to and one of each bot, then all pairs evenly."""
+    examples = [
+        example.match
+        for event in site.summary.events
+        for conduct in event.conduct.values()
+        for status, example in conduct.examples.items()
+        if status != "absent"
+    ]
+    losses = sorted((match for trial in site.trials for match in trial.lost.values()), key=lambda m: m.turns)
+    own = [matches for listing, matches in lists.items() if listing.which == ALL]
+    pairs = [matches for listing, matches in lists.items() if listing.which not in (ALL, FAULTS)]
+    first = _in_turn([examples, [match.id for match in losses], [_decode(each[0]).id for each in own]])
+    rest = (_decode(packed).id for packed in _in_turn([*pairs, *own]))
+    seen = set()
+    for match_id in chain(first, rest):
+        if match_id not in seen:
+            seen.add(match_id)
+            yield match_id
+
+
+def _in_turn(queues: list[list[Any]]) -> Iterator[Any]:
+    return filter(None, chain.from_iterable(zip_longest(*queues)))
+
+
+def _clear(target: Path) -> None:
+    """Remove an earlier export first, so that even an interrupted one leaves none of its private pages."""
+    check_writable(target / INDEX, ".html")
+    try:
+        folders = [target / name for name in FOLDERS]
+        found = [path for each in (target, *folders) if os.path.lexists(each) for path in each.iterdir()]
+        ours = []
+        for path in found:
+            # A killed export may have left a draft.
+            draft = path.name.startswith(".") and path.suffix == ".part"
+            page = path.with_name(path.stem[1:] or path.name) if draft else path
+            if not is_address(page.relative_to(target).as_posix()):
+                continue
+            if not (_is_ours(path) or (draft and not path.lstat().st_size)):
+                raise InputError(
+                    "is in the way, and no export wrote it. Move it, or export to another folder.", file=path
+                )
+            ours.append(path)
+        for path in ours:
+            path.unlink()
+        for each in folders:
+            each.mkdir(exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"cannot be replaced: {error.strerror}. Export to another folder.", file=error.filename
+        ) from None
+
+
+def _is_ours(path: Path) -> bool:
+    if path.is_file() and not path.is_symlink():
+        with suppress(OSError), path.open("rb") as file:
+            return _SITE_MARK.encode() in file.read(200)
+    return False
+
+
+def _write(target: Path, address: str, page: str) -> None:
+    write_file(target / address, page.replace(OUTPUT_MARK, _SITE_MARK, 1))

@@ -1,0 +1,87 @@
+"""The replay page. The match is played again here, so the page only draws frames and knows no rules."""
+
+import base64
+import gzip
+import inspect
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from arena.analysis.played import Move, PlayedMatch
+from arena.games.interface import Game, Json
+from arena.match.protocol import Debug
+from arena.registry import game_class
+from arena.views.escaping import printable
+from arena.views.html.patches import Film
+from arena.views.html.templating import render
+
+_MAX_ACTION = 120
+_MAX_NOTE = 2000
+
+
+def replay_page(match: PlayedMatch, *, private: bool = True, back: str | None = None) -> str:
+    """`private` keeps what bots wrote: logs, debug notes and the words of faults. `back` links to a report."""
+    start = match.replay.start
+    view = _view_script(game_class(start.game))
+    frames, sights = Film(), [Film() for _ in match.seats]
+    seats = [_seat(match, index, private) for index in range(len(match.seats))]
+    for game, moves in match.positions():
+        frames.add(game.frame() if view else game.draw().split("\n"))
+        for index, (seat, score) in enumerate(zip(seats, game.result().scores, strict=True)):
+            sights[index].add(game.sight(index) if view else None)
+            seat["scores"].append(score)
+            _add_move(seat, game, moves.get(index), private)
+    for seat, sight in zip(seats, sights, strict=True):
+        seat["sights"] = sight.patches if any(sight.patches) else None
+    data = msgspec.json.encode({"frames": frames.patches, "seats": seats, "reason": match.reason})
+    return render(
+        "replay.html",
+        match=match,
+        start=start,
+        names=list(dict.fromkeys(seat.bot for seat in match.seats)),
+        back=back,
+        view=view or "text_view.js",
+        data=base64.b64encode(gzip.compress(data, 6, mtime=0)).decode(),
+    )
+
+
+def _view_script(engine: type[Game[Any]]) -> Path | None:
+    """A game that is derived from another may use that one's."""
+    scripts = (
+        Path(inspect.getfile(kind)).with_name("view.js") for kind in engine.__mro__ if issubclass(kind, Game)
+    )
+    return next(filter(Path.is_file, scripts), None)
+
+
+def _seat(match: PlayedMatch, index: int, private: bool) -> dict[str, Any]:
+    result = match.seats[index]
+    fault = next((each for each in match.faults if each.seat == index), None)
+    return {
+        "name": result.bot,
+        "rank": result.rank,
+        "limit": match.replay.start.seats[index].limits.turn_ms,
+        "fault": fault
+        and {"status": fault.status, "turn": fault.turn, "message": printable(fault.message) * private},
+        "log": printable(match.replay.ending.logs[index]) * private,
+        # One item for each position. Like values side by side compress best.
+        **{column: [] for column in ("scores", "actions", "times", "thoughts")},
+    }
+
+
+def _add_move(seat: dict[str, Any], game: Game[Any], move: Move | None, private: bool) -> None:
+    text = printable(game.describe(move.action)) if move and move.answered else None
+    seat["actions"].append(text if text is None or len(text) <= _MAX_ACTION else text[:_MAX_ACTION] + "…")
+    seat["times"].append(move and round(move.ms, 1))
+    seat["thoughts"].append(_thoughts(move.debug) if move and move.debug and private else None)
+
+
+def _thoughts(debug: Debug) -> Json:
+    """Weights in percent, and each path as its first cell and then its steps, in one flat list."""
+    cells = [[a, b, round(min(max(weight, 0), 1) * 100)] for a, b, weight in debug.cells or ()]
+    paths = [
+        [now - before for steps in pairwise([(0, 0), *path]) for before, now in zip(*steps, strict=True)]
+        for path in debug.paths or ()
+    ]
+    return [printable((debug.note or "")[:_MAX_NOTE]), [cell for cell in cells if cell[2]], paths]

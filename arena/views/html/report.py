@@ -1,0 +1,73 @@
+"""The report of a tournament or of a regression test."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from arena.analysis.regression_test import Trial
+from arena.analysis.summary import Summary
+from arena.analysis.verdict import conclude
+from arena.views.escaping import printable
+from arena.views.files.export import REPORT_FILE
+from arena.views.html import figures
+from arena.views.html.addresses import Links, bot_key
+from arena.views.html.sections import Ranking, Section
+from arena.views.html.templating import render
+from arena.views.text import verdict as verdict_text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting:
+    """Where and to whom a page is shown."""
+
+    links: Links = field(default_factory=Links)
+    private: bool = True
+    """False leaves out all that a bot wrote, and all that may hold a path."""
+    folder: Path | None = None
+    """The run's, for a page that has no links and must say how to get to the matches."""
+    stamp: str = ""
+    """What the server's data was when it made the page. With it, the page follows the run."""
+    notice: str = ""
+
+    def render(self, template: str, **values: object) -> str:
+        page = render(
+            template,
+            links=self.links,
+            private=self.private,
+            folder=self.folder and _as_argument(self.folder),
+            stamp=self.stamp,
+            notice=self.notice,
+            figures=figures,
+            bot_key=bot_key,
+            **values,
+        )
+        return printable(page)
+
+
+def arrange(summary: Summary, *, private: bool) -> list[Section]:
+    return [Section(number, event, private=private) for number, event in enumerate(summary.events)]
+
+
+def report_page(summary: Summary, setting: Setting) -> str:
+    return setting.render(
+        "report.html",
+        name=summary.name,
+        sections=arrange(summary, private=setting.private),
+        overall=Ranking(summary.overall),
+    )
+
+
+def verdict_page(name: str, trials: Sequence[Trial], setting: Setting) -> str:
+    result = conclude(trials)
+    tests = list(zip(result.baselines, trials, strict=True))
+    return setting.render("verdict.html", name=name, result=result, tests=tests, words=verdict_text)
+
+
+def whereabouts(folder: Path) -> str:
+    """The line with which a run points to its report."""
+    return f"The report is {folder / REPORT_FILE}. To watch matches: arena view {_as_argument(folder)}"
+
+
+def _as_argument(folder: Path) -> str:
+    return shlex.quote(f"./{folder}" if str(folder).startswith("-") else str(folder))

@@ -1,0 +1,151 @@
+"""Arranges a summary for the templates."""
+
+from collections import Counter, defaultdict
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import PurePath
+from typing import NamedTuple
+
+from arena.analysis.bot_stats import Mean
+from arena.analysis.summary import EventSummary
+from arena.config.maps import RANDOM_MAP
+from arena.stats.records import Pairing, Row
+from arena.store.schema import PlannedBot
+from arena.views.html.figures import Axis
+
+_MOST_MAP_CELLS = 12_000
+
+
+class Estimate(NamedTuple):
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+class Ranking:
+    """Rows of a leaderboard, with the measure that they are ranked by."""
+
+    def __init__(self, rows: list[Row], *, solo: bool = False) -> None:
+        self.rows, self.solo = rows, solo
+        self.rated = any(row.elo is not None for row in rows)
+        self.grouped = len({row.group for row in rows} - {None}) > 1
+        self.axis = Axis(value for row in rows for value in self.estimate(row))
+
+    def estimate(self, row: Row) -> Estimate:
+        if self.rated:
+            return Estimate(row.elo, row.elo_low, row.elo_high)
+        return Estimate(row.score, row.score_low, row.score_high)
+
+    def text(self, value: float | None) -> str:
+        return f"{value:z.0f}" if self.rated and value is not None else self.score(value)
+
+    def score(self, value: float | None) -> str:
+        return "" if value is None else format(value, "z,.1f" if self.solo else ".1%")
+
+    def tick(self, value: float) -> str:
+        return self.text(value).replace(".0", "")
+
+    def headline(self, row: Row) -> str:
+        return {"lower": "≥ ", "upper": "≤ ", "": ""}[row.bound] + self.text(self.estimate(row).value)
+
+
+class Version(NamedTuple):
+    row: Row
+    label: str
+    detail: str
+
+
+class Section:
+    """One event. Unless `private`, nothing here shows a path."""
+
+    def __init__(self, number: int, event: EventSummary, *, private: bool) -> None:
+        self.number, self.event, self.plan = number, event, event.plan
+        self.standings, self.conduct = event.standings, event.conduct
+        self.ranking = Ranking(self.standings.rows, solo=self.standings.solo)
+        self.rows = {row.bot: row for row in self.standings.rows}
+        self.bots = {bot.name: bot for bot in self.plan.bots}
+        maps = [
+            "generated" if name == RANDOM_MAP else name for name in self.plan.maps
+        ]  # not the bot `random`
+        self.maps = maps if private else _without_folders(maps)
+        self.seats = sorted({seat for conduct in self.conduct.values() for seat in conduct.by_seat})
+
+    @cached_property
+    def grid(self) -> list[list[Pairing | None]]:
+        """The win table, in the leaderboard's order."""
+        pairs = {(pair.bot, pair.opponent): pair for pair in self.standings.pairings}
+        return [[pairs.get((bot, opponent)) for opponent in self.rows] for bot in self.rows]
+
+    @cached_property
+    def records(self) -> str:
+        """The win table's counts, packed for the script that explains a cell."""
+        return ";".join(
+            ",".join(f"{pair.wins}-{pair.draws}-{pair.losses}" if pair else "" for pair in line)
+            for line in self.grid
+        )
+
+    def pairings(self, bot: str) -> list[Pairing]:
+        return [pair for pair in self.grid[list(self.rows).index(bot)] if pair]
+
+    @property
+    def shown_maps(self) -> list[str]:
+        return self.maps[: max(_MOST_MAP_CELLS // len(self.rows), 1)]
+
+    def share(self, mean: Mean, board: int | None) -> float:
+        """What a cell is coloured by. A solo score is held against the best on its map."""
+        value = mean.value or 0
+        if not self.standings.solo or board is None:
+            return value
+        best = self._best_scores[board]
+        return 0.5 + max(value, 0) / best / 2 if best > 0 else 0.5
+
+    @cached_property
+    def _best_scores(self) -> dict[int, float]:
+        best = defaultdict[int, float](float)
+        for conduct in self.conduct.values():
+            for board, mean in conduct.by_map.items():
+                best[board] = max(best[board], mean.value or 0)
+        return best
+
+    @cached_property
+    def longest_ms(self) -> float:
+        return max(max(bot.limits.turn_ms, self.conduct[name].max_ms) for name, bot in self.bots.items())
+
+    @cached_property
+    def lineages(self) -> dict[str, list[Version]]:
+        """The bots that played in several revisions, oldest first. The working tree comes last."""
+        families = defaultdict(list)
+        for bot in sorted(
+            self.plan.bots, key=lambda bot: bot.revision.time if bot.revision else float("inf")
+        ):
+            if self.ranking.estimate(self.rows[bot.name]).value is not None:
+                families[bot.lineage].append(bot)
+        return {
+            lineage: [self._version(bot) for bot in bots]
+            for lineage, bots in sorted(families.items())
+            if len(bots) > 1 and bots[0].revision
+        }
+
+    def _version(self, bot: PlannedBot) -> Version:
+        row, old = self.rows[bot.name], bot.revision
+        if old is None:
+            return Version(row, "working tree", "")
+        return Version(row, old.name, f"{datetime.fromtimestamp(old.time, UTC):%Y-%m-%d} {old.commit[:7]}")
+
+    def axis_of(self, versions: list[Version]) -> Axis:
+        return Axis(value for version in versions for value in self.ranking.estimate(version.row))
+
+    @cached_property
+    def troubled(self) -> list[str]:
+        """The bots with something to explain."""
+        return [
+            name
+            for name in self.rows
+            if self.bots[name].absence or (each := self.conduct[name]).faults or each.stray or each.restart
+        ]
+
+
+def _without_folders(maps: list[str]) -> list[str]:
+    names = [PurePath(name).name for name in maps]
+    counts = Counter(names)
+    return [name if counts[name] == 1 else f"{name} ({number})" for number, name in enumerate(names, 1)]

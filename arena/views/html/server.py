@@ -1,0 +1,170 @@
+"""Serves a run on loopback. An address only selects a page to make: it never names a file."""
+
+import errno
+import sys
+import threading
+from collections.abc import Callable
+from functools import lru_cache, partial
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+from socketserver import ThreadingTCPServer
+from time import monotonic, sleep
+from typing import Any
+
+from arena.errors import ArenaError, InputError
+from arena.hashing import hash_text
+from arena.store.files import WORK_FOLDER
+from arena.store.reader import open_results, read_store
+from arena.views.html.addresses import BOT, INDEX, LISTING, REPLAY, Listing
+from arena.views.html.report import Setting
+from arena.views.html.site import Site, page_count
+
+_HOST = "127.0.0.1"
+_PORTS = [*range(8470, 8490), 0]
+_START_SECONDS = 2
+_REST = 10
+"""After reading the store, wait this many times as long: the cores are for the bots."""
+_WAITING = "waiting"
+
+Pages = Callable[[str], str | None]
+
+
+class Follower:
+    """The pages of a run that may still be going on. They are made anew only after it has changed."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._lock = folder, threading.Lock()
+        self._stamp, self._rest_until = _WAITING, 0.0
+        self._pages: Pages = self._waiting_page
+
+    def latest(self) -> tuple[str, Pages]:
+        with self._lock:
+            if monotonic() >= self._rest_until and (stamp := self._read_stamp()) != self._stamp:
+                began = monotonic()
+                if stamp == _WAITING:
+                    self._pages = self._waiting_page
+                else:
+                    site = Site(self._folder, private=True)
+                    self._pages = lru_cache(8)(partial(_page, site, Setting(stamp=stamp)))
+                self._stamp, self._rest_until = stamp, monotonic() + (monotonic() - began) * _REST
+            return self._stamp, self._pages
+
+    def _read_stamp(self) -> str:
+        with read_store(self._folder) as store:
+            return hash_text(repr(store.state())) if store and store.plan() else _WAITING
+
+    def _waiting_page(self, address: str) -> str:
+        text = "This page fills as soon as the bots are built and play begins."
+        return _message("The run is starting", text, stamp=_WAITING)
+
+
+def _page(site: Site, setting: Setting, address: str) -> str | None:
+    if address in ("", INDEX):
+        return site.index(setting)
+    if (found := BOT.fullmatch(address)) and found["key"] in site.bots:
+        return site.bot_page(site.bots[found["key"]], setting)
+    if found := LISTING.fullmatch(address):
+        listing, page = Listing(int(found["event"]), found["bot"], found["which"]), int(found["page"])
+        if site.has(listing):
+            matches, total = site.select(listing, page)
+            return (
+                site.list_page(listing, page, matches, total, setting) if page <= page_count(total) else None
+            )
+    if found := REPLAY.fullmatch(address):
+        return site.replay(found["id"])
+    return None
+
+
+def _message(title: str, text: str, stamp: str = "") -> str:
+    return Setting(stamp=stamp).render("message.html", title=title, text=text)
+
+
+class RunServer(ThreadingTCPServer):
+    """Not an `HTTPServer`, which asks a name server about its own address."""
+
+    allow_reuse_address = daemon_threads = True
+    request_queue_size = 64
+
+    def __init__(self, follower: Follower, port: int) -> None:
+        super().__init__((_HOST, port), _Handler)
+        self.follower, port = follower, self.server_address[1]
+        self.address = f"http://{_HOST}:{port}/"
+        self.hosts = {
+            name + end for name in (_HOST, "localhost") for end in [f":{port}"] + [""] * (port == 80)
+        }
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):  # a reader may leave at any time
+            super().handle_error(request, client_address)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: RunServer
+    timeout = 60
+
+    def do_GET(self) -> None:
+        status, text = self._answer()
+        body = text.encode()
+        self.send_response(status)
+        self.send_header("Content-Type", f"text/{'html' if text.startswith('<') else 'plain'}; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("Cache-Control", "no-cache")
+        self.send_header("X-Content-Type-Options", "nosniff")
+        self.send_header("Cross-Origin-Resource-Policy", "same-origin")
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(body)
+
+    def do_HEAD(self) -> None:
+        self.do_GET()
+
+    def _answer(self) -> tuple[HTTPStatus, str]:
+        # A web page elsewhere can point its own name at this machine, but cannot change the Host that it sends.
+        if self.headers.get("Host", "").lower() not in self.server.hosts:
+            return HTTPStatus.FORBIDDEN, f"This run is served only as {self.server.address}\n"
+        address = self.path.partition("?")[0].removeprefix("/")
+        try:
+            stamp, pages = self.server.follower.latest()
+            text = stamp if address == "stamp" else pages(address)
+        except ArenaError as error:
+            status = HTTPStatus.NOT_FOUND if isinstance(error, InputError) else HTTPStatus.SERVICE_UNAVAILABLE
+            return status, _message("This cannot be shown", str(error))
+        if text is None:
+            return HTTPStatus.NOT_FOUND, _message("No such page", "The run has nothing at this address.")
+        return HTTPStatus.OK, text
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """An open page asks every few seconds, which would flood the terminal."""
+
+
+def open_server(folder: Path, port: int | None) -> RunServer:
+    """Without a port, it takes the first free one of its own."""
+    _check_run(folder)
+    for candidate in _PORTS if port is None else [port]:
+        try:
+            return RunServer(Follower(folder), candidate)
+        except OSError as error:
+            cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be used: {error.strerror}"
+    raise InputError(
+        f"port {candidate} {cause}. Choose another with --port, or leave that out for a free one."
+    )
+
+
+def _check_run(folder: Path) -> None:
+    """A run that has just been started has no store yet, and for a moment not even its folder."""
+    deadline = monotonic() + _START_SECONDS
+    while True:
+        try:
+            with read_store(folder) as store:
+                if store:
+                    store.check_results()
+                if store or (folder / WORK_FOLDER).is_dir():
+                    return
+        except OSError:
+            break
+        if monotonic() > deadline:
+            break
+        sleep(0.1)
+    with open_results(folder):  # raises the usual message
+        return

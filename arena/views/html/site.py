@@ -1,0 +1,126 @@
+"""All the pages of a run, as it stood at one moment. The store is open only while it is read."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path, PurePath
+
+from arena.analysis.played import PlayedMatch
+from arena.analysis.regression_test import Trial
+from arena.analysis.summary import summarise_store
+from arena.errors import InputError
+from arena.store.aliases import AliasedReader
+from arena.store.reader import StoreReader, open_results, read_store
+from arena.store.schema import StoredMatch
+from arena.views.html.addresses import ALL, FAULTS, INDEX, Listing, bot_key
+from arena.views.html.listings import MatchIndex
+from arena.views.html.replay import replay_page
+from arena.views.html.report import Setting, arrange, report_page, verdict_page
+from arena.views.html.sections import Ranking
+
+PAGE_SIZE = 100
+_FOLDERS = re.compile(r"[^=]*/(?=[^/,])")
+
+
+class Site:
+    def __init__(self, folder: Path, *, private: bool) -> None:
+        self._folder, self._private = folder, private
+        with open_results(folder) as (store, plan):
+            typed = (bot.name for event in plan.events if event.test for bot in event.bots)
+            self._aliases = {} if private else public_names(typed)
+            if self._aliases:
+                store = AliasedReader(store, self._aliases)
+                plan = store.rename(plan)
+            store.check_results()
+            self.summary = summarise_store(store, plan)
+            self.trials = [Trial(number, event) for number, event in enumerate(plan.events) if event.test]
+            for trial in self.trials:
+                trial.advance(store)
+        self.sections = arrange(self.summary, private=private)
+        self.bots = {bot_key(name): name for section in self.sections for name in section.rows}
+        """Names by key."""
+        self._indexes: dict[int, MatchIndex] = {}
+
+    def index(self, setting: Setting) -> str:
+        setting = self._at("", setting)
+        if self.trials:
+            return verdict_page(self.summary.name, self.trials, setting)
+        return report_page(self.summary, setting)
+
+    def bot_page(self, bot: str, setting: Setting) -> str:
+        overall = Ranking([] if self.trials else self.summary.overall)
+        return self._at("../", setting).render(
+            "bot.html",
+            name=self.summary.name,
+            bot=bot,
+            sections=[section for section in self.sections if bot in section.rows],
+            overall=overall,
+        )
+
+    def has(self, listing: Listing) -> bool:
+        keys = [listing.bot] + [listing.which] * (listing.which not in (ALL, FAULTS))
+        return listing.event < len(self.sections) and all(
+            self.bots.get(key) in self.sections[listing.event].rows for key in keys
+        )
+
+    def select(self, listing: Listing, page: int) -> tuple[list[StoredMatch], int]:
+        """One page of matches, and the number on all pages."""
+        matches, first = self.summary.events[listing.event].matches, (page - 1) * PAGE_SIZE
+        if listing.event not in self._indexes:
+            self._indexes[listing.event] = MatchIndex(matches)
+        positions = self._indexes[listing.event].positions(listing)
+        return list(matches.pick(positions[first : first + PAGE_SIZE])), len(positions)
+
+    def list_page(
+        self, listing: Listing, page: int, matches: Sequence[StoredMatch], total: int, setting: Setting
+    ) -> str:
+        faults = {}
+        if faulty := [match.id for match in matches if any(seat.status != "ok" for seat in match.seats)]:
+            with self._store() as store:
+                faults = {match_id: store.faults(match_id) for match_id in faulty}
+        section = self.sections[listing.event]
+        bot, *opponent = (name for name in section.rows if bot_key(name) in (listing.bot, listing.which))
+        return self._at("../", setting).render(
+            "matches.html",
+            name=self.summary.name,
+            section=section,
+            listing=listing,
+            bot=bot,
+            opponent=opponent[0] if opponent else None,
+            matches=matches,
+            faults=faults,
+            total=total,
+            page=page,
+            pages=page_count(total),
+        )
+
+    def replay(self, match_id: str) -> str:
+        with self._store() as store:
+            match = PlayedMatch.from_store(store, match_id)
+        return replay_page(match, private=self._private, back=f"../{INDEX}")
+
+    def _at(self, root: str, setting: Setting) -> Setting:
+        return replace(setting, links=replace(setting.links, root=root), private=self._private)
+
+    @contextmanager
+    def _store(self) -> Iterator[StoreReader]:
+        with read_store(self._folder) as store:
+            if store is None:
+                raise InputError("has lost its results. Run the tournament again.", file=self._folder)
+            yield AliasedReader(store, self._aliases)
+
+
+def public_names(names: Iterable[str]) -> dict[str, str]:
+    """Without their folders. A regression test calls its bots as they were typed, so perhaps by whole paths."""
+    aliases: dict[str, str] = {}
+    for number, name in enumerate(dict.fromkeys(names), 1):
+        target, colon, params = name.partition(":")
+        short = (PurePath(target.replace("/@", "@")).name or target) + colon + _FOLDERS.sub("", params)
+        aliases[name] = f"{short} ({number})" if short in aliases.values() else short
+    return aliases
+
+
+def page_count(matches: int) -> int:
+    return max(math.ceil(matches / PAGE_SIZE), 1)

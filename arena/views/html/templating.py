@@ -1,0 +1,35 @@
+"""Renders the templates. All values are escaped, so users' and bots' text stays text."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+from arena.analysis.imports import preload
+from arena.entrants.sources import OUTPUT_MARK
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+_HERE = Path(__file__).parent
+
+
+@cache
+def asset(name: str | Path) -> Markup:
+    """A script or style sheet of ours or of a game, to be put into a page as it is."""
+    return Markup((_HERE / "assets" / name).read_text(encoding="utf-8"))
+
+
+@cache
+def _environment() -> "Environment":
+    preload("arena.views.html.compiling")
+    from arena.views.html.compiling import make_environment
+
+    environment = make_environment(_HERE / "templates")
+    environment.globals.update(asset=asset, output_mark=OUTPUT_MARK)
+    return environment
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)

@@ -1,0 +1,51 @@
+"""The bots' stderr as it comes, each line under its bot's name."""
+
+import codecs
+import re
+import sys
+from collections import Counter, deque
+from collections.abc import Sequence
+
+from arena.match.spec import Seat
+from arena.views.escaping import printable
+
+_HELD_LINES = 4
+_HELD_WIDTH = 300
+
+
+class LogRelay:
+    def __init__(self, seats: Sequence[Seat], *, held: bool) -> None:
+        self.held = held
+        """If so, the terminal is in use as a screen, and lines go to `last_lines` instead."""
+        self.last_lines = deque[str](maxlen=_HELD_LINES)
+        self._seats = seats
+        counts = Counter(seat.bot for seat in seats)
+        self._labels = [
+            printable(f"[{seat.bot}] " if counts[seat.bot] == 1 else f"[{seat.bot} {index}] ")
+            for index, seat in enumerate(seats)
+        ]
+        self._decoders = [codecs.getincrementaldecoder("utf-8")("replace") for _ in seats]
+        self._in_mid_line: int | None = None
+
+    def add(self, seat: int, data: bytes) -> None:
+        text = self._decoders[seat].decode(data)
+        if program := self._seats[seat].program:
+            text = program.as_authored(text)
+        for piece in re.findall(r".*\n|.+", printable(text)):
+            if self._in_mid_line != seat:
+                self.end_line()
+                self._write(self._labels[seat], new_line=True)
+            self._write(piece)
+            self._in_mid_line = None if piece.endswith("\n") else seat
+        sys.stderr.flush()
+
+    def end_line(self) -> None:
+        if self._in_mid_line is not None:
+            self._write("\n")
+            self._in_mid_line = None
+
+    def _write(self, text: str, *, new_line: bool = False) -> None:
+        if self.held:
+            self.last_lines.append((("" if new_line else self.last_lines.pop()) + text)[:_HELD_WIDTH])
+        else:
+            sys.stderr.write(text)

@@ -1,0 +1,81 @@
+"""The ways in which `arena play` and `arena replay` show one match."""
+
+import sys
+from collections import deque
+
+from arena.analysis.played import PlayedMatch
+from arena.api.play import Table, match_record
+from arena.errors import InputError
+from arena.match.inputs import resend_inputs
+from arena.match.live import LiveSpec
+from arena.views.escaping import printable
+from arena.views.progress import say
+from arena.views.screen.live import LiveReel
+from arena.views.screen.playing import Sitting
+from arena.views.screen.reel import StoredReel
+from arena.views.screen.screen import Screen, has_screen
+from arena.views.screen.watching import Viewer, print_scenes
+from arena.views.text.match import show_match
+
+
+def play_attended(table: Table, *, watch: bool, clock: bool) -> tuple[PlayedMatch, bool]:
+    """Play the match. Also says whether its logs have been passed on already."""
+    spec, workers, people = table
+    if clock and not (watch or people):
+        (outcome,) = workers.run([spec])
+        return PlayedMatch.from_record(match_record(spec.game, outcome)), False
+    shown = watch or bool(people)
+    on_screen = shown and has_screen()
+    reel = LiveReel(LiveSpec(spec.id, spec, people, clock), workers, on_screen=on_screen, shown=shown)
+    if on_screen:
+        with Screen() as screen:
+            if people:
+                Sitting(reel, screen).play()
+            else:
+                Viewer(reel, screen).watch()
+    elif watch:
+        print_scenes(reel)
+    if on_screen and not (clock or reel.record):
+        say("Stopping once the bots have answered. Ctrl-C ends them now.")
+    return PlayedMatch.from_record(reel.finish(stop=on_screen)), not (clock or reel.relay.held)
+
+
+def watch_again(match: PlayedMatch) -> None:
+    if has_screen():
+        with Screen() as screen:
+            Viewer(StoredReel(match), screen).watch()
+    else:
+        print_scenes(StoredReel(match))
+
+
+def show_ending(match: PlayedMatch, *, logs: bool = True) -> None:
+    replay = match.replay
+    for index, log in enumerate(replay.ending.logs):
+        if logs and log.strip():
+            say(f"--- log of {match.seats[index].bot} (seat {index}) ---\n{log.rstrip()}\n")
+    (final,) = deque(replay.positions(), maxlen=1)
+    print(printable(final.draw()).rstrip("\n") + "\n")
+    turns = f"{match.turns} turn{'s' * (match.turns != 1)}"
+    show_match(match, f"{replay.start.game}, seed {replay.start.seed}: {match.reason} after {turns}")
+
+
+def print_inputs(match: PlayedMatch, seat_or_bot: str) -> None:
+    seat = _find_seat(match, seat_or_bot)
+    sizes: list[int] = []
+    resend_inputs(match.replay, match.faults, seat, lambda line: sizes.append(sys.stdout.buffer.write(line)))
+    if not sizes:
+        say(f"{match.seats[seat].bot} (seat {seat}) was sent nothing: it was not started for this match.")
+
+
+def _find_seat(match: PlayedMatch, text: str) -> int:
+    names = [seat.bot for seat in match.seats]
+    numbers = [str(seat) for seat in range(len(names))]
+    if text in numbers:
+        return int(text)
+    seats = [number for number, name in zip(numbers, names, strict=True) if name == text]
+    if len(seats) > 1:
+        raise InputError(f"{text} has seats {' and '.join(seats)} in this match. Give one of the numbers.")
+    if not seats:
+        seating = ", ".join(f"{seat} ({name})" for seat, name in enumerate(names))
+        raise InputError(f"this match has no seat or bot {text!r}. Its seats are {seating}.")
+    return int(seats[0])

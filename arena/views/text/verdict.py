@@ -1,0 +1,90 @@
+"""A regression test's result in words, for the terminal and for CI servers."""
+
+from collections.abc import Iterator
+from textwrap import indent
+
+from arena.analysis.verdict import Baseline, Regression, Side
+from arena.match.spec import Fault
+from arena.views.escaping import printable
+from arena.views.text.faults import describe_fault
+from arena.views.text.grid import number_text, show_table
+
+_SHOWN_LOSSES = 10
+
+
+def show_verdict(result: Regression) -> None:
+    for baseline in result.baselines:
+        heading = (
+            f"{baseline.verdict}: {result.bot} against {baseline.against} ({result.game}, {result.mode})"
+        )
+        if not baseline.pairs:
+            print(printable(f"{heading}\n{baseline.message}\n"))
+            continue
+        rows = [
+            [
+                role,
+                side.bot,
+                side.version,
+                faults_text(side),
+                *(number_text(ms, ".2f") for ms in _times(side)),
+            ]
+            for role, side in (("new", baseline.new), ("old", baseline.old))
+        ]
+        title = "\n".join([heading, *summary_lines(baseline), ""])
+        show_table(title, ["", "Bot", "Version", "Faults", "Mean ms", "Max ms"], rows, left=range(4))
+        for paragraph in findings(baseline):
+            print(printable(paragraph), end="\n\n")
+    if len(result.baselines) > 1:
+        agreeing = sum(baseline.verdict == result.verdict for baseline in result.baselines)
+        print(f"Verdict: {result.verdict}, against {agreeing} of {len(result.baselines)} old versions.")
+    else:
+        print(f"Verdict: {result.verdict}")
+
+
+def summary_lines(baseline: Baseline) -> list[str]:
+    if not baseline.pairs:
+        return [baseline.message]
+    return [
+        baseline.message,
+        f"Elo difference: {elo_text(baseline.elo, baseline.elo_low, baseline.elo_high)}"
+        + ("" if baseline.verdict == "INCONCLUSIVE" else "; indicative, as a stop leans towards its verdict"),
+        f"Pairs: {baseline.pairs:,}, W-D-L {baseline.wins}-{baseline.draws}-{baseline.losses}, seed {baseline.seed}",
+        f"LLR: {baseline.llr:.2f}, between {baseline.llr_lower:.2f} (for {baseline.elo0:.0f} Elo) "
+        f"and {baseline.llr_upper:.2f} (for {baseline.elo1:.0f} Elo)",
+    ]
+
+
+def elo_text(elo: float | None, low: float | None, high: float | None) -> str:
+    if elo is not None and low is not None and high is not None:
+        return f"{elo:+z.0f} (95% interval {low:+z.0f} to {high:+z.0f})"
+    if low is not None:
+        return f"at least {low:+z.0f}"
+    return "unknown" if high is None else f"at most {high:+z.0f}"
+
+
+def faults_text(side: Side) -> str:
+    return ", ".join(f"{count:,} {status}" for status, count in side.faults.items()) or "none"
+
+
+def findings(baseline: Baseline) -> Iterator[str]:
+    """Where to look: the faults that are new and, after a FAIL, the seeds that were lost."""
+    for each in baseline.new_faults:
+        fault = Fault(0, each.status, each.turn, each.message, stderr=each.stderr)
+        heading = f"A fault that only the new version has, in {each.count:,} of its matches:"
+        yield "\n".join([heading, indent(describe_fault(fault), "  "), f"  {each.command}"])
+    if baseline.verdict == "FAIL" and (lost := baseline.lost):
+        lines = [f"  {loss.command}  # {loss.turns:,} turns" for loss in lost[:_SHOWN_LOSSES]]
+        if len(lost) > _SHOWN_LOSSES:
+            lines.append(f"  and {len(lost) - _SHOWN_LOSSES:,} more, which --json lists")
+        how = (
+            "with the lower score"
+            if baseline.wins + baseline.draws + baseline.losses == baseline.pairs
+            else ""
+        )
+        yield "\n".join(
+            [f"Seeds that the new version lost {how or 'from both seats'}, shortest first:", *lines]
+        )
+
+
+def _times(side: Side) -> tuple[float | None, float | None]:
+    return side.mean_ms, side.max_ms

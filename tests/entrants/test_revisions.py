@@ -1,0 +1,345 @@
+"""Old versions come whole from git, and leave the repository as it was."""
+
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from harness import arena, write, write_bot
+from repos import commit, git, init
+
+from arena.config.tournament import read_tournament
+from arena.entrants.bot_text import split_bot
+from arena.entrants.cache import cache_folder
+from arena.entrants.finding import find_entrants, parse_bot, with_revision
+from arena.entrants.git.repository import Repository
+from arena.entrants.sources import OUTPUT_MARK
+from arena.entrants.versions import code_hash
+from arena.errors import InputError
+
+
+@pytest.fixture
+def repo(here, monkeypatch):
+    """Two tagged versions, which differ in a helper, and an uncommitted edit."""
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(here.parent))
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    folder = init(here / "repo")
+    monkeypatch.chdir(folder)
+    write(folder / "mine.py", "import helper")
+    for tag in ("1.9", "1.10"):
+        write(folder / "helper.py", f"# {tag}")
+        commit(folder, f"fix {tag}", tag)
+    write(folder / "helper.py", "# edited")
+    return folder
+
+
+def bot(text, warn=pytest.fail):
+    (entrant,) = find_entrants(parse_bot(text, "tron", Path.cwd(), warn), "tron", Path.cwd(), warn)
+    return entrant
+
+
+def entrants(*bots, warn=pytest.fail):
+    return read_tournament({"game": "tron", "bots": bots}, warn).events[0].entrants
+
+
+def read(entrant, name="helper.py"):
+    assert name in entrant.recipe.files
+    return (entrant.recipe.root / name).read_text()
+
+
+def code(entrant):
+    return code_hash(entrant.recipe, entrant.recipe.root)
+
+
+def snapshot(folder):
+    """Git renews the time of a shared index whenever it reads one."""
+    paths = [folder, *folder.rglob("*")]
+    return {path: path.name.startswith("sharedindex") or path.lstat().st_mtime_ns for path in paths}
+
+
+def test_every_way_to_write_a_revision(repo):
+    first = git(repo, "rev-parse", "1.9")
+    git(repo, "update-ref", "refs/remotes/origin/main", first)
+    git(repo, "tag", "--annotate", "--message=release", "bot@1", first)
+    for name in ("1.9", "HEAD~1", "HEAD^", "@~", "HEAD@{1}", "origin/main", first[:8], "bot@1", ":/fix 1.9"):
+        old = bot(f"mine.py@{name}:risk=3,to=a@b")
+        assert (old.name, old.params) == (f"mine@{name}:risk=3,to=a@b", {"risk": 3, "to": "a@b"})
+        assert (old.revision.name, old.revision.commit, read(old)) == (name, first, "# 1.9")
+    assert old.revision.time == int(git(repo, "log", "-1", "--format=%ct", first))
+    assert read(bot("mine.py@@")) == read(bot("mine.py@1.10")) == "# 1.10"
+
+
+def test_paths_that_hold_an_at_sign(repo):
+    for name in ("ada@uni/a@b.py", "ada/bot.py", "gone@2.py"):
+        write(repo / name, "")
+    commit(repo, "more", "v3")
+    (repo / "gone@2.py").unlink()
+    assert split_bot("ada@uni/a@b.py", repo) == ("ada@uni/a@b.py", None, "")
+    assert split_bot("ada@uni/a@b.py@HEAD@{0}:k=1", repo) == ("ada@uni/a@b.py", "HEAD@{0}", ":k=1")
+    assert split_bot("ada@uni/*@v3", repo) == ("ada@uni/*", "v3", "")
+    assert bot("gone@2.py@v3").recipe.files == ("gone@2.py",)
+
+
+def test_with_revision(repo):
+    assert with_revision("mine.py:k=1", "HEAD", "tron", repo) == "mine.py@HEAD:k=1"
+    assert with_revision("mine.py@HEAD@{1}:k=1", "1.9", "tron", repo) == "mine.py@1.9:k=1"
+    with pytest.raises(InputError, match="built-in"):
+        with_revision("champion:nodes=5", "HEAD", "tron", repo)
+
+
+def test_the_repository_is_untouched_even_in_a_hook(repo, here, monkeypatch):
+    git(repo, "config", "core.splitIndex", "true")
+    git(repo, "add", "helper.py")
+    write(repo / ".git/hooks/post-index-change", "#!/bin/sh\ntouch hooked").chmod(0o755)
+    write(repo / "sub/x", "")
+    monkeypatch.chdir(repo / "sub")
+    monkeypatch.setenv("GIT_DIR", ".git")
+    monkeypatch.setenv("GIT_INDEX_FILE", str(repo / ".git/index"))
+    before = snapshot(here)
+    assert read(bot("../mine.py@1.9")) == "# 1.9"
+    assert snapshot(here) == before
+
+
+def test_from_outside_through_links_and_in_a_sparse_worktree(repo, here, monkeypatch):
+    monkeypatch.chdir(here)
+    (here / "link").symlink_to(repo)
+    (here / "link.py").symlink_to(repo / "mine.py")
+    git(repo, "worktree", "add", "--detach", here / "other", "1.9")
+    git(here / "other", "sparse-checkout", "set", "--no-cone", "/nothing")
+    for text in ("repo/mine.py@1.9", "link/mine.py@1.9", "link.py@1.9", "other/mine.py@HEAD"):
+        assert read(bot(text)) == "# 1.9"
+
+
+def test_an_unchanged_bot_is_the_same_version_at_head(repo, here):
+    write(here / "outside.json", "1")
+    write(repo / ".gitattributes", "* text=auto\nhelper.py export-ignore\n*.txt eol=crlf\n")
+    write(repo / ".gitignore", "*.out\n")
+    write(repo / "mine.py", 'import helper, alias; open("book.txt"); open("../outside.json")')
+    (repo / "helper.py").write_bytes(b"#\r\n#\r\n")
+    write(repo / "book.txt", "a\nb\n")
+    (repo / "alias.py").symlink_to(repo / "helper.py")
+    write(repo / "c/bot.yaml", "{build: ./make.sh, command: ./bot.out}")
+    write(repo / "c/make.sh", "").chmod(0o755)
+    write(repo / "c/bot.out", "stale")
+    commit(repo, "more")
+    write(repo / "c/verdict.json", f'{{"generator": "{OUTPUT_MARK}"}}')
+    for path in ("mine.py", "c", "c/bot.yaml"):
+        assert code(bot(f"{path}@HEAD")) == code(bot(path))
+    assert os.access(bot("c@HEAD").recipe.root / "make.sh", os.X_OK)
+    single = {"path": "c/make.sh", "build": "./make.sh", "command": "./bot.out"}
+    now, old = entrants(single, single | {"rev": "HEAD"})
+    assert code(now) == code(old)
+    assert old.recipe.files == ("make.sh",)
+    write(repo / "helper.py", "# edited")
+    assert code(bot("mine.py@HEAD")) != code(bot("mine.py"))
+    assert read(bot("mine.py@HEAD"), "repo/alias.py") == "#\n#\n"
+
+
+def test_ignored_data_is_lent_and_uncommitted_data_is_reported(repo):
+    write(repo / ".gitignore", "*.bin\n")
+    write(repo / "helper.py", 'open("data/weights.bin"); open("book.json")')
+    write(repo / "data/weights.bin", "1")
+    write(repo / "bot.yaml", "command: python mine.py")
+    commit(repo, "more")
+    warnings = []
+    for path in ("mine.py", "."):
+        assert code(bot(f"{path}@HEAD", warnings.append)) == code(bot(path))
+        assert "takes data/weights.bin from the working tree" in warnings.pop()
+    write(repo / "book.json", "")
+    write(repo / ".gitignore", "")
+    assert bot("mine.py@HEAD", warnings.append).recipe.files == ("helper.py", "mine.py")
+    assert "names book.json, data/weights.bin, which that revision lacks" in warnings.pop()
+
+
+def test_an_ignored_program_is_never_lent(repo):
+    write(repo / ".gitignore", "*.out\n")
+    write(repo / "c/bot.yaml", "command: ./bot.out")
+    write(repo / "c/bot.out", "")
+    commit(repo, "more")
+    with pytest.raises(InputError, match=f"git ignores the program {repo}/c/bot.out.*`build`"):
+        bot("c@HEAD")
+
+
+def test_only_the_bots_files_are_checked_out_and_through_their_filters(repo, here):
+    git(repo, "config", "filter.big.smudge", f"echo %f >> {here}/fetched; tr a-z A-Z")
+    write(repo / ".gitattributes", "*.bin filter=big")
+    write(repo / "helper.py", 'open("used.bin"); open("pointer.dat")')
+    write(repo / "pointer.dat", "version https://git-lfs.github.com/spec/v1\n")
+    for name in ("used.bin", "unused.bin"):
+        write(repo / name, "content")
+    commit(repo, "more")
+    warnings = []
+    for _ in range(2):
+        assert read(bot("mine.py@HEAD", warnings.append), "used.bin") == "CONTENT"
+        assert "Git LFS's pointer for pointer.dat" in warnings.pop()
+    assert (here / "fetched").read_text() == "used.bin\n"
+
+
+def test_the_cache_survives_interruption_and_is_pruned(repo, monkeypatch):
+    export = Repository.export
+
+    def interrupted(*arguments):
+        (export(*arguments) / "mine.py").write_text("half")
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Repository, "export", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            bot("mine.py@1.9")
+    assert read(bot("mine.py@1.9")) == "# 1.9"
+    (lock,) = cache_folder("revisions").glob("*/lock")
+    os.utime(lock, (0, 0))
+    before = snapshot(repo)
+    assert not list(cache_folder("revisions").iterdir())
+    assert snapshot(repo) == before
+
+
+def test_runs_at_the_same_time_share_a_cache_even_inside_the_repository(repo, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(repo / ".cache"))
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(lambda _: read(bot("mine.py@1.9")), range(4))) == {"# 1.9"}
+
+
+def test_a_submodule_is_at_the_commit_that_was_recorded(repo):
+    write(init(repo / "lib") / "search.py", "# old")
+    commit(repo / "lib", "old")
+    write(repo / "mine.py", "import lib.search")
+    commit(repo, "more", "v3")
+    write(repo / "lib/search.py", "# new")
+    commit(repo / "lib", "new")
+    assert read(bot("mine.py@v3"), "lib/search.py") == "# old"
+    shutil.rmtree(repo / "lib")
+    warnings = []
+    bot("mine.py@v3", warnings.append)
+    assert "lacks the submodule lib" in warnings[0]
+
+
+def test_bot_yaml_is_the_revisions_or_else_todays_and_python_is_todays(repo):
+    (repo / ".venv/bin").mkdir(parents=True)
+    write(repo / ".venv/pyvenv.cfg", "")
+    (repo / ".venv/bin/python").symlink_to(sys.executable)
+    write(repo / ".gitignore", ".venv")
+    write(repo / "bot.yaml", "{command: python mine.py, python: .venv/bin/python, params: {n: 1}}")
+    commit(repo, "more", "v3")
+    write(repo / "bot.yaml", (repo / "bot.yaml").read_text().replace("n: 1", "n: 2"))
+    for name, number in (("v3", 1), ("1.9", 2)):
+        old = bot(f".@{name}")
+        assert (old.params, old.recipe.python) == ({"n": number}, str(repo / ".venv/bin/python"))
+
+
+def test_a_full_path_or_an_editable_install_into_the_repository_is_reported(repo, here):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", here / "env"], check=True)
+    write(next(here.glob("env/lib/*/site-packages")) / "mine.pth", str(repo / "src"))
+    write(repo / "mine.py", f"import sys; sys.path.append('{repo}/lib'); import far, installed")
+    write(repo / "lib/far.py", "")
+    write(repo / "src/installed.py", "")
+    write(repo / "installed/README", "a folder of that name is not the module")
+    commit(repo, "more")
+    warnings = []
+    entrants({"path": "mine.py", "rev": "HEAD", "python": "../env/bin/python"}, warn=warnings.append)
+    assert "reaches lib/far.py by a full path" in warnings[0]
+    assert "imports src/installed.py from the working tree" in warnings[1]
+
+
+def test_an_old_version_is_built_and_plays_with_its_own_pythonpath(repo, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(repo / "lib"))
+    write_bot(repo / "bot/source.txt", turn="import far; far.think()")
+    write(repo / "bot/bot.yaml", "{build: cp source.txt made.py, command: python made.py}")
+    write(repo / "bot/uses.py", "import far")
+    write(repo / "lib/far.py", "def think(): raise ValueError('the old fault')")
+    commit(repo, "more", "v3")
+    assert code(bot("bot@v3")) == code(bot("bot"))
+    write(repo / "lib/far.py", "def think(): pass")
+    done = arena("play", "tron", "bot", "bot@v3")
+    said = done.stdout + done.stderr
+    assert "bot@v3 (seat 1): crash in turn 1: exited with code 1: ValueError: the old fault" in said
+    assert "(seat 0): crash" not in said
+    assert 'File "v3:lib/far.py"' in said
+    assert os.environ["XDG_CACHE_HOME"] not in said
+
+
+def test_revs_enter_a_history_with_one_lineage(repo):
+    git(repo, "tag", "1.10-rc1", "1.9")
+    write(repo / "other/mine.py", "")
+    commit(repo, "more", "2.0")
+    warnings = []
+    found = entrants(
+        {"path": "mine.py", "revs": ["1.*", "1.9", "HEAD"]},
+        {"path": "./mine.py", "name": "first", "rev": "1.9"},
+        {"path": "mine.py", "name": "today"},
+        "mine.py@2*:k=1",
+        {"path": "other/mine.py", "revs": "*"},
+        "random",
+        warn=warnings.append,
+    )
+    assert [(each.name, each.lineage) for each in found] == [
+        *((f"mine@{name}", "today") for name in ("1.9", "1.10-rc1", "1.10", "HEAD")),
+        ("first", "today"),
+        ("today", "today"),
+        ("mine@2.0:k=1", "mine:k=1"),
+        ("mine@2.0", "mine"),
+        ("random", "random"),
+    ]
+    assert "not entered: mine@1.9, mine@1.10-rc1, mine@1.10." in warnings[0]
+    namesakes = entrants("mine.py@1.9", {"path": "other/mine.py", "name": "mine", "rev": "2.0"})
+    assert [each.lineage for each in namesakes] == ["mine@1.9", "mine"]
+    assert bot("mine.py:a=1,b=x").lineage == bot("mine.py@1.9:b=x,a=1").lineage != bot("mine.py").lineage
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_a_pattern_of_paths_at_a_revision(repo, shared):
+    for name in ("ada", "bob"):
+        write(repo / "students" / name / "bot.py", f"# {name}")
+    for folder in [repo] if shared else map(init, (repo / "students").iterdir()):
+        commit(folder, "hand in", "due")
+    write(repo / "students/ada/bot.py", "# late")
+    (repo / "students/bob/bot.py").unlink()
+    write(repo / "students/cy/bot.py", "")
+    for pattern in ("students/*", "students/*/bot.py"):
+        found = {each.name: each for each in entrants({"path": pattern, "rev": "due"})}
+        assert found.keys() == {"ada@due", "bob@due", "cy@due"}
+        assert [read(found[name], "bot.py") for name in ("ada@due", "bob@due")] == ["# ada", "# bob"]
+        assert ("never committed" if shared else "no revision 'due'") in found["cy@due"].absence
+    with pytest.raises(InputError, match="Did you mean 'due'"):
+        entrants("students/*@duee")
+
+
+def test_each_mistake_gets_its_mend(repo, here, monkeypatch):
+    git(here, "clone", "--depth=1", repo.as_uri(), "shallow")
+    write(init(here / "empty") / "mine.py", "")
+    write(here / "loose.py", "")
+    write(repo / "late.py", "# late")
+    git(repo, "mv", "mine.py", "ours.py")
+    added = commit(repo, "rename")
+    write(repo / "new.py", "")
+    for entry, message in [
+        ("ours.py@mian", "no revision 'mian'. Did you mean 'main'"),
+        ("ours.py@HEAD~9", "the history of HEAD has 3 commit"),
+        ("ours.py@--output=x", "no revision '--output=x'"),
+        ("ours.py@--delete*", "no tag of .* matches"),
+        ("ours.py@^HEAD", "no revision"),
+        ("ours.py@HEAD:ours.py", "no revision"),
+        ("ours.py@", "no revision after its @"),
+        ("ours.py@1.9", "it was renamed. Write mine.py@1.9"),
+        ("late.py@1.9", f"first committed in {added[:7]}"),
+        ("late.py@1.*", "late.py is not in"),
+        ("new.py@HEAD", "never committed"),
+        ("typo.py@HEAD", "Check the path"),
+        ("champion@1.9", "built-in bot, which has no git revisions"),
+        ("../shallow/mine.py@HEAD~1", "--unshallow.*fetch-depth: 0"),
+        ("../empty/mine.py@HEAD", "no commit yet"),
+        ("../loose.py@HEAD", "not in a git repository.*git init"),
+        ({"builtin": "champion", "rev": "1.9"}, "no git revisions"),
+        ({"path": "ours.py", "rev": "1.9", "revs": ["HEAD"]}, "either `rev` or `revs`"),
+        ({"path": "ours.py", "revs": []}, "a revision is empty"),
+        ({"path": "ours.py@1.9"}, "use `rev`"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            entrants(entry)
+    monkeypatch.setenv("PATH", str(here))
+    with pytest.raises(InputError, match=r"git, which cannot be run.*Install it"):
+        bot("ours.py@HEAD")

@@ -1,0 +1,171 @@
+"""A version changes with all that decides a bot's play, and with little else."""
+
+import subprocess
+
+import pytest
+from harness import write
+
+from arena.config.settings import BotFile
+from arena.entrants.recipe import make_recipe
+from arena.entrants.references import helper_files
+from arena.entrants.versions import code_hash, version
+
+
+def files_of(here, path, **keys):
+    return set(make_recipe(here / path, BotFile(**keys), here)[0].files)
+
+
+def hash_of(here, path, **keys):
+    recipe, params = make_recipe(path and here / path, BotFile(**keys), here)
+    return version(code_hash(recipe, recipe.root), params)
+
+
+def touch(here, *names):
+    for name in names:
+        write(here / name, "")
+
+
+def test_a_python_file_brings_what_it_names_transitively(here):
+    write(
+        here / "mine.py",
+        '''
+        """Unlike other.py, this one thinks."""
+        import json, helper
+        from pack.inner import thing
+        import importlib; importlib.import_module("late")
+        book = open(f"book_{3}.txt"); print(f"{1}s", ".", "..", "")
+        ''',
+    )
+    write(here / "helper.py", 'from pathlib import Path\nPath(__file__).parent / "data" / "weights.json"')
+    write(here / "pack/inner.py", "from . import sibling")
+    wanted = {"mine.py", "helper.py", "pack/__init__.py", "pack/inner.py", "pack/sibling.py", "late.py"}
+    wanted |= {"book_3.txt", "data/weights.json"}
+    touch(
+        here,
+        *wanted - {"mine.py", "helper.py", "pack/inner.py"},
+        "other.py",
+        "pack/unused.py",
+        "maps/a",
+        "extra.bin",
+    )
+    assert files_of(here, "mine.py") == wanted
+    assert files_of(here, "mine.py", files=["*.bin"]) == wanted | {"extra.bin"}
+
+
+def test_other_languages_and_folders_above_are_followed(here):
+    write(here / "js/bot.js", "const a = require('./lib'); const w = require(\"../weights\");")
+    write(here / "run.sh", "#!/bin/sh\nexec python3 old.py\n")
+    write(here / "old.py", "import helper\nprint 'Python 2'")
+    touch(here, "js/lib.js", "js/unused.js", "weights.json", "helper.py")
+    assert files_of(here, "js/bot.js") == {"js/bot.js", "js/lib.js", "weights.json"}
+    assert files_of(here, "run.sh") == {"run.sh", "old.py", "helper.py"}
+
+
+def test_a_folder_is_all_its_files_but_clutter(here):
+    kept = {"bot.py", ".env", "data/w.bin", "settings.yaml"}
+    clutter = [
+        ".git/HEAD",
+        "__pycache__/bot.pyc",
+        "env/pyvenv.cfg",
+        "env/lib/x.py",
+        ".mypy_cache/x",
+        "out/arena.sqlite",
+    ]
+    touch(here / "mine", *kept, *clutter, "out/matches.csv")
+    write(here / "mine/cup.yaml", "game: tron\nbots: [.]")
+    (here / "mine/data/loop").symlink_to("..")
+    assert files_of(here, "mine") == kept
+
+
+def test_with_a_build_what_git_ignores_is_left_out(here):
+    touch(here, "mine/bot.py", "mine/bot.o", "ignored/team/bot.py")
+    write(here / ".gitignore", "*.o\nignored/")
+    subprocess.run(["git", "init", "-q"], check=True)
+    assert files_of(here, "mine") == {"bot.py", "bot.o"}
+    assert files_of(here, "mine", build="make") == {"bot.py"}
+    assert files_of(here, "ignored/team", build="make") == {"bot.py"}
+
+
+def test_imported_helpers_of_arena_count_and_the_machine_does_not(here):
+    def helpers(text):
+        return set(helper_files([write(here / "mine.py", text)]))
+
+    assert helpers("import json") == set()
+    assert helpers("from arena import sdk") == {"arena/sdk/__init__.py"}
+    assert {"arena/games/dice.py", "arena/bots/tron/roomy.py"} <= helpers("import arena.bots.tron.regions")
+    assert "arena/games/tron/__init__.py" in helpers("import arena\narena.make_game('tron')")
+
+
+@pytest.mark.parametrize("keys", [{"params": {"a": 1}}, {"command": "python mine.py -x"}, {"build": "make"}])
+def test_keys_that_decide_play_change_the_version(here, keys):
+    touch(here, "mine.py")
+    assert hash_of(here, "mine.py", **keys) != hash_of(here, "mine.py")
+
+
+def test_the_interpreters_version_counts(here):
+    touch(here, "mine.py")
+    hashes = set()
+    for number in (1, 2):
+        write(here / f"{number}/python", f"#!/bin/sh\necho Python {number}").chmod(0o755)
+        hashes.add(hash_of(here, "mine.py", python=f"{number}/python"))
+    assert len(hashes) == 2
+
+
+def test_the_place_of_a_bot_and_the_order_of_params_do_not(here):
+    touch(here, "a/mine.py", "b/mine.py")
+    assert hash_of(here, "a/mine.py", params={"x": 1, "y": 2}) == hash_of(
+        here, "b/mine.py", params={"y": 2, "x": 1}
+    )
+
+
+@pytest.mark.parametrize("script", ["mine.py", "{here}/mine.py"])
+def test_a_bare_command_notices_edits_to_what_it_runs(here, script):
+    write(here / "mine.py", "import helper")
+    touch(here, "helper.py")
+    command = ["python", script.format(here=here)]
+    before = hash_of(here, None, command=command)
+    write(here / "helper.py", "changed = True")
+    assert hash_of(here, None, command=command) != before
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "keys", "needed"),
+    [
+        ("a/bot.py", "", {"params": {"nets": ["w.txt"]}}, "a/w.txt"),
+        ("a/bot.py", "", {"command": "python bot.py --book=w.txt"}, "a/w.txt"),
+        ("a/bot.py", "Path(__file__).with_suffix('.json')", {}, "a/bot.json"),
+        ("a/bot.py", "sys.path.append(Path(__file__).parent.parent / 'lib'); import h", {}, "lib/h.py"),
+        ("a/bot.py", "sys.path.append(dirname(dirname(__file__))); import h", {}, "h.py"),
+        ("a", "sys.path.append('../lib'); import h", {}, "lib/h.py"),
+        ("a/bot.js", "require('dep')", {}, "a/node_modules/dep/index.js"),
+        ("a/bot.sh", "#!/bin/sh\nexec python3 -m pack.main", {}, "a/pack/main.py"),
+        ("a/bot", "\x7fELF\0\1r\0w.txt\0", {"command": "./bot"}, "a/w.txt"),
+    ],
+)
+def test_common_layouts_bring_their_files(here, path, source, keys, needed):
+    write(here / ("a/bot.py" if path == "a" else path), source)
+    touch(here, needed, "a/unrelated.txt" if path != "a" else "unrelated.txt")
+    recipe, _ = make_recipe(here / path, BotFile(**keys), here)
+    assert {recipe.root / name for name in recipe.files} == {
+        here / needed,
+        here / ("a/bot.py" if path == "a" else path),
+    }
+
+
+@pytest.mark.parametrize(
+    ("source", "edited", "counts"),
+    [
+        ("sys.path.append('{here}/far'); import h", "far/h.py", True),
+        ("import shelved", "shelf/shelved.py", True),
+        ("load('{here}/far/net.npz')", "far/net.npz", True),
+        ("open('{here}/far/moves.log', 'a')", "far/moves.log", False),
+    ],
+)
+def test_code_and_data_at_a_full_path_count_but_a_log_does_not(here, monkeypatch, source, edited, counts):
+    monkeypatch.setenv("PYTHONPATH", str(here / "shelf"))
+    write(here / "a/bot.py", source.format(here=here))
+    touch(here, edited)
+    before = hash_of(here, "a/bot.py")
+    write(here / edited, "changed = True")
+    assert (hash_of(here, "a/bot.py") != before) == counts
+    assert files_of(here, "a/bot.py") == {"bot.py"}

@@ -1,0 +1,103 @@
+"""What a run loads before its first match, and what it keeps for the next run."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from harness import write
+
+from arena.entrants import imports
+from arena.entrants.mentions import Mentions
+from arena.entrants.references import helper_files, references
+from arena.views.html.compiling import make_environment
+
+
+def output_of(script):
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_the_first_match_waits_for_no_large_library(here):
+    modules = "runner.tournament", "runner.regression", "report.terminal", "report.verdict_files"
+    script = f"import sys, {', '.join(f'arena.{name}' for name in modules)}\n"
+    assert (
+        output_of(script + "print({'numpy', 'scipy', 'pandas', 'jinja2'} & sys.modules.keys())") == "set()\n"
+    )
+
+
+def test_ctrl_c_does_not_break_off_a_preload(here):
+    write(
+        here / "large.py",
+        """
+        import __main__, os, signal
+        print("loading")
+        os.kill(os.getpid(), signal.SIGINT)
+        __main__.heard.wait()
+        """,
+    )
+    script = """if True:
+        import signal, threading
+        from arena.analysis.imports import preload
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        heard = threading.Event()
+        try:
+            preload("large")
+        except KeyboardInterrupt:
+            heard.set()
+            import large
+            print("loaded")
+        """
+    assert output_of(script) == "loading\nloaded\n"
+
+
+@pytest.mark.parametrize(
+    "harm", [lambda data: data, lambda data: data[: len(data) // 2], lambda data: data[:20]]
+)
+def test_kept_templates_follow_an_edit_and_survive_damage(here, harm):
+    def page():
+        return make_environment(here).get_template("page.html").render(word="<")
+
+    write(here / "page.html", "a {{ word }}")
+    assert page() == "a &lt;"
+    (entry,) = (here / os.environ["XDG_CACHE_HOME"]).glob("arena/templates/*")
+    entry.write_bytes(harm(entry.read_bytes()))
+    assert page() == "a &lt;"
+    write(here / "page.html", "b {{ word }}")
+    assert page() == "b &lt;"
+
+
+def test_kept_imports_follow_an_edit_and_survive_damage(here, monkeypatch):
+    def helpers(source):
+        imports._imports.cache_clear()  # as in a new run
+        return set(helper_files([write(here / "bot.py", source)]))
+
+    (kept := here / "kept").mkdir()
+    monkeypatch.setattr(imports, "_folder", lambda: kept)
+    monkeypatch.setattr(imports, "_NAME_DIGITS", 1)  # so that files share entries
+    sdk = helpers("from arena import sdk")
+    assert "arena/sdk/__init__.py" in sdk
+    for number in range(20):
+        assert helpers(f"import arena.limits  # {number}") == {"arena/limits.py"}
+        assert helpers(f"import arena.sdk  # {number}") == sdk
+    for entry in kept.iterdir():
+        entry.write_bytes(entry.read_bytes()[:-3])
+    assert helpers("from arena import sdk") == sdk
+    monkeypatch.setattr(imports, "_folder", lambda: here / "gone")
+    assert helpers("from arena import sdk") == sdk
+
+
+@pytest.mark.parametrize("settled_after", [-1, 99])
+def test_a_new_extension_module_is_noticed(here, monkeypatch, settled_after):
+    def found():
+        said = Mentions(modules=frozenset({(0, "fast.solve")}))
+        return [each.path.name for each in references(said, here / "bot.py", here, [])]
+
+    monkeypatch.setattr("arena.entrants.references._COARSEST_CLOCK", settled_after)
+    assert found() == []
+    before = here.stat().st_ctime_ns
+    (here / "fast.abi3.so").touch()
+    while settled_after < 0 and here.stat().st_ctime_ns == before:
+        here.touch()
+    assert found() == ["fast.abi3.so"]
