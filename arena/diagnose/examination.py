@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from arena.diagnose.margin import judge_time
-from arena.diagnose.probe import CheckRecord, CheckSpec, Divergence, ProbePool, ProbeRun, ask_again, sit
+from arena.diagnose.probe import EXACT_SHARE, CheckRecord, CheckSpec, Divergence, ProbeRun, ask_again, sit
 from arena.errors import ArenaError
+from arena.match.pool import BotPool
 from arena.match.spec import Fault
 from arena.views.text.checklist import (
     DETERMINISM,
@@ -42,7 +43,7 @@ _UNREPEATABLE = "It can play in tournaments, but its matches cannot be repeated.
 
 def examine(spec: CheckSpec, tell: Callable[[Step], None]) -> CheckRecord:
     """Tell each step as it is decided. Those that depend on a failed one are left out."""
-    pool = ProbePool()
+    pool = BotPool(max_idle=None, exact_share=EXACT_SHARE)
     try:
         _Examination(spec, pool, tell).run()
     finally:
@@ -52,7 +53,7 @@ def examine(spec: CheckSpec, tell: Callable[[Step], None]) -> CheckRecord:
 
 
 class _Examination:
-    def __init__(self, spec: CheckSpec, pool: ProbePool, tell: Callable[[Step], None]) -> None:
+    def __init__(self, spec: CheckSpec, pool: BotPool, tell: Callable[[Step], None]) -> None:
         self._spec, self._pool, self._tell = spec, pool, tell
         self._under_way = START
         self._sittings: list[ProbeRun] = []

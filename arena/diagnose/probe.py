@@ -18,12 +18,10 @@ from arena.match import protocol
 from arena.match.live import STOPPED
 from arena.match.player import Player, Position
 from arena.match.pool import BotPool
-from arena.match.process import GRACE, BotError, BotProcess
-from arena.match.protocol import Awaited, ReplyT
+from arena.match.process import BotError, BotProcess
 from arena.match.referee import play_match
 from arena.match.replay import Chunk
-from arena.match.spec import Fault, MatchSpec, Program, Seat
-from arena.system import proctree
+from arena.match.spec import Fault, MatchSpec, Seat
 
 EXACT_SHARE = 0.5
 """Times above this share of a limit leave out the wait for a core."""
@@ -31,7 +29,6 @@ EXACT_SHARE = 0.5
 # What follows the first match is a sample, so that a slow bot is checked in reasonable time too.
 _SAMPLE_SECONDS = 2.0
 _FEWEST_TURNS, _MOST_TURNS = 5, 200
-_REST_SECONDS, _REST_GAP = 2.0, 0.005
 
 
 class CheckSpec(Struct, frozen=True, tag=True):
@@ -101,49 +98,7 @@ class Divergence(NamedTuple):
         return self.first.exchanges[len(self.again.exchanges) - 1], self.again.exchanges[-1]
 
 
-class _WatchedProcess(BotProcess):
-    wall_share = EXACT_SHARE
-    used = 0.0
-    """What its last reply cost."""
-
-    def ask(
-        self, line: bytes, awaited: Awaited[ReplyT], allowance: float, bank: float
-    ) -> tuple[ReplyT, float]:
-        reply, self.used = super().ask(line, awaited, allowance, bank)
-        return reply, self.used
-
-    def come_to_rest(self) -> None:
-        """Wait, with its input still open, until it has dealt with what it was sent."""
-        deadline = time.monotonic() + (_REST_SECONDS if proctree.CAN_WATCH else GRACE)
-        resting_at = None
-        while self._child.poll() is None and time.monotonic() < deadline:
-            if self._exchange_now() or not proctree.CAN_WATCH:
-                continue
-            pids, asleep, _ = proctree.survey(self.pid)
-            cpu = proctree.cpu_times(pids) if asleep else None
-            if cpu and cpu == resting_at:
-                return
-            resting_at = cpu
-
-    def _exchange_now(self) -> bool:
-        self._exchange(events := self._poll.poll(_REST_GAP * 1000), None)
-        return bool(events)
-
-    def crash(self) -> str:
-        """How it died, if it has, and not by a clean exit."""
-        return self._explain_death() if self._child.poll() else ""
-
-
-class ProbePool(BotPool):
-    def _start(self, program: Program) -> BotProcess:
-        return _WatchedProcess(program)
-
-    def keep(self, process: BotProcess, key: object) -> None:
-        """However many opponents there are, they must not push out a process under test."""
-        self._idle[process] = key
-
-
-def sit(trial: Trial, pool: ProbePool, *, whole: bool, reached: Callable[[ProbeRun], None]) -> ProbeRun:
+def sit(trial: Trial, pool: BotPool, *, whole: bool, reached: Callable[[ProbeRun], None]) -> ProbeRun:
     """Play a match in a fresh process. `reached` hears of a sound start, and of a sound first turn."""
     subject = _Subject(trial, pool, whole=whole, reached=reached)
     players = [
@@ -156,7 +111,7 @@ def sit(trial: Trial, pool: ProbePool, *, whole: bool, reached: Callable[[ProbeR
 
 
 def ask_again(
-    first: ProbeRun, pool: ProbePool, *, after: ProbeRun | None = None, turns: int | None = None
+    first: ProbeRun, pool: BotPool, *, after: ProbeRun | None = None, turns: int | None = None
 ) -> tuple[int, Divergence | None]:
     """Give the same inputs to a fresh process, or to the one that played `after`.
 
@@ -204,8 +159,8 @@ class _Subject(Player):
         self._first_turn_told = False
 
     @property
-    def _watched(self) -> _WatchedProcess:
-        assert isinstance(self._process, _WatchedProcess)
+    def _watched(self) -> BotProcess:
+        assert self._process
         return self._process
 
     def start(self, game: Game[Any]) -> None:
@@ -221,7 +176,7 @@ class _Subject(Player):
         except BotError as error:
             self.fail(0, error.status, str(error))
         else:
-            self._sitting.start_used, self._sitting.offers_reuse = self._watched.used, self._reusable
+            self._sitting.start_used, self._sitting.offers_reuse = self._watched.last_used, self._reusable
             self._reached(self._sitting)
 
     def move(self, game: Position, actions: dict[int, Any], chunk: Chunk) -> None:
@@ -237,7 +192,7 @@ class _Subject(Player):
         super().move(asked, actions, chunk)
         if not self.fault:
             wall, choice = time.monotonic() - began, Choice(json_text(actions[self.index]))
-            sitting.exchanges.append(asked._replace(choice=choice, used=self._watched.used, wall=wall))
+            sitting.exchanges.append(asked._replace(choice=choice, used=self._watched.last_used, wall=wall))
             sitting.began = sitting.began or time.time()
 
     def _sampled(self) -> bool:
@@ -260,7 +215,7 @@ class _Subject(Player):
         process = self._watched
         self._process = None
         process.send(line)
-        process.come_to_rest()
+        process.wait_until_idle()
         self._sitting.end_crash = self._crash_of(process, line)
         if self._reusable:
             self._pool.keep(process, self._pool_key)
@@ -269,8 +224,8 @@ class _Subject(Player):
             self._sitting.exit_crash = self._crash_of(process, b"")
             self._pool.kill(process)
 
-    def _crash_of(self, process: _WatchedProcess, sent: bytes) -> Fault | None:
-        if not (cause := self._as_authored(process.crash())):
+    def _crash_of(self, process: BotProcess, sent: bytes) -> Fault | None:
+        if not (cause := self._as_authored(process.describe_crash())):
             return None
         return Fault(self.index, "crash", 0, cause, sent=sent.decode(), stderr=self.log())
 

@@ -11,10 +11,11 @@ from msgspec.structs import replace
 from arena.games.interface import Game, Json, Result
 from arena.match.player import Player, Position
 from arena.match.pool import BotPool
+from arena.match.process import LOG_GAP
 from arena.match.referee import Referee
 from arena.match.replay import Chunk, Recorder
 from arena.match.spec import Fault, MatchRecord, MatchSpec
-from arena.match.unclocked import LOG_GAP, UnclockedPlayer, UnclockedPool
+from arena.match.unclocked import UnclockedPlayer
 
 STOPPED = "stopped"
 
@@ -69,7 +70,7 @@ class Audience(Protocol):
 
 
 def play_live(spec: LiveSpec, audience: Audience) -> MatchRecord:
-    pool = BotPool() if spec.clock else UnclockedPool()
+    pool = BotPool(clock=spec.clock)
     try:
         return _LiveReferee(spec, pool, audience).play()
     finally:
@@ -150,7 +151,7 @@ class _LiveReferee(Referee):
             if self._stopped:
                 raise _Stopped
             self._listen(LOG_GAP)
-            if isinstance(self._pool, UnclockedPool):
+            if not self._live.clock:
                 self._pool.read_logs()
         return self._chosen.pop(seat)
 

@@ -1,6 +1,7 @@
 """What a bot writes: stdout cut into replies and stray prints, and a capped log. No pipes, no clocks."""
 
 import re
+from collections.abc import Callable
 
 from arena.match.protocol import MAX_LINE_BYTES, MAX_NESTING, Awaited, ReplyT
 
@@ -23,6 +24,8 @@ class BotOutput:
     """One process's output during one match."""
 
     def __init__(self) -> None:
+        self.on_log: Callable[[bytes], None] | None = None
+        """If set, it is called with each piece of the log as that arrives."""
         self._log = b""
         self._partial = b""
         self._partial_is_stray = False
@@ -88,6 +91,8 @@ class BotOutput:
 
     def log(self, data: bytes) -> None:
         self._log = (self._log + data[-LOG_BYTES:])[-LOG_BYTES:]
+        if self.on_log:
+            self.on_log(data)
 
     def log_text(self) -> str:
         """The end of stderr, with the stray prints among it."""

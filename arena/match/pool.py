@@ -10,9 +10,16 @@ MAX_IDLE = 8
 
 
 class BotPool:
-    """It ends every child that it does not know, so it belongs in a process of Arena's own."""
+    """It ends every child that it does not know, so it belongs in a process of Arena's own.
 
-    def __init__(self) -> None:
+    It keeps up to `max_idle` idle processes, or any number if that is None. `exact_share` is as for
+    `BotProcess`. Without `clock`, each reply is awaited for ever, and all bots' logs are read meanwhile.
+    """
+
+    def __init__(
+        self, *, max_idle: int | None = MAX_IDLE, exact_share: float = 1.0, clock: bool = True
+    ) -> None:
+        self._max_idle, self._exact_share, self._clock = max_idle, exact_share, clock
         self._running: set[BotProcess] = set()
         self._idle: dict[BotProcess, object] = {}  # with their keys, the longest idle first
         self._memory = MemoryWatch()
@@ -29,7 +36,12 @@ class BotPool:
         return process
 
     def _start(self, program: Program) -> BotProcess:
-        return BotProcess(program)
+        while_waiting = None if self._clock else self.read_logs
+        return BotProcess(program, exact_share=self._exact_share, while_waiting=while_waiting)
+
+    def read_logs(self) -> None:
+        for process in self._running:
+            process.read_log()
 
     def take_idle(self, key: object) -> BotProcess | None:
         for process in reversed(self._idle):
@@ -41,7 +53,7 @@ class BotPool:
 
     def keep(self, process: BotProcess, key: object) -> None:
         self._idle[process] = key
-        if len(self._idle) > MAX_IDLE:
+        if self._max_idle is not None and len(self._idle) > self._max_idle:
             self.retire(next(iter(self._idle)))
 
     def retire(self, process: BotProcess) -> None:

@@ -7,6 +7,7 @@ import select
 import signal
 import subprocess
 import termios
+from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic, thread_time
 from typing import TypeAlias
@@ -23,7 +24,10 @@ from arena.system.suspension import running_time
 BOT_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1", "PYTHONHASHSEED": "0"}
 GRACE = 0.3
 """Seconds that a bot gets to exit once its input is closed."""
+LOG_GAP = 0.05
+"""Without a clock, this many seconds pass between reads of the other bots' logs."""
 
+_IDLE_SECONDS, _IDLE_GAP = 2.0, 0.005
 _READ_BYTES = 1 << 16
 _PIPE_READS = 17  # enough to empty the largest pipe, yet an endless writer cannot hold us
 
@@ -70,10 +74,15 @@ def _bind_to_worker() -> None:
 
 
 class BotProcess:
-    wall_share = 1.0
-    """Up to this share of the allowance, the wall clock alone says what a reply cost."""
+    """A reply's time is exact, without any wait for a core, if it is above `exact_share` of its allowance.
 
-    def __init__(self, program: Program) -> None:
+    With `while_waiting` there is no clock: each reply is awaited for ever, and that is called meanwhile.
+    """
+
+    def __init__(
+        self, program: Program, *, exact_share: float = 1.0, while_waiting: Callable[[], None] | None = None
+    ) -> None:
+        self._exact_share, self._while_waiting = exact_share, while_waiting
         self._child = child = launch(program, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
         assert child.stdin and child.stdout and child.stderr  # noqa: PT018
         self._pipes = (child.stdin, child.stdout, child.stderr)
@@ -90,6 +99,8 @@ class BotProcess:
         self._watched = [child.pid] if proctree.CAN_WATCH else []
         self.pid = child.pid
         self.asked_at = 0.0
+        self.last_used = 0.0
+        """The last reply cost this many seconds."""
         self.memory = MemoryGauge(child.pid)
         self.output = BotOutput()
 
@@ -97,6 +108,8 @@ class BotProcess:
         self, line: bytes, awaited: Awaited[ReplyT], allowance: float, bank: float
     ) -> tuple[ReplyT, float]:
         """Send a line, and return the reply with the seconds that it cost. Raises `BotError`."""
+        if self._while_waiting:
+            return self._ask_without_clock(line, awaited, self._while_waiting)
         # A quick turn finds the processor's caches cold, so each further call on its way costs it about 1%.
         gap, gap_ms, by_wall = self._first_looks.get(allowance) or self._plan_first_look(allowance)
         cpu_before = proctree.cpu_times(self._watched)
@@ -112,17 +125,29 @@ class BotProcess:
             reply = self.output.find_reply(data, awaited)
         else:
             reply = self._exchange(events, awaited)
-        used = monotonic() - began
+        used = self.last_used = monotonic() - began
         if reply is not None and used <= by_wall:
             return reply, used
         watch = Stopwatch(self.pid, cpu_before, began, gap, allowance + bank)
         self._first_looks.clear()
         return self._time_slow_reply(watch, reply, awaited, allowance, bank)
 
+    def _ask_without_clock(
+        self, line: bytes, awaited: Awaited[ReplyT], while_waiting: Callable[[], None]
+    ) -> tuple[ReplyT, float]:
+        self.asked_at, reply = monotonic(), None
+        self.send(line)
+        while reply is None and self._stdout in self._open and self._child.poll() is None:
+            reply = self._exchange(self._poll.poll(LOG_GAP * 1000), awaited)
+            while_waiting()
+        reply = reply or self._last_reply(awaited)
+        self.last_used = monotonic() - self.asked_at
+        return reply, self.last_used
+
     def _plan_first_look(self, allowance: float) -> _FirstLook:
         """It serves until a reply is slow enough to meet it."""
         gap = look_gap(allowance)
-        plan = self._first_looks[allowance] = gap, math.ceil(gap * 1000), allowance * self.wall_share
+        plan = self._first_looks[allowance] = gap, math.ceil(gap * 1000), allowance * self._exact_share
         return plan
 
     def _time_slow_reply(
@@ -131,11 +156,12 @@ class BotProcess:
         if reply is None:
             reply = self._wait(watch, awaited, allowance)
         used = monotonic() - watch.began
-        if reply is None or used > allowance * self.wall_share:
+        if reply is None or used > allowance * self._exact_share:
             watch.look()
             used = watch.charge()
         self._watched = watch.pids
         if reply is not None and used <= allowance + bank:
+            self.last_used = used
             return reply, used
         limit = f"{allowance * 1000:.0f} ms" + (f" and the {bank * 1000:.0f} ms in its bank" if bank else "")
         if reply is not None:
@@ -252,6 +278,24 @@ class BotProcess:
     def read_log(self) -> None:
         """Take in what is on stderr, and leave stdout for the next question."""
         self._exchange([event for event in self._poll.poll(0) if event[0] == self._stderr], None)
+
+    def wait_until_idle(self) -> None:
+        """Wait, with the bot's input still open, until it has dealt with what it was sent."""
+        deadline = monotonic() + (_IDLE_SECONDS if proctree.CAN_WATCH else GRACE)
+        cpu_before = None
+        while self._child.poll() is None and monotonic() < deadline:
+            self._exchange(events := self._poll.poll(_IDLE_GAP * 1000), None)
+            if events or not proctree.CAN_WATCH:
+                continue
+            pids, asleep, _ = proctree.survey(self.pid)
+            cpu = proctree.cpu_times(pids) if asleep else None
+            if cpu and cpu == cpu_before:
+                return
+            cpu_before = cpu
+
+    def describe_crash(self) -> str:
+        """Say how the bot died. The text is empty if it still runs, or exited with code 0."""
+        return self._explain_death() if self._child.poll() else ""
 
     def begin_match(self) -> None:
         """Nothing that is left from the last match may count, though what was logged since then is kept."""
