@@ -1,4 +1,4 @@
-"""Adds up an event's matches, a batch at a time, into standings and each bot's conduct."""
+"""Adds up an event's matches, a batch at a time, into standings and each bot's stats."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -37,9 +37,9 @@ class _Means:
 class Aggregator:
     def __init__(self, store: StoreReader, plan: PlannedEvent) -> None:
         self._store, self._anchor = store, plan.anchor
-        self._conduct = {bot.name: BotStats() for bot in plan.bots}
-        self._tally = Tally(list(self._conduct))
-        bots = len(self._conduct)
+        self._bot_stats = {bot.name: BotStats() for bot in plan.bots}
+        self._tally = Tally(list(self._bot_stats))
+        bots = len(self._bot_stats)
         self._by_map, self._turn_ms = _Means(bots, len(plan.maps)), _Means(bots, 1)
         self._by_seat: dict[int, _Means] = {}
         self._max_ms = np.zeros(bots)
@@ -60,28 +60,28 @@ class Aggregator:
     def standings(self) -> Standings:
         return self._tally.standings(self._anchor)
 
-    def conduct(self) -> dict[str, BotStats]:
-        for name, conduct in self._conduct.items():
+    def bot_stats(self) -> dict[str, BotStats]:
+        for name, stats in self._bot_stats.items():
             bot = self._tally.numbers[name]
-            conduct.at_turn_limit, conduct.max_ms = int(self._at_turn_limit[bot]), float(self._max_ms[bot])
-            conduct.turn_ms, conduct.by_map = self._turn_ms.of(bot).get(0, Mean()), self._by_map.of(bot)
-            conduct.by_seat = {
+            stats.at_turn_limit, stats.max_ms = int(self._at_turn_limit[bot]), float(self._max_ms[bot])
+            stats.turn_ms, stats.by_map = self._turn_ms.of(bot).get(0, Mean()), self._by_map.of(bot)
+            stats.by_seat = {
                 (size, seat): mean
                 for size, means in self._by_seat.items()
                 for seat, mean in means.of(bot).items()
             }
-        return self._conduct
+        return self._bot_stats
 
     def _note_trouble(self, match: StoredMatch) -> None:
         for index, seat in enumerate(match.seats):
-            conduct = self._conduct[seat.bot]
-            conduct.stray, conduct.restart = conduct.stray or seat.stray, conduct.restart or seat.restart
+            stats = self._bot_stats[seat.bot]
+            stats.stray, stats.restart = stats.stray or seat.stray, stats.restart or seat.restart
             if seat.status != "ok":
-                conduct.faults[seat.status] += 1
-                if seat.status not in conduct.examples:
+                stats.faults[seat.status] += 1
+                if seat.status not in stats.examples:
                     for fault in self._store.faults(match.id):
                         if fault.seat == index:
-                            conduct.examples[seat.status] = Example(match.id, fault)
+                            stats.examples[seat.status] = Example(match.id, fault)
 
     def _add_alike(self, matches: list[StoredMatch], size: int) -> None:
         """Of one seat count. The arrays have a row for each match and a column for each seat."""

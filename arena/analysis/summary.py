@@ -25,7 +25,7 @@ class EventSummary:
             self.matches.add(batch)
             aggregator.add(batch)
         self.played = len(self.matches)
-        self.standings, self.conduct = aggregator.standings(), aggregator.conduct()
+        self.standings, self.bot_stats = aggregator.standings(), aggregator.bot_stats()
 
 
 @dataclass

@@ -49,8 +49,8 @@ def leaderboard_table(summary: Summary, game: str | None = None) -> Table:
     events, overall = summary.select(game)
     rows = [cells for event in events for cells in _event_rows(event)]
     for row in overall:
-        conduct = [event.conduct[row.bot] for event in summary.events if row.bot in event.conduct]
-        rows.append(leaderboard_row(OVERALL, row, conduct=conduct))
+        stats = [event.bot_stats[row.bot] for event in summary.events if row.bot in event.bot_stats]
+        rows.append(leaderboard_row(OVERALL, row, stats=stats))
     return Table(LEADERBOARD, rows)
 
 
@@ -63,20 +63,20 @@ def _event_rows(event: EventSummary) -> Iterator[Cells]:
             row,
             version=bot.version,
             params=json.dumps(bot.params, ensure_ascii=False),
-            conduct=[event.conduct[row.bot]],
-            note=_note(bot.absence, event.conduct[row.bot], row.matches),
+            stats=[event.bot_stats[row.bot]],
+            note=_note(bot.absence, event.bot_stats[row.bot], row.matches),
         )
 
 
-def _note(absence: str, conduct: BotStats, matches: int) -> str:
+def _note(absence: str, stats: BotStats, matches: int) -> str:
     """Why a bot is absent, or has no sound match at all."""
-    if given_up := conduct.examples.get("absent"):
+    if given_up := stats.examples.get("absent"):
         absence = absence or given_up.fault.message
     if absence:
         return "absent: " + absence.partition("\n")[0]
     # A match against an absent bot is won unplayed, even by a bot that cannot start.
-    if conduct.example and (conduct.faults.total() >= matches or not conduct.turn_ms.weight):
-        return "no match without a fault, such as " + describe_fault(conduct.example.fault).partition("\n")[0]
+    if stats.example and (stats.faults.total() >= matches or not stats.turn_ms.weight):
+        return "no match without a fault, such as " + describe_fault(stats.example.fault).partition("\n")[0]
     return ""
 
 
@@ -86,7 +86,7 @@ def leaderboard_row(
     *,
     version: str = "",
     params: str = "",
-    conduct: Sequence[BotStats] = (),
+    stats: Sequence[BotStats] = (),
     note: str = "",
 ) -> Cells:
     return (
@@ -94,8 +94,8 @@ def leaderboard_row(
         *_rounded(1, row.elo, row.elo_low, row.elo_high),
         *(row.bound, *_rounded(4, row.los), row.matches, row.wins, row.draws, row.losses),
         *_rounded(4, row.score, row.score_low, row.score_high),
-        *(sum(each.faults.total() for each in conduct), params, row.group),
-        *(sum(each.at_turn_limit for each in conduct), note),
+        *(sum(each.faults.total() for each in stats), params, row.group),
+        *(sum(each.at_turn_limit for each in stats), note),
     )
 
 

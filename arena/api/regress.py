@@ -30,7 +30,7 @@ from arena.stats.sequential import design
 from arena.store.schema import Plan, PlannedEvent, PlannedTest
 from arena.store.writer import StoreWriter, claim_folder, set_aside, write_store
 from arena.views.files.export import write_report
-from arena.views.html.report import Setting, verdict_page, whereabouts
+from arena.views.html.report import PageContext, report_hint, verdict_page
 from arena.views.progress import say, warn
 from arena.views.sprt_progress import SprtProgress
 
@@ -131,12 +131,12 @@ class _RegressionRun:
 
     def _report(self, trials: list[Trial]) -> None:
         try:
-            write_report(self._folder, verdict_page(self._name, trials, Setting(folder=self._folder)))
+            write_report(self._folder, verdict_page(self._name, trials, PageContext(folder=self._folder)))
         except ArenaError as error:
             warn(str(error))  # the verdict matters more than its page
         else:
             if self._progress:
-                say(whereabouts(self._folder))
+                say(report_hint(self._folder))
 
     def _schedules(self, staged: dict[Recipe, Staged]) -> list[PairSchedule]:
         """One for each old version, however many names it has."""

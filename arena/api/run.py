@@ -22,7 +22,7 @@ from arena.store.files import STORE_FILE
 from arena.store.reader import read_store
 from arena.store.writer import StoreWriter, claim_folder, set_aside, write_store
 from arena.views.files.export import export
-from arena.views.html.report import Setting, report_page, whereabouts
+from arena.views.html.report import PageContext, report_hint, report_page
 from arena.views.progress import progress_bar, say, warn
 
 Source: TypeAlias = str | PathLike[str] | Mapping[str, Any]
@@ -149,7 +149,7 @@ class TournamentRun:
 
     def _conclude(self, opening: str = "", *, checked: bool = False) -> Summary:
         summary = summarise(self.folder, checked=checked)
-        export(summary, self.folder, report_page(summary, Setting(folder=self.folder)))
+        export(summary, self.folder, report_page(summary, PageContext(folder=self.folder)))
         counts = self.counts
         if not self._retry_faults:  # Ctrl-C may have come between storing a match and counting it
             counts.played = sum(event.played for event in summary.events) - counts.reused
@@ -158,5 +158,5 @@ class TournamentRun:
             line += f" The engine failed in {counts.failed}."
         if left := counts.total - counts.reused - counts.played - counts.failed:
             line += f" Run again to play the other {left}."
-        self.closing_line = f"{whereabouts(self.folder)}\n{line} Results are in {self.folder}"
+        self.closing_line = f"{report_hint(self.folder)}\n{line} Results are in {self.folder}"
         return summary

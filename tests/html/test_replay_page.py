@@ -9,7 +9,7 @@ from harness import CORRIDORS, arena, wait_until, write, write_bot
 from arena.analysis.played import PlayedMatch
 from arena.api.run import run
 from arena.registry import game_names
-from arena.views.html.patches import Film
+from arena.views.html.patches import PatchSeries
 from arena.views.html.replay import replay_page
 from arena.views.html.templating import asset
 
@@ -58,9 +58,9 @@ def test_each_game_opens_seeks_and_switches_view(page, here, game):
     assert turn(page) == "Turn 7 of 12"
     truth = picture(page)
     assert truth != start
-    page.select_option("#eyes", "1")
+    page.select_option("#viewpoint", "1")
     assert (picture(page) != truth) == (game in ("ants", "pacman"))
-    page.select_option("#eyes", "")
+    page.select_option("#viewpoint", "")
     page.click("#theme")
     page.click("#theme")
     assert picture(page) == truth
@@ -101,7 +101,7 @@ def test_it_plays_on_opening_and_the_address_links_to_a_turn(page, corridors):
     page.wait_for_url(re.compile("#turn=4&seat=0$"))
     before = picture(page)
     open_page(page, corridors, "#turn=4&seat=0")
-    assert (turn(page), page.input_value("#eyes"), picture(page)) == ("Turn 4 of 8", "0", before)
+    assert (turn(page), page.input_value("#viewpoint"), picture(page)) == ("Turn 4 of 8", "0", before)
     for fragment, expected in [("#turn=99", "End"), ("#turn=-3", "Turn 1"), ("#turn=x&seat=7", "Turn 1")]:
         open_page(page, corridors, fragment)
         assert turn(page).startswith(expected)
@@ -120,7 +120,7 @@ def test_thoughts_are_drawn_in_their_cell_for_their_seat(page, corridors):
     page.click("#thoughts")
     assert pixel() == [255] * 4
     page.click("#thoughts")
-    page.select_option("#eyes", "1")
+    page.select_option("#viewpoint", "1")
     assert pixel() == [255] * 4
 
 
@@ -131,7 +131,7 @@ def test_html_from_bots_stays_text_and_can_be_left_out(page, here):
     match = only_match([{"name": HTML, "path": "a.py"}, "b.py"])
     write(here / "match.html", replay_page(match))
     open_page(page, here / "match.html")
-    for selector in ("h1", ".name", ".note", ".fault span", ".log pre", "#eyes"):
+    for selector in ("h1", ".name", ".note", ".fault span", ".log pre", "#viewpoint"):
         assert HTML in page.locator(selector).first.text_content()
     page.click("text=crash in turn 2")
     page.wait_for_selector("#turn:has-text('Turn 2')")
@@ -183,13 +183,15 @@ def mutated(value, dice, depth=0):
 
 
 def test_the_browser_rebuilds_every_frame_from_its_patches(page):
-    dice, film, values = random.Random(0), Film(), [None]
+    dice, series, values = random.Random(0), PatchSeries(), [None]
     for step in range(3000):
         values.append(
             mutated(values[-1], dice) if step % 30 else {"a": [*range(20)], "b": "text " * 6, "c": {}}
         )
-        film.add(values[-1])
+        series.add(values[-1])
     page.add_script_tag(content=asset("patches.js"))
-    rebuilt = page.evaluate("text => JSON.stringify(develop(JSON.parse(text)))", json.dumps(film.patches))
+    rebuilt = page.evaluate(
+        "text => JSON.stringify(applyPatches(JSON.parse(text)))", json.dumps(series.patches)
+    )
     assert json.loads(rebuilt) == values[1:]
-    assert len(json.dumps(film.patches)) < len(json.dumps(values))
+    assert len(json.dumps(series.patches)) < len(json.dumps(values))

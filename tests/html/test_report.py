@@ -14,7 +14,7 @@ from arena.match.spec import Limits, MatchRecord, SeatResult
 from arena.store.schema import Plan, PlannedBot, PlannedEvent, Slot
 from arena.store.writer import write_store
 from arena.views.html.figures import Axis, line_points
-from arena.views.html.report import Setting, report_page
+from arena.views.html.report import PageContext, report_page
 
 MARKUP = "<img src=x onerror=alert(1)>'\"</script>"
 
@@ -35,7 +35,7 @@ def invent(folder, bots, *events):
                 record = MatchRecord(f"m{event}{n:08x}", seats, n + 1, "over", n, n, [], b"")
                 store.add(Slot(event, n, n % 2), "tron", "", n, record)
     summary = summarise(folder)
-    write(folder / "report.html", report_page(summary, Setting(folder=folder)))
+    write(folder / "report.html", report_page(summary, PageContext(folder=folder)))
     return summary
 
 
@@ -74,7 +74,7 @@ def test_a_run_reports_revisions_faults_and_absences_as_text(tmp_path, page):
 def test_scores_by_map_and_seat_add_up_to_the_leaderboard(tmp_path):
     matches = [duel("a", "b"), duel("b", "a"), [("a", 1, 0), ("b", 2, 0), ("a", 3, 0)]]
     (event,) = invent(tmp_path, "ab", matches).events
-    a = event.conduct["a"]
+    a = event.bot_stats["a"]
     assert {board: mean.value for board, mean in a.by_map.items()} == {0: 0.75, 1: 0}
     assert {seat: mean.value for seat, mean in a.by_seat.items()} == {
         (2, 0): 1,
@@ -82,9 +82,9 @@ def test_scores_by_map_and_seat_add_up_to_the_leaderboard(tmp_path):
         (3, 0): 1,
         (3, 2): 0,
     }
-    assert (event.conduct["b"].turn_ms.value, a.max_ms) == (pytest.approx(14 / 6), 6)
+    assert (event.bot_stats["b"].turn_ms.value, a.max_ms) == (pytest.approx(14 / 6), 6)
     for row in event.standings.rows:
-        means = event.conduct[row.bot].by_map.values()
+        means = event.bot_stats[row.bot].by_map.values()
         assert sum(m.total for m in means) / sum(m.weight for m in means) == pytest.approx(row.score)
 
 

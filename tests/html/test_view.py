@@ -22,7 +22,7 @@ from arena.match.spec import Limits, MatchRecord, SeatResult
 from arena.store.schema import Plan, PlannedBot, PlannedEvent, Slot
 from arena.store.writer import claim_folder, write_store
 from arena.views.html.addresses import bot_address, is_address
-from arena.views.html.server import Follower, open_server
+from arena.views.html.server import LivePages, open_server
 from arena.views.html.site import public_names
 
 NAME = "../<b onclick=alert(1)>é#?"
@@ -153,8 +153,8 @@ def test_it_follows_a_run_from_its_start_and_keeps_the_place(tmp_path, page, mon
 
 def test_nothing_is_computed_again_while_nothing_changes(cup, monkeypatch):
     monkeypatch.setattr("arena.views.html.server._REST", 0)
-    follower = Follower(cup)
-    assert follower.latest()[1]("") is follower.latest()[1]("")
+    live_pages = LivePages(cup)
+    assert live_pages.latest()[1]("") is live_pages.latest()[1]("")
 
 
 def test_a_regression_test_shows_its_path_and_leads_to_lost_seeds(tmp_path, page):

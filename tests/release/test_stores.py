@@ -18,7 +18,7 @@ from arena.cli import main
 from arena.store.reader import open_results
 from arena.store.writer import write_store
 from arena.views.files.export import export
-from arena.views.html.report import Setting
+from arena.views.html.report import PageContext
 from arena.views.html.site import Site
 
 FIXTURES = Path(__file__).with_name("first")
@@ -60,7 +60,7 @@ def test_faults_notes_and_logs_are_kept_and_shown(here):
         ("tron", "absent"): 12,
     }
     site = Site(folder, private=True)
-    report = site.index(Setting())
+    report = site.index(PageContext())
     assert [words for words in ("Zoë", "out of ideas", "no compiler", "turn 99") if words not in report] == []
     moody = {
         match.replay.start.game: match for match in matches if match.turns and match.seats[0].bot == "Zoë"
@@ -88,7 +88,7 @@ def test_a_regression_test_keeps_its_verdict(here):
     (test,) = conclude(site.trials).baselines
     assert (test.verdict, test.pairs, test.wins, test.draws, test.losses) == ("FAIL", 23, 0, 11, 35)
     assert (test.llr, test.new.faults) == (pytest.approx(-3.07, abs=0.01), {"crash": 23})
-    assert "out of ideas" in site.index(Setting())
+    assert "out of ideas" in site.index(PageContext())
 
 
 def test_a_replay_gives_the_lines_that_its_bot_was_sent(here):

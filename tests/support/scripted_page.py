@@ -22,7 +22,7 @@ _DRAW = """async (position) => {
   const scrub = document.getElementById("scrub");
   scrub.value = Math.floor(position);
   scrub.dispatchEvent(new Event("input"));
-  drawBoard(match, { position, eyes: null, thoughts: true });
+  drawBoard(match, { position, viewpoint: null, thoughts: true });
 }"""
 
 _READ = """([x, y]) => {

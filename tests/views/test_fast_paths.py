@@ -70,7 +70,7 @@ def test_standings_are_those_of_one_match_at_a_time(summarised):
 
 
 @pytest.mark.parametrize("bot", NAMES)
-def test_conduct(summarised, bot):
+def test_bot_stats(summarised, bot):
     matches, event = summarised
     own = [
         (match, index, seat) for match in matches for index, seat in enumerate(match.seats) if seat.bot == bot
@@ -85,20 +85,18 @@ def test_conduct(summarised, bot):
     timed = [(seat, match.turns or 1) for match, _, seat in own if seat.mean_ms is not None]
     faulty = [(seat.status, match.id, index) for match, index, seat in own if seat.status != "ok"]
 
-    conduct = event.conduct[bot]
-    assert conduct.by_map | conduct.by_seat == scores
-    assert conduct.turn_ms == pytest.approx(
+    stats = event.bot_stats[bot]
+    assert stats.by_map | stats.by_seat == scores
+    assert stats.turn_ms == pytest.approx(
         (sum(seat.mean_ms * turns for seat, turns in timed), sum(turns for _, turns in timed))
     )
-    assert conduct.max_ms == max((seat.max_ms for seat, _ in timed), default=0)
-    assert conduct.at_turn_limit == len({match.id for match, _, _ in own if match.reason == TURN_LIMIT})
-    assert conduct.faults == Counter(status for status, _, _ in faulty)
+    assert stats.max_ms == max((seat.max_ms for seat, _ in timed), default=0)
+    assert stats.at_turn_limit == len({match.id for match, _, _ in own if match.reason == TURN_LIMIT})
+    assert stats.faults == Counter(status for status, _, _ in faulty)
     first_faults = {status: (match_id, index) for status, match_id, index in reversed(faulty)}
-    assert {
-        status: (each.match, each.fault.seat) for status, each in conduct.examples.items()
-    } == first_faults
-    assert conduct.stray == next((seat.stray for *_, seat in own if seat.stray), "")
-    assert conduct.restart == next((seat.restart for *_, seat in own if seat.restart), "")
+    assert {status: (each.match, each.fault.seat) for status, each in stats.examples.items()} == first_faults
+    assert stats.stray == next((seat.stray for *_, seat in own if seat.stray), "")
+    assert stats.restart == next((seat.restart for *_, seat in own if seat.restart), "")
 
 
 def test_the_index_finds_each_lists_matches(summarised):

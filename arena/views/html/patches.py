@@ -52,7 +52,7 @@ def _splice(old: Sequence[Json], new: Sequence[Json]) -> Json:
     return [start, len(old) - start - tail, new[start : len(new) - tail]] if start or tail else [new]
 
 
-class Film:
+class PatchSeries:
     """A value through time: the first as a patch on null, then the patch of each step."""
 
     def __init__(self) -> None:

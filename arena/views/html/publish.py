@@ -26,7 +26,7 @@ from arena.views.html.addresses import (
     replay_address,
 )
 from arena.views.html.listings import listings_of
-from arena.views.html.report import Setting
+from arena.views.html.report import PageContext
 from arena.views.html.site import PAGE_SIZE, Site, page_count
 
 _SITE_MARK = f"{OUTPUT_MARK} for a site; the next export replaces this file"
@@ -62,15 +62,15 @@ def publish(
             written.add(match_id)
     total = len({match.id for event in site.summary.events for match in event.matches})
     notice = f"{len(written):,} of the {total:,} matches have a replay here." if len(written) < total else ""
-    setting = Setting(links=Links(replays=written), notice=notice)
+    context = PageContext(links=Links(replays=written), notice=notice)
     pages = [(listing, page) for listing in lists for page in range(page_count(len(lists[listing])))]
     for listing, page in progress(pages, "list"):
         matches = [_decode(each) for each in lists[listing][page * PAGE_SIZE : (page + 1) * PAGE_SIZE]]
-        text = site.list_page(listing, page + 1, matches, len(lists[listing]), setting)
+        text = site.list_page(listing, page + 1, matches, len(lists[listing]), context)
         _write(target, listing.address(page + 1), text)
     for bot in progress(list(site.bots.values()), "bot"):
-        _write(target, bot_address(bot), site.bot_page(bot, setting))
-    _write(target, INDEX, site.index(setting))
+        _write(target, bot_address(bot), site.bot_page(bot, context))
+    _write(target, INDEX, site.index(context))
 
     remarks = [f"{notice} For more, use --replays N or --replays all."] if len(chosen) < total else []
     if failures:
@@ -93,8 +93,8 @@ def _by_interest(site: Site, lists: Lists) -> Iterator[str]:
     examples = [
         example.match
         for event in site.summary.events
-        for conduct in event.conduct.values()
-        for status, example in conduct.examples.items()
+        for stats in event.bot_stats.values()
+        for status, example in stats.examples.items()
         if status != "absent"
     ]
     losses = sorted((match for trial in site.trials for match in trial.lost.values()), key=lambda m: m.turns)

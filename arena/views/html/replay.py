@@ -14,7 +14,7 @@ from arena.games.interface import Game, Json
 from arena.match.protocol import Debug
 from arena.registry import game_class
 from arena.views.escaping import printable
-from arena.views.html.patches import Film
+from arena.views.html.patches import PatchSeries
 from arena.views.html.templating import render
 
 _MAX_ACTION = 120
@@ -25,7 +25,7 @@ def replay_page(match: PlayedMatch, *, private: bool = True, back: str | None = 
     """`private` keeps what bots wrote: logs, debug notes and the words of faults. `back` links to a report."""
     start = match.replay.start
     view = _view_script(game_class(start.game))
-    frames, sights = Film(), [Film() for _ in match.seats]
+    frames, sights = PatchSeries(), [PatchSeries() for _ in match.seats]
     seats = [_seat(match, index, private) for index in range(len(match.seats))]
     for game, moves in match.positions():
         frames.add(game.frame() if view else game.draw().split("\n"))

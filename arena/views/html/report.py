@@ -18,7 +18,7 @@ from arena.views.text import verdict as verdict_text
 
 
 @dataclass(frozen=True, kw_only=True)
-class Setting:
+class PageContext:
     """Where and to whom a page is shown."""
 
     links: Links = field(default_factory=Links)
@@ -45,26 +45,26 @@ class Setting:
         return printable(page)
 
 
-def arrange(summary: Summary, *, private: bool) -> list[Section]:
+def make_sections(summary: Summary, *, private: bool) -> list[Section]:
     return [Section(number, event, private=private) for number, event in enumerate(summary.events)]
 
 
-def report_page(summary: Summary, setting: Setting) -> str:
-    return setting.render(
+def report_page(summary: Summary, context: PageContext) -> str:
+    return context.render(
         "report.html",
         name=summary.name,
-        sections=arrange(summary, private=setting.private),
+        sections=make_sections(summary, private=context.private),
         overall=Ranking(summary.overall),
     )
 
 
-def verdict_page(name: str, trials: Sequence[Trial], setting: Setting) -> str:
+def verdict_page(name: str, trials: Sequence[Trial], context: PageContext) -> str:
     result = conclude(trials)
     tests = list(zip(result.baselines, trials, strict=True))
-    return setting.render("verdict.html", name=name, result=result, tests=tests, words=verdict_text)
+    return context.render("verdict.html", name=name, result=result, tests=tests, words=verdict_text)
 
 
-def whereabouts(folder: Path) -> str:
+def report_hint(folder: Path) -> str:
     """The line with which a run points to its report."""
     return f"The report is {folder / REPORT_FILE}. To watch matches: arena view {_as_argument(folder)}"
 

@@ -60,7 +60,7 @@ class Section:
 
     def __init__(self, number: int, event: EventSummary, *, private: bool) -> None:
         self.number, self.event, self.plan = number, event, event.plan
-        self.standings, self.conduct = event.standings, event.conduct
+        self.standings, self.bot_stats = event.standings, event.bot_stats
         self.ranking = Ranking(self.standings.rows, solo=self.standings.solo)
         self.rows = {row.bot: row for row in self.standings.rows}
         self.bots = {bot.name: bot for bot in self.plan.bots}
@@ -68,7 +68,7 @@ class Section:
             "generated" if name == RANDOM_MAP else name for name in self.plan.maps
         ]  # not the bot `random`
         self.maps = maps if private else _without_folders(maps)
-        self.seats = sorted({seat for conduct in self.conduct.values() for seat in conduct.by_seat})
+        self.seats = sorted({seat for stats in self.bot_stats.values() for seat in stats.by_seat})
 
     @cached_property
     def grid(self) -> list[list[Pairing | None]]:
@@ -91,25 +91,25 @@ class Section:
     def shown_maps(self) -> list[str]:
         return self.maps[: max(_MOST_MAP_CELLS // len(self.rows), 1)]
 
-    def share(self, mean: Mean, board: int | None) -> float:
+    def share(self, mean: Mean, map_number: int | None) -> float:
         """What a cell is coloured by. A solo score is held against the best on its map."""
         value = mean.value or 0
-        if not self.standings.solo or board is None:
+        if not self.standings.solo or map_number is None:
             return value
-        best = self._best_scores[board]
+        best = self._best_scores[map_number]
         return 0.5 + max(value, 0) / best / 2 if best > 0 else 0.5
 
     @cached_property
     def _best_scores(self) -> dict[int, float]:
         best = defaultdict[int, float](float)
-        for conduct in self.conduct.values():
-            for board, mean in conduct.by_map.items():
-                best[board] = max(best[board], mean.value or 0)
+        for stats in self.bot_stats.values():
+            for map_number, mean in stats.by_map.items():
+                best[map_number] = max(best[map_number], mean.value or 0)
         return best
 
     @cached_property
     def longest_ms(self) -> float:
-        return max(max(bot.limits.turn_ms, self.conduct[name].max_ms) for name, bot in self.bots.items())
+        return max(max(bot.limits.turn_ms, self.bot_stats[name].max_ms) for name, bot in self.bots.items())
 
     @cached_property
     def lineages(self) -> dict[str, list[Version]]:
@@ -141,7 +141,7 @@ class Section:
         return [
             name
             for name in self.rows
-            if self.bots[name].absence or (each := self.conduct[name]).faults or each.stray or each.restart
+            if self.bots[name].absence or (each := self.bot_stats[name]).faults or each.stray or each.restart
         ]
 
 

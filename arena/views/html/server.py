@@ -17,7 +17,7 @@ from arena.hashing import hash_text
 from arena.store.files import WORK_FOLDER
 from arena.store.reader import open_results, read_store
 from arena.views.html.addresses import BOT, INDEX, LISTING, REPLAY, Listing
-from arena.views.html.report import Setting
+from arena.views.html.report import PageContext
 from arena.views.html.site import Site, page_count
 
 _HOST = "127.0.0.1"
@@ -30,7 +30,7 @@ _WAITING = "waiting"
 Pages = Callable[[str], str | None]
 
 
-class Follower:
+class LivePages:
     """The pages of a run that may still be going on. They are made anew only after it has changed."""
 
     def __init__(self, folder: Path) -> None:
@@ -46,7 +46,7 @@ class Follower:
                     self._pages = self._waiting_page
                 else:
                     site = Site(self._folder, private=True)
-                    self._pages = lru_cache(8)(partial(_page, site, Setting(stamp=stamp)))
+                    self._pages = lru_cache(8)(partial(_page, site, PageContext(stamp=stamp)))
                 self._stamp, self._rest_until = stamp, monotonic() + (monotonic() - began) * _REST
             return self._stamp, self._pages
 
@@ -59,17 +59,17 @@ class Follower:
         return _message("The run is starting", text, stamp=_WAITING)
 
 
-def _page(site: Site, setting: Setting, address: str) -> str | None:
+def _page(site: Site, context: PageContext, address: str) -> str | None:
     if address in ("", INDEX):
-        return site.index(setting)
+        return site.index(context)
     if (found := BOT.fullmatch(address)) and found["key"] in site.bots:
-        return site.bot_page(site.bots[found["key"]], setting)
+        return site.bot_page(site.bots[found["key"]], context)
     if found := LISTING.fullmatch(address):
         listing, page = Listing(int(found["event"]), found["bot"], found["which"]), int(found["page"])
         if site.has(listing):
             matches, total = site.select(listing, page)
             return (
-                site.list_page(listing, page, matches, total, setting) if page <= page_count(total) else None
+                site.list_page(listing, page, matches, total, context) if page <= page_count(total) else None
             )
     if found := REPLAY.fullmatch(address):
         return site.replay(found["id"])
@@ -77,7 +77,7 @@ def _page(site: Site, setting: Setting, address: str) -> str | None:
 
 
 def _message(title: str, text: str, stamp: str = "") -> str:
-    return Setting(stamp=stamp).render("message.html", title=title, text=text)
+    return PageContext(stamp=stamp).render("message.html", title=title, text=text)
 
 
 class RunServer(ThreadingTCPServer):
@@ -86,9 +86,9 @@ class RunServer(ThreadingTCPServer):
     allow_reuse_address = daemon_threads = True
     request_queue_size = 64
 
-    def __init__(self, follower: Follower, port: int) -> None:
+    def __init__(self, live_pages: LivePages, port: int) -> None:
         super().__init__((_HOST, port), _Handler)
-        self.follower, port = follower, self.server_address[1]
+        self.live_pages, port = live_pages, self.server_address[1]
         self.address = f"http://{_HOST}:{port}/"
         self.hosts = {
             name + end for name in (_HOST, "localhost") for end in [f":{port}"] + [""] * (port == 80)
@@ -125,7 +125,7 @@ class _Handler(BaseHTTPRequestHandler):
             return HTTPStatus.FORBIDDEN, f"This run is served only as {self.server.address}\n"
         address = self.path.partition("?")[0].removeprefix("/")
         try:
-            stamp, pages = self.server.follower.latest()
+            stamp, pages = self.server.live_pages.latest()
             text = stamp if address == "stamp" else pages(address)
         except ArenaError as error:
             status = HTTPStatus.NOT_FOUND if isinstance(error, InputError) else HTTPStatus.SERVICE_UNAVAILABLE
@@ -143,7 +143,7 @@ def open_server(folder: Path, port: int | None) -> RunServer:
     _check_run(folder)
     for candidate in _PORTS if port is None else [port]:
         try:
-            return RunServer(Follower(folder), candidate)
+            return RunServer(LivePages(folder), candidate)
         except OSError as error:
             cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be used: {error.strerror}"
     raise InputError(

@@ -17,7 +17,7 @@ from arena.store.schema import StoredMatch
 from arena.views.html.addresses import ALL, FAULTS, INDEX, Listing, bot_key
 from arena.views.html.listings import MatchIndex
 from arena.views.html.replay import replay_page
-from arena.views.html.report import Setting, arrange, report_page, verdict_page
+from arena.views.html.report import PageContext, make_sections, report_page, verdict_page
 from arena.views.html.sections import Ranking
 
 PAGE_SIZE = 100
@@ -38,20 +38,20 @@ class Site:
             self.trials = [Trial(number, event) for number, event in enumerate(plan.events) if event.test]
             for trial in self.trials:
                 trial.advance(store)
-        self.sections = arrange(self.summary, private=private)
+        self.sections = make_sections(self.summary, private=private)
         self.bots = {bot_key(name): name for section in self.sections for name in section.rows}
         """Names by key."""
         self._indexes: dict[int, MatchIndex] = {}
 
-    def index(self, setting: Setting) -> str:
-        setting = self._at("", setting)
+    def index(self, context: PageContext) -> str:
+        context = self._at("", context)
         if self.trials:
-            return verdict_page(self.summary.name, self.trials, setting)
-        return report_page(self.summary, setting)
+            return verdict_page(self.summary.name, self.trials, context)
+        return report_page(self.summary, context)
 
-    def bot_page(self, bot: str, setting: Setting) -> str:
+    def bot_page(self, bot: str, context: PageContext) -> str:
         overall = Ranking([] if self.trials else self.summary.overall)
-        return self._at("../", setting).render(
+        return self._at("../", context).render(
             "bot.html",
             name=self.summary.name,
             bot=bot,
@@ -74,7 +74,7 @@ class Site:
         return list(matches.pick(positions[first : first + PAGE_SIZE])), len(positions)
 
     def list_page(
-        self, listing: Listing, page: int, matches: Sequence[StoredMatch], total: int, setting: Setting
+        self, listing: Listing, page: int, matches: Sequence[StoredMatch], total: int, context: PageContext
     ) -> str:
         faults = {}
         if faulty := [match.id for match in matches if any(seat.status != "ok" for seat in match.seats)]:
@@ -82,7 +82,7 @@ class Site:
                 faults = {match_id: store.faults(match_id) for match_id in faulty}
         section = self.sections[listing.event]
         bot, *opponent = (name for name in section.rows if bot_key(name) in (listing.bot, listing.which))
-        return self._at("../", setting).render(
+        return self._at("../", context).render(
             "matches.html",
             name=self.summary.name,
             section=section,
@@ -101,8 +101,8 @@ class Site:
             match = PlayedMatch.from_store(store, match_id)
         return replay_page(match, private=self._private, back=f"../{INDEX}")
 
-    def _at(self, root: str, setting: Setting) -> Setting:
-        return replace(setting, links=replace(setting.links, root=root), private=self._private)
+    def _at(self, root: str, context: PageContext) -> PageContext:
+        return replace(context, links=replace(context.links, root=root), private=self._private)
 
     @contextmanager
     def _store(self) -> Iterator[StoreReader]:

@@ -20,12 +20,12 @@ def show_summary(summary: Summary, game: str | None = None) -> None:
     for event in events:
         plan = event.plan
         played = f"{event.played:,}" if event.played == plan.total else f"{event.played:,} of {plan.total:,}"
-        extra = {"Faults": {bot: conduct.faults.total() for bot, conduct in event.conduct.items()}}
+        extra = {"Faults": {bot: stats.faults.total() for bot, stats in event.bot_stats.items()}}
         if event.standings.solo:
-            extra["At turn limit"] = {bot: conduct.at_turn_limit for bot, conduct in event.conduct.items()}
+            extra["At turn limit"] = {bot: stats.at_turn_limit for bot, stats in event.bot_stats.items()}
         show_standings(f"{plan.name}: {played} matches", event.standings, extra)
         _show_seats(event.standings)
-        _show_conduct(event)
+        _show_faults(event)
     if overall:
         _show_leaderboard(f"{OVERALL}: mean expected score against the field", overall, solo=False, extra={})
 
@@ -105,22 +105,20 @@ def _show_seats(standings: Standings) -> None:
         show_table("Seats: mean score, whoever sat there", ["Seat", "Score", "95% interval"], rows, left=[0])
 
 
-def _show_conduct(event: EventSummary) -> None:
+def _show_faults(event: EventSummary) -> None:
     for row in event.standings.rows:
-        conduct = event.conduct[row.bot]
-        if conduct.example:
-            counts = ", ".join(f"{count:,} {status}" for status, count in conduct.faults.most_common())
-            heading = f"Faults of {row.bot}: {counts}. For example, in match {conduct.example.match}:"
-            print(printable(f"{heading}\n{indent(describe_fault(conduct.example.fault), '  ')}\n"))
-            if (absent := conduct.examples.get("absent")) and absent != conduct.example:
+        stats = event.bot_stats[row.bot]
+        if stats.example:
+            counts = ", ".join(f"{count:,} {status}" for status, count in stats.faults.most_common())
+            heading = f"Faults of {row.bot}: {counts}. For example, in match {stats.example.match}:"
+            print(printable(f"{heading}\n{indent(describe_fault(stats.example.fault), '  ')}\n"))
+            if (absent := stats.examples.get("absent")) and absent != stats.example:
                 print(printable(f"  {describe_fault(absent.fault)}\n"))
-        if conduct.stray:
-            print(describe_stray(row.bot, conduct.stray), end="\n\n")
-        if conduct.restart:
+        if stats.stray:
+            print(describe_stray(row.bot, stats.stray), end="\n\n")
+        if stats.restart:
             print(
-                printable(
-                    f"{row.bot} was restarted between matches, which is no fault. It {conduct.restart}\n"
-                )
+                printable(f"{row.bot} was restarted between matches, which is no fault. It {stats.restart}\n")
             )
 
 

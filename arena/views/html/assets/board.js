@@ -11,15 +11,15 @@ function drawBoard(match, state) {
   const ctx = paint.context(canvas, width * scale, height * scale);
   ctx.scale(scale, scale);
 
-  const next = Math.min(at + 1, match.frames.length - 1), sights = match.seats[state.eyes]?.sights;
+  const next = Math.min(at + 1, match.frames.length - 1), sights = match.seats[state.viewpoint]?.sights;
   let thoughtsDue = state.thoughts;
   const scene = {
     frames: match.frames, at, next: match.frames[next], progress: state.position - at,
-    seat: state.eyes, sight: sights?.[at] ?? null, nextSight: sights?.[next] ?? null,
+    seat: state.viewpoint, sight: sights?.[at] ?? null, nextSight: sights?.[next] ?? null,
     names: match.seats.map((seat) => seat.name), dark: theme.isDark(), width, height, pixel: 1 / scale,
     drawThoughts() {
       for (const [index, seat] of match.seats.entries()) {
-        const thoughts = thoughtsDue && (state.eyes ?? index) === index && currentThoughts(seat, at);
+        const thoughts = thoughtsDue && (state.viewpoint ?? index) === index && currentThoughts(seat, at);
         if (thoughts) drawThoughts(ctx, thoughts, index, frame, scene);
       }
       thoughtsDue = false;

@@ -15,7 +15,7 @@ function applyPatch(old, patch) {
   return value;
 }
 
-function develop(patches) {
+function applyPatches(patches) {
   let value = null;
   return patches.map((patch) => (value = applyPatch(value, patch)));
 }
@@ -25,9 +25,9 @@ async function unpackMatch(base64) {
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
   const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"));
   const match = await new Response(stream).json();
-  match.frames = develop(match.frames);
+  match.frames = applyPatches(match.frames);
   for (const seat of match.seats) {
-    seat.sights &&= develop(seat.sights);
+    seat.sights &&= applyPatches(seat.sights);
     // For each position, the last in which the seat was asked to move.
     let latest = -1;
     seat.latest = seat.times.map((ms, at) => (latest = ms === null ? latest : at));

@@ -1,21 +1,21 @@
 // The controls. Position n is the board as the bots saw it in turn n + 1, with what they then chose.
 function startPlayer(match) {
   const byId = (id) => document.getElementById(id), last = match.frames.length - 1;
-  const state = { position: 0, playing: false, eyes: null, thoughts: true };
+  const state = { position: 0, playing: false, viewpoint: null, thoughts: true };
   const cards = match.seats.map((_, index) => new SeatCard(match, index)), chart = new Chart(byId("chart"), match);
   let lastTick = 0, request = 0, linkTimer = 0;
 
-  const address = (at) => `#turn=${at + 1}` + (state.eyes === null ? "" : `&seat=${state.eyes}`);
+  const address = (at) => `#turn=${at + 1}` + (state.viewpoint === null ? "" : `&seat=${state.viewpoint}`);
 
   function draw() {
     const at = Math.floor(state.position);
     drawBoard(match, state);
     chart.draw(state.position, byId("measure").value);
-    for (const card of cards) card.show(at, state.eyes);
+    for (const card of cards) card.show(at, state.viewpoint);
     const label = at < last ? `Turn ${at + 1} of ${last}` : `End, after ${last} turns: ${match.reason}`;
     Object.assign(byId("turn"), { textContent: label, href: address(at) });
     byId("scrub").value = at;
-    byId("eyes").value = state.eyes ?? "";
+    byId("viewpoint").value = state.viewpoint ?? "";
     byId("thoughts").setAttribute("aria-pressed", state.thoughts);
     byId("play").querySelector("path").setAttribute("d", state.playing ? "M5 4h4v12H5zM11 4h4v12h-4z" : "M6 3v14l11-7z");
     document.body.classList.toggle("paused", !state.playing);
@@ -50,7 +50,7 @@ function startPlayer(match) {
   // By now the player may have rewritten the address, so a change brings its own.
   function followAddress(url) {
     const asked = new URLSearchParams(new URL(url).hash.slice(1)), seat = parseInt(asked.get("seat"));
-    state.eyes = match.seats[seat] ? seat : null;
+    state.viewpoint = match.seats[seat] ? seat : null;
     seek(asked.get("turn") === "end" ? last : parseInt(asked.get("turn")) - 1 || 0);
   }
 
@@ -67,7 +67,7 @@ function startPlayer(match) {
   const keys = {
     " ": togglePlay, ArrowLeft: buttons.back, ArrowRight: buttons.forward, Home: buttons.first, End: buttons.last,
     "+": () => changeSpeed(1), "=": () => changeSpeed(1), "-": () => changeSpeed(-1), t: buttons.thoughts,
-    v: () => change({ eyes: state.eyes === cards.length - 1 ? null : (state.eyes ?? -1) + 1 }),
+    v: () => change({ viewpoint: state.viewpoint === cards.length - 1 ? null : (state.viewpoint ?? -1) + 1 }),
   };
   for (const [id, act] of Object.entries(buttons)) byId(id).addEventListener("click", act);
   addEventListener("keydown", (event) => {
@@ -85,8 +85,8 @@ function startPlayer(match) {
   for (const type of ["pointerdown", "pointermove"]) {
     byId("chart").addEventListener(type, (event) => event.buttons === 1 && seek(chart.positionAt(event)));
   }
-  for (const [index, seat] of match.seats.entries()) byId("eyes").add(new Option(`As ${seat.name} (seat ${index})`, index));
-  byId("eyes").addEventListener("change", ({ target }) => change({ eyes: target.value ? +target.value : null }));
+  for (const [index, seat] of match.seats.entries()) byId("viewpoint").add(new Option(`As ${seat.name} (seat ${index})`, index));
+  byId("viewpoint").addEventListener("change", ({ target }) => change({ viewpoint: target.value ? +target.value : null }));
   for (const name of Object.keys(view.charts ?? {})) byId("measure").add(new Option(name));
   byId("measure").addEventListener("change", draw);
   byId("thoughts").hidden = !view.cell || !match.seats.some((seat) => seat.thoughts.some((each) => each?.[1].length || each?.[2].length));

@@ -30,10 +30,10 @@ class SeatCard {
     return part;
   }
 
-  show(at, eyes) {
+  show(at, viewpoint) {
     const { seat, match } = this, ended = at === match.frames.length - 1;
     const moved = seat.latest[at], ms = seat.times[moved] ?? null;
-    this.card.classList.toggle("watched", eyes === this.index);
+    this.card.classList.toggle("watched", viewpoint === this.index);
     this.write(".score", seat.scores[at].toLocaleString("en"));
     const shared = match.seats.filter((other) => other.rank === seat.rank).length > 1;
     const rank = this.write(".rank", seat.rank > 1 ? `place ${seat.rank}` : shared ? "draw" : "winner");
