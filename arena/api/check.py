@@ -20,7 +20,7 @@ from arena.entrants.finding import Entrant, check_options, default_limits, find_
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchSpec, Seat
 from arena.registry import adapter, builtin_bots
-from arena.runner.jobs import News, Trouble
+from arena.runner.jobs import JobError, JobUpdate
 from arena.runner.workers import Workers
 from arena.views.progress import is_watched, say, warn
 from arena.views.text.checklist import BUILD, STEPS, Step, count, quote
@@ -103,9 +103,9 @@ def _steps(game: str, entrant: Entrant, board: MapSetup, seed: int, limits: Limi
         )
         trials = _trials(game, board, seed, make_seat(entrant, staged, limits, reuse=True), opponent)
         for outcome in workers.run([CheckSpec("the check", trials, adapted=bool(recipe.protocol))]):
-            if isinstance(outcome, Trouble):
+            if isinstance(outcome, JobError):
                 raise ArenaError(f"the {game} engine failed:\n{outcome.message}")
-            if isinstance(outcome, News):
+            if isinstance(outcome, JobUpdate):
                 yield msgspec.json.decode(outcome.event, type=Step)
 
 

@@ -18,7 +18,7 @@ from arena.entrants.finding import Entrant, find_entrants, parse_bot
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchSpec, Seat
 from arena.registry import builtin_bots
-from arena.runner.jobs import Trouble
+from arena.runner.jobs import JobError
 from arena.runner.workers import Workers
 from arena.views.progress import say, warn
 from arena.views.text.difference import Comparison, Sighting
@@ -117,13 +117,13 @@ class _Search:
 
     def _in_order(self, pool: Workers) -> Iterator[ShadowRecord]:
         """The batches as they were planned, whichever is finished first."""
-        finished: dict[str, ShadowRecord | Trouble] = {}
+        finished: dict[str, ShadowRecord | JobError] = {}
         awaited = 0
         for outcome in pool.run(self._batches()):
-            assert isinstance(outcome, ShadowRecord | Trouble)
+            assert isinstance(outcome, ShadowRecord | JobError)
             finished[outcome.id] = outcome
             while batch := finished.pop(_batch_id(awaited), None):
-                if isinstance(batch, Trouble):
+                if isinstance(batch, JobError):
                     raise ArenaError(f"the {self.game} engine failed:\n{batch.message}")
                 yield batch
                 awaited += 1

@@ -14,7 +14,7 @@ from arena.entrants.finding import HUMAN, Entrant, check_options, default_limits
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchRecord, MatchSpec, Seat
 from arena.registry import game_class
-from arena.runner.jobs import Outcome, Trouble
+from arena.runner.jobs import JobError, JobResult
 from arena.runner.workers import Workers
 from arena.views.progress import say, warn
 
@@ -78,8 +78,8 @@ def prepare_match(
         yield Table(MatchSpec("the match", game, board.options, board.map_text, seed, seats), workers, people)
 
 
-def match_record(game: str, outcome: Outcome) -> MatchRecord:
-    if isinstance(outcome, Trouble):
+def match_record(game: str, outcome: JobResult) -> MatchRecord:
+    if isinstance(outcome, JobError):
         raise ArenaError(
             outcome.message if outcome.machine else f"the {game} engine failed:\n{outcome.message}"
         )

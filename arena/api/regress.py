@@ -24,7 +24,7 @@ from arena.formats.sequential import MATCHES_IN_PAIR, PairSchedule
 from arena.hashing import hash_number
 from arena.match.spec import MatchRecord, MatchSpec, Seat
 from arena.runner.backend import Backend, Executor
-from arena.runner.jobs import Trouble
+from arena.runner.jobs import JobError
 from arena.runner.resume import describe_event, members
 from arena.stats.sequential import design
 from arena.store.schema import Plan, PlannedEvent, PlannedTest
@@ -209,7 +209,7 @@ class _RegressionRun:
                     )
                     self._played += 1
                     trial.advance(store)
-                elif isinstance(outcome, Trouble):
+                elif isinstance(outcome, JobError):
                     self._broken_at[number] = min(pair, self._broken_at.get(number, pair))
                     say(f"The engine failed on seed {fixture.seed}:\n{outcome.message}")
                 gauges.count_match()

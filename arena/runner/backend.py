@@ -10,13 +10,13 @@ from arena.entrants.building import Staged, stage
 from arena.entrants.recipe import Recipe
 from arena.errors import InputError
 from arena.match.spec import MatchSpec
-from arena.runner.jobs import Outcome
+from arena.runner.jobs import JobResult
 from arena.runner.workers import Workers, check_count
 from arena.views.progress import say
 
 
 class Executor(Protocol):
-    def run(self, jobs: Iterable[MatchSpec | None], *, deadline: float | None = None) -> Iterator[Outcome]:
+    def run(self, jobs: Iterable[MatchSpec | None], *, deadline: float | None = None) -> Iterator[JobResult]:
         """As `Workers.run`."""
 
 

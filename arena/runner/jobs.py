@@ -13,7 +13,7 @@ from arena.match.spec import MatchRecord, MatchSpec
 LENGTH_BYTES = 4
 
 
-class Trouble(msgspec.Struct, frozen=True, tag=True):
+class JobError(msgspec.Struct, frozen=True, tag=True):
     """A job failed through no fault of a bot."""
 
     id: str
@@ -22,7 +22,7 @@ class Trouble(msgspec.Struct, frozen=True, tag=True):
     """True if the machine lacked something, so that another try may work; false for an exception."""
 
 
-class News(msgspec.Struct, frozen=True, tag=True):
+class JobUpdate(msgspec.Struct, frozen=True, tag=True):
     """From a live match or a check, ahead of its outcome."""
 
     id: str
@@ -31,15 +31,15 @@ class News(msgspec.Struct, frozen=True, tag=True):
 
 
 Job: TypeAlias = MatchSpec | LiveSpec | ShadowSpec | CheckSpec | BuildSpec
-Outcome: TypeAlias = MatchRecord | ShadowRecord | CheckRecord | BuildRecord | Trouble | News
+JobResult: TypeAlias = MatchRecord | ShadowRecord | CheckRecord | BuildRecord | JobError | JobUpdate
 
 # Jobs hold users' params, whose integers may be too large for MessagePack; outcomes hold bytes.
 _encode_job = msgspec.json.Encoder().encode
-_encode_outcome = msgspec.msgpack.Encoder().encode
+_encode_result = msgspec.msgpack.Encoder().encode
 decode_job = msgspec.json.Decoder(Job).decode
 decode_input = msgspec.json.Decoder(UserInput).decode
 decode_event = msgspec.json.Decoder(Event).decode
-decode_outcome = msgspec.msgpack.Decoder(Outcome).decode
+decode_result = msgspec.msgpack.Decoder(JobResult).decode
 
 
 def pack_job(job: Job | UserInput) -> bytes:
@@ -47,9 +47,9 @@ def pack_job(job: Job | UserInput) -> bytes:
 
 
 def pack_event(job_id: str, event: msgspec.Struct) -> bytes:
-    return pack_outcome(News(job_id, _encode_job(event)))
+    return pack_result(JobUpdate(job_id, _encode_job(event)))
 
 
-def pack_outcome(outcome: Outcome) -> bytes:
-    data = _encode_outcome(outcome)
+def pack_result(outcome: JobResult) -> bytes:
+    data = _encode_result(outcome)
     return len(data).to_bytes(LENGTH_BYTES) + data

@@ -8,7 +8,7 @@ from arena.formats.fixed import Fixture, Schedule, fixtures
 from arena.match.spec import MatchRecord, MatchSpec
 from arena.runner.backend import Executor
 from arena.runner.hangs import HangWatch
-from arena.runner.jobs import Trouble
+from arena.runner.jobs import JobError
 from arena.store.schema import Slot
 from arena.store.writer import StoreWriter
 from arena.views.progress import say
@@ -51,7 +51,7 @@ class Playing:
                 )
                 self._hangs[slot.event].note(outcome.seats)
                 self.played += 1
-            elif isinstance(outcome, Trouble):
+            elif isinstance(outcome, JobError):
                 self.failed += 1
                 self._report(outcome, fixture, seating)
             yield
@@ -69,7 +69,7 @@ class Playing:
                     self._in_play.setdefault(match_id, []).append(_InPlay(slot, fixture, seating))
                     yield watch.start(schedule.spec(fixture, seating, match_id))
 
-    def _report(self, trouble: Trouble, fixture: Fixture, seating: tuple[str, ...]) -> None:
+    def _report(self, trouble: JobError, fixture: Fixture, seating: tuple[str, ...]) -> None:
         if self.failed > _SHOWN_FAILURES:
             return
         event, traceback = fixture.schedule.event, trouble.message.strip()

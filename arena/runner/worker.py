@@ -18,7 +18,7 @@ from arena.match.live import LiveSpec, UserInput, play_live
 from arena.match.pool import BotPool
 from arena.match.referee import play_match
 from arena.match.spec import MatchSpec
-from arena.runner.jobs import Job, Outcome, Trouble, decode_input, decode_job, pack_event, pack_outcome
+from arena.runner.jobs import Job, JobError, JobResult, decode_input, decode_job, pack_event, pack_result
 from arena.system.suspension import notice_suspensions
 
 
@@ -32,7 +32,7 @@ def serve() -> None:
             return  # the runner died while writing
         job = decode_job(line)
         try:
-            outcomes.write(pack_outcome(_do(job, pool, _Runner(job.id, outcomes, sandboxes), sandboxes)))
+            outcomes.write(pack_result(_do(job, pool, _Runner(job.id, outcomes, sandboxes), sandboxes)))
             outcomes.flush()
         except BrokenPipeError:
             return
@@ -62,7 +62,7 @@ class _Runner:
         return [decode_input(line) for line in lines]
 
 
-def _work(job: Job, pool: BotPool, runner: _Runner) -> Outcome:
+def _work(job: Job, pool: BotPool, runner: _Runner) -> JobResult:
     if isinstance(job, MatchSpec):
         return play_match(job, pool)
     if isinstance(job, LiveSpec):
@@ -76,12 +76,12 @@ def _work(job: Job, pool: BotPool, runner: _Runner) -> Outcome:
     return record
 
 
-def _do(job: Job, pool: BotPool, runner: _Runner, sandboxes: FailureWatch) -> Outcome:
+def _do(job: Job, pool: BotPool, runner: _Runner, sandboxes: FailureWatch) -> JobResult:
     try:
         outcome = _work(job, pool, runner)
         sandboxes.check()
         return outcome
     except (ArenaError, OSError, MemoryError) as error:
-        return Trouble(job.id, str(error) or "this machine is out of memory.", machine=True)
+        return JobError(job.id, str(error) or "this machine is out of memory.", machine=True)
     except Exception:
-        return Trouble(job.id, traceback.format_exc(), machine=False)
+        return JobError(job.id, traceback.format_exc(), machine=False)

@@ -14,7 +14,7 @@ from typing import Self
 
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchSpec
-from arena.runner.jobs import LENGTH_BYTES, Job, News, Outcome, Trouble, decode_outcome, pack_job
+from arena.runner.jobs import LENGTH_BYTES, Job, JobError, JobResult, JobUpdate, decode_result, pack_job
 from arena.runner.load import LoadWatch
 from arena.system.job_control import job_control
 from arena.system.suspension import RunningTime
@@ -93,15 +93,17 @@ class Slot:
         except BrokenPipeError:
             self.unsent = b""  # the end of its output will tell
 
-    def read(self) -> list[tuple[Job, Outcome]] | None:
+    def read(self) -> list[tuple[Job, JobResult]] | None:
         """The jobs that are now finished or have news, or None if the worker is dead."""
         if not (data := os.read(self.output, 1 << 18)):
             return None
         received, finished = self._received, []
         received += data
         while len(received) >= (end := LENGTH_BYTES + int.from_bytes(received[:LENGTH_BYTES])):
-            outcome = decode_outcome(received[LENGTH_BYTES:end])
-            finished.append((self.jobs[0] if isinstance(outcome, News) else self.jobs.popleft(), outcome))
+            outcome = decode_result(received[LENGTH_BYTES:end])
+            finished.append(
+                (self.jobs[0] if isinstance(outcome, JobUpdate) else self.jobs.popleft(), outcome)
+            )
             del received[:end]
             now = monotonic()
             self.capacity = 2 if now - self._job_began < _QUICK_JOB else 1
@@ -158,7 +160,7 @@ class Workers:
         """From another thread, make `perform` return as at its deadline."""
         self._abandoned = True
 
-    def run(self, jobs: Iterable[Job | None], *, deadline: float | None = None) -> Iterator[Outcome]:
+    def run(self, jobs: Iterable[Job | None], *, deadline: float | None = None) -> Iterator[JobResult]:
         """Yield each job's outcome as it comes. Jobs are drawn only as they can be started, and None
         means that the next must wait for an outcome.
 
@@ -195,7 +197,7 @@ class Workers:
                         retry(slot.jobs.popleft(), "its worker died. Is the machine out of memory?")
                         again += slot.jobs
                 for done, outcome in finished or ():
-                    if isinstance(outcome, Trouble) and outcome.machine:
+                    if isinstance(outcome, JobError) and outcome.machine:
                         retry(done, outcome.message)
                     else:
                         yield outcome

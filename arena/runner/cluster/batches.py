@@ -3,7 +3,7 @@
 import msgspec
 
 from arena.match.spec import MatchRecord, MatchSpec
-from arena.runner.jobs import Trouble
+from arena.runner.jobs import JobError
 
 BATCH_SECONDS = 0.5
 """The work that the client aims to put into a batch. Dask's own cost is a few milliseconds for each."""
@@ -16,7 +16,7 @@ class BatchResult(msgspec.Struct):
     """Matches without an outcome were not played."""
 
     worker: str
-    outcomes: list[MatchRecord | Trouble] = []
+    outcomes: list[MatchRecord | JobError] = []
     seconds: float = 0.0
     """What the outcomes took."""
     prepared: bool = True

@@ -13,7 +13,7 @@ from arena.runner.cluster.batches import BATCH_SECONDS, MAX_BATCH, BatchResult, 
 from arena.runner.cluster.connection import Connection
 from arena.runner.cluster.roster import Roster
 from arena.runner.cluster.second_opinion import SecondOpinion
-from arena.runner.jobs import Outcome, Trouble
+from arena.runner.jobs import JobError, JobResult
 from arena.runner.workers import LONGEST_WAIT, MAX_TRIES
 
 _BATCHES_PER_THREAD = 2
@@ -53,7 +53,7 @@ class Cluster:
         self._size = 1
         self._recent_seconds = self._recent_matches = 0.0
 
-    def run(self, jobs: Iterable[MatchSpec | None], *, deadline: float | None = None) -> Iterator[Outcome]:
+    def run(self, jobs: Iterable[MatchSpec | None], *, deadline: float | None = None) -> Iterator[JobResult]:
         """As `Workers.run`."""
         waiting = iter(jobs)
         while deadline is None or self._clock() < deadline:
@@ -100,7 +100,7 @@ class Cluster:
                 if batch.workers.isdisjoint(ready) and future.cancel():
                     self._retry(self._in_flight.pop(future).specs, "its workers have gone.")
 
-    def _take_in(self, future: Future[bytes]) -> Iterator[Outcome]:
+    def _take_in(self, future: Future[bytes]) -> Iterator[JobResult]:
         if not (batch := self._in_flight.pop(future, None)):
             return
         if future.cancelled() or future.exception():
@@ -122,7 +122,7 @@ class Cluster:
                 yield outcome
         self._again.extendleft(spec for specs in reversed(unplayed.values()) for spec in specs)
 
-    def _counts(self, spec: MatchSpec, outcome: MatchRecord | Trouble, worker: str) -> bool:
+    def _counts(self, spec: MatchSpec, outcome: MatchRecord | JobError, worker: str) -> bool:
         if not (isinstance(outcome, MatchRecord) and outcome.faults and self._opinion.doubts(outcome)):
             return True
         if self._roster.is_left_out(worker):
@@ -136,7 +136,7 @@ class Cluster:
             self._roster.leave_out(worker, cause)
         return not cause
 
-    def _play_on(self, worker: str, spec: MatchSpec) -> Outcome:
+    def _play_on(self, worker: str, spec: MatchSpec) -> JobResult:
         future = self._link.call([worker], host.play, self._roster.run, encode_batch([spec]))
         while not wait([future], LONGEST_WAIT).done:
             self._roster.update()

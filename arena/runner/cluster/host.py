@@ -19,7 +19,7 @@ from arena.match.spec import MatchRecord, MatchSpec, Program
 from arena.runner.cluster.batches import PATIENCE_SECONDS, BatchResult, decode_batch, encode_result
 from arena.runner.cluster.identity import difference, identity
 from arena.runner.cluster.parcels import unpack, with_programs
-from arena.runner.jobs import Trouble
+from arena.runner.jobs import JobError
 from arena.runner.workers import Workers
 
 
@@ -51,7 +51,7 @@ class Host:
         try:
             with self._slot() as slot:
                 for outcome in slot.run(with_programs(spec, self._programs) for spec in jobs):
-                    assert isinstance(outcome, MatchRecord | Trouble)
+                    assert isinstance(outcome, MatchRecord | JobError)
                     result.outcomes.append(outcome)
         except ArenaError as error:
             result.failure = str(error)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from arena.match.spec import Fault, MatchRecord, MatchSpec, Program
 from arena.runner.cluster.parcels import with_programs
-from arena.runner.jobs import Outcome
+from arena.runner.jobs import JobResult
 from arena.runner.workers import Workers
 
 _MACHINES_DOING = re.compile(
@@ -34,7 +34,7 @@ class SecondOpinion:
             and (key := (record.seats[fault.seat].version, found[0])) not in self._own
         }
 
-    def blame(self, spec: MatchSpec, record: MatchRecord, play_there: Callable[[], Outcome]) -> str | None:
+    def blame(self, spec: MatchSpec, record: MatchRecord, play_there: Callable[[], JobResult]) -> str | None:
         """What is wrong with the worker, if a doubtful crash always happens there, and not here."""
         (here,) = self._workers.run([with_programs(spec, self._programs)])
         self._workers.close()
@@ -50,5 +50,5 @@ class SecondOpinion:
         return None
 
 
-def _fails(outcome: Outcome, seat: int) -> bool:
+def _fails(outcome: JobResult, seat: int) -> bool:
     return isinstance(outcome, MatchRecord) and any(fault.seat == seat for fault in outcome.faults)

@@ -12,7 +12,7 @@ from arena.games.interface import Json
 from arena.match.live import Begun, Chosen, Event, Faulted, LiveSpec, Stepped, Stop, UserInput
 from arena.match.replay import Chunk
 from arena.match.spec import MatchRecord
-from arena.runner.jobs import News, decode_event, pack_job
+from arena.runner.jobs import JobUpdate, decode_event, pack_job
 from arena.runner.workers import Workers
 from arena.views.screen.logs import LogRelay
 from arena.views.screen.reel import Reel
@@ -56,7 +56,7 @@ class LiveReel(Reel):
             raise ArenaError("the match's worker died. Is the machine out of memory?")
         notable = False
         for _, outcome in arrived:
-            if isinstance(outcome, News):
+            if isinstance(outcome, JobUpdate):
                 self._take_in(event := decode_event(outcome.event))
                 notable |= not isinstance(event, Stepped)
             else:
