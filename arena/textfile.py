@@ -1,14 +1,12 @@
 """The one place where a user's file becomes text."""
 
 import json
-import os
-import select
 import stat
 from pathlib import Path
 
 from arena.errors import InputError
+from arena.system import files
 
-_WRITER_WAIT_MS = 2000
 _ARCHIVE_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")
 """How a zip (also .xlsx, .ods and .docx), an old Office file and a gzipped file begin."""
 
@@ -37,21 +35,16 @@ def read_text(path: Path, max_bytes: int, *, fallback: str | None = None, pipe_o
 
 
 def _read_bytes(path: Path, count: int, pipe_ok: bool) -> bytes:
-    # A plain open would wait for ever on a named pipe that has no writer.
-    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
-        mode = os.fstat(file.fileno()).st_mode
-        if stat.S_ISREG(mode):
+    mode = path.stat().st_mode
+    if stat.S_ISREG(mode) or stat.S_ISDIR(mode):  # Opening a folder raises the error that explains it.
+        with path.open("rb") as file:
             return file.read(count)
-        if not (pipe_ok and stat.S_ISFIFO(mode)):
-            kind = "pipe" if stat.S_ISFIFO(mode) else "device"
-            raise InputError(f"is a {kind}, not a file. Save the text in a file.", file=path)
-        arrival = select.poll()
-        arrival.register(file, select.POLLIN)
-        arrival.poll(_WRITER_WAIT_MS)
-        os.set_blocking(file.fileno(), True)  # this waits for a slow writer, but not for a missing one
-        if data := file.read(count):
-            return data
-        raise InputError("is a pipe that nothing was written to. Check what should feed it.", file=path)
+    if not (pipe_ok and stat.S_ISFIFO(mode)):
+        kind = "pipe" if stat.S_ISFIFO(mode) else "device"
+        raise InputError(f"is a {kind}, not a file. Save the text in a file.", file=path)
+    if data := files.read_pipe(path, count):
+        return data
+    raise InputError("is a pipe that nothing was written to. Check what should feed it.", file=path)
 
 
 def _decode(path: Path, data: bytes, fallback: str | None) -> str:

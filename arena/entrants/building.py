@@ -12,8 +12,9 @@ from typing import NamedTuple
 from msgspec import structs
 
 import arena
+from arena import system
 from arena.config.settings import LimitSettings, overlay
-from arena.entrants.cache import cache_folder, locked, remove_tree
+from arena.entrants.cache import cache_folder, locked
 from arena.entrants.finding import Entrant
 from arena.entrants.launching import PYTHON_WORDS, is_startable
 from arena.entrants.recipe import Recipe
@@ -78,7 +79,7 @@ def stage(
 ) -> Iterator[dict[Recipe, Staged]]:
     """Copy the bots into `folder`, which is emptied before and after. `on_copied` sees each before its build."""
     folder = folder.resolve()
-    remove_tree(folder)
+    system.files.remove_tree(folder)
     try:
         copies = {recipe: folder / str(number) for number, recipe in enumerate(recipes)}
         try:
@@ -99,7 +100,7 @@ def stage(
         yield staged
     finally:
         workers.close()  # idle bots still run in these folders
-        remove_tree(folder)
+        system.files.remove_tree(folder)
 
 
 def _sandbox_for(recipes: Collection[Recipe], folder: Path) -> Sandbox | None:
@@ -155,7 +156,7 @@ def _program(recipe: Recipe, root: Path, sandbox: Sandbox | None, *, building: b
 def _sdk_shelf(root: Path) -> Path:
     """Another interpreter gets the SDK, but none of the other packages beside it."""
     shelf = root.with_suffix(".sdk")
-    remove_tree(shelf)  # one in the cache may be from another install
+    system.files.remove_tree(shelf)  # one in the cache may be from another install
     shelf.mkdir()
     (shelf / "arena").symlink_to(Path(arena.__file__).parent)
     return shelf
@@ -220,7 +221,7 @@ def _build(
             locks.enter_context(locked(entry))
             if not (entry / "done").exists():
                 say(f"Building {recipe.shown_home()}: {shlex.join(recipe.build)}")
-                remove_tree(entry / "bot")
+                system.files.remove_tree(entry / "bot")
                 shutil.copytree(copies[recipe], entry / "bot")
                 jobs.append(BuildSpec(entry.name, _program(recipe, entry / "bot", sandbox, building=True)))
         by_id = {entry.name: entry for entry in recipes}
@@ -231,14 +232,14 @@ def _build(
             if failure := _build_failure(recipes[entry], outcome, entry / "bot"):
                 failures[entry] = failure
                 if sandbox:  # it may have failed by filling the disk
-                    remove_tree(entry / "bot")
+                    system.files.remove_tree(entry / "bot")
                 (entry / "failed").touch()
             else:
                 (entry / "failed").unlink(missing_ok=True)
                 (entry / "done").touch()
         for recipe, entry in entries.items():
             if entry not in failures:
-                remove_tree(copies[recipe])
+                system.files.remove_tree(copies[recipe])
                 shutil.copytree(entry / "bot", copies[recipe], symlinks=True)
     return {recipe: failures[entry] for recipe, entry in entries.items() if entry in failures}
 

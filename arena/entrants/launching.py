@@ -6,6 +6,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+from arena import system
 from arena.config.settings import Command
 from arena.entrants.references import INTERPRETERS
 from arena.entrants.sources import BOT_FILE
@@ -66,7 +67,7 @@ def command_for(file: Path, home: Path) -> tuple[str, ...]:
         return (*launcher, f"./{name}" if name.startswith("-") else name)
     if file.is_file():
         with file.open("rb") as content:
-            if os.access(file, os.X_OK) or content.read(2) == b"#!":
+            if system.files.is_executable(file) or content.read(2) == b"#!":
                 return (f"./{file.name}",)
     raise InputError(
         "is not a .py, .js or .zip file or an executable. Say how to start it with `command`.", file=file

@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from arena import system
 from arena.entrants.imports import imports_of
 from arena.entrants.mentions import JAVASCRIPT, Mentions
 from arena.registry import plugin_packages
@@ -69,8 +70,8 @@ def references(said: Mentions, file: Path, home: Path, search_path: list[Path]) 
 
 def _is_own_program(path: Path) -> bool:
     """An executable, but none of the system's or an interpreter, whose version is taken as it reports it."""
-    system = path.parts[1] in ("bin", "sbin", "usr") or INTERPRETERS.fullmatch(path.name)
-    return os.access(path, os.X_OK) and not system
+    installed = system.files.is_in_system_folder(path) or INTERPRETERS.fullmatch(path.name)
+    return system.files.is_executable(path) and not installed
 
 
 def helper_files(files: list[Path]) -> dict[str, Path]:

@@ -15,7 +15,8 @@ from contextlib import suppress
 from lzma import LZMAError
 from pathlib import Path
 
-from arena.entrants.cache import cache_folder, locked, remove_tree
+from arena import system
+from arena.entrants.cache import cache_folder, locked
 from arena.entrants.sources import is_bot_material, is_clutter
 from arena.errors import ArenaError, InputError
 
@@ -73,13 +74,13 @@ def _unpack(path: Path, shown: str) -> Path:
         try:
             with locked(entry):
                 if not (entry / "files").exists():
-                    remove_tree(entry / "draft")
+                    system.files.remove_tree(entry / "draft")
                     try:
                         with zipfile.ZipFile(file) as archive:
                             _extract(archive, entry / "draft")
                         (entry / "draft").rename(entry / "files")
                     finally:
-                        remove_tree(entry / "draft")
+                        system.files.remove_tree(entry / "draft")
         except InputError as error:
             raise InputError(str(error), file=shown) from None
         except (

@@ -1,17 +1,15 @@
 """The one writer of a store."""
 
-import fcntl
 import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
 import msgspec
-import psutil
 
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchRecord
@@ -19,8 +17,8 @@ from arena.store.database import check_structure, connect, explained, has_tables
 from arena.store.files import STORE_FILE, WORK_FOLDER
 from arena.store.reader import FAULTLESS, StoreReader, read_store
 from arena.store.schema import TABLES, Plan, Slot
-
-_LOCAL_FILESYSTEMS = ("ext", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "tmpfs", "overlay", "apfs", "hfs")
+from arena.system import files
+from arena.system.locks import LockHeldError, file_lock
 
 
 class StoreWriter(StoreReader):
@@ -75,24 +73,20 @@ class StoreWriter(StoreReader):
 def claim_folder(folder: Path, *, ignored_by_git: bool = False) -> Iterator[Path]:
     """Keep other runs out of a results folder. Yields a place in it for scratch files."""
     work = folder / WORK_FOLDER
-    try:
-        work.mkdir(parents=True, exist_ok=True)
-        if ignored_by_git:
-            (folder / ".gitignore").write_text("*\n")
-        lock = (work / "lock").open("w")
-    except OSError as error:
-        raise InputError(
-            f"cannot be written to: {error.strerror}. Choose another with --out.", file=folder
-        ) from None
-    with lock:
+    with ExitStack() as held:
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+            work.mkdir(parents=True, exist_ok=True)
+            if ignored_by_git:
+                (folder / ".gitignore").write_text("*\n")
+            held.enter_context(file_lock(work / "lock", wait=False))
+        except LockHeldError:
             raise InputError(
                 "is in use by another run. Wait for it, or choose another --out.", file=folder
             ) from None
-        except OSError:
-            pass  # some network disks have no locks; SQLite's own are then all there is
+        except OSError as error:
+            raise InputError(
+                f"cannot be written to: {error.strerror}. Choose another with --out.", file=folder
+            ) from None
         yield work
 
 
@@ -127,7 +121,7 @@ def write_store(folder: Path) -> Iterator[StoreWriter]:
             StoreReader(connection).plan()
         else:
             connection.executescript(TABLES)
-        if _on_local_disk(folder):  # WAL needs shared memory, which network disks do not give
+        if files.is_on_local_disk(folder):  # WAL needs shared memory, which network disks do not give
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
         try:
             yield StoreWriter(connection, path)
@@ -149,13 +143,6 @@ def _leave_wal(connection: sqlite3.Connection) -> None:
             time.sleep(0.05)
         else:
             return
-
-
-def _on_local_disk(folder: Path) -> bool:
-    real = folder.resolve()
-    mounts = [mount for mount in psutil.disk_partitions(all=True) if real.is_relative_to(mount.mountpoint)]
-    innermost = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)
-    return innermost is not None and innermost.fstype.startswith(_LOCAL_FILESYSTEMS)
 
 
 def _json(value: object) -> str:

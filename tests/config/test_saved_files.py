@@ -10,7 +10,7 @@ import pytest
 from harness import arena
 from samples import BOT_YAML, GAMES_WITH_MAPS, RESULTS, TOURNAMENT, open_map
 
-from arena import InputError, make_game, textfile
+from arena import InputError, make_game
 from arena.analysis import results_csv
 from arena.analysis.results_csv import read_results
 from arena.config import document
@@ -84,7 +84,7 @@ def test_damaged_text_is_refused_with_its_line(tmp_path, data, words):
 
 
 def test_what_is_no_file_is_refused_without_waiting(tmp_path, monkeypatch):
-    monkeypatch.setattr(textfile, "_WRITER_WAIT_MS", 10)
+    monkeypatch.setattr("arena.system.files._WRITER_WAIT_MS", 10)
     os.mkfifo(pipe := tmp_path / "pipe")
     for read, path, words in [
         (read_results, pipe, "nothing was written"),
@@ -97,7 +97,7 @@ def test_what_is_no_file_is_refused_without_waiting(tmp_path, monkeypatch):
 
 
 def test_a_pipe_is_read_to_its_end_however_slow(monkeypatch):
-    monkeypatch.setattr(textfile, "_WRITER_WAIT_MS", 1)
+    monkeypatch.setattr("arena.system.files._WRITER_WAIT_MS", 1)
     outlet, inlet = os.pipe()
 
     def feed():

@@ -12,7 +12,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.entrants.cache import cache_folder, locked, remove_tree
+from arena import system
+from arena.entrants.cache import cache_folder, locked
 from arena.entrants.git.repository import LINK, SUBMODULE, Repository, TreeEntry, ignored_paths
 from arena.errors import ArenaError
 from arena.hashing import hash_text
@@ -80,12 +81,12 @@ class Checkout:
     def _writing(self) -> Iterator[None]:
         try:
             with locked(self._entry):
-                remove_tree(self._entry / "scratch")
+                system.files.remove_tree(self._entry / "scratch")
                 (self._entry / "scratch").mkdir()
                 try:
                     yield
                 finally:
-                    remove_tree(self._entry / "scratch")
+                    system.files.remove_tree(self._entry / "scratch")
         except OSError as error:
             raise ArenaError(
                 f"cannot copy an old version: {error}. Check the disk's free space and permissions."

@@ -12,8 +12,8 @@ from time import monotonic
 from distributed import get_worker
 from msgspec import structs
 
+from arena import system
 from arena.entrants.building import stage
-from arena.entrants.cache import remove_tree
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchRecord, MatchSpec, Program
 from arena.runner.cluster.batches import PATIENCE_SECONDS, BatchResult, decode_batch, encode_result
@@ -28,7 +28,7 @@ class Host:
         """Raises `ArenaError` if a bot cannot be made ready here."""
         with ExitStack() as undo:
             folder = Path(tempfile.mkdtemp(prefix="arena-", dir=scratch))
-            undo.callback(remove_tree, folder)
+            undo.callback(system.files.remove_tree, folder)
             bots = dict(unpack(data, folder / "parcels" / str(n)) for n, data in enumerate(parcels))
             builders = Workers(threads)
             staged = undo.enter_context(stage(bots, folder / "bots", builders, lambda _: None))

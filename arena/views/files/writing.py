@@ -11,6 +11,7 @@ from typing import TextIO
 
 from arena.entrants.sources import has_output_mark
 from arena.errors import ArenaError, InputError
+from arena.system import files
 
 
 def check_writable(path: Path, suffix: str) -> None:
@@ -20,7 +21,7 @@ def check_writable(path: Path, suffix: str) -> None:
         if _is_plain(path):
             TemporaryFile(dir=path.parent).close()
         # As in `--html mine.py`, when the page's name was forgotten.
-        foreign = path.is_file() and not path.is_relative_to("/dev") and path.stat().st_size > 0
+        foreign = path.is_file() and not files.is_device_path(path) and path.stat().st_size > 0
         if foreign and path.suffix.lower() != suffix and not has_output_mark(path):
             raise InputError(f"would be overwritten. Name a file that ends in {suffix}.", file=path)
     except OSError as error:
@@ -37,7 +38,7 @@ def forget_output(path: Path) -> None:
 def write_file(path: Path, text: str) -> None:
     try:
         sys.stdout.flush()  # the file may be stdout, which must not be cut short either
-        mode = "a" if path.is_relative_to("/dev") else "w"
+        mode = "a" if files.is_device_path(path) else "w"
         with replacing(path) if _is_plain(path) else path.open(mode, encoding="utf-8") as file:
             file.write(text)
     except OSError as error:

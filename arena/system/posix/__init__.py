@@ -1,0 +1,1 @@
+"""The side of `arena.system` for Linux and macOS."""

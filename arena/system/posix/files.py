@@ -1,0 +1,70 @@
+"""Files, folders and disks."""
+
+import os
+import select
+import shutil
+import subprocess
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+_WRITER_WAIT_MS = 2000
+_LOCAL_FILESYSTEMS = ("ext", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "tmpfs", "overlay", "apfs", "hfs")
+
+
+def read_pipe(path: Path, max_bytes: int) -> bytes:
+    """Read from a named pipe. This waits for a slow writer, but returns nothing if no writer comes."""
+    # A plain open would wait for ever on a pipe that has no writer.
+    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as pipe:
+        arrival = select.poll()
+        arrival.register(pipe, select.POLLIN)
+        arrival.poll(_WRITER_WAIT_MS)
+        os.set_blocking(pipe.fileno(), True)
+        return pipe.read(max_bytes)
+
+
+def remove_tree(folder: Path) -> None:
+    """Remove a folder if it exists, even if a bot has made it read-only, or deeper than Python can follow."""
+    with suppress(RecursionError):
+        shutil.rmtree(folder, ignore_errors=True)
+    if os.path.isdir(folder) and not os.path.islink(folder):
+        for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+            with suppress(OSError):
+                subprocess.run([*command, os.path.abspath(folder)], capture_output=True)
+
+
+def temp_folder() -> Path:
+    """Where programs put their temporary files. Unlike `tempfile`, this also names a folder that is full."""
+    return Path(os.environ.get("TMPDIR") or "/tmp")
+
+
+def private_temp_folder(name: str) -> Path:
+    """A temporary folder that lasts between runs. Raises `PermissionError` if another user has taken its name."""
+    folder = Path(tempfile.gettempdir(), f"{name}-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if folder.lstat().st_uid != os.getuid():
+        raise PermissionError(f"{folder} is someone else's")
+    return folder
+
+
+def is_device_path(path: Path) -> bool:
+    """Whether the path names a device, or a stream such as /dev/stdout, which may lead to a plain file."""
+    return path.is_relative_to("/dev")
+
+
+def is_executable(path: Path) -> bool:
+    return os.access(path, os.X_OK)
+
+
+def is_in_system_folder(path: Path) -> bool:
+    """Whether an absolute path lies where the system keeps its own programs."""
+    return path.parts[1] in ("bin", "sbin", "usr")
+
+
+def is_on_local_disk(folder: Path) -> bool:
+    import psutil
+
+    real = folder.resolve()
+    mounts = [mount for mount in psutil.disk_partitions(all=True) if real.is_relative_to(mount.mountpoint)]
+    innermost = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)
+    return innermost is not None and innermost.fstype.startswith(_LOCAL_FILESYSTEMS)
