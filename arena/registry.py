@@ -128,9 +128,9 @@ def script_of(module: str) -> Path:
     return Path(spec.origin)
 
 
-def plugin_packages() -> set[str]:
-    """The top-level packages that provide games, bots or adapters."""
-    return {point.module.partition(".")[0] for point in _entry_points()}
+def plugin_modules() -> set[str]:
+    """The modules that provide games, bots, adapters or kits, Arena's own among them."""
+    return {point.module for point in _entry_points()}
 
 
 def read_map(game: str, path: Path, seats: int | None) -> tuple[str, int]:

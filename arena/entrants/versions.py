@@ -9,10 +9,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from arena import sdk
+from arena.entrants.helpers import SDK_FILE, helper_files
 from arena.entrants.launching import PYTHON_WORDS, installed_program
 from arena.entrants.protocols import Framework
 from arena.entrants.recipe import Recipe
-from arena.entrants.references import INTERPRETERS, helper_files
+from arena.entrants.references import INTERPRETERS
 from arena.hashing import hash_text
 from arena.registry import adapter, script_of
 
@@ -25,10 +27,11 @@ def code_hash(recipe: Recipe, root: Path) -> str:
         files |= {path: root / name for path, name in recipe.origin.redirected}
     adapted = _adapter_files(recipe, root)
     helpers = helper_files([*files.values(), *adapted.values()]) | adapted
-    hashes = [
-        {os.fsencode(name).hex(): file_hash(path) for name, path in group.items()}
-        for group in (files, helpers)
-    ]
+    own = {name: file_hash(path) for name, path in files.items()}
+    installed = {
+        name: sdk.REVISION if name == SDK_FILE else file_hash(path) for name, path in helpers.items()
+    }
+    hashes = [{os.fsencode(name).hex(): each for name, each in group.items()} for group in (own, installed)]
     words = [os.fsencode(word) for word in recipe.command]
     return hash_text(hashes, words, recipe.build, _interpreter_version(recipe), size=16)
 

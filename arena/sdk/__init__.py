@@ -15,6 +15,12 @@ from typing import Any
 
 __all__ = ["Bot", "run"]
 
+REVISION = "3fb7c7ff516d51627514af73d4f43e52456b77d06e85a7b95e3b06932b21ad25"
+"""Stands for the SDK's code in a bot's version, as `rules_version` does for a game's rules.
+
+Change it only when the same bot would play differently, because all its stored matches are then played again.
+"""
+
 
 class Bot:
     """A player of one match. `run` makes a new instance for each match; define `act`, and `start` if needed."""

@@ -3,11 +3,13 @@
 import subprocess
 
 import pytest
-from harness import write
+from harness import ROOT, write
 
+from arena import sdk
 from arena.config.settings import BotFile
+from arena.entrants.helpers import helper_files, imports_in
+from arena.entrants.mentions import scan
 from arena.entrants.recipe import make_recipe
-from arena.entrants.references import helper_files
 from arena.entrants.versions import code_hash, version
 
 
@@ -94,6 +96,28 @@ def test_imported_helpers_of_arena_count_and_the_machine_does_not(here):
     assert helpers("from arena import sdk") == {"arena/sdk/__init__.py"}
     assert {"arena/games/dice.py", "arena/bots/tron/roomy.py"} <= helpers("import arena.bots.tron.regions")
     assert "arena/games/tron/__init__.py" in helpers("import arena\narena.make_game('tron')")
+
+
+def test_the_quick_search_for_imports_finds_what_the_parser_finds():
+    sources = [file.read_bytes() for folder in ("games", "bots") for file in (ROOT / folder).glob("*/*.py")]
+    sources += [
+        b"import a.b as c, d\nfrom . import e\nfrom ..f.g import (\n    h as i,\n    j,\n)",
+        b"if True: import a\nimport b; import c",
+        b"from a import (b,  # c)\n    d)\nfrom e import *",
+        b"from . \\\n    import a",
+        b"import a\r\nimport b\r\n",
+        b"import arena\narena.make_game('tron')",
+        b"import importlib\nimportlib.import_module('a')",
+    ]
+    for source in sources:
+        assert imports_in(source) == scan(source, python=True, unquoted=True).modules, source[:80]
+
+
+def test_the_sdk_counts_by_its_revision(here, monkeypatch):
+    write(here / "mine.py", "from arena import sdk")
+    before = hash_of(here, "mine.py")
+    monkeypatch.setattr(sdk, "REVISION", "2")
+    assert hash_of(here, "mine.py") != before
 
 
 @pytest.mark.parametrize("keys", [{"params": {"a": 1}}, {"command": "python mine.py -x"}, {"build": "make"}])

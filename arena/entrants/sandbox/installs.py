@@ -5,16 +5,14 @@ import re
 import site
 import subprocess
 from collections.abc import Collection, Iterable, Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
-import arena
+from arena.entrants.installed import code_paths
 from arena.entrants.launching import installed_program
 from arena.errors import InputError
-from arena.registry import plugin_packages
 
 _SYSTEM = ("usr", "bin", "sbin", "lib*", "etc/alternatives", "etc/ld.so.*", "etc/localtime")
 _JAVA_SETTINGS = ("etc/java", "etc/java-*", "etc/crypto-policies")
@@ -59,12 +57,7 @@ def python_paths(python: Python, private: Collection[Path]) -> Iterator[Path]:
 
 def arena_paths() -> Iterator[Path]:
     """The packages of Arena and its plugins, but nothing else of a checkout that they are installed from."""
-    for spec in filter(None, map(find_spec, plugin_packages() | {"arena"})):
-        yield from map(Path, spec.submodule_search_locations or filter(None, [spec.origin]))
-    own = Path(arena.__file__).parent
-    yield own / "games"
-    # In a checkout this is the top folder `bots`, which invites users to put theirs there.
-    yield from [own / "bots" / "__init__.py", *(each.parent for each in own.glob("bots/*/__init__.py"))]
+    yield from (path for _, path in code_paths())
     if site.ENABLE_USER_SITE:  # after `pip install --user`
         yield Path(site.getusersitepackages())
 

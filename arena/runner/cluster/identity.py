@@ -1,53 +1,55 @@
-"""What a cluster's worker must have in common with the client, for its matches to count as the same."""
+"""What a cluster's worker must have in common with the client, so that both would play the same matches."""
 
 import hashlib
 import os
 import platform
+from collections import defaultdict
 from collections.abc import Iterator
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 
-from arena.registry import plugin_packages
+from arena.entrants.installed import code_paths
 
 
 def identity() -> dict[str, str]:
-    """Words for each part. Two commits may share a version number, so the source is hashed."""
-    parts = {name: f"{name} (source {_source_hash(name)})" for name in plugin_packages()}
-    parts["arena"] = f"Arena {version('bot-arena')} (source {_source_hash('arena')})"
+    """A description of Python, of Arena and of each plugin. Two commits may share a version, so source is hashed."""
+    sources: dict[str, dict[str, Path]] = defaultdict(dict)
+    for name, path in code_paths():
+        sources[name.partition(".")[0]].update(_modules(name, path))
+    parts = {package: f"{package} (source {_hash(files)})" for package, files in sources.items()}
+    parts["arena"] = f"Arena {version('bot-arena')} (source {_hash(sources['arena'])})"
     minor = ".".join(platform.python_version_tuple()[:2])
     return {"python": f"{platform.python_implementation()} {minor}", **parts}
 
 
 def difference(wanted: dict[str, str], found: dict[str, str]) -> str | None:
-    """Why a worker with `found` is unfit. It may have more plugins than the client."""
-    for part, words in wanted.items():
-        if found.get(part) != words:
+    """Why a worker whose identity is `found` cannot be used, if so. It may have more plugins than the client."""
+    for part, description in wanted.items():
+        if found.get(part) != description:
             return (
-                f"it has {found.get(part, f'no {part}')}, and this machine has {words}. "
+                f"it has {found.get(part, f'no {part}')}, and this machine has {description}. "
                 "Install the same there, and restart the worker."
             )
     return None
 
 
-def _source_hash(package: str) -> str:
+def _hash(files: dict[str, Path]) -> str:
     digest = hashlib.sha256()
-    if (spec := find_spec(package)) and spec.origin:
-        origin = Path(spec.origin)
-        for file in _modules(origin.parent) if spec.submodule_search_locations else [origin]:
-            digest.update(os.fsencode(file.relative_to(origin.parent)) + b"\0" + file.read_bytes())
+    for name, file in sorted(files.items()):
+        digest.update(os.fsencode(name) + b"\0" + file.read_bytes())
     return digest.hexdigest()[:8]
 
 
-def _modules(package: Path) -> Iterator[Path]:
-    # In a checkout, arena/bots is the top folder `bots`, which invites users to put theirs there.
-    invites = package.parts[-2:] == ("arena", "bots")
-    for path in sorted(package.iterdir()):
-        if (path / "__init__.py").exists():
-            yield from _modules(path)
-        elif path.suffix == ".py" and (path.stem == "__init__" or not invites):
-            yield path
+def _modules(name: str, path: Path) -> Iterator[tuple[str, Path]]:
+    """The module at `path`, or those of the package there, by their names."""
+    if (path / "__init__.py").exists():
+        for each in path.iterdir():
+            # `code_paths` gives these two by themselves, since an install may keep them elsewhere.
+            if (inner := f"{name}.{each.stem}") not in ("arena.games", "arena.bots"):
+                yield from _modules(inner, each)
+    elif path.suffix == ".py":
+        yield name, path
 
 
 AT_IMPORT = identity()
-"""The client fetches this by its name, which needs no code of Arena's to be alike on both sides."""
+"""The client fetches this from a worker by its name, which works even if their Arenas differ."""
