@@ -8,11 +8,11 @@ from arena.errors import InputError
 from arena.system import files
 
 _ARCHIVE_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")
-"""How a zip (also .xlsx, .ods and .docx), an old Office file and a gzipped file begin."""
+"""The first bytes of a zip (which includes .xlsx, .ods and .docx), an old Office file and a gzipped file."""
 
 
 def read_text(path: Path, max_bytes: int, *, fallback: str | None = None, pipe_ok: bool = True) -> str:
-    """Read Unicode text, or else the one-byte `fallback` encoding. No byte is replaced. Lines end in LF."""
+    """Read a file in a Unicode encoding, or else in the one-byte `fallback`. The lines then end in LF."""
     try:
         data = _read_bytes(path, max_bytes + 1, pipe_ok)
     except OSError as error:
@@ -48,36 +48,21 @@ def _read_bytes(path: Path, count: int, pipe_ok: bool) -> bytes:
 
 
 def _decode(path: Path, data: bytes, fallback: str | None) -> str:
-    # By the byte-order mark, or else by the zero bytes of the first characters.
-    encoding = json.detect_encoding(data)
+    encoding = json.detect_encoding(data)  # It goes by the byte-order mark, or else by leading zero bytes.
+    name = encoding.upper().removesuffix("-SIG")
+    # One line of UTF-8 rules out the fallback, or a file in two encodings would spell a name in two ways.
+    if fallback and encoding == "utf-8" and not data.isascii():
+        encoding = encoding if any(map(_is_utf8_beyond_ascii, data.splitlines())) else fallback
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = _line_of(error, encoding)
-    if encoding != "utf-8":
-        name = encoding.upper().removesuffix("-SIG")
-        message = f"begins as {name} text, but is damaged or changes its encoding here. Mend it and save it as UTF-8."
-        raise InputError(message, file=path, line=line)
-    if fallback:
-        # Read in one encoding, a file that mixes two would spell one name in two ways.
-        if any(not each.isascii() and _is_utf8(each) for each in data.splitlines()):
-            message = (
-                "is not UTF-8 text, although other lines are. Retype its accents, and save the file as UTF-8."
-            )
-            raise InputError(message, file=path, line=line)
-        try:
-            return data.decode(fallback)
-        except UnicodeDecodeError as error:
-            line = _line_of(error, fallback)
-    raise InputError("is not UTF-8 text. Save it as UTF-8.", file=path, line=line)
+        line = _with_lf(error.object[: error.start].decode(encoding)).count("\n") + 1
+        message = f"is not {name} text. Check this line for damage, and save the whole file as UTF-8."
+        raise InputError(message, file=path, line=line) from None
 
 
-def _line_of(error: UnicodeDecodeError, encoding: str) -> int:
-    return _with_lf(error.object[: error.start].decode(encoding)).count("\n") + 1
-
-
-def _is_utf8(data: bytes) -> bool:
-    return data.decode(errors="ignore").encode() == data
+def _is_utf8_beyond_ascii(line: bytes) -> bool:
+    return not line.isascii() and line.decode(errors="ignore").encode() == line
 
 
 def _with_lf(text: str) -> str:

@@ -126,7 +126,7 @@ REFUSED = {
     "invisible letter": (HEADER + "a,b,1\nb,a\u200b,1\n", "line 3: .* differs from 'a'"),
     "unprintable name": (HEADER + "a\x1b,b,1\n", "line 2: the name .* unprintable"),
     "neither encoding": (HEADER.encode() + b"\xeb,b,1\na\x81,b,1\n", "line 3: is not UTF-8"),
-    "two encodings": (PLAIN.encode() + "Zoë,no,1\n".encode("cp1252"), "line 5: is not UTF-8 text, although"),
+    "two encodings": (PLAIN.encode() + "Zoë,no,1\n".encode("cp1252"), "line 5: is not UTF-8 text"),
     "huge cell": (HEADER + 'a,b,1,"' + ("x" * 999 + "\n") * 200, "line 2: a cell is longer"),
     "total": (PLAIN + "Total,,1.5\n", "line 5: player_b is missing.*a total"),
     "header in another order": (PLAIN + "player_b,player_a,score_a\na,b,1\n", "line 5: .* another order"),

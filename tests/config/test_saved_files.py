@@ -69,9 +69,9 @@ def test_saved_another_way_it_means_the_same(tmp_path, kind):
     ("data", "words"),
     [
         ("a\rb\r\në".encode("cp1252"), "line 3: is not UTF-8"),
-        ("a\nb\n".encode("utf-16")[:-1], "line 2: begins as UTF-16 text, but is damaged"),
-        ("a\nb".encode("utf-16-le") + b"\0\xd8a\0", "line 2: begins as UTF-16-LE text, but is damaged"),
-        ("a\n".encode("utf-8-sig") + b"\xeb", "line 2: begins as UTF-8 text"),
+        ("a\nb\n".encode("utf-16")[:-1], "line 2: is not UTF-16 text. Check this line for damage"),
+        ("a\nb".encode("utf-16-le") + b"\0\xd8a\0", "line 2: is not UTF-16-LE text"),
+        ("a\n".encode("utf-8-sig") + b"\xeb", "line 2: is not UTF-8 text"),
         (b"abcd\n" + "b\n".encode("utf-16-le"), "line 2: holds a zero byte"),
         (b"PK\x03\x04\x14\0", "is a workbook"),
     ],
@@ -81,6 +81,12 @@ def test_damaged_text_is_refused_with_its_line(tmp_path, data, words):
     for fallback in (None, "cp1252")[: 1 if words.endswith("not UTF-8") else 2]:
         with pytest.raises(InputError, match=words):
             read_text(path, 1 << 20, fallback=fallback)
+
+
+@pytest.mark.parametrize("name", ["Å", "ÉÈ", "Ø", "№1", "李雷", "Ólafur Þór"])
+def test_short_utf8_is_never_taken_for_another_encoding(tmp_path, name):
+    for text in (f"params: {{a: {name}}}", f"player_a,player_b,score_a\n{name},{name},1\n"):
+        assert read_text(write(tmp_path / "file", text), 1 << 20, fallback="cp1252") == text
 
 
 def test_what_is_no_file_is_refused_without_waiting(tmp_path, monkeypatch):
