@@ -1,6 +1,6 @@
 """Reads YAML, or a dict, into typed settings, and knows the line of every value.
 
-It works from composed nodes, which keep spelling, lines and repeated keys. The wanted type decides
+It works from YAML's nodes, which keep spelling, lines and repeated keys. The wanted type decides
 what a scalar means, so a bot named `no` or `1.10` keeps that name.
 """
 
@@ -20,6 +20,7 @@ from msgspec import Meta
 from msgspec import inspect as types
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
+from arena.config.coercion import NULLS, coerce
 from arena.config.yaml_errors import explain_yaml
 from arena.errors import InputError, suggest
 from arena.games.interface import Json
@@ -29,7 +30,7 @@ MAX_FILE_BYTES = 1 << 20
 MAX_NESTING = 64
 MAX_VALUES = 100_000
 MAX_CHARACTERS = 4_000_000
-"""Both count keys too, and aliases as what they stand for."""
+"""Both limits include the keys, and count an alias as all that it stands for."""
 ANY_CASE = Meta(extra={"any_case": True})
 """Marks a dict whose keys, like a struct's, are read in lower case."""
 _TOO_DEEP = f"is nested more than {MAX_NESTING} deep. Flatten it."
@@ -37,11 +38,7 @@ _TOO_MUCH = (
     f"holds over {MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters once aliases are expanded. Use fewer."
 )
 
-BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-NULLS = ("", "~", "null")
-
 _JSON_SCALAR = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,300})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
-_INTEGER = re.compile(r"[-+]?[0-9]{1,40}(_[0-9]{1,40}){0,9}")
 _SHAPES: dict[type, tuple[type, ...]] = {
     MappingNode: (types.StructType, types.DictType),
     SequenceNode: (types.ListType,),
@@ -63,7 +60,7 @@ def json_scalar(text: str) -> Json:
 
 
 def nesting(value: Json) -> int:
-    """How many lists and dicts lie inside each other, at most."""
+    """How deeply lists and dicts are nested in a value."""
     depth, level = 0, [value]
     while level := [each for each in level if isinstance(each, dict | list)]:
         level = [item for each in level for item in (each.values() if isinstance(each, dict) else each)]
@@ -72,9 +69,9 @@ def nesting(value: Json) -> int:
 
 
 def _refuse_excess(text: str, path: Path) -> None:
-    """A quick look with libyaml, where PyYAML has it: its own parser takes seconds to reach the limits."""
+    """Check the limits with libyaml if it is there, since PyYAML's own parser takes seconds to reach them."""
     depth = values = 0
-    with suppress(yaml.YAMLError):  # composing reports it, in the same words on every machine
+    with suppress(yaml.YAMLError):  # `from_file` reports it, in the same words on every machine.
         for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
             depth -= isinstance(event, yaml.CollectionEndEvent)
             values += isinstance(event, yaml.NodeEvent)
@@ -95,7 +92,7 @@ class Document:
     @classmethod
     def from_file(cls, path: Path, *, pipe_ok: bool = False) -> Self:
         lines = read_text(path, MAX_FILE_BYTES, pipe_ok=pipe_ok).rstrip().split("\n")
-        text = "".join(line.rstrip(" \t") + "\n" for line in lines)  # PyYAML refuses a tab at a line's end
+        text = "".join(line.rstrip(" \t") + "\n" for line in lines)  # PyYAML refuses a trailing tab.
         try:
             _refuse_excess(text, path)
             return cls(yaml.compose(text, yaml.SafeLoader), path)
@@ -130,7 +127,8 @@ class Document:
             keys = keys[:-1]
         return InputError(message, file=self.file, line=self._lines.get(keys))
 
-    def _enter(self, node: Node, keys: Keys, merge_depth: int = 0) -> None:
+    def _visit(self, node: Node, keys: Keys, merge_depth: int = 0) -> None:
+        """Note the node's line, and count it against the limits."""
         if keys:
             self._lines.setdefault(keys, _line(node))
         self._values += 1
@@ -141,7 +139,7 @@ class Document:
             raise self.error(keys, _TOO_MUCH)
 
     def _convert(self, node: Node, wanted: types.Type, keys: Keys) -> Any:
-        self._enter(node, keys)
+        self._visit(node, keys)
         if isinstance(wanted, types.UnionType):
             choices = [choice for choice in wanted.types if not isinstance(choice, types.NoneType)]
             fitting = [choice for choice in choices if isinstance(choice, _SHAPES[type(node)])]
@@ -168,20 +166,11 @@ class Document:
         text: str = node.value
         if "\0" in text or not _is_unicode(text):
             raise self.error(keys, f"{text!r:.60} holds a character that is not text. Remove it.")
-        match wanted:
-            case types.AnyType():
-                return text if node.style else json_scalar(text)
-            case types.StrType():
-                return text
-            case types.BoolType() if text.lower() in BOOLEANS:
-                return BOOLEANS[text.lower()]
-            case types.LiteralType() if text.lower() in wanted.values:
-                return text.lower()
-            case types.IntType() if _INTEGER.fullmatch(text):
-                number = int(text)
-                if (wanted.ge is None or number >= wanted.ge) and (wanted.le is None or number <= wanted.le):
-                    return number
-        raise self._mismatch(node, wanted, keys)
+        if isinstance(wanted, types.AnyType):
+            return text if node.style else json_scalar(text)
+        if not _fits(value := coerce(text, wanted), wanted):
+            raise self._mismatch(node, wanted, keys)
+        return value
 
     def _struct(self, node: MappingNode, wanted: types.StructType, keys: Keys) -> Any:
         fields = {field.name: field.type for field in wanted.fields}
@@ -191,7 +180,7 @@ class Document:
                 raise self.error((*keys, key), f"unknown key {key!r:.60}. {suggest(key, fields)}")
             blank = isinstance(value, ScalarNode) and not value.style and value.value.lower() in NULLS
             named_null = key == "name" and value.start_mark and value.value
-            # Whoever types a bare `sandbox:` may well think that it is on.
+            # A bare `sandbox:` is refused, since its author may think that it turns the sandbox on.
             bare_switch = isinstance(fields[key], types.BoolType) and value.value == ""
             if not blank or named_null or bare_switch:
                 values[key] = self._convert(value, fields[key], (*keys, key))
@@ -201,14 +190,14 @@ class Document:
         own: dict[str, Node] = {}
         inherited: dict[str, Node] = {}
         for key_node, value in node.value:
-            self._enter(key_node, keys, depth)
+            self._visit(key_node, keys, depth)
             if not isinstance(key_node, ScalarNode) or not _is_unicode(key_node.value):
                 raise InputError("a key must be plain text.", file=self.file, line=_line(key_node))
             if key_node.tag.endswith(":merge"):
                 for merged in value.value if isinstance(value, SequenceNode) else [value]:
                     if not isinstance(merged, MappingNode):
                         raise self.error(keys, "`<<` must name a mapping, as in `<<: *defaults`.")
-                    self._enter(merged, keys, depth)
+                    self._visit(merged, keys, depth)
                     for pair in self._pairs(merged, keys, fold_case=fold_case, depth=depth + 1).items():
                         inherited.setdefault(*pair)
                 continue
@@ -227,6 +216,15 @@ class Document:
         subject = next((f"`{key}`" for key in reversed(keys) if isinstance(key, str)), "the file")
         found = _SHAPE_NAMES.get(type(node)) or f"{node.value!r:.60}"
         return self.error(keys, f"{subject} must be {_describe(wanted)}, not {found}.")
+
+
+def _fits(value: Any, wanted: types.Type) -> bool:
+    match wanted:
+        case types.IntType(ge=low, le=high) if isinstance(value, int):
+            return (low is None or value >= low) and (high is None or value <= high)
+        case types.LiteralType():
+            return value in wanted.values
+    return isinstance(value, bool) or isinstance(wanted, types.StrType)
 
 
 def _describe(wanted: types.Type) -> str:
@@ -249,7 +247,7 @@ def _line(node: Node) -> int | None:
 
 
 def _is_unicode(text: str) -> bool:
-    """An escape can spell half a surrogate pair, which cannot be encoded."""
+    """Whether it can be encoded. A YAML escape can spell half a surrogate pair, which cannot."""
     return text.isascii() or not re.search("[\ud800-\udfff]", text)
 
 

@@ -1,4 +1,4 @@
-"""The mend for a file that is not valid YAML. The parser often notices a slip only on a later line."""
+"""Explains why a file is not valid YAML. The parser often notices a mistake only on a later line."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,7 @@ import yaml
 
 from arena.errors import InputError
 
-_SLIPS = {
+_COMMON_MISTAKES = {
     r"^[ -]*[^\S \t]|^[ -]*\w+:[^\S \t]": "holds a no-break space or the like. Retype its spaces.",
     r"^[ -]*[A-Za-z_]{2,}:[^\s/]": "has no space after its colon. Write `key: value`.",
 }
@@ -21,13 +21,13 @@ def explain_yaml(error: yaml.MarkedYAMLError, text: str, path: Path) -> InputErr
     lines = text.split("\n")[:line]
     before = [number for number, each in enumerate(lines, 1) if each.strip(" ")[:1] not in ("", "#")]
     for number in before[-2:]:
-        for slip, words in _SLIPS.items():
-            if re.match(slip, lines[number - 1]):
-                return InputError(f"is not valid YAML: this line {words}", file=path, line=number)
+        for pattern, advice in _COMMON_MISTAKES.items():
+            if re.match(pattern, lines[number - 1]):
+                return InputError(f"is not valid YAML: this line {advice}", file=path, line=number)
     began = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
-    mend = (
+    fix = (
         "Replace each tab by spaces."
         if repr("\t") in str(error.problem)
         else "Indent with spaces, close each bracket, and quote text that begins with * or holds a colon."
     )
-    return InputError(f"is not valid YAML: {error.problem}{began}. {mend}", file=path, line=line)
+    return InputError(f"is not valid YAML: {error.problem}{began}. {fix}", file=path, line=line)
