@@ -1,4 +1,4 @@
-"""The folders in which builds and old versions are kept between runs."""
+"""The folders in which builds, unpacked zips and old versions are kept between runs."""
 
 import os
 import time
@@ -14,16 +14,18 @@ UNUSED_DAYS = 30
 
 
 def cache_folder(kind: str) -> Path:
-    """The cache for one kind of thing, without the entries that have long been unused."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "arena", kind)
-    with suppress(OSError):
-        cache.mkdir(parents=True, exist_ok=True)
-    if not os.access(cache, os.W_OK):
+    """The cache for one kind of thing. Entries that have long been unused are removed first."""
+    from platformdirs import user_cache_path  # Most runs need no cache.
+
+    cache = None
+    with suppress(OSError, RuntimeError):  # The home folder may be read-only, or unknown.
+        (cache := user_cache_path("arena", appauthor=False) / kind).mkdir(parents=True, exist_ok=True)
+    if not (cache and os.access(cache, os.W_OK)):
         try:
             cache = files.private_temp_folder(f"arena-{kind}")
         except PermissionError as error:
             raise ArenaError(f"{error}. Set XDG_CACHE_HOME to a folder of your own.") from None
-    for lock in cache.glob("*/lock"):  # each use rewrites it
+    for lock in cache.glob("*/lock"):  # Each use of an entry touches its lock.
         with suppress(FileNotFoundError):
             if time.time() - lock.stat().st_mtime > UNUSED_DAYS * 86_400:
                 files.remove_tree(lock.parent)
