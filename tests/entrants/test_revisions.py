@@ -164,26 +164,30 @@ def test_an_ignored_program_is_never_lent(repo):
         bot("c@HEAD")
 
 
-def test_only_the_bots_files_are_checked_out_and_through_their_filters(repo, here):
+def test_files_are_checked_out_once_and_through_their_filters(repo, here):
     git(repo, "config", "filter.big.smudge", f"echo %f >> {here}/fetched; tr a-z A-Z")
     write(repo / ".gitattributes", "*.bin filter=big")
     write(repo / "helper.py", 'open("used.bin"); open("pointer.dat")')
-    write(repo / "pointer.dat", "version https://git-lfs.github.com/spec/v1\n")
-    for name in ("used.bin", "unused.bin"):
-        write(repo / name, "content")
+    for name in ("pointer.dat", "unused.dat"):
+        write(repo / name, "version https://git-lfs.github.com/spec/v1\n")
+    write(repo / "used.bin", "content")
     commit(repo, "more")
     warnings = []
     for _ in range(2):
         assert read(bot("mine.py@HEAD", warnings.append), "used.bin") == "CONTENT"
-        assert "Git LFS's pointer for pointer.dat" in warnings.pop()
+        assert "Git LFS's pointer for pointer.dat. Run" in warnings.pop()
     assert (here / "fetched").read_text() == "used.bin\n"
+    git(repo, "config", "filter.lfs.smudge", "echo fetched")
+    write(repo / ".git/info/attributes", "*.dat filter=lfs")
+    assert read(bot("mine.py@HEAD"), "pointer.dat") == "fetched\n"
 
 
 def test_the_cache_survives_interruption_and_is_pruned(repo, monkeypatch):
     export = Repository.export
 
-    def interrupted(*arguments):
-        (export(*arguments) / "mine.py").write_text("half")
+    def interrupted(repository, commit, names, folder, index):
+        export(repository, commit, names, folder, index)
+        (folder / "helper.py").write_text("half")
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
@@ -211,11 +215,12 @@ def test_a_submodule_is_at_the_commit_that_was_recorded(repo):
     commit(repo, "more", "v3")
     write(repo / "lib/search.py", "# new")
     commit(repo / "lib", "new")
-    assert read(bot("mine.py@v3"), "lib/search.py") == "# old"
-    shutil.rmtree(repo / "lib")
+    shutil.move(repo / "lib", repo.parent)
     warnings = []
     bot("mine.py@v3", warnings.append)
     assert "lacks the submodule lib" in warnings[0]
+    shutil.move(repo.parent / "lib", repo)
+    assert read(bot("mine.py@v3"), "lib/search.py") == "# old"
 
 
 def test_bot_yaml_is_the_revisions_or_else_todays_and_python_is_todays(repo):
@@ -308,7 +313,7 @@ def test_a_pattern_of_paths_at_a_revision(repo, shared):
         entrants("students/*@duee")
 
 
-def test_each_mistake_gets_its_mend(repo, here, monkeypatch):
+def test_each_mistake_gets_its_fix(repo, here, monkeypatch):
     git(here, "clone", "--depth=1", repo.as_uri(), "shallow")
     write(init(here / "empty") / "mine.py", "")
     write(here / "loose.py", "")

@@ -142,14 +142,11 @@ class History:
         around = around._replace(
             search_path=search_path,
             ignored_in=lambda _: checkout.ignored,
-            authored=checkout.authored,
+            authored=checkout.current,
             others=frozenset(map(checkout.old, around.others)),
         )
-        checkout.fill([old, old / BOT_FILE] if old else [])
-        while True:  # each file that gets its content may name more
-            recipe, params = make_recipe(old, keys, base, around)
-            if not checkout.fill([*(recipe.root / name for name in recipe.files), *recipe.in_place]):
-                break
+        recipe, params = make_recipe(old, keys, base, around)
+        checkout.match_line_ends([*(recipe.root / name for name in recipe.files), *recipe.in_place])
         for program in programs(recipe.command, recipe.root / recipe.home):
             if (
                 not recipe.build
@@ -179,7 +176,7 @@ def _with_origin(recipe: Recipe, checkout: Checkout, revision: Revision) -> Reci
         yield from (
             folder / path.relative_to(old) for folder, old in folders.items() if path.is_relative_to(old)
         )
-        yield checkout.authored(path)
+        yield checkout.current(path)
 
     files = [recipe.root / name for name in recipe.files]
     inside = os.path.relpath(root, checkout.root)

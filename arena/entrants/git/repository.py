@@ -21,6 +21,7 @@ _SETTINGS = (
     "core.splitIndex=false",  # the shared half would be written into .git
     "core.symlinks=true",
     "core.safecrlf=false",
+    "lfs.skipDownloadErrors=true",  # A file that cannot be fetched stays a pointer, and may not be needed.
     "log.showSignature=false",
     "versionsort.suffix=-",  # v2-rc1 comes before v2
 )
@@ -159,13 +160,13 @@ class Repository(Struct, frozen=True):
                 entries[name] = TreeEntry(mode, blob)
         return entries
 
-    def export(self, commit: str, names: Iterable[str], scratch: Path) -> Path:
-        """Write files as a checkout would, filters and all, into a folder in `scratch`, and return that."""
-        index, folder = scratch / "index", scratch / "files"
+    def export(self, commit: str, names: Iterable[str], folder: Path, index: Path) -> None:
+        """Write files into `folder` as a checkout would, through their filters. `index` is a scratch file."""
         git(self.root, "read-tree", commit, index=index)
         feed = b"".join(os.fsencode(name) + b"\0" for name in names)
-        git(self.root, "checkout-index", f"--prefix={folder}/", "-z", "--stdin", feed=feed, index=index)
-        return folder
+        # Without --force, two names that differ only in letter case would be an error on macOS.
+        options = ("--force", f"--prefix={folder}/", "-z", "--stdin")
+        git(self.root, "checkout-index", *options, feed=feed, index=index)
 
     def blob_of(self, name: str, content: bytes) -> str:
         """The object that committing this content under this name would make."""

@@ -41,7 +41,7 @@ def leaks(recipe: Recipe, checkout: Checkout) -> Iterator[str]:
     said = {file: mentions(file) for file in files if "node_modules" not in file.parts}
 
     def listed(paths: Iterable[Path]) -> str:
-        names = sorted({os.path.relpath(checkout.authored(path), root) for path in paths})
+        names = sorted({os.path.relpath(checkout.current(path), root) for path in paths})
         more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
         return ", ".join(names[:_MAX_LISTED]) + more
 
@@ -69,7 +69,7 @@ def leaks(recipe: Recipe, checkout: Checkout) -> Iterator[str]:
     home = recipe.root / recipe.home
     if empty := listed(
         path
-        for path in checkout.missing_submodules
+        for path in map(checkout.old, checkout.missing_submodules)
         if path.name in words or (recipe.build and path.is_relative_to(home))
     ):
         yield (
@@ -86,11 +86,11 @@ def _in_working_tree(paths: Iterable[Path], checkout: Checkout) -> list[Path]:
 
 
 def _named_but_absent(recipe: Recipe, said: dict[Path, Mentions], checkout: Checkout) -> Iterator[Path]:
-    home = checkout.authored(recipe.root / recipe.home)
+    home = checkout.current(recipe.root / recipe.home)
     products = programs(recipe.command, home)
     for file, each in said.items():
         exact = each._replace(texts=frozenset(text for text in each.texts if "*" not in text))
-        for path, in_place in references(exact, checkout.authored(file), home, []):
+        for path, in_place in references(exact, checkout.current(file), home, []):
             if in_place or path in products or checkout.old(path).exists():
                 continue
             if is_bot_material(path):
