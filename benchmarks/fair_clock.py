@@ -31,8 +31,8 @@ import psutil
 from arena.match.replay import Replay
 from arena.match.spec import Limits, MatchRecord, MatchSpec, Program, Seat
 from arena.registry import adapter, script_of
-from arena.runner.workers import Workers, usable_cores
-from arena.system import proctree
+from arena.runner.workers import Workers
+from arena.system import clocks, processes
 
 SPINNERS_PER_CORE = 4
 MATCH_TURNS = 50
@@ -153,8 +153,8 @@ class Bench:
                     (fault.seat, fault.status) != (1, "timeout") or not fault.turn for fault in record.faults
                 ):
                     raise RuntimeError(f"{seat.bot} could not play: {getattr(record, 'faults', record)}")
-                clocks = [clock for chunk in Replay(record.replay).chunks() for clock in chunk.clocks]
-                tally.charges += [used / 1000 for _, who, used, _ in clocks if who == 1]
+                times = [clock for chunk in Replay(record.replay).chunks() for clock in chunk.clocks]
+                tally.charges += [used / 1000 for _, who, used, _ in times if who == 1]
                 tally.faults += len(record.faults)
         return tally
 
@@ -177,8 +177,8 @@ def beside_a_slow_seat(bench: Bench) -> Row:
     return Row(figures, tally.faults == 0 and added < bench.limit_ms / 2)
 
 
-def _send(processes: list[psutil.Process], number: signal.Signals, dice: Random) -> None:
-    for process in dice.sample(processes, len(processes)):
+def _send(receivers: list[psutil.Process], number: signal.Signals, dice: Random) -> None:
+    for process in dice.sample(receivers, len(receivers)):
         with suppress(psutil.NoSuchProcess):
             process.send_signal(number)
         time.sleep(dice.choice([0, 0, 0.005]))
@@ -211,9 +211,9 @@ def _count_running(runner: psutil.Process, seconds: float) -> int:
     """Wait, and count the workers and bots that used over a millisecond meanwhile."""
     pids = [each.pid for keeper in runner.children() for each in keeper.children(recursive=True)]
     time.sleep(seconds / 2)
-    before = proctree.cpu_times(pids)
+    before = clocks.cpu_times(pids)
     time.sleep(seconds / 2)
-    return sum(used - before[pid] > 0.001 for pid, used in proctree.cpu_times(pids).items())
+    return sum(used - before[pid] > 0.001 for pid, used in clocks.cpu_times(pids).items())
 
 
 def suspended(bench: Bench, suspend: Callable[[psutil.Process, float, Random], int]) -> Row:
@@ -298,7 +298,7 @@ CASES: dict[str, dict[str, Callable[[Bench], Row]]] = {
 @contextmanager
 def busy_machine() -> Iterator[None]:
     with ExitStack() as stack:
-        for _ in range(SPINNERS_PER_CORE * usable_cores()):
+        for _ in range(SPINNERS_PER_CORE * processes.usable_cores()):
             # It also ends by itself if this process is killed.
             spin = f"import os\nwhile os.getppid() == {os.getpid()}: sum(range(10_000))"
             spinner = subprocess.Popen([sys.executable, "-S", "-c", spin], start_new_session=True)
@@ -330,13 +330,15 @@ def main() -> None:
     parser.add_argument("--turns", type=int, default=2000, help="for a bot that must never time out")
     parser.add_argument("--trials", type=int, default=100, help="turns for a bot that always must")
     parser.add_argument("--limit-ms", type=int, default=20)
-    parser.add_argument("--workers", type=int, default=usable_cores(), help="busy cases side by side")
+    parser.add_argument(
+        "--workers", type=int, default=processes.usable_cores(), help="busy cases side by side"
+    )
     given = parser.parse_args()
     if unknown := set(given.cases) - set(known):
         parser.error(f"no such case: {', '.join(unknown)}. See --help.")
     if min(given.turns, given.trials, given.limit_ms, given.workers) < 1:
         parser.error("the numbers must be at least 1.")
-    if not proctree.CAN_WATCH:
+    if not clocks.CAN_SAMPLE:
         parser.error("this system has only the wall clock.")
     wanted, holds = set(given.cases or CASES), True
     print("| Case | Measured | Claim |\n|---|---|---|")

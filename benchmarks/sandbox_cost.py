@@ -12,7 +12,7 @@ from arena.entrants.sandbox.command import OWN_FOLDER, Sandbox
 from arena.match.process import BotProcess
 from arena.match.protocol import READY
 from arena.match.spec import Program
-from arena.system import proctree
+from arena.system import clocks
 
 STARTS, TURNS = 30, 1000
 BOT = "import sys\nfor line in sys.stdin: print('{\"ready\": true}')"
@@ -21,7 +21,7 @@ BOT = "import sys\nfor line in sys.stdin: print('{\"ready\": true}')"
 def measure(program: Program) -> tuple[float, float, float]:
     bot = BotProcess(program)
     bot.ask(b"{}\n", READY, 0.001, 60)  # as with any slow reply, the clock now knows the whole tree
-    start, turns = sum(proctree.cpu_times(proctree.survey(bot.pid).pids).values()), []
+    start, turns = sum(clocks.cpu_times(clocks.sample_tree(bot.pid).pids).values()), []
     for _ in range(TURNS):
         began = monotonic()
         bot.ask(b"{}\n", READY, 1, 60)

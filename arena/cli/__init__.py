@@ -19,7 +19,7 @@ from arena.cli.exits import (
     show_error,
 )
 from arena.errors import ArenaError, InputError
-from arena.system.stop_requests import StopRequests
+from arena.system import signals
 
 atexit.register(gc.freeze)  # else Python searches all of pandas for garbage on its way out
 
@@ -30,7 +30,7 @@ class _Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace")
-        stop = StopRequests()
+        stop = signals.StopRequests()
         try:
             stop.listen()
             try:

@@ -1,4 +1,4 @@
-"""How commands end."""
+"""Exit codes, and the error messages with which commands end."""
 
 import errno
 import os
@@ -13,7 +13,7 @@ EXIT_FAILED = 1
 EXIT_BAD_INPUT = 2
 EXIT_INCONCLUSIVE = 3
 EXIT_SKIP = 125
-"""Tells `git bisect run` that this commit cannot be tested."""
+"""This tells `git bisect run` that this commit cannot be tested."""
 EXIT_INTERRUPTED = 130
 
 
@@ -23,20 +23,23 @@ def show_error(error: Exception) -> None:
     message = error.format_message() if isinstance(error, click.ClickException) else error
     try:
         click.echo(printable(f"Error: {message}"), err=True)
-    except OSError:  # the log may lie on the disk that is full; the exit code must still tell
+    except OSError:  # Stderr may go to the disk that is full, and the exit code must still be right.
         give_up_output()
 
 
 def explain(error: OSError) -> ArenaError:
-    """For a failure of the machine that nothing nearer to it has put into words."""
+    """Word a failure of the machine that no code closer to it has explained."""
     place = f"{error.filename}: " if error.filename else ""
     full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-    mend = "Free some disk space" if full else "Mend this"
-    return ArenaError(f"{place}{error.strerror or error}. {mend}, and run again.")
+    fix = "Free some disk space" if full else "Fix this"
+    return ArenaError(f"{place}{error.strerror or error}. {fix}, and run again.")
 
 
 def settle_stderr() -> None:
-    """Messages that cannot be written are dropped. If it is closed, no other file may take its number."""
+    """Drop the messages that stderr cannot take.
+
+    A closed stderr is replaced by the null device, so that no other file gets its number and with it our messages.
+    """
     if sys.stderr is None:
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115
         os.dup2(sys.stderr.fileno(), 2)
@@ -48,7 +51,7 @@ def settle_stderr() -> None:
 
 
 def give_up_output(descriptors: tuple[int, ...] = (1, 2)) -> None:
-    """Or Python would try to write it once more as it exits, complain, and change the exit code."""
+    """Discard unwritten output. Otherwise Python would try it again at exit, fail, and change the exit code."""
     with suppress(OSError), open(os.devnull, "w") as nowhere:
         for descriptor in descriptors:
             os.dup2(nowhere.fileno(), descriptor)

@@ -1,8 +1,6 @@
-"""Runs a bot's build command, contained like the bot itself."""
+"""Runs a bot's build command. Its process tree is contained and ended in the same way as a bot's."""
 
-import os
-import select
-import subprocess
+from contextlib import closing
 
 from msgspec import Struct
 
@@ -10,7 +8,7 @@ from arena.match import machine
 from arena.match.output import BotOutput
 from arena.match.process import GRACE, BotError, launch
 from arena.match.spec import Program
-from arena.system import proctree
+from arena.system import processes
 from arena.system.suspension import running_time
 
 BUILD_SECONDS = 900
@@ -30,29 +28,25 @@ class BuildRecord(Struct, frozen=True, tag=True):
 
 def run_build(spec: BuildSpec) -> BuildRecord:
     try:
-        child = launch(spec.program, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT)
+        process = launch(spec.program, interactive=False)
     except BotError as error:
         return BuildRecord(spec.id, str(error))
     output, deadline = BotOutput(), running_time() + spec.seconds
-    with child:
-        assert child.stdout
-        pipes = [child.stdout.fileno()]
-        # A build may leave a daemon that holds the pipe open, so the exit decides, not the pipe's end.
+    with closing(process):
+        # A build may leave a daemon that holds the pipe open, so we wait for its exit and not for the pipe's end.
         while running_time() < deadline:
-            exited = child.poll() is not None
-            if select.select(pipes, [], [], 0 if exited else 0.02)[0]:
-                data = os.read(pipes[0], 1 << 16)
-                output.log(data)
-                pipes = pipes if data else []
-                if exited:  # what is left is in the pipe, unless a daemon goes on writing
+            exited = process.exit_code() is not None
+            if process.wait_for_pipes(0 if exited else 0.02):
+                output.log(process.read()[0])
+                if exited:  # A daemon may go on writing for ever.
                     deadline = min(deadline, running_time() + GRACE)
             elif exited:
                 break
-        if child.poll() is None:
-            proctree.kill_tree(child.pid)
+        if (code := process.exit_code()) is None:
+            process.kill()
             cause = f"did not finish within {spec.seconds:.0f} s"
-        elif child.returncode:
-            cause = proctree.describe_exit(child.returncode)
+        elif code:
+            cause = processes.describe_exit(code)
         else:
             return BuildRecord(spec.id, None)
     log = spec.program.as_authored(output.log_text())

@@ -8,10 +8,13 @@ import threading
 from contextlib import ExitStack, suppress
 
 from arena.errors import ArenaError
+from arena.system import files
 
 ERRORS = {errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.ENOSPC, errno.EIO}
+"""If starting a program fails with one of these, the machine is to blame."""
 
-_HEADROOM = 32  # about the threads of one Java
+_HEADROOM = 32
+"""A sound machine has room for this many more threads and open files. A Java program needs about as many."""
 _FULL_DISK_BYTES = 16 << 20
 _COMPLAINT = re.compile(
     r"temporarily unavailable|EAGAIN|(cannot|can't) fork|(start new|create native|failed to spawn) thread"
@@ -31,13 +34,13 @@ class ShortageError(ArenaError):
 def rule_out_shortage(log: str, folder: str) -> None:
     """Raise `ArenaError` if a failed program's log complains of a shortage that is real.
 
-    Call it when the program's tree has ended, so that what it hoarded itself is free again.
+    Call this once the program's tree has ended, so that what the program itself used up is free again.
     """
     if "no space left" in log.lower():
         _rule_out_full_disk(folder)
-        _rule_out_full_disk(os.environ.get("TMPDIR") or "/tmp")
+        _rule_out_full_disk(str(files.temp_folder()))
     if _COMPLAINT.search(log):
-        _try_headroom()
+        _rule_out_process_limits()
 
 
 def _rule_out_full_disk(folder: str) -> None:
@@ -46,15 +49,14 @@ def _rule_out_full_disk(folder: str) -> None:
             raise ArenaError(f"the disk that holds {folder} is full. Free some space, and run again.")
 
 
-def _try_headroom() -> None:
+def _rule_out_process_limits() -> None:
     done = threading.Event()
     with ExitStack() as held:
         try:
             for _ in range(_HEADROOM):
                 held.callback(os.close, os.open(os.devnull, os.O_RDONLY))
-                (
-                    thread := threading.Thread(target=done.wait)
-                ).start()  # one limit counts threads and processes
+                thread = threading.Thread(target=done.wait)  # Threads and processes share one limit.
+                thread.start()
                 held.callback(thread.join)
         except OSError as error:
             raise ShortageError(error.strerror) from None

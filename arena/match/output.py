@@ -1,4 +1,4 @@
-"""What a bot writes: stdout cut into replies and stray prints, and a capped log. No pipes, no clocks."""
+"""Cuts a bot's stdout into replies and stray prints, and keeps the end of its log."""
 
 import re
 from collections.abc import Callable
@@ -10,6 +10,9 @@ _RECENT_BYTES = 2 << 10
 _NEWLINE = ord("\n")
 _ERROR_LINE = re.compile(r"(?!\s).*(Error|Exception|error|panicked|fatal).*")
 _MISSING_FILE = re.compile(r"No such file|No module named|Cannot find module|ENOENT|NoSuchFile|FileNotFound")
+_MISSING_FILE_HINT = (
+    " (A bot plays from a copy of its files. If one is missing there, list it under `files`.)"
+)
 _FLAWS = {
     rb"[:,[]\s*(NaN|-?Infinity)\s*[],}]": " NaN and Infinity are not JSON.",
     rb"\{'": " Write it with a JSON library, such as Python's json.dumps.",
@@ -17,11 +20,11 @@ _FLAWS = {
     rb"\n\}\s*$": " It must not be indented over several lines.",
     rb"(?i)(?<!\\ud[89ab]..)\\ud[c-f]|\\ud[89ab]..(?!\\ud[c-f])": " Half a surrogate pair is no text.",
 }
-"""Why a line that looks like a reply to its author is none."""
+"""Each pattern finds a reason why a line that was meant as a reply is not valid."""
 
 
 class BotOutput:
-    """One process's output during one match."""
+    """This holds one process's output during one match."""
 
     def __init__(self) -> None:
         self.on_log: Callable[[bytes], None] | None = None
@@ -29,7 +32,7 @@ class BotOutput:
         self._log = b""
         self._partial = b""
         self._partial_is_stray = False
-        self._tidy = True  # all output so far has ended in a reply
+        self._is_clean = True  # Nothing has come since the last reply.
         self._follows_a_match = False
         self._recent_strays = b""
         self.last_reply = b""
@@ -38,27 +41,29 @@ class BotOutput:
 
     def find_reply(self, data: bytes, awaited: Awaited[ReplyT] | None) -> ReplyT | None:
         """Take in stdout data, and return the first reply in it. All else that came with it is stray."""
-        if self._tidy and awaited and data.find(_NEWLINE) == len(data) - 1:  # the usual case: one whole line
+        # Usually the data is one whole line.
+        if self._is_clean and awaited and data.find(_NEWLINE) == len(data) - 1:
             reply = awaited.parse(data)
             if reply is not None:
                 self.last_reply = data
                 return reply
         reply = self._find_among_lines(data, awaited)
-        self._tidy = not (self._partial or self._partial_is_stray or self._recent_strays)
+        self._is_clean = not (self._partial or self._partial_is_stray or self._recent_strays)
         return reply
 
     def _find_among_lines(self, data: bytes, awaited: Awaited[ReplyT] | None) -> ReplyT | None:
         if not self.first_stray:
             self._reply_before_strays = self.last_reply
         data = self._partial + data
-        # With no reply among them, a flood of lines can stay in one piece.
+        # Data without a brace holds no reply, so a flood of such lines need not be split.
         *lines, self._partial = data.split(b"\n") if b"{" in data else data.rsplit(b"\n", 1)
         reply = None
         if awaited:
             for index in range(self._partial_is_stray, len(lines)):
                 line = lines[index]
                 if self._follows_a_match and not self.last_reply and awaited.parse(line) is None:
-                    line = line[line.rfind(b"{") :]  # half a line may have come too late to be forgotten
+                    # Half a line from the last match may have come after `forget_stdout`, and precede the reply.
+                    line = line[line.rfind(b"{") :]
                 if (
                     b"{" in line
                     and len(line) <= MAX_LINE_BYTES
@@ -83,6 +88,7 @@ class BotOutput:
             self.log(data)
 
     def strayed_only_in_place_of_a_reply(self) -> bool:
+        """Say whether there are stray prints, and all of them came after the last reply."""
         return bool(self._recent_strays) and self.last_reply is self._reply_before_strays
 
     def forget_stdout(self) -> None:
@@ -95,28 +101,23 @@ class BotOutput:
             self.on_log(data)
 
     def log_text(self) -> str:
-        """The end of stderr, with the stray prints among it."""
+        """Return the end of stderr, with the stray prints among it."""
         return _text(self._log)
 
-    def last_words(self) -> str:
-        """The line of the log that most likely gives the cause of a crash."""
+    def likely_cause(self) -> str:
+        """Return the line of the log that most likely gives the cause of a crash."""
         lines = self.log_text().strip().splitlines()[-30:]
         # Node and Java print a stack, and more, after the error itself.
-        words = next((line for line in reversed(lines) if _ERROR_LINE.fullmatch(line)), "".join(lines[-1:]))[
-            :200
-        ]
-        if _MISSING_FILE.search(words):
-            words += (
-                " (A bot plays from a copy of its files. If one is missing there, list it under `files`.)"
-            )
-        return words
+        errors = [line for line in lines if _ERROR_LINE.fullmatch(line)]
+        cause = "".join((errors or lines)[-1:])[:200]
+        return cause + _MISSING_FILE_HINT if _MISSING_FILE.search(cause) else cause
 
     def unanswered_text(self) -> str:
-        """The end of stdout since the last reply."""
+        """Return the end of stdout since the last reply."""
         return _text((self._recent_strays + self._partial)[-_RECENT_BYTES:])
 
     def explain_silence(self, example: str) -> str:
-        """Why no reply was found, with the mend."""
+        """Say why no reply was found, and how to fix that."""
         if self._partial.strip():
             return "Its last output has no newline: end each reply with one, and flush."
         if self._recent_strays:

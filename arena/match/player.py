@@ -195,6 +195,6 @@ class Player:
 
 
 def _check_memory(process: BotProcess, used: float) -> None:
-    process.memory.look()
+    process.memory.check()
     if process.memory.overrun:
         raise BotError("memory", process.memory.overrun, used)

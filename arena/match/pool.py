@@ -4,13 +4,13 @@ from arena.match.machine import ShortageError
 from arena.match.memory import MemoryWatch
 from arena.match.process import BotProcess
 from arena.match.spec import Program
-from arena.system import proctree
+from arena.system import processes
 
 MAX_IDLE = 8
 
 
 class BotPool:
-    """It ends every child that it does not know, so it belongs in a process of Arena's own.
+    """A pool kills every child process that it does not know, so it must never run in a user's own process.
 
     It keeps up to `max_idle` idle processes, or any number if that is None. `exact_share` is as for
     `BotProcess`. Without `clock`, each reply is awaited for ever, and all bots' logs are read meanwhile.
@@ -21,7 +21,9 @@ class BotPool:
     ) -> None:
         self._max_idle, self._exact_share, self._clock = max_idle, exact_share, clock
         self._running: set[BotProcess] = set()
-        self._idle: dict[BotProcess, object] = {}  # with their keys, the longest idle first
+        self._idle: dict[
+            BotProcess, object
+        ] = {}  # The values are keys for `take_idle`. The oldest comes first.
         self._memory = MemoryWatch()
 
     def launch(self, program: Program) -> BotProcess:
@@ -61,7 +63,7 @@ class BotPool:
         self.kill(process)
 
     def retire_idle(self) -> None:
-        """Give the machine back their processes and descriptors."""
+        """End the idle bots, to give the machine back their processes and open files."""
         for process in list(self._idle):
             self.retire(process)
 
@@ -78,8 +80,8 @@ class BotPool:
             self.kill(process)
 
     def sweep(self) -> None:
-        """End what dead processes left behind."""
-        proctree.kill_children(spare={process.pid for process in self._running})
+        """End the processes that dead bots and builds left behind."""
+        processes.kill_children(spare={process.pid for process in self._running})
 
     def close(self) -> None:
         for process in list(self._running):

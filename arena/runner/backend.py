@@ -12,7 +12,7 @@ from arena.errors import InputError
 from arena.match.spec import MatchSpec
 from arena.runner.jobs import JobResult
 from arena.runner.workers import Workers, check_count
-from arena.views.progress import say
+from arena.views.progress import say, warn
 
 
 class Executor(Protocol):
@@ -43,5 +43,5 @@ class Backend:
             with open_cluster(self._scheduler.strip(), self._workers, recipes, folder) as opened:
                 yield opened
         else:
-            with Workers(self._workers) as pool, stage(recipes, folder, pool, say) as staged:
+            with Workers(self._workers, warn) as pool, stage(recipes, folder, pool, say) as staged:
                 yield staged, pool

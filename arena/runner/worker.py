@@ -1,7 +1,5 @@
-"""The worker's loop: one job at a time, until its input ends."""
+"""The worker's loop does one job at a time, until its input ends."""
 
-import os
-import select
 import sys
 import traceback
 from typing import BinaryIO
@@ -19,50 +17,50 @@ from arena.match.pool import BotPool
 from arena.match.referee import play_match
 from arena.match.spec import MatchSpec
 from arena.runner.jobs import Job, JobError, JobResult, decode_input, decode_job, pack_event, pack_result
-from arena.system.suspension import notice_suspensions
+from arena.system import pipes, signals
 
 
 def serve() -> None:
-    outcomes = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # an engine that prints must not corrupt the outcomes
-    notice_suspensions()
+    results = pipes.take_stdout()  # A game that prints must not corrupt the results.
+    signals.notice_suspensions()
     pool, sandboxes = BotPool(), FailureWatch()
     for line in sys.stdin.buffer:
         if not line.endswith(b"\n"):
-            return  # the runner died while writing
+            return  # The runner died while it wrote this line.
         job = decode_job(line)
         try:
-            outcomes.write(pack_result(_do(job, pool, _Runner(job.id, outcomes, sandboxes), sandboxes)))
-            outcomes.flush()
+            results.write(
+                pack_result(_work_or_explain(job, pool, _RunnerLink(job.id, results, sandboxes), sandboxes))
+            )
+            results.flush()
         except BrokenPipeError:
             return
         if isinstance(job, LiveSpec):
-            break  # what is left of its input is no job
+            break  # The rest of the input was meant for the live match.
     pool.close()
 
 
-class _Runner:
-    """The audience of a live match. It says nothing before `Begun`, so none of it is in stdin's buffer."""
+class _RunnerLink:
+    """It sends a job's updates to the runner, and receives what people do in a live match.
 
-    def __init__(self, job_id: str, outcomes: BinaryIO, sandboxes: FailureWatch) -> None:
-        self._job_id, self._outcomes, self._sandboxes = job_id, outcomes, sandboxes
+    The runner sends no such input until the match has begun, so none of it can be in the buffer of `sys.stdin`.
+    """
+
+    def __init__(self, job_id: str, results: BinaryIO, sandboxes: FailureWatch) -> None:
+        self._job_id, self._results, self._sandboxes = job_id, results, sandboxes
         self._partial = b""
 
     def tell(self, event: Struct) -> None:
         self._sandboxes.check()
-        self._outcomes.write(pack_event(self._job_id, event))
-        self._outcomes.flush()
+        self._results.write(pack_event(self._job_id, event))
+        self._results.flush()
 
     def hear(self, seconds: float) -> list[UserInput]:
-        if not select.select([0], [], [], seconds)[0]:
-            return []
-        if not (data := os.read(0, 1 << 16)):
-            raise BrokenPipeError
-        *lines, self._partial = (self._partial + data).split(b"\n")
+        *lines, self._partial = (self._partial + pipes.read_stdin(seconds)).split(b"\n")
         return [decode_input(line) for line in lines]
 
 
-def _work(job: Job, pool: BotPool, runner: _Runner) -> JobResult:
+def _work(job: Job, pool: BotPool, runner: _RunnerLink) -> JobResult:
     if isinstance(job, MatchSpec):
         return play_match(job, pool)
     if isinstance(job, LiveSpec):
@@ -76,11 +74,11 @@ def _work(job: Job, pool: BotPool, runner: _Runner) -> JobResult:
     return record
 
 
-def _do(job: Job, pool: BotPool, runner: _Runner, sandboxes: FailureWatch) -> JobResult:
+def _work_or_explain(job: Job, pool: BotPool, runner: _RunnerLink, sandboxes: FailureWatch) -> JobResult:
     try:
-        outcome = _work(job, pool, runner)
+        result = _work(job, pool, runner)
         sandboxes.check()
-        return outcome
+        return result
     except (ArenaError, OSError, MemoryError) as error:
         return JobError(job.id, str(error) or "this machine is out of memory.", machine=True)
     except Exception:

@@ -12,9 +12,9 @@ import pytest
 from harness import processes_under, wait_until
 
 from arena.match.replay import Replay
-from arena.system import proctree
+from arena.system import clocks
 
-needs_linux = pytest.mark.skipif(not proctree.CAN_WATCH, reason="this system has only the wall clock")
+needs_linux = pytest.mark.skipif(not clocks.CAN_SAMPLE, reason="this system has only the wall clock")
 
 
 def test_the_bank_pays_for_what_goes_over_until_it_is_empty(play, seat):

@@ -1,4 +1,4 @@
-"""Suspensions, late looks, and the wall clock as a fallback. No test depends on speed."""
+"""Suspensions, late samples, and the wall clock as a fallback. No test depends on speed."""
 
 import os
 import signal
@@ -12,10 +12,10 @@ from harness import arena, processes_under, read_csv, wait_until, write, write_b
 
 from arena.match.clock import Stopwatch
 from arena.runner.load import LoadWatch
-from arena.runner.workers import Workers, usable_cores
-from arena.system import proctree
+from arena.runner.workers import Workers
+from arena.system import clocks, processes
 
-needs_linux = pytest.mark.skipif(not proctree.CAN_WATCH, reason="this system has only the wall clock")
+needs_linux = pytest.mark.skipif(not clocks.CAN_SAMPLE, reason="this system has only the wall clock")
 
 NO_CPU_CLOCKS = """\
 import time
@@ -103,20 +103,19 @@ def test_signal_handlers_are_given_back_and_a_programs_own_stand():
 WATCHED_SLEEPER = """if True:
     import os, signal, subprocess, time
     from arena.match import clock
-    from arena.system import proctree
-    from arena.system import suspension
+    from arena.system import clocks, signals
 
-    suspension.notice_suspensions()
+    signals.notice_suspensions()
     bot = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
-    while proctree.CAN_WATCH and not proctree.survey(bot.pid).asleep:
+    while clocks.CAN_SAMPLE and not clocks.sample_tree(bot.pid).asleep:
         time.sleep(0.001)
-    watch = clock.Stopwatch(bot.pid, proctree.cpu_times([bot.pid]), time.monotonic(), 0.001, 0.02)
+    watch = clock.Stopwatch(bot.pid, clocks.cpu_times([bot.pid]), time.monotonic(), 0.001, 0.02)
     os.kill(os.getpid(), signal.SIGSTOP)
-    watch.add(watch.look())
+    watch.add(watch.sample())
     print(watch.charge())
     time.sleep(0.03)
-    clock.SUSPENSION = 60  # on a busy machine, this look may be late too
-    watch.add(watch.look())
+    clock.SUSPENSION = 60  # on a busy machine, this sample may be late too
+    watch.add(watch.sample())
     print(watch.expired())
 """
 
@@ -136,31 +135,31 @@ def test_a_short_suspension_is_not_taken_for_sleep(fallback, request):
 
 @pytest.fixture
 def watch_sh():
-    """Times a real shell, with looks just where the test puts them."""
+    """Times a real shell, with samples just where the test puts them."""
     with subprocess.Popen(["sh"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as shell:
 
         def do(command):
             shell.stdin.write(f"{command}; echo\n".encode())
             shell.stdout.readline()
-            wait_until(lambda: proctree.survey(shell.pid).asleep)
+            wait_until(lambda: clocks.sample_tree(shell.pid).asleep)
 
         def start(limit):
-            return Stopwatch(shell.pid, proctree.cpu_times([shell.pid]), time.monotonic(), 0.001, limit)
+            return Stopwatch(shell.pid, clocks.cpu_times([shell.pid]), time.monotonic(), 0.001, limit)
 
         do(":")
         yield do, start
 
 
 @needs_linux
-def test_a_late_look_counts_as_sleep_only_if_the_sleep_goes_on(watch_sh, monkeypatch):
+def test_a_late_sample_counts_as_sleep_only_if_the_sleep_goes_on(watch_sh, monkeypatch):
     monkeypatch.setattr("arena.match.clock.SUSPENSION", 60)
     do, start = watch_sh
     watch = start(0.04)
     time.sleep(0.03)
     do(":")
-    assert watch.look() == pytest.approx(0.002)
+    assert watch.sample() == pytest.approx(0.002)
     time.sleep(0.03)
-    assert watch.look() > 0.055
+    assert watch.sample() > 0.055
 
 
 @needs_linux
@@ -168,9 +167,9 @@ def test_a_tick_in_a_parents_total_is_not_charged_to_a_short_child(watch_sh):
     do, start = watch_sh
     for _ in range(15):
         watch = start(1)
-        watch.look()
+        watch.sample()
         do("(i=0; while [ $i -lt 500 ]; do i=$((i+1)); done); sleep 0.01")
-        watch.look()
+        watch.sample()
         assert watch.charge() < 0.01
 
 
@@ -180,9 +179,9 @@ def test_a_child_is_not_charged_for_its_work_in_earlier_turns():
     command = ["sh", "-c", '"$@"; exit', "sh", sys.executable, "-S", "-c", child]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as shell:
         shell.stdout.readline()
-        watch = Stopwatch(shell.pid, proctree.cpu_times([shell.pid]), time.monotonic(), 0.001, 0.02)
+        watch = Stopwatch(shell.pid, clocks.cpu_times([shell.pid]), time.monotonic(), 0.001, 0.02)
         time.sleep(0.03)
-        watch.look()
+        watch.sample()
     assert len(watch.pids) == 2
     assert watch.charge() < 0.02
 
@@ -193,7 +192,7 @@ def test_without_cpu_clocks_the_wall_clock_decides_and_a_run_warns_once(wall_clo
         here / "t.yaml",
         "{game: tron, rounds: 1, bots: [random, {path: mine.py, limits: {turn_ms: 20, bank_ms: 0}}]}",
     )
-    done = arena("run", "t.yaml", "--out", "out", "--workers", usable_cores() + 1)
+    done = arena("run", "t.yaml", "--out", "out", "--workers", processes.usable_cores() + 1)
     assert done.stderr.count("only the wall clock") == 1
     assert "Use fewer --workers" in done.stderr
     seats = [seat for seat in read_csv("out/matches.csv") if seat["bot"] == "mine"]
@@ -201,14 +200,15 @@ def test_without_cpu_clocks_the_wall_clock_decides_and_a_run_warns_once(wall_clo
 
 
 @pytest.mark.parametrize(
-    ("can_watch", "load", "warnings"), [(False, 1.0, 0), (False, 9.0, 1), (True, 9.0, 0)]
+    ("can_sample", "load", "warnings"), [(False, 1.0, 0), (False, 9.0, 1), (True, 9.0, 0)]
 )
-def test_load_that_comes_later_is_warned_of_once(can_watch, load, warnings, monkeypatch, capsys):
-    monkeypatch.setattr(proctree, "CAN_WATCH", can_watch)
+def test_load_that_comes_later_is_warned_of_once(can_sample, load, warnings, monkeypatch):
+    monkeypatch.setattr(clocks, "CAN_SAMPLE", can_sample)
     monkeypatch.setattr("arena.runner.load._CHECK_SECONDS", 0)
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
-    watch = LoadWatch(workers=2, cores=2)
+    heard = []
+    watch = LoadWatch(workers=2, cores=2, warn=heard.append)
     for now in (0.0, load, load):
         monkeypatch.setattr(os, "getloadavg", lambda now=now: (now, 0, 0))
         watch.check()
-    assert capsys.readouterr().err.count("a load of 9.0 on 2 cores") == warnings
+    assert ["a load of 9.0 on 2 cores" in message for message in heard] == [True] * warnings

@@ -9,8 +9,8 @@ from harness import processes_under, wait_until, write, write_bot
 from toolbox import need
 
 import arena
-from arena.match import memory
-from arena.system import proctree
+from arena.match.memory import MemoryGauge
+from arena.system import clocks, memory, processes
 
 HOG = """
     kept = []
@@ -96,18 +96,18 @@ def test_address_space_that_is_only_reserved_is_free(play, seat):
 
 def test_psutil_measures_where_there_is_no_proc(monkeypatch):
     monkeypatch.setattr(memory, "_HAS_PROC", False)
-    monkeypatch.setattr(proctree, "CAN_WATCH", False)
+    monkeypatch.setattr(clocks, "CAN_SAMPLE", False)
     code = "import os, time; os.fork(); kept = b'x' * (30 << 20); print(flush=True); time.sleep(30)"
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as bot:
         try:
             assert bot.stdout.read(2) == b"\n\n"
-            gauge = memory.MemoryGauge(bot.pid)
+            gauge = MemoryGauge(bot.pid)
             gauge.limit_mb = 55
-            assert "in 2 processes" in wait_until(lambda: gauge.look() or gauge.overrun, 20)
+            assert "in 2 processes" in wait_until(lambda: gauge.check() or gauge.overrun, 20)
             assert bot.wait() == -9
         finally:
             if bot.poll() is None:
-                proctree.kill_tree(bot.pid)
+                processes.kill_tree(bot.pid)
 
 
 def test_the_right_bot_of_a_run_has_the_right_limit(here):

@@ -1,9 +1,9 @@
 """The shell script around bubblewrap, and how it tells the worker of a failure that is not the bot's."""
 
 import os
-import select
 
 from arena.errors import ArenaError
+from arena.system import pipes
 
 _VARIABLE = "ARENA_SANDBOX_FAILURES"
 
@@ -24,17 +24,14 @@ class FailureWatch:
     """Hears from the sandboxes that this process starts from now on."""
 
     def __init__(self) -> None:
-        self._pipe, inlet = os.pipe()
-        self._poll = select.poll()
-        self._poll.register(self._pipe, select.POLLIN)
-        os.environ[_VARIABLE] = f"/proc/{os.getpid()}/fd/{inlet}"
+        self._inbox = pipes.Inbox()
+        os.environ[_VARIABLE] = self._inbox.path
 
     def check(self) -> None:
         """Raise if one has failed since the last call. What its bot seemed to do then means nothing."""
-        if self._poll.poll(0):
+        if said := self._inbox.read():
             raise ArenaError(
-                f"the sandbox failed: {complaint(os.read(self._pipe, 1 << 16))}. "
-                "Use fewer --workers, or raise this machine's limits."
+                f"the sandbox failed: {complaint(said)}. Use fewer --workers, or raise this machine's limits."
             )
 
 

@@ -15,7 +15,9 @@ _PR_SET_DUMPABLE = 4
 _PR_SET_CHILD_SUBREAPER = 36
 _BOT_STDERR = 4
 
-_prctl = ctypes.CDLL(None).prctl
+
+def _prctl(*arguments: int) -> None:
+    ctypes.CDLL(None).prctl(*arguments)
 
 
 def main(folder: str, *command: str) -> None:

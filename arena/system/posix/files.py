@@ -1,4 +1,4 @@
-"""Files, folders and disks."""
+"""Removes folders, reads named pipes, and answers questions about paths and disks."""
 
 import os
 import select
@@ -34,12 +34,12 @@ def remove_tree(folder: Path) -> None:
 
 
 def temp_folder() -> Path:
-    """Where programs put their temporary files. Unlike `tempfile`, this also names a folder that is full."""
+    """Return where programs put their temporary files. Unlike `tempfile`, this also names a folder that is full."""
     return Path(os.environ.get("TMPDIR") or "/tmp")
 
 
 def private_temp_folder(name: str) -> Path:
-    """A temporary folder that lasts between runs. Raises `PermissionError` if another user has taken its name."""
+    """Make a temporary folder that lasts between runs. Raises `PermissionError` if another user has taken its name."""
     folder = Path(tempfile.gettempdir(), f"{name}-{os.getuid()}")
     folder.mkdir(mode=0o700, exist_ok=True)
     if folder.lstat().st_uid != os.getuid():
@@ -48,7 +48,7 @@ def private_temp_folder(name: str) -> Path:
 
 
 def is_device_path(path: Path) -> bool:
-    """Whether the path names a device, or a stream such as /dev/stdout, which may lead to a plain file."""
+    """Say whether the path names a device, or a stream such as /dev/stdout, which may lead to a plain file."""
     return path.is_relative_to("/dev")
 
 
@@ -57,7 +57,7 @@ def is_executable(path: Path) -> bool:
 
 
 def is_in_system_folder(path: Path) -> bool:
-    """Whether an absolute path lies where the system keeps its own programs."""
+    """Say whether an absolute path lies where the system keeps its own programs."""
     return path.parts[1] in ("bin", "sbin", "usr")
 
 

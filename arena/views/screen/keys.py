@@ -1,4 +1,4 @@
-"""From the bytes that a terminal sends to the names of keys."""
+"""Turns the bytes that a terminal sends into the names of keys."""
 
 import re
 
@@ -25,7 +25,7 @@ class KeyReader:
         self._unfinished = ""
 
     def read(self, data: bytes) -> list[str]:
-        """Over a slow link an arrow comes in pieces, and its last byte must not pass for a letter."""
+        """Return the keys that are complete. Over a slow link, the bytes of an arrow key can come in pieces."""
         text = self._unfinished + data.decode(errors="ignore")
         cut = unfinished.start() if (unfinished := _UNFINISHED.search(text)) else len(text)
         self._unfinished = text[cut:]

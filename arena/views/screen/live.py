@@ -1,7 +1,6 @@
 """Follows a match that a worker is playing, on a copy of its game."""
 
 import os
-import select
 from collections import deque
 from collections.abc import Iterator
 
@@ -9,11 +8,12 @@ from arena.analysis.played import Move, PlayedMatch
 from arena.api.play import match_record
 from arena.errors import ArenaError
 from arena.games.interface import Json
-from arena.match.live import Begun, Chosen, Event, Faulted, LiveSpec, Stepped, Stop, UserInput
+from arena.match.live import Begun, Chosen, Event, Faulted, LiveSpec, Stepped, Stop
 from arena.match.replay import Chunk
 from arena.match.spec import MatchRecord
-from arena.runner.jobs import JobUpdate, decode_event, pack_job
+from arena.runner.jobs import JobUpdate, decode_event
 from arena.runner.workers import Workers
+from arena.system import keeper
 from arena.views.screen.logs import LogRelay
 from arena.views.screen.reel import Reel
 
@@ -33,8 +33,7 @@ class LiveReel(Reel):
         self.record: MatchRecord | None = None
         self._name = match.game
         self._steps = deque[Chunk](maxlen=None if shown else 0)
-        self._slot = workers.hand_over(spec)
-        self._send()
+        self._worker = workers.hand_over(spec)
 
     def advance(self) -> bool:
         if not self._steps:
@@ -46,13 +45,13 @@ class LiveReel(Reel):
         self._add_scene(game)
         return True
 
-    def sources(self) -> list[int]:
-        return [] if self.record else [self._slot.output]
+    def sources(self) -> list[keeper.KeptProcess]:
+        return [] if self.record else [self._worker.process]
 
     def receive(self, seconds: float | None = 0) -> bool:
-        if self.record or not select.select(self.sources(), [], [], seconds)[0]:
+        if self.record or not self._worker.wait(seconds):
             return False
-        if (arrived := self._slot.read()) is None:
+        if (arrived := self._worker.read()) is None:
             raise ArenaError("the match's worker died. Is the machine out of memory?")
         notable = False
         for _, outcome in arrived:
@@ -77,24 +76,17 @@ class LiveReel(Reel):
             self.relay.add(event.seat, event.data)
 
     def choose(self, seat: int, action: Json) -> None:
-        self._send(Chosen(seat, action))
+        self._worker.send(Chosen(seat, action))
 
     def finish(self, *, stop: bool) -> MatchRecord:
         """Wait for the end, which `stop` brings about once the bots have answered."""
         while not self.record:
             if stop and self.scenes:
-                self._send(Stop())
+                self._worker.send(Stop())
                 stop = False
             self.receive(None)
         self.relay.end_line()
         return self.record
-
-    def _send(self, *words: UserInput) -> None:
-        slot = self._slot
-        slot.unsent += b"".join(map(pack_job, words))
-        while slot.unsent:
-            select.select([], [slot.input], [])
-            slot.write()
 
 
 def _moves(step: Chunk) -> Iterator[tuple[int, Move]]:

@@ -9,6 +9,7 @@ from arena.analysis.played import Move, PlayedMatch
 from arena.games.interface import Game
 from arena.match.spec import Fault
 from arena.registry import game_class
+from arena.system import keeper
 from arena.views.escaping import printable
 
 _MAX_TEXT = 300
@@ -60,11 +61,11 @@ class Reel(ABC):
     def advance(self) -> bool:
         """Add the next scene, if it has been played."""
 
-    def sources(self) -> list[int]:
-        """The descriptors on which more of the match arrives."""
+    def sources(self) -> list[keeper.KeptProcess]:
+        """Return the workers from which more of the match arrives."""
         return []
 
-    def receive(self) -> bool:
+    def receive(self, seconds: float | None = 0) -> bool:
         """Take in what has arrived, and say whether more than new steps came of it."""
         return False
 

@@ -1,6 +1,5 @@
 """Plays a match on the screen, under the viewer's keys."""
 
-import select
 import sys
 from time import monotonic
 
@@ -111,8 +110,7 @@ def print_scenes(reel: Reel) -> None:
             print(_as_text(reel, reel.scenes[turn]), end="\n\n", flush=True)
             turn += 1
         else:
-            select.select(reel.sources(), [], [])
-            reel.receive()
+            reel.receive(None)
 
 
 def _as_text(reel: Reel, scene: Scene) -> str:

@@ -1,34 +1,34 @@
-"""Ctrl-Z. A terminal stops only the runner, since workers and bots have sessions of their own."""
+"""Passes Ctrl-Z on. A terminal stops only the runner, because workers and bots have sessions of their own."""
 
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from types import FrameType
 
 import psutil
 
-from arena.system import proctree
+from arena.system.posix import processes
 from arena.system.suspension import RunningTime
 
 _STOPPING_SECONDS = 1
-"""A process that waits for the disk cannot stop, and Ctrl-Z must not hang on it."""
-_STILL = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP, psutil.STATUS_ZOMBIE)
+"""We wait no longer than this for processes to stop, because one that waits for the disk cannot."""
+_NOT_RUNNING = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP, psutil.STATUS_ZOMBIE)
 
 
 @contextmanager
-def job_control(keepers: Callable[[], list[int]], clock: RunningTime) -> Iterator[None]:
-    """Suspend all that is below the keepers along with this process, and hold the clock meanwhile.
+def suspending_together(keepers: Callable[[], list[int]], clock: RunningTime) -> Iterator[None]:
+    """When this process is suspended, suspend all processes below the keepers too, and hold the clock.
 
-    The keepers stay awake, to clear up if the suspended runner is killed. A program's own handlers stand.
+    The keepers stay awake, so that they can clear up if the suspended runner is killed. If the user's program
+    has set handlers of its own for these signals, they are left in place.
     """
 
-    def suspend(_number: int, _frame: FrameType | None) -> None:
+    def suspend(*_: object) -> None:
         signal.signal(signal.SIGTSTP, signal.SIG_IGN)
         try:
-            with _slots_stopped(keepers()):
-                clock()
+            with _workers_stopped(keepers()):
+                clock()  # The clock leaves out all the time since its last reading.
                 signal.signal(signal.SIGTSTP, signal.SIG_DFL)
                 signal.raise_signal(signal.SIGTSTP)
                 signal.signal(signal.SIGTSTP, signal.SIG_IGN)
@@ -44,8 +44,11 @@ def job_control(keepers: Callable[[], list[int]], clock: RunningTime) -> Iterato
 
 
 @contextmanager
-def _slots_stopped(keepers: list[int]) -> Iterator[None]:
-    """Parents stop first and go on last, so no worker sees its bot stand still. What was stopped stays so."""
+def _workers_stopped(keepers: list[int]) -> Iterator[None]:
+    """Stop parents first and resume them last, so that no worker sees its bot stand still.
+
+    A process that was already stopped is not resumed.
+    """
     stopped: list[psutil.Process] = []
     deadline = time.monotonic() + _STOPPING_SECONDS
     try:
@@ -54,20 +57,20 @@ def _slots_stopped(keepers: list[int]) -> Iterator[None]:
         yield
     finally:
         for process in reversed(stopped):
-            with suppress(psutil.Error):  # psutil also knows if the id has gone to another process
+            with suppress(psutil.Error):  # psutil also raises this if another process has the id by now.
                 process.resume()
 
 
 def _stop_more(keepers: list[int], stopped: list[psutil.Process]) -> bool:
-    """Say whether all stood still already. Until then, a process may be just about to have a child."""
-    workers = [proctree.children(keeper) for keeper in keepers]
+    """Stop what still runs, and return true if nothing did. Until then, a process may yet start a child."""
+    workers = [processes.children(keeper) for keeper in keepers]
     settled, pids = all(workers), [pid for each in workers for pid in each]
     for pid in pids:
         with suppress(psutil.Error):
-            if (process := psutil.Process(pid)).status() not in _STILL:
+            if (process := psutil.Process(pid)).status() not in _NOT_RUNNING:
                 settled = False
                 if process not in stopped:
                     stopped.append(process)
                 process.suspend()
-        pids += proctree.children(pid)
+        pids += processes.children(pid)
     return settled
