@@ -1,1 +1,1 @@
-"""The built-in bots, one package per game. They play as processes, like anyone else's."""
+"""The built-in bots, one package per game. They play as processes, as users' bots do."""

@@ -19,7 +19,7 @@ BERKELEY: dict[str, Any] = {
 BOMBERLAND: dict[str, Any] = {
     "game": "bomberman",
     "module": "arena.bots.adapters.bomberland",
-    # Room for the contest's whole tick of 100 ms, which an agent with an idle unit always uses up.
+    # An agent with an idle unit always uses up the contest's whole tick of 100 ms, so a turn must be longer.
     "limits": {"turn_ms": 150},
     "extras": {"websockets": "bomberland"},
 }

@@ -1,18 +1,18 @@
-"""Plays a bot of the Google AI Challenge 2011, which reads its view as text and writes orders and `go`."""
+"""An adapter for bots of the Google AI Challenge 2011, which read their view as text and write orders and `go`."""
 
 import re
 from collections.abc import Iterator, Mapping
 
-from arena.bots.adapters.guest import log
 from arena.bots.adapters.text_bot import TextBot
+from arena.bots.adapters.wrapped_bot import log
 from arena.games.interface import Json
 
 _KINDS = {"w": "new_water", "h": "hills", "a": "ants", "f": "food", "d": "dead"}
 _ENDLESS_TURNS = 100_000
-"""The protocol has no word for a game without a turn limit, and some bots size their tables by it."""
+"""The `turns` of a game without a turn limit. The protocol needs a number, and some bots size tables by it."""
 
 _ORDER = re.compile(r"o [+-]?[0-9]{1,7} [+-]?[0-9]{1,7} [nesw]")
-# With these, even a flood of lines makes a reply that Arena's protocol can carry.
+# These limits keep a reply small enough for Arena's protocol, however many lines the bot writes.
 _MAX_ORDERS, _MAX_OTHER_LINES, _OTHER_LINE_LENGTH = 30_000, 200, 80
 
 
@@ -48,7 +48,7 @@ def turn_text(turn: int, observation: Json) -> str:
 
 def end_text(observation: Json) -> str:
     end = observation["end"]
-    # The contest said `crashed` or `timeout`. No seat is told why another was dropped, so one word serves both.
+    # The contest said `crashed` or `timeout`. Arena tells no seat why another was dropped, so both are `crashed`.
     statuses = ["crashed" if status == "dropped" else status for status in end["status"]]
     lists = {
         "players": [end["players"]],
@@ -69,14 +69,14 @@ class Ants2011(TextBot):
     def start(self) -> None:
         super().start()
         loadtime, turntime = self.limits["start_ms"], self.limits["turn_ms"]
-        self.guest.send(setup_text(self.setup, loadtime=loadtime, turntime=turntime, player_seed=self.seed))
+        self.wrapped.send(setup_text(self.setup, loadtime=loadtime, turntime=turntime, player_seed=self.seed))
         for line in self._lines_before_go():
-            self.stray(line)
-        self.answered()
+            self.log_stray(line)
+        self.finish_turn()
 
     def act(self, observation: Json) -> list[str]:
-        """The rules read the lines themselves, so a bad one is counted, and forfeits a `strict` game."""
-        self.guest.send(turn_text(self.turn, observation))
+        """Pass the bot's lines on to the rules, which count each invalid one and forfeit a `strict` game for it."""
+        self.wrapped.send(turn_text(self.turn, observation))
         lines: list[str] = []
         others = 0
         for line in self._lines_before_go():
@@ -84,20 +84,20 @@ class Ants2011(TextBot):
                 if len(lines) < _MAX_ORDERS:
                     lines.append(line)
                 continue
-            self.stray(line)
+            self.log_stray(line)
             if (others := others + 1) <= _MAX_OTHER_LINES:
                 lines.append(line[:_OTHER_LINE_LENGTH])
-        self.answered()
+        self.finish_turn()
         return lines
 
     def _lines_before_go(self) -> Iterator[str]:
-        while (line := " ".join(self.listen(self.guest.read_line).split())).lower() != "go":
+        while (line := " ".join(self.wait_for_output(self.wrapped.read_line).split())).lower() != "go":
             if line.startswith("#"):
                 log(f"{line}\n".encode())
             elif line:
                 yield line
 
-    def farewell(self, observation: Json) -> str:
+    def last_message(self, observation: Json) -> str:
         return end_text(observation) if "end" in observation else ""
 
 

@@ -1,4 +1,4 @@
-"""Plays an unmodified team of Berkeley's Pacman contest, with the user's copy of the course's framework.
+"""An adapter for teams of Berkeley's Pacman contest. It uses the user's copy of the course's framework.
 
 The team's own interpreter runs this file, so it keeps to Python 3.8 and the standard library.
 """
@@ -26,7 +26,7 @@ from arena import sdk
 PACKAGE = "contest"
 GAME_MODULES = ("capture", "game", "layout", "captureAgents", "capture_agents")
 ENDLESS_MOVES = 1_000_000
-FAINTEST_WEIGHT = 0.005
+MIN_DRAWN_WEIGHT = 0.005
 PYTHON_2_SIGNS = re.compile(
     r"^TabError|Missing parentheses in call|exception types must be parenthesized"
     r"|(name|named|attribute) '(xrange|unicode|cmp|has_key|iter(items|keys|values)|maxint|cPickle|Queue|sets)'"
@@ -38,7 +38,7 @@ def fail(message: str) -> NoReturn:
 
 
 def spelled(owner: object, name: str) -> str:
-    """A snake_case name as its owner spells it. Some forks mix the styles."""
+    """Return a snake_case name as `owner` spells it, which may be camelCase. Some forks mix the styles."""
     return name if hasattr(owner, name) else re.sub(r"_(.)", lambda found: found[1].upper(), name)
 
 
@@ -62,7 +62,7 @@ def execute(module: ModuleType) -> None:
 
 
 class Framework:
-    """The instructor's modules. They import one another, whatever files of those names the team has."""
+    """The instructor's modules. They import one another, even if the team has files of the same names."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -74,8 +74,8 @@ class Framework:
 
     def module(self, name: str) -> Any:
         if name not in self.names:
-            mend = "Name the whole of the one that the team was written for with `framework`."
-            raise ModuleNotFoundError(f"the framework has no {name}.py. {mend}")
+            fix = "Name the whole of the one that the team was written for with `framework`."
+            raise ModuleNotFoundError(f"the framework has no {name}.py. {fix}")
         if name not in self._modules:
             self._modules[name] = module = blank_module(name, self.folder / f"{name}.py")
             vars(module)["__builtins__"] = {**vars(builtins), "__import__": self._import}
@@ -97,8 +97,8 @@ class Framework:
         return self.module(name) if name in self.names else __import__(name, globals, locals, fromlist)
 
 
-class Alias:
-    """A loader that hands over a module which is made elsewhere."""
+class AliasLoader:
+    """An import loader that supplies a module which something else has created."""
 
     def __init__(self, make: Callable[[], object]) -> None:
         self._make = make
@@ -110,8 +110,8 @@ class Alias:
         sys.modules[module.__name__] = self._make()  # type: ignore[assignment]
 
 
-class NoWindow(type):
-    """Any name of a tkinter that is not installed. Teams import the graphics without ever opening them."""
+class MissingTkinter(type):
+    """A stand-in for tkinter where it is not installed. Teams import the graphics but never open them."""
 
     def __getattr__(cls, name: str) -> Any:
         if name.startswith("__"):
@@ -123,7 +123,7 @@ class NoWindow(type):
 
 
 class TeamImports:
-    """The team gets the game's classes from the framework, and any other module from its own folders first."""
+    """An import finder: the game's modules come from the framework, and any other from the team's folders first."""
 
     def __init__(self, framework: Framework, folders: list[Path], seed: int) -> None:
         self._framework, self._seed = framework, seed
@@ -135,7 +135,7 @@ class TeamImports:
         if name == "numpy.random":
             return self._seeded(PathFinder.find_spec(name, path))
         if top == "tkinter" and not self._has_tkinter():
-            return self._alias(name, lambda: NoWindow(name, (), {"__path__": [], "__spec__": None}))
+            return self._alias(name, lambda: MissingTkinter(name, (), {"__path__": [], "__spec__": None}))
         if name in framework.package_names:
             package = ModuleSpec(name, None, is_package=True)
             package.submodule_search_locations = self._copies[:]
@@ -152,7 +152,7 @@ class TeamImports:
 
     @staticmethod
     def _alias(name: str, make: Callable[[], object]) -> ModuleSpec:
-        return ModuleSpec(name, Alias(make))  # type: ignore[arg-type]
+        return ModuleSpec(name, AliasLoader(make))  # type: ignore[arg-type]
 
     @staticmethod
     def _has_tkinter() -> bool:
@@ -163,7 +163,7 @@ class TeamImports:
         return PathFinder.find_spec("tkinter") is not None
 
     def _seeded(self, spec: ModuleSpec | None) -> ModuleSpec | None:
-        """Seed NumPy as it loads, since a team may draw numbers in its very next line."""
+        """Seed NumPy as it loads, since a team may draw random numbers right after the import."""
         if spec:
             loader: Any = spec.loader
             load = loader.exec_module
@@ -171,8 +171,8 @@ class TeamImports:
         return spec
 
 
-class Sketch:
-    """What the team would draw in the contest's window. As there, it stays until it is cleared or replaced."""
+class DebugDrawing:
+    """The team's debug drawings. As in the contest's window, they stay until they are cleared or replaced."""
 
     def __init__(self, agent_class: type) -> None:
         self._marks: dict[tuple[int, int], float] = {}
@@ -181,18 +181,18 @@ class Sketch:
             agent_class,
             debug_draw=lambda _, *arguments, **keywords: self.draw(*arguments, **keywords),
             debug_clear=lambda _: self._marks.clear(),
-            display_distributions_over_positions=lambda _, distributions: self.believe(distributions),
+            display_distributions_over_positions=lambda _, distributions: self.show_beliefs(distributions),
         )
 
     def draw(self, cells: Any, color: Any = (1,), clear: bool = False) -> None:
         if clear:
             self._marks.clear()
-        with suppress(TypeError, ValueError, OverflowError):  # a drawing must not cost the match
+        with suppress(TypeError, ValueError, OverflowError):  # A bad drawing must not lose the match.
             cells = list(cells)
             for x, y in cells if all(hasattr(cell, "__len__") for cell in cells) else [cells]:
                 self._marks[int(x), int(y)] = float(max(color))
 
-    def believe(self, distributions: Any) -> None:
+    def show_beliefs(self, distributions: Any) -> None:
         self._beliefs = {}
         with suppress(TypeError, ValueError, OverflowError, AttributeError):
             for distribution in filter(None, distributions):
@@ -201,22 +201,22 @@ class Sketch:
 
     def cells(self) -> list[tuple[int, int, float]]:
         shown = (each for layer in (self._beliefs, self._marks) for each in layer.items())
-        return [(x, y, round(min(weight, 1), 2)) for (x, y), weight in shown if weight >= FAINTEST_WEIGHT]
+        return [(x, y, round(min(weight, 1), 2)) for (x, y), weight in shown if weight >= MIN_DRAWN_WEIGHT]
 
 
 def load_factory(file: Path, framework: Framework) -> Any:
-    """The team's `createTeam` or `create_team`, whichever this framework would call."""
+    """Return the team's `createTeam` or `create_team`, whichever this framework would call."""
     snake = hasattr(framework.module("capture").GameState, "get_legal_actions")
     wanted, other = ("create_team", "createTeam") if snake else ("createTeam", "create_team")
     source = file.read_bytes().decode(errors="replace")
-    # Told from the text, since a team of the other style would fail in its imports.
+    # The style is read from the source text, since a team of the other style would already fail in its imports.
     if f"def {other}(" in source and wanted not in source:
         fail(
             f"{file.name} defines {other}, but the framework is of the style that calls {wanted}. "
             "Name the one that the team was written for with `framework`."
         )
     module = blank_module(file.stem, file)
-    sys.modules.setdefault(file.stem, module)  # for its pickles, and for helpers that import it
+    sys.modules.setdefault(file.stem, module)  # The team's pickles and helper modules may import it by name.
     execute(module)
     if not callable(factory := getattr(module, wanted, None)):
         fail(f"{file.name} has no function {wanted}. Define it as the course's template does.")
@@ -228,18 +228,19 @@ class Team(sdk.Bot):
         home, file = Path.cwd(), Path(os.path.abspath(sys.argv[1]))
         folders = [file.parent, *(folder for folder in file.parents if home in (folder, *folder.parents))]
         self._framework = framework = Framework(Path(os.environ["ARENA_FRAMEWORK"]))
-        # The folder of this script goes, as its modules are no business of the team's.
+        # This script's folder is removed from the path, so that the team cannot import our modules by mistake.
         sys.path[:] = [entry for entry in sys.path if entry != os.path.dirname(os.path.realpath(__file__))]
         sys.meta_path.insert(0, TeamImports(framework, folders, self.seed))
         self._initial = self._initial_state()
         agents = framework.module(
             "capture_agents" if "capture_agents" in framework.names else "captureAgents"
         )
-        self._sketch = Sketch(agents.CaptureAgent)
+        self._drawing = DebugDrawing(agents.CaptureAgent)
 
         os.chdir(file.parent)
         sys.argv[:] = [str(file)]
-        sys.stdin = open(os.devnull)  # noqa: SIM115 (a forgotten input() must not wait for Arena's messages)
+        # An input() that the team forgot must not read Arena's messages.
+        sys.stdin = open(os.devnull)  # noqa: SIM115
         sys.path[:0] = map(str, folders)
         for name in GAME_MODULES:
             own, used = file.with_name(f"{name}.py"), framework.folder / f"{name}.py"
@@ -270,13 +271,13 @@ class Team(sdk.Bot):
         return state
 
     def _state(self, observation: Any) -> Any:
-        """A new one each time, since agents keep their states and write into them."""
+        """Build a new GameState for each turn, since agents keep their states and write into them."""
         game, state = self._framework.module("game"), get(self._initial, "deep_copy")()
         data = state.data
         data.food = game.Grid(self.setup["width"], self.setup["height"], False)
         for x, y in observation["food"]:
             data.food[x][y] = True
-        # In the framework's order, which decides a team's ties.
+        # The capsules keep the framework's order, because a team may break ties by it.
         data.capsules = [cell for cell in data.capsules if list(cell) in observation["capsules"]]
         data.score = observation["score"]
         if observation["moves_left"] is not None:
@@ -292,9 +293,9 @@ class Team(sdk.Bot):
 
     def act(self, observation: Any) -> Any:
         action = get(self._agents[observation["agent"]], "get_action")(self._state(observation))
-        if cells := self._sketch.cells():
+        if cells := self._drawing.cells():
             self.debug(cells=cells)
-        # Whatever is no move must still reach the rules, which say what would have been one.
+        # Any other value is sent as text, so that the rules reject it and list the legal moves.
         return action if action is None or isinstance(action, str) else repr(action)
 
     def end(self, result: dict[str, Any], observation: Any) -> None:
@@ -305,28 +306,28 @@ class Team(sdk.Bot):
                 agent.final(state)
 
 
-def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-    """Print a traceback without the adapter's frames, and the mend where one is known."""
-    told = traceback.TracebackException(kind, error, trace)
+def print_error(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """Print a traceback without the adapter's frames, and the fix if one is known."""
+    formatted = traceback.TracebackException(kind, error, trace)
     ours = (__file__, sdk.__file__, "<frozen importlib")
-    theirs = [frame for frame in told.stack if not frame.filename.startswith(ours)]
-    if theirs or isinstance(error, SyntaxError):  # else only our frames say where it happened
-        told.stack[:] = theirs
-    print("".join(told.format()), end="", file=sys.stderr)
+    theirs = [frame for frame in formatted.stack if not frame.filename.startswith(ours)]
+    if theirs or isinstance(error, SyntaxError):  # Otherwise only our frames show where it happened.
+        formatted.stack[:] = theirs
+    print("".join(formatted.format()), end="", file=sys.stderr)
     cause = f"{kind.__name__}: {getattr(error, 'msg', error)}"
-    place = error.filename if isinstance(error, SyntaxError) else told.stack[-1].filename
+    place = error.filename if isinstance(error, SyntaxError) else formatted.stack[-1].filename
     if PYTHON_2_SIGNS.search(cause):
         whose = "The framework's " if str(place).startswith(os.environ["ARENA_FRAMEWORK"]) else ""
-        mend = f"{whose}{os.path.basename(str(place))} seems to be Python 2. Port it to Python 3."
+        fix = f"{whose}{os.path.basename(str(place))} seems to be Python 2. Port it to Python 3."
     elif isinstance(error, ModuleNotFoundError) and error.name:
-        mend = "If that is a package, install it, or name an interpreter that has it with `python`."
+        fix = "If that is a package, install it, or name an interpreter that has it with `python`."
     elif re.search(r"create_?team\(\) got an unexpected keyword", cause, re.IGNORECASE):
-        mend = "Check the bot's `params`."
+        fix = "Check the bot's `params`."
     else:
         return
-    print(f"{cause.partition('. ')[0]}. {mend}", file=sys.stderr)
+    print(f"{cause.partition('. ')[0]}. {fix}", file=sys.stderr)
 
 
 if __name__ == "__main__":
-    sys.excepthook = report
-    sdk.run(Team, reuse=False)  # only a new process resets all that a team and its packages keep
+    sys.excepthook = print_error
+    sdk.run(Team, reuse=False)  # Only a new process resets all that a team and its packages keep.

@@ -1,4 +1,4 @@
-"""Bomberland sends the state once and then only events. These are derived from two successive states."""
+"""Bomberland sends the state once and then only events. This module derives them from two successive states."""
 
 from arena.games.bomberman.maps import BOMB
 from arena.games.bomberman.tables import STEPS
@@ -30,7 +30,7 @@ def events_between(old: Json, new: Json) -> list[Json]:
     moves = []
     for unit_id, unit in new["unit_state"].items():
         was = old["unit_state"][unit_id]
-        # The agent shifts a unit itself when it hears of the move, so until then the unit has its old place.
+        # The agent moves a unit itself when it gets the move event, so `unit_state` has the old coordinates.
         if (unmoved := {**unit, "coordinates": was["coordinates"]}) != was:
             events.append({"type": "unit_state", "data": unmoved})
         (x, y), (old_x, old_y) = unit["coordinates"], was["coordinates"]

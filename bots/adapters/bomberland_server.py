@@ -1,4 +1,4 @@
-"""A websocket server for one agent. It never blocks, and has no thread: it works only inside `receive`."""
+"""A websocket server for one agent. It has no thread and never blocks, so it only works during `receive`."""
 
 import secrets
 import select
@@ -19,21 +19,21 @@ _MAX_CONNECTIONS = 16
 
 
 class _Connection:
-    def __init__(self, wire: socket.socket) -> None:
-        wire.setblocking(False)
-        wire.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.wire = wire
+    def __init__(self, accepted: socket.socket) -> None:
+        accepted.setblocking(False)
+        accepted.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.socket = accepted
         self.protocol = ServerProtocol()
         self.unsent = bytearray()
         self.fragments = bytearray()
-        self.over = False
+        self.closed = False
 
     def fileno(self) -> int:
-        return self.wire.fileno()
+        return self.socket.fileno()
 
     def read(self) -> list[object]:
         try:
-            data = self.wire.recv(1 << 16)
+            data = self.socket.recv(1 << 16)
         except BlockingIOError:
             return []
         except OSError:
@@ -41,41 +41,41 @@ class _Connection:
         if data:
             self.protocol.receive_data(data)
         else:
-            self.over = True
+            self.closed = True
         return [*self.protocol.events_received()]
 
     def flush(self) -> None:
         for data in self.protocol.data_to_send():
             self.unsent += data
-            self.over |= not data  # the protocol's way to ask for the end
+            self.closed |= not data  # The websockets library asks for the connection to close by sending b"".
         if self.unsent:
-            with suppress(OSError):  # it is full, or the next read will tell
-                del self.unsent[: self.wire.send(self.unsent)]
+            with suppress(OSError):  # Either the socket is full, or the next read will find it closed.
+                del self.unsent[: self.socket.send(self.unsent)]
 
 
 class AgentServer:
-    """The newest connection has the seat, since the starter kits connect anew after an error."""
+    """The newest connection plays the seat, since the starter kits reconnect after an error."""
 
     def __init__(self, agent_id: str, greeting: Callable[[int], bytes | None]) -> None:
-        """`greeting` makes the first message for a connection, from its number, if there is one yet."""
+        """`greeting` takes a connection's number, and returns its first message, or None if there is none yet."""
         self._listener = socket.create_server((HOST, 0))
         self._listener.setblocking(False)
-        # The name keeps out whatever else on this machine finds the port.
+        # The random name keeps out any other program on this machine that finds the port.
         self._query = {"role": "agent", "agentId": f"agent{agent_id.upper()}", "name": secrets.token_hex(8)}
         self._greeting = greeting
         self._connections: list[_Connection] = []
-        self._seated: _Connection | None = None
+        self._active: _Connection | None = None
         self.url = f"ws://{HOST}:{self._listener.getsockname()[1]}/?{urlencode(self._query)}"
-        self.greeted = 0
-        """How often the agent has connected."""
+        self.connection_count = 0
+        """How many times the agent has connected."""
 
     def send(self, message: bytes | None) -> None:
-        if message and self._seated and self._seated.protocol.state is State.OPEN:
-            self._seated.protocol.send_text(message)
-            self._seated.flush()
+        if message and self._active and self._active.protocol.state is State.OPEN:
+            self._active.protocol.send_text(message)
+            self._active.flush()
 
     def receive(self, seconds: float) -> list[bytes]:
-        """Wait until anything happens, at most this long, and return the agent's messages."""
+        """Wait at most `seconds` for anything to happen, and return the agent's messages."""
         readers: list[socket.socket | _Connection] = [self._listener, *self._connections]
         writers = [each for each in self._connections if each.unsent]
         readable = select.select(readers, writers, [], seconds)[0]
@@ -87,7 +87,7 @@ class AgentServer:
                 elif isinstance(event, Frame) and event.opcode in (Opcode.TEXT, Opcode.BINARY, Opcode.CONT):
                     connection.fragments += event.data
                     if event.fin:
-                        if connection is self._seated:
+                        if connection is self._active:
                             messages.append(bytes(connection.fragments))
                         connection.fragments.clear()
             connection.flush()
@@ -95,8 +95,8 @@ class AgentServer:
             with suppress(OSError):
                 self._connections.append(_Connection(self._listener.accept()[0]))
         for connection in self._connections[:]:
-            if connection.over or (
-                len(self._connections) > _MAX_CONNECTIONS and connection is not self._seated
+            if connection.closed or (
+                len(self._connections) > _MAX_CONNECTIONS and connection is not self._active
             ):
                 self._drop(connection)
         return messages
@@ -104,21 +104,21 @@ class AgentServer:
     def _answer(self, connection: _Connection, request: Request) -> None:
         protocol = connection.protocol
         if not self._query.items() <= dict(parse_qsl(request.path.partition("?")[2])).items():
-            mend = "Connect to GAME_CONNECTION_STRING as it is. There is no admin or spectator role."
-            print(f"[bomberland] refused a connection to {request.path[:100]!r}. {mend}", file=sys.stderr)
-            protocol.send_response(protocol.reject(HTTPStatus.FORBIDDEN, mend))
+            fix = "Connect to GAME_CONNECTION_STRING as it is. There is no admin or spectator role."
+            print(f"[bomberland] refused a connection to {request.path[:100]!r}. {fix}", file=sys.stderr)
+            protocol.send_response(protocol.reject(HTTPStatus.FORBIDDEN, fix))
             return
         protocol.send_response(protocol.accept(request))
         if protocol.state is State.OPEN:
-            self._seated = connection
-            self.greeted += 1
-            self.send(self._greeting(self.greeted))
+            self._active = connection
+            self.connection_count += 1
+            self.send(self._greeting(self.connection_count))
 
     def _drop(self, connection: _Connection) -> None:
-        connection.wire.close()
+        connection.socket.close()
         self._connections.remove(connection)
-        if connection is self._seated:
-            self._seated = None
+        if connection is self._active:
+            self._active = None
 
     def close(self) -> None:
         for connection in self._connections[:]:

@@ -8,7 +8,7 @@ ORIENTATIONS = ("north", "east", "south", "west")
 
 
 def to_action(move: Json) -> Json:
-    """The action that a move stands for, or None if it has not the shape of one."""
+    """Convert a TBP move to an Arena action, or return None if it is malformed."""
     match move:
         case {
             "location": {"type": str(piece), "orientation": str(facing), "x": int(x), "y": int(y)},
@@ -22,7 +22,7 @@ class Position:
     def __init__(self, randomizer: str) -> None:
         self._randomizer = randomizer
         self._rows: list[list[str | None]] = []
-        """Up to the highest block. Observations do not say which piece a block came from."""
+        """The rows up to the highest block, with each block's piece, which observations do not give."""
         self._queue: list[str] = []
         self._hold: str | None = None
         self._bag = list(PIECES)
@@ -30,7 +30,7 @@ class Position:
         self._played: Json = None
 
     def update(self, player: Json) -> list[Json]:
-        """Take in the seat's part of an observation, and return what the bot must be told."""
+        """Read the seat's part of an observation, and return the messages that the bot needs."""
         queue = [player["piece"], *player["preview"]]
         shown, self._queue = queue[len(self._queue) :], queue
         if self._randomizer == "seven_bag":

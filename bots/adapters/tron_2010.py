@@ -1,4 +1,4 @@
-"""Plays a bot of the Google AI Challenge 2010, which reads a board as text and writes a digit."""
+"""An adapter for bots of the Google AI Challenge 2010, which read a board as text and write a digit."""
 
 import re
 
@@ -12,7 +12,7 @@ _DIGIT = re.compile(b"[1-4]")
 
 
 def is_walled_in(observation: Json) -> bool:
-    """Whether the outer ring is all wall. A head is drawn as wall, but is none."""
+    """Return whether the outer ring is all wall. A head does not count, although the board draws it as wall."""
     board = observation["board"]
     ring = board[0] + board[-1] + "".join(row[0] + row[-1] for row in board)
     heads = filter(None, observation["heads"])
@@ -20,7 +20,7 @@ def is_walled_in(observation: Json) -> bool:
 
 
 def board_text(observation: Json, seat: int, *, extra_ring: bool = False) -> str:
-    """One turn's message: the seat's head is 1, and its nearest rival's is 2."""
+    """Return one turn's message, in which the seat's head is 1 and its nearest rival's is 2."""
     rows = list(observation["board"])
     for digit, (x, y) in (("1", observation["heads"][seat]), ("2", _nearest_rival(observation, seat))):
         rows[y] = rows[y][:x] + digit + rows[y][x + 1 :]
@@ -31,7 +31,7 @@ def board_text(observation: Json, seat: int, *, extra_ring: bool = False) -> str
 
 
 def _nearest_rival(observation: Json, seat: int) -> tuple[int, int]:
-    """By the shortest walk, or, if the seat is cut off from all, as if there were no walls."""
+    """Return the rival that is the shortest walk away, or if none can be reached, the nearest ignoring walls."""
     x, y = observation["heads"][seat]
     rivals = [(head[0], head[1]) for other, head in enumerate(observation["heads"]) if head and other != seat]
     if len(rivals) > 1:
@@ -54,29 +54,28 @@ class Tron2010(TextBot):
         self._unread = b""
 
     def act(self, observation: Json) -> str:
-        if (
-            self._extra_ring is None
-        ):  # decided once, as trails may fill the ring, and bots keep the first size
+        # This is decided once, because trails may fill the ring later and bots keep the first board's size.
+        if self._extra_ring is None:
             self._extra_ring = not is_walled_in(observation)
-        self.guest.send(board_text(observation, self.seat, extra_ring=self._extra_ring))
+        self.wrapped.send(board_text(observation, self.seat, extra_ring=self._extra_ring))
         move = self._read_move()
-        self.answered()
+        self.finish_turn()
         return move
 
     def _read_move(self) -> str:
-        """As the contest's referee did: the next byte from 1 to 4, wherever it stands in a line."""
+        """Read a move as the contest's referee did: it is the next byte from 1 to 4, anywhere in a line."""
         data = self._unread
         while not (digit := _DIGIT.search(data)):
-            self._log_chatter(data)
-            data = self.listen(lambda seconds: self.guest.read(seconds) or None)
+            self._log_unless_blank(data)
+            data = self.wait_for_output(lambda seconds: self.wrapped.read(seconds) or None)
         self._unread = data[digit.end() :]
         if (used := data[: digit.end()] + self._unread.partition(b"\n")[0]).strip() != digit[0]:
-            self._log_chatter(used)
+            self._log_unless_blank(used)
         return _MOVES[digit[0]]
 
-    def _log_chatter(self, data: bytes) -> None:
+    def _log_unless_blank(self, data: bytes) -> None:
         if text := data.strip():
-            self.stray(text.decode(errors="replace"))
+            self.log_stray(text.decode(errors="replace"))
 
 
 if __name__ == "__main__":

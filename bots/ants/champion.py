@@ -1,7 +1,7 @@
-"""Shares out food, defence and scouting by multi-source search, and forecasts battles before it moves.
+"""A bot that assigns food, defence and scouting by multi-source search, and forecasts battles before it moves.
 
-Each turn every ant gets one job, the most urgent first. A job only says what each of the ant's moves is
-worth. Ants in contact with the enemy then weigh that against the battle, and the rest take their best move.
+Each turn every ant gets one job, the most urgent first. A job gives a value to each of the ant's moves. Ants
+in contact with the enemy then weigh those values against the battle, and the rest take their best move.
 """
 
 from collections import defaultdict
@@ -10,40 +10,44 @@ from math import ceil
 from typing import Any
 
 from arena import sdk
-from arena.bots.ants.combat import FAR, Combat, Wishes
-from arena.bots.ants.waves import call_ants, prospects
+from arena.bots.ants.combat import FAR, Combat, MoveValues
+from arena.bots.ants.searches import assign_ants, scouting_values
 from arena.games.ants import World, distances
 
 PARAMS = {
-    "nodes": 24000,  # The squares to search and the ants to forecast in a turn.
+    "nodes": 24000,  # The work to do in a turn. A node is one square searched, or one ant in one forecast.
 }
 
-# The shares of the nodes. Reinforcements and sentries get `DEFENCE_NODES` each.
+# Each task gets this share of the nodes. Reinforcements and sentries get `DEFENCE_NODES` each.
 DEFENCE_NODES, FOOD_NODES, SCOUT_NODES, MARCH_NODES, COMBAT_NODES = 0.05, 0.15, 0.35, 0.1, 0.3
 
-# What a step is worth in each job, where a kill is worth 1.
+# These are the values of one step in each job, on a scale where a kill is worth 1.
 DEFEND, RAZE, GATHER, GUARD, MARCH, SCOUT = 0.2, 0.1, 0.1, 0.1, 0.05, 0.03
-# An ant on its own hill stops the hatching. Crossing it must cost less than any job's step is worth.
+# No ant hatches while one stands on the hill, so both crossing it and staying on it have a cost. Crossing
+# must cost less than any job's step is worth.
 CROSS_HILL, SIT_ON_HILL = 0.02, 0.25
 
-# What an own ant is worth. Even trades waste the edge that forecasts give, except to storm a hill.
-DEAR, CHEAP = 2.0, 0.7
+# These are the costs of losing an ant, in kills. An even trade wastes the advantage that forecasts give, so
+# it is only worth making when storming a hill.
+USUAL_LOSS_COST, STORMING_LOSS_COST = 2.0, 0.7
 
-HOME_RANGE = 16  # An enemy within this walk of a hill is an intruder.
-HEAD_START = 2  # A defender turns home when it is only this much nearer than the intruder.
-TOO_LATE = 4  # From this much farther away, it could not even fight on the hill in time.
+HOME_RANGE = 16  # An enemy within this many steps of one of our hills is an intruder.
+HEAD_START = 2  # A defender turns home when it is only this many steps nearer the hill than the intruder.
+TOO_LATE = 4  # A defender that is more steps than this behind the intruder cannot reach the fight in time.
+# Intruders within this many steps of a hill draw reinforcements.
 REINFORCE_RANGE = 10
 DEFENDERS_EACH = 2
-POST = 0.6  # Reinforcements wait this far along an intruder's way.
+POST_FRACTION = 0.6  # Reinforcements wait at this fraction of an intruder's path to the hill.
 ANTS_PER_SENTRY = 8
 FOOD_RANGE = 24
 SCOUT_RANGE = 16
-STALE_ENOUGH = 6  # The least prospect that keeps an ant from the march.
-RAID_RANGE = 6  # An ant within this walk of an enemy hill does nothing else.
-SUPERIORITY = 2.0  # With this many ants for each enemy in sight, and an army, trades bring the end nearer.
+MIN_SCOUT_VALUE = 6  # An ant scouts only if a direction has at least this value. Otherwise it marches.
+RAID_RANGE = 6  # An ant within this many steps of an enemy hill does nothing but attack it.
+# With `ARMY` ants or more, and this many for each enemy in sight, even trades hasten the win.
+SUPERIORITY = 2.0
 ARMY = 20
-LAST_TURNS = 80  # From this near the turn limit, ants are of use only to raze.
-CLOCK_RESERVE = 0.3  # With this share of the turn's time left forecasts stop, whatever nodes remain.
+LAST_TURNS = 80  # Within this many turns of the limit, ants are only of use for razing hills.
+CLOCK_RESERVE = 0.3  # Forecasts stop when this share of the turn's time is left, even if nodes remain.
 PATHS_SHOWN, SQUARES_SHOWN = 6, 12
 
 
@@ -54,13 +58,13 @@ class Champion(sdk.Bot):
             raise ValueError(f"the param nodes cannot be {self.nodes!r}. Give a number of 1 or more.")
         self.world = World(self.setup)
         self.home: dict[int, int] = {}
-        """The distances to own hills, within `HOME_RANGE`."""
+        """The distance from each square within `HOME_RANGE` to the nearest of our hills."""
         self.approaches: dict[int, dict[int, int]] = {}
-        """The same for single hills, as they are needed."""
+        """For each of our hills, the distances to that hill alone. They are computed when needed."""
         self.front: dict[int, int] = {}
-        """The distances to where spare ants march."""
-        self.front_facts: tuple[list[int], int] | None = None
-        """The goals, and how much water was known, when `front` was searched."""
+        """The distance from each square to the front, which is where spare ants march."""
+        self.front_key: tuple[list[int], int] | None = None
+        """The goals and the count of known water squares at the time when `front` was computed."""
         self.front_hills: set[int] = set()
         self.front_due = 0.0
 
@@ -71,9 +75,9 @@ class Champion(sdk.Bot):
         if observation["new_water"] or hills != world.hills:
             self.home = distances(world, sorted(world.hills), steps=HOME_RANGE)
             self.approaches.clear()
-        self.survey_front()
+        self.update_front()
         self.idle = set(world.ants)
-        self.wishes: dict[int, Wishes] = {}
+        self.move_values: dict[int, MoveValues] = {}
         self.walkers: list[tuple[int, dict[int, int]]] = []
         self.defend()
         self.raid()
@@ -83,37 +87,40 @@ class Champion(sdk.Bot):
         self.scout()
         for ant in sorted(self.idle):
             self.follow(ant, self.front, MARCH)
-        combat = Combat(world, self.wishes, self.home, self.price)
-        moves = self.settle(combat.choose(self.nodes * COMBAT_NODES, self.short_of_time))
-        self.show_paths()
+        combat = Combat(world, self.move_values, self.home, self.loss_cost)
+        moves = self.resolve_moves(combat.choose(self.nodes * COMBAT_NODES, self.short_of_time))
+        self.draw_paths()
         return [world.order(ant, square) for square, ant in moves.items() if square != ant]
 
     def short_of_time(self) -> bool:
         return self.time_left_ms() < CLOCK_RESERVE * self.limits["turn_ms"]
 
-    def survey_front(self) -> None:
-        """March on enemy hills, else into the unknown. A large map is searched less often, to fit the nodes."""
+    def update_front(self) -> None:
+        """Put the front at enemy hills, or else at unseen land. To save nodes, a large map is searched seldom."""
         world = self.world
         if world.turn < self.front_due and self.front_hills == world.enemy_hills.keys():
             return
         self.front_hills = set(world.enemy_hills)
         goals = list(world.enemy_hills) or self.unknown() or list(world.enemies)
-        if (facts := (goals, len(world.water))) != self.front_facts:
-            self.front, self.front_facts = distances(world, goals), facts
+        if (key := (goals, len(world.water))) != self.front_key:
+            self.front, self.front_key = distances(world, goals), key
         self.front_due = world.turn + len(self.front) / (self.nodes * MARCH_NODES)
 
     def unknown(self) -> list[int]:
         return [square for square, seen in enumerate(self.world.last_seen) if not seen]
 
     def intruders(self) -> list[int]:
-        """The enemies near own hills, the nearest first."""
+        """Return the enemies near our hills, the nearest first."""
         return sorted(
             self.world.enemies.keys() & self.home.keys(), key=lambda enemy: (self.home[enemy], enemy)
         )
 
     def defend(self) -> None:
-        """Mark each intruder with the ant nearest its hill, which works on until it only just wins the race home."""
-        ways = [self.descend(enemy, self.home) for enemy in self.intruders()]
+        """Pair each intruder with the free ant nearest its hill.
+
+        That ant goes on with other work until it can only just win the race home.
+        """
+        ways = [self.path_down(enemy, self.home) for enemy in self.intruders()]
         threats = defaultdict(list)
         for way in ways:
             threats[way[-1]].append(len(way) - 1)
@@ -121,20 +128,20 @@ class Champion(sdk.Bot):
             if hill not in self.approaches:
                 self.approaches[hill] = distances(self.world, [hill], steps=HOME_RANGE)
             field = self.approaches[hill]
-            markers = sorted(self.idle & field.keys(), key=lambda ant: (field[ant], ant))
-            for ant, gap in zip(markers, gaps, strict=False):
+            defenders = sorted(self.idle & field.keys(), key=lambda ant: (field[ant], ant))
+            for ant, gap in zip(defenders, gaps, strict=False):
                 if gap - HEAD_START <= field[ant] <= gap + TOO_LATE:
                     self.follow(ant, field, DEFEND)
 
     def reinforce(self) -> None:
-        """Call spare ants to each intruder's way to the hill, where they can meet it together."""
+        """Send spare ants to a square on each intruder's path to the hill, where they can meet it together."""
         ways = [
-            self.descend(enemy, self.home)
+            self.path_down(enemy, self.home)
             for enemy in self.intruders()
             if self.home[enemy] <= REINFORCE_RANGE
         ]
-        posts = [way[int(len(way) * POST)] for way in ways for _ in range(DEFENDERS_EACH)]
-        self.call(posts, GUARD, HOME_RANGE, DEFENCE_NODES)
+        posts = [way[int(len(way) * POST_FRACTION)] for way in ways for _ in range(DEFENDERS_EACH)]
+        self.assign(posts, GUARD, HOME_RANGE, DEFENCE_NODES)
 
     def raid(self) -> None:
         if self.world.enemy_hills:
@@ -143,53 +150,60 @@ class Champion(sdk.Bot):
                     self.follow(ant, self.front, RAZE)
 
     def gather(self) -> None:
-        self.call(sorted(self.world.food), GATHER, FOOD_RANGE, FOOD_NODES, chain=True)
+        self.assign(sorted(self.world.food), GATHER, FOOD_RANGE, FOOD_NODES, chain=True)
 
     def post_sentries(self) -> None:
-        """Hills give no sight, so an ant stays beside each, as far as the colony can spare them."""
+        """Keep an ant beside each hill, if the colony can spare one, because hills give no sight."""
         world = self.world
         posts = [step for hill in sorted(world.hills) for step in world.steps(hill)[:1]]
-        self.call(posts[: len(world.ants) // ANTS_PER_SENTRY], GUARD, HOME_RANGE, DEFENCE_NODES)
+        self.assign(posts[: len(world.ants) // ANTS_PER_SENTRY], GUARD, HOME_RANGE, DEFENCE_NODES)
 
     def scout(self) -> None:
         if not self.idle or (self.is_late() and self.world.enemy_hills):
             return
-        found = prospects(self.world, self.world.ants, steps=SCOUT_RANGE, nodes=self.nodes * SCOUT_NODES)
+        found = scouting_values(
+            self.world, self.world.ants, steps=SCOUT_RANGE, nodes=self.nodes * SCOUT_NODES
+        )
         for ant, ways in found.items():
-            if ant in self.idle and (best := max(ways.values())) >= STALE_ENOUGH:
-                self.employ(ant, {square: SCOUT * worth / best for square, worth in ways.items()})
+            if ant in self.idle and (best := max(ways.values())) >= MIN_SCOUT_VALUE:
+                self.give_job(ant, {square: SCOUT * worth / best for square, worth in ways.items()})
 
-    def call(
+    def assign(
         self, targets: Iterable[int], worth: float, steps: int, share: float, chain: bool = False
     ) -> None:
+        """Give each target the nearest idle ant within `steps`, searching with that `share` of the nodes."""
         nodes = self.nodes * share
-        for ant, field in call_ants(self.world, targets, self.idle, steps=steps, nodes=nodes, chain=chain):
+        for ant, field in assign_ants(self.world, targets, self.idle, steps=steps, nodes=nodes, chain=chain):
             self.follow(ant, field, worth)
 
     def follow(self, ant: int, field: dict[int, int], worth: float) -> None:
-        """Give the ant the job of walking down a field of distances."""
+        """Give the ant the job of walking to where the distances in `field` are 0."""
         here = field.get(ant, FAR)
-        self.employ(ant, {at: worth if field.get(at, FAR) < here else -worth for at in self.world.exits[ant]})
+        self.give_job(
+            ant, {at: worth if field.get(at, FAR) < here else -worth for at in self.world.exits[ant]}
+        )
         if 0 < here < FAR:
             self.walkers.append((ant, field))
 
-    def show_paths(self) -> None:
-        """A sample from all jobs. The most urgent alone would be a few steps around the hill."""
+    def draw_paths(self) -> None:
+        """Draw an even sample of the ants' paths. The most urgent ones alone would all be short, near a hill."""
         sample = self.walkers[:: ceil(len(self.walkers) / PATHS_SHOWN) or 1]
-        ways = (self.descend(ant, field)[:SQUARES_SHOWN] for ant, field in sample)
+        ways = (self.path_down(ant, field)[:SQUARES_SHOWN] for ant, field in sample)
         self.debug(paths=[[*map(self.world.row_col, way)] for way in ways])
 
-    def employ(self, ant: int, worth: dict[int, float]) -> None:
+    def give_job(self, ant: int, worth: dict[int, float]) -> None:
+        """Take the ant off the idle list, and record the value of each square that it can end the turn on."""
         world, chance = self.world, self.rng.random
         self.idle.remove(ant)
-        self.wishes[ant] = {
+        self.move_values[ant] = {
             square: worth.get(square, 0) - CROSS_HILL * (square in world.hills) + chance() / 1000
             for square in (ant, *world.steps(ant))
         }
         if ant in world.hills:
-            self.wishes[ant][ant] -= SIT_ON_HILL
+            self.move_values[ant][ant] -= SIT_ON_HILL
 
-    def descend(self, square: int, field: dict[int, int]) -> list[int]:
+    def path_down(self, square: int, field: dict[int, int]) -> list[int]:
+        """Return the path from the square to where the distances in `field` are 0."""
         exits, way = self.world.exits, [square]
         for square in way:
             here = field.get(square, FAR)
@@ -203,23 +217,25 @@ class Champion(sdk.Bot):
         limit = self.setup["max_turns"]
         return limit is not None and limit - self.turn < min(LAST_TURNS, limit // 3)
 
-    def price(self, ant: int) -> float:
+    def loss_cost(self, ant: int) -> float:
         world = self.world
         superior = len(world.ants) >= max(ARMY, SUPERIORITY * len(world.enemies))
         storming = (
             world.enemy_hills and self.front.get(ant, FAR) <= HOME_RANGE and (superior or self.is_late())
         )
-        return CHEAP if storming else DEAR
+        return STORMING_LOSS_COST if storming else USUAL_LOSS_COST
 
-    def settle(self, fighters: dict[int, int]) -> dict[int, int]:
-        """By square, the ant that ends the turn on it. The fighters choose first, then the others by job."""
+    def resolve_moves(self, fighters: dict[int, int]) -> dict[int, int]:
+        """Return the ant that ends the turn on each square. Fighters choose first, then the most urgent jobs."""
         moves: dict[int, int] = {}
-        for ant in [*fighters, *(ant for ant in self.wishes if ant not in fighters)]:
+        for ant in [*fighters, *(ant for ant in self.move_values if ant not in fighters)]:
             mover: int | None = ant
             while mover is not None:
-                wishes = self.wishes[mover]
+                move_values = self.move_values[mover]
                 # An ant with nowhere to go stays, and the one that wanted its square chooses again.
-                square = max((at for at in wishes if at not in moves), key=wishes.__getitem__, default=mover)
+                square = max(
+                    (at for at in move_values if at not in moves), key=move_values.__getitem__, default=mover
+                )
                 if mover in fighters and fighters[mover] not in moves:
                     square = fighters[mover]
                 moves[square], mover = mover, moves.get(square)

@@ -1,57 +1,62 @@
-"""The champion's battles: squads choose their moves together, against several guesses at the enemy's."""
+"""The champion's combat. Each squad chooses its moves together, against several guesses at the enemy's moves."""
 
 from collections.abc import Callable, Iterator
 from math import inf, isqrt
 
 from arena.games.ants import Forecast, World
 
-Wishes = dict[int, float]
-"""The squares that an ant can end the turn on, each with its worth apart from battle. A kill is worth 1."""
+MoveValues = dict[int, float]
+"""The squares that an ant can end the turn on, each with its value apart from combat. A kill is worth 1."""
 
 SQUAD_SIZE = 8  # The work for a squad grows with the square of its size.
-CAUTION = 0.2  # The weight of the worst guess. The mean of all has the rest.
-HILL = 20.0  # What a hill is worth, in kills.
-SETUP_NODES = 20  # What it costs to place one enemy in a forecast.
+# A plan's value is this share of its worst outcome over the guesses, and the rest of its mean outcome.
+WORST_CASE_WEIGHT = 0.2
+HILL_VALUE = 20.0  # A hill is worth this many kills.
+SETUP_NODES = 20  # Placing one enemy in a forecast costs this many nodes.
 FAR = 10**6
 
 
 class Combat:
-    """One turn's fighting. A node is one ant in one forecast."""
+    """One turn's combat. Its work is counted in nodes, each of which is one ant in one forecast."""
 
     def __init__(
-        self, world: World, wishes: dict[int, Wishes], home: dict[int, int], price: Callable[[int], float]
+        self,
+        world: World,
+        move_values: dict[int, MoveValues],
+        home: dict[int, int],
+        loss_cost: Callable[[int], float],
     ) -> None:
-        """`home` has the distances to own hills, and `price` says what the ant on a square is worth."""
-        self.world, self.wishes, self.home, self.price = world, wishes, home, price
+        """`home` has the distances to our hills, and `loss_cost` gives the cost of losing the ant on a square."""
+        self.world, self.move_values, self.home, self.loss_cost = world, move_values, home, loss_cost
         self.moves: dict[int, int] = {}
         self.gaps: dict[tuple[int, int], int] = {}
         self.nodes = 0
         radius2 = world.attackradius2
-        contact2 = radius2 + isqrt(16 * radius2) + 4  # (radius + 2)², as each side may take a step.
+        contact2 = radius2 + isqrt(16 * radius2) + 4  # This is (radius + 2)², as each side may take a step.
         self.foes: dict[int, list[int]] = {}
-        """By own ant, the enemies that it might fight this turn."""
+        """For each of our ants, the enemies that it might fight this turn."""
         self.opponents: dict[int, list[int]] = {}
-        """The same by enemy."""
+        """For each enemy, our ants that it might fight this turn."""
         for enemy in world.enemies:
             self.opponents[enemy] = sorted(world.ants.intersection(world.within(enemy, contact2)))
             for ant in self.opponents[enemy]:
                 self.foes.setdefault(ant, []).append(enemy)
 
     def choose(self, nodes: float, short_of_time: Callable[[], bool]) -> dict[int, int]:
-        """Where each ant that is in contact goes. Those that the budget leaves out only shun danger."""
+        """Return the destination of each ant in contact. Once the budget is spent, squads merely avoid danger."""
         waiting = len(self.foes)
         for squad in self.squads():
             if self.nodes < nodes and not short_of_time():
                 share = (nodes - self.nodes) * min(1, 2 * len(squad) / waiting)
-                plan = Skirmish(self, squad).best_plan(self.nodes + share)
+                plan = SquadSearch(self, squad).best_plan(self.nodes + share)
             else:
-                plan = self.line_up(squad, self.safety)
+                plan = self.greedy_plan(squad, self.safety)
             self.moves.update(zip(squad, plan, strict=True))
             waiting -= len(squad)
         return self.moves
 
     def squads(self) -> Iterator[list[int]]:
-        """Ants that share enemies, those nearest home first."""
+        """Yield groups of ants that face the same enemies, those nearest home first."""
         placed = set()
         for leader in sorted(self.foes, key=lambda ant: (self.home.get(ant, FAR), ant)):
             if leader in placed:
@@ -65,34 +70,35 @@ class Combat:
                         squad.append(ant)
             yield squad
 
-    def line_up(self, squad: list[int], merit: Callable[[int, int], float]) -> list[int]:
-        """Let each ant in turn take its best square that is still free."""
+    def greedy_plan(self, squad: list[int], merit: Callable[[int, int], float]) -> list[int]:
+        """Return a plan in which each ant in turn takes the free square with the highest `merit`."""
         taken, plan = set(self.moves.values()), []
         for ant in squad:
-            free = [(merit(ant, square), square) for square in self.wishes[ant] if square not in taken]
+            free = [(merit(ant, square), square) for square in self.move_values[ant] if square not in taken]
             plan.append(max(free)[1] if free else ant)
             taken.add(plan[-1])
         return plan
 
     def gap(self, ant: int, square: int) -> int:
+        """Return the squared distance from the square to the nearest enemy that the ant might fight."""
         if (ant, square) not in self.gaps:
             self.gaps[ant, square] = min([self.world.distance2(square, foe) for foe in self.foes[ant]])
         return self.gaps[ant, square]
 
     def safety(self, ant: int, square: int) -> float:
         radius2 = self.world.attackradius2
-        out_of_reach = radius2 + isqrt(4 * radius2) + 2  # Just over (radius + 1)².
-        return min(self.gap(ant, square), out_of_reach) + self.wishes[ant][square]
+        out_of_reach = radius2 + isqrt(4 * radius2) + 2  # This is just over (radius + 1)².
+        return min(self.gap(ant, square), out_of_reach) + self.move_values[ant][square]
 
     def charge(self, ant: int, square: int) -> float:
-        return self.wishes[ant][square] - self.gap(ant, square)
+        return self.move_values[ant][square] - self.gap(ant, square)
 
     def hold(self, ant: int, square: int) -> float:
         return square == ant
 
 
-class Skirmish:
-    """One squad's choice: it climbs from a few plain plans by changing one ant's move at a time."""
+class SquadSearch:
+    """The search for one squad's plan. It hill-climbs from a few simple plans, changing one ant's move at a time."""
 
     def __init__(self, combat: Combat, squad: list[int]) -> None:
         self.combat, self.squad, self.world = combat, squad, combat.world
@@ -100,15 +106,15 @@ class Skirmish:
         others = {ant for enemy in self.enemies for ant in combat.opponents[enemy]}.difference(squad)
         self.taken = set(combat.moves.values())
         self.support = [combat.moves[ant] for ant in sorted(others) if ant in combat.moves]
-        self.price = min(map(combat.price, squad))
-        squares = {square for ant in squad for square in (ant, *combat.wishes[ant])}
+        self.loss_cost = min(map(combat.loss_cost, squad))
+        squares = {square for ant in squad for square in (ant, *combat.move_values[ant])}
         self.bits = {square: 1 << index for index, square in enumerate(squares)}
         """A bit for each square that the squad can end on."""
         self.guesses = [Guess(self, enemies) for enemies in dict.fromkeys(self.guess_moves())]
         combat.nodes += SETUP_NODES * len(self.enemies) * len(self.guesses)
 
     def guess_moves(self) -> Iterator[tuple[tuple[int, int], ...]]:
-        """The enemies stand, close in by the best or the next best way, or make for a hill."""
+        """Yield four guesses: the enemies stand, approach by their best or next-best step, or head for a hill."""
         world, combat = self.world, self.combat
         closing, flanking, homing = {}, {}, {}
         for enemy in self.enemies:
@@ -127,8 +133,10 @@ class Skirmish:
     def best_plan(self, node_limit: float) -> list[int]:
         combat = self.combat
         if len(self.squad) == 1:  # A lone ant has five plans at most, and all are tried.
-            return self.climb(combat.line_up(self.squad, combat.hold), inf)[1]
-        starts = [combat.line_up(self.squad, merit) for merit in (combat.safety, combat.charge, combat.hold)]
+            return self.climb(combat.greedy_plan(self.squad, combat.hold), inf)[1]
+        starts = [
+            combat.greedy_plan(self.squad, merit) for merit in (combat.safety, combat.charge, combat.hold)
+        ]
         starts.sort(key=self.value, reverse=True)
         return max(self.climb(plan, node_limit) for plan in starts)[1]
 
@@ -139,7 +147,7 @@ class Skirmish:
             for index, ant in enumerate(self.squad):
                 if self.combat.nodes >= node_limit:
                     return best, plan
-                for square in self.combat.wishes[ant]:
+                for square in self.combat.move_values[ant]:
                     if square not in plan and square not in self.taken:
                         changed = [*plan[:index], square, *plan[index + 1 :]]
                         if (value := self.value(changed)) > best:
@@ -149,38 +157,42 @@ class Skirmish:
     def value(self, plan: list[int]) -> float:
         self.combat.nodes += (len(plan) + len(self.support) + 2) * len(self.guesses)
         squares = sum(map(self.bits.__getitem__, plan))
-        if squares.bit_count() < len(plan):  # Ants collide, which the bits cannot show.
+        if squares.bit_count() < len(plan):  # Two ants share a square, which a set of bits cannot express.
             outcomes = [guess.forecast(plan) for guess in self.guesses]
         else:
             outcomes = [guess.outcome(plan, squares) for guess in self.guesses]
-        wishes = self.combat.wishes
-        wished = sum([wishes[ant][square] for ant, square in zip(self.squad, plan, strict=True)])
-        return wished + CAUTION * min(outcomes) + (1 - CAUTION) * sum(outcomes) / len(outcomes)
+        move_values = self.combat.move_values
+        job_value = sum([move_values[ant][square] for ant, square in zip(self.squad, plan, strict=True)])
+        return (
+            job_value
+            + WORST_CASE_WEIGHT * min(outcomes)
+            + (1 - WORST_CASE_WEIGHT) * sum(outcomes) / len(outcomes)
+        )
 
 
 class Guess:
-    """Where a skirmish's enemies may end the turn, and what the squad's plans are worth if they do."""
+    """One guess at where the enemies end the turn. It values the squad's plans on that assumption."""
 
-    def __init__(self, skirmish: Skirmish, enemies: tuple[tuple[int, int], ...]) -> None:
-        self.world = world = skirmish.world
-        self.support, self.price = skirmish.support, skirmish.price
+    def __init__(self, search: SquadSearch, enemies: tuple[tuple[int, int], ...]) -> None:
+        self.world = world = search.world
+        self.support, self.loss_cost = search.support, search.loss_cost
         self.battle = Forecast(world, enemies)
-        self.trodden = world.hills.intersection([square for square, _ in enemies])
+        self.invaded_hills = world.hills.intersection([square for square, _ in enemies])
         in_range = [world.within(square, world.attackradius2) for square, _ in enemies]
-        eventful = {*world.enemy_hills, *self.support}.union(*in_range)
-        self.eventful = sum([bit for square, bit in skirmish.bits.items() if square in eventful])
-        self.known: dict[int, float] = {}
+        relevant = {*world.enemy_hills, *self.support}.union(*in_range)
+        self.relevant = sum([bit for square, bit in search.bits.items() if square in relevant])
+        self.cache: dict[int, float] = {}
 
     def outcome(self, plan: list[int], squares: int) -> float:
-        """Most plans differ from an earlier one only in ants that are out of the fight."""
-        if (engaged := squares & self.eventful) not in self.known:
-            self.known[engaged] = self.forecast(plan)
-        return self.known[engaged]
+        """Return the cached forecast, since most plans differ from an earlier one only in ants outside the fight."""
+        if (engaged := squares & self.relevant) not in self.cache:
+            self.cache[engaged] = self.forecast(plan)
+        return self.cache[engaged]
 
     def forecast(self, plan: list[int]) -> float:
         lost, killed = self.battle.deaths(plan + self.support)
-        outcome = len(killed) - self.price * len(lost)
+        outcome = len(killed) - self.loss_cost * len(lost)
         razing = self.world.enemy_hills.keys() & plan
-        if razing or self.trodden:
-            outcome += HILL * (len(razing - lost) - len(self.trodden - killed))
+        if razing or self.invaded_hills:
+            outcome += HILL_VALUE * (len(razing - lost) - len(self.invaded_hills - killed))
         return outcome

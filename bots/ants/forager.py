@@ -1,7 +1,7 @@
-"""Plans a path for each ant: to food, to an enemy hill, or to land that is out of sight. It ignores battles.
+"""A bot that plans a path for each ant: to food, an enemy hill, or land out of sight. It ignores battles.
 
-An ant keeps its path until it arrives, the errand lapses or the way is blocked. With `reserve`, every ant
-has a path in one reservation table at all times, if only to stand still, so no two ever collide.
+An ant keeps its path until it arrives, its task is pointless or the path is blocked. With `reserve`, every
+ant has a path in one reservation table at all times, if only to stand still, so no two ever collide.
 """
 
 from enum import Enum, auto
@@ -11,22 +11,23 @@ from arena import sdk
 from arena.games.ants import SEARCHES, Reservations, Route, World, find_path
 
 PARAMS = {
-    "search": "astar",  # Or bfs, or greedy.
+    "search": "astar",  # The others are bfs and greedy.
     "reserve": True,  # Whether paths keep clear of each other.
     "nodes": 6000,  # The most squares to expand in a turn.
 }
 
-FOOD_RADIUS2 = 128  # Food calls no ant from farther than this, which is up to 16 steps.
-FOOD_NODES = 600  # Enough for breadth-first search to cover that range.
+FOOD_RADIUS2 = 128  # No ant fetches food beyond this squared distance, which is up to 16 steps.
+FOOD_NODES = 600  # This is enough for a breadth-first search to cover that range.
 SIEGE_RANGE = 3  # Only one path can end on a hill, so the other ants gather this near.
 SCOUT_SHARE = 0.25  # The share of idle ants that explore although an enemy hill is known.
+# Lookouts are the squares that ants explore towards. They form a grid with this spacing.
 LOOKOUT_SPACING = 4
-LOOKOUTS_WEIGHED = 16
-LOOKOUT_REST = 20  # The turns before another ant is sent to the same lookout.
+LOOKOUTS_SAMPLED = 16
+LOOKOUT_REST = 20  # So many turns must pass before another ant is sent to the same lookout.
 PATHS_SHOWN, SQUARES_SHOWN = 6, 12
 
 
-class Errand(Enum):
+class Task(Enum):
     GATHER = auto()
     RAZE = auto()
     EXPLORE = auto()
@@ -35,7 +36,7 @@ class Errand(Enum):
 
 class Plan(NamedTuple):
     path: list[int]
-    errand: Errand = Errand.NONE
+    task: Task = Task.NONE
     goal: int = -1
 
 
@@ -51,7 +52,7 @@ class Forager(sdk.Bot):
         self.world = world = World(self.setup)
         self.table = Reservations() if reserve else None
         self.plans: dict[int, Plan] = {}
-        """By the square that the ant is on."""
+        """Each ant's plan, under the square that the ant is on."""
         self.lookouts = {
             world.square(row, col): -LOOKOUT_REST
             for row in range(0, world.rows, LOOKOUT_SPACING)
@@ -63,17 +64,17 @@ class Forager(sdk.Bot):
         world = self.world
         world.update(observation)
         self.nodes_left = int(self.params["nodes"])
-        self.avoid = world.food | world.hills  # An ant on its own hill would stop the hatching.
+        self.avoid = world.food | world.hills  # No ant hatches while one stands on the hill.
         self.review_plans()
         self.gather()
-        self.employ_idle_ants()
+        self.assign_idle_ants()
         paths = [plan.path for plan in self.plans.values() if len(plan.path) > 1]
         self.debug(paths=[[*map(world.row_col, path[:SQUARES_SHOWN])] for path in paths[-PATHS_SHOWN:]])
         self.advance()
         return [world.order(path[0], path[1]) for path in paths]
 
     def review_plans(self) -> None:
-        """Forget the dead, take in the newborn, and find new ways for ants that are blocked."""
+        """Drop the plans of dead ants, give new ants one, and find new paths for ants that are blocked."""
         world = self.world
         for ant in self.plans.keys() - world.ants:
             self.forget(ant)
@@ -84,26 +85,26 @@ class Forager(sdk.Bot):
             if not self.is_worth_finishing(plan):
                 plan = self.plans[ant] = Plan(plan.path)
             blocked = not world.water.isdisjoint(plan.path) or not self.avoid.isdisjoint(plan.path[1:2])
-            if blocked and (plan.errand is Errand.NONE or not self.send(ant, plan.errand, plan.goal)):
+            if blocked and (plan.task is Task.NONE or not self.send(ant, plan.task, plan.goal)):
                 self.halt(ant)
 
     def is_worth_finishing(self, plan: Plan) -> bool:
         if len(plan.path) == 1:
             return False
-        if plan.errand is Errand.GATHER:
+        if plan.task is Task.GATHER:
             return plan.goal in self.world.food
-        if plan.errand is Errand.RAZE:
+        if plan.task is Task.RAZE:
             return plan.goal in self.world.enemy_hills
-        return plan.errand is Errand.EXPLORE and not self.world.in_sight(plan.goal)
+        return plan.task is Task.EXPLORE and not self.world.in_sight(plan.goal)
 
     def gather(self) -> None:
-        """Match food that nobody is fetching with ants, the nearest pairs first."""
+        """Assign ants to the food that nobody is fetching, the nearest pairs first."""
         world = self.world
-        fetched = {plan.goal for plan in self.plans.values() if plan.errand is Errand.GATHER}
+        fetched = {plan.goal for plan in self.plans.values() if plan.task is Task.GATHER}
         free = {
             ant
             for ant, plan in self.plans.items()
-            if plan.errand is not Errand.GATHER and plan.path[-1] not in world.enemy_hills
+            if plan.task is not Task.GATHER and plan.path[-1] not in world.enemy_hills
         }
         pairs = sorted(
             (world.distance(ant, food), food, ant)
@@ -113,17 +114,17 @@ class Forager(sdk.Bot):
         for _, food, ant in pairs:
             if ant in free and food not in fetched:
                 fetched.add(food)
-                if self.send(ant, Errand.GATHER, food):
+                if self.send(ant, Task.GATHER, food):
                     free.remove(ant)
 
-    def employ_idle_ants(self) -> None:
+    def assign_idle_ants(self) -> None:
         world = self.world
-        idle = [ant for ant, plan in self.plans.items() if plan.errand is Errand.NONE]
+        idle = [ant for ant, plan in self.plans.items() if plan.task is Task.NONE]
         if not idle:
             return
         self.rng.shuffle(idle)
         idle.sort(key=lambda ant: ant not in world.hills)
-        dark = [
+        out_of_sight = [
             square
             for square, chosen in self.lookouts.items()
             if world.turn - chosen >= LOOKOUT_REST
@@ -135,36 +136,40 @@ class Forager(sdk.Bot):
                 break
             if world.enemy_hills:
                 hill = min((world.distance(ant, hill), hill) for hill in world.enemy_hills)[1]
-                scouts = dark and world.distance(ant, hill) > SIEGE_RANGE and self.rng.random() < SCOUT_SHARE
-                if not scouts and self.send(ant, Errand.RAZE, hill):
+                scouts = (
+                    out_of_sight
+                    and world.distance(ant, hill) > SIEGE_RANGE
+                    and self.rng.random() < SCOUT_SHARE
+                )
+                if not scouts and self.send(ant, Task.RAZE, hill):
                     continue
-            if not (dark and self.explore(ant, dark)) and (steps := world.steps(ant)):
-                self.send(ant, Errand.NONE, self.rng.choice(steps))
+            if not (out_of_sight and self.explore(ant, out_of_sight)) and (steps := world.steps(ant)):
+                self.send(ant, Task.NONE, self.rng.choice(steps))
 
-    def explore(self, ant: int, dark: list[int]) -> bool:
-        """Head for the nearest of a few lookouts. Those that were never seen come first."""
+    def explore(self, ant: int, out_of_sight: list[int]) -> bool:
+        """Send the ant to the nearest of a few lookouts, preferring those that were never seen."""
         world = self.world
-        some = self.rng.sample(dark, min(len(dark), LOOKOUTS_WEIGHED))
+        some = self.rng.sample(out_of_sight, min(len(out_of_sight), LOOKOUTS_SAMPLED))
         lookout = min(some, key=lambda square: (world.last_seen[square] > 0, world.distance(ant, square)))
-        dark.remove(lookout)
+        out_of_sight.remove(lookout)
         self.lookouts[lookout] = world.turn
-        return self.send(ant, Errand.EXPLORE, lookout)
+        return self.send(ant, Task.EXPLORE, lookout)
 
-    def send(self, ant: int, errand: Errand, goal: int) -> bool:
-        """Give the ant a path for the errand. If none is found, it keeps its plan."""
+    def send(self, ant: int, task: Task, goal: int) -> bool:
+        """Give the ant a path for the task, and return whether one was found. If not, the ant keeps its plan."""
         old = self.forget(ant)
-        near, nodes = 0, self.params["nodes"] // 2  # One hopeless search must not starve the others.
-        if errand is Errand.GATHER:
+        near, nodes = 0, self.params["nodes"] // 2  # One hopeless search must not use up all the nodes.
+        if task is Task.GATHER:
             near, nodes = 1, FOOD_NODES
-        elif errand is Errand.EXPLORE:
+        elif task is Task.EXPLORE:
             near = 2
-        elif errand is Errand.NONE:
-            nodes = 5  # The ant's square and its neighbours.
+        elif task is Task.NONE:
+            nodes = 5  # This covers the ant's square and its neighbours.
         elif self.table and not self.table.can_stay(goal, len(self.world.exits)):
             near = SIEGE_RANGE
         route = self.search(ant, goal, near, min(nodes, self.nodes_left))
         self.nodes_left -= route.expanded
-        self.adopt(Plan(route.path, errand, goal) if route.path else old)
+        self.adopt(Plan(route.path, task, goal) if route.path else old)
         return bool(route.path)
 
     def search(self, ant: int, goal: int, near: int, nodes: int) -> Route:
@@ -174,7 +179,7 @@ class Forager(sdk.Bot):
         )
 
     def halt(self, ant: int) -> None:
-        """Stop the ant where it is, and with it every ant whose path that blocks."""
+        """Stop the ant where it is, and also every ant whose path it then blocks."""
         halting = [ant]
         for square in halting:
             if square in self.plans:
@@ -199,7 +204,7 @@ class Forager(sdk.Bot):
 
     def advance(self) -> None:
         """Move the plans on by the step that is being ordered."""
-        ahead = (Plan(path[1:] or path, errand, goal) for path, errand, goal in self.plans.values())
+        ahead = (Plan(path[1:] or path, task, goal) for path, task, goal in self.plans.values())
         self.plans = {plan.path[0]: plan for plan in ahead}
         if self.table:
             self.table.advance()

@@ -1,4 +1,4 @@
-"""Moves each ant at random, but not onto water, food or another of its own ants."""
+"""A bot that moves each ant at random, but not onto water, food or another of its own ants."""
 
 from typing import Any
 

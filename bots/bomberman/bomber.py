@@ -1,25 +1,25 @@
-"""Breaks blocks, collects pickups, and dodges blasts and the fire."""
+"""A bot that breaks blocks, collects pickups, and dodges blasts and the fire."""
 
 from itertools import islice
 from typing import Any
 
 from arena import sdk
-from arena.bots.bomberman.survey import Board, Hazard, Survey, Unit, each_cell
+from arena.bots.bomberman.position import Board, Hazard, Position, Unit, each_cell
 
 Packet = dict[str, Any]
 
-PICKUP_STEPS = 10  # The longest walk that a pickup is worth.
+PICKUP_STEPS = 10  # A unit walks at most this far for a pickup.
 FIRE_WARNING = 150  # Digging a way inward is slow, so it begins this many ticks before the fire comes.
-CROSSING_TICKS = 4  # A cell that burns this soon is no part of a route.
+CROSSING_TICKS = 4  # Routes avoid any cell that burns within this many ticks.
 
 
 class Bomber(sdk.Bot):
     board: Board | None = None
-    view: Survey
+    view: Position
 
     def act(self, observation: Any) -> list[Packet]:
         self.board = self.board or Board(observation, self.setup["settings"])
-        self.view = Survey(self.board, observation, self.setup["agent_id"])
+        self.view = Position(self.board, observation, self.setup["agent_id"])
         return [packet for unit in self.able_units() if (packet := self.command(unit))]
 
     def able_units(self) -> list[Unit]:
@@ -34,46 +34,46 @@ class Bomber(sdk.Bot):
         return self.break_blocks(unit, inward=False) or self.walk(unit, unit.cell)
 
     def hazard(self) -> Hazard:
-        """What this bot keeps clear of."""
+        """Return the forecast of burning cells that this bot avoids. The champion overrides it."""
         return self.view.hazard
 
-    def routes(self) -> int:
-        """The cells that a walk may cross."""
+    def crossable_cells(self) -> int:
+        """Return the cells that a route may cross."""
         crossable = self.view.floor
         for burning in self.hazard().burning[1 : CROSSING_TICKS + 1]:
             crossable &= ~burning
         return crossable
 
     def nearest(self, unit: Unit, cells: int, steps: int | None = None) -> int:
-        """Those of `cells` that are fit to stay on and the shortest walk away, or 0."""
+        """Return the nearest of `cells` that are safe to stay on, or 0 if none can be reached."""
         cells &= ~self.hazard().later[1]
         if cells:
-            for ring in islice(self.view.board.rings(unit.cell, self.routes()), steps):
+            for ring in islice(self.view.board.rings(unit.cell, self.crossable_cells()), steps):
                 if ring & cells:
                     return ring & cells
         return 0
 
     def go_inward(self, unit: Unit) -> Packet | None:
-        """Walk towards the last cell to burn, and dig where the way is shut."""
+        """Walk towards the last cell to burn, and bomb the blocks that are in the way."""
         view, board = self.view, self.view.board
-        reach = sum(board.rings(unit.cell, self.routes()))
-        fit = reach & ~self.hazard().later[1] or reach
-        best = fit & board.last_cell or min(
-            each_cell(fit), key=lambda cell: (view.dig_cost(cell), -board.fire_tick(cell))
+        reach = sum(board.rings(unit.cell, self.crossable_cells()))
+        safe = reach & ~self.hazard().later[1] or reach
+        best = safe & board.last_cell or min(
+            each_cell(safe), key=lambda cell: (view.dig_cost(cell), -board.fire_tick(cell))
         )
         x, y = board.tile(best)
         last_x, last_y = board.tile(board.last_cell)
-        shut = view.dig_cost(best) > abs(x - last_x) + abs(y - last_y)
-        return (shut and self.break_blocks(unit, inward=True)) or self.walk(unit, best)
+        blocked = view.dig_cost(best) > abs(x - last_x) + abs(y - last_y)
+        return (blocked and self.break_blocks(unit, inward=True)) or self.walk(unit, best)
 
     def break_blocks(self, unit: Unit, *, inward: bool) -> Packet | None:
-        """Bomb a block or walk to one: the nearest, or the one that best opens the way inward."""
+        """Bomb a block or walk to one. It is the nearest, or with `inward` the one that best opens a path inward."""
         view, board = self.view, self.view.board
         beside = board.around(view.breakable) & ~self.hazard().later[1]
         if not beside or not view.may_bomb(unit):
             return None
         spots = []
-        for steps, ring in enumerate(board.rings(unit.cell, self.routes())):
+        for steps, ring in enumerate(board.rings(unit.cell, self.crossable_cells())):
             for spot in each_cell(ring & beside):
                 blocks = each_cell(board.around(spot) & view.breakable)
                 spots.append((steps + (2 * min(map(view.dig_cost, blocks)) if inward else 0), spot))
@@ -89,10 +89,10 @@ class Bomber(sdk.Bot):
     def has_shelter(self, unit: Unit, spot: int) -> bool:
         view = self.view
         exposed = view.rays(spot, unit.diameter) | self.hazard().later[1]
-        return any(ring & ~exposed for ring in view.board.rings(spot, self.routes() | unit.cell))
+        return any(ring & ~exposed for ring in view.board.rings(spot, self.crossable_cells() | unit.cell))
 
     def is_safe_to_bomb(self, unit: Unit) -> bool:
-        """Whether every friend can get clear of a bomb that the unit places now."""
+        """Return whether every friendly unit can escape a bomb that this unit places now."""
         view = self.view
         if unit.cell & view.flames:
             return False
@@ -104,12 +104,12 @@ class Bomber(sdk.Bot):
         )
 
     def safety(self, unit: Unit, cell: int) -> tuple[int, ...]:
-        """How safe it is to end this tick on the cell. More is better."""
+        """Rate how safe it is to end this tick on the cell. Higher is safer."""
         view = self.view
         return (view.hazard.survival(cell, view.floor | unit.cell & ~view.obstacles),)
 
     def walk(self, unit: Unit, goals: int) -> Packet | None:
-        """Take the safest step, and of those the one that leads to `goals`, or else to shelter."""
+        """Take one of the safest steps, preferring one that leads to `goals`, and else one that leads to shelter."""
         view, board = self.view, self.view.board
         threatened = self.hazard().later[1]
         if goals == unit.cell and not unit.cell & threatened:
@@ -118,7 +118,10 @@ class Bomber(sdk.Bot):
         safety = {cell: self.safety(unit, cell) for cell in steps}
         most = max(safety.values())
         safest = sum(cell for cell in safety if safety[cell] == most)
-        for targets, floor in ((goals & ~threatened, self.routes()), (view.floor & ~threatened, view.floor)):
+        for targets, floor in (
+            (goals & ~threatened, self.crossable_cells()),
+            (view.floor & ~threatened, view.floor),
+        ):
             for ring in board.rings(targets, floor | unit.cell):
                 if ring & safest:
                     return view.move(unit, self.rng.choice(list(each_cell(ring & safest))))

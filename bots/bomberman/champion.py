@@ -1,9 +1,9 @@
-"""Takes the last cell to burn and holds it, while its other units trap enemies and detonate bombs under them.
+"""A bot that holds the last cell to burn, while its other units trap enemies and detonate bombs under them.
 
 It is `bomber` with three additions. It expects an enemy bomb to go off as soon as it is armed. It detonates
-its own, which digs several times as fast as the fuse. And it tries out bombs on the cells near each unit,
-to find one that an enemy cannot get away from before it is armed. Shortly before the last cell burns, the
-search in `champion_endgame` takes over, unless waiting wins.
+its own bombs, which digs several times as fast as waiting for the fuse. And it tries out bombs on the cells
+near each unit, to find one that an enemy cannot escape before it is armed. Shortly before the last cell
+burns, the search in `champion_endgame` takes over, unless waiting wins.
 """
 
 from itertools import islice
@@ -12,14 +12,14 @@ from typing import Any
 from arena import sdk
 from arena.bots.bomberman.bomber import PICKUP_STEPS, Bomber, Packet
 from arena.bots.bomberman.champion_endgame import Endgame
-from arena.bots.bomberman.survey import Board, Hazard, Unit, each_cell
+from arena.bots.bomberman.position import Board, Hazard, Unit, each_cell
 
-PARAMS = {"nodes": 1000}  # The ticks of single units to play out in a turn of the endgame.
+PARAMS = {"nodes": 1000}  # The work to do in a turn of the endgame. A node is one simulated tick of one unit.
 
-NODES_PER_TRAP = 40  # Before the endgame, so many nodes buy one bomb position to try out.
-TRAP_STEPS = 6  # An enemy will not wait for a trap that is further away.
-RALLY_TICKS = 100  # This long before the fire reaches its cell, a hunter makes for the middle.
-ENDGAME_TICKS = 40  # This long before the last cell burns, few enough cells are left to plan by trial.
+NODES_PER_TRAP = 40  # Before the endgame, trying out one bomb position costs this many nodes.
+TRAP_STEPS = 6  # A unit walks at most this far to set a trap, since the enemy will have moved by then.
+RETREAT_TICKS = 100  # A hunting unit heads for the middle this many ticks before the fire reaches its cell.
+ENDGAME_TICKS = 40  # The search begins this many ticks before the last cell burns, when few cells are left.
 
 
 class Champion(Bomber):
@@ -27,13 +27,13 @@ class Champion(Bomber):
         nodes = self.params["nodes"]
         if isinstance(nodes, bool) or not isinstance(nodes, int | float) or not nodes >= 1:
             raise ValueError(f"the param nodes cannot be {nodes!r}. Give a number of 1 or more.")
-        self.feared: tuple[Hazard, Hazard] | None = None
+        self.worst_case: tuple[Hazard, Hazard] | None = None
         self.endgame: Endgame | None = None
 
     def act(self, observation: Any) -> list[Packet]:
         board = self.board = self.board or Board(observation, self.setup["settings"])
         ticks_left = board.fire_tick(board.last_cell) - observation["tick"]
-        # The search expects the worst of the enemy, and would gamble away a lead that only needs holding.
+        # The search assumes the enemy's best play, so it would take risks even when standing still wins.
         if ticks_left >= ENDGAME_TICKS or self.wins_by_waiting(observation, board):
             self.endgame = None
             return super().act(observation)
@@ -41,7 +41,7 @@ class Champion(Bomber):
         return self.endgame.packets(observation, self.params["nodes"])
 
     def wins_by_waiting(self, state: Any, board: Board) -> bool:
-        """Whether one of our units holds the last cell, and no enemy has more hit points."""
+        """Return whether one of our units holds the last cell, and no enemy has more hit points."""
         ours: list[Any] = []
         theirs: list[Any] = []
         for unit in state["unit_state"].values():
@@ -52,7 +52,10 @@ class Champion(Bomber):
         )
 
     def able_units(self) -> list[Unit]:
-        """The keeper comes first, so that it has the first claim on cells and bombs."""
+        """Choose the keeper, whose job is to hold the last cell, and list the units that can act.
+
+        The keeper comes first, so that it has the first claim on cells and bombs.
+        """
         view = self.view
         if not view.friends:
             return []
@@ -68,20 +71,20 @@ class Champion(Bomber):
         ticks_left = board.fire_tick(board.last_cell) - view.tick
         if unit.cell == board.last_cell and ticks_left < ENDGAME_TICKS and self.outlasts_a_hit(unit):
             return None
-        may_hunt = unit is not self.keeper or (unit.cell != board.last_cell and ticks_left > RALLY_TICKS)
+        may_hunt = unit is not self.keeper or (unit.cell != board.last_cell and ticks_left > RETREAT_TICKS)
         if may_hunt and (packet := self.trap(unit)):
             return packet
         if unit is self.keeper:
-            return self.keep(unit)
+            return self.hold_last_cell(unit)
         if pickup := self.nearest(unit, view.pickups, PICKUP_STEPS):
             return self.walk(unit, pickup)
-        if board.fire_tick(unit.cell) > view.tick + RALLY_TICKS:
-            lasting = ~board.burnt_by(view.tick + RALLY_TICKS)
+        if board.fire_tick(unit.cell) > view.tick + RETREAT_TICKS:
+            lasting = ~board.burnt_by(view.tick + RETREAT_TICKS)
             if beside := self.nearest(unit, board.around(sum(e.cell for e in view.enemies)) & lasting):
                 return self.walk(unit, beside)
         return self.go_inward(unit)
 
-    def keep(self, unit: Unit) -> Packet | None:
+    def hold_last_cell(self, unit: Unit) -> Packet | None:
         """Hold the last cell, or bomb an enemy off it."""
         view, last_cell = self.view, self.view.board.last_cell
         if unit.cell == last_cell:
@@ -95,8 +98,8 @@ class Champion(Bomber):
     def outlasts_a_hit(self, unit: Unit) -> bool:
         return all(unit.hp > enemy.hp for enemy in self.view.enemies)
 
-    def chain(self, cell: int, diameter: int) -> int:
-        """The cells that a bomb strikes, with those of the bombs that it sets off."""
+    def chained_blast(self, cell: int, diameter: int) -> int:
+        """Return the cells that a bomb's blast covers, with those of the bombs that it sets off."""
         view = self.view
         struck, spent = view.rays(cell, diameter), cell
         while fresh := struck & sum(view.bombs) & ~spent:
@@ -106,37 +109,37 @@ class Champion(Bomber):
         return struck
 
     def ticks_to_arm(self, created: int) -> int:
-        """The ticks that must pass, after this one, before a bomb can be detonated."""
+        """Return how many ticks must pass, after this one, before a bomb can be detonated."""
         return int(created + self.view.board.settings["bomb_armed_ticks"] - self.view.tick)
 
     def hazard(self) -> Hazard:
         view = self.view
-        if self.feared is None or self.feared[0] is not view.hazard:
-            feared = view.hazard
+        if self.worst_case is None or self.worst_case[0] is not view.hazard:
+            worst_case = view.hazard
             for cell, bomb in view.bombs.items():
                 if bomb["agent_id"] != view.agent_id:
-                    struck = self.chain(cell, bomb["blast_diameter"])
-                    feared = feared.plus(struck, self.ticks_to_arm(bomb["created"]))
-            self.feared = (view.hazard, feared)
-        return self.feared[1]
+                    struck = self.chained_blast(cell, bomb["blast_diameter"])
+                    worst_case = worst_case.plus(struck, self.ticks_to_arm(bomb["created"]))
+            self.worst_case = (view.hazard, worst_case)
+        return self.worst_case[1]
 
     def safety(self, unit: Unit, cell: int) -> tuple[int, ...]:
         floor = self.view.floor | unit.cell & ~self.view.obstacles
         return (*super().safety(unit, cell), self.hazard().survival(cell, floor))
 
     def detonate(self, unit: Unit) -> Packet | None:
-        """Set off a bomb that spares all friends, if it hits an enemy or is not worth keeping as a mine."""
+        """Detonate a bomb that spares all friendly units, if it hits an enemy or is not worth keeping as a mine."""
         view, board = self.view, self.view.board
         for cell, bomb in view.bombs.items():
             if bomb["unit_id"] != unit.id or self.ticks_to_arm(bomb["created"]) > 0:
                 continue
-            struck = self.chain(cell, bomb["blast_diameter"])
+            struck = self.chained_blast(cell, bomb["blast_diameter"])
             if any(friend.cell & struck for friend in view.friends):
                 continue
             targets = [enemy for enemy in view.enemies if enemy.cell & struck]
             if not any(not enemy.shielded for enemy in targets):
-                lurking = any(enemy.cell & board.around(struck) for enemy in view.enemies)
-                if (lurking and not struck & board.last_cell) or unit.cell & self.hazard().later[1]:
+                enemy_near = any(enemy.cell & board.around(struck) for enemy in view.enemies)
+                if (enemy_near and not struck & board.last_cell) or unit.cell & self.hazard().later[1]:
                     continue
             blast_ticks = board.settings["blast_duration_ticks"]
             burning = view.hazard.burning
@@ -145,14 +148,18 @@ class Champion(Bomber):
         return None
 
     def strike_from_flames(self, unit: Unit) -> Packet | None:
-        """A bomb placed in flames explodes at once, and is free for a unit that they have just hit."""
+        """Let a unit that cannot escape the fire hit an enemy.
+
+        A bomb placed in flames explodes at once, and does no further harm to a unit that they have just hit.
+        """
         view = self.view
         if not unit.cell & view.flames & view.hazard.burning[0] or not view.may_bomb(unit):
             return None
         doomed = (
-            unit.cell & view.board.burnt_by(view.tick) and not view.board.around(unit.cell) & self.routes()
+            unit.cell & view.board.burnt_by(view.tick)
+            and not view.board.around(unit.cell) & self.crossable_cells()
         )
-        struck = self.chain(unit.cell, unit.diameter)
+        struck = self.chained_blast(unit.cell, unit.diameter)
         if not doomed or any(friend.cell & struck for friend in view.friends if friend is not unit):
             return None
         if any(enemy.cell & struck and not enemy.shielded for enemy in view.enemies):
@@ -160,7 +167,7 @@ class Champion(Bomber):
         return None
 
     def trap(self, unit: Unit) -> Packet | None:
-        """Place, or walk to, a bomb whose blast an enemy cannot leave in time."""
+        """Place a bomb whose blast an enemy cannot leave in time, or walk to a cell for such a bomb."""
         view, board = self.view, self.view.board
         if not view.may_bomb(unit):
             return None
@@ -170,13 +177,13 @@ class Champion(Bomber):
             in_line |= view.rays(enemy.cell, unit.diameter)
         in_line &= ~self.hazard().later[1]
         tried = 0
-        for steps, ring in enumerate(islice(board.rings(unit.cell, self.routes()), TRAP_STEPS + 1)):
+        for steps, ring in enumerate(islice(board.rings(unit.cell, self.crossable_cells()), TRAP_STEPS + 1)):
             for spot in each_cell(ring & in_line):
                 if (tried := tried + 1) > max(1, self.traps_each):
                     return None
-                struck = self.chain(spot, unit.diameter)
-                ousts_keeper = unit is not self.keeper and struck & self.keeper.cell
-                if ousts_keeper or not self.has_shelter(unit, spot):
+                struck = self.chained_blast(spot, unit.diameter)
+                hits_keeper = unit is not self.keeper and struck & self.keeper.cell
+                if hits_keeper or not self.has_shelter(unit, spot):
                     continue
                 if any(self.is_caught(enemy, spot, struck, steps, arming) for enemy in view.enemies):
                     if spot != unit.cell:
@@ -186,7 +193,7 @@ class Champion(Bomber):
         return None
 
     def is_caught(self, enemy: Unit, spot: int, struck: int, steps: int, arming: int) -> bool:
-        """Whether the enemy is still in `struck` when a bomb, placed after a walk of `steps`, is armed."""
+        """Return whether the enemy is still in `struck` when a bomb, placed after a walk of `steps`, is armed."""
         view = self.view
         moves = max(0, arming - max(0, enemy.frozen - steps))
         floor = view.floor & ~spot & ~view.board.burnt_by(view.tick + steps + arming)

@@ -1,22 +1,22 @@
-"""The champion's last ticks: it plays plans out in the engine, and keeps the one that outlives the enemy most.
+"""The champion's endgame search. It simulates plans in the engine, and keeps the one that best outlives the enemy.
 
-Each trial gives one unit a new script. The best plan is carried over to the next turn, so the search goes on
-for as long as the endgame lasts.
+Each rollout gives one unit a new script. The best plan is carried over to the next turn, so the search goes
+on for as long as the endgame lasts.
 """
 
 from random import Random
 from typing import Any
 
-from arena.bots.bomberman.champion_habits import PLACE, STAY, Habits, Plan
+from arena.bots.bomberman.champion_policy import PLACE, STAY, Plan, RolloutPolicy
 from arena.games.bomberman.maps import BOMB, Map
 from arena.games.bomberman.options import BombermanOptions
 from arena.games.bomberman.packets import Orders
 from arena.games.bomberman.world import World
 from arena.games.dice import Dice
 
-HORIZON = 12  # The ticks of a play-out.
-HIT_POINT = 2  # What a lead of one hp is worth, in ticks of outliving the enemy.
-ENTITIES_PER_NODE = 30  # Copying so many costs about as much as one unit's tick.
+HORIZON = 12  # A rollout lasts this many ticks.
+HIT_POINT_VALUE = 2  # A lead of one hit point is worth as much as outliving the enemy by this many ticks.
+ENTITIES_PER_NODE = 30  # Copying this many entities costs about as much as one unit's tick.
 WAITS = (0, 0, 0, 0, 1, 2, 3, 5)
 LONGEST_WALK = 3
 ENDINGS = ([PLACE], [STAY] * 2, [STAY] * 8, [STAY] * HORIZON)
@@ -27,10 +27,10 @@ class Endgame:
     def __init__(self, state: Any, setup: Any, rng: Random) -> None:
         self.agent_id, self.team, self.rng = setup["agent_id"], setup["unit_ids"], rng
         self.options = BombermanOptions(**setup["settings"] | NO_PICKUPS)
-        self.habits = Habits(state, self.options.bomb_armed_ticks)
+        self.policy = RolloutPolicy(state, self.options.bomb_armed_ticks)
         self.plan: Plan = {}
         self.spent = 0
-        """This turn's nodes. Each is one tick of one unit."""
+        """The nodes spent in this turn. A node is one tick of one unit."""
 
     def packets(self, state: Any, nodes: float) -> list[dict[str, Any]]:
         size, units = state["world"], list(state["unit_state"].values())
@@ -41,35 +41,38 @@ class Endgame:
 
         self.spent = 0
         self.plan = {name: script[1:] for name, script in self.plan.items()}
-        best = self._play_out(world, bombs, self.plan)
+        best = self._rollout(world, bombs, self.plan)
         while living and self.spent < nodes:
             name = self.rng.choice(living)
             script = self._new_script(world, name)
             trial = self.plan | {name: script}
-            value = self._play_out(world, bombs, trial)
+            value = self._rollout(world, bombs, trial)
             if value > best or (value == best and not script):
                 best, self.plan = value, trial
-        orders = self.habits.orders(world, bombs, self.plan, 0)
+        orders = self.policy.orders(world, bombs, self.plan, 0)
         return [packet for packet in _as_packets(orders, world.width) if packet["unit_id"] in self.team]
 
     def _new_script(self, world: World, name: str) -> list[str]:
-        """A wait, a short walk, and a bomb or a stand. Now and then it is none, to try without the old one."""
+        """Return a random script: a wait, a short walk, and then a bomb or another wait.
+
+        Sometimes the script is empty, which tests whether the unit does better without its old one.
+        """
         rng = self.rng
         if self.plan.get(name) and rng.random() < 0.2:
             return []
         script, path = [STAY] * rng.choice(WAITS), [world.cell_of[name]]
         for _ in range(rng.randint(0, LONGEST_WALK)):
-            around = self.habits.neighbours[path[-1]]
+            around = self.policy.neighbours[path[-1]]
             if moves := [move for move, to in around.items() if to not in path and world.is_open(to)]:
                 script.append(rng.choice(moves))
                 path.append(around[script[-1]])
         return script + rng.choice(ENDINGS)
 
-    def _play_out(self, start: World, bombs: list[int], plan: Plan) -> int:
+    def _rollout(self, start: World, bombs: list[int], plan: Plan) -> int:
         world = start.clone()
         entities = world.entities
         for ahead in range(HORIZON):
-            placed, _, _ = orders = self.habits.orders(world, bombs, plan, ahead)
+            placed, _, _ = orders = self.policy.orders(world, bombs, plan, ahead)
             if placed:
                 bombs = bombs + [cell for name in placed if (cell := world.cell_of[name]) not in bombs]
             world.advance(orders)
@@ -81,19 +84,19 @@ class Endgame:
         return self._value(world)
 
     def _value(self, world: World) -> int:
-        """By how many ticks our last unit would outlive theirs if all stood still, and our lead in hit points."""
+        """Return by how long our last unit would outlive theirs if all stood still, plus our lead in hp."""
         between_hits = self.options.invulnerability_ticks + 1
         our_end = their_end = world.tick
         lead = 0
         for name, unit in world.units.items():
             if unit["hp"] > 0:
-                fire = self.habits.fire_tick[world.cell_of[name]]
+                fire = self.policy.fire_tick[world.cell_of[name]]
                 end = max(fire, unit["invulnerable"] + 1, world.tick + 1) + between_hits * (unit["hp"] - 1)
                 if unit["agent_id"] == self.agent_id:
                     our_end, lead = max(our_end, end), lead + unit["hp"]
                 else:
                     their_end, lead = max(their_end, end), lead - unit["hp"]
-        return our_end - their_end + HIT_POINT * lead
+        return our_end - their_end + HIT_POINT_VALUE * lead
 
 
 def _as_packets(orders: Orders, width: int) -> list[dict[str, Any]]:

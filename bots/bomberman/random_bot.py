@@ -1,4 +1,4 @@
-"""Gives each unit a random action: a move, a bomb, or the detonation of one of its bombs."""
+"""A bot that gives each unit a random action: a move, a bomb, or the detonation of one of its bombs."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Moves each unit to a random empty neighbour."""
+"""A bot that moves each unit to a random empty neighbour."""
 
 from typing import Any
 

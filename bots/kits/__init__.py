@@ -1,4 +1,4 @@
-"""Starter kits. Each game's folder has its part in each language, and `shared` has the protocol loops."""
+"""Starter kits. Each game's folder has a bot in each language, and `shared` has the protocol loops."""
 
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,8 @@ _LANGUAGES: dict[str, dict[str, Any]] = {
     "java": {
         "files": ["MyBot.java", "Bot.java", "Json.java"],
         "build": "javac -encoding UTF-8 -sourcepath . -d classes MyBot.java",
-        # One collector thread suits a bot that has one core, and a killed JVM would leave its perf data behind.
+        # One collector thread suits a bot that has one core. Perf data is off, as a killed JVM leaves its
+        # file behind.
         "command": "java -XX:+UseSerialGC -XX:-UsePerfData -cp classes MyBot",
         "ignore": ["/classes/"],
         "tools": {"javac": ["javac"], "java": ["java"]},
@@ -36,7 +37,7 @@ _LANGUAGES: dict[str, dict[str, Any]] = {
 
 
 def kits_in(folder: Path) -> dict[str, dict[str, Any]]:
-    """A kit for each of bot.py, bot.js, bot.cpp and MyBot.java in a folder, with that language's shared files."""
+    """Return a kit, with its shared files, for each of bot.py, bot.js, bot.cpp and MyBot.java in a folder."""
     kits = {}
     for language, keys in _LANGUAGES.items():
         own, *shared = keys["files"]

@@ -1,7 +1,8 @@
-"""Solves each chase to its end, plans routes and the way home, and saves capsules for when a ghost is near.
+"""A bot that solves each chase, plans routes and the way home, and saves capsules for when a ghost is near.
 
-One agent raids (`champion_raid`), and the other guards. Both read the solved chase (`champion_pursuit`), which
-knows every dead end: the raider stays where no ghost can force its death, and the guard stands where it can.
+One agent raids (`champion_raid`), and the other guards. Both use the solved chase (`champion_pursuit`), which
+accounts for every dead end. The raider stays where no ghost can force its death, and the guard stands where
+it can force an invader's.
 """
 
 from collections.abc import Mapping
@@ -13,14 +14,17 @@ from arena.bots.pacman.champion_pursuit import Board, Cell, Pursuit
 from arena.bots.pacman.champion_raid import FAR, Ghost, Raid, Raider
 from arena.games.pacman import Beliefs, Maze
 
-PARAMS = {"nodes": 4000}  # For each search: over routes among the dots, and against two ghosts at once.
+PARAMS = {"nodes": 4000}  # The budget of each search: for routes among dots, and against two ghosts at once.
 
-WANING_FEAR = 5  # With no more scared moves than this, a ghost is dangerous again.
-FRESH_FEAR = 30  # With this many scared moves left to both rivals, the guard leaves to raid too.
+NEARLY_UNSCARED = 5  # A ghost with at most this many scared moves left counts as dangerous again.
+LONG_SCARED = 30  # If both rivals have this many scared moves left, the guard leaves to raid too.
 CAPSULE_WEIGHT = 10  # To the guard, a capsule is worth this many dots.
-HABIT = 0.3  # A rival is a raider if it has spent this share of its mate's time in our half.
-PLAUSIBLE = 0.25  # A cell counts if it is this likely, relative to the likeliest.
-PATIENCE = 90  # The raider's moves without a dot that make a stalemate.
+RAIDER_SHARE = 0.3  # A rival counts as a raider if its time in our half exceeds this share of its teammate's.
+# A ghost may be on any cell whose probability is at least this share of the likeliest cell's.
+PLAUSIBLE_SHARE = 0.25
+STALEMATE_MOVES = (
+    90  # The game is in a stalemate once the raider has made this many moves without eating a dot.
+)
 ROLE_MARGIN = 4  # The agents swap roles only for a gain of this many moves.
 
 
@@ -34,26 +38,26 @@ class Champion(sdk.Bot):
         self.beliefs = Beliefs(setup, self.maze)
         self.team: list[int] = setup["team"]
         self.rivals: list[int] = [agent ^ 1 for agent in self.team]
-        self.doors = self.maze.border(self.seat)
+        self.entrances = self.maze.border(self.seat)
         self.carries = carries = setup["preset"] == "carry"
         self.raiders = {
             agent: Raider(self.board, self.seat, self.rng, nodes, carries=carries) for agent in self.team
         }
         self.guard = self.team[1]
         self.invasions = dict.fromkeys(self.rivals, 0)
-        """The turns that each has spent in our half."""
-        self.enough = (len(setup["food"]) + 1) // 2 - 2
+        """The number of turns that each rival has spent in our half."""
+        self.dots_to_win = (len(setup["food"]) + 1) // 2 - 2
         self.pursuits: dict[tuple[int, tuple[Cell, ...]], Pursuit] = {}
-        self.denial = lru_cache(4)(Pursuit.denial)
+        self.guard_table = lru_cache(4)(Pursuit.guard_table)
         self.last_action: str | None = None
         self.now: Any = {}
         self.prizes: dict[str, list[tuple[Cell, ...]]] = {}
-        """The `food` and the `capsules` that each seat can eat."""
+        """Under `food` and `capsules`, the cells that each seat can eat."""
 
     def act(self, observation: Any) -> str:
         self.beliefs.update(observation, self.last_action)
         self.debug(cells=self.beliefs.cells())
-        self.sort_prizes(observation)
+        self.update_prizes(observation)
         self.now, self.agents = observation, observation["agents"]
         me = observation["agent"]
         here = self.position(me)
@@ -72,7 +76,7 @@ class Champion(sdk.Bot):
         x, y = self.agents[agent]["position"] or self.beliefs.likeliest(agent)
         return x, y
 
-    def sort_prizes(self, observation: Any) -> None:
+    def update_prizes(self, observation: Any) -> None:
         for key in ("food", "capsules"):
             if observation[key] != self.now.get(key):
                 cells = [(x, y) for x, y in observation[key] if (x, y) in self.board.bit]
@@ -87,7 +91,7 @@ class Champion(sdk.Bot):
         return self.pursuits[key]
 
     def choose_guard(self) -> None:
-        """Whoever is nearer to the danger guards, so an agent that has died hands the attack over."""
+        """Let the agent nearer to the danger guard. One that has died thus hands the attack to its teammate."""
         danger = self.position(self.most_dangerous())
         guard, raider = self.guard, self.guard ^ 2
         gap = {agent: self.maze.distances(danger)[self.position(agent)] for agent in self.team}
@@ -100,28 +104,40 @@ class Champion(sdk.Bot):
         return score - sum(int(self.agents[agent]["carrying"]) for agent in self.rivals)
 
     def on_guard(self, me: int) -> bool:
-        """A scared guard is no use. And one ghost can hold one raider for ever, so a stalemate takes both."""
+        """Return whether this agent guards now.
+
+        A scared guard is of no use. The guard also attacks in a stalemate, since one ghost can hold off a
+        single raider for ever.
+        """
         invaded = any(self.agents[agent]["pacman"] for agent in self.rivals)
-        stalemate = self.raiders[me ^ 2].idle > PATIENCE and self.lead() <= 0 and not invaded
-        useful = self.agents[me]["scared"] <= WANING_FEAR and not stalemate
+        stalemate = self.raiders[me ^ 2].idle > STALEMATE_MOVES and self.lead() <= 0 and not invaded
+        useful = self.agents[me]["scared"] <= NEARLY_UNSCARED and not stalemate
         return me == self.guard and useful and not self.has_free_run(me)
 
     def has_free_run(self, me: int) -> bool:
-        """While no ghost can kill, two raiders win the race for the dots. One that is out already stays longer."""
-        if not self.carries:  # Where a dot scores at once, an open home costs more than that gains.
+        """Return whether the guard should raid too. While no ghost can kill, two raiders win the race for dots.
+
+        The guard sets out only while the rivals will stay scared for long. Once out, it stays until they can
+        kill.
+        """
+        # In `classic` a dot scores at once, so leaving home open costs more than it gains.
+        if not self.carries:
             return False
-        fear: int = min(self.agents[agent]["scared"] for agent in self.rivals)
+        scared_moves: int = min(self.agents[agent]["scared"] for agent in self.rivals)
         if not self.agents[me]["pacman"]:
-            return fear >= FRESH_FEAR
-        return fear > 0 or all(self.agents[agent]["pacman"] for agent in self.rivals)
+            return scared_moves >= LONG_SCARED
+        return scared_moves > 0 or all(self.agents[agent]["pacman"] for agent in self.rivals)
 
     def most_dangerous(self) -> int:
-        """An invader; else one that has invaded before, for their guard stands near our dots too; else the nearer."""
+        """Return the rival to guard against: an invader, or else one that has invaded before, or else the nearer.
+
+        Distance alone would mislead, because their guard stands near our dots too.
+        """
 
         def danger(agent: int) -> tuple[bool, int, bool, int]:
             distance = self.maze.distances(self.position(agent))
             food = min((distance[dot] for dot in self.prizes["food"][1 - self.seat]), default=FAR)
-            raids = self.invasions[agent] > HABIT * max(self.invasions.values())
+            raids = self.invasions[agent] > RAIDER_SHARE * max(self.invasions.values())
             return self.agents[agent]["pacman"], self.agents[agent]["carrying"], raids, -food
 
         return max(self.rivals, key=danger)
@@ -129,9 +145,9 @@ class Champion(sdk.Bot):
     def raid(self, me: int) -> Raid:
         ghosts = []
         for agent in self.rivals:
-            if self.agents[agent]["scared"] <= WANING_FEAR:
+            if self.agents[agent]["scared"] <= NEARLY_UNSCARED:
                 belief = self.beliefs.of(agent)
-                least = PLAUSIBLE * max(belief.values())
+                least = PLAUSIBLE_SHARE * max(belief.values())
                 cells = sum(self.board.bit[cell] for cell, chance in belief.items() if chance >= least)
                 ghosts.append(Ghost(cells, self.position(agent)))
         load, food = self.agents[me]["carrying"], self.prizes["food"][self.seat]
@@ -149,7 +165,7 @@ class Champion(sdk.Bot):
                 default=0,
             ),
             self.lead(),
-            must_bank=on_guard or won >= self.enough or not food,
+            must_bank=on_guard or won >= self.dots_to_win or not food,
             mate=self.position(me ^ 2),
             mate_goal=self.raiders[me ^ 2].goal,
         )
@@ -164,40 +180,41 @@ class Champion(sdk.Bot):
             return min(steps, key=lambda step: abs(distance[step] - 2))
         pursuit, bit = self.pursuit(1 - self.seat), self.board.bit
         capsules, food = (self.prizes[key][1 - self.seat] for key in ("capsules", "food"))
-        denials = [self.denial(pursuit, prizes) for prizes in (capsules, capsules + food)]
+        guard_tables = [self.guard_table(pursuit, prizes) for prizes in (capsules, capsules + food)]
         belief = self.beliefs.of(rival)
 
-        def leaks(step: Cell) -> list[float]:
-            """The chances that from here the rival cannot be kept from the capsules, and from all prizes."""
+        def breach_chances(step: Cell) -> list[float]:
+            """Return the chances that from `step` the guard cannot protect the capsules, and all prizes."""
             return [
                 round(sum(p for cell, p in belief.items() if not table[cell] & bit[step]), 1)
-                for table in denials
+                for table in guard_tables
             ]
 
         if self.agents[rival]["pacman"]:
-            # Kill it; else corner it; else bar its way home; else keep it from the prizes; and close in.
+            # In order of priority: kill the invader, corner it, bar its way home, keep it from the prizes,
+            # close in.
             return min(
                 steps,
                 key=lambda step: (
                     step != there,
                     not pursuit.caught_by[there] & bit[step],
                     not pursuit.blocked_by[there] & bit[step],
-                    leaks(step),
+                    breach_chances(step),
                     sum(self.maze.distance(cell, step) >= distance[cell] for cell in capsules),
                     distance[step],
                 ),
             )
-        return min(steps, key=lambda step: (leaks(step), self.exposure(step, distance)))
+        return min(steps, key=lambda step: (breach_chances(step), self.exposure(step, distance)))
 
     def exposure(self, post: Cell, rival_distance: Mapping[Cell, int]) -> tuple[int, int]:
-        """A rival's head start, summed over our dots and capsules; and then the walk to its nearest door."""
+        """Return a rival's head start to our dots and capsules, summed, and our distance to its nearest entrance."""
         mine = self.maze.distances(post)
-        door = min(self.doors, key=rival_distance.__getitem__, default=post)
+        entrance = min(self.entrances, key=rival_distance.__getitem__, default=post)
         dots, capsules = (
             sum(max(0, mine[cell] + 1 - rival_distance[cell]) for cell in self.prizes[key][1 - self.seat])
             for key in ("food", "capsules")
         )
-        return dots + CAPSULE_WEIGHT * capsules, mine[door]
+        return dots + CAPSULE_WEIGHT * capsules, mine[entrance]
 
 
 if __name__ == "__main__":

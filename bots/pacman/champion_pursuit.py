@@ -13,7 +13,7 @@ Cell = tuple[int, int]
 
 
 class Board:
-    """A maze's cells as bits."""
+    """A maze with one bit for each cell."""
 
     def __init__(self, maze: Maze) -> None:
         self.maze = maze
@@ -21,32 +21,35 @@ class Board:
         self.bit = {cell: self._grid.bit(*cell) for cell in maze.cells}
         self.floor = sum(self.bit.values())
         self.steps = {cell: list(moves.values()) for cell, moves in maze.moves.items()}
-        """Where one move can end, the cell itself included."""
+        """For each cell, the cells where one move can end, including the cell itself."""
 
     def spread(self, cells: int) -> int:
-        """Where a ghost on any of these cells can be after its move."""
+        """Return where a ghost on any of these cells can be after its move."""
         return cells | self._grid.neighbours(cells, self.floor)
 
 
 class Pursuit:
-    """For the Pacmen of one seat. Each table gives, for a Pacman that is to move, the ghost cells that beat it."""
+    """The solved chase for one seat's Pacmen.
+
+    Each table maps the cell of a Pacman that is about to move to the cells from which a ghost beats it.
+    """
 
     def __init__(self, board: Board, seat: int, capsules: Iterable[Cell]) -> None:
         self._board, self._seat = board, seat
         self.refuges = {cell for cell in board.bit if board.maze.side(cell) == seat}
-        """Home, and the capsules that this seat can eat."""
+        """The cells where a Pacman is safe: its home half, and the capsules that it can eat."""
         self.refuges.update(cell for cell in capsules if cell in board.bit)
         self.blocked_by = _solve(board, board.floor, self.after_entering)
-        """From these, a ghost can keep it from every refuge for ever."""
+        """The cells from which a ghost can keep the Pacman from every refuge for ever."""
         self.caught_by = _solve(board, 0, self.after_entering)
-        """From these, a ghost can force its death."""
+        """The cells from which a ghost can force the Pacman's death."""
 
     def after_entering(self, table: dict[Cell, int], cell: Cell) -> int:
-        """The same for a Pacman that has just moved, so that the ghost is next."""
+        """Look up a table for a Pacman that has just entered the cell, so that the ghost moves next."""
         return 0 if cell in self.refuges else self._board.spread(table[cell] | self._board.bit[cell])
 
-    def denial(self, prizes: Iterable[Cell]) -> dict[Cell, int]:
-        """From which cells a ghost that stays at home can keep the Pacman from eating any prize and living."""
+    def guard_table(self, prizes: Iterable[Cell]) -> dict[Cell, int]:
+        """Return the table of cells from which a ghost that stays at home lets no Pacman eat a prize and survive."""
         board, wanted = self._board, set(prizes)
         guarded = sum(bit for cell, bit in board.bit.items() if board.maze.side(cell) != self._seat)
 
@@ -61,7 +64,7 @@ class Pursuit:
 def _solve(
     board: Board, endless: int, after_entering: Callable[[dict[Cell, int], Cell], int]
 ) -> dict[Cell, int]:
-    """Iterate to a fixed point. `endless` is who wins a chase that never ends: all ghosts, or none."""
+    """Iterate a table to its fixed point. `endless` is the ghost cells that win an endless chase: all or none."""
     table = dict.fromkeys(board.bit, endless)
     entered = {cell: after_entering(table, cell) for cell in table}
     pending = deque(table)
@@ -80,7 +83,7 @@ def _solve(
 
 
 class PairSearch:
-    """Whether a Pacman outlives two ghosts together, each of which it might escape alone."""
+    """A search for whether a Pacman survives two ghosts together, each of which it might escape alone."""
 
     def __init__(self, board: Board, pursuit: Pursuit, nodes: int) -> None:
         self._board, self._pursuit = board, pursuit
@@ -88,18 +91,18 @@ class PairSearch:
         self._known: dict[tuple[Cell, Cell, Cell, int], bool] = {}
 
     def survivors(self, cells: list[Cell], first: Cell, second: Cell) -> list[Cell]:
-        """Those of the cells to enter that last longest, as far as the nodes allow to look."""
+        """Return those of the cells in which the Pacman survives longest, as deep as the nodes let the search go."""
         depth = 0
         while len(cells) > 1 and self._nodes > 0 and depth < 30:
             depth += 1
-            lasting = [cell for cell in cells if self.lives(cell, first, second, depth)]
+            lasting = [cell for cell in cells if self.survives(cell, first, second, depth)]
             if not lasting:
                 break
             cells = lasting
         return cells
 
-    def lives(self, me: Cell, first: Cell, second: Cell, depth: int) -> bool:
-        """The Pacman has just entered `me`. Out of depth or nodes, it gets the benefit of the doubt."""
+    def survives(self, me: Cell, first: Cell, second: Cell, depth: int) -> bool:
+        """Return whether a Pacman that has just entered `me` survives, or True if depth or nodes run out."""
         board, pursuit = self._board, self._pursuit
         if me in pursuit.refuges:
             return True
@@ -110,13 +113,14 @@ class PairSearch:
         if (key := (me, first, second, depth)) not in self._known:
             self._nodes -= 1
             distance = board.maze.distances(me)
-            # Only ghosts that close in are tried: to wait or go round is rarely quicker, and far dearer to search.
+            # Only moves that close in are tried. Waiting or going round is rarely quicker, and is far slower
+            # to search.
             firsts, seconds = (
                 [step for step in board.steps[ghost] if distance[step] < distance[ghost]]
                 for ghost in (first, second)
             )
             self._known[key] = all(
-                any(self.lives(step, one, other, depth - 1) for step in board.steps[me])
+                any(self.survives(step, one, other, depth - 1) for step in board.steps[me])
                 for one in firsts
                 for other in seconds
             )

@@ -8,31 +8,33 @@ from typing import NamedTuple
 
 from arena.bots.pacman.champion_pursuit import Board, Cell, PairSearch, Pursuit
 
-DISCOUNT = 0.93  # What a dot is worth for each move that it is further away.
-ROUTE_DOTS = 6  # The dots of one planned route. It is fixed, so that more nodes do not outweigh banking.
-FORESIGHT = 7  # For this many moves a ghost is taken to head for wherever we go.
-LINGERING = 2  # Beyond that, it is taken to be within this many moves of where it is now.
+DISCOUNT = 0.93  # A dot's value is multiplied by this for each move that it takes to get there.
+ROUTE_DOTS = 6  # A route has this many dots. If it grew with the nodes, routes would outweigh going home.
+CHASE_MOVES = 7  # For this many moves, a ghost is assumed to head for wherever we go.
+DRIFT_MOVES = 2  # After those, a ghost is assumed to be within this many moves of where it is now.
 BLOCKED_RISK = 0.25  # The chance of losing the load to a ghost that could bar the way home.
+# The chance of losing the load to a ghost that could force our death.
 TRAPPED_RISK = 0.9
-DEATH_COST = 2.0  # The walk back, in dots.
-BANK_VALUE = 0.25  # What bringing a dot home now adds, over bringing it later.
-CALM_RANGE, CALM_SHARE = 20, 0.2  # With no ghost within so many moves, it adds only this share of that.
+DEATH_COST = 2.0  # Walking back after a death costs as much as this many dots.
+BANK_VALUE = 0.25  # Bringing a dot home now, rather than later, is worth this much.
+CALM_RANGE, CALM_SHARE = 20, 0.2  # With no ghost within this range, going home has this share of its value.
 CAPSULE_VALUE = 5.0
-SPARE_CAPSULE_VALUE = 0.2  # With no ghost near, it is only better than nothing.
-HOMING_SLACK = 12  # Moves kept in hand at the end, for dodging on the way home.
-FEAR_SLACK = 3
+SPARE_CAPSULE_VALUE = 0.2  # With no ghost near, a capsule is worth only a little.
+HOMING_SLACK = 12  # The raider starts home this many moves early, to allow for dodging on the way.
+SCARED_SLACK = 3
+# Two ghosts within this distance are searched together.
 PAIR_RANGE = 9
 FAR = 10**6
 
 
 class Ghost(NamedTuple):
     cells: int
-    """Where it may well be."""
+    """The cells where the ghost plausibly is, as bits."""
     likeliest: Cell
 
 
 class Raid(NamedTuple):
-    """One agent's turn, as its attack sees it."""
+    """What the raider needs to know about one agent's turn."""
 
     here: Cell
     load: int
@@ -40,16 +42,16 @@ class Raid(NamedTuple):
     """The opponents that can kill now or soon."""
     food: frozenset[Cell]
     capsules: tuple[Cell, ...]
-    spare_moves: int
-    """This agent's moves until the game ends."""
-    fear: int
-    """The moves until a ghost can kill."""
+    moves_left: int
+    """The moves that this agent has left before the game ends."""
+    scared_moves: int
+    """The number of moves until a ghost can kill again."""
     lead: int
     """Our points less theirs, counting what they carry."""
     must_bank: bool
     mate: Cell
     mate_goal: Cell | None
-    """None unless the mate raids too."""
+    """The teammate's goal, or None if the teammate is not raiding."""
 
 
 class Raider:
@@ -61,26 +63,28 @@ class Raider:
         self._food: frozenset[Cell] = frozenset()
         self._route_values: dict[Cell, float] = {}
         self._nearest: dict[Cell, list[tuple[float, Cell]]] = {}
-        doors = [board.maze.distances(door) for door in self._border]
-        self._homeward = {cell: min([door[cell] for door in doors], default=FAR) for cell in board.bit}
-        self._frustration = Counter[Cell]()
-        """By dot: the moves spent near it without getting anything."""
+        entrances = [board.maze.distances(entrance) for entrance in self._border]
+        self._homeward = {
+            cell: min([entrance[cell] for entrance in entrances], default=FAR) for cell in board.bit
+        }
+        self._wasted_moves = Counter[Cell]()
+        """For each dot, the moves spent going for it or its neighbours without eating anything."""
         self.idle = 0
-        """Moves since it last ate."""
+        """The number of moves since this agent last ate a dot."""
         self.goal: Cell | None = None
 
     def choose(self, raid: Raid, pursuit: Pursuit) -> Cell:
-        """The cell to enter."""
+        """Return the cell to enter."""
         if raid.food != self._food:
             if raid.here in self._food - raid.food:
                 self.idle = 0
-                self._frustration.clear()
+                self._wasted_moves.clear()
             self._food, self._route_values, self._nearest = raid.food, {}, {}
         ghosts = 0
         for ghost in raid.ghosts:
             ghosts |= ghost.cells
         reach = [ghosts]
-        while len(reach) <= FORESIGHT:
+        while len(reach) <= CHASE_MOVES:
             reach.append(self._board.spread(reach[-1]))
         steps = self._safest_steps(raid, pursuit, ghosts)
         if raid.here in raid.food and raid.here in steps:
@@ -88,7 +92,7 @@ class Raider:
         paths = self._paths(raid, steps, reach)
         options = self._options(raid, pursuit, paths, reach)
         _, self.goal = max(options, default=(0, None))
-        self._note_frustration(raid)
+        self._count_wasted_moves(raid)
         if self.goal is not None:
             return paths[self.goal][1]
         return self._flee(raid, pursuit, steps, ghosts)
@@ -100,7 +104,7 @@ class Raider:
         for danger in (likeliest, ghosts):
             beside = self._board.spread(danger)
             steps = [s for s in steps if s in pursuit.refuges or not beside & self._board.bit[s]] or steps
-            if self._carries:  # Where a dot scores at once, it may be worth a life.
+            if self._carries:  # In `classic` a dot scores at once, so it may be worth dying for.
                 steps = [
                     s for s in steps if not pursuit.after_entering(pursuit.caught_by, s) & danger
                 ] or steps
@@ -111,21 +115,21 @@ class Raider:
         return steps
 
     def _paths(self, raid: Raid, steps: list[Cell], reach: list[int]) -> dict[Cell, tuple[int, Cell]]:
-        """The time to each cell that no ghost can cut us off from, and the first step there."""
+        """For each cell that no ghost can cut us off from, return the time to reach it and the first step."""
         board, side, seat = self._board, self._maze.side, self._seat
-        # Timers do not add up, so a capsule is kept until the last one has nearly worn off.
-        shunned = {raid.here, *(raid.capsules if raid.fear > FORESIGHT else ())}
-        paths = {step: (1, step) for step in steps if step not in shunned}
+        # Scared timers do not add up, so a capsule is saved until the previous one has nearly worn off.
+        avoided = {raid.here, *(raid.capsules if raid.scared_moves > CHASE_MOVES else ())}
+        paths = {step: (1, step) for step in steps if step not in avoided}
         frontier, time = list(paths), 1
         while frontier:
             time += 1
-            danger = reach[time if time <= FORESIGHT else LINGERING]
+            danger = reach[time if time <= CHASE_MOVES else DRIFT_MOVES]
             ring = []
             for cell in frontier:
                 for step in board.steps[cell]:
                     if (
                         step not in paths
-                        and step not in shunned
+                        and step not in avoided
                         and not (danger & board.bit[step] and side(step) != seat)
                     ):
                         paths[step] = (time, paths[cell][1])
@@ -139,7 +143,7 @@ class Raider:
         distance = self._maze.distances(raid.here)
         threat = min((distance[ghost.likeliest] for ghost in raid.ghosts), default=FAR)
         exits = [(paths[cell][0], cell) for cell in self._border if cell in paths]
-        hurry = raid.load and (raid.must_bank or raid.spare_moves <= self._way_home(raid.here) + HOMING_SLACK)
+        hurry = raid.load and (raid.must_bank or raid.moves_left <= self._way_home(raid.here) + HOMING_SLACK)
         if raid.load and exits:
             time, cell = min(exits)
             worth = BANK_VALUE * raid.load * (2 if raid.lead <= 0 < raid.lead + raid.load else 1)
@@ -147,51 +151,51 @@ class Raider:
                 worth *= CALM_SHARE
             yield (FAR if hurry else worth * DISCOUNT ** (time / 2)), cell
         for cell in raid.capsules:
-            # A capsule is wasted while the ghosts are scared, and worth most with one on our heels.
+            # A capsule is wasted while the ghosts are scared, and is worth most when one is close behind.
             if cell in paths and raid.ghosts:
-                worth = CAPSULE_VALUE + raid.load if threat <= FORESIGHT else SPARE_CAPSULE_VALUE
-                yield worth * DISCOUNT ** paths[cell][0] * self._appeal(cell), cell
+                worth = CAPSULE_VALUE + raid.load if threat <= CHASE_MOVES else SPARE_CAPSULE_VALUE
+                yield worth * DISCOUNT ** paths[cell][0] * self._goal_bias(cell), cell
         if hurry:
             return
         for cell in raid.food & paths.keys():
             time = paths[cell][0]
-            if raid.load and time + self._way_home(cell) + HOMING_SLACK > raid.spare_moves:
+            if raid.load and time + self._way_home(cell) + HOMING_SLACK > raid.moves_left:
                 continue
-            ghosts = reach[time if time <= FORESIGHT else LINGERING]
+            ghosts = reach[time if time <= CHASE_MOVES else DRIFT_MOVES]
             risk = TRAPPED_RISK if ghosts & pursuit.caught_by[cell] else 0
             if not risk and self._carries and ghosts & pursuit.blocked_by[cell]:
                 risk = BLOCKED_RISK
-            risk *= min(1.0, FORESIGHT / threat) ** 2 if threat else 1
-            if raid.fear > 0 and time + self._way_home(cell) > raid.fear + FEAR_SLACK:
+            risk *= min(1.0, CHASE_MOVES / threat) ** 2 if threat else 1
+            if raid.scared_moves > 0 and time + self._way_home(cell) > raid.scared_moves + SCARED_SLACK:
                 risk = max(risk, BLOCKED_RISK)  # The ghosts will have recovered before we are home.
-            gain = self._route_value(cell) * DISCOUNT**time * self._appeal(cell) * (1 - risk)
+            gain = self._route_value(cell) * DISCOUNT**time * self._goal_bias(cell) * (1 - risk)
             if raid.mate_goal and self._maze.distance(cell, raid.mate_goal) < 6:
                 gain /= 3
             elif raid.mate_goal and self._carries and self._maze.distance(cell, raid.mate) < time:
                 gain /= 2
             yield gain / (1 + risk * (raid.load + DEATH_COST)), cell
 
-    def _appeal(self, cell: Cell) -> float:
-        """Keep to a goal, unless it has long led nowhere."""
-        return (1.25 if cell == self.goal else 1) * 0.85 ** self._frustration[cell]
+    def _goal_bias(self, cell: Cell) -> float:
+        """Return a factor that favours the present goal, and penalises goals that have long been out of reach."""
+        return (1.25 if cell == self.goal else 1) * 0.85 ** self._wasted_moves[cell]
 
-    def _note_frustration(self, raid: Raid) -> None:
+    def _count_wasted_moves(self, raid: Raid) -> None:
         self.idle += 1
         if self.goal and raid.ghosts and self.idle > 8:
             near = self._maze.distances(raid.here)
-            if any(near[ghost.likeliest] <= FORESIGHT for ghost in raid.ghosts):
+            if any(near[ghost.likeliest] <= CHASE_MOVES for ghost in raid.ghosts):
                 around = self._maze.distances(self.goal)
-                self._frustration.update(c for c in (*raid.food, *raid.capsules) if around[c] <= 5)
+                self._wasted_moves.update(c for c in (*raid.food, *raid.capsules) if around[c] <= 5)
 
     def _route_value(self, cell: Cell) -> float:
-        """The discounted dots of the best route that begins with this one."""
+        """Return the discounted value of the best route that begins with this dot."""
         if cell not in self._route_values:
             nodes = self._nodes // len(self._food)
             self._route_values[cell] = self._best_route((cell,), nodes)
         return self._route_values[cell]
 
     def _best_route(self, route: tuple[Cell, ...], nodes: int) -> float:
-        """Try the nearest dots next, as many of them as the nodes allow at each of the steps to come."""
+        """Return the value of the best way to extend the route, trying as many near dots as the nodes allow."""
         dots, left = ROUTE_DOTS - len(route), len(self._food) - len(route)
         if not dots or not left:
             return 1.0
@@ -208,7 +212,7 @@ class Raider:
         return 1 + best
 
     def _dots_from(self, cell: Cell) -> list[tuple[float, Cell]]:
-        """The dots with their discounts, the nearest first."""
+        """Return each dot with its discount from the cell, the nearest first."""
         if cell not in self._nearest:
             distance = self._maze.distances(cell)
             gaps = sorted([(distance[dot], dot) for dot in self._food])
@@ -219,7 +223,7 @@ class Raider:
         return self._homeward.get(cell, FAR)
 
     def _flee(self, raid: Raid, pursuit: Pursuit, steps: list[Cell], ghosts: int) -> Cell:
-        """With nothing in reach: towards home, by a way that cannot be barred if there is one."""
+        """Choose a step when no goal is in reach. It leads home, by a way that cannot be barred if there is one."""
         return min(
             steps,
             key=lambda step: (

@@ -1,4 +1,4 @@
-"""The agents of `reflex`, which take each hidden opponent to be on its likeliest cell."""
+"""A bot that plays like reflex, but takes each hidden opponent to be on its likeliest cell."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""`inference`, but the agent nearer the enemy attacks, and either turns on an invader close by."""
+"""A bot that plays like inference, but attacks with its nearer agent, and lets either chase a close invader."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ class OffDef(Inference):
         cells = {agent: tuple(agents[agent]["position"]) for agent in self.setup["team"]}
         defender = self.attacker ^ 2
         lead = self._steps_to_enemy(cells[self.attacker]) - self._steps_to_enemy(cells[defender])
-        # Without a least lead, two agents by the border would trade roles at every step.
+        # Without a minimum lead, two agents by the border would trade roles at every step.
         if lead > self.params["lead"]:
             self.attacker = defender
         agent = observation["agent"]

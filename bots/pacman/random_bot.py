@@ -1,4 +1,4 @@
-"""Makes any legal move."""
+"""A bot that makes any legal move."""
 
 from typing import Any
 

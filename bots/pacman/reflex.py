@@ -1,4 +1,4 @@
-"""One attacker and one defender that weigh their next step, and know only the opponents in sight."""
+"""A bot with one attacker and one defender, which weigh their next step and know only the opponents in sight."""
 
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ Cell = tuple[int, int]
 Features = dict[str, float]
 
 PARAMS: dict[str, Any] = {
-    # The weights of a move's features.
+    # These are the weights of a move's features.
     "food": 100,
     "distance": -1,
     "catch": 200,
@@ -17,14 +17,14 @@ PARAMS: dict[str, Any] = {
     "ghost": -2,
     "away": -50,
     "stop": -3,
-    # The attacker's choice of a goal.
+    # These steer the attacker's choice of a goal.
     "contested": 3,
     "margin": 2,
     "berth": 8,
     "capsule_range": 4,
     "load": 8,
     "patience": 30,
-    # Handicaps, for measuring what knowledge is worth.
+    # These are handicaps, for measuring what knowledge of the opponents is worth.
     "patrol": True,
     "sight": None,
 }
@@ -38,24 +38,24 @@ class Opponent(NamedTuple):
     pacman: bool
     scared: int
     raider: bool
-    """It invaded last, or no opponent has yet."""
+    """Whether this opponent was the last to invade. It is true of both until one has invaded."""
 
 
 class Reflex(sdk.Bot):
     def start(self) -> None:
         self.maze = maze = Maze(self.setup)
         self.rivals = self.raiders = [1 - self.seat, 3 - self.seat]
-        # On a map whose halves do not meet, the start stands in for the border.
+        # On a map whose halves do not meet, the starting cell stands in for the border.
         self.border = maze.border(self.seat) or [tuple(self.setup["starts"][self.seat])]
-        doors = [maze.distances(door) for door in self.border]
-        self.to_border = {cell: min([door[cell] for door in doors]) for cell in maze.cells}
-        self.post = min(self.border, key=lambda cell: sum(door[cell] for door in doors))
+        entrances = [maze.distances(entrance) for entrance in self.border]
+        self.to_border = {cell: min([entrance[cell] for entrance in entrances]) for cell in maze.cells}
+        self.post = min(self.border, key=lambda cell: sum(entrance[cell] for entrance in entrances))
         self.search_goal: Cell | None = None
         self.detour: Cell | None = None
         self.stalled = self.dots_left = 0
 
     def locate(self, observation: Any) -> dict[int, Cell]:
-        """Where the opponents are, as far as this bot knows."""
+        """Return the cells of the opponents whose position this bot knows."""
         positions = [agent["position"] for agent in observation["agents"]]
         cells = {agent: (at[0], at[1]) for agent, at in enumerate(positions) if at is not None}
         sight = self.params["sight"]
@@ -70,7 +70,7 @@ class Reflex(sdk.Bot):
         }
 
     def attacks(self, observation: Any, opponents: list[Opponent]) -> bool:
-        """Whether the agent to move is the attacker."""
+        """Return whether the agent to move is the attacker."""
         return bool(observation["agent"] == self.seat)
 
     def act(self, observation: Any) -> str:
@@ -85,11 +85,11 @@ class Reflex(sdk.Bot):
         role = self._attack if self.attacks(observation, opponents) else self._defend
         moves = role(observation, here, opponents)
         for action, cell in self.maze.moves[here].items():
-            moves[action].update(self._meetings(cell, me["scared"], opponents))
+            moves[action].update(self._collisions(cell, me["scared"], opponents))
         return self.rng.choice(best_moves(moves, self.params))
 
-    def _meetings(self, cell: Cell, scared: int, opponents: list[Opponent]) -> Features:
-        """Whether a step to this cell eats an opponent, or lets one eat this agent."""
+    def _collisions(self, cell: Cell, scared: int, opponents: list[Opponent]) -> Features:
+        """Return whether a step to this cell eats an opponent, and whether it lets one eat this agent."""
         at_home = self.maze.side(cell) == self.seat
         catch = caught = False
         for opponent in opponents:
@@ -112,7 +112,7 @@ class Reflex(sdk.Bot):
         capsule = self._capsule_to_take(here, capsules, ghosts)
         goal = capsule or self._attack_goal(observation, here, dots, ghosts)
         if self._late_for_home(observation, here):
-            dots = []  # or a row of them would lead it on past the end of the game
+            dots = []  # Otherwise a row of dots would lead it on until the game ends.
         moves: dict[str, Features] = {}
         for action, cell in maze.moves[here].items():
             gap = min([maze.distance(ghost, cell) for ghost in ghosts], default=NEAR)
@@ -126,12 +126,14 @@ class Reflex(sdk.Bot):
         return moves
 
     def _capsule_to_take(self, here: Cell, capsules: list[Cell], ghosts: list[Cell]) -> Cell | None:
-        """With a ghost about, the nearest capsule that this agent reaches first."""
+        """If a ghost is near, return the nearest capsule that this agent reaches before any ghost."""
         mine = self.maze.distances(here)
         if all(mine[ghost] > self.params["capsule_range"] for ghost in ghosts):
             return None
-        won = [cell for cell in capsules if all(mine[cell] < self.maze.distance(g, cell) for g in ghosts)]
-        return min(won, key=mine.__getitem__, default=None)
+        reachable = [
+            cell for cell in capsules if all(mine[cell] < self.maze.distance(g, cell) for g in ghosts)
+        ]
+        return min(reachable, key=mine.__getitem__, default=None)
 
     def _attack_goal(self, observation: Any, here: Cell, dots: list[Cell], ghosts: list[Cell]) -> Cell:
         mine = self.maze.distances(here)
@@ -140,7 +142,7 @@ class Reflex(sdk.Bot):
         margin: float = self.params["margin"]
 
         def cost(goal: Cell) -> float:
-            """The walk, and more for each step missing from a lead over the ghosts. A deep goal needs more lead."""
+            """Return the distance, plus a penalty for too small a lead over the ghosts. Deep goals need more."""
             needed = mine[goal] + margin + self.to_border[goal] / 2
             missing = 0.0
             for ghost in theirs:
@@ -149,20 +151,22 @@ class Reflex(sdk.Bot):
 
         if not dots or self._should_bank(observation, here, len(dots)):
             return min(self.border, key=cost)
-        return self._way_round(here, len(dots)) or self._by_a_quiet_door(here, min(dots, key=cost), ghosts)
+        return self._detour_if_stalled(here, len(dots)) or self._via_unguarded_entrance(
+            here, min(dots, key=cost), ghosts
+        )
 
-    def _by_a_quiet_door(self, here: Cell, dot: Cell, ghosts: list[Cell]) -> Cell:
-        """The dot, or first a border cell that is worth the longer walk because no ghost is near it."""
+    def _via_unguarded_entrance(self, here: Cell, dot: Cell, ghosts: list[Cell]) -> Cell:
+        """Return the dot, or a border cell on the way that is worth a longer walk because no ghost is near it."""
         if not ghosts or self.maze.side(here) != self.seat:
             return dot
         mine, onward = self.maze.distances(here), self.maze.distances(dot)
 
-        def cost(door: Cell) -> float:
-            missing = self.params["berth"] - min(self.maze.distance(ghost, door) for ghost in ghosts)
-            return float(mine[door] + onward[door] + self.params["contested"] * max(0, missing))
+        def cost(entrance: Cell) -> float:
+            missing = self.params["berth"] - min(self.maze.distance(ghost, entrance) for ghost in ghosts)
+            return float(mine[entrance] + onward[entrance] + self.params["contested"] * max(0, missing))
 
-        door = min(self.border, key=cost)
-        return door if mine[door] + onward[door] > mine[dot] else dot
+        entrance = min(self.border, key=cost)
+        return entrance if mine[entrance] + onward[entrance] > mine[dot] else dot
 
     def _should_bank(self, observation: Any, here: Cell, dots_left: int) -> bool:
         load = observation["agents"][observation["agent"]]["carrying"]
@@ -173,8 +177,8 @@ class Reflex(sdk.Bot):
         load, moves_left = observation["agents"][observation["agent"]]["carrying"], observation["moves_left"]
         return bool(load and moves_left is not None and moves_left // 4 <= self.to_border[here] + NEAR)
 
-    def _way_round(self, here: Cell, dots_left: int) -> Cell | None:
-        """Two agents can face each other across the border for ever. After a while, try another way in."""
+    def _detour_if_stalled(self, here: Cell, dots_left: int) -> Cell | None:
+        """Return another border cell to try after a long stall. Two agents could face each other for ever."""
         if dots_left != self.dots_left or self.to_border[here] > NEAR:
             self.dots_left, self.stalled = dots_left, 0
         self.stalled += 1
@@ -194,24 +198,24 @@ class Reflex(sdk.Bot):
     def _defence_goal(self, observation: Any, here: Cell, opponents: list[Opponent]) -> Cell:
         searched, self.search_goal = self.search_goal, None
         if self.maze.side(here) != self.seat:
-            return min(self.border, key=lambda door: self.maze.distance(door, here))
+            return min(self.border, key=lambda entrance: self.maze.distance(entrance, here))
         if invaders := [opponent.cell for opponent in opponents if opponent.pacman]:
             return min(invaders, key=lambda invader: self.maze.distance(invader, here))
         raiders = [self.maze.distances(opponent.cell) for opponent in opponents if opponent.raider]
         if not raiders and not self.params["patrol"]:
             return self._wander(here, observation["agents"][observation["agent"]]["direction"])
         if any(observation["agents"][agent]["pacman"] for agent in self.rivals):
-            # An invader is out of sight: make the rounds of the dots that it is after.
+            # An invader is out of sight, so the defender patrols the dots that it is after.
             if searched is None or searched == here:
                 searched = self.rng.choice(self._in_half(observation["food"], self.seat) or self.border)
             self.search_goal = searched
             return searched
-        # Wait where their attacker can come in soonest.
-        doors = [(raider[door], door) for raider in raiders for door in self.border]
-        return min(doors)[1] if doors else self.post
+        # The defender waits where their attacker can come in soonest.
+        entrances = [(raider[entrance], entrance) for raider in raiders for entrance in self.border]
+        return min(entrances)[1] if entrances else self.post
 
     def _wander(self, here: Cell, facing: str) -> Cell:
-        """A random step at home that turns back only in a dead end."""
+        """Return a random step within the home half, which turns back only in a dead end."""
         behind = (here[0] - MOVES[facing][0], here[1] - MOVES[facing][1])
         home = [cell for cell in self.maze.moves[here].values() if self.maze.side(cell) == self.seat]
         onward = [cell for cell in home if cell not in (here, behind)]

@@ -1,4 +1,4 @@
-"""Weighs the eight features of Thiery and Scherrer's BCTS, for the current piece only."""
+"""A bot that weighs the eight features of Thiery and Scherrer's BCTS, for the current piece only."""
 
 from operator import mul
 from typing import Any
@@ -39,7 +39,7 @@ class Bcts(sdk.Bot):
 
         def merit(option: Placement) -> tuple[bool, float]:
             survives = out_of_reach or height(field_after(field, option.mask)[0]) <= self.ceiling
-            # Rounded, because sum() adds floats differently from Python 3.12 on.
+            # The sum is rounded, because sum() adds floats differently from Python 3.12 on.
             return survives, round(sum(map(mul, self.weights, bcts_features(field, option.mask))), 6)
 
         return max(all_placements(field, me["piece"], preset, tucks=False), key=merit).action(preset)

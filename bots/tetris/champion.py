@@ -1,16 +1,17 @@
-"""Searches through the preview, builds attacks, and casts the spell that gains most for its mana."""
+"""A bot that searches through the preview, builds attacks, and casts the spell that gains most for its mana."""
 
 from typing import Any
 
 from arena import sdk
-from arena.bots.tetris.champion_judge import Judge
+from arena.bots.tetris.champion_evaluation import Evaluator
 from arena.bots.tetris.champion_search import Search
 from arena.bots.tetris.champion_spells import Caster
 from arena.bots.tetris.quest import ceiling
 from arena.games.tetris import drop_masks, field_after, read_rows
 
 PARAMS = {"nodes": 1200}
-SOLO_COST = 2  # Judging a field by the features of `bcts` counts as so many nodes.
+SOLO_COST = 2  # In solo play, evaluating a field by the features of `bcts` costs this many nodes.
+# The search stops when this share of the turn's time is left, even if nodes remain.
 CLOCK_RESERVE = 0.2
 
 
@@ -18,8 +19,8 @@ class Champion(sdk.Bot):
     def start(self) -> None:
         self.preset, versus = self.setup["preset"], self.seats > 1
         self.nodes = int(self.params["nodes"]) // (1 if versus else SOLO_COST)
-        judge = Judge(ceiling(self.setup), builds=versus, spins=versus and self.preset == "guideline")
-        self.search = Search(judge, self.preset, versus=versus)
+        evaluator = Evaluator(ceiling(self.setup), builds=versus, spins=versus and self.preset == "guideline")
+        self.search = Search(evaluator, self.preset, versus=versus)
         self.caster = Caster(self.setup, self.seat, self.seed)
 
     def act(self, observation: Any) -> Any:
@@ -35,12 +36,12 @@ class Champion(sdk.Bot):
         return action
 
     def end(self, result: dict[str, Any], observation: Any) -> None:
-        """The caches refer to their owners, so those of many matches would else wait for one long collection."""
-        for cached in self.search.promising, self.search.judge.shape, self.caster.judge.shape:
+        """Free the caches. They are in reference cycles, and would pile up for one slow garbage collection."""
+        for cached in self.search.promising, self.search.evaluator.shape, self.caster.evaluator.shape:
             cached.cache_clear()
 
     def threat(self, players: list[Any]) -> int:
-        """The most rows that the rivals' clears can send this turn. `guideline` gives a turn's warning instead."""
+        """Return the most rows that rivals can send this turn. It is 0 in `guideline`, which announces garbage."""
         rows = 0
         for seat, rival in enumerate(players):
             if self.preset == "quest" and seat != self.seat and rival["alive"]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from arena.bots.tetris.champion_judge import REMEMBERED, TOP_OUT, Judge, outline, survival
+from arena.bots.tetris.champion_evaluation import CACHE_SIZE, TOP_OUT, Evaluator, bcts_values, row_masks
 from arena.games.tetris import (
     STRIDE,
     Placement,
@@ -21,99 +21,108 @@ from arena.games.tetris.srs import EVERYWHERE, attack, is_hard
 ATTACK_ROW = 100
 MANA = 45
 BACK_TO_BACK = 70
-BURNT_LINE = 60
-"""The price of a line that sends nothing, while the stack is low enough to wait for a better clear."""
+WASTED_LINE = 60
+"""The cost of clearing a line that sends nothing, while the stack is low enough to wait for a better clear."""
 WASTED_T = 50
 MOST_GARBAGE_A_TURN = 8
-ENOUGH_SNUG_DROPS = 4
-"""With fewer, all drops are judged. Where hold offers a second piece, one is enough."""
+ENOUGH_GAPLESS_DROPS = 4
+"""If fewer drops than this leave no gap, all drops are evaluated. With hold, one such drop is enough."""
 NODES_PER_PLY = 300
 
 
-class Standing(NamedTuple):
-    """All but the field that a sequence of placements leads to. Landings that clear nothing share one."""
+class PlayerState(NamedTuple):
+    """A player's state after some placements, apart from the field. Landings that clear nothing share one."""
 
     earned: int
     mana: int
     used: int
-    """Pieces taken from the queue."""
+    """The number of pieces taken from the queue."""
     hold: str | None
     combo: int
     back_to_back: bool
     pending: int
     lift: int
-    """Garbage rows taken on the way. Their holes are unknown, so they count only as height."""
+    """The garbage rows received on the way. Their holes are unknown, so they count only as height."""
 
 
-Line = tuple[int, int, Standing, int]
-"""A sequence of placements: its value, its field, its standing, and the number of its first placement."""
+Line = tuple[int, int, PlayerState, int]
+"""A sequence of placements: its value, its field, its player state, and the index of its first placement.
+
+It is a plain tuple because the search makes one for every node, and a named one takes longer to make.
+"""
 Choice = tuple[str, int, str | None]
-"""A piece to play, with the `used` and `hold` that follow."""
+"""A piece to play, and the values of `used` and `hold` after it is played."""
 Landings = tuple[list[int], list[tuple[int, str]]]
-"""The masks that clear nothing, and the other masks with their spins."""
+"""The masks of the landings that clear nothing, and the masks and spins of the other landings."""
 
 _value = itemgetter(0)
 
 
 class Search:
-    def __init__(self, judge: Judge, preset: str, *, versus: bool) -> None:
-        self.judge, self.preset, self.versus = judge, preset, versus
+    def __init__(self, evaluator: Evaluator, preset: str, *, versus: bool) -> None:
+        self.evaluator, self.preset, self.versus = evaluator, preset, versus
         self.guideline = preset == "guideline"
         self.queue: list[str] = []
-        self.judged = 0
-        self.promising = lru_cache(REMEMBERED // 4)(self._promising)
+        self.evaluated = 0
+        self.promising = lru_cache(CACHE_SIZE // 4)(self._promising)
 
     def best(self, me: Any, lift: int, nodes: int, has_time: Callable[[], bool]) -> Placement:
-        """The start of the best line found by judging about `nodes` fields, and every first placement."""
+        """Return the first placement of the best line.
+
+        Every first placement is evaluated, and then more fields until there have been about `nodes`.
+        """
         self.queue = [me["piece"], *me["preview"]]
         field, mana = read_rows(me["field"])
-        root = Standing(0, mana, 0, me["hold"], me["combo"], me["back_to_back"], me["pending"], lift)
+        root = PlayerState(0, mana, 0, me["hold"], me["combo"], me["back_to_back"], me["pending"], lift)
         firsts: list[Placement] = []
         beam: list[Line] = []
         for choice in self._choices(root):
             for option in all_placements(field, choice[0], self.preset, tucks=_has_overhang(field)):
                 beam.append(self._play((0, field, root, len(firsts)), choice, option.mask, option.spin))
                 firsts.append(option)
-        self.judged = len(beam)
+        self.evaluated = len(beam)
 
-        # An empty hold takes one piece more from the queue. A small budget is better spent on width.
+        # An empty hold takes one more piece from the queue. A small budget is better spent on width than on depth.
         steps = [self._deepen] * (len(self.queue) - 1 - (self.guideline and not root.hold))
         if self.versus and not self.guideline:
             steps.append(self._try_every_piece)
         del steps[1 + nodes // NODES_PER_PLY :]
         for done, step in enumerate(steps):
-            if self.judged >= nodes or not has_time():
+            if self.evaluated >= nodes or not has_time():
                 break
-            allowance = self.judged + (nodes - self.judged) // (len(steps) - done)
-            beam = step(self._leaders(beam, allowance)) or beam
-        return firsts[max(beam, key=_value)[3]]
+            allowance = self.evaluated + (nodes - self.evaluated) // (len(steps) - done)
+            beam = step(self._best_lines(beam, allowance)) or beam
+        *_, first = max(beam, key=_value)
+        return firsts[first]
 
-    def _leaders(self, beam: list[Line], allowance: int) -> Iterator[Line]:
-        """The best line to each position, best first, until `allowance` fields have been judged."""
+    def _best_lines(self, beam: list[Line], allowance: int) -> Iterator[Line]:
+        """Yield the best line to each position, best first, until `allowance` fields have been evaluated."""
         seen = set()
         for line in sorted(beam, key=_value, reverse=True):
-            if (position := (line[1], line[2].hold)) not in seen:
+            _, field, state, _ = line
+            if (position := (field, state.hold)) not in seen:
                 seen.add(position)
                 yield line
-                if self.judged >= allowance:
+                if self.evaluated >= allowance:
                     return
 
     def _deepen(self, lines: Iterator[Line]) -> list[Line]:
         children = []
         for line in lines:
-            for choice in self._choices(line[2]):
+            _, _, state, _ = line
+            for choice in self._choices(state):
                 children += self._children(line, choice)
         return children
 
     def _try_every_piece(self, lines: Iterator[Line]) -> list[Line]:
-        """The lines, valued by the sum of their best landings of the seven pieces that may follow the preview."""
+        """Revalue each line by the sum of its best landings of the seven pieces that may follow the preview."""
         return [
             (sum(max(map(_value, self._children(line, (piece, 0, None)))) for piece in PIECES), *line[1:])
             for line in lines
         ]
 
-    def _choices(self, standing: Standing) -> list[Choice]:
-        used, hold = standing.used, standing.hold
+    def _choices(self, state: PlayerState) -> list[Choice]:
+        used, hold = state.used, state.hold
         coming = self.queue[used : used + 2]
         if not coming:
             return []
@@ -123,66 +132,64 @@ class Search:
         return choices
 
     def _promising(self, field: int, piece: str) -> Landings:
-        """The landings worth judging after the first: those that leave no gap, or clear, or roof a T-slot."""
-        judge, rows = self.judge, height(field)
-        left, _, inside, spare = outline(rows + 4)
-        carrying, empty = (
-            field + left,
-            inside ^ field,
-        )  # With a mask added, a full row carries into its spare bit.
-        notches = field << STRIDE + 1 & field << STRIDE - 1 & empty << STRIDE if judge.spins else 0
+        """Return the landings worth evaluating below the root: those that leave no gap, clear, or roof a T-slot."""
+        evaluator, rows = self.evaluator, height(field)
+        left, _, inside, spare = row_masks(rows + 4)
+        carrying = field + left  # With a mask added, a full row carries into its spare bit.
+        empty = inside ^ field
+        notches = field << STRIDE + 1 & field << STRIDE - 1 & empty << STRIDE if evaluator.spins else 0
         ledges = notches << 1 | notches >> 1  # Only a roof over one of these can make a T-slot.
-        snug, roofs, gappy, clearing, snug_clears = [], [], [], [], 0
+        gapless, roofs, with_gaps, clearing, gapless_clears = [], [], [], [], 0
         for mask in drop_masks(field, piece):
             gaps = mask >> STRIDE & (empty ^ mask)
             if carrying + mask & spare:
                 clearing.append((mask, "none"))
-                snug_clears += not gaps
+                gapless_clears += not gaps
             elif not gaps:
-                snug.append(mask)
-            elif gaps & ledges and judge.t_slot(field | mask, gaps):
+                gapless.append(mask)
+            elif gaps & ledges and evaluator.t_slot(field | mask, gaps):
                 roofs.append(mask)
             else:
-                gappy.append(mask)
-        if piece == "T" and notches and (slot := judge.t_slot(field, hole_cells(field))):
+                with_gaps.append(mask)
+        if piece == "T" and notches and (slot := evaluator.t_slot(field, hole_cells(field))):
             clearing.append((slot, "full"))
-        enough = len(snug) + snug_clears >= (1 if self.guideline else ENOUGH_SNUG_DROPS)
-        return snug + roofs + ([] if enough and rows + 4 <= judge.ceiling else gappy), clearing
+        enough = len(gapless) + gapless_clears >= (1 if self.guideline else ENOUGH_GAPLESS_DROPS)
+        return gapless + roofs + ([] if enough and rows + 4 <= evaluator.ceiling else with_gaps), clearing
 
     def _children(self, line: Line, choice: Choice) -> list[Line]:
-        _, field, standing, first = line
+        _, field, state, first = line
         quiet, others = self.promising(field, choice[0])
-        self.judged += len(quiet) + len(others)
+        self.evaluated += len(quiet) + len(others)
         children = [self._play(line, choice, mask, spin) for mask, spin in others] if others else []
         if not self.versus:
             return children + [self._play(line, choice, mask, "none") for mask in quiet]
 
-        # Nearly all nodes are these, so the part of `_play` that they share is done once.
-        judge, (earned, after) = self.judge, self._without_clear(standing, choice)
-        shape, headroom = judge.shape, judge.headroom
+        # Nearly all nodes are landings that clear nothing, so the part of `_play` that they share is done once.
+        evaluator, (earned, after) = self.evaluator, self._without_clear(state, choice)
+        shape, headroom = evaluator.shape, evaluator.headroom
         base, rise = earned + BACK_TO_BACK * after.back_to_back, after.lift + after.pending
         for mask in quiet:
             landed = field | mask
             rows = (landed.bit_length() + WIDTH) // STRIDE
-            if rows + after.lift > judge.ceiling:
+            if rows + after.lift > evaluator.ceiling:
                 children.append(self._play(line, choice, mask, "none"))
             else:
                 children.append((base + shape(landed) + headroom(rows + rise), landed, after, first))
         return children
 
-    def _without_clear(self, standing: Standing, choice: Choice) -> tuple[int, Standing]:
-        earned, mana, _, _, _, back_to_back, pending, lift = standing
+    def _without_clear(self, state: PlayerState, choice: Choice) -> tuple[int, PlayerState]:
+        earned, mana, _, _, _, back_to_back, pending, lift = state
         piece, used, hold = choice
         taken = min(pending, MOST_GARBAGE_A_TURN)
-        if self.judge.spins and piece == "T":
+        if self.evaluator.spins and piece == "T":
             earned -= WASTED_T
-        return earned, Standing(
-            _carried(earned), mana, used, hold, 0, back_to_back, pending - taken, lift + taken
+        return earned, PlayerState(
+            _with_interest(earned), mana, used, hold, 0, back_to_back, pending - taken, lift + taken
         )
 
     def _play(self, line: Line, choice: Choice, mask: int, spin: str) -> Line:
         _, before, (earned, mana, _, _, combo, back_to_back, pending, lift), first = line
-        judge, (piece, used, hold), field = self.judge, choice, before | mask
+        evaluator, (piece, used, hold), field = self.evaluator, choice, before | mask
         if full := full_rows(field):
             lines = full.bit_count() // WIDTH
             field = remove_rows(field, full)
@@ -196,35 +203,35 @@ class Search:
                 mana = remove_rows(mana, full)
             if self.versus:
                 earned += ATTACK_ROW * sent
-                if sent < lines and height(field) + lift + pending < judge.comfortable:
-                    earned -= BURNT_LINE * (lines - sent)
+                if sent < lines and height(field) + lift + pending < evaluator.comfortable:
+                    earned -= WASTED_LINE * (lines - sent)
         else:
             taken = min(pending, MOST_GARBAGE_A_TURN)
             combo, pending, lift = 0, pending - taken, lift + taken
-        if judge.spins and piece == "T" and not (full and spin == "full"):
+        if evaluator.spins and piece == "T" and not (full and spin == "full"):
             earned -= WASTED_T
-        if height(field) + lift > judge.ceiling:
+        if height(field) + lift > evaluator.ceiling:
             earned -= TOP_OUT
         if self.versus:
-            value = earned + judge.value(field, lift + pending) + BACK_TO_BACK * back_to_back
+            value = earned + evaluator.value(field, lift + pending) + BACK_TO_BACK * back_to_back
         else:
-            landing, outlook = survival(before, mask)
+            landing, outlook = bcts_values(before, mask)
             earned += landing
             value = earned + outlook
         return (
             value,
             field,
-            Standing(_carried(earned), mana, used, hold, combo, back_to_back, pending, lift),
+            PlayerState(_with_interest(earned), mana, used, hold, combo, back_to_back, pending, lift),
             first,
         )
 
 
-def _carried(earned: int) -> int:
-    """What is earned sooner is surer, and counts again at each ply: else a clear is put off for ever."""
+def _with_interest(earned: int) -> int:
+    """Add interest to the points earned so far. Without it, the search would put a clear off for ever."""
     return earned + earned // 16
 
 
 def _has_overhang(field: int) -> bool:
-    """Whether a hole is open to the side, so that a path search may find more than the straight drops."""
+    """Return whether a hole is open to the side, so that a path search may find more than the straight drops."""
     holes = hole_cells(field)
     return bool((holes << 1 | holes >> 1) & EVERYWHERE & ~(field | holes))

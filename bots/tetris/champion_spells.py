@@ -1,21 +1,22 @@
-"""The champion's choice of spell: try each on the real fields, and save for the one that gains most for its mana."""
+"""The champion's choice of spell. It tries each on the real fields, and saves for the best gain per mana."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from arena.bots.tetris.champion_judge import TOP_OUT, Judge
+from arena.bots.tetris.champion_evaluation import TOP_OUT, Evaluator
 from arena.games.dice import Dice
 from arena.games.tetris import height, read_rows, spells
 from arena.games.tetris.field import STRIDE, WIDTH, add_garbage, full_rows, remove_rows
 from arena.games.tetris.spells import Field
 
-TRIALS = 3
-"""Outcomes sampled for a spell with chance."""
-GOOD_RATE = 70
-"""Points for a unit of mana. A spell that gains less waits for a better moment, until the store is full."""
+SAMPLES = 3
+"""The number of outcomes that are sampled for a spell with a random effect."""
+MIN_POINTS_PER_MANA = 70
+"""A spell that gains fewer points per mana than this is not cast, unless the mana store is full."""
 URGENT_HEADROOM = 5
-WORTH_SAVING = 3
-"""How much mana may be missing from a spell that is waited for."""
+"""With fewer free rows than this, any spell that helps is cast at once."""
+MAX_MANA_TO_SAVE = 3
+"""The bot saves for a spell if it lacks at most this much mana."""
 RANDOM_SPELLS = {"bomb": spells.bomb, "erode": spells.erode, "quake": spells.quake}
 REPAIRS = ("nuke", "clear_line", "gravity")
 ATTACKS = ("wipe_mana", "bomb", "erode", "quake", "add_line")
@@ -27,25 +28,25 @@ class Caster:
         self.costs: dict[str, int] = setup["spells"]
         self.ceiling: int = setup["height"]
         self.max_mana, self.seat = setup["max_mana"], seat
-        self.judge = Judge(self.ceiling, builds=False, spins=False)
+        self.evaluator = Evaluator(self.ceiling, builds=False, spins=False)
         self.dice = Dice(seed)
 
     def choose(self, players: list[Any], landing: int, incoming: int) -> dict[str, Any] | None:
-        """The cast to go with a piece that lands on `landing`, when `incoming` rows may follow it."""
+        """Return the spell, if any, to cast with a piece that lands on `landing` before `incoming` rows rise."""
         store = players[self.seat]["mana"]
         if not any(cost <= store for cost in self.costs.values()):
             return None
         blocks, mana = read_rows(players[self.seat]["field"])
         mine = _cleared(blocks | landing, mana)
         urgent = height(mine[0]) + incoming + URGENT_HEADROOM > self.ceiling
-        budget = store if urgent else min(self.max_mana, store + WORTH_SAVING)
+        budget = store if urgent else min(self.max_mana, store + MAX_MANA_TO_SAVE)
         within = [spell for spell, cost in self.costs.items() if cost <= budget]
         rated = [
             (gain / max(1, self.costs[spell]), spell, target)
             for gain, spell, target in self._gains(players, mine, incoming, within)
         ]
         rate, spell, target = max(rated, default=(0, "", 0))
-        enough = 0 if urgent or store >= self.max_mana else GOOD_RATE
+        enough = 0 if urgent or store >= self.max_mana else MIN_POINTS_PER_MANA
         return {"spell": spell, "target": target} if rate > enough and self.costs[spell] <= store else None
 
     def _gains(
@@ -62,8 +63,8 @@ class Caster:
             # Harm to one rival helps the others as much as it helps us.
             for spell in ATTACKS:
                 if spell in within:
-                    trials = TRIALS if spell in RANDOM_SPELLS else 1
-                    left = sum(self._worth(self._outcome(spell, theirs)) for _ in range(trials)) / trials
+                    samples = SAMPLES if spell in RANDOM_SPELLS else 1
+                    left = sum(self._worth(self._outcome(spell, theirs)) for _ in range(samples)) / samples
                     yield (their_worth - left) / len(rivals), spell, seat
             if "switch" in within:
                 won = self._worth(spells.after_switch(*theirs, self.ceiling), incoming) - my_worth
@@ -80,7 +81,7 @@ class Caster:
     def _worth(self, field: Field, incoming: int = 0) -> int:
         blocks, mana = field
         lost = height(blocks) + incoming > self.ceiling
-        return self.judge.value(blocks, incoming) + MANA_BLOCK * mana.bit_count() - TOP_OUT * lost
+        return self.evaluator.value(blocks, incoming) + MANA_BLOCK * mana.bit_count() - TOP_OUT * lost
 
 
 def _cleared(blocks: int, mana: int) -> Field:

@@ -1,4 +1,4 @@
-"""Weighs touching edges, lines, rise and holes, for this piece and the next."""
+"""A bot that weighs touching edges, lines, rise and holes, for this piece and the next."""
 
 from math import inf
 from typing import Any
@@ -20,7 +20,7 @@ GUIDELINE_SPAWN_ROW = 19
 
 
 def ceiling(setup: Any) -> int:
-    """The greatest height of a stack that is sure not to top out."""
+    """Return the greatest height of a stack that is sure not to top out."""
     return int(
         setup["height"] if setup["preset"] == "quest" else min(setup["height"], GUIDELINE_SPAWN_ROW + 1)
     )
@@ -40,7 +40,7 @@ class Quest(sdk.Bot):
         return options[merits.index(max(merits))].action(preset)
 
     def merits(self, field: int, masks: list[int], coming: list[str]) -> list[tuple[int, float]]:
-        """For each landing, the pieces survived and the sum of scores, at best play of the `coming` pieces."""
+        """For each landing, return the pieces survived and the total score if `coming` is played at best."""
         per_edge, per_line, per_rise, per_hole = self.weights
         before = height(field)
         merits = []
@@ -61,7 +61,7 @@ class Quest(sdk.Bot):
         return merits
 
     def best_merit(self, field: int, coming: list[str]) -> tuple[int, float]:
-        """The greatest of the `merits` of the straight drops of the next piece, on a field that survives."""
+        """Return the best of the `merits` of the next piece's straight drops. The field must not have topped out."""
         masks, before = drop_masks(field, coming[0]), height(field)
         if coming[1:]:
             return max(self.merits(field, masks, coming[1:]))

@@ -1,4 +1,4 @@
-"""Puts the current piece in any legal place."""
+"""A bot that puts the current piece in any legal place."""
 
 from typing import Any
 

@@ -1,7 +1,7 @@
-"""Plays like regions, but goes from the edge to the middle and tries to wall a rival into one quadrant.
+"""A bot that plays like regions, but goes from the edge to the middle and tries to wall a rival into a quadrant.
 
-Its trail from the edge to the middle is one side of the pen. If a rival is then in a quadrant next to
-the one that this bot started in, a dash from the middle to the wall on that side is the other.
+Its trail from the edge to the middle is one side of the enclosure. If a rival is then in a quadrant next to
+the one that this bot started in, a straight run from the middle to the wall makes the other side.
 """
 
 from typing import Any
@@ -34,7 +34,7 @@ class Quadrant(Regions):
         return super().choose(position, moves)
 
     def towards_middle(self, position: Position, moves: dict[str, int]) -> list[str]:
-        """Those of the moves that have the shortest walk to the middle, if it can still be reached."""
+        """Return the moves that begin a shortest walk to the middle, or none if it cannot be reached."""
         goal = self.middle & position.floor
         for ring in [goal, *position.grid.rings(goal, position.floor)]:
             if closer := [move for move, cell in moves.items() if cell & ring]:
@@ -42,7 +42,7 @@ class Quadrant(Regions):
         return []
 
     def dash(self, position: Position) -> str | None:
-        """The direction that cuts off the nearest rival, if it is in a quadrant next to home."""
+        """Return the direction that cuts off the nearest rival, if that rival is in a quadrant next to home."""
         if rival := position.nearest_rival():
             east, south = quadrant_of(position.grid, rival)
             if (not east, south) == self.home:
@@ -53,13 +53,13 @@ class Quadrant(Regions):
 
 
 def quadrant_of(grid: Grid, cell: int) -> tuple[bool, bool]:
-    """Whether the cell is in the eastern half, and whether it is in the southern half."""
+    """Return whether the cell is in the eastern half, and whether it is in the southern half."""
     x, y = grid.xy(cell)
     return 2 * x >= grid.width, 2 * y >= grid.height
 
 
 def middle_of(position: Position) -> int:
-    """The reachable cells nearest to the centre, which may itself be wall."""
+    """Return the reachable cells nearest to the centre, which may itself be wall."""
     grid = position.grid
     reachable = grid.flood(position.head, position.floor)
     centre = grid.bit(grid.width // 2, grid.height // 2)

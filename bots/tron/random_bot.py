@@ -1,4 +1,4 @@
-"""Makes any move that does not crash at once."""
+"""A bot that makes any move that does not crash at once."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Plays like roomy, but enters the largest connected region, and hugs walls once it is cut off."""
+"""A bot that plays like roomy, but enters the largest connected region, and hugs walls once it is cut off."""
 
 from arena import sdk
 from arena.bots.tron.roomy import Roomy, best, uncontested
@@ -9,7 +9,7 @@ class Regions(Roomy):
     def start(self) -> None:
         super().start()
         self.cut_off = False
-        """Whether it is known that no rival can be reached. Walls never open, so that lasts."""
+        """Whether no rival can be reached any more. Once true it stays true, since walls never open."""
 
     def candidates(self, position: Position) -> dict[str, int]:
         grid, floor = position.grid, position.floor
@@ -19,7 +19,7 @@ class Regions(Roomy):
         self.cut_off = self.cut_off or not position.nearest_rival()
         if not self.cut_off:
             return uncontested(position, moves)
-        # The cell with the fewest free neighbours is the one whose loss leaves the rest most open.
+        # Filling the cell with the fewest free neighbours leaves the rest of the region most open.
         return best(moves, lambda move, cell: -grid.neighbours(cell, floor).bit_count())
 
 
@@ -28,7 +28,7 @@ def into_largest_region(position: Position, moves: dict[str, int]) -> dict[str, 
     unjoined = sum(moves.values())
     first = unjoined & -unjoined
     unjoined ^= first
-    # Mostly a few steps show that all the moves enter one region, and then its size does not matter.
+    # A few rings usually show that all the moves enter one region, and then its size need not be counted.
     rings = grid.rings(first, floor)
     while unjoined and (ring := next(rings, 0)):
         unjoined ^= unjoined & ring

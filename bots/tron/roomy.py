@@ -1,4 +1,4 @@
-"""Runs to the nearest edge, then always takes the longest free straight line.
+"""A bot that runs to the nearest edge, and then always takes the longest free straight line.
 
 It keeps out of cells that a rival can enter in the same turn, unless it has no other move.
 """
@@ -24,7 +24,7 @@ class Roomy(sdk.Bot):
         return self.choose(position, moves) if moves else "N"
 
     def candidates(self, position: Position) -> dict[str, int]:
-        """The moves worth a thought, each with the cell that it enters."""
+        """Return the moves worth considering, each with the cell that it enters."""
         return uncontested(position, position.safe_moves())
 
     def choose(self, position: Position, moves: dict[str, int]) -> str:
@@ -35,7 +35,7 @@ class Roomy(sdk.Bot):
 
 
 def best(moves: dict[str, int], merit: Callable[[str, int], int]) -> dict[str, int]:
-    """The moves that tie for the greatest merit."""
+    """Return the moves that tie for the greatest merit."""
     if len(moves) < 2:
         return moves
     leaders: dict[str, int] = {}
@@ -49,7 +49,7 @@ def best(moves: dict[str, int], merit: Callable[[str, int], int]) -> dict[str, i
 
 
 def uncontested(position: Position, moves: dict[str, int]) -> dict[str, int]:
-    """The moves into cells that no rival can enter, or all if there are none."""
+    """Return the moves into cells that no rival can enter, or all the moves if there are no such cells."""
     contested = position.contested()
     return {move: cell for move, cell in moves.items() if not cell & contested} or moves
 
@@ -62,7 +62,7 @@ def towards_nearest_edge(position: Position) -> list[str]:
 
 
 def straight_run(position: Position, move: str) -> int:
-    """The number of free cells in a line from the head."""
+    """Return the number of free cells in a straight line from the head."""
     dx, dy = MOVES[move]
     step = dy * position.grid.stride + dx
     cell, run = position.head, 0

@@ -1,4 +1,4 @@
-"""Bots of the 2011 contest hear what its engine said, and their lines reach the rules."""
+"""Bots of the 2011 contest get the same text as from its engine, and their lines reach the rules."""
 
 import re
 from functools import partial
@@ -95,7 +95,7 @@ def test_only_an_invalid_line_forfeits_a_strict_game(here, workers):
     assert "'o 0 0 up' is not an order" in fault.message
 
 
-def test_a_bot_that_forgets_go_times_out_and_is_told_the_mend(here, workers):
+def test_a_bot_that_forgets_go_times_out_and_is_told_the_fix(here, workers):
     (fault,) = duel(workers, seat("a", "print('o 0 0 s' if count else 'go')", turn_ms=300)).faults
     assert (fault.status, fault.turn) == ("timeout", 1)
     assert "to each turn with the line `go`" in fault.stderr

@@ -116,7 +116,7 @@ def write_team(path="team/myTeam.py", *, snake=False, top="", turn="", end="pass
 
 
 def match(seat=0, seed=5, params=None, turns=4, **options):
-    """The messages to a seat in a match of random moves that lean towards the other half."""
+    """Return the messages to a seat in a match of random moves that lean towards the other half."""
     game, dice = (
         make_game("pacman", map=write(Path("maze.lay"), MAZE), max_turns=turns, **options),
         random.Random(3),
@@ -143,7 +143,7 @@ def match(seat=0, seed=5, params=None, turns=4, **options):
 
 
 def play(team, messages=None, expect=0):
-    """The adapter's replies to the turns, and its log."""
+    """Run the adapter, and return its replies to the turns and its log."""
     done = subprocess.run(
         [sys.executable, ADAPTER, team.relative_to(team.parts[0])],
         cwd=team.parts[0],
@@ -206,13 +206,13 @@ def test_the_game_is_the_instructors_and_the_helpers_are_the_teams(snake):
     for name in ("capture", "game", "layout", styled("captureAgents", snake)):
         write(Path(f"team/deep/{name}.py"), "raise SystemExit('the edited copy was loaded')")
     write(Path("team/deep/util.py"), "def whose(): return 'mine'")
-    write(Path("team/deep/guest.py"), "")
+    write(Path("team/deep/pacing.py"), "")
     write(Path("team/deep/weights.txt"), "7")
     top = """
-        import baselineTeam, capture, game, guest, layout, pickle, util
+        import baselineTeam, capture, game, layout, pacing, pickle, util
         import contest.util
         from contest.game import Grid
-        assert Grid is game.Grid and contest.util is util and "deep" in guest.__file__
+        assert Grid is game.Grid and contest.util is util and "deep" in pacing.__file__
         """
     turn = """
         assert type(pickle.loads(pickle.dumps(state))) is capture.GameState and type(state.data.food) is Grid
@@ -296,7 +296,7 @@ def test_a_traceback_ends_in_the_teams_own_error():
         ("course/game.py", "print 'hello'", "The framework's game.py seems to be Python 2"),
     ],
 )
-def test_a_mistake_is_told_with_its_mend(file, text, words):
+def test_a_mistake_is_told_with_its_fix(file, text, words):
     write_framework()
     team = write_team()
     write(Path(file), text)

@@ -29,7 +29,7 @@ import json, os, sys, time
 from websockets.sync.client import connect
 
 def mark(unit, number):
-    "A sound packet that says which tick it answers."
+    "Send a valid packet that says which tick it answers."
     wire.send(json.dumps(dict(type="detonate", coordinates=[number, 0], unit_id=unit)))
 
 url = os.environ["GAME_CONNECTION_STRING"]
@@ -57,7 +57,7 @@ def heard(name="agent.py"):
 
 
 def apply(state, events):
-    """What an agent does to its copy."""
+    """Apply events to a state, as an agent does to its own copy."""
     for event in deepcopy(events):
         kind, data = event["type"], event.get("data")
         if kind in ("entity_expired", "entity_state"):
@@ -175,7 +175,7 @@ def test_a_tick_closes_when_the_able_units_have_acted_and_bad_packets_use_up_not
 
 
 def test_a_late_agent_catches_up(here):
-    """It is held up in turn before its first unit, between units, and while it computes."""
+    """The agent is delayed three times: before its first unit, between units, and while it computes."""
     agent = write_agent("""
         for unit in units:
             while (tick, unit) in [(2, "c"), (14, "e"), (26, "g")] and not os.path.exists(f"go{tick}"):
@@ -205,7 +205,7 @@ def test_waiting_for_a_core_costs_no_action(here):
     """)
     with AdapterHost("bomberland", agent) as host:
         play = begin(host, 25)
-        # In the agent's session, so that the two compete even where each session has a share of its own.
+        # The hog is in the agent's session, so that the two compete even where each session has a share of its own.
         with subprocess.Popen([sys.executable, "-Sc", f"import os\n{pin}\nwhile True: pass"]) as hog:
             try:
                 answered = [marks(play(tick)) for tick in (1, 2, 3)]
@@ -249,7 +249,7 @@ def test_an_agent_may_connect_again_but_only_to_its_own_seat_and_its_exit_is_a_c
     assert greetings[1]["tick"] >= 2
 
 
-def test_an_agent_that_never_connects_is_told_the_mend(here):
+def test_an_agent_that_never_connects_is_told_the_fix(here):
     with AdapterHost("bomberland", write(here / "agent.py", "import time; time.sleep(60)")) as host:
         assert host.start(make_game("bomberman").setup(0), start_ms=100) is None
         assert "must open the websocket that GAME_CONNECTION_STRING names" in host.log()

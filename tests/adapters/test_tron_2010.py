@@ -1,4 +1,4 @@
-"""Bots of the 2010 contest hear what its referee said, and are read as it read them."""
+"""Bots of the 2010 contest get the same text as from its referee, and their output is read in the same way."""
 
 from functools import partial
 
@@ -93,7 +93,7 @@ def test_the_next_digit_is_the_move_whatever_surrounds_it(here, workers):
     assert record.seats[0].stray == "x9 2"
 
 
-def test_a_bot_without_a_digit_times_out_and_is_told_the_mend(here, workers):
+def test_a_bot_without_a_digit_times_out_and_is_told_the_fix(here, workers):
     lost = seat("a", "print('east' if count else 2)", turn_ms=250)
     (fault,) = play(workers, lost, RIVAL).faults
     assert (fault.seat, fault.status, fault.turn) == (0, "timeout", 2)

@@ -12,7 +12,7 @@ from arena.bots.ants.champion import Champion
 from arena.bots.ants.combat import Combat, Guess
 from arena.bots.ants.forager import Forager
 from arena.bots.ants.random_bot import RandomBot
-from arena.bots.ants.waves import call_ants
+from arena.bots.ants.searches import assign_ants
 from arena.games.ants import SEARCHES, Ants, World
 
 EVERY_BOT = [RandomBot, Forager, Champion]
@@ -28,8 +28,8 @@ def scene(things, side=30, **options):
 
 def start_message(game, seat, params):
     limits = {"start_ms": 10**6, "turn_ms": 10**6, "bank_ms": 0}
-    facts = {"seat": seat, "seats": game.seats, "seed": game.seed + seat, "setup": game.setup(seat)}
-    return {"type": "start", "game": "ants", "limits": limits, "params": params, **facts}
+    key = {"seat": seat, "seats": game.seats, "seed": game.seed + seat, "setup": game.setup(seat)}
+    return {"type": "start", "game": "ants", "limits": limits, "params": params, **key}
 
 
 def turn_message(game, seat, turn_ms=10**6):
@@ -43,7 +43,7 @@ def seated(kind, game, seat=0, **params):
 
 
 def collisions(world, orders):
-    """The ants that the orders send onto one square. Every order must be one that the rules accept."""
+    """Count the ants that the orders make collide. Every order must be one that the rules accept."""
     ends = {ant: ant for ant in world.ants}
     for row, col, move in orders:
         ant = world.square(row, col)
@@ -114,7 +114,7 @@ def test_a_crowd_at_a_gap_does_not_collide(kind, params):
     assert not any(reply["collisions"] for reply in play(game, seated(kind, game, **params)))
 
 
-def test_without_reservations_it_does():
+def test_without_reservations_the_crowd_collides():
     game = crowd(max_turns=20)
     assert any(reply["collisions"] for reply in play(game, seated(Forager, game, reserve=False)))
 
@@ -179,12 +179,12 @@ def test_bots_fetch_food_from_behind_their_own_hill(kind):
     assert own_ants(game, 0) == 2
 
 
-def test_each_target_wins_the_nearest_ant_that_is_left():
+def test_each_target_gets_the_nearest_ant_that_is_left():
     world = World({"rows": 9, "cols": 40, "viewradius2": 5, "attackradius2": 5})
 
     def won(**options):
         return {
-            next(iter(field)): ant for ant, field in call_ants(world, [5, 7], [3, 16], steps=20, **options)
+            next(iter(field)): ant for ant, field in assign_ants(world, [5, 7], [3, 16], steps=20, **options)
         }
 
     assert won(nodes=1000) == {5: 3, 7: 16}
@@ -199,7 +199,7 @@ def test_forecasts_keep_to_their_nodes_and_stop_for_the_clock():
     bot._answer(turn_message(game, 0))
 
     def spent(nodes, late=False):
-        combat = Combat(bot.world, bot.wishes, bot.home, bot.price)
+        combat = Combat(bot.world, bot.move_values, bot.home, bot.loss_cost)
         assert len(combat.choose(nodes, lambda: late)) == 30
         return combat.nodes
 

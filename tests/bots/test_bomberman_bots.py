@@ -13,8 +13,8 @@ from arena.bots.bomberman import BOTS, champion
 from arena.bots.bomberman.bomber import Bomber
 from arena.bots.bomberman.champion import Champion
 from arena.bots.bomberman.champion_endgame import HORIZON
+from arena.bots.bomberman.position import STEPS_PER_HIT, STEPS_PER_WALL, Board, Position
 from arena.bots.bomberman.random_bot import RandomBot
-from arena.bots.bomberman.survey import STEPS_PER_HIT, STEPS_PER_WALL, Board, Survey
 from arena.bots.bomberman.wanderer import Wanderer
 from arena.games.bomberman import Bomberman, danger_map, surrounding_tiles
 
@@ -111,13 +111,13 @@ def plain_dig_costs(state, tiles, last):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_what_a_survey_keeps_from_earlier_ticks_is_still_true(seed):
+def test_what_a_position_keeps_from_earlier_ticks_is_still_true(seed):
     options = {"map_width": 7, "map_height": 5, "game_duration_ticks": 20, "bomb_duration_ticks": 12}
     options |= {"initial_hp": 9, "initial_blast_diameter": 5, "entity_spawn_probability_per_tick": 0.1}
     game, rng = Bomberman.create(seed=seed, ore_block_frequency=0.15, **options), Random(seed)
     board = Board(game.observe(0), settings := game.setup(0)["settings"])
     while game.to_move():
-        view = Survey(board, state := game.observe(0), "a")
+        view = Position(board, state := game.observe(0), "a")
         danger = danger_map(state, settings)
         for tick, burning in enumerate(view.hazard.burning, state["tick"] + 1):
             tiles = [tile for tile, burns in danger.items() if any(a <= tick <= b for a, b in burns)]
@@ -184,7 +184,7 @@ def last_stand():
 
 
 @pytest.mark.parametrize(("nodes", "ranks"), [(1, [2, 1]), (300, [1, 2])])
-def test_the_endgame_search_finds_a_win_that_the_habits_miss(nodes, ranks):
+def test_the_endgame_search_finds_a_win_that_the_rollout_policy_misses(nodes, ranks):
     game = last_stand()
     bot = seated(Champion, game, nodes=nodes)
     while game.to_move():

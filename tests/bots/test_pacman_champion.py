@@ -1,4 +1,4 @@
-"""The champion's solved chase, and the habits that rest on it. Strength is measured in benchmarks/strength."""
+"""The champion's solved chase, and the play that rests on it. Strength is measured in benchmarks/strength."""
 
 from itertools import product
 
@@ -50,12 +50,12 @@ def test_two_ghosts_can_close_a_loop_that_one_cannot():
     pursuit = Pursuit(board, 0, [])
     me, ghosts = (9, 2), [(13, 3), (13, 1)]
     assert not any(pursuit.after_entering(pursuit.caught_by, me) & board.bit[ghost] for ghost in ghosts)
-    assert not PairSearch(board, pursuit, 1000).lives(me, *ghosts, depth=8)
-    assert PairSearch(board, pursuit, 1000).lives(me, (14, 3), (14, 2), depth=3)
+    assert not PairSearch(board, pursuit, 1000).survives(me, *ghosts, depth=8)
+    assert PairSearch(board, pursuit, 1000).survives(me, (14, 3), (14, 2), depth=3)
 
 
 def play(game, rival=lambda observation: "Stop", moves=200):
-    """The champion as Red. Yields each of its observations."""
+    """Play the champion as Red, and yield each of its observations."""
     bot = Champion()
     limits = {"start_ms": 10**6, "turn_ms": 10**6, "bank_ms": 0}
     facts = {"game": "pacman", "seat": 0, "seats": 2, "seed": 1, "setup": game.setup(0)}
@@ -133,7 +133,7 @@ def test_its_guard_kills_an_invader():
 def test_a_guard_holds_one_door_by_standing_in_it_and_two_only_from_midway():
     def denied(*rows):
         board = board_of(start("%" * 12, *rows, "%" * 12))
-        table = Pursuit(board, 1, []).denial([(4, 1), (4, 5)])
+        table = Pursuit(board, 1, []).guard_table([(4, 1), (4, 5)])
         return {cell for cell, bit in board.bit.items() if table[7, 3] & bit}
 
     assert (5, 3) in denied("%13 .%%   2%", "%%% %%% %%4%", "%%%     %%%%", "%%% %%% %%%%", "%%% .%% %%%%")

@@ -11,8 +11,8 @@ import pytest
 from arena.bots.tetris import BOTS, bcts, champion, quest
 from arena.bots.tetris.bcts import Bcts
 from arena.bots.tetris.champion import Champion
-from arena.bots.tetris.champion_judge import Judge
-from arena.bots.tetris.champion_search import Standing
+from arena.bots.tetris.champion_evaluation import Evaluator
+from arena.bots.tetris.champion_search import PlayerState
 from arena.bots.tetris.quest import Quest
 from arena.bots.tetris.random_bot import RandomBot
 from arena.games.tetris import (
@@ -146,12 +146,12 @@ def test_baseline_beats_random_and_champion_beats_baseline(preset):
 
 
 def test_champion_sees_t_slots_that_the_rules_allow():
-    judge = Judge(20, builds=True, spins=True)
+    evaluator = Evaluator(20, builds=True, spins=True)
     for rows in T_SLOT, [row[::-1] for row in T_SLOT]:
         field, _ = read_rows(rows)
-        assert (judge.t_slot(field, hole_cells(field)), "full") in reachable(field, "T")
+        assert (evaluator.t_slot(field, hole_cells(field)), "full") in reachable(field, "T")
     field, _ = read_rows([*T_SLOT[:2], "####.#...."])
-    assert judge.t_slot(field, hole_cells(field)) == 0
+    assert evaluator.t_slot(field, hole_cells(field)) == 0
 
 
 def plain_t_slot(field):
@@ -171,18 +171,18 @@ def test_the_quick_paths_of_champion_agree_with_the_plain_ones(preset):
     rng, search, slots = Random(preset), seated(Champion, Tetris.create(preset=preset)).search, 0
     for field in ragged_fields(rng, 150):
         piece, lift, pending = rng.choice("IOTSZJL"), rng.randrange(14), rng.randrange(12)
-        line = 0, field, Standing(rng.randrange(500), 0, 0, None, 2, rng.random() < 0.5, pending, lift), 0
+        line = 0, field, PlayerState(rng.randrange(500), 0, 0, None, 2, rng.random() < 0.5, pending, lift), 0
         quiet, others = search.promising(field, piece)
         landings = [*others, *((mask, "none") for mask in quiet)]
         choice = piece, 1, None
         assert search._children(line, choice) == [search._play(line, choice, *it) for it in landings]
         for mask in drop_masks(field, piece):
             landed, gaps = field | mask, mask >> STRIDE & ~(field | mask)
-            roofs = search.judge.spins and search.judge.t_slot(landed, gaps)
+            roofs = search.evaluator.spins and search.evaluator.t_slot(landed, gaps)
             if not gaps or roofs or field_after(field, mask)[1]:
                 assert (mask, "none") in landings
             if roofs:
-                assert search.judge.t_slot(landed, hole_cells(landed)) == plain_t_slot(landed)
+                assert search.evaluator.t_slot(landed, hole_cells(landed)) == plain_t_slot(landed)
                 slots += 1
     assert slots > 10 or preset == "quest"
 
@@ -216,12 +216,12 @@ def test_champion_attacks_a_tall_rival_only_with_mana_in_hand():
 def test_champion_searches_by_nodes_and_stops_for_the_clock():
     game = Tetris.create(preset="guideline")
 
-    def judged(nodes, **clock):
+    def evaluated(nodes, **clock):
         bot = seated(Champion, game, nodes=nodes)
         ask(bot, game.observe(0), **clock)
-        return bot.search.judged
+        return bot.search.evaluated
 
-    assert judged(2000, turn_ms=0) == judged(1) < judged(300) < 400 < judged(2000) < 2100
+    assert evaluated(2000, turn_ms=0) == evaluated(1) < evaluated(300) < 400 < evaluated(2000) < 2100
 
 
 @pytest.mark.parametrize(

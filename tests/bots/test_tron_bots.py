@@ -45,13 +45,13 @@ def ask(bot, game, **clock):
 
 
 def first_moves(kind, *rows, **params):
-    """The moves that seat 0 opens with, over many seeds."""
+    """Return the moves that seat 0 opens with, over many seeds."""
     game = start(*rows)
     return {ask(seated(kind, game, seed=seed, **params), game) for seed in range(20)}
 
 
 def moves_against(kind, game, script, **params):
-    """Seat 0's moves while seat 1 follows the script."""
+    """Return seat 0's moves while seat 1 follows the script."""
     bot, moves = seated(kind, game, **params), ""
     for reply in script:
         moves += ask(bot, game)
@@ -71,7 +71,7 @@ def play(game, kinds, **params):
 
 
 def cells_filled(kind, *room, **params):
-    """How long seat 0 lasts in a room of its own."""
+    """Return how long seat 0 lasts in a room of its own."""
     width = len(room[0])
     game = start(*(f"{row}#{' ' * 60}" for row in room), "#" * (width + 1) + "2" + " " * 59)
     bot = seated(kind, game, **params)
@@ -200,7 +200,7 @@ def test_champion_wins_well_over_its_share_against_baselines(seats):
 
 
 def work_done(monkeypatch, game, turn_ms=10**6, **params):
-    """The nodes that a turn's searches for territories and chambers come to."""
+    """Return the nodes that one turn spends on territories and chambers."""
     costs = []
 
     def counted(function, cost):
@@ -224,18 +224,18 @@ def test_champion_keeps_to_its_nodes_its_depth_and_at_last_the_clock(monkeypatch
 
 
 def minimax(fight, node, move, depth, before=None):
-    """What a move is worth, with nothing pruned and nothing remembered."""
+    """Return the value of a move by plain minimax, with no pruning or caching."""
 
     def steps(node, head):
-        return map(champion.number, each_bit(fight.grid.neighbours(1 << head, node.floor)))
+        return map(champion.bit_index, each_bit(fight.grid.neighbours(1 << head, node.floor)))
 
     def outcome(reply):
         if reply == move:
             return fight.draw
-        child = fight.survey(node.floor ^ 1 << move ^ 1 << reply, move, reply)
+        child = fight.make_node(node.floor ^ 1 << move ^ 1 << reply, move, reply)
         if child.settled:
             return child.value
-        value = fight.judge(child)
+        value = fight.evaluate(child)
         if depth == 1:
             return value if before is None else (value + before) // 2
         return max(minimax(fight, child, step, depth - 1, value) for step in steps(child, move))
@@ -251,7 +251,7 @@ def test_champion_that_trusts_no_estimate_plays_minimax_from_its_kept_tree(monke
         while game.to_move() and (position := Position(game.observe(0), 0)).nearest_rival():
             fresh = champion.Fight(seated(Champion, game, nodes=inf), position, position.rivals)
             cells = position.safe_moves()
-            values = {move: minimax(fresh, fresh.root, champion.number(cells[move]), 2) for move in cells}
+            values = {move: minimax(fresh, fresh.root, champion.bit_index(cells[move]), 2) for move in cells}
             move = ask(bot, game)
             assert values[move] == max(values.values())
             game.step({0: move, 1: ask(rival, game)})

@@ -90,7 +90,7 @@ def test_the_printed_commands_work(command, here, monkeypatch):
         ("tron taken/bot.py/below", "cannot be written"),
     ],
 )
-def test_a_refusal_gives_the_mend_and_writes_nothing(command, here, monkeypatch, arguments, message):
+def test_a_refusal_gives_the_fix_and_writes_nothing(command, here, monkeypatch, arguments, message):
     monkeypatch.setenv("PATH", str(here))
     own = write(here / "taken/bot.py", "mine")
     assert message in command("new", *arguments.split(), expect=2)

@@ -3,7 +3,7 @@ import java.util.*;
 /**
  * An Ants colony that sends one ant to each food, and the rest to raze hills or to explore.
  *
- * <p>A square is [row, col], and the map wraps. The observation has what your ants see. Your own have the owner 0.
+ * <p>A square is [row, col], and the map wraps. The observation has what your ants see. Your own ants have owner 0.
  */
 public class MyBot extends Bot {
     static final String[] MOVES = {"n", "e", "s", "w"};
@@ -27,7 +27,7 @@ public class MyBot extends Bot {
     @Override
     public Object act(Json observation) {
         List<Integer> ants = new ArrayList<>(), food = new ArrayList<>();
-        for (Json each : observation.get("new_water")) water.add(squareAt(each)); // it is told only once
+        for (Json each : observation.get("new_water")) water.add(squareAt(each)); // water is sent only once
         for (Json each : observation.get("food")) food.add(squareAt(each));
         for (Json hill : observation.get("hills")) {
             if (hill.get(2).asInt() != 0) enemyHills.add(squareAt(hill));
@@ -36,7 +36,7 @@ public class MyBot extends Bot {
             if (ant.get(2).asInt() == 0) ants.add(squareAt(ant));
         }
         for (int ant : ants) {
-            enemyHills.remove(ant); // that one is razed
+            enemyHills.remove(ant); // a hill under our ant is razed
             for (int down = -NEAR; down <= NEAR; down++) {
                 for (int right = -NEAR; right <= NEAR; right++) unexplored.remove(shift(ant, down, right));
             }
@@ -71,7 +71,7 @@ public class MyBot extends Bot {
         }
     }
 
-    /** Gives an order, if an idle ant stands there and its way is free. Two ants on one square both die. */
+    /** Orders a move, if the ant is idle and its way is free. Two ants on one square both die. */
     boolean move(int ant, int direction) {
         int target = shift(ant, DOWN[direction], RIGHT[direction]);
         if (!idle.contains(ant) || water.contains(target) || taken.contains(target)) return false;
@@ -82,7 +82,7 @@ public class MyBot extends Bot {
         return true;
     }
 
-    /** A square as one number, which a Set can look up. */
+    /** Returns a square as one number, which a Set can look up. */
     int squareAt(Json item) {
         return item.get(0).asInt() * cols + item.get(1).asInt();
     }

@@ -1,6 +1,6 @@
 // An Ants colony that sends one ant to each food, and the rest to raze hills or to explore.
 //
-// A square is [row, col], and the map wraps. The observation has what your ants see. Your own have the owner 0.
+// A square is [row, col], and the map wraps. The observation has what your ants see. Your own ants have owner 0.
 #include "arena.hpp"
 
 const char* const MOVES[] = {"n", "e", "s", "w"};
@@ -24,14 +24,14 @@ class MyBot : public Bot {
   Json act(const Json& observation) override {
     std::vector<int> ants, hills, unexplored;
     idle = taken = std::vector<int>(rows * cols);
-    for (const Json& each : observation["new_water"]) water[squareAt(each)] = true;  // it is told only once
+    for (const Json& each : observation["new_water"]) water[squareAt(each)] = true;  // water is sent only once
     for (const Json& food : observation["food"]) taken[squareAt(food)] = true;
     for (const Json& hill : observation["hills"]) enemyHill[squareAt(hill)] = hill[2].asInt() != 0;
     for (const Json& ant : observation["ants"])
       if (ant[2].asInt() == 0) ants.push_back(squareAt(ant));
     for (int ant : ants) {
       idle[ant] = taken[ant] = true;
-      enemyHill[ant] = false;  // that one is razed
+      enemyHill[ant] = false;  // a hill under our ant is razed
       for (int down = -NEAR; down <= NEAR; down++)
         for (int right = -NEAR; right <= NEAR; right++) explored[shift(ant, down, right)] = true;
     }
@@ -68,7 +68,7 @@ class MyBot : public Bot {
     }
   }
 
-  // Gives an order, if an idle ant stands there and its way is free. Two ants on one square both die.
+  // Orders a move, if the ant is idle and its way is free. Two ants on one square both die.
   bool move(int ant, int direction) {
     int target = shift(ant, DOWN[direction], RIGHT[direction]);
     if (!idle[ant] || water[target] || taken[target]) return false;
@@ -79,7 +79,7 @@ class MyBot : public Bot {
     return true;
   }
 
-  // A square as one number, to index a vector with.
+  // Returns a square as one number, to index a vector with.
   int squareAt(const Json& item) { return item[0].asInt() * cols + item[1].asInt(); }
 
   int shift(int square, int down, int right) {

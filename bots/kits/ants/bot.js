@@ -1,6 +1,6 @@
 // An Ants colony that sends one ant to each food, and the rest to raze hills or to explore.
 //
-// A square is [row, col], and the map wraps. The observation has what your ants see. Your own have the owner 0.
+// A square is [row, col], and the map wraps. The observation has what your ants see. Your own ants have owner 0.
 const { Bot, run } = require("./arena.js");
 
 const MOVES = { n: [-1, 0], e: [0, 1], s: [1, 0], w: [0, -1] };
@@ -21,13 +21,13 @@ class MyBot extends Bot {
 
   // Called each turn. Returns a list of orders, each [row, col, direction].
   act(observation) {
-    const square = ([row, col]) => row * this.cols + col; // as one number, which a Set can look up
+    const square = ([row, col]) => row * this.cols + col; // a Set needs each square as one number
     const ants = observation.ants.filter((ant) => ant[2] === 0).map(square);
     const food = observation.food.map(square);
-    for (const water of observation.new_water) this.water.add(square(water)); // it is told only once
+    for (const water of observation.new_water) this.water.add(square(water)); // water is sent only once
     for (const hill of observation.hills) if (hill[2] !== 0) this.enemyHills.add(square(hill));
     for (const ant of ants) {
-      this.enemyHills.delete(ant); // that one is razed
+      this.enemyHills.delete(ant); // a hill under our ant is razed
       for (let down = -NEAR; down <= NEAR; down++) {
         for (let right = -NEAR; right <= NEAR; right++) this.explored.add(this.shift(ant, down, right));
       }
@@ -63,7 +63,7 @@ class MyBot extends Bot {
     }
   }
 
-  // Gives an order, if an idle ant stands there and its way is free. Two ants on one square both die.
+  // Orders a move, if the ant is idle and its way is free. Two ants on one square both die.
   move(ant, direction) {
     if (!this.idle.has(ant)) return false;
     const target = this.shift(ant, ...MOVES[direction]);

@@ -1,6 +1,6 @@
 """An Ants colony that sends one ant to each food, and the rest to raze hills or to explore.
 
-A square is [row, col], and the map wraps. The observation has what your ants see. Your own have the owner 0.
+A square is [row, col], and the map wraps. The observation has what your ants see. Your own ants have owner 0.
 """
 
 import sys
@@ -28,9 +28,9 @@ class MyBot(sdk.Bot):
         """Called each turn. Returns a list of orders, each [row, col, direction]."""
         ants = [(row, col) for row, col, owner in observation["ants"] if owner == 0]
         food = [(row, col) for row, col in observation["food"]]
-        self.water |= {(row, col) for row, col in observation["new_water"]}  # it is told only once
+        self.water |= {(row, col) for row, col in observation["new_water"]}  # water is sent only once
         self.enemy_hills |= {(row, col) for row, col, owner in observation["hills"] if owner != 0}
-        self.enemy_hills -= set(ants)  # those are razed
+        self.enemy_hills -= set(ants)  # a hill under our ant is razed
         around = range(-NEAR, NEAR + 1)
         self.unexplored -= {
             self.shift(ant, down, right) for ant in ants for down in around for right in around
@@ -63,7 +63,7 @@ class MyBot(sdk.Bot):
                         count -= 1
 
     def move(self, ant: Square, direction: str) -> bool:
-        """Give an order, if an idle ant stands there and its way is free. Two ants on one square both die."""
+        """Order a move, if the ant is idle and its way is free. Two ants on one square both die."""
         if ant not in self.idle:
             return False
         target = self.shift(ant, *MOVES[direction])

@@ -11,8 +11,8 @@ public class MyBot extends Bot {
     static final int NONE = -1;
 
     int width, height;
-    Set<Integer> solid, targets, blocked, danger; // of cells, each as the number y * width + x
-    Map<String, Object> bombs; // their coordinates, by the unit that laid them
+    Set<Integer> solid, targets, blocked, danger; // a cell is the number y * width + x
+    Map<String, Object> bombs; // each bomb's coordinates, under the id of the unit that laid it
     boolean allSafe;
 
     /** Called before each match. What you print goes to the bot's log. */
@@ -58,7 +58,7 @@ public class MyBot extends Bot {
         return packets;
     }
 
-    // One unit's packet, or null to stay put.
+    // Returns one unit's packet, or null to stay put.
     // YOUR IDEAS GO HERE. Try collecting pickups, or detonating just when an enemy is in the blast.
     Object decide(Json unit) {
         int cell = cellOf(unit);
@@ -71,7 +71,7 @@ public class MyBot extends Bot {
         addBlast(withBomb, cell, unit.get("blast_diameter").asInt());
         for (int move = 0; move < 4; move++) {
             if (targets.contains(step(cell, move)) && wayOut(cell, withBomb) != NONE) {
-                danger = withBomb; // the rest of the team must know
+                danger = withBomb; // the other units must avoid this bomb too
                 return Map.of("type", "bomb", "unit_id", id);
             }
         }
@@ -95,7 +95,7 @@ public class MyBot extends Bot {
         return Map.of("type", "move", "move", MOVES[move], "unit_id", id);
     }
 
-    /** The first move of the shortest walk out of some cells, or NONE. */
+    /** Returns the first move of the shortest walk out of the unsafe cells, or NONE. */
     int wayOut(int from, Set<Integer> unsafe) {
         List<Integer> queue = new ArrayList<>(List.of(from));
         Map<Integer, Integer> firstMove = new HashMap<>(Map.of(from, NONE));
@@ -112,7 +112,7 @@ public class MyBot extends Bot {
         return NONE;
     }
 
-    /** Adds the cells that a bomb there would set alight. */
+    /** Adds the cells that a bomb's blast would cover. */
     void addBlast(Set<Integer> cells, int bomb, int diameter) {
         for (int move = 0; move < 4; move++) {
             for (int cell = bomb, reach = 0; reach <= diameter / 2 && cell != NONE && !solid.contains(cell); reach++) {
@@ -122,7 +122,7 @@ public class MyBot extends Bot {
         }
     }
 
-    /** The next cell that way, or NONE at the edge. */
+    /** Returns the next cell in that direction, or NONE at the edge. */
     int step(int cell, int move) {
         int x = cell % width + DX[move], y = cell / width + DY[move];
         return x >= 0 && x < width && y >= 0 && y < height ? y * width + x : NONE;

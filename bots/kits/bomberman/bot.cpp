@@ -12,7 +12,7 @@ using Cells = std::vector<int>;  // true or false for each cell, at y * width + 
 class MyBot : public Bot {
   int width = 0, height = 0;
   Cells solid, targets, blocked, danger;
-  Json bombs;  // their coordinates, by the unit that laid them
+  Json bombs;  // each bomb's coordinates, under the id of the unit that laid it
   bool allSafe = true;
 
   // Called before each match. What you print goes to the bot's log.
@@ -60,7 +60,7 @@ class MyBot : public Bot {
     return packets;
   }
 
-  // One unit's packet, or null to stay put.
+  // Returns one unit's packet, or null to stay put.
   // YOUR IDEAS GO HERE. Try collecting pickups, or detonating just when an enemy is in the blast.
   Json decide(const Json& unit) {
     int cell = cellAt(unit["coordinates"][0], unit["coordinates"][1]);
@@ -71,7 +71,7 @@ class MyBot : public Bot {
     addBlast(withBomb, cell, unit["blast_diameter"].asInt());
     for (int move = 0; move < 4; move++) {
       if (step(cell, move) != NONE && targets[step(cell, move)] && wayOut(cell, withBomb) != NONE) {
-        danger = withBomb;  // the rest of the team must know
+        danger = withBomb;  // the other units must avoid this bomb too
         return Json::object({{"type", "bomb"}});
       }
     }
@@ -95,7 +95,7 @@ class MyBot : public Bot {
     return Json::object({{"type", "move"}, {"move", MOVES[move]}});
   }
 
-  // The first move of the shortest walk out of some cells, or NONE.
+  // Returns the first move of the shortest walk out of the unsafe cells, or NONE.
   int wayOut(int from, const Cells& unsafe) {
     std::vector<int> queue = {from}, firstMove(width * height, NONE);
     for (size_t i = 0; i < queue.size(); i++) {
@@ -110,7 +110,7 @@ class MyBot : public Bot {
     return NONE;
   }
 
-  // Adds the cells that a bomb there would set alight.
+  // Adds the cells that a bomb's blast would cover.
   void addBlast(Cells& cells, int bomb, int diameter) {
     for (int move = 0; move < 4; move++) {
       for (int cell = bomb, reach = 0; reach <= diameter / 2 && cell != NONE && !solid[cell]; reach++) {
@@ -120,7 +120,7 @@ class MyBot : public Bot {
     }
   }
 
-  // The next cell that way, or NONE at the edge.
+  // Returns the next cell in that direction, or NONE at the edge.
   int step(int cell, int move) {
     int x = cell % width + DX[move], y = cell / width + DY[move];
     return x >= 0 && x < width && y >= 0 && y < height ? y * width + x : NONE;

@@ -4,7 +4,7 @@
 const { Bot, run } = require("./arena.js");
 
 const MOVES = { up: [0, 1], down: [0, -1], left: [-1, 0], right: [1, 0] };
-const key = (x, y) => `${x},${y}`; // a cell as text, which a Set can look up
+const key = (x, y) => `${x},${y}`; // a Set needs each cell as text
 
 class MyBot extends Bot {
   // Called before each match. What you print goes to the bot's log.
@@ -38,7 +38,7 @@ class MyBot extends Bot {
     return packets;
   }
 
-  // One unit's packet, or null to stay put.
+  // Returns one unit's packet, or null to stay put.
   // YOUR IDEAS GO HERE. Try collecting pickups, or detonating just when an enemy is in the blast.
   decide(unit) {
     const [x, y] = unit.coordinates;
@@ -49,7 +49,7 @@ class MyBot extends Bot {
       const danger = new Set(this.danger);
       this.addBlast(danger, x, y, unit.blast_diameter);
       if (this.wayOut(x, y, danger)) {
-        this.danger = danger; // the rest of the team must know
+        this.danger = danger; // the other units must avoid this bomb too
         return { type: "bomb" };
       }
     }
@@ -70,7 +70,7 @@ class MyBot extends Bot {
     return { type: "move", move };
   }
 
-  // The first move of the shortest walk out of danger, or null.
+  // Returns the first move of the shortest walk out of danger, or null.
   wayOut(startX, startY, danger) {
     const queue = [[startX, startY, null]];
     const seen = new Set();
@@ -85,7 +85,7 @@ class MyBot extends Bot {
     return null;
   }
 
-  // Adds the cells that a bomb there would set alight.
+  // Adds the cells that a bomb's blast would cover.
   addBlast(cells, x, y, diameter) {
     for (const [dx, dy] of Object.values(MOVES)) {
       for (let reach = 0; reach <= diameter / 2; reach++) {

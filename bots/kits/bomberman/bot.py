@@ -26,7 +26,7 @@ class MyBot(sdk.Bot):
         self.targets = {cell for cell, kind in kinds.items() if kind in ("w", "o")}
         self.blocked = self.solid | {cell for cell, kind in kinds.items() if kind in ("b", "x")}
         self.danger = {cell for cell, kind in kinds.items() if kind == "x"}
-        self.bombs = {}  # by the unit that laid them
+        self.bombs = {}  # each bomb's coordinates, under the id of the unit that laid it
         for entity in observation["entities"]:
             if entity["type"] == "b":
                 self.bombs[entity["unit_id"]] = [entity["x"], entity["y"]]
@@ -44,7 +44,7 @@ class MyBot(sdk.Bot):
         return [{**packet, "unit_id": unit["unit_id"]} for unit in team if (packet := self.decide(unit))]
 
     def decide(self, unit: Any) -> dict[str, Any] | None:
-        """One unit's packet, or None to stay put.
+        """Returns one unit's packet, or None to stay put.
 
         YOUR IDEAS GO HERE. Try collecting pickups, or detonating just when an enemy is in the blast.
         """
@@ -56,7 +56,7 @@ class MyBot(sdk.Bot):
         if any((x + dx, y + dy) in self.targets for dx, dy in MOVES.values()):
             danger = self.danger | self.blast(x, y, unit["blast_diameter"])
             if self.way_out(x, y, danger):
-                self.danger = danger  # the rest of the team must know
+                self.danger = danger  # the other units must avoid this bomb too
                 return {"type": "bomb"}
         best, best_cost = None, 1e9
         for move, (dx, dy) in MOVES.items():
@@ -73,7 +73,7 @@ class MyBot(sdk.Bot):
         return {"type": "move", "move": move}
 
     def way_out(self, x: int, y: int, danger: set[Cell]) -> str | None:
-        """The first move of the shortest walk out of danger, if there is one."""
+        """Returns the first move of the shortest walk out of danger, if there is one."""
         queue, seen = [(x, y, "")], {(x, y)}
         for x, y, first_move in queue:
             if (x, y) not in danger:
@@ -85,7 +85,7 @@ class MyBot(sdk.Bot):
         return None
 
     def blast(self, x: int, y: int, diameter: int) -> set[Cell]:
-        """The cells that a bomb there would set alight."""
+        """Returns the cells that a bomb's blast would cover."""
         cells = {(x, y)}
         for dx, dy in MOVES.values():
             for reach in range(1, diameter // 2 + 1):

@@ -44,7 +44,7 @@ public class MyBot extends Bot {
         debug(goingHome ? "going home" : "fetching dots"); // the replay shows this note
 
         // Search outward from the agent, and remember the first move of the way to each cell.
-        List<String> moves = rng.shuffled(List.of("North", "South", "East", "West")); // so the dice break ties
+        List<String> moves = rng.shuffled(List.of("North", "South", "East", "West")); // a random order breaks ties
         List<Integer> queue = new ArrayList<>(List.of(cellAt(me.get("position"))));
         Map<Integer, String> firstMove = new HashMap<>(Map.of(queue.get(0), "Stop"));
         for (int i = 0; i < queue.size(); i++) {
@@ -60,7 +60,7 @@ public class MyBot extends Bot {
         return firstMove.get(queue.get(queue.size() - 1));
     }
 
-    /** A position as one number, which a Set or a Map can look up. */
+    /** Returns a position as one number, which a Set or a Map can look up. */
     int cellAt(Json position) {
         return position.get(1).asInt() * width + position.get(0).asInt();
     }

@@ -44,7 +44,7 @@ class MyBot : public Bot {
     debug(goingHome ? "going home" : "fetching dots");  // the replay shows this note
 
     // Search outward from the agent, and remember the first move of the way to each cell.
-    std::vector<int> moves = rng.shuffled<int>({0, 1, 2, 3});  // so the dice break ties
+    std::vector<int> moves = rng.shuffled<int>({0, 1, 2, 3});  // a random order breaks ties
     std::vector<int> queue = {cellAt(me["position"])}, firstMove(walls.size(), -1);
     firstMove[queue[0]] = STOP;
     for (size_t i = 0; i < queue.size(); i++) {
@@ -59,7 +59,7 @@ class MyBot : public Bot {
     return MOVES[firstMove[queue.back()]];  // there is no safe way, so head for the farthest safe cell
   }
 
-  // A position as one number, to index a vector with.
+  // Returns a position as one number, to index a vector with.
   int cellAt(const Json& position) { return position[1].asInt() * width + position[0].asInt(); }
 
   // Seat 0 has the left half.

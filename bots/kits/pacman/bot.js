@@ -31,7 +31,7 @@ class MyBot extends Bot {
     this.debug(goingHome ? "going home" : "fetching dots"); // the replay shows this note
 
     // Search outward from the agent, and remember the first move of the way to each cell.
-    const moves = this.rng.shuffled(Object.keys(this.steps)); // so the dice break ties
+    const moves = this.rng.shuffled(Object.keys(this.steps)); // a random order breaks ties
     const start = this.cell(me.position);
     const queue = [start];
     const firstMove = new Map([[start, "Stop"]]);
@@ -47,7 +47,7 @@ class MyBot extends Bot {
     return firstMove.get(queue.pop()); // there is no safe way, so head for the farthest safe cell
   }
 
-  // A position as one number, which a Set or a Map can look up.
+  // Returns a position as one number, which a Set or a Map can look up.
   cell([x, y]) {
     return y * this.width + x;
   }

@@ -36,7 +36,7 @@ class MyBot(sdk.Bot):
         self.debug("going home" if going_home else "fetching dots")  # the replay shows this note
 
         # Search outward from the agent, and remember the first move of the way to each cell.
-        moves = self.rng.sample(list(MOVES), 4)  # in random order, so that the dice break ties
+        moves = self.rng.sample(list(MOVES), 4)  # a random order breaks ties
         start: Cell = (me["position"][0], me["position"][1])
         queue, first_move = [start], {start: "Stop"}
         for x, y in queue:

@@ -14,7 +14,7 @@ public abstract class Bot {
     protected int turn;
 
     private double deadline;
-    private Object thoughts;
+    private Object debugOutput;
 
     /** Prepare for the match. */
     public void start() {}
@@ -22,22 +22,22 @@ public abstract class Bot {
     /** Return this turn's action, made of text, numbers, lists and maps. */
     public abstract Object act(Json observation);
 
-    /** Hear the result as it stands when this seat leaves the game. */
+    /** Called when this seat leaves the game, with the result up to then. */
     public void end(Json result, Json observation) {}
 
-    /** What remains of this turn's time. Below 0 the bank is in use. */
+    /** Returns the time left in this turn. Below 0, the time bank is being used. */
     protected double timeLeftMs() {
         return deadline - nowMs();
     }
 
-    /** Keep a note with this turn's action. */
+    /** Store a note in the replay with this turn's action. */
     protected void debug(String note) {
         debug(note, List.of(), List.of());
     }
 
-    /** The same, with cells as [a, b, weight 0..1], and paths of [a, b]. */
+    /** Store a note in the replay, with cells to draw as [a, b, weight 0..1], and paths of [a, b]. */
     protected void debug(String note, List<?> cells, List<?> paths) {
-        thoughts = Map.of("note", note, "cells", cells, "paths", paths);
+        debugOutput = Map.of("note", note, "cells", cells, "paths", paths);
     }
 
     /** Play matches until the input ends. */
@@ -45,7 +45,7 @@ public abstract class Bot {
         run(maker, true);
     }
 
-    /** The same. Pass false if a match leaves state in static fields. */
+    /** Play matches until the input ends. Pass false if a match leaves state in static fields. */
     public static void run(Supplier<Bot> maker, boolean reuse) throws IOException {
         PrintStream replies = System.out;
         System.setOut(System.err); // from here on, System.out goes to the log
@@ -56,10 +56,10 @@ public abstract class Bot {
             String type = message.get("type").asString();
             if (type.equals("start")) {
                 bot = maker.get();
-                bot.hearStart(message);
+                bot.handleStart(message);
                 replies.println(Json.write(Map.of("ready", true, "reuse", reuse)));
             } else if (type.equals("turn")) {
-                replies.println(Json.write(bot.hearTurn(message)));
+                replies.println(Json.write(bot.handleTurn(message)));
             } else if (type.equals("end")) {
                 bot.end(message.get("result"), message.get("observation"));
             }
@@ -71,7 +71,7 @@ public abstract class Bot {
         return System.nanoTime() / 1e6;
     }
 
-    private void hearStart(Json message) {
+    private void handleStart(Json message) {
         game = message.get("game").asString();
         seat = message.get("seat").asInt();
         seats = message.get("seats").asInt();
@@ -84,18 +84,18 @@ public abstract class Bot {
         start();
     }
 
-    private Object hearTurn(Json message) {
+    private Object handleTurn(Json message) {
         turn = message.get("turn").asInt();
         deadline = nowMs() + message.get("turn_ms").asDouble();
         Map<String, Object> reply = new HashMap<>();
         reply.put("action", act(message.get("observation")));
         reply.put("turn", message.get("turn"));
-        if (thoughts != null) reply.put("debug", thoughts);
-        thoughts = null;
+        if (debugOutput != null) reply.put("debug", debugOutput);
+        debugOutput = null;
         return reply;
     }
 
-    /** Seeded dice. A bot that uses no others, such as Math.random, plays the same match the same way. */
+    /** A seeded random generator. A bot that uses only this, and not Math.random, repeats its matches exactly. */
     public static final class Dice {
         private long state;
 
@@ -103,18 +103,18 @@ public abstract class Bot {
             state = seed % 2147483646 + 1;
         }
 
-        /** A number between 0 and 1. */
+        /** Returns a number between 0 and 1. */
         public double random() {
             state = state * 48271 % 2147483647;
             return state / 2147483647.0;
         }
 
-        /** A whole number from 0 to n - 1. */
+        /** Returns a whole number from 0 to n - 1. */
         public int below(int n) {
             return (int) (random() * n);
         }
 
-        /** A copy of a list, in random order. */
+        /** Returns a copy of a list, in random order. */
         public <T> List<T> shuffled(List<T> list) {
             List<T> items = new ArrayList<>(list);
             for (int i = items.size() - 1; i > 0; i--) Collections.swap(items, i, below(i + 1));

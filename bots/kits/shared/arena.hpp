@@ -6,21 +6,21 @@
 
 #include "json.hpp"
 
-// Seeded dice. A bot that uses no others plays the same match the same way.
+// A seeded random generator. A bot that uses no other generator repeats its matches exactly.
 class Dice {
  public:
   explicit Dice(int seed = 0) : state(seed % 2147483646 + 1) {}
 
-  // A number between 0 and 1.
+  // Returns a number between 0 and 1.
   double random() {
     state = state * 48271 % 2147483647;
     return state / 2147483647.0;
   }
 
-  // A whole number from 0 to n - 1.
+  // Returns a whole number from 0 to n - 1.
   int below(int n) { return static_cast<int>(random() * n); }
 
-  // A copy of a list, in random order.
+  // Returns a copy of a list, in random order.
   template <class Item>
   std::vector<Item> shuffled(std::vector<Item> items) {
     for (int i = static_cast<int>(items.size()) - 1; i > 0; i--) std::swap(items[i], items[below(i + 1)]);
@@ -46,15 +46,15 @@ class Bot {
   virtual void start() {}
   // Return this turn's action.
   virtual Json act(const Json& observation) = 0;
-  // Hear the result as it stands when this seat leaves the game.
+  // Called when this seat leaves the game, with the result up to then.
   virtual void end(const Json& /*result*/, const Json& /*observation*/) {}
 
-  // What remains of this turn's time. Below 0 the bank is in use.
+  // Returns the time left in this turn. Below 0, the time bank is being used.
   double timeLeftMs() const { return deadline - nowMs(); }
 
-  // Keep thoughts with this turn's action: a note, cells as [a, b, weight 0..1], and paths of [a, b].
+  // Store debug output in the replay: a note, cells as [a, b, weight 0..1], and paths of [a, b].
   void debug(const std::string& note, const Json& cells = Json::list(), const Json& paths = Json::list()) {
-    thoughts = Json::object({{"note", note}, {"cells", cells}, {"paths", paths}});
+    debugOutput = Json::object({{"note", note}, {"cells", cells}, {"paths", paths}});
   }
 
   // Play matches until the input ends. Pass false if a match leaves state in globals.
@@ -72,10 +72,10 @@ class Bot {
       if (type == "start") {
         delete bot;
         bot = new Player();
-        bot->hearStart(message);
+        bot->handleStart(message);
         reply = Json::object({{"ready", true}, {"reuse", reuse}});
       } else if (bot && type == "turn") {
-        reply = bot->hearTurn(message);
+        reply = bot->handleTurn(message);
       } else if (bot && type == "end") {
         bot->end(message["result"], message["observation"]);
       }
@@ -89,7 +89,7 @@ class Bot {
 
  private:
   double deadline = 0;
-  Json thoughts;
+  Json debugOutput;
 
   static double nowMs() {
     timespec now;
@@ -97,7 +97,7 @@ class Bot {
     return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
   }
 
-  void hearStart(const Json& message) {
+  void handleStart(const Json& message) {
     game = message["game"].asString();
     seat = message["seat"].asInt();
     seats = message["seats"].asInt();
@@ -110,12 +110,12 @@ class Bot {
     start();
   }
 
-  Json hearTurn(const Json& message) {
+  Json handleTurn(const Json& message) {
     turn = message["turn"].asInt();
     deadline = nowMs() + message["turn_ms"].asDouble();
     Json reply = Json::object({{"action", act(message["observation"])}, {"turn", message["turn"]}});
-    if (!thoughts.isNull()) reply.set("debug", thoughts);
-    thoughts = Json();
+    if (!debugOutput.isNull()) reply.set("debug", debugOutput);
+    debugOutput = Json();
     return reply;
   }
 };

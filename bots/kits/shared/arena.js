@@ -3,24 +3,24 @@
 
 const readline = require("readline");
 
-/** Seeded dice. A bot that uses no others, such as Math.random, plays the same match the same way. */
+/** A seeded random generator. A bot that uses only this, and not Math.random, repeats its matches exactly. */
 class Dice {
   constructor(seed) {
     this.state = (seed % 2147483646) + 1;
   }
 
-  /** A number between 0 and 1. */
+  /** Returns a number between 0 and 1. */
   random() {
     this.state = (this.state * 48271) % 2147483647;
     return this.state / 2147483647;
   }
 
-  /** A whole number from 0 to n - 1. */
+  /** Returns a whole number from 0 to n - 1. */
   below(n) {
     return Math.floor(this.random() * n);
   }
 
-  /** A copy of a list, in random order. */
+  /** Returns a copy of a list, in random order. */
   shuffled(list) {
     const items = [...list];
     for (let i = items.length - 1; i > 0; i--) {
@@ -33,7 +33,7 @@ class Dice {
 
 /**
  * A player of one match. From start() on it has the start message's game, seat, seats, seed, params, limits
- * and setup, and the dice rng. In act() it also has turn, which counts from 1.
+ * and setup, and the random generator rng. In act() it also has turn, which counts from 1.
  */
 class Bot {
   /** Prepare for the match. */
@@ -44,15 +44,15 @@ class Bot {
     throw new Error(`${this.constructor.name} must define act(observation).`);
   }
 
-  /** Hear the result as it stands when this seat leaves the game. */
+  /** Called when this seat leaves the game, with the result up to then. */
   end(result, observation) {}
 
-  /** What remains of this turn's time. Below 0 the bank is in use. */
+  /** Returns the time left in this turn. Below 0, the time bank is being used. */
   timeLeftMs() {
     return this._deadline - performance.now();
   }
 
-  /** Keep thoughts with this turn's action: a note, cells as [a, b, weight 0..1], and paths of [a, b]. */
+  /** Store debug output in the replay: a note, cells as [a, b, weight 0..1], and paths of [a, b]. */
   debug(note, { cells, paths } = {}) {
     this._debug = { note: String(note), cells, paths };
   }
@@ -60,7 +60,7 @@ class Bot {
 
 /** Play matches until the input ends. Pass { reuse: false } if a match leaves state in globals. */
 function run(BotClass, { reuse = true } = {}) {
-  console.log = console.info = console.debug = console.error; // stdout is for replies alone
+  console.log = console.info = console.debug = console.error; // stdout must carry only replies
   const send = (reply) => process.stdout.write(JSON.stringify(reply) + "\n");
   let bot;
   readline.createInterface({ input: process.stdin }).on("line", (line) => {

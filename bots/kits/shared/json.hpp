@@ -50,7 +50,7 @@ class Json {
   int asInt() const { return static_cast<int>(asDouble()); }
   const std::string& asString() const { return expect(kind == Text, "text").text; }
 
-  // A list's items, or an object's values.
+  // These give a list's items, or an object's values.
   int size() const { return static_cast<int>(items.size()); }
   const Json* begin() const { return items.data(); }
   const Json* end() const { return items.data() + items.size(); }
@@ -62,7 +62,7 @@ class Json {
   const std::vector<std::string>& keys() const { return names; }
   bool has(const std::string& key) const { return find(key) >= 0; }
   const Json& operator[](const std::string& key) const { return (*this)[key.c_str()]; }
-  template <class Char, class = std::enable_if_t<std::is_same_v<Char, char>>>  // so that [0] is no null pointer
+  template <class Char, class = std::enable_if_t<std::is_same_v<Char, char>>>  // so [0] is not read as a null key
   const Json& operator[](const Char* key) const {
     int at = find(key);
     if (at < 0) fail(std::string("has no key ") + key);

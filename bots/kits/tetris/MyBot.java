@@ -49,7 +49,7 @@ public class MyBot extends Bot {
                 int y = top, leftmost = x;
                 while (fits(cells, x, y - 1)) y--;
                 if (rot > 0 && y == top) continue; // a turn with no fall might count as a spin
-                double cost = cost(cells, x, y) + rng.random(); // the dice break ties
+                double cost = cost(cells, x, y) + rng.random(); // a random fraction breaks ties
                 if (cost >= bestCost) continue;
                 bestCost = cost;
                 for (int[] cell : cells) leftmost = Math.min(leftmost, x + cell[0]);
@@ -62,7 +62,7 @@ public class MyBot extends Bot {
         return best;
     }
 
-    // How bad the field is with the piece there.
+    // Scores the field with the piece placed at x, y. Lower is better.
     // YOUR IDEAS GO HERE. Try other weights, looking ahead with the "preview", or casting spells in `quest`.
     int cost(int[][] cells, int x, int y) {
         List<char[]> rows = new ArrayList<>();

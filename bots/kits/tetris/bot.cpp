@@ -6,8 +6,8 @@
 const int WIDTH = 10;
 
 struct Shape {
-  int rotations;  // how many of them differ
-  struct { int dx, dy; } cells[4];  // from the pivot
+  int rotations;  // the number of distinct rotations
+  struct { int dx, dy; } cells[4];  // offsets from the pivot
 };
 const std::string PIECES = "IOTSZJL";
 const Shape SHAPES[] = {
@@ -49,7 +49,7 @@ class MyBot : public Bot {
         int y = top, leftmost = x;
         while (fits(shape, x, y - 1)) y--;
         if (rot > 0 && y == top) continue;               // a turn with no fall might count as a spin
-        double cost = costOf(shape, x, y) + rng.random();  // the dice break ties
+        double cost = costOf(shape, x, y) + rng.random();  // a random fraction breaks ties
         if (cost >= bestCost) continue;
         bestCost = cost;
         for (auto [dx, dy] : shape.cells)
@@ -63,7 +63,7 @@ class MyBot : public Bot {
     return best;
   }
 
-  // How bad the field is with the piece there.
+  // Scores the field with the piece placed at x, y. Lower is better.
   // YOUR IDEAS GO HERE. Try other weights, looking ahead with the "preview", or casting spells in `quest`.
   int costOf(const Shape& shape, int x, int y) {
     std::vector<std::string> rows = field;

@@ -40,7 +40,7 @@ class MyBot extends Bot {
         let y = top;
         while (this.fits(cells, x, y - 1)) y--;
         if (rot > 0 && y === top) continue; // a turn with no fall might count as a spin
-        const cost = this.cost(cells, x, y) + this.rng.random(); // the dice break ties
+        const cost = this.cost(cells, x, y) + this.rng.random(); // a random fraction breaks ties
         if (cost < bestCost) {
           const leftmost = x + Math.min(...cells.map(([dx]) => dx));
           best = this.guideline ? { piece, rot, x, y, spin: "none" } : { rot, x: leftmost };
@@ -53,7 +53,7 @@ class MyBot extends Bot {
     return best;
   }
 
-  // How bad the field is with the piece there.
+  // Scores the field with the piece placed at x, y. Lower is better.
   // YOUR IDEAS GO HERE. Try other weights, looking ahead with the preview, or casting spells in `quest`.
   cost(cells, x, y) {
     const rows = [...this.field, ...Array(4).fill(".".repeat(WIDTH))].map((row) => [...row]);

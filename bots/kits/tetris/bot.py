@@ -48,7 +48,7 @@ class MyBot(sdk.Bot):
                 y = top
                 while self.fits(cells, x, y - 1):
                     y -= 1
-                cost = self.cost(cells, x, y) + self.rng.random()  # the dice break ties
+                cost = self.cost(cells, x, y) + self.rng.random()  # a random fraction breaks ties
                 if cost < best_cost and (rot == 0 or y < top):  # a turn with no fall might count as a spin
                     best_cost = cost
                     if self.guideline:
@@ -61,7 +61,7 @@ class MyBot(sdk.Bot):
         return best
 
     def cost(self, cells: list[tuple[int, int]], x: int, y: int) -> int:
-        """How bad the field is with the piece there.
+        """Scores the field with the piece placed at x, y. Lower is better.
 
         YOUR IDEAS GO HERE. Try other weights, looking ahead with the "preview", or casting spells in `quest`.
         """

@@ -31,7 +31,7 @@ public class MyBot extends Bot {
         double bestScore = -1;
         for (int move = 0; move < 4; move++) {
             if (!isFree(x + DX[move], y + DY[move])) continue;
-            double score = judge(x + DX[move], y + DY[move]) + rng.random(); // the dice break ties
+            double score = evaluate(x + DX[move], y + DY[move]) + rng.random(); // a random fraction breaks ties
             if (score > bestScore) {
                 bestMove = MOVES[move];
                 bestScore = score;
@@ -41,9 +41,9 @@ public class MyBot extends Bot {
         return bestMove;
     }
 
-    // How good it is to enter a cell.
+    // Scores a move into a cell. Higher is better.
     // YOUR IDEAS GO HERE. Try counting only the cells that you reach before any rival does.
-    int judge(int x, int y) {
+    int evaluate(int x, int y) {
         int score = 10 * room(x, y);
         for (int rival = 0; rival < seats; rival++) {
             Json head = heads.get(rival);
@@ -59,7 +59,7 @@ public class MyBot extends Bot {
         return score;
     }
 
-    /** The number of free cells that can be reached from a cell. */
+    /** Counts the free cells that can be reached from a cell. */
     int room(int startX, int startY) {
         List<Integer> queue = new ArrayList<>(List.of(startY * width + startX));
         Set<Integer> seen = new HashSet<>(queue);

@@ -30,7 +30,7 @@ class MyBot : public Bot {
     double bestScore = -1;
     for (Move move : MOVES) {
       if (!isFree(x + move.dx, y + move.dy)) continue;
-      double score = judge(x + move.dx, y + move.dy) + rng.random();  // the dice break ties
+      double score = evaluate(x + move.dx, y + move.dy) + rng.random();  // a random fraction breaks ties
       if (score > bestScore) {
         bestMove = move.name;
         bestScore = score;
@@ -40,9 +40,9 @@ class MyBot : public Bot {
     return bestMove;
   }
 
-  // How good it is to enter a cell.
+  // Scores a move into a cell. Higher is better.
   // YOUR IDEAS GO HERE. Try counting only the cells that you reach before any rival does.
-  int judge(int x, int y) {
+  int evaluate(int x, int y) {
     int score = 10 * room(x, y);
     for (int rival = 0; rival < seats; rival++) {
       const Json& head = heads[rival];
@@ -54,7 +54,7 @@ class MyBot : public Bot {
     return score;
   }
 
-  // The number of free cells that can be reached from a cell.
+  // Counts the free cells that can be reached from a cell.
   int room(int startX, int startY) {
     std::vector<int> queue = {startY * width + startX}, seen(width * height);
     seen[queue[0]] = true;

@@ -20,16 +20,16 @@ class MyBot extends Bot {
     let bestScore = -1;
     for (const [move, [dx, dy]] of Object.entries(MOVES)) {
       if (!this.isFree(x + dx, y + dy)) continue;
-      const score = this.judge(x + dx, y + dy) + this.rng.random(); // the dice break ties
+      const score = this.evaluate(x + dx, y + dy) + this.rng.random(); // a random fraction breaks ties
       if (score > bestScore) [bestMove, bestScore] = [move, score];
     }
     this.debug(`${bestMove} scores ${Math.floor(bestScore)}`); // the replay shows this note
     return bestMove;
   }
 
-  // How good it is to enter a cell.
+  // Scores a move into a cell. Higher is better.
   // YOUR IDEAS GO HERE. Try counting only the cells that you reach before any rival does.
-  judge(x, y) {
+  evaluate(x, y) {
     let score = 10 * this.room(x, y);
     for (const [seat, head] of this.heads.entries()) {
       if (seat !== this.seat && head && Math.abs(head[0] - x) + Math.abs(head[1] - y) === 1) {
@@ -40,7 +40,7 @@ class MyBot extends Bot {
     return score + Object.values(MOVES).filter(([dx, dy]) => !this.isFree(x + dx, y + dy)).length;
   }
 
-  // The number of free cells that can be reached from a cell.
+  // Counts the free cells that can be reached from a cell.
   room(startX, startY) {
     const width = this.setup.width;
     const queue = [[startX, startY]];

@@ -23,14 +23,14 @@ class MyBot(sdk.Bot):
         best_move, best_score = "N", -1.0
         for move, (dx, dy) in MOVES.items():
             if self.is_free(x + dx, y + dy):
-                score = self.judge(x + dx, y + dy) + self.rng.random()  # the dice break ties
+                score = self.evaluate(x + dx, y + dy) + self.rng.random()  # a random fraction breaks ties
                 if score > best_score:
                     best_move, best_score = move, score
         self.debug(f"{best_move} scores {int(best_score)}")  # the replay shows this note
         return best_move
 
-    def judge(self, x: int, y: int) -> int:
-        """How good it is to enter a cell.
+    def evaluate(self, x: int, y: int) -> int:
+        """Scores a move into a cell. Higher is better.
 
         YOUR IDEAS GO HERE. Try counting only the cells that you reach before any rival does.
         """
@@ -42,7 +42,7 @@ class MyBot(sdk.Bot):
         return score + sum(not self.is_free(x + dx, y + dy) for dx, dy in MOVES.values())
 
     def room(self, x: int, y: int) -> int:
-        """The number of free cells that can be reached from a cell."""
+        """Counts the free cells that can be reached from a cell."""
         queue, seen = [(x, y)], {(x, y)}
         for x, y in queue:
             for dx, dy in MOVES.values():

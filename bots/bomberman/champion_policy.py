@@ -1,4 +1,4 @@
-"""How the champion imagines any unit to play in the endgame: quick rules that read the engine's own `World`."""
+"""The quick rules by which every unit plays in the champion's endgame rollouts. They read the engine's `World`."""
 
 from typing import Any
 
@@ -9,13 +9,13 @@ from arena.games.bomberman.packets import Orders, can_act
 from arena.games.bomberman.world import World
 
 Plan = dict[str, list[str]]
-"""For some units a script, with a word for each coming tick: a move, `STAY` or `PLACE`."""
+"""The scripts of some units. A script has an entry for each coming tick: a move, `STAY` or `PLACE`."""
 STAY, PLACE = "stay", "bomb"
 
 EXPOSED = 40  # A cell that a bomb or a blast covers is as bad as one that the fire takes this much sooner.
 
 
-class Habits:
+class RolloutPolicy:
     """A unit hits an enemy if it can, or else follows its script, or else steps to the cell that lasts longest."""
 
     def __init__(self, state: Any, armed_ticks: int) -> None:
@@ -26,7 +26,10 @@ class Habits:
         self._armed_ticks = armed_ticks
 
     def orders(self, world: World, bombs: list[int], plan: Plan, ahead: int) -> Orders:
-        """Both sides' orders for the next tick, which is `ahead` ticks into the plan. `bombs` are their cells."""
+        """Return both sides' orders for the next tick, which is `ahead` ticks into the plan.
+
+        `bombs` lists the cells that hold a bomb.
+        """
         entities, tick = world.entities, world.tick + 1
         exposure: dict[int, int] = {}
         triggers = {}
@@ -34,7 +37,9 @@ class Habits:
             bomb = entities[cell]
             struck = self._struck(world, cell, bomb["blast_diameter"]) | {cell: 2 * EXPOSED}
             exposure |= struck
-            if tick - bomb["created"] > self._armed_ticks and _pays(world, struck, bomb["agent_id"]):
+            if tick - bomb["created"] > self._armed_ticks and _hurts_only_enemy(
+                world, struck, bomb["agent_id"]
+            ):
                 triggers[bomb["unit_id"]] = cell
 
         placed, detonations, moves = [], [], []
@@ -46,26 +51,28 @@ class Habits:
                 detonations.append((name, float(triggers[name])))
                 continue
             cell, agent_id = world.cell_of[name], unit["agent_id"]
-            # A bomb placed in flames explodes at once, and costs nothing to a unit that they hit anyway.
+            # A bomb placed in flames explodes at once, and does no further harm to a unit that they hit anyway.
             alight = self.fire_tick[cell] <= tick or (cell in entities and entities[cell]["type"] == BLAST)
-            if alight and _pays(world, self._struck(world, cell, unit["blast_diameter"]), agent_id):
-                word = PLACE
+            if alight and _hurts_only_enemy(
+                world, self._struck(world, cell, unit["blast_diameter"]), agent_id
+            ):
+                action = PLACE
             elif name in plan and ahead < len(plan[name]):
-                word = plan[name][ahead]
+                action = plan[name][ahead]
             else:
-                word = self._step(world, cell, agent_id, exposure, claimed)
-            if word == PLACE:
+                action = self._step(world, cell, agent_id, exposure, claimed)
+            if action == PLACE:
                 placed.append(name)
-            elif word != STAY:
-                moves.append((name, word))
+            elif action != STAY:
+                moves.append((name, action))
         return placed, detonations, moves
 
     def _step(
         self, world: World, cell: int, agent_id: str, exposure: dict[int, int], claimed: list[tuple[int, str]]
     ) -> str:
-        """The move to the best neighbour that no friend has `claimed`, or `STAY`. It adds its own claim."""
+        """Return `STAY`, or the move to the best neighbour that no friend has `claimed`, and claim it."""
         entities, fire_tick = world.entities, self.fire_tick
-        word, target, most = STAY, cell, fire_tick[cell] - exposure.get(cell, 0)
+        action, target, most = STAY, cell, fire_tick[cell] - exposure.get(cell, 0)
         if cell in entities and "expires" in entities[cell] and entities[cell]["type"] == BLAST:
             most -= EXPOSED
         for move, to in self.neighbours[cell].items():
@@ -74,13 +81,13 @@ class Habits:
                 if to in entities and "expires" in entities[to] and entities[to]["type"] == BLAST:
                     worth -= EXPOSED
                 if worth > most:
-                    word, target, most = move, to, worth
+                    action, target, most = move, to, worth
         if target != cell:
             claimed.append((target, agent_id))
-        return word
+        return action
 
     def _struck(self, world: World, centre: int, diameter: int) -> dict[int, int]:
-        """The cells of a bomb's rays, each as `EXPOSED`."""
+        """Return the cells that a bomb's rays cover, each with the penalty `EXPOSED`."""
         entities, struck = world.entities, {}
         for ray in self._rays[centre]:
             for cell in ray[: diameter // 2]:
@@ -90,12 +97,12 @@ class Habits:
         return struck
 
 
-def _pays(world: World, struck: dict[int, int], agent_id: str) -> bool:
-    """Whether a blast in the next tick costs the enemy a hit point, and the agent none."""
-    pays = False
+def _hurts_only_enemy(world: World, struck: dict[int, int], agent_id: str) -> bool:
+    """Return whether a blast in the next tick costs the enemy a hit point, and costs this agent none."""
+    hurts_enemy = False
     for cell, name in world.unit_at.items():
         if cell in struck and (unit := world.units[name])["hp"] > 0 and unit["invulnerable"] <= world.tick:
             if unit["agent_id"] == agent_id:
                 return False
-            pays = True
-    return pays
+            hurts_enemy = True
+    return hurts_enemy

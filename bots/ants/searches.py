@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 from arena.games.ants import World
 
-MAX_STALENESS = 30  # Land that has been out of sight for longer is no more likely to reward a look.
-UNSEEN = 50  # The staleness of land that was never seen.
+MAX_STALENESS = 30  # Land that has been out of sight for more turns than this is no more worth scouting.
+UNSEEN = 50  # Land that was never seen counts as out of sight for this many turns.
 
 
-class Call(NamedTuple):
-    """An ant that a target has won, and the distances to that target as far out as the ant."""
+class Assignment(NamedTuple):
+    """An ant that is assigned to a target, and the distances from that target as far out as the ant."""
 
     ant: int
     field: dict[int, int]
 
 
-def call_ants(
+def assign_ants(
     world: World,
     targets: Iterable[int],
     ants: Iterable[int],
@@ -25,10 +25,11 @@ def call_ants(
     steps: int,
     nodes: float,
     chain: bool = False,
-) -> Iterator[Call]:
-    """Spread a wave from each target, all in step. Each wins the first free ant that it meets.
+) -> Iterator[Assignment]:
+    """Search breadth-first from all targets in step, and assign each the first free ant that its search meets.
 
-    With `chain`, a wave ends early if an ant that is bound for another target could come on from there sooner.
+    With `chain`, a target gets no ant if one that is assigned to another target could go on from there
+    sooner.
     """
     exits, free = world.exits, set(ants)
     waves = [(target, {target: 0}, [target], steps) for target in targets]
@@ -45,7 +46,7 @@ def call_ants(
                 free.remove(ant)
                 if chain:
                     arrivals[target] = distance
-                yield Call(ant, field)
+                yield Assignment(ant, field)
                 continue
             if arrivals:
                 for visited in arrivals.keys() & ring:
@@ -62,8 +63,10 @@ def call_ants(
         waves = spreading
 
 
-def prospects(world: World, ants: Iterable[int], *, steps: int, nodes: float) -> dict[int, dict[int, float]]:
-    """By ant and first step, how much stale land lies that way, the nearer the better.
+def scouting_values(
+    world: World, ants: Iterable[int], *, steps: int, nodes: float
+) -> dict[int, dict[int, float]]:
+    """For each ant and first step, sum how long the land that way has been out of sight, weighted by nearness.
 
     Each square counts only for the ant that is nearest to it, which spreads the ants out.
     """
@@ -71,7 +74,7 @@ def prospects(world: World, ants: Iterable[int], *, steps: int, nodes: float) ->
     long_ago = turn - MAX_STALENESS
     reached = set(ants)
     firsts = {ant: world.steps(ant) for ant in sorted(reached)}
-    # A square of a ring has a bit for each first step that begins a shortest way to it.
+    # A ring maps each of its squares to a bit set of the first steps that begin a shortest path to it.
     rings = {
         ant: {step: 1 << index for index, step in enumerate(ways) if step not in reached}
         for ant, ways in firsts.items()

@@ -50,16 +50,16 @@ def workers():
         ),
     ],
 )
-def test_its_fault_is_its_own_and_leaves_nothing_behind(here, workers, bot, status, words, logged):
+def test_a_fault_is_reported_as_the_bots_and_leaves_nothing_behind(here, workers, bot, status, words, logged):
     (fault,) = play(workers, seat("a", **bot), RIVAL).faults
     assert (fault.seat, fault.status) == (0, status)
     assert words in fault.message
     assert logged in fault.stderr
-    assert "guest.py" not in fault.stderr
+    assert "wrapped_bot.py" not in fault.stderr
     assert processes_under(here) == []
 
 
-def test_its_time_is_charged_to_it(here, workers):
+def test_the_bots_time_is_charged_to_its_seat(here, workers):
     record = play(workers, seat("a", "time.sleep(0.1 * count); print(2)"), RIVAL, max_turns=2)
     assert record.seats[0].max_ms >= 100
 
@@ -93,7 +93,7 @@ def test_the_adapter_is_reused_but_nothing_of_one_match_reaches_the_next(here, w
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux ties a process to its parent")
-def test_it_dies_with_an_adapter_that_is_killed_outside_arena(here):
+def test_the_bot_dies_with_an_adapter_that_is_killed_outside_arena(here):
     command = seat("a", top="open('up', 'w'); time.sleep(60)").program.command
     start = b'{"type":"start","game":"tron","seat":0,"seats":2,"seed":1,"params":{},"setup":{},'
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as adapter:

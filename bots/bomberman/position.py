@@ -1,7 +1,7 @@
 """The board as `bomber` and `champion` see it. A set of cells is an integer with one bit for each.
 
-Tables go by a cell's *place*, its `bit_length()`. The cells themselves are poor keys, since powers of two have
-only 61 hashes.
+Tables are keyed by a cell's `bit_length()`, called its index. The cells themselves are slow keys, since
+Python gives powers of two only 61 different hashes.
 """
 
 from bisect import bisect_right
@@ -14,8 +14,8 @@ from typing import Any
 from arena.games.bomberman import Burn, move_to
 from arena.games.bomberman.danger import blast_burns, fire_ticks
 
-STEPS_PER_HIT = 8  # What breaking one hp of a block costs, in steps of walking.
-STEPS_PER_WALL = 80  # Metal yields only to the fire, but a way through it still gives a direction.
+STEPS_PER_HIT = 8  # Breaking one hit point of a block costs as much as this many steps of walking.
+STEPS_PER_WALL = 80  # No bomb breaks metal, but a finite cost still gives a walled-in unit a direction.
 
 
 def each_cell(cells: int) -> Iterator[int]:
@@ -25,7 +25,7 @@ def each_cell(cells: int) -> Iterator[int]:
 
 
 class Board:
-    """What stays the same for a match. Each row has a spare bit, so that shifts do not wrap."""
+    """The facts that stay the same for a match. Each row has a spare bit, so that shifts do not wrap."""
 
     def __init__(self, state: Any, settings: Any) -> None:
         self.settings = settings
@@ -39,12 +39,12 @@ class Board:
         self._ticks = list(ticks.values())
         self._fire_tick = dict(zip(map(int.bit_length, cells), self._ticks, strict=True))
         self._neighbours = {
-            place: [
+            index: [
                 other
                 for step in (1, -1, self.stride, -self.stride)
-                if (other := place + step) in self._fire_tick
+                if (other := index + step) in self._fire_tick
             ]
-            for place in self._fire_tick
+            for index in self._fire_tick
         }
         self._fire_ahead: tuple[int, list[int]] = (-1, [])
         self._blasts_key: object = None
@@ -66,7 +66,7 @@ class Board:
         return self._fire_tick[cell.bit_length()]
 
     def fire_ahead(self, now: int) -> list[int]:
-        """`burnt_by` for each tick from `now` to the horizon."""
+        """Return `burnt_by` for each tick from `now` to the horizon."""
         then, known = self._fire_ahead
         known = known[now - then :] if then <= now else []
         known += map(self.burnt_by, range(now + len(known), now + self.horizon + 1))
@@ -77,7 +77,7 @@ class Board:
         return (cells << 1 | cells >> 1 | cells << self.stride | cells >> self.stride) & self.everywhere
 
     def rings(self, start: int, floor: int) -> Iterator[int]:
-        """`start`, and then the cells of `floor` by their distance from it."""
+        """Yield `start`, and then the cells of `floor` at each distance from it."""
         stride = self.stride
         floor &= self.everywhere & ~start
         while start:
@@ -86,7 +86,7 @@ class Board:
             floor ^= start
 
     def rays(self, cell: int, diameter: int, obstacles: int) -> int:
-        """The cells that a bomb strikes, with the obstacles that stop it."""
+        """Return the cells that a bomb's blast covers, including the obstacles that stop it."""
         struck, clear, reach = cell, self.everywhere & ~obstacles, range(diameter // 2)
         for step in (1, self.stride):
             up = down = cell
@@ -99,28 +99,28 @@ class Board:
         return struck & self.everywhere
 
     def blasts(self, state: Any) -> dict[Burn, int]:
-        """The cells of each coming burn by a bomb or a blast."""
+        """Return the cells that bombs and blasts will burn, grouped by the span of ticks in which they burn."""
         cells: dict[Burn, int] = {}
         for (x, y), burns in blast_burns(state, self.settings).items():
             for burn in burns:
                 cells[burn] = cells.get(burn, 0) | 1 << x + y * self.stride
         return cells
 
-    def standing_blasts(self, state: Any, key: object) -> dict[Burn, int]:
-        """`blasts`, taken from an earlier tick for as long as `key` stays the same."""
+    def cached_blasts(self, state: Any, key: object) -> dict[Burn, int]:
+        """Return `blasts`, reusing the result of an earlier tick for as long as `key` stays the same."""
         if key != self._blasts_key:
             self._blasts_key, self._blasts = key, self.blasts(state)
         return self._blasts
 
     def dig_costs(self, clearing: dict[int, int]) -> dict[int, int]:
-        """By place, the cost of clearing a cell and a way from it to the last cell to burn."""
+        """For each index, return the cost of clearing that cell and a path from it to the last cell to burn."""
         if self._dig_key != clearing:
             last, neighbours = self.last_cell.bit_length(), self._neighbours
             costs, queue = {last: 0}, [last]
-            span = self.everywhere.bit_length() + 1  # The queue packs a cost and a place into one number.
+            span = self.everywhere.bit_length() + 1  # The queue packs a cost and an index into one number.
             while queue:
-                cost, place = divmod(heappop(queue), span)
-                for other in neighbours[place]:
+                cost, index = divmod(heappop(queue), span)
+                for other in neighbours[index]:
                     if other not in costs:
                         costs[other] = total = cost + 1 + clearing.get(other, 0)
                         heappush(queue, total * span + other)
@@ -135,7 +135,7 @@ class Hazard:
         self.board = board
         self.burning = burning
         self.later: list[int] = list(accumulate(reversed(burning), or_))[::-1]
-        """The cells that burn in that tick or any after it."""
+        """For each coming tick, the cells that burn in that tick or any after it."""
 
     @classmethod
     def forecast(cls, board: Board, state: Any, blasts: dict[Burn, int] | None = None) -> "Hazard":
@@ -147,14 +147,14 @@ class Hazard:
         return cls(board, burning)
 
     def plus(self, cells: int, first: int) -> "Hazard":
-        """The same, with `cells` burning from `first` ticks ahead on."""
+        """Return a copy in which `cells` also burn, from `first` ticks ahead onwards."""
         first = max(first, 0)
         return Hazard(self.board, self.burning[:first] + [each | cells for each in self.burning[first:]])
 
     def survival(self, cells: int, floor: int, still: int = 0) -> int:
-        """For how many ticks a unit that ends this tick on one of `cells` can avoid a hit.
+        """Return for how many ticks a unit that ends this tick on one of `cells` can avoid a hit.
 
-        It cannot move during the next `still` ticks.
+        The unit cannot move during the next `still` ticks.
         """
         for ahead in range(1, len(self.burning)):
             if cells & ~self.later[ahead]:
@@ -175,19 +175,19 @@ class Unit:
         self.diameter: int = unit["blast_diameter"]
         self.ammunition: int = unit["inventory"]["bombs"]
         self.frozen: int = max(0, unit["stunned"] - tick + 1)
-        """The actions that it will yet lose, from this tick's on."""
+        """The number of ticks, this one included, in which the unit cannot act."""
         self.shielded: int = max(0, unit["invulnerable"] - tick)
-        """The ticks in which no hit counts, from this one on."""
+        """The number of ticks, this one included, in which the unit cannot be hurt."""
 
 
-class Survey:
-    """One tick's position, which also takes in each order as it is given."""
+class Position:
+    """One tick's position. It is updated with each order, so that later units allow for the earlier ones."""
 
     def __init__(self, board: Board, state: Any, agent_id: str) -> None:
         self.board, self.state, self.agent_id = board, state, agent_id
         self.tick: int = state["tick"]
         self._clearing: dict[int, int] = {}
-        """By place, what it costs to get through a block or a dead unit."""
+        """For each index of a block or a dead unit, the cost of getting through it."""
         self._dig_costs: dict[int, int] = {}
         self.bombs: dict[int, Any] = {}
         metal = breakable = flames = self.pickups = dead = 0
@@ -223,12 +223,12 @@ class Survey:
         self.obstacles = metal | breakable | sum(self.bombs) | self.pickups
         units = dead | sum(unit.cell for unit in self.friends + self.enemies)
         self.floor = board.everywhere & ~(self.obstacles & ~self.pickups | units)
-        # A forecast holds until something with a timer comes or goes, a bomb is spent, or a pickup is reached.
+        # A forecast stays valid until an entity with a timer comes or goes, a bomb is used, or a pickup is reached.
         key = timed, [unit["inventory"] for unit in state["unit_state"].values()], units & self.pickups
-        self.hazard = Hazard.forecast(board, state, board.standing_blasts(state, key) if timed else {})
+        self.hazard = Hazard.forecast(board, state, board.cached_blasts(state, key) if timed else {})
 
     def dig_cost(self, cell: int) -> int:
-        """The cost of clearing the cell, and a way from it to the last cell to burn."""
+        """Return the cost of clearing the cell, and a path from it to the last cell to burn."""
         self._dig_costs = self._dig_costs or self.board.dig_costs(self._clearing)
         return self._dig_costs[cell.bit_length()]
 
@@ -241,7 +241,7 @@ class Survey:
         return allowed and unit.ammunition > 0 and not unit.cell & self.obstacles
 
     def with_bomb(self, unit: Unit) -> Any:
-        """The state with a bomb that the unit places in this tick."""
+        """Return the state with a bomb that the unit places in this tick."""
         x, y = self.board.tile(unit.cell)
         bomb = {"type": "b", "x": x, "y": y, "unit_id": unit.id, "agent_id": self.agent_id}
         bomb |= {"created": self.tick + 1, "blast_diameter": unit.diameter}
@@ -259,7 +259,7 @@ class Survey:
         if target == unit.cell:
             return None
         move = move_to(self.board.tile(unit.cell), self.board.tile(target))
-        # The cell that it leaves is not offered to the others, since this move may fail.
+        # The cell that the unit leaves is not offered to the others, since this move may fail.
         self.floor &= ~target
         unit.cell = target
         return {"type": "move", "move": move, "unit_id": unit.id}

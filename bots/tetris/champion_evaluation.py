@@ -1,4 +1,4 @@
-"""How the champion values a field. Values are in points, where a row of attack is worth about 100."""
+"""The champion's evaluation of a field. Values are in points, and a row of attack is worth about 100."""
 
 from functools import cache, lru_cache
 from operator import mul
@@ -9,7 +9,7 @@ from arena.games.tetris.field import LEFT_COLUMN, ROW, WIDTH
 
 _BETWEEN_WALLS = LEFT_COLUMN * ROW
 _T_POINTING_DOWN = 0b111 << STRIDE | 0b010
-"""Its pivot is bit STRIDE + 1."""
+"""The cells of a T that points down. Its pivot is bit STRIDE + 1."""
 
 TOP_OUT = 10_000_000
 HOLE = 45
@@ -21,43 +21,43 @@ DEEP_PIT = 35
 READY_ROW = 30
 HEIGHT = 6
 DANGER = 14
-SLOT = (110, 150, 300)
-"""For a T-slot that would clear 0, 1 or 2 lines."""
+T_SLOT_VALUES = (110, 150, 300)
+"""The values of a T-slot that would clear 0, 1 and 2 lines."""
 
-REMEMBERED = 1 << 13
-"""The answers that a cache keeps. A turn's search meets many fields of the last one's again."""
+CACHE_SIZE = 1 << 13
+"""The number of results that a cache keeps. A turn's search meets many fields of the previous turn again."""
 
 _BCTS_WEIGHTS = [round(100 * bcts.PARAMS[name]) for name in BctsFeatures._fields]
 
 
-def survival(field: int, mask: int) -> tuple[int, int]:
-    """For solo play, where only lasting counts: BCTS's terms for the landing, and for the field that it leaves."""
+def bcts_values(field: int, mask: int) -> tuple[int, int]:
+    """Return BCTS's values of the landing and of the field that it leaves. They serve in solo play."""
     landing, eroded, *rest = map(mul, _BCTS_WEIGHTS, bcts_features(field, mask))
     return int(landing + eroded), int(sum(rest))
 
 
 @cache
-def outline(rows: int) -> tuple[int, int, int, int]:
-    """For so many rows: the left column, the right one, all cells, and the spare bits."""
+def row_masks(rows: int) -> tuple[int, int, int, int]:
+    """Return four masks for this many rows: the left column, the right column, all cells, and the spare bits."""
     left = LEFT_COLUMN & (1 << STRIDE * rows) - 1
     return left, left << WIDTH - 1, left * ROW, left << WIDTH
 
 
-class Judge:
-    """Values fields under a ceiling. One that `builds` likes a well, and with `spins` also a T-slot."""
+class Evaluator:
+    """The evaluation. With `builds` it rewards keeping a well for big clears, and with `spins` also a T-slot."""
 
     def __init__(self, ceiling: int, *, builds: bool, spins: bool) -> None:
         self.ceiling, self.spins = ceiling, spins
         self.ready_row = READY_ROW if builds else 0
         self.comfortable = ceiling // 2
-        self.shape = lru_cache(REMEMBERED)(self._shape)
+        self.shape = lru_cache(CACHE_SIZE)(self._shape)
         self.headroom = cache(self._headroom)
 
     def t_slot(self, field: int, holes: int) -> int:
-        """The cells of the lowest place where a T can drop in upright and turn under a roof, or 0."""
+        """Return the cells of the lowest place where a T can drop in upright and turn under a roof, or 0."""
         covered, slits = field | holes, holes & field >> STRIDE & field << STRIDE
         beside = slits << 1 | slits >> 1
-        if beside & covered << STRIDE == beside:  # Most holes are walled in.
+        if beside & covered << STRIDE == beside:  # This is a quick exit, since most holes are walled in.
             return 0
         sky = ~covered
         roofed = slits << 1 & field << STRIDE - 1 & sky >> 1 | slits >> 1 & field << STRIDE + 1 & sky << 1
@@ -65,22 +65,22 @@ class Judge:
         return (pivots & -pivots) * _T_POINTING_DOWN >> STRIDE + 1
 
     def value(self, field: int, lift: int = 0) -> int:
-        """The worth of a field that is about to be lifted by so many rows of garbage."""
+        """Return the value of a field that is about to be lifted by `lift` rows of garbage."""
         return self.shape(field) + self.headroom((field.bit_length() + WIDTH) // STRIDE + lift)
 
     def _headroom(self, top: int) -> int:
-        """The part of `value` that depends only on how high the stack is."""
+        """Return the part of `value` that depends only on the height of the stack."""
         return -HEIGHT * top - DANGER * max(0, top - self.comfortable) ** 2
 
     def _shape(self, field: int) -> int:
-        """The rest: holes, a T-slot, the well and the surface."""
-        left, right, inside, spare = outline((field.bit_length() + WIDTH) // STRIDE + 1)
+        """Return the part of `value` that depends on holes, a T-slot, the well and the surface."""
+        left, right, inside, spare = row_masks((field.bit_length() + WIDTH) // STRIDE + 1)
         value = 0
         holes = hole_cells(field)
         if holes and self.spins and (slot := self.t_slot(field, holes)):
             field, lines = field_after(field, slot)
             holes = hole_cells(field)
-            value += SLOT[lines]
+            value += T_SLOT_VALUES[lines]
         if holes:
             # Blocks far above a hole matter less than the first few, which are the next to dig out.
             over = holes << STRIDE | holes << 2 * STRIDE
@@ -91,7 +91,7 @@ class Judge:
                 + BLOCK_OVER_HOLE * (over & field).bit_count()
             )
 
-        # The lowest column is the well. Rows that lack only that column are no part of the surface.
+        # The lowest column is the well. Rows that lack only that column do not count towards the surface.
         sky = inside ^ (field | holes)
         well = (sky & -sky) * left & inside
         ready = ((field | well) + left & spare).bit_count()
