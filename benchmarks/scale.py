@@ -33,10 +33,11 @@ import msgspec
 import psutil
 
 from arena.config.tournament import read_tournament
-from arena.entrants.building import hash_in_place, make_seat
-from arena.formats.fixed import Schedule, fixtures
+from arena.entrants.building import hash_in_place
 from arena.match.spec import Fault, SeatResult
-from arena.runner.resume import describe
+from arena.runner.runner import make_seats, recipes_of
+from arena.runner.schedule import Schedule
+from arena.store.schema import Plan
 from arena.store.writer import write_store
 from arena.views.html.addresses import ALL, Listing, bot_key
 
@@ -98,9 +99,10 @@ def made_up_matches(schedule: Schedule) -> Iterator[tuple[tuple, str | None]]:
     dice, encode = random.Random(0), msgspec.json.encode
     strength = {name: dice.uniform(0, 4) for name in schedule.seats}
     crash = encode([Fault(1, "crash", 7, "exited with code 1", stderr="out of ideas\n")]).decode()
-    for _, fixture in fixtures([schedule]):
+    for group in schedule.format.groups():
         start = dice.getrandbits(63)
-        for seating in schedule.seatings(fixture):
+        for pairing in schedule.format.pairings(*group):
+            seating = pairing.bots
             luck, crashed = dice.random(), dice.random() < 0.01
             chance = 1 / (1 + math.exp(strength[seating[1]] - strength[seating[0]]))
             ranks = (
@@ -112,9 +114,9 @@ def made_up_matches(schedule: Schedule) -> Iterator[tuple[tuple, str | None]]:
                 seats.append(
                     SeatResult(name, version, rank, turns - rank, status, micros / 1000, micros * 3 / 1000)
                 )
-            setting = schedule.match_id(fixture, seating), "tron", fixture.board.map_hash, fixture.round
+            setting = schedule.match_id(pairing), "tron", schedule.settings.maps[0].map_hash, pairing.round
             outcome = turns, "crash", start, dice.getrandbits(63), encode(seats).decode()
-            yield (*setting, fixture.seed, *outcome), crash if crashed else None
+            yield (*setting, pairing.seed, *outcome), crash if crashed else None
 
 
 def build(folder: Path, size: Size) -> None:
@@ -123,12 +125,9 @@ def build(folder: Path, size: Size) -> None:
     (draft := folder / "draft").mkdir(parents=True)
     tournament = read_tournament(write_tournament(folder, size), print)
     (event,) = tournament.events
-    staged = hash_in_place({entrant.recipe for entrant in event.entrants}, ())
-    schedule = Schedule(
-        event, [make_seat(each, staged, event.limits, event.reuse) for each in event.entrants]
-    )
+    schedule = Schedule(event, make_seats(event, hash_in_place(recipes_of([event]), ())), event.new_format())
     with write_store(draft) as writer:
-        writer.set_plan(describe(tournament.name, [schedule]), None)
+        writer.set_plan(Plan(tournament.name, [schedule.describe()]))
     matches, replay = enumerate(made_up_matches(schedule), 1), real_replay()
     with closing(sqlite3.connect(draft / "arena.sqlite")) as store, store:
         store.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -200000")

@@ -3,12 +3,12 @@
 import json
 import os
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from arena.config.maps import MapSetup
-from arena.config.tournament import Event
+from arena.entrants.events import Event
 from arena.entrants.finding import Entrant
+from arena.formats.base import Pairing
 
 _FILE_ONLY_KEYS = ("command", "build", "python", "files", "protocol", "framework", "limits")
 
@@ -18,7 +18,8 @@ def flags(**given: object) -> list[str]:
     words = []
     for name, value in given.items():
         if value is not None and value is not False:
-            words += [f"--{name.replace('_', '-')}", *[str(value)] * (value is not True)]
+            flag = f"--{name.replace('_', '-')}"
+            words += [flag] if value is True else [flag, str(value)]
     return words
 
 
@@ -26,17 +27,18 @@ def option_flags(options: Mapping[str, Any]) -> list[str]:
     return [word for key, value in options.items() for word in flags(option=f"{key}={_spelled(value)}")]
 
 
-def match_command(event: Event, board: MapSetup, seed: int, seating: Sequence[str]) -> str | None:
-    """The `arena play` for a match of a tournament, if a command line can say all that defines it."""
+def match_command(event: Event, pairing: Pairing) -> str | None:
+    """The `arena play` command that repeats a match, if a command line can say all that defines it."""
+    settings, map = event.settings, event.settings.maps[pairing.map]
     entrants = {entrant.name: entrant for entrant in event.entrants}
-    bots = [_bot_text(entrants[name]) for name in seating]
-    if None in bots or event.on_fault != "last":
+    bots = [text for name in pairing.bots if (text := _bot_text(entrants[name]))]
+    if len(bots) < len(pairing.bots) or settings.on_fault != "last":
         return None
-    words = ["arena", "play", event.game, *map(str, bots), *option_flags(board.given_options)]
-    words += flags(seed=seed, map=board.path and os.path.relpath(board.path))
-    if event.limits:
-        words += flags(turn_ms=event.limits.turn_ms, bank_ms=event.limits.bank_ms)
-    return shlex.join([*words, *flags(sandbox=event.sandbox)])
+    words = ["arena", "play", settings.game, *bots, *option_flags(map.given_options)]
+    words += flags(seed=pairing.seed, map=map.path and os.path.relpath(map.path))
+    if settings.limits:
+        words += flags(turn_ms=settings.limits.turn_ms, bank_ms=settings.limits.bank_ms)
+    return shlex.join([*words, *flags(sandbox=settings.sandbox)])
 
 
 def _bot_text(entrant: Entrant) -> str | None:

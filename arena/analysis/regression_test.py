@@ -1,28 +1,29 @@
-"""Follows one regression test through a store: its unbroken run of finished pairs, up to the stop."""
+"""What a store holds of a regression test: its unbroken run of finished pairs, up to the stop."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import count
 from typing import NamedTuple
 
-from arena.formats.sequential import MATCHES_IN_PAIR
+from arena.formats.base import Outcome
+from arena.formats.sequential import MATCHES_IN_PAIR, half_points, make_pair
 from arena.match.spec import Fault
-from arena.stats.sequential import Design, Pair, SequentialTest
+from arena.stats.sequential import Design, SequentialTest
 from arena.store.reader import StoreReader
-from arena.store.schema import PlannedEvent, Slot, StoredMatch
+from arena.store.schema import Group, Plan, PlannedEvent, StoredMatch
 
-_BATCH = 200
 _PARTICULARS = re.compile(r"""(?<!signal )(?<!code )\b\d+|0x\w+|'[^']*'|"[^"]*"|[(\[].*[)\]]""")
 _FUNCTION = re.compile(r'File ".*", line \d+, in (.+)|^\s+at ([\w.$<>]+)', re.MULTILINE)
 
 
-class Sighting(NamedTuple):
+class FaultExample(NamedTuple):
     match: StoredMatch
     fault: Fault
 
 
 @dataclass
-class Record:
+class SideStats:
     """How one of the two versions behaved."""
 
     matches: int = 0
@@ -31,90 +32,67 @@ class Record:
     total_ms: float = 0
     max_ms: float = 0
     faults: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """By kind: the status and, for a crash, its cause."""
-    first_seen: dict[tuple[str, str], Sighting] = field(default_factory=dict)
+    """The count of each kind of fault. A kind is the status and, for a crash, its cause."""
+    examples: dict[tuple[str, str], FaultExample] = field(default_factory=dict)
+    """The first fault of each kind."""
+
+    def add(self, match: StoredMatch, index: int, store: StoreReader) -> None:
+        seat = match.seats[index]
+        self.matches += 1
+        if seat.mean_ms is not None and seat.max_ms is not None:
+            self.turns += match.turns
+            self.total_ms += seat.mean_ms * match.turns
+            self.max_ms = max(self.max_ms, seat.max_ms)
+        if seat.status != "ok":
+            fault = next(each for each in store.faults(match.id) if each.seat == index)
+            kind = fault.status, _cause(fault) if fault.status == "crash" else ""
+            self.faults[kind] += 1
+            self.false_starts += not fault.turn
+            self.examples.setdefault(kind, FaultExample(match, fault))
 
 
-class Trial:
-    def __init__(self, number: int, plan: PlannedEvent) -> None:
+class RegressionTest:
+    """The test against one old version."""
+
+    def __init__(self, store: StoreReader, number: int, plan: PlannedEvent) -> None:
         assert plan.test
-        self.plan, self.terms, self._number = plan, plan.test, number
+        self.plan, self.terms = plan, plan.test
         self.new, self.old = plan.bots[:2]
-        self.test = SequentialTest(Design(*self.terms.elo, *self.terms.llr, self.terms.max_pairs))
-        self.records = {self.new.name: Record(), self.old.name: Record()}
+        self.identical = self.new.version == self.old.version
+        self.sprt = SequentialTest(Design(*self.terms.elo, *self.terms.llr, self.terms.max_pairs))
+        self.sides = {self.new.name: SideStats(), self.old.name: SideStats()}
         self.outcomes = Counter[int]()
-        """The new version's wins (2), draws (1) and losses (0)."""
+        """The counts of the new version's wins (2), draws (1) and losses (0)."""
         self.same_play = True
         self.lost: dict[object, StoredMatch] = {}
         """For each start that the new version lost from both seats, the shorter of the two matches."""
-
-    @property
-    def identical(self) -> bool:
-        return self.new.version == self.old.version
-
-    @property
-    def over(self) -> bool:
-        return self.identical or self.test.stop is not None
-
-    def slot(self, pair: int) -> Slot:
-        return Slot(self._number, *divmod(pair, len(self.plan.maps)))
-
-    def advance(self, store: StoreReader) -> None:
-        """Take in the pairs that are now finished, as far as none before them is missing."""
-        while not self.over and (finished := self._next_pairs(store)):
-            before, pairs = self.test.pairs, [self._pair(matches) for matches in finished]
-            self.test.extend(pairs)
-            for matches, pair in zip(finished[: self.test.pairs - before], pairs, strict=False):
-                self._note(matches, pair, store)
-
-    def _next_pairs(self, store: StoreReader) -> list[list[StoredMatch]]:
-        finished = []
-        for number in range(self.test.pairs, self.test.pairs + _BATCH):
-            if len(matches := store.matches_in(self.slot(number))) < MATCHES_IN_PAIR:
+        for pair in count():
+            matches = store.matches_in(Group(number, *divmod(pair, len(plan.maps))))
+            if self.sprt.stop or len(matches) < MATCHES_IN_PAIR:
                 break
-            finished.append(sorted(matches, key=lambda match: [seat.bot for seat in match.seats]))
-        return finished
+            self._add_pair(sorted(matches, key=_bots), store)
 
-    def _pair(self, matches: list[StoredMatch]) -> Pair:
-        start = matches[0].start_hash, tuple(seat.bot for seat in matches[0].seats)
-        points = self._points(matches)
-        return Pair(start, tuple(match.moves_hash for match in matches), sum(points) * 2 // len(points))
-
-    def _points(self, matches: list[StoredMatch]) -> list[int]:
-        """Half points from each match. Two solo games make one comparison, by their scores."""
-        merits: list[dict[str, float]]
-        if len(matches[0].seats) == 1:
-            merits = [{match.seats[0].bot: match.seats[0].score for match in matches}]
-        else:
-            merits = [{seat.bot: -seat.rank for seat in match.seats} for match in matches]
-        new, old = self.new.name, self.old.name
-        return [(merit[new] > merit[old]) + (merit[new] >= merit[old]) for merit in merits]
-
-    def _note(self, matches: list[StoredMatch], pair: Pair, store: StoreReader) -> None:
-        self.outcomes.update(self._points(matches))
+    def _add_pair(self, matches: list[StoredMatch], store: StoreReader) -> None:
+        played = [(_bots(match), Outcome.of(match)) for match in matches]
+        self.sprt.extend([pair := make_pair(played, self.new.name, self.old.name)])
+        self.outcomes.update(half_points(played, self.new.name, self.old.name))
         self.same_play &= matches[0].moves_hash == matches[1].moves_hash
         if not pair.points:
-            own = [match for match in matches if any(seat.bot == self.new.name for seat in match.seats)]
+            own = [match for match in matches if self.new.name in _bots(match)]
             self.lost.setdefault(pair.start, min(own, key=lambda match: match.turns))
         for match in matches:
             for index, seat in enumerate(match.seats):
-                if record := self.records.get(seat.bot):
-                    record.matches += 1
-                    if seat.mean_ms is not None and seat.max_ms is not None:
-                        record.turns += match.turns
-                        record.total_ms += seat.mean_ms * match.turns
-                        record.max_ms = max(record.max_ms, seat.max_ms)
-                    if seat.status != "ok":
-                        fault = next(each for each in store.faults(match.id) if each.seat == index)
-                        _note_fault(record, Sighting(match, fault))
+                if side := self.sides.get(seat.bot):
+                    side.add(match, index, store)
 
 
-def _note_fault(record: Record, sighting: Sighting) -> None:
-    fault = sighting.fault
-    kind = fault.status, _cause(fault) if fault.status == "crash" else ""
-    record.faults[kind] += 1
-    record.false_starts += not fault.turn
-    record.first_seen.setdefault(kind, sighting)
+def read_tests(store: StoreReader, plan: Plan) -> list[RegressionTest]:
+    """A tournament has none."""
+    return [RegressionTest(store, number, event) for number, event in enumerate(plan.events) if event.test]
+
+
+def _bots(match: StoredMatch) -> tuple[str, ...]:
+    return tuple(seat.bot for seat in match.seats)
 
 
 def _cause(fault: Fault) -> str:

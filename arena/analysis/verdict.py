@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 from arena.analysis.commands import flags, option_flags
-from arena.analysis.regression_test import Record, Trial
+from arena.analysis.regression_test import RegressionTest, SideStats
 from arena.config.maps import RANDOM_MAP
 from arena.match.spec import Status
 from arena.stats.pair_likelihood import Lead, estimate_lead
@@ -99,64 +99,64 @@ class Regression(_Figures, frozen=True, kw_only=True):
         return f"<arena.Regression {self.verdict}: {self.bot} against {self.against}, {self.pairs:,} pairs>"
 
 
-def conclude(trials: Sequence[Trial]) -> Regression:
-    baselines = [_baseline(trial) for trial in trials]
+def conclude(tests: Sequence[RegressionTest]) -> Regression:
+    baselines = [_baseline(test) for test in tests]
     worst = min(baselines, key=lambda each: (_WORST_FIRST.index(each.verdict), _score(each.counts)))
     return Regression(
         **{name: getattr(worst, name) for name in _Figures.__struct_fields__},
-        game=trials[0].plan.game,
-        bot=trials[0].new.name,
-        mode=trials[0].terms.mode,
+        game=tests[0].plan.game,
+        bot=tests[0].new.name,
+        mode=tests[0].terms.mode,
         baselines=baselines,
     )
 
 
-def lead(trial: Trial) -> Lead:
-    return Lead(0.0, 0.0, 0.0) if trial.identical else estimate_lead(trial.test.counts)
+def lead(test: RegressionTest) -> Lead:
+    return Lead(0.0, 0.0, 0.0) if test.identical else estimate_lead(test.sprt.counts)
 
 
-def _baseline(trial: Trial) -> Baseline:
-    test = trial.test
-    verdict, reason, message = _judge(trial)
-    elo, elo_low, elo_high = (None if value is None else round(value, 1) + 0.0 for value in lead(trial))
+def _baseline(test: RegressionTest) -> Baseline:
+    sprt = test.sprt
+    verdict, reason, message = _judge(test)
+    elo, elo_low, elo_high = (None if value is None else round(value, 1) + 0.0 for value in lead(test))
     return Baseline(
         verdict=verdict,
-        against=trial.old.name,
-        pairs=test.pairs,
+        against=test.old.name,
+        pairs=sprt.pairs,
         elo=elo,
         elo_low=elo_low,
         elo_high=elo_high,
-        llr=round(test.llr, 4) + 0.0,
+        llr=round(sprt.llr, 4) + 0.0,
         reason=reason,
-        message=" ".join([message, *_remarks(trial)]),
-        seed=trial.terms.seed,
-        elo0=test.design.elo0,
-        elo1=test.design.elo1,
-        llr_lower=round(test.design.lower, 4),
-        llr_upper=round(test.design.upper, 4),
-        counts=test.counts,
-        wins=trial.outcomes[2],
-        draws=trial.outcomes[1],
-        losses=trial.outcomes[0],
-        new=_side(trial.new, trial.records[trial.new.name]),
-        old=_side(trial.old, trial.records[trial.old.name]),
-        new_faults=_new_faults(trial),
+        message=" ".join([message, *_remarks(test)]),
+        seed=test.terms.seed,
+        elo0=sprt.design.elo0,
+        elo1=sprt.design.elo1,
+        llr_lower=round(sprt.design.lower, 4),
+        llr_upper=round(sprt.design.upper, 4),
+        counts=sprt.counts,
+        wins=test.outcomes[2],
+        draws=test.outcomes[1],
+        losses=test.outcomes[0],
+        new=_side(test.new, test.sides[test.new.name]),
+        old=_side(test.old, test.sides[test.old.name]),
+        new_faults=_new_faults(test),
         lost=[
-            Loss(match.seed, match.id, match.turns, _command(trial, match))
-            for match in sorted(trial.lost.values(), key=lambda match: match.turns)
+            Loss(match.seed, match.id, match.turns, _command(test, match))
+            for match in sorted(test.lost.values(), key=lambda match: match.turns)
         ],
     )
 
 
-def _judge(trial: Trial) -> tuple[Verdict, str, str]:
-    test, improvement = trial.test, trial.terms.mode == "improvement"
-    if trial.identical:
+def _judge(test: RegressionTest) -> tuple[Verdict, str, str]:
+    sprt, improvement = test.sprt, test.terms.mode == "improvement"
+    if test.identical:
         message = "The two versions are identical, so nothing was played."
         return "FAIL" if improvement else "PASS", "identical", message
     # An old version that is just as broken must not let it pass.
-    if test.stop and not _started(trial.records[trial.new.name]):
+    if sprt.stop and not _started(test.sides[test.new.name]):
         return "FAIL", "never started", "The new version failed at start-up in every match."
-    span, reason = f"{test.design.elo1 - test.design.elo0:.0f} Elo", test.stop or trial.terms.halt
+    span, reason = f"{sprt.design.elo1 - sprt.design.elo0:.0f} Elo", sprt.stop or test.terms.halt
     match reason:
         case "upper bound":
             message = "The new version is stronger." if improvement else f"A loss of {span} is ruled out."
@@ -167,7 +167,7 @@ def _judge(trial: Trial) -> tuple[Verdict, str, str]:
         case "repeats":
             message = (
                 f"The last {MAX_REPEATS} pairs repeated earlier ones move for move. "
-                f"The {2 * sum(test.counts):,} distinct games have a score of {_score(test.counts):.1%}. "
+                f"The {2 * sum(sprt.counts):,} distinct games have a score of {_score(sprt.counts):.1%}. "
                 "For a verdict, vary the start: leave out --map, or add maps."
             )
         case "max pairs":
@@ -175,29 +175,29 @@ def _judge(trial: Trial) -> tuple[Verdict, str, str]:
         case "max time":
             message = "The time ran out. Run again to go on."
         case "engine":
-            message = f"The engine failed in pair {test.pairs + 1:,}, and no pair may be skipped. Try another --seed."
+            message = f"The engine failed in pair {sprt.pairs + 1:,}, and no pair may be skipped. Try another --seed."
         case _:
             message = "The test is unfinished. Run again to go on."
     return "INCONCLUSIVE", reason or "unfinished", message
 
 
-def _remarks(trial: Trial) -> list[str]:
-    outcomes, remarks = trial.outcomes, []
+def _remarks(test: RegressionTest) -> list[str]:
+    outcomes, remarks = test.outcomes, []
     if not (games := outcomes.total()):
         return []
-    if trial.same_play and all(map(_started, trial.records.values())):
+    if test.same_play and all(map(_started, test.sides.values())):
         remarks.append("The versions showed identical play: the same moves in every game.")
     elif outcomes[1] == games:
         remarks.append("Every game was drawn: this game does not separate the bots.")
-    elif trial.test.counts[2] == sum(trial.test.counts):
+    elif test.sprt.counts[2] == sum(test.sprt.counts):
         remarks.append("Every pair was shared evenly: this game does not separate the bots.")
     elif outcomes[2] == games:
         remarks.append("It won every game, so its lead has a lower bound only.")
     elif outcomes[0] == games:
-        crashes = _by_status(trial.records[trial.new.name]).get("crash", 0)
+        crashes = _by_status(test.sides[test.new.name]).get("crash", 0)
         remarks.append(f"It lost every game, with {crashes:,} crashes, so its lead has an upper bound only.")
-    if not _started(trial.records[trial.old.name]):
-        remarks.append(f"Beware: {trial.old.name} never started, so it is no yardstick.")
+    if not _started(test.sides[test.old.name]):
+        remarks.append(f"Beware: {test.old.name} never started, so it is no yardstick.")
     return remarks
 
 
@@ -207,35 +207,35 @@ def _score(counts: list[int]) -> float:
     )
 
 
-def _started(record: Record) -> bool:
+def _started(record: SideStats) -> bool:
     return not record.matches or record.false_starts < record.matches
 
 
-def _by_status(record: Record) -> dict[str, int]:
+def _by_status(record: SideStats) -> dict[str, int]:
     return dict(Counter(status for status, _ in record.faults.elements()).most_common())
 
 
-def _side(bot: PlannedBot, record: Record) -> Side:
+def _side(bot: PlannedBot, record: SideStats) -> Side:
     mean_ms = round(record.total_ms / record.turns, 3) if record.turns else None
     max_ms = record.max_ms if record.turns else None
     return Side(bot.name, bot.version, _by_status(record), mean_ms, max_ms, _started(record))
 
 
-def _new_faults(trial: Trial) -> list[NewFault]:
-    new, old = trial.records.values()
+def _new_faults(test: RegressionTest) -> list[NewFault]:
+    new, old = test.sides.values()
     found = []
     for kind, count in new.faults.most_common():
         if kind not in old.faults:
-            match, fault = new.first_seen[kind]
+            match, fault = new.examples[kind]
             where = match.seed, match.id, fault.turn
             found.append(
-                NewFault(fault.status, count, *where, fault.message, fault.stderr, _command(trial, match))
+                NewFault(fault.status, count, *where, fault.message, fault.stderr, _command(test, match))
             )
     return found
 
 
-def _command(trial: Trial, match: StoredMatch) -> str:
-    terms, board = trial.terms, trial.plan.maps[match.board]
-    words = ["arena", "play", trial.plan.game, *(terms.spellings[seat.bot] for seat in match.seats)]
+def _command(test: RegressionTest, match: StoredMatch) -> str:
+    terms, board = test.terms, test.plan.maps[match.board]
+    words = ["arena", "play", test.plan.game, *(terms.spellings[seat.bot] for seat in match.seats)]
     words += flags(seed=match.seed, map=None if board == RANDOM_MAP else board)
     return shlex.join([*words, *option_flags(terms.options), *flags(**terms.limits, sandbox=terms.sandbox)])

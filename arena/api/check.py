@@ -3,33 +3,33 @@
 import math
 import os
 import shlex
-import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from arena.config.maps import MapSetup, load_map
-from arena.config.settings import BotEntry, LimitSettings
+from arena.config.settings import LimitSettings
+from arena.config.tournament import EventSettings
 from arena.diagnose.probe import CheckSpec
 from arena.diagnose.shadow import Trial
 from arena.entrants.bot_text import split_bot
-from arena.entrants.building import make_seat, stage
-from arena.entrants.finding import Entrant, check_options, default_limits, find_entrants, parse_bot
-from arena.errors import ArenaError, InputError
+from arena.entrants.events import Event, find_bot, sparring_partners
+from arena.entrants.finding import Entrant, default_limits, parse_bot
+from arena.errors import InputError
 from arena.match.spec import MatchSpec, Seat
-from arena.registry import adapter, builtin_bots
-from arena.runner.jobs import JobError, JobUpdate
-from arena.runner.workers import Workers
-from arena.views.progress import is_watched, say, warn
+from arena.registry import adapter
+from arena.runner.backend import Backend
+from arena.runner.jobs import JobUpdate
+from arena.runner.listener import Listener
+from arena.runner.runner import open_runner
+from arena.views.progress import TerminalListener, is_watched
 from arena.views.text.checklist import BUILD, STEPS, Step, count, quote
 
 _MOST_TURNS, _MOST_SOLO_TURNS = 2000, 500
 """Unless the user sets `max_turns`. Without an opponent, a good bot could play for ever."""
-
-_OPPONENTS = ("baseline", "random")
-"""In order of preference: random moves soon end most games."""
 
 
 def check_bot(
@@ -44,8 +44,11 @@ def check_bot(
     sandbox: bool = False,
 ) -> Iterator[Step]:
     """Yield all the steps in order, each as soon as it is decided."""
-    load_map(game, map_file, seats, options)  # bad input comes before any finding
-    entrant = _find(bot, game, sandbox)
+    listener = _CheckListener()
+    settings = EventSettings(
+        game=game, maps=[load_map(game, map_file, seats, options)], seed=seed, limits=limits, sandbox=sandbox
+    )
+    entrant = _find(bot, settings, listener)
     if entrant.recipe and entrant.recipe.protocol:
         options = {**adapter(entrant.recipe.protocol).options, **options}
     board = load_map(game, map_file, seats, options)
@@ -53,66 +56,55 @@ def check_bot(
     if (board.options["max_turns"] or math.inf) > most and "max_turns" not in map(str.lower, options):
         board = load_map(game, map_file, seats, {**options, "max_turns": most})
     to_come = list(STEPS)
-    for step in _steps(game, check_options(entrant, game, board.options), board, seed, limits):
-        if step.name in to_come:  # a worker that died is replaced, and begins again
+    for step in _steps(Event(replace(settings, maps=[board]), [entrant]), listener):
+        if step.name in to_come:  # A worker that died is replaced, and begins again.
             to_come.remove(step.name)
             yield step
     yield from (Step(name, "not tried") for name in to_come)
 
 
-def _find(text: str, game: str, sandbox: bool) -> Entrant:
+class _CheckListener(TerminalListener):
+    def building(self, bot: str, command: Sequence[str]) -> None:
+        """Someone at a terminal should know why nothing happens. A log has the build's own step."""
+        if is_watched():
+            super().building(bot, command)
+
+
+def _find(text: str, settings: EventSettings, listener: Listener) -> Entrant:
     """A bot that is there but cannot be understood is a finding, so it comes back as absent."""
-    here = Path.cwd()
-    entry = parse_bot(text, game, here, warn)
+    entry = parse_bot(text, settings.game, settings.folder, listener.warn)
     try:
-        entrant, *others = find_entrants(entry, game, here, warn, sandbox=sandbox)
+        return find_bot(entry, settings, listener.warn)
     except InputError as error:
-        target, revision, _ = split_bot(text, here)
+        target, revision, _ = split_bot(text, settings.folder)
         if revision or not os.path.exists(os.path.expanduser(target)):
             raise
         return Entrant(text, None, {}, entry, absence=str(error))
-    if others:
-        raise InputError(f"{text} matches {len(others) + 1} bots. Name one.")
-    return entrant
 
 
-def _steps(game: str, entrant: Entrant, board: MapSetup, seed: int, limits: LimitSettings) -> Iterator[Step]:
+def _steps(event: Event, listener: Listener) -> Iterator[Step]:
+    settings, (entrant,) = event.settings, event.entrants
     if not (recipe := entrant.recipe):
         yield Step(BUILD, "FAILED", "it cannot be made ready to run", [entrant.absence])
         return
-    names = [name for name in _OPPONENTS if board.seats > 1 and name in builtin_bots(game)]
-    rival = find_entrants(BotEntry(builtin=names[0]), game, Path.cwd(), warn)[0] if names else None
-    recipes = dict.fromkeys(filter(None, [recipe, rival.recipe if rival else None]))
-    with (
-        tempfile.TemporaryDirectory(prefix="arena-") as scratch,
-        Workers(1) as workers,
-        stage(recipes, Path(scratch, "bots"), workers, _say_if_watched) as staged,
-    ):
-        if absence := staged[recipe].absence:
+    sparring = sparring_partners(settings, listener.warn, 1)
+    with open_runner([event, sparring], Backend(1), listener) as runner:
+        if absence := runner.absence(entrant):
             cause, _, output = absence.partition("\n")
-            mend = "Mend: make that command succeed in the bot's folder, or correct `build` in bot.yaml."
-            yield Step(BUILD, "FAILED", cause, [quote(output, len(output)), mend] if output else [])
+            fix = "Fix: make that command succeed in the bot's folder, or correct `build` in bot.yaml."
+            yield Step(BUILD, "FAILED", cause, [quote(output, len(output)), fix] if output else [])
             return
         built = f"`{shlex.join(recipe.build)}`" if recipe.build else "nothing to build"
         yield Step(BUILD, "ok", f"{built}, {count(len(recipe.files), 'file')}")
-        # Tight limits are meant for the bot under test.
-        opponent = (
-            make_seat(rival, staged, None, reuse=True)
-            if rival
-            else Seat("random moves", "", {}, default_limits(game), None)
-        )
-        trials = _trials(game, board, seed, make_seat(entrant, staged, limits, reuse=True), opponent)
-        for outcome in workers.run([CheckSpec("the check", trials, adapted=bool(recipe.protocol))]):
-            if isinstance(outcome, JobError):
-                raise ArenaError(f"the {game} engine failed:\n{outcome.message}")
-            if isinstance(outcome, JobUpdate):
-                yield msgspec.json.decode(outcome.event, type=Step)
-
-
-def _say_if_watched(message: str) -> None:
-    """Someone at a terminal should know why nothing happens. A log has the build's own step."""
-    if is_watched():
-        say(message)
+        opponents = runner.seats(sparring) or [
+            Seat("random moves", "", {}, default_limits(settings.game), None)
+        ]
+        trials = _trials(settings.game, settings.maps[0], settings.seed, runner.seats(event)[0], opponents[0])
+        for result in runner.run(
+            settings.game, [CheckSpec("the check", trials, adapted=bool(recipe.protocol))]
+        ):
+            if isinstance(result, JobUpdate):
+                yield msgspec.json.decode(result.event, type=Step)
 
 
 def _trials(game: str, board: MapSetup, seed: int, bot: Seat, opponent: Seat) -> list[Trial]:

@@ -1,6 +1,5 @@
 """Looks for the first position in which two versions of a bot choose differently."""
 
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, islice, repeat
@@ -8,19 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
-from tqdm import tqdm
 
 from arena.config.maps import MapSetup, load_map
 from arena.config.settings import LimitSettings
+from arena.config.tournament import EventSettings
 from arena.diagnose.shadow import ShadowRecord, ShadowSpec, Trial
-from arena.entrants.building import make_seat, stage
-from arena.entrants.finding import Entrant, find_entrants, parse_bot
-from arena.errors import ArenaError, InputError
+from arena.entrants.events import Event, find_bot, sparring_partners
 from arena.match.spec import MatchSpec, Seat
-from arena.registry import builtin_bots
-from arena.runner.jobs import JobError
-from arena.runner.workers import Workers
-from arena.views.progress import say, warn
+from arena.runner.backend import Backend
+from arena.runner.listener import Listener
+from arena.runner.runner import Runner, open_runner
+from arena.views.progress import TerminalListener
 from arena.views.text.difference import Comparison, Sighting
 
 # Games last from dozens of turns to thousands, so the default effort is counted in positions.
@@ -28,7 +25,6 @@ POSITIONS = 2000
 POSITIONS_PER_GAME = 1000
 MOST_GAMES = 64
 
-_SPARRING_BOTS = ("baseline", "random")
 _FIRST_BATCHES, _LATER_BATCHES = (2, 2, 2, 2, 4, 4), 8
 """Games for one set of processes: few at first, in case they are long, then more, to save on start-ups."""
 
@@ -48,37 +44,17 @@ def compare(
     sandbox: bool = False,
 ) -> Comparison:
     """Try the games with the seeds from `seed` on. Without `games`, stop once enough positions are seen."""
-    board = load_map(game, map_file, seats, options)
-    versions = [_one_entrant(bot, game, sandbox) for bot in (new, old)]
-    sparring = [
-        _one_entrant(bot, game, sandbox)
-        for bot in _SPARRING_BOTS
-        if board.seats > 1 and bot in builtin_bots(game)
-    ]
-    recipes = dict.fromkeys(entrant.recipe for entrant in versions + sparring if entrant.recipe)
-    with (
-        tempfile.TemporaryDirectory(prefix="arena-") as scratch,
-        Workers(workers) as pool,
-        stage(recipes, Path(scratch, "bots"), pool, say) as staged,
-    ):
-        new_seat, old_seat = (make_seat(bot, staged, limits, reuse=True) for bot in versions)
-        # Tight limits are meant for the bot under test.
-        opponents = [make_seat(bot, staged, None, reuse=True) for bot in sparring]
+    board, listener = load_map(game, map_file, seats, options), TerminalListener()
+    settings = EventSettings(game=game, maps=[board], limits=limits, sandbox=sandbox)
+    versions = Event(settings, [find_bot(bot, settings, listener.warn) for bot in (new, old)])
+    sparring = sparring_partners(settings, listener.warn)
+    with open_runner([versions, sparring], Backend(workers), listener) as runner:
+        (new_seat, old_seat), opponents = runner.seats(versions), runner.seats(sparring)
         # Without reuse, what the old version remembers of other games cannot steer this one.
         opponents.insert(1, replace(old_seat, bot=old, reuse=False))
         comparison = Comparison(game, new, old, identical=new_seat.version == old_seat.version)
-        _Search(game, board, new_seat, old_seat, opponents, seed, games).fill(comparison, pool)
+        _Search(game, board, new_seat, old_seat, opponents, seed, games).fill(comparison, runner, listener)
     return comparison
-
-
-def _one_entrant(text: str, game: str, sandbox: bool) -> Entrant:
-    here = Path.cwd()
-    entrant, *others = find_entrants(parse_bot(text, game, here, warn), game, here, warn, sandbox=sandbox)
-    if others:
-        raise InputError(f"{text} matches {len(others) + 1} bots. Name one.")
-    if entrant.absence:
-        raise InputError(f"{text}: {entrant.absence}")
-    return replace(entrant, found_at="")  # so that a failed build is an error, not an absence
 
 
 @dataclass
@@ -91,10 +67,11 @@ class _Search:
     first_seed: int
     games: int | None
 
-    def fill(self, comparison: Comparison, pool: Workers) -> None:
+    def fill(self, comparison: Comparison, runner: Runner, listener: Listener) -> None:
         unit = "game" if self.games else "position"
-        with tqdm(total=self.games or POSITIONS, unit=unit, leave=False, disable=None) as bar:
-            for batch in self._in_order(pool):
+        with listener.working(self.games or POSITIONS, 0, unit):
+            for batch in runner.run(self.game, self._batches()):
+                assert isinstance(batch, ShadowRecord)
                 for place, record in enumerate(batch.trials):
                     trial = self._trial(self.first_seed + comparison.games)
                     comparison.games += 1
@@ -107,26 +84,13 @@ class _Search:
                             comparison.stop = sighting
                             return
                         comparison.shared_faults.append(sighting)
-                bar.update((comparison.games if self.games else min(POSITIONS, comparison.positions)) - bar.n)
+                listener.advance(sum(1 if self.games else each.positions for each in batch.trials))
                 if not self.games and self._seen_enough(comparison):
                     return
 
     def _seen_enough(self, comparison: Comparison) -> bool:
         """Each seat gets two games. If these gave no position at all, more would not either."""
         return comparison.games >= 2 * self.board.seats and not 0 < comparison.positions < POSITIONS
-
-    def _in_order(self, pool: Workers) -> Iterator[ShadowRecord]:
-        """The batches as they were planned, whichever is finished first."""
-        finished: dict[str, ShadowRecord | JobError] = {}
-        awaited = 0
-        for outcome in pool.run(self._batches()):
-            assert isinstance(outcome, ShadowRecord | JobError)
-            finished[outcome.id] = outcome
-            while batch := finished.pop(_batch_id(awaited), None):
-                if isinstance(batch, JobError):
-                    raise ArenaError(f"the {self.game} engine failed:\n{batch.message}")
-                yield batch
-                awaited += 1
 
     def _batches(self) -> Iterator[ShadowSpec]:
         seeds = iter(range(self.first_seed, self.first_seed + (self.games or MOST_GAMES)))

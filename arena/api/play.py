@@ -1,22 +1,25 @@
 """One match between bots that are named on the command line."""
 
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.config.maps import load_map
 from arena.config.settings import LimitSettings, overlay
-from arena.entrants.building import make_seat, stage
-from arena.entrants.finding import HUMAN, Entrant, check_options, default_limits, find_entrants, parse_bot
+from arena.config.tournament import EventSettings
+from arena.entrants.events import Event, find_bots
+from arena.entrants.finding import HUMAN, Entrant, default_limits
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchRecord, MatchSpec, Seat
 from arena.registry import game_class
+from arena.runner.backend import Backend
 from arena.runner.jobs import JobError, JobResult
+from arena.runner.runner import open_runner
 from arena.runner.workers import Workers
-from arena.views.progress import say, warn
+from arena.views.progress import TerminalListener
 
 
 class Table(NamedTuple):
@@ -44,38 +47,27 @@ def prepare_match(
     sandbox: bool = False,
 ) -> Iterator[Table]:
     """The bots take the seats in order, and repeat if the map or the game has more seats."""
-    game, here = game.lower(), Path.cwd()
+    game, listener = game.lower(), TerminalListener()
     fewest = game_class(game).seat_counts[0]
-    entrants: list[Entrant | None] = []  # None for a person
+    # Without reuse each bot exits within the match, so that its log is complete.
+    settings = EventSettings(game=game, maps=[], limits=limits, reuse=False, sandbox=sandbox)
+    players: list[Entrant | None] = []  # None stands for a person.
     for bot in bots:
-        if is_person(bot):
-            entrants.append(None)
-        else:
-            entrants += find_entrants(parse_bot(bot, game, here, warn), game, here, warn, sandbox=sandbox)
-    board = load_map(game, map_file, None if map_file else max(fewest, len(entrants)), options)
-    if len(entrants) > board.seats:
+        players += [None] if is_person(bot) else find_bots(bot, settings, listener.warn)
+    map = load_map(game, map_file, None if map_file else max(fewest, len(players)), options)
+    if len(players) > map.seats:
         raise InputError(
-            f"has {board.seats} seats, but {len(entrants)} bots were named. Name fewer.", file=map_file
+            f"has {map.seats} seats, but {len(players)} bots were named. Name fewer.", file=map_file
         )
-    entrants = [entrant and check_options(entrant, game, board.options) for entrant in entrants]
     # A person gets further seats only if there is no bot to take them.
-    entrants += list(islice(cycle([*filter(None, entrants)] or entrants), board.seats - len(entrants)))
-    recipes = dict.fromkeys(entrant.recipe for entrant in entrants if entrant and entrant.recipe)
-    with (
-        tempfile.TemporaryDirectory(prefix="arena-") as scratch,
-        Workers(1) as workers,
-        stage(recipes, Path(scratch, "bots"), workers, say) as staged,
-    ):
-        clock = overlay(default_limits(game), limits)
-        # Without reuse each bot exits within the match, so that its log is complete.
-        seats = [
-            make_seat(entrant, staged, limits, reuse=False)
-            if entrant
-            else Seat(HUMAN, HUMAN, {}, clock, None)
-            for entrant in entrants
-        ]
-        people = [seat for seat, entrant in enumerate(entrants) if entrant is None]
-        yield Table(MatchSpec("the match", game, board.options, board.map_text, seed, seats), workers, people)
+    players += list(islice(cycle([*filter(None, players)] or players), map.seats - len(players)))
+    event = Event(replace(settings, maps=[map]), [*filter(None, players)])
+    with open_runner([event], Backend(1), listener) as runner:
+        bot_seats = iter(runner.seats(event))
+        person = Seat(HUMAN, HUMAN, {}, overlay(default_limits(game), limits), None)
+        seats = [next(bot_seats) if player else person for player in players]
+        people = [seat for seat, player in enumerate(players) if player is None]
+        yield Table(event.match("the match", map, seed, seats), runner.workers, people)
 
 
 def match_record(game: str, outcome: JobResult) -> MatchRecord:

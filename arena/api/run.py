@@ -1,31 +1,27 @@
 """Runs a tournament: plays the matches that the store lacks, then exports the tables and the report."""
 
 import shlex
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, TypeAlias
 
 from arena.analysis.commands import flags
 from arena.analysis.summary import Summary, summarise
 from arena.api.results import Results
-from arena.config.tournament import Tournament, read_tournament
-from arena.entrants.building import Staged, hash_in_place, make_seat
-from arena.entrants.recipe import Recipe
-from arena.errors import ArenaError
-from arena.formats.fixed import Schedule
-from arena.runner.backend import Backend, Executor
-from arena.runner.playing import Playing
-from arena.runner.resume import changed_members, describe, reusable
-from arena.store.files import STORE_FILE
+from arena.api.stored_run import StoredRun
+from arena.config.tournament import Source
+from arena.entrants.building import hash_in_place
+from arena.entrants.events import Event, read_tournament
+from arena.match.spec import Seat
+from arena.runner.backend import Backend
+from arena.runner.listener import Counts
+from arena.runner.resume import count_reusable
+from arena.runner.runner import Runner, make_seats, recipes_of
+from arena.runner.schedule import Schedule
 from arena.store.reader import read_store
-from arena.store.writer import StoreWriter, claim_folder, set_aside, write_store
 from arena.views.files.export import export
 from arena.views.html.report import PageContext, report_hint, report_page
-from arena.views.progress import progress_bar, say, warn
-
-Source: TypeAlias = str | PathLike[str] | Mapping[str, Any]
+from arena.views.progress import TerminalListener, describe_counts
 
 
 def run(
@@ -44,119 +40,59 @@ def run(
     at `scheduler`. Matches that are stored already are reused, unless `fresh`, or `retry_faults` and they had a fault.
     Raises `InputError` before the first match if anything is wrong.
     """
-    job = TournamentRun(tournament, out, retry_faults=retry_faults)
-    results = Results(job.play(Backend(workers, scheduler), fresh=fresh, progress=progress))
+    job = TournamentRun(tournament, out, retry_faults=retry_faults, progress=progress)
+    results = Results(job.play(Backend(workers, scheduler), fresh=fresh))
     if progress:
-        say(job.closing_line)
+        job.report_counts()
     return results
 
 
-@dataclass
-class Counts:
-    total: int = 0
-    reused: int = 0
-    played: int = 0
-    failed: int = 0
-    """Matches lost to an exception in an engine."""
-
-
-class TournamentRun:
+class TournamentRun(StoredRun[Summary]):
     def __init__(
-        self, source: Source, out: str | PathLike[str] | None, *, retry_faults: bool = False
+        self,
+        source: Source,
+        out: str | PathLike[str] | None,
+        *,
+        retry_faults: bool = False,
+        progress: bool = True,
     ) -> None:
-        self._tournament: Tournament = read_tournament(source, warn)
-        self.folder = Path("results", self._tournament.name) if out is None else Path(out)
-        self._retry_faults = retry_faults
-        self._rerun = (
-            "call arena.run again"
-            if isinstance(source, Mapping)
-            else shlex.join(["arena", "run", fspath(source), *flags(out=out)])
-        )
-        self.counts = Counts()
-        self.closing_line = ""
+        rerun = "call arena.run again"
+        if not isinstance(source, Mapping):
+            rerun = shlex.join(["arena", "run", fspath(source), *flags(out=out)])
+        self.listener = TerminalListener(progress=progress, rerun=rerun)
+        self.name, self.events = read_tournament(source, self.listener.warn)
+        self.folder = Path("results", self.name) if out is None else Path(out)
+        self.retry_faults = retry_faults
 
-    def count(self, *, fresh: bool) -> Counts:
-        """What `play` would find to do. Nothing is built or written."""
-        found = {
-            entrant.recipe
-            for event in self._tournament.events
-            for entrant in event.entrants
-            if entrant.found_at
-        }
-        schedules = self._schedules(hash_in_place(self._recipes(), found))
-        counts = Counts(total=sum(schedule.total for schedule in schedules))
+    def dry_run(self, *, fresh: bool) -> Counts:
+        """Count what `play` would find to do. Nothing is built or written."""
+        found = {entrant.recipe for event in self.events for entrant in event.entrants if entrant.found_at}
+        staged = hash_in_place(recipes_of(self.events), found)
+        schedules = self._schedules(lambda event: make_seats(event, staged))
+        counts = Counts(total=sum(schedule.format.total for schedule in schedules))
         if not fresh:
             with read_store(self.folder) as store:
                 if store:
-                    counts.reused = reusable(store, schedules, faultless=self._retry_faults)
+                    store.check_results()
+                    for number, schedule in enumerate(schedules):
+                        counts.reused += count_reusable(store, number, schedule, faultless=self.retry_faults)
         return counts
 
-    def play(self, backend: Backend, *, fresh: bool, progress: bool) -> Summary:
-        with claim_folder(self.folder) as work:
-            try:
-                with backend.open(self._recipes(), work / "bots") as (staged, pool):
-                    schedules = self._schedules(staged)
-                    if fresh and (kept := set_aside(self.folder)):
-                        say(f"The old results are kept in {kept}.")
-                    with write_store(self.folder) as store:
-                        self._play_missing(schedules, store, pool, progress)
-            except (KeyboardInterrupt, ArenaError):
-                self._salvage()
-                raise
-            try:
-                return self._conclude(checked=True)  # by `write_store`
-            except KeyboardInterrupt:  # some files may be new, and others still old
-                self._salvage()
-                raise
+    def schedules(self, runner: Runner) -> list[Schedule]:
+        return self._schedules(runner.seats)
 
-    def _salvage(self) -> None:
-        """Export what there is. A failure in that must not hide why the run stopped."""
-        if self.counts.total and (self.folder / STORE_FILE).exists():
-            try:
-                self._conclude("Stopped. ")
-            except ArenaError as error:
-                warn(str(error))
-            else:
-                say(self.closing_line)
+    def _schedules(self, seats: Callable[[Event], list[Seat]]) -> list[Schedule]:
+        return [Schedule(event, seats(event), event.new_format()) for event in self.events]
 
-    def _recipes(self) -> list[Recipe]:
-        entrants = (entrant for event in self._tournament.events for entrant in event.entrants)
-        return list(dict.fromkeys(entrant.recipe for entrant in entrants if entrant.recipe))
-
-    def _schedules(self, staged: dict[Recipe, Staged]) -> list[Schedule]:
-        return [
-            Schedule(
-                event, [make_seat(entrant, staged, event.limits, event.reuse) for entrant in event.entrants]
-            )
-            for event in self._tournament.events
-        ]
-
-    def _play_missing(
-        self, schedules: Sequence[Schedule], store: StoreWriter, pool: Executor, progress: bool
-    ) -> None:
-        store.set_plan(describe(self._tournament.name, schedules), changed_members(store, schedules))
-        reused = store.current_count(faultless=self._retry_faults)
-        counts = self.counts = Counts(sum(schedule.total for schedule in schedules), reused)
-        if counts.reused == counts.total:
-            return
-        playing = Playing(schedules, store, retry_faults=self._retry_faults, rerun=self._rerun)
-        with progress_bar(counts.total, counts.reused, show=progress) as bar:
-            try:
-                for _ in playing.play(pool):
-                    bar.update()
-            finally:
-                counts.played, counts.failed = playing.played, playing.failed
-
-    def _conclude(self, opening: str = "", *, checked: bool = False) -> Summary:
-        summary = summarise(self.folder, checked=checked)
+    def conclude(self, *, stopped: bool) -> Summary:
+        summary = summarise(self.folder, checked=not stopped)
         export(summary, self.folder, report_page(summary, PageContext(folder=self.folder)))
-        counts = self.counts
-        if not self._retry_faults:  # Ctrl-C may have come between storing a match and counting it
-            counts.played = sum(event.played for event in summary.events) - counts.reused
-        line = f"{opening}Played {counts.played} matches and reused {counts.reused}."
-        if counts.failed:
-            line += f" The engine failed in {counts.failed}."
-        if left := counts.total - counts.reused - counts.played - counts.failed:
-            line += f" Run again to play the other {left}."
-        self.closing_line = f"{report_hint(self.folder)}\n{line} Results are in {self.folder}"
+        if not self.retry_faults:  # Ctrl-C may have come between storing a match and counting it.
+            self.counts.played = sum(event.played for event in summary.events) - self.counts.reused
+        if stopped:
+            self.report_counts("Stopped. ")
         return summary
+
+    def report_counts(self, opening: str = "") -> None:
+        self.listener.note(report_hint(self.folder))
+        self.listener.note(f"{opening}{describe_counts(self.counts)} Results are in {self.folder}")

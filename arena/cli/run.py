@@ -29,15 +29,14 @@ def run(
     """
     from arena.api.run import TournamentRun
     from arena.runner.backend import Backend
-    from arena.views.progress import say
     from arena.views.text.standings import show_summary
 
     tournament = TournamentRun(file, out, retry_faults=retry_faults)
     if dry_run:
-        counts = tournament.count(fresh=fresh)
+        counts = tournament.dry_run(fresh=fresh)
         click.echo(f"Would play {counts.total - counts.reused} matches and reuse {counts.reused}.")
         return
-    show_summary(tournament.play(Backend(workers, scheduler), fresh=fresh, progress=True))
-    say(tournament.closing_line)
+    show_summary(tournament.play(Backend(workers, scheduler), fresh=fresh))
+    tournament.report_counts()
     if tournament.counts.failed:
         raise SystemExit(1)

@@ -1,6 +1,6 @@
 """The keys of a tournament file and of bot.yaml. `None` means that the key was left out."""
 
-from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 from msgspec import Meta, Struct, structs
 
@@ -8,7 +8,6 @@ from arena.config.document import ANY_CASE
 from arena.limits import MAX_MS, MAX_SEATS
 from arena.match.spec import OnFault
 
-Format: TypeAlias = Literal["round-robin", "gauntlet"]
 Command: TypeAlias = str | list[str]
 
 
@@ -45,7 +44,7 @@ class GameEntry(Struct, kw_only=True):
     game: str | None = None
     seed: int | None = None
     rounds: Annotated[int, Meta(ge=1, le=10**12)] | None = None
-    format: Format | None = None
+    format: str | None = None
     seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] | None = None
     maps: list[str] | None = None
     options: Annotated[dict[str, Any], ANY_CASE] | None = None

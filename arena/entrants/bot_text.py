@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.config.paths import expand
 from arena.entrants.git.repository import Repository
-from arena.entrants.sources import expand
 from arena.errors import InputError
 
 MAX_LENGTH = 4096

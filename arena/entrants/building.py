@@ -4,10 +4,10 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeAlias
 
 from msgspec import structs
 
@@ -26,8 +26,18 @@ from arena.hashing import hash_text
 from arena.match.build import BuildRecord, BuildSpec
 from arena.match.spec import Program, Seat
 from arena.registry import adapter, script_of
-from arena.runner.workers import Workers
 from arena.store.files import WORK_FOLDER
+
+OnBuild: TypeAlias = Callable[[str, Sequence[str]], None]
+"""Hears a bot's folder and its build command, just before the build."""
+
+
+class Builder(Protocol):
+    """The workers that run the builds."""
+
+    def run(self, jobs: Iterable[BuildSpec]) -> Iterator[object]: ...
+
+    def close(self) -> None: ...
 
 
 class Staged(NamedTuple):
@@ -73,9 +83,9 @@ def hash_in_place(
 def stage(
     recipes: Collection[Recipe],
     folder: Path,
-    workers: Workers,
-    say: Callable[[str], None],
-    on_copied: Callable[[Recipe, Path], None] = lambda _recipe, _copy: None,
+    workers: Builder,
+    on_build: OnBuild,
+    on_copied: Callable[[Recipe, Path], None] | None = None,
 ) -> Iterator[dict[Recipe, Staged]]:
     """Copy the bots into `folder`, which is emptied before and after. `on_copied` sees each before its build."""
     folder = folder.resolve()
@@ -86,12 +96,12 @@ def stage(
             sandbox = _sandbox_for(recipes, folder)
             staged = {recipe: _copy(recipe, root, sandbox) for recipe, root in copies.items()}
             for recipe, root in copies.items():
-                if staged[recipe].program:
+                if on_copied and staged[recipe].program:
                     on_copied(recipe, root)
             if unbuilt := {
                 r: _build_entry(r, staged[r].code) for r in copies if r.build and not staged[r].absence
             }:
-                for recipe, failure in _build(unbuilt, copies, sandbox, workers, say).items():
+                for recipe, failure in _build(unbuilt, copies, sandbox, workers, on_build).items():
                     staged[recipe] = Staged(staged[recipe].code, None, failure)
         except OSError as error:
             raise ArenaError(
@@ -209,8 +219,8 @@ def _build(
     entries: dict[Recipe, Path],
     copies: dict[Recipe, Path],
     sandbox: Sandbox | None,
-    workers: Workers,
-    say: Callable[[str], None],
+    workers: Builder,
+    on_build: OnBuild,
 ) -> dict[Recipe, str]:
     """Replace each copy by its built form, from the cache if it is there. Returns the failures."""
     recipes = {entry: recipe for recipe, entry in entries.items()}
@@ -220,7 +230,7 @@ def _build(
         for entry, recipe in sorted(recipes.items()):  # one order of locking, so no two runs deadlock
             locks.enter_context(locked(entry))
             if not (entry / "done").exists():
-                say(f"Building {recipe.shown_home()}: {shlex.join(recipe.build)}")
+                on_build(recipe.shown_home(), recipe.build)
                 system.files.remove_tree(entry / "bot")
                 shutil.copytree(copies[recipe], entry / "bot")
                 jobs.append(BuildSpec(entry.name, _program(recipe, entry / "bot", sandbox, building=True)))

@@ -11,16 +11,17 @@ import msgspec
 from msgspec import Struct, structs
 
 from arena.config.document import MAX_NESTING, json_scalar, nesting
+from arena.config.names import as_name, checked_name, name_after, pattern_names
+from arena.config.paths import expand, is_pattern
 from arena.config.settings import BotEntry
 from arena.entrants.bot_text import name_at, split_bot
 from arena.entrants.git.history import History, NotAtRevisionError
 from arena.entrants.git.repository import Revision, is_tag_pattern
 from arena.entrants.launching import looks_like_a_bot
-from arena.entrants.names import as_name, checked_name, name_after, pattern_names
 from arena.entrants.protocols import check_fit, find_framework, usable_adapter
 from arena.entrants.recipe import Recipe, Surroundings, make_recipe, surroundings
 from arena.entrants.sandbox.confinement import fixed_part, refuse_links
-from arena.entrants.sources import expand, is_bot_material, is_environment_or_output, is_pattern
+from arena.entrants.sources import is_bot_material, is_environment_or_output
 from arena.errors import InputError, suggest
 from arena.match.spec import Limits
 from arena.registry import OWN_PROTOCOL, adapter, builtin_bots, game_class, script_of

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct, structs
 
 from arena.config.document import Document
+from arena.config.paths import expand, is_pattern
 from arena.config.settings import BotFile, overlay
 from arena.entrants.git.repository import ignored_paths
 from arena.entrants.git.vetting import ignored_if_harmless
@@ -32,7 +33,7 @@ from arena.entrants.protocols import (
 from arena.entrants.references import Reference, python_path, references
 from arena.entrants.sandbox import confinement
 from arena.entrants.sandbox.confinement import Confinement
-from arena.entrants.sources import BOT_FILE, expand, folder_files, follow, is_bot_material, is_pattern
+from arena.entrants.sources import BOT_FILE, folder_files, follow, is_bot_material
 from arena.entrants.unpacking import as_sent, unwrap
 from arena.errors import InputError, reading_bot_files
 from arena.games.interface import Json

@@ -1,6 +1,5 @@
 """Which files make up a bot."""
 
-import glob
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -26,17 +25,6 @@ _TOURNAMENT_KEYS = (
     re.compile(rb"(?im)(^|[{,]\s*)\"?games?\"?\s*:"),
     re.compile(rb"(?im)(^|[\s{,])\"?bots\"?\s*:"),
 )
-
-
-def is_pattern(text: str, base: Path) -> bool:
-    return bool(re.search(r"[*?[]", text)) and not os.path.lexists(base / text)
-
-
-def expand(text: str, base: Path) -> list[Path]:
-    """What a path or pattern names, sorted. Empty if there is nothing."""
-    text = os.path.expanduser(text)
-    names = sorted(glob.glob(text, root_dir=base, recursive=True)) if is_pattern(text, base) else [text]
-    return [Path(os.path.abspath(base / name)) for name in names if os.path.exists(base / name)]
 
 
 def is_environment_or_output(folder: Path) -> bool:

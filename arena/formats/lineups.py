@@ -2,9 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations, pairwise, permutations
 from math import comb
 from typing import TypeAlias
+
+from arena.games.dice import Dice
 
 Lineup: TypeAlias = tuple[str, ...]
 
@@ -12,8 +15,8 @@ _FEW = 40
 """Up to this many combinations are all played, which balances them exactly."""
 
 
-class RoundRobin(Collection[Lineup]):
-    """All pairs meet about equally often, and all bots play equally often."""
+class BalancedLineups(Collection[Lineup]):
+    """Line-ups in which all pairs meet about equally often, and all bots play equally often."""
 
     def __init__(self, names: Collection[str], seats: int) -> None:
         self._names, self._known, self._seats = sorted(names), set(names), seats
@@ -48,29 +51,21 @@ class RoundRobin(Collection[Lineup]):
         )
 
 
-class Gauntlet(Collection[Lineup]):
-    """Each challenger meets every line-up of the others, and no other challenger."""
-
-    def __init__(self, challengers: Collection[str], others: Collection[str], seats: int) -> None:
-        self._challengers = dict.fromkeys(sorted(challengers))
-        self._rivals = RoundRobin(others, seats - 1)
-
-    def __len__(self) -> int:
-        return len(self._challengers) * len(self._rivals)
-
-    def __iter__(self) -> Iterator[Lineup]:
-        return (tuple(sorted((name, *rivals))) for rivals in self._rivals for name in self._challengers)
-
-    def __contains__(self, lineup: object) -> bool:
-        if not isinstance(lineup, tuple):
-            return False
-        # The rivals are one name short exactly when one challenger was taken out.
-        rivals = tuple(name for name in lineup if name not in self._challengers)
-        return len(rivals) == len(lineup) - 1 and rivals in self._rivals
+@lru_cache(64)
+def rotations(lineup: Lineup, seed: int) -> list[tuple[str, ...]]:
+    """The seatings that give each bot of a line-up each seat once."""
+    order = lineup
+    if len(lineup) > 2:
+        # Rotation keeps each bot's neighbours, so their order changes from seed to seed.
+        copies = Counter(lineup)
+        names = list(copies)
+        Dice(seed).shuffle(names)
+        order = tuple(name for lap in range(max(copies.values())) for name in names if copies[name] > lap)
+    return list(dict.fromkeys(order[shift:] + order[:shift] for shift in range(len(order))))
 
 
 def _difference_family(count: int, seats: int) -> list[list[int]]:
-    """Blocks of positions on a circle of `count`, to be played at every shift. Empty if none is found.
+    """Find blocks of positions on a circle of `count` bots, to be played at every shift. There may be none.
 
     Two bots meet as often as their distance on the circle occurs within a block, so blocks are
     added, greedily, until all distances occur about equally often.
@@ -94,19 +89,22 @@ def _difference_family(count: int, seats: int) -> list[list[int]]:
 
 
 def _grow(block: list[int], count: int, seats: int, meetings: Counter[int]) -> list[int]:
-    trial = meetings.copy()
-    trial.update(_distances(block, count))
+    """Fill a block up to `seats`, each time with the position that keeps the meetings most even."""
+    with_block = meetings.copy()
+    with_block.update(_distances(block, count))
 
     def added(position: int) -> list[int]:
         return [sign * (position - member) % count for member in block for sign in (1, -1)]
 
     def unevenness(position: int) -> int:
         """How much the sum of squared meetings would grow."""
-        return sum(new * (2 * trial[distance] + new) for distance, new in Counter(added(position)).items())
+        return sum(
+            new * (2 * with_block[distance] + new) for distance, new in Counter(added(position)).items()
+        )
 
     while len(block) < seats:
         best = min((position for position in range(count) if position not in block), key=unevenness)
-        trial.update(added(best))
+        with_block.update(added(best))
         block.append(best)
     return block
 

@@ -14,10 +14,10 @@ from arena.store.schema import APPLICATION_ID, FORMAT
 
 _BUSY_SECONDS = 60
 _READERS_CACHE_KB = 40_000
-"""Enough for the index of a million matches, or a round of 300 bots. The writer would keep it all through play."""
+"""This holds the index of a million matches. The writer does without it, to stay small during play."""
 _NO_ROOM = "Check the disk and its free space, and run again; finished matches are kept."
 _IN_USE = "Close the other program that has it open."
-_WRITERS_MENDS = {
+_WRITERS_FIXES = {
     sqlite3.SQLITE_FULL: "Free some disk space and run again; finished matches are kept.",
     sqlite3.SQLITE_IOERR: _NO_ROOM,
     sqlite3.SQLITE_READONLY: "Make the file and its folder writable, or choose another --out.",
@@ -25,7 +25,7 @@ _WRITERS_MENDS = {
     sqlite3.SQLITE_BUSY: _IN_USE,
     sqlite3.SQLITE_PROTOCOL: _IN_USE,
 }
-_READERS_MENDS = _WRITERS_MENDS | {
+_READERS_FIXES = _WRITERS_FIXES | {
     sqlite3.SQLITE_READONLY: "A run was killed while it wrote. Read a writable copy of the whole folder.",
 }
 _CANNOT_WRITE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
@@ -40,15 +40,15 @@ def explained(path: Path, *, writing: bool) -> Iterator[None]:
     try:
         yield
     except (sqlite3.DatabaseError, msgspec.DecodeError, DamageError) as error:
-        if mend := (_WRITERS_MENDS if writing else _READERS_MENDS).get(_code(error)):
-            raise ArenaError(f"{path}: {error}. {mend}") from None
-        cause = str(error).partition(" with text ")[0]  # which would be the damaged bytes
-        replay = (
+        if fix := (_WRITERS_FIXES if writing else _READERS_FIXES).get(_code(error)):
+            raise ArenaError(f"{path}: {error}. {fix}") from None
+        cause = str(error).partition(" with text ")[0]  # The rest would be the damaged bytes.
+        remedy = (
             "run with --fresh, which keeps it under another name"
             if writing
             else "move it away and play its matches again"
         )
-        raise InputError(f"is damaged ({cause}). Restore it from a backup, or {replay}.", file=path) from None
+        raise InputError(f"is damaged ({cause}). Restore it from a backup, or {remedy}.", file=path) from None
 
 
 def _code(error: Exception) -> int:
@@ -81,7 +81,7 @@ def snapshot(path: Path) -> Iterator[sqlite3.Connection]:
                 connection = begin(stack.enter_context(_scratch_copy(path)), "mode=rw")
             else:
                 connection = begin(path, "mode=ro&immutable=1")
-        with suppress(UnicodeDecodeError):  # a damaged schema, which `has_tables` reports
+        with suppress(UnicodeDecodeError):  # `has_tables` reports a damaged schema.
             connection.execute(f"PRAGMA cache_size = -{_READERS_CACHE_KB}")
         yield connection
 
@@ -103,7 +103,7 @@ def _scratch_copy(path: Path) -> Iterator[Path]:
 
 
 def has_tables(connection: sqlite3.Connection, path: Path) -> bool:
-    """False for a new, empty file. Refuses one that this Arena must not touch."""
+    """Whether the file is a store, as opposed to new and empty. Any other file is refused."""
     ours: bool = connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
     if ours and (found := connection.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
         raise InputError(
@@ -111,7 +111,7 @@ def has_tables(connection: sqlite3.Connection, path: Path) -> bool:
         )
     try:
         filled = connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
-    except UnicodeDecodeError:  # SQLite's complaint quotes the damaged bytes
+    except UnicodeDecodeError:  # SQLite's complaint quotes the damaged bytes.
         raise DamageError("malformed database schema") from None
     if filled and not ours:
         raise InputError("is not an Arena store. Move it away, or choose another folder.", file=path)
@@ -119,7 +119,7 @@ def has_tables(connection: sqlite3.Connection, path: Path) -> bool:
 
 
 def check_structure(connection: sqlite3.Connection, *tables: str) -> None:
-    """Of these tables, or of the whole file. A query would pass over some damaged rows in silence."""
+    """Check these tables, or else the whole file. A query would silently skip some damaged rows."""
     for argument in tables or ["1"]:
         if (finding := connection.execute(f"PRAGMA integrity_check({argument})").fetchone()[0]) != "ok":
             raise DamageError(finding.removeprefix("*** in database main ***\n").partition("\n")[0])

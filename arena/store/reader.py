@@ -13,9 +13,9 @@ from arena.match.replay import Replay
 from arena.match.spec import Fault, SeatResult, Status
 from arena.store.database import DamageError, check_structure, explained, has_tables, snapshot
 from arena.store.files import STORE_FILE
-from arena.store.schema import Plan, Slot, StoredMatch
+from arena.store.schema import FoundMatch, Group, Plan, StoredMatch
 
-FAULTLESS = "match NOT IN (SELECT match FROM faults)"
+_FAULTLESS = "match NOT IN (SELECT match FROM faults)"
 _SEATS = msgspec.json.Decoder(list[SeatResult])
 _FAULTS = msgspec.json.Decoder(list[Fault])
 _PLAN = msgspec.json.Decoder(Plan)
@@ -42,12 +42,27 @@ class StoreReader:
         check_structure(self._connection, "current_matches", "matches", "faults")
         self.plan()
 
-    def current_count(self, *, faultless: bool = False) -> int:
-        query = "SELECT count(*) FROM current_matches" + f" WHERE {FAULTLESS}" * faultless
+    def current_count(self, event: int | None = None, *, faultless: bool = False) -> int:
+        """The number of the plan's matches that are stored, in one event or in all."""
+        conditions = [_FAULTLESS if faultless else "true", "true" if event is None else f"event = {event:d}"]
+        query = f"SELECT count(*) FROM current_matches WHERE {' AND '.join(conditions)}"
         return int(self._connection.execute(query).fetchone()[0])
 
+    def ids_in(self, group: Group, *, faultless: bool = False) -> set[str]:
+        query = "SELECT id FROM current_matches WHERE event = ? AND round = ? AND board = ?"
+        rows = self._connection.execute(f"{query} AND {_FAULTLESS}" if faultless else query, group)
+        return {match_id for (match_id,) in rows}
+
+    def lookup(self, match_id: str, *, faultless: bool = False) -> FoundMatch | None:
+        """A stored match, whether it belongs to the plan or not."""
+        query = "SELECT number AS match, seats, start_hash, moves_hash FROM matches WHERE id = ?"
+        rows = self._connection.execute(f"{query} AND {_FAULTLESS}" if faultless else query, (match_id,))
+        for row, seats, start_hash, moves_hash in rows:
+            return FoundMatch(row, _decode(_SEATS, seats), start_hash, moves_hash)
+        return None
+
     def state(self) -> tuple[object, ...]:
-        """Cheap to read, and different after any write. The last match tells one store from the next."""
+        """A value that is cheap to read, and that changes with any write or if the store is replaced."""
         plan = self._connection.execute("SELECT plan FROM plan").fetchone()
         last = self._connection.execute("SELECT * FROM matches ORDER BY number DESC LIMIT 1").fetchone()
         faulty = self._connection.execute("SELECT count(*) FROM faults").fetchone()
@@ -58,7 +73,7 @@ class StoreReader:
         return bool(self._connection.execute(query, (f'"status":"{status}"',)).fetchone())
 
     def seats_as_played(self, event: int) -> Iterator[list[SeatResult]]:
-        """Those of each of an event's matches, in the order in which they ended."""
+        """The seats of each of an event's matches, in the order in which the matches ended."""
         query = (
             "SELECT seats FROM matches WHERE number IN (SELECT match FROM current_matches WHERE event = ?)"
         )
@@ -68,11 +83,11 @@ class StoreReader:
         )
 
     def current_matches(self, event: int) -> Iterator[StoredMatch]:
-        """In an order that does not depend on which match finished first."""
+        """An event's matches, in an order that does not depend on which finished first."""
         return self._current("event = ?", (event,))
 
-    def matches_in(self, slot: Slot) -> list[StoredMatch]:
-        return list(self._current("event = ? AND c.round = ? AND c.board = ?", slot))
+    def matches_in(self, group: Group) -> list[StoredMatch]:
+        return list(self._current("event = ? AND c.round = ? AND c.board = ?", group))
 
     def _current(self, condition: str, values: tuple[int, ...]) -> Iterator[StoredMatch]:
         rows = self._connection.execute(
@@ -85,7 +100,7 @@ class StoreReader:
             yield StoredMatch(match_id, board, seed, turns, reason, start, moves, _decode(_SEATS, seats))
 
     def all_matches(self, game: str) -> Iterator[tuple[int, str, int, str, tuple[str, ...]]]:
-        """Number, id, round, map hash and seating of a game's matches, current or not."""
+        """The number, id, round, map hash and bots of each match of a game, in the plan or not."""
         query = "SELECT number, id, round, map_hash, seats FROM matches WHERE game = ?"
         for number, match_id, round, map_hash, seats in self._connection.execute(query, (game,)):
             yield number, match_id, round, map_hash, tuple([seat.bot for seat in _decode(_SEATS, seats)])
@@ -130,7 +145,7 @@ def _no_match(match_id: str) -> InputError:
 
 @contextmanager
 def read_store(folder: Path) -> Iterator[StoreReader | None]:
-    """None if the folder holds no results."""
+    """Open a folder's store, or yield None if it has none."""
     path = folder / STORE_FILE
     try:
         found = path.is_file()
@@ -145,7 +160,7 @@ def read_store(folder: Path) -> Iterator[StoreReader | None]:
 
 @contextmanager
 def open_results(place: Path) -> Iterator[tuple[StoreReader, Plan]]:
-    """The store of a folder that a user has named. Naming the store itself will do."""
+    """Open the store in a folder that a user has named. The user may also name the store's file."""
     with read_store(place.parent if place.name == STORE_FILE else place) as store:
         if store is None or (plan := store.plan()) is None:
             raise InputError(

@@ -63,17 +63,17 @@ class PlannedBot(Struct, frozen=True):
 
 
 class PlannedTest(Struct, frozen=True):
-    """What makes an event a regression test of its first bot against its second."""
+    """The terms of an event that is a regression test of its first bot against its second."""
 
     mode: str
     seed: int
     elo: tuple[float, float]
-    """The two hypotheses."""
+    """The new version's lead under each of the two hypotheses."""
     llr: tuple[float, float]
-    """The bounds."""
+    """The lower and the upper bound of the log-likelihood ratio."""
     max_pairs: int
     spellings: dict[str, str]
-    """With `options` and `limits`, what a command needs to play one of its matches again."""
+    """How each bot is named on a command line. With `options` and `limits`, that repeats a match."""
     options: dict[str, Any]
     limits: dict[str, int]
     halt: str = ""
@@ -89,7 +89,7 @@ class PlannedEvent(Struct, frozen=True):
     """The number of its matches, played or not."""
     anchor: str | None
     maps: list[str]
-    """Their names, by board number."""
+    """The names of the maps, by their number."""
     bots: list[PlannedBot]
     test: PlannedTest | None = None
 
@@ -99,12 +99,32 @@ class Plan(Struct, frozen=True):
     events: list[PlannedEvent]
 
 
-class Slot(NamedTuple):
-    """Where in the plan a match belongs."""
+class Group(NamedTuple):
+    """The matches of one event in one round on one map."""
 
     event: int
     round: int
-    board: int
+    map: int
+
+
+class Member(NamedTuple):
+    """A stored match that belongs to the plan. It is a row of `current_matches`."""
+
+    event: int
+    round: int
+    map: int
+    id: str
+    row: int
+    """The match's `number`."""
+
+
+class FoundMatch(NamedTuple):
+    """What a format needs to know of a stored match."""
+
+    row: int
+    seats: list[SeatResult]
+    start_hash: int
+    moves_hash: int
 
 
 class StoredMatch(Struct, frozen=True, array_like=True):

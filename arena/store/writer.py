@@ -15,10 +15,12 @@ from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchRecord
 from arena.store.database import check_structure, connect, explained, has_tables
 from arena.store.files import STORE_FILE, WORK_FOLDER
-from arena.store.reader import FAULTLESS, StoreReader, read_store
-from arena.store.schema import TABLES, Plan, Slot
+from arena.store.reader import StoreReader, read_store
+from arena.store.schema import TABLES, Group, Member, Plan
 from arena.system import files
 from arena.system.locks import LockHeldError, file_lock
+
+_ADD_MEMBER = "REPLACE INTO current_matches VALUES (?, ?, ?, ?, ?)"
 
 
 class StoreWriter(StoreReader):
@@ -26,32 +28,35 @@ class StoreWriter(StoreReader):
         super().__init__(connection)
         self._path = os.path.abspath(path)
 
-    def set_plan(self, plan: Plan, members: Iterable[tuple[Slot, str, int]] | None) -> None:
-        """`members` are the plan's stored matches as slot, id and number, or None if they are as before."""
+    def set_members(self, event: int, members: Iterable[Member]) -> None:
+        """Replace the list of an event's stored matches. Readers see it after the next commit."""
+        self._connection.execute("DELETE FROM current_matches WHERE event = ?", (event,))
+        self._connection.executemany(_ADD_MEMBER, members)
+
+    def add_member(self, member: Member) -> None:
+        """Take a stored match into the plan. Readers see it after the next commit."""
+        self._connection.execute(_ADD_MEMBER, member)
+
+    def commit(self) -> None:
+        self._connection.commit()
+
+    def set_plan(self, plan: Plan) -> None:
+        """Commit a plan, together with any changes to its members."""
         with self._connection as connection:
             connection.execute("REPLACE INTO plan VALUES (1, ?)", (_json(plan),))
-            if members is not None:
-                connection.execute("DELETE FROM current_matches")
-                rows = ((*slot, match_id, number) for slot, match_id, number in members)
-                connection.executemany("INSERT INTO current_matches VALUES (?, ?, ?, ?, ?)", rows)
+            connection.execute("DELETE FROM current_matches WHERE event >= ?", (len(plan.events),))
 
-    def played(self, slot: Slot, *, faultless: bool = False) -> set[str]:
-        query = "SELECT id FROM current_matches WHERE event = ? AND round = ? AND board = ?"
-        query += f" AND {FAULTLESS}" * faultless
-        return {match_id for (match_id,) in self._connection.execute(query, slot)}
+    def cut_off(self, first: Group) -> None:
+        """Take an event's matches from this group on out of the plan. They stay in the store."""
+        self._connection.execute(
+            "DELETE FROM current_matches WHERE event = ? AND (round, board) >= (?, ?)", first
+        )
 
-    def cut_off(self, slot: Slot) -> None:
-        """Take an event's matches from this slot on out of the plan. They stay in the store."""
-        with self._connection as connection:
-            connection.execute(
-                "DELETE FROM current_matches WHERE event = ? AND (round, board) >= (?, ?)", slot
-            )
-
-    def add(self, slot: Slot, game: str, map_hash: str, seed: int, record: MatchRecord) -> None:
-        """A match and its replay, in one transaction. It replaces a match with the same id."""
-        if not os.path.exists(self._path):  # SQLite would go on writing to the deleted file all night
+    def add(self, group: Group, game: str, map_hash: str, seed: int, record: MatchRecord) -> int:
+        """Commit a match with its replay, and return its row. It replaces any match with the same id."""
+        if not os.path.exists(self._path):  # SQLite would go on writing to the deleted file all night.
             raise ArenaError(f"{self._path} was removed or moved during the run. Put it back, or start anew.")
-        setting = (record.id, game, map_hash, slot.round, seed)
+        setting = (record.id, game, map_hash, group.round, seed)
         outcome = (record.turns, record.reason, record.start_hash, record.moves_hash, _json(record.seats))
         with self._connection as connection:
             known = connection.execute("SELECT number FROM matches WHERE id = ?", (record.id,)).fetchone()
@@ -59,25 +64,23 @@ class StoreWriter(StoreReader):
                 "REPLACE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (known and known[0], *setting, *outcome),
             ).lastrowid
+            assert number
             connection.execute("REPLACE INTO replays VALUES (?, ?)", (number, record.replay))
             if record.faults:
                 connection.execute("REPLACE INTO faults VALUES (?, ?)", (number, _json(record.faults)))
             elif known:
                 connection.execute("DELETE FROM faults WHERE match = ?", known)
-            connection.execute(
-                "REPLACE INTO current_matches VALUES (?, ?, ?, ?, ?)", (*slot, record.id, number)
-            )
+            connection.execute(_ADD_MEMBER, (*group, record.id, number))
+        return number
 
 
 @contextmanager
-def claim_folder(folder: Path, *, ignored_by_git: bool = False) -> Iterator[Path]:
+def claim_folder(folder: Path) -> Iterator[Path]:
     """Keep other runs out of a results folder. Yields a place in it for scratch files."""
     work = folder / WORK_FOLDER
     with ExitStack() as held:
         try:
             work.mkdir(parents=True, exist_ok=True)
-            if ignored_by_git:
-                (folder / ".gitignore").write_text("*\n")
             held.enter_context(file_lock(work / "lock", wait=False))
         except LockHeldError:
             raise InputError(
@@ -95,7 +98,7 @@ def set_aside(folder: Path) -> Path | None:
     if not (folder / STORE_FILE).exists():
         return None
     with suppress(ArenaError), read_store(folder):
-        pass  # closing it folds a killed run's log in, so that a kill between the renames cannot part them
+        pass  # Closing the store merges a killed run's log into it, so that the renames cannot part the two.
     stamp = f"{datetime.now():%Y%m%d-%H%M%S}"
     names = (folder / f"arena-{stamp}{f'-{n}' if n > 1 else ''}.sqlite" for n in count(1))
     kept = next(name for name in names if not name.exists())
@@ -121,7 +124,7 @@ def write_store(folder: Path) -> Iterator[StoreWriter]:
             StoreReader(connection).plan()
         else:
             connection.executescript(TABLES)
-        if files.is_on_local_disk(folder):  # WAL needs shared memory, which network disks do not give
+        if files.is_on_local_disk(folder):  # WAL needs shared memory, which network disks do not give.
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
         try:
             yield StoreWriter(connection, path)
@@ -132,9 +135,9 @@ def write_store(folder: Path) -> Iterator[StoreWriter]:
 
 
 def _leave_wal(connection: sqlite3.Connection) -> None:
-    """Back to one file, which opens from a read-only folder. A reader that stays open prevents that."""
+    """Make the store one file again, so that it opens from a read-only folder. An open reader prevents that."""
     connection.execute("PRAGMA busy_timeout = 0")
-    for _ in range(40):  # SQLite's own timeout does not cover every lock that this needs
+    for _ in range(40):  # SQLite's own timeout does not cover every lock that this needs.
         try:
             connection.executescript("PRAGMA journal_mode = DELETE")
         except sqlite3.OperationalError as error:

@@ -1,19 +1,25 @@
 """Progress and messages, on stderr."""
 
+import shlex
 import sys
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import NoReturn, TextIO, cast
 
 from tqdm import tqdm
 
+from arena.analysis.commands import match_command
+from arena.formats.base import Format
+from arena.runner.listener import Counts, EngineFailure, Listener
 from arena.views.escaping import printable
 
 LOG_INTERVAL = 30
 """Seconds between progress lines when stderr is a file."""
+_SHOWN_ENGINE_FAILURES = 10
 
 
 class _Log:
-    """Stderr, but a run must not stop, nor lose its tables, because `tee` has died or its disk is full."""
+    """Writes to stderr and ignores failures. A run must not stop because `tee` has died or its disk is full."""
 
     def write(self, text: str) -> None:
         with suppress(OSError, AttributeError):
@@ -42,16 +48,60 @@ def is_watched() -> bool:
     return bool(sys.stderr and sys.stderr.isatty()) or "ipykernel" in sys.modules
 
 
-def progress_bar(total: int, done: int, *, show: bool) -> "tqdm[NoReturn]":
-    return tqdm(
-        total=total,
-        initial=done,
-        file=LOG,
-        unit="match",
-        disable=not show,
-        mininterval=0.2 if is_watched() else LOG_INTERVAL,
-        maxinterval=LOG_INTERVAL,
-        miniters=1,
-        smoothing=0,  # line-ups differ in length, so only the mean since the start predicts the end
-        dynamic_ncols=True,
-    )
+class TerminalListener(Listener):
+    def __init__(self, *, progress: bool = True, rerun: str = "") -> None:
+        """`rerun` says how to repeat the whole run, for a match that no `arena play` can repeat."""
+        self._progress, self._rerun = progress, rerun
+        self._bar: tqdm[NoReturn] | None = None
+        self._engine_failures = 0
+
+    def note(self, message: str) -> None:
+        say(message)
+
+    def warn(self, message: str) -> None:
+        warn(message)
+
+    def building(self, bot: str, command: Sequence[str]) -> None:
+        say(f"Building {bot}: {shlex.join(command)}")
+
+    @contextmanager
+    def working(self, total: int, done: int, unit: str, formats: Sequence[Format] = ()) -> Iterator[None]:
+        with tqdm(
+            total=total,
+            initial=done,
+            file=LOG,
+            unit=unit,
+            # Only a run's bar is worth keeping, on a terminal or in a log.
+            disable=not self._progress or not (formats or is_watched()),
+            leave=bool(formats),
+            mininterval=0.2 if is_watched() else LOG_INTERVAL,
+            maxinterval=LOG_INTERVAL,
+            miniters=1,
+            smoothing=0,  # Line-ups differ in length, so only the mean since the start predicts the end.
+            dynamic_ncols=True,
+        ) as self._bar:
+            yield
+
+    def advance(self, units: int = 1) -> None:
+        if self._bar is not None:
+            self._bar.update(units)
+
+    def engine_failed(self, failure: EngineFailure) -> None:
+        self._engine_failures += 1
+        if self._engine_failures > _SHOWN_ENGINE_FAILURES:
+            return
+        traceback = failure.traceback.strip()
+        say(
+            f"The {failure.event.settings.game} engine failed in match {failure.match_id}, which is not scored:\n"
+            + (traceback if self._engine_failures == 1 else traceback.rpartition("\n")[2])
+            + f"\nTo repeat it: {match_command(failure.event, failure.pairing) or self._rerun}"
+        )
+
+
+def describe_counts(counts: Counts) -> str:
+    line = f"Played {counts.played} matches and reused {counts.reused}."
+    if counts.failed:
+        line += f" The engine failed in {counts.failed}."
+    if left := counts.total - counts.reused - counts.played - counts.failed:
+        line += f" Run again to play the other {left}."
+    return line

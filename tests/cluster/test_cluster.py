@@ -19,11 +19,12 @@ from repos import commit, init
 from toolbox import need
 
 import arena
-from arena.config.tournament import read_tournament
-from arena.entrants.building import make_seat
+from arena.entrants.events import read_tournament
 from arena.match.spec import MatchSpec
 from arena.runner.backend import Backend
 from arena.runner.cluster.batches import MAX_BATCH
+from arena.runner.listener import Listener
+from arena.runner.runner import open_runner
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -132,10 +133,10 @@ def test_the_sandbox_holds_on_a_worker(here, pair):
 def test_matches_are_drawn_only_as_there_is_room(here, pair):
     (event,) = read_tournament(cup("random", {"name": "other", "builtin": "random"}), print).events
     drawn = count()
-    with Backend(None, pair.address).open({event.entrants[0].recipe}, here / "bots") as (staged, cluster):
-        seats = [make_seat(each, staged, event.limits, True) for each in event.entrants]
+    with open_runner([event], Backend(None, pair.address), Listener(), here) as runner:
+        seats = runner.seats(event)
         endless = (MatchSpec(f"m{n}", "tron", {}, CORRIDORS, n, seats) for n in drawn)
-        outcomes = list(islice(cluster.run(endless), 1000))
+        outcomes = list(islice(runner.executor.run(endless), 1000))
     assert len({each.id for each in outcomes}) == 1000
     assert 1000 + 4 < next(drawn) <= 1000 + 2 * 2 * MAX_BATCH  # more than one match to a batch
 

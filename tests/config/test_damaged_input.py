@@ -17,8 +17,8 @@ from samples import BOT_YAML, GAMES_WITH_MAPS, RESULTS, TOURNAMENT, open_map
 
 from arena import InputError, make_game
 from arena.analysis.results_csv import read_results
-from arena.config.tournament import read_tournament
 from arena.entrants.cache import cache_folder
+from arena.entrants.events import read_tournament
 from arena.entrants.finding import find_entrants, parse_bot
 
 EXAMPLES = int(os.environ.get("ARENA_DAMAGED_EXAMPLES", "120"))
@@ -84,7 +84,8 @@ def enter(text):
 
 def tournament(data):
     assert all(
-        event.entrants and event.boards for event in read_tournament(saved("cup.yaml", data), ignore).events
+        event.entrants and event.settings.maps
+        for event in read_tournament(saved("cup.yaml", data), ignore).events
     )
 
 

@@ -17,7 +17,7 @@ from arena.config import document
 from arena.config.document import Document
 from arena.config.maps import load_map
 from arena.config.settings import BotFile
-from arena.config.tournament import read_tournament
+from arena.entrants.events import read_tournament
 from arena.entrants.finding import parse_assignment, parse_bot
 from arena.games.map_text import MAX_LINES
 from arena.registry import read_map
@@ -124,7 +124,7 @@ def test_arena_rate_reads_a_pipe():
 
 def options_of(here, text):
     path = write(here / "cup.yaml", f"bots: random\n{text}")
-    return read_tournament(path, print).events[0].boards[0].options
+    return read_tournament(path, print).events[0].settings.maps[0].options
 
 
 def test_options_may_be_in_any_case_and_spelling(here):

@@ -3,7 +3,7 @@ from harness import CORRIDORS, ROOT, write, write_bot
 
 from arena import InputError
 from arena.config.settings import overlay
-from arena.config.tournament import read_tournament
+from arena.entrants.events import read_tournament
 from arena.match.spec import Limits
 
 
@@ -12,19 +12,24 @@ def read(here, text, warnings=None):
 
 
 def limits_in(event):
-    return overlay(event.entrants[0].default_limits, event.limits)
+    return overlay(event.entrants[0].default_limits, event.settings.limits)
 
 
 def test_defaults(here):
     tournament = read(here, "game: tron\nbots: [random, champion]")
     (event,) = tournament.events
-    assert (tournament.name, event.seed, event.rounds, event.format) == ("cup", 0, 5, "round-robin")
-    assert (event.on_fault, event.reuse, event.entrants[0].default_limits) == (
+    assert (tournament.name, event.settings.seed, event.settings.rounds, event.settings.format) == (
+        "cup",
+        0,
+        5,
+        "round-robin",
+    )
+    assert (event.settings.on_fault, event.settings.reuse, event.entrants[0].default_limits) == (
         "last",
         True,
         Limits(10_000, 1000, 2000),
     )
-    assert [(board.name, board.seats) for board in event.boards] == [("random", 2)]
+    assert [(board.name, board.seats) for board in event.settings.maps] == [("random", 2)]
 
 
 def test_text_stays_as_typed_and_only_json_scalars_keep_a_type(here):
@@ -47,7 +52,10 @@ def test_text_stays_as_typed_and_only_json_scalars_keep_a_type(here):
     assert [entrant.name for entrant in event.entrants] == ["no", "1.10", "null", "007", "merged"]
     expected = {"A": 1, "b": 1500.0, "c": True, "d": None, "e": "no", "f": "1", "g": "007", "h": [1, "x"]}
     assert event.entrants[3].params == event.entrants[4].params == expected
-    assert (event.boards[0].options["max_turns"], event.boards[0].options["jar_seat_bias"]) == (7, False)
+    assert (event.settings.maps[0].options["max_turns"], event.settings.maps[0].options["jar_seat_bias"]) == (
+        7,
+        False,
+    )
 
 
 def test_paths_are_relative_to_the_file_and_patterns_name_bots(here):
@@ -67,7 +75,7 @@ def test_paths_are_relative_to_the_file_and_patterns_name_bots(here):
         "red",
     ]
     assert [entrant.name for entrant in event.entrants if "bot.yaml" in entrant.absence] == ["dee"]
-    assert [board.name for board in event.boards] == ["a.txt"]
+    assert [board.name for board in event.settings.maps] == ["a.txt"]
 
 
 def test_the_tournament_file_overrides_bot_yaml(here):
@@ -90,7 +98,10 @@ def test_entries_of_games_override_the_shared_keys(here):
         bots: random
         games: [tron, {game: tron, name: four, seats: 4, limits: {bank_ms: 0}}]
         """
-    assert [(e.name, e.rounds, e.boards[0].seats, limits_in(e)) for e in read(here, text).events] == [
+    assert [
+        (e.settings.name, e.settings.rounds, e.settings.maps[0].seats, limits_in(e))
+        for e in read(here, text).events
+    ] == [
         ("tron", 2, 2, Limits(10_000, 5, 2000)),
         ("four", 2, 4, Limits(10_000, 5, 0)),
     ]

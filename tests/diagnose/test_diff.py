@@ -188,3 +188,9 @@ def test_bad_input_exits_2(here):
     write_bot(here / "b.py")
     assert "matches 2 bots" in arena("diff", "tron", "*.py", "a.py", expect=2).stderr
     assert "unknown game" in arena("diff", "chess", "one", "two", expect=2).stderr
+
+
+def test_a_protocols_options_are_checked_as_in_every_command(here):
+    write(here / "bot/bot.yaml", "protocol: tbp\ncommand: python bot.py\n")
+    write(here / "bot/bot.py", "")
+    assert "needs the option preset=guideline" in arena("diff", "tetris", "bot", "bot", expect=2).stderr

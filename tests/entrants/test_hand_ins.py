@@ -9,8 +9,8 @@ import zipfile
 import pytest
 from harness import arena, read_csv, write, write_bot
 
-from arena.config.tournament import read_tournament
 from arena.entrants import unpacking
+from arena.entrants.events import read_tournament
 from arena.entrants.versions import code_hash
 from arena.errors import InputError
 

@@ -11,9 +11,9 @@ import pytest
 from harness import arena, write, write_bot
 from repos import commit, git, init
 
-from arena.config.tournament import read_tournament
 from arena.entrants.bot_text import split_bot
 from arena.entrants.cache import cache_folder
+from arena.entrants.events import read_tournament
 from arena.entrants.finding import find_entrants, parse_bot, with_revision
 from arena.entrants.git.repository import Repository
 from arena.entrants.sources import OUTPUT_MARK

@@ -5,10 +5,12 @@ import pytest
 from harness import CORRIDORS, write
 
 from arena.config.settings import overlay
-from arena.config.tournament import read_tournament
-from arena.formats.fixed import Schedule, fixtures
-from arena.formats.lineups import Gauntlet, RoundRobin
+from arena.entrants.events import read_tournament
+from arena.formats.base import FormatSetup, MapKey, Pairing
+from arena.formats.gauntlet import Gauntlet
+from arena.formats.lineups import BalancedLineups
 from arena.match.spec import Seat
+from arena.runner.schedule import Schedule
 
 
 def names(count):
@@ -18,7 +20,7 @@ def names(count):
 @pytest.mark.parametrize("seats", [2, 3, 4, 6, 10])
 def test_line_ups_are_balanced(seats):
     for count in [*range(seats, 32), 100]:
-        lineups = RoundRobin(names(count), seats)
+        lineups = BalancedLineups(names(count), seats)
         listed = list(lineups)
         meetings = Counter(pair for lineup in listed for pair in combinations(lineup, 2))
         assert len(set(listed)) == len(listed) == len(lineups)
@@ -30,57 +32,60 @@ def test_line_ups_are_balanced(seats):
 
 
 def test_too_few_entrants_repeat_evenly():
-    assert list(RoundRobin("ab", 4)) == [tuple("aabb")]
-    assert sorted(RoundRobin("abc", 4)) == [tuple("aabc"), tuple("abbc"), tuple("abcc")]
-    assert list(RoundRobin("a", 2)) == [tuple("aa")]
+    assert list(BalancedLineups("ab", 4)) == [tuple("aabb")]
+    assert sorted(BalancedLineups("abc", 4)) == [tuple("aabc"), tuple("abbc"), tuple("abcc")]
+    assert list(BalancedLineups("a", 2)) == [tuple("aa")]
 
 
 def test_challengers_meet_only_the_others():
-    assert sorted(Gauntlet("xy", "ab", 2)) == [tuple("ax"), tuple("ay"), tuple("bx"), tuple("by")]
-    assert list(Gauntlet("xy", "a", 3)) == [tuple("aax"), tuple("aay")]
-    assert tuple("xy") not in Gauntlet("xy", "ab", 2)
-    assert tuple("ab") not in Gauntlet("xy", "ab", 2)
+    def lineups(others, seats):
+        return Gauntlet(
+            FormatSetup("tron", 0, 1, [MapKey("", seats)], ["x", "y", *others], {"x", "y"})
+        ).lineups(seats)
+
+    assert sorted(lineups("ab", 2)) == [tuple("ax"), tuple("ay"), tuple("bx"), tuple("by")]
+    assert list(lineups("a", 3)) == [tuple("aax"), tuple("aay")]
 
 
 def schedule(bots="ab", version="v1", **settings):
     entries = [{"name": name, "builtin": "random"} for name in bots]
     (event,) = read_tournament({"game": "tron", "bots": entries, "rounds": 2} | settings, print).events
-    return Schedule(
-        event,
-        [
-            Seat(e.name, version, {}, overlay(e.default_limits, event.limits), None, reuse=event.reuse)
-            for e in event.entrants
-        ],
-    )
+    limits, reuse = event.settings.limits, event.settings.reuse
+    seats = [
+        Seat(e.name, version, {}, overlay(e.default_limits, limits), None, reuse=reuse)
+        for e in event.entrants
+    ]
+    return Schedule(event, seats, event.new_format())
 
 
-def matches(plan):
-    for _, fixture in fixtures([plan]):
-        for seating in plan.seatings(fixture):
-            yield plan.match_id(fixture, seating), fixture, seating
+def pairings(plan):
+    while isinstance(pairing := plan.format.next(), Pairing):
+        yield pairing
 
 
 def ids(plan):
-    return {match_id for match_id, _, _ in matches(plan)}
+    return set(map(plan.match_id, pairings(plan)))
 
 
 @pytest.mark.parametrize(("bots", "seats"), [("abc", 2), ("ab", 4), ("abc", 4), ("abcde", 3), (names(12), 4)])
 def test_every_bot_plays_every_seat_of_every_seed_equally(bots, seats):
     plan = schedule(bots, seats=seats)
-    listed = list(matches(plan))
-    places = Counter((fixture.seed, *place) for _, fixture, seating in listed for place in enumerate(seating))
-    assert len(ids(plan)) == len(listed) == plan.total
+    listed = list(pairings(plan))
+    match_ids = set(map(plan.match_id, listed))
+    places = Counter((pairing.seed, *place) for pairing in listed for place in enumerate(pairing.bots))
+    assert len(match_ids) == len(listed) == plan.format.total
     assert (len(places), len(set(places.values()))) == (2 * seats * len(bots), 1)
-    assert all(
-        plan.recognise(i, fixture.round, fixture.board.map_hash, seating) == 0
-        for i, fixture, seating in listed
-    )
-    assert all(i[0].isalpha() and 0 <= fixture.seed < 10**15 for i, fixture, _ in listed)
+    assert all(plan.format.includes(pairing) and 0 <= pairing.seed < 10**15 for pairing in listed)
+    assert all(match_id[0].isalpha() for match_id in match_ids)
 
 
 def test_ids_and_seeds_never_change():
-    match_id, fixture, seating = next(matches(schedule()))
-    assert (match_id, fixture.seed, seating) == ("m0b2d5013b2163b94", 549436360561901, ("a", "b"))
+    pairing = next(pairings(plan := schedule()))
+    assert (plan.match_id(pairing), pairing.seed, pairing.bots) == (
+        "m0b2d5013b2163b94",
+        549436360561901,
+        ("a", "b"),
+    )
 
 
 @pytest.mark.parametrize(
@@ -113,8 +118,8 @@ def test_what_does_not_define_a_match_keeps_its_id(change):
 
 def test_a_huge_schedule_is_counted_and_begun_without_being_listed():
     plan = schedule(names(2000), rounds=10**12)
-    assert plan.total == 2000 * 1999 * 10**12
-    assert [seating for _, _, seating in islice(matches(plan), 2)] == [
+    assert plan.format.total == 2000 * 1999 * 10**12
+    assert [pairing.bots for pairing in islice(pairings(plan), 2)] == [
         ("bot000", "bot001"),
         ("bot001", "bot000"),
     ]

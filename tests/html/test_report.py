@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from arena import regress, run
 from arena.analysis.summary import summarise
 from arena.match.spec import Limits, MatchRecord, SeatResult
-from arena.store.schema import Plan, PlannedBot, PlannedEvent, Slot
+from arena.store.schema import Group, Plan, PlannedBot, PlannedEvent
 from arena.store.writer import write_store
 from arena.views.html.figures import Axis, line_points
 from arena.views.html.report import PageContext, report_page
@@ -26,14 +26,14 @@ def invent(folder, bots, *events):
         PlannedEvent(f"g{n}", "tron", "", len(e), None, ["a", MARKUP], entries) for n, e in enumerate(events)
     ]
     with write_store(folder) as store:
-        store.set_plan(Plan("cup", plans), [])
+        store.set_plan(Plan("cup", plans))
         for event, matches in enumerate(events):
             for n, match in enumerate(matches):
                 seats = [
                     SeatResult(bot, "v", rank, score, "ok", n + 1, 2 * n + 2) for bot, rank, score in match
                 ]
                 record = MatchRecord(f"m{event}{n:08x}", seats, n + 1, "over", n, n, [], b"")
-                store.add(Slot(event, n, n % 2), "tron", "", n, record)
+                store.add(Group(event, n, n % 2), "tron", "", n, record)
     summary = summarise(folder)
     write(folder / "report.html", report_page(summary, PageContext(folder=folder)))
     return summary

@@ -19,7 +19,7 @@ from playwright.sync_api import expect
 import arena
 from arena.cli import main
 from arena.match.spec import Limits, MatchRecord, SeatResult
-from arena.store.schema import Plan, PlannedBot, PlannedEvent, Slot
+from arena.store.schema import Group, Plan, PlannedBot, PlannedEvent
 from arena.store.writer import claim_folder, write_store
 from arena.views.html.addresses import bot_address, is_address
 from arena.views.html.server import LivePages, open_server
@@ -127,13 +127,15 @@ def test_it_follows_a_run_from_its_start_and_keeps_the_place(tmp_path, page, mon
     def add(numbers):
         for n in numbers:
             seats = [SeatResult(f"b{seat}", "v", seat + 1, 0, "ok", 1, 1) for seat in (0, 1)]
-            store.add(Slot(0, n, 0), "tron", "", n, MatchRecord(f"m{n:08x}", seats, 1, "over", n, n, [], b""))
+            store.add(
+                Group(0, n, 0), "tron", "", n, MatchRecord(f"m{n:08x}", seats, 1, "over", n, n, [], b"")
+            )
 
     with claim_folder(tmp_path), serving(tmp_path) as address:
         page.goto(address)
         expect(page.locator("h1")).to_have_text("The run is starting")
         with write_store(tmp_path) as store:
-            store.set_plan(Plan("cup", [PlannedEvent("tron", "tron", "", 130, None, ["random"], bots)]), [])
+            store.set_plan(Plan("cup", [PlannedEvent("tron", "tron", "", 130, None, ["random"], bots)]))
             add(range(1))
             expect(page.locator("#unfinished")).to_contain_text("1 of 130", timeout=30_000)
             page.evaluate("document.getElementById('wins-0').scrollIntoView()")

@@ -85,7 +85,7 @@ def test_every_replay_plays_to_its_recorded_end(here, name, count):
 
 def test_a_regression_test_keeps_its_verdict(here):
     site = Site(copy_of("regression", here), private=True)
-    (test,) = conclude(site.trials).baselines
+    (test,) = conclude(site.tests).baselines
     assert (test.verdict, test.pairs, test.wins, test.draws, test.losses) == ("FAIL", 23, 0, 11, 35)
     assert (test.llr, test.new.faults) == (pytest.approx(-3.07, abs=0.01), {"crash": 23})
     assert "out of ideas" in site.index(PageContext())

@@ -11,7 +11,7 @@ from arena.api.run import TournamentRun
 
 
 def cup(here, rounds=4):
-    hang = f"if not os.path.exists({str(here / 'mended')!r}):\n    time.sleep(99)"
+    hang = f"if not os.path.exists({str(here / 'fixed')!r}):\n    time.sleep(99)"
     write_bot(here / "moody.py", turn=hang)
     write_bot(here / "sound.py")
     write(here / "in/broken.zip", "")  # matches against it are won unplayed, and prove nothing
@@ -36,10 +36,10 @@ def test_a_bot_that_always_hangs_is_absent_after_five(here, workers):
 def test_the_count_goes_on_in_a_later_run_until_faults_are_retried(here):
     assert statuses(api.run(cup(here, 2), progress=False)) == {"timeout": 4}
     assert statuses(api.run(cup(here, 3), progress=False)) == {"timeout": 5, "absent": 1}
-    write(here / "mended", "")
+    write(here / "fixed", "")
     assert statuses(api.run(cup(here), progress=False)) == {"timeout": 5, "absent": 3}
     assert statuses(api.run(cup(here), retry_faults=True, progress=False)) == {"ok": 8}
-    counts = TournamentRun(cup(here), None, retry_faults=True).count(fresh=False)
+    counts = TournamentRun(cup(here), None, retry_faults=True).dry_run(fresh=False)
     assert (counts.total, counts.reused) == (24, 8)  # the broken zip is still absent
 
 

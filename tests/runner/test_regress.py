@@ -280,7 +280,7 @@ def test_what_cannot_be_judged_is_skipped_in_a_bisection(here, arguments, plain)
         ({"max_time": 0}, "above 0"),
         ({"max_pairs": 0}, "from 1"),
         ({"map": "nowhere.txt"}, "no map"),
-        ({"new": "*.py"}, "names 2 bots"),
+        ({"new": "*.py"}, "matches 2 bots"),
         ({"seats": 99}, "seats"),
     ],
 )
@@ -330,3 +330,35 @@ def test_nothing_of_the_users_is_overwritten_and_no_old_verdict_stays(here):
     with pytest.raises(api.InputError, match="a tournament's results"):
         duel("mine.py", "random", out="cup")
     assert len(api.load("cup").matches()) == 4
+
+
+def test_old_versions_share_the_new_ones_solo_matches(here):
+    result = api.regress(
+        "tetris",
+        "bcts",
+        ["random", "quest:lookahead=0"],
+        seats=1,
+        seed=1,
+        max_pairs=5,
+        options={"max_turns": 10},
+        out="out",
+        progress=False,
+    )
+    assert [each.pairs for each in result.baselines] == [5, 5]
+    assert api.load("out").matches().groupby("bot").match.nunique()["bcts"] == 5
+
+
+def test_a_version_that_always_hangs_is_given_up(here):
+    write_bot(here / "new.py", turn="time.sleep(99)")
+    write_bot(here / "old.py")
+    (test,) = duel(turn_ms=50, bank_ms=0).baselines
+    assert (test.verdict, test.new.faults["timeout"], test.pairs) == ("FAIL", 5, 36)
+
+
+def test_fresh_leaves_a_tournaments_store_alone(here):
+    racer(here / "new.py", 1), racer(here / "old.py", 2)
+    api.run({"game": "tron", "rounds": 1, "bots": ["new.py", "old.py"]}, out="cup", progress=False)
+    before = {path.name: path.read_bytes() for path in (here / "cup").glob("*.*") if path.is_file()}
+    with pytest.raises(api.InputError, match="holds a tournament's results"):
+        duel(out="cup", fresh=True)
+    assert {path.name: path.read_bytes() for path in (here / "cup").glob("*.*") if path.is_file()} == before

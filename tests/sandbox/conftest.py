@@ -3,11 +3,10 @@ from contextlib import contextmanager
 import pytest
 from toolbox import need
 
-from arena.api.play import match_record
-from arena.config.tournament import read_tournament
-from arena.entrants.building import make_seat, stage
-from arena.match.spec import MatchSpec
-from arena.runner.workers import Workers
+from arena.entrants.events import Event, read_tournament
+from arena.runner.backend import Backend
+from arena.runner.listener import Listener
+from arena.runner.runner import open_runner
 
 
 @pytest.fixture
@@ -23,18 +22,15 @@ def seated(here):
             {**keys, "sandbox": sandbox, "limits": limits, "options": {"max_turns": 3}}, print
         ).events
         entrants = {each.name: (event, each) for event in events for each in event.entrants}
-        recipes = dict.fromkeys(each.recipe for event in events for each in event.entrants if each.recipe)
-        with Workers(1) as workers, stage(recipes, here / "out/.arena/bots", workers, print) as staged:
+        with open_runner(events, Backend(1), Listener(), here / "out/.arena") as runner:
 
             def play(name):
                 event, entrant = entrants[name]
-                seats = [
-                    make_seat(each, staged, event.limits, True) for each in (entrant, event.entrants[-1])
-                ]
-                (outcome,) = workers.run(
-                    [MatchSpec("m", event.game, event.boards[0].options, None, 1, seats)]
+                seats = runner.seats(Event(event.settings, [entrant, event.entrants[-1]]))
+                (record,) = runner.run(
+                    event.settings.game, [event.match("m", event.settings.maps[0], 1, seats)]
                 )
-                return match_record(event.game, outcome)
+                return record
 
             yield play
 

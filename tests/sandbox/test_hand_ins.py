@@ -9,7 +9,7 @@ from repos import commit, git, init
 from toolbox import need
 
 from arena import InputError
-from arena.config.tournament import read_tournament
+from arena.entrants.events import read_tournament
 from arena.entrants.versions import _reported_version, code_hash
 
 both_ways = pytest.mark.parametrize("sandbox", [False, True])

@@ -16,8 +16,9 @@ import arena
 from arena.analysis.commands import match_command
 from arena.api.run import TournamentRun
 from arena.cli import main
-from arena.config.tournament import read_tournament
+from arena.entrants.events import read_tournament
 from arena.entrants.sandbox import command
+from arena.formats.base import Pairing
 from tests.adapters.test_berkeley import TEAM, write_framework
 
 GUESTS = {
@@ -190,9 +191,9 @@ def test_results_are_kept_apart_and_commands_carry_the_flag(here, cli):
     arena.run(keys | {"sandbox": True}, out="out", workers=1, progress=False)
     for sandbox in (False, True):
         settings = write(here / "cup.yaml", json.dumps(keys | {"sandbox": sandbox}))
-        assert TournamentRun(settings, "out").count(fresh=False).reused == 2 * sandbox
+        assert TournamentRun(settings, "out").dry_run(fresh=False).reused == 2 * sandbox
         (event,) = read_tournament(settings, print).events
-        assert ("--sandbox" in match_command(event, event.boards[0], 1, keys["bots"])) == sandbox
+        assert ("--sandbox" in match_command(event, Pairing(0, 0, 1, keys["bots"]))) == sandbox
     write(here / "broken.py", "assert False")
     said = cli(
         "regress", "tron", "broken.py", "--against", "random", "--max-pairs=1", "--workers=1", "--sandbox"

@@ -10,6 +10,7 @@ from typing import Any
 from msgspec import structs
 
 from arena.config.document import Document
+from arena.config.paths import expand
 from arena.config.settings import BotFile, overlay
 from arena.entrants.git.checkout import Checkout
 from arena.entrants.git.repository import Repository, Revision, is_tag_pattern
@@ -19,7 +20,7 @@ from arena.entrants.launching import find_python, programs
 from arena.entrants.recipe import Origin, Recipe, Surroundings, make_recipe
 from arena.entrants.references import python_path
 from arena.entrants.sandbox.confinement import fixed_part, refuse_links
-from arena.entrants.sources import BOT_FILE, expand, is_bot_material
+from arena.entrants.sources import BOT_FILE, is_bot_material
 from arena.errors import InputError, reading_bot_files
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from msgspec import structs
 
+from arena.config.paths import is_pattern
 from arena.entrants.launching import installed_program
 from arena.entrants.protocols import Framework
-from arena.entrants.sources import is_pattern
 from arena.errors import InputError
 
 MAX_WORDS = 1000

@@ -14,6 +14,7 @@ from arena.runner.cluster.connection import Connection
 from arena.runner.cluster.roster import Roster
 from arena.runner.cluster.second_opinion import SecondOpinion
 from arena.runner.jobs import JobError, JobResult
+from arena.runner.listener import Listener
 from arena.runner.workers import LONGEST_WAIT, MAX_TRIES
 
 _BATCHES_PER_THREAD = 2
@@ -40,11 +41,12 @@ class Cluster:
         opinion: SecondOpinion,
         clock: Callable[[], float],
         most: int | None,
+        listener: Listener,
     ) -> None:
         """`most` bounds the matches that are played at a time."""
         self._link, self._opinion, self._clock, self._most = link, opinion, clock, most
         self._news = threading.Event()
-        self._roster = Roster(link, parcels, self._news.set)
+        self._roster = Roster(link, parcels, self._news.set, listener)
         self._in_flight: dict[Future[bytes], _Batch] = {}
         self._finished = deque[Future[bytes]]()
         self._checked_against = self._roster.ready

@@ -31,7 +31,7 @@ class Host:
             undo.callback(system.files.remove_tree, folder)
             bots = dict(unpack(data, folder / "parcels" / str(n)) for n, data in enumerate(parcels))
             builders = Workers(threads)
-            staged = undo.enter_context(stage(bots, folder / "bots", builders, lambda _: None))
+            staged = undo.enter_context(stage(bots, folder / "bots", builders, lambda _bot, _command: None))
             builders.close()
             self._programs: list[Program] = []
             for recipe, originals in bots.items():

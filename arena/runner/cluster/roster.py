@@ -11,7 +11,7 @@ from typing import Any
 from arena.errors import ArenaError
 from arena.runner.cluster import host, identity
 from arena.runner.cluster.connection import Connection, Held
-from arena.views.progress import say, warn
+from arena.runner.listener import Listener
 
 _LOOK_SECONDS = 1
 
@@ -25,9 +25,11 @@ class _Member:
 
 
 class Roster:
-    def __init__(self, link: Connection, parcels: Sequence[bytes], wake: Callable[[], None]) -> None:
+    def __init__(
+        self, link: Connection, parcels: Sequence[bytes], wake: Callable[[], None], listener: Listener
+    ) -> None:
         """`wake` is called, in any thread, when `update` has something to do."""
-        self._link, self._wake = link, wake
+        self._link, self._wake, self._listener = link, wake, listener
         self._parcels = parcels
         self._sent: list[Held] | None = None
         self._members: dict[str, _Member] = {}
@@ -53,7 +55,7 @@ class Roster:
             address, member = next(reversed(self._members.items()))  # the others have had a warning
             raise ArenaError(f"no worker can play, and no bot is charged. At {address}: {member.unfit}")
         if not fit and not self._said_waiting:
-            say(f"Waiting for workers. Start one with `dask worker {self._link.address}`.")
+            self._listener.note(f"Waiting for workers. Start one with `dask worker {self._link.address}`.")
         self._said_waiting = not fit
 
     def leave_out(self, address: str, reason: str) -> None:
@@ -62,7 +64,7 @@ class Roster:
             self._members[address] = _Member(unfit=reason)
             self._lost_a_fit_one = False  # its successors are likely to be as unfit
             if not all(each.unfit for each in self._members.values()):
-                warn(f"the worker {address} is left out: {reason}")
+                self._listener.warn(f"the worker {address} is left out: {reason}")
 
     def is_left_out(self, address: str) -> bool:
         return address in self._members and bool(self._members[address].unfit)
@@ -82,7 +84,9 @@ class Roster:
                 member.step.cancel()
             if not member.unfit:
                 self._lost_a_fit_one = True
-                say(f"The worker {address} has gone. Its unfinished matches will be played again.")
+                self._listener.note(
+                    f"The worker {address} has gone. Its unfinished matches will be played again."
+                )
         for address in self._threads.keys() - self._members.keys():
             name = f"{identity.__name__}:AT_IMPORT"
             self._members[address] = _Member(self._begin(address, pkgutil.resolve_name, name))

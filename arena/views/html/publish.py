@@ -97,7 +97,7 @@ def _by_interest(site: Site, lists: Lists) -> Iterator[str]:
         for status, example in stats.examples.items()
         if status != "absent"
     ]
-    losses = sorted((match for trial in site.trials for match in trial.lost.values()), key=lambda m: m.turns)
+    losses = sorted((match for test in site.tests for match in test.lost.values()), key=lambda m: m.turns)
     own = [matches for listing, matches in lists.items() if listing.which == ALL]
     pairs = [matches for listing, matches in lists.items() if listing.which not in (ALL, FAULTS)]
     first = _in_turn([examples, [match.id for match in losses], [_decode(each[0]).id for each in own]])

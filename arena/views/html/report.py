@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arena.analysis.regression_test import Trial
+from arena.analysis.regression_test import RegressionTest
 from arena.analysis.summary import Summary
 from arena.analysis.verdict import conclude
 from arena.views.escaping import printable
@@ -58,10 +58,10 @@ def report_page(summary: Summary, context: PageContext) -> str:
     )
 
 
-def verdict_page(name: str, trials: Sequence[Trial], context: PageContext) -> str:
-    result = conclude(trials)
-    tests = list(zip(result.baselines, trials, strict=True))
-    return context.render("verdict.html", name=name, result=result, tests=tests, words=verdict_text)
+def verdict_page(name: str, tests: Sequence[RegressionTest], context: PageContext) -> str:
+    result = conclude(tests)
+    pairs = list(zip(result.baselines, tests, strict=True))
+    return context.render("verdict.html", name=name, result=result, tests=pairs, words=verdict_text)
 
 
 def report_hint(folder: Path) -> str:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 
 from arena.analysis.played import PlayedMatch
-from arena.analysis.regression_test import Trial
+from arena.analysis.regression_test import read_tests
 from arena.analysis.summary import summarise_store
 from arena.errors import InputError
 from arena.store.aliases import AliasedReader
@@ -35,9 +35,7 @@ class Site:
                 plan = store.rename(plan)
             store.check_results()
             self.summary = summarise_store(store, plan)
-            self.trials = [Trial(number, event) for number, event in enumerate(plan.events) if event.test]
-            for trial in self.trials:
-                trial.advance(store)
+            self.tests = read_tests(store, plan)
         self.sections = make_sections(self.summary, private=private)
         self.bots = {bot_key(name): name for section in self.sections for name in section.rows}
         """Names by key."""
@@ -45,12 +43,12 @@ class Site:
 
     def index(self, context: PageContext) -> str:
         context = self._at("", context)
-        if self.trials:
-            return verdict_page(self.summary.name, self.trials, context)
+        if self.tests:
+            return verdict_page(self.summary.name, self.tests, context)
         return report_page(self.summary, context)
 
     def bot_page(self, bot: str, context: PageContext) -> str:
-        overall = Ranking([] if self.trials else self.summary.overall)
+        overall = Ranking([] if self.tests else self.summary.overall)
         return self._at("../", context).render(
             "bot.html",
             name=self.summary.name,

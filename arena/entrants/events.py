@@ -1,0 +1,114 @@
+"""From settings to events. Every command finds its bots here."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from msgspec import structs
+
+from arena.config.maps import MapSetup
+from arena.config.settings import BotEntry
+from arena.config.tournament import EventSettings, Source, errors_at, read_settings
+from arena.entrants.finding import Entrant, check_options, find_entrants, name_lineages, parse_bot
+from arena.errors import InputError, suggest
+from arena.formats import FORMATS
+from arena.formats.base import Format, FormatSetup, MapKey
+from arena.match.spec import MatchSpec, Seat
+from arena.registry import builtin_bots
+
+
+@dataclass
+class Event:
+    """One game with its settings and its bots. A tournament has one event for each entry of `games`."""
+
+    settings: EventSettings
+    entrants: Sequence[Entrant]
+
+    def __post_init__(self) -> None:
+        self.entrants = [_fitted(entrant, self.settings) for entrant in self.entrants]
+
+    def format_setup(self) -> FormatSetup:
+        settings = self.settings
+        return FormatSetup(
+            settings.game,
+            settings.seed,
+            settings.rounds,
+            [MapKey(map.map_hash, map.seats) for map in settings.maps],
+            [entrant.name for entrant in self.entrants],
+            {entrant.name for entrant in self.entrants if entrant.entry.challenger},
+        )
+
+    def new_format(self) -> Format:
+        """The format that the settings name, before its first match."""
+        with errors_at(self.settings.error_at, "format"):
+            if not (make := FORMATS.get(self.settings.format.lower())):
+                raise InputError(
+                    f"`format` must be {' or '.join(FORMATS)}, not {self.settings.format!r:.60}."
+                )
+            return make(self.format_setup())
+
+    def match(self, match_id: str, map: MapSetup, seed: int, seats: list[Seat]) -> MatchSpec:
+        settings = self.settings
+        return MatchSpec(match_id, settings.game, map.options, map.map_text, seed, seats, settings.on_fault)
+
+
+class Tournament(NamedTuple):
+    name: str
+    events: list[Event]
+
+
+def find_bots(entry: str | BotEntry, settings: EventSettings, warn: Callable[[str], None]) -> list[Entrant]:
+    """The bots that a tournament's entry or a command's argument names."""
+    if isinstance(entry, str):
+        entry = parse_bot(entry, settings.game, settings.folder, warn)
+    return find_entrants(entry, settings.game, settings.folder, warn, sandbox=settings.sandbox)
+
+
+def find_bot(entry: str | BotEntry, settings: EventSettings, warn: Callable[[str], None]) -> Entrant:
+    """Exactly one bot. If it is broken that is an error and not an absence, even if a pattern found it."""
+    entrant, *others = find_bots(entry, settings, warn)
+    if others:
+        raise InputError(f"{entrant.entry.path} matches {len(others) + 1} bots. Name one.")
+    return structs.replace(entrant, found_at="")
+
+
+def sparring_partners(settings: EventSettings, warn: Callable[[str], None], most: int | None = None) -> Event:
+    """Built-in opponents for a bot under test. They keep their default limits, and a solo game has none."""
+    # The stronger one comes first, since random moves soon end most games.
+    names = [name for name in ("baseline", "random") if name in builtin_bots(settings.game)]
+    entries = [BotEntry(builtin=name) for name in names[:most]] if settings.maps[0].seats > 1 else []
+    return Event(replace(settings, limits=None), [find_bots(entry, settings, warn)[0] for entry in entries])
+
+
+def read_tournament(source: Source, warn: Callable[[str], None]) -> Tournament:
+    name, events = read_settings(source, warn)
+    return Tournament(name, [_tournament_event(settings, warn) for settings in events])
+
+
+def _tournament_event(settings: EventSettings, warn: Callable[[str], None]) -> Event:
+    listed: list[tuple[int, Entrant]] = []
+    for index, entry in enumerate(settings.bots):
+        with errors_at(settings.error_at, "bots", index):
+            listed += ((index, _fitted(each, settings)) for each in find_bots(entry, settings, warn))
+    uses = Counter(entrant.name for _, entrant in listed)
+    entrants: dict[str, Entrant] = {}
+    for index, entrant in listed:
+        # What a student calls a file must not stop the run.
+        name = entrant.found_at if entrant.found_at and uses[entrant.name] > 1 else entrant.name
+        if name in entrants:
+            message = f"two bots are called {name!r}. Give one a `name` of its own."
+            raise settings.error_at(("bots", index), message)
+        entrants[name] = structs.replace(entrant, name=name)
+    if settings.anchor is not None and settings.anchor not in entrants:
+        message = (
+            f"the anchor {settings.anchor!r} is not among the bots. {suggest(settings.anchor, entrants)}"
+        )
+        raise settings.error_at(("anchor",), message)
+    event = Event(settings, name_lineages(list(entrants.values())))
+    event.new_format()  # A format that does not suit the bots is refused before they are built.
+    return event
+
+
+def _fitted(entrant: Entrant, settings: EventSettings) -> Entrant:
+    return check_options(entrant, settings.game, settings.maps[0].options)

@@ -1,0 +1,67 @@
+"""Gives a format's pairings their ids and programs, and describes them for the store."""
+
+from collections.abc import Sequence
+
+from arena.entrants.events import Event
+from arena.entrants.finding import Entrant
+from arena.formats.base import Format, Pairing
+from arena.formats.fixed import FixedFormat
+from arena.hashing import hash_text
+from arena.match.spec import MatchSpec, Seat
+from arena.store.schema import PlannedBot, PlannedEvent, PlannedRevision, PlannedTest
+
+
+class Schedule:
+    """An event that is ready to play: its bots have versions, and a format chooses its matches."""
+
+    def __init__(
+        self, event: Event, seats: Sequence[Seat], format: Format, test: PlannedTest | None = None
+    ) -> None:
+        self.event, self.settings, self.format, self._test = event, event.settings, format, test
+        self.seats = {seat.bot: seat for seat in seats}
+        sandbox = ["sandbox"] if event.settings.sandbox else []
+        self._seat_hashes = {s.bot: hash_text(s.bot, s.version, s.limits, s.reuse, *sandbox) for s in seats}
+
+    def match_id(self, pairing: Pairing) -> str:
+        map, seats = self.settings.maps[pairing.map], [self._seat_hashes[bot] for bot in pairing.bots]
+        return "m" + hash_text(map.rules_hash, map.map_hash, pairing.seed, self.settings.on_fault, seats)
+
+    def spec(self, pairing: Pairing, match_id: str) -> MatchSpec:
+        seats = [self.seats[bot] for bot in pairing.bots]
+        return self.event.match(match_id, self.settings.maps[pairing.map], pairing.seed, seats)
+
+    def fingerprint(self, rounds: int | None = None) -> str:
+        """Two fixed formats with one fingerprint play the same matches. `rounds` replaces the event's own."""
+        if not isinstance(self.format, FixedFormat):
+            return ""
+        settings = self.settings
+        return hash_text(
+            settings.seed,
+            rounds or settings.rounds,
+            settings.format.lower(),
+            settings.on_fault,
+            [(map.rules_hash, map.map_hash, map.seats) for map in settings.maps],
+            self._seat_hashes,
+            sorted(self.format.setup.challengers),
+        )
+
+    def describe(self) -> PlannedEvent:
+        settings = self.settings
+        return PlannedEvent(
+            settings.name,
+            settings.game,
+            self.fingerprint(),
+            self.format.total,
+            settings.anchor,
+            [map.name for map in settings.maps],
+            [_describe_bot(self.seats[entrant.name], entrant) for entrant in self.event.entrants],
+            self._test,
+        )
+
+
+def _describe_bot(seat: Seat, entrant: Entrant) -> PlannedBot:
+    old = entrant.revision
+    revision = PlannedRevision(old.name, old.commit, old.time) if old else None
+    return PlannedBot(
+        seat.bot, seat.version, seat.params, seat.limits, seat.absence, entrant.lineage, revision
+    )
