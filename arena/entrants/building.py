@@ -11,11 +11,11 @@ from typing import NamedTuple, Protocol, TypeAlias
 
 from msgspec import structs
 
-import arena
 from arena import system
 from arena.config.settings import LimitSettings, overlay
 from arena.entrants.cache import cache_folder, locked
 from arena.entrants.finding import Entrant
+from arena.entrants.installed import lend_arena
 from arena.entrants.launching import PYTHON_WORDS, is_startable
 from arena.entrants.recipe import Recipe
 from arena.entrants.sandbox.command import OWN_FOLDER, Sandbox
@@ -167,8 +167,7 @@ def _sdk_shelf(root: Path) -> Path:
     """Another interpreter gets the SDK, but none of the other packages beside it."""
     shelf = root.with_suffix(".sdk")
     system.files.remove_tree(shelf)  # one in the cache may be from another install
-    shelf.mkdir()
-    (shelf / "arena").symlink_to(Path(arena.__file__).parent)
+    lend_arena(shelf)
     return shelf
 
 
