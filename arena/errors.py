@@ -6,7 +6,7 @@ from os import PathLike
 
 
 class ArenaError(Exception):
-    """Arena cannot go on. The message gives the cause and the mend."""
+    """Arena cannot go on. The message gives the cause and the fix."""
 
 
 class InputError(ArenaError, ValueError):
@@ -15,13 +15,15 @@ class InputError(ArenaError, ValueError):
     def __init__(
         self, message: str, *, file: str | PathLike[str] | None = None, line: int | None = None
     ) -> None:
-        place = [str(file)] * (file is not None) + [f"line {line}"] * (line is not None)
+        place = [] if file is None else [str(file)]
+        if line is not None:
+            place.append(f"line {line}")
         super().__init__(f"{', '.join(place)}: {message}" if place else message)
 
 
 @contextmanager
 def reading_bot_files() -> Iterator[None]:
-    """A bot's file that cannot be read is bad input."""
+    """Report a bot's file that cannot be read as an `InputError`."""
     try:
         yield
     except OSError as error:
@@ -31,7 +33,7 @@ def reading_bot_files() -> Iterator[None]:
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known word, or else all of them."""
+    """A sentence that suggests the nearest known word, or else lists them all."""
     from difflib import get_close_matches
 
     choices = list(known)

@@ -1,4 +1,4 @@
-"""Bounds on input that the commands need before they load anything else."""
+"""Limits on input. They have a module of their own so that the commands can read them without loading more."""
 
 MAX_MS = 86_400_000
 MAX_SEATS = 1000

@@ -29,17 +29,17 @@ class Adapter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     game: str
     module: str
-    """It is run as a script by Arena's interpreter, with the bot's command as its arguments."""
+    """The module that Arena's interpreter runs as a script, with the bot's command as its arguments."""
     limits: dict[str, int] = {}
-    """Defaults that replace the game's."""
+    """Time limits that replace the game's defaults."""
     options: dict[str, Any] = {}
-    """The game's options that it cannot do without."""
+    """The values that the game's options must have."""
     extras: dict[str, str] = {}
-    """The packages that it imports, each with the extra that installs it."""
+    """The packages that the adapter imports, each with the extra of Arena that installs it."""
     loads: list[str] = []
-    """If it imports the bot, the usual names of that file. It is then run by the bot's interpreter, with the file."""
+    """The usual names of the bot's file, if the adapter imports it. The bot's interpreter then runs the adapter."""
     framework_file: str = ""
-    """If it needs a `framework`, a file by which that is known. ARENA_FRAMEWORK holds the folder."""
+    """The file that marks the contest's `framework` folder, if one is needed. ARENA_FRAMEWORK gives that folder."""
 
 
 class Kit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -59,8 +59,8 @@ class Kit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def _entry_points() -> EntryPoints:
-    """Games are asked for in any case, so the names that stand for games are put into lower case."""
-    installed = entry_points()  # once, since it reads every package's metadata
+    """Arena's entry points. Those named after a game are put in lower case, since users may type any case."""
+    installed = entry_points()  # This is slow, since it reads every package's metadata.
     return EntryPoints(
         point if group == "arena.adapters" else EntryPoint(point.name.lower(), point.value, group)
         for group in ("arena.games", "arena.bots", "arena.adapters", "arena.kits")
@@ -74,7 +74,7 @@ def _load(point: EntryPoint) -> Any:
     except (ImportError, AttributeError) as error:
         raise InputError(
             f"the entry point {point.name} = {point.value} in {point.group} cannot be loaded: {error}. "
-            "Mend the package that declares it and install it again, or uninstall it."
+            "Fix the package that declares it and install it again, or uninstall it."
         ) from error
 
 
@@ -92,8 +92,8 @@ def game_class(name: str) -> type[Game[Any]]:
 
 @cache
 def builtin_bots(game: str) -> dict[str, str]:
-    """The module of each of a game's built-in bots. Aliases share one."""
-    game_class(game)  # an unknown game must not pass for one without bots
+    """The module of each of a game's built-in bots. Two names for the same bot have the same module."""
+    game_class(game)  # This refuses an unknown game, which would otherwise seem to have no bots.
     points = _entry_points().select(group="arena.bots", name=game.lower())
     return {name: module for point in points for name, module in _load(point).items()}
 
@@ -121,10 +121,10 @@ def script_of(module: str) -> Path:
     """The file of a built-in bot or an adapter."""
     try:
         spec = find_spec(module)
-    except ModuleNotFoundError:  # its package is missing too
+    except ModuleNotFoundError:  # Its package is missing too.
         spec = None
     if spec is None or spec.origin is None:
-        raise InputError(f"there is no module {module}. Mend the package that lists it as a bot or adapter.")
+        raise InputError(f"there is no module {module}. Fix the package that lists it as a bot or adapter.")
     return Path(spec.origin)
 
 

@@ -48,7 +48,7 @@ def _read_bytes(path: Path, count: int, pipe_ok: bool) -> bytes:
 
 
 def _decode(path: Path, data: bytes, fallback: str | None) -> str:
-    encoding = json.detect_encoding(data)  # It goes by the byte-order mark, or else by leading zero bytes.
+    encoding: str = json.detect_encoding(data)  # It goes by the byte-order mark, or else by zero bytes.
     name = encoding.upper().removesuffix("-SIG")
     # One line of UTF-8 rules out the fallback, or a file in two encodings would spell a name in two ways.
     if fallback and encoding == "utf-8" and not data.isascii():

@@ -1,4 +1,4 @@
-"""Entrants' names: those that users give, and those taken from files."""
+"""Checks the names that users give to entrants, and derives names from paths."""
 
 import re
 import unicodedata
@@ -14,7 +14,7 @@ def checked_name(name: str) -> str:
 
 
 def pattern_names(paths: list[Path], pattern: str) -> list[str]:
-    """Named after what the last wildcard matched, so `teams/*/bot.py` gives the teams' names."""
+    """Name each path after what the last wildcard matched, so that `teams/*/bot.py` gives the teams' names."""
     fixed_tail = next(
         at for at, part in enumerate(reversed(Path(pattern).parts)) if re.search(r"[*?[]", part)
     )
@@ -26,7 +26,7 @@ def name_after(path: Path) -> str:
 
 
 def as_name(text: str) -> str:
-    """macOS spells accents in file names as two characters, and a name may not be Unicode at all."""
+    """Join letters with their accents, which macOS keeps apart, and replace what cannot be printed by `?`."""
     composed = unicodedata.normalize("NFC", text)
     return "".join(
         "?" if unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp") else char for char in composed

@@ -11,9 +11,9 @@ from arena.entrants.git.repository import Repository
 from arena.errors import InputError
 
 MAX_LENGTH = 4096
-"""Without the params."""
+"""The most characters before the params."""
 MAX_AT_SIGNS = 16
-"""Each may cost a question to git."""
+"""Each `@` may take a call to git, to see whether a revision follows it."""
 
 _WITH_PARAMS = re.compile(r"(.+?)(:[^=:/,]+=.*)", re.DOTALL)
 
@@ -23,11 +23,11 @@ class BotText(NamedTuple):
     """A path, a pattern or the name of a built-in bot."""
     revision: str | None
     params: str
-    """With their colon, or empty."""
+    """The params with the colon before them, or empty if there are none."""
 
 
 def split_bot(text: str, base: Path) -> BotText:
-    """Paths and revisions may both hold `@` and `:`, so what exists decides."""
+    """Paths and revisions may both hold `@` and `:`, so this prefers a split that names an existing path."""
     if not text.strip():
         raise InputError("a bot is empty. Give the name of a built-in bot, or a path.")
     target, params = (text, "") if os.path.exists(base / text) else _split_params(text)
@@ -46,14 +46,14 @@ def split_bot(text: str, base: Path) -> BotText:
     if not splits:
         return BotText(target, None, params)
     existing = [split for split in reversed(splits) if expand(split.target, base)]
-    chosen = (existing or [split for split in splits if _is_known(split, base)] or splits)[0]
+    chosen = (existing or [split for split in splits if _revision_exists(split, base)] or splits)[0]
     if not chosen.revision:
         raise InputError(f"{text!r} has no revision after its @. Write one, as in {chosen.target}@HEAD.")
     return chosen
 
 
 def name_at(name: str, revision: str) -> str:
-    """`mine:risk=3` at `v1` is `mine@v1:risk=3`."""
+    """Put a revision into a name: `mine:risk=3` at `v1` is `mine@v1:risk=3`."""
     stem, params = _split_params(name)
     return f"{stem}@{revision}{params}"
 
@@ -63,7 +63,7 @@ def _split_params(text: str) -> tuple[str, str]:
     return (parts[1], parts[2]) if parts else (text, "")
 
 
-def _is_known(split: BotText, base: Path) -> bool:
+def _revision_exists(split: BotText, base: Path) -> bool:
     with suppress(InputError):
         return bool(split.revision and Repository.around(base / split.target).find(split.revision))
     return False

@@ -19,7 +19,7 @@ from arena.entrants.git.history import History, NotAtRevisionError
 from arena.entrants.git.repository import Revision, is_tag_pattern
 from arena.entrants.launching import looks_like_a_bot
 from arena.entrants.protocols import check_fit, find_framework, usable_adapter
-from arena.entrants.recipe import Recipe, Surroundings, make_recipe, surroundings
+from arena.entrants.recipe import Recipe, RecipeContext, make_recipe, working_tree_context
 from arena.entrants.sandbox.confinement import fixed_part, refuse_links
 from arena.entrants.sources import is_bot_material, is_environment_or_output
 from arena.errors import InputError, suggest
@@ -223,7 +223,7 @@ class _Finder:
     ) -> None:
         self._entry, self._revisions, self._base, self._warn = entry, revisions, base, warn
         self._history = History(base, warn, sandbox=sandbox)
-        self._around = surroundings(base, sandbox=sandbox)
+        self._around = working_tree_context(base, sandbox=sandbox)
 
     def matches(self, pattern: str) -> list[Entrant]:
         template = checked_name(self._entry.name or "*")
@@ -250,7 +250,7 @@ class _Finder:
         return entrants
 
     def versions(
-        self, name: str, path: Path | None, found_at: str = "", around: Surroundings | None = None
+        self, name: str, path: Path | None, found_at: str = "", around: RecipeContext | None = None
     ) -> list[Entrant]:
         entry, real = self._entry, path and Path(os.path.realpath(path))
         lineage = name_after(path) + _params_text(entry) if path else name
@@ -267,7 +267,7 @@ class _Finder:
             return [_absent(bot, error)]
 
     def _old_versions(
-        self, bot: Entrant, path: Path | None, around: Surroundings | None
+        self, bot: Entrant, path: Path | None, around: RecipeContext | None
     ) -> Iterator[Entrant]:
         entry, place = self._entry, path or self._base
         names = self._history.names(place, self._revisions)

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 from arena import system
@@ -46,7 +47,7 @@ def looks_like_a_bot(folder: Path) -> bool:
 
 def main_file(folder: Path, files: set[Path], loads: list[str]) -> Path:
     misnamed = [file for file in files if file.parent == folder and _LIKE_BOT_FILE.fullmatch(file.name)]
-    if misnamed and not (folder / BOT_FILE).exists():  # a guess might start the wrong script
+    if misnamed and not (folder / BOT_FILE).exists():  # A guess might start the wrong script.
         raise InputError(f"holds {min(misnamed).name}, which is not read. Rename it {BOT_FILE}.", file=folder)
     scripts = [file for file in files if file.parent == folder and file.suffix.lower() in _LAUNCHERS]
     for stem in (*_MAIN_STEMS, folder.name.lower()):
@@ -75,7 +76,7 @@ def command_for(file: Path, home: Path) -> tuple[str, ...]:
 
 
 def programs(command: tuple[str, ...], home: Path) -> set[Path]:
-    """The paths in a command that are run rather than read, but for interpreters and installed packages."""
+    """The files that a command runs as programs, except interpreters and installed packages."""
     words = [word for word in command if Path(word).suffix.lower() in _LAUNCHERS]
     words += [word for word in command[:1] if "/" in word and not INTERPRETERS.fullmatch(Path(word).name)]
     return {Path(os.path.normpath(home / word)) for word in words if "node_modules/" not in word}
@@ -88,20 +89,28 @@ def is_startable(program: str, home: Path) -> bool:
 
 
 def installed_program(name: str) -> str | None:
-    """As `which`, but never a file below the current folder by way of a relative path."""
+    """Look a program up on PATH, skipping relative folders, which could lead to a bot's own files."""
     folders = filter(os.path.isabs, os.environ.get("PATH", os.defpath).split(os.pathsep))
     return None if "/" in name else shutil.which(name, path=os.pathsep.join(folders))
+
+
+def ask_program(command: list[str], folder: str | None = None) -> subprocess.CompletedProcess[bytes]:
+    """Run a program that should answer at once. If it cannot start or does not end, its output is empty."""
+    try:
+        return subprocess.run(command, cwd=folder, input=b"", capture_output=True, timeout=60)
+    except (OSError, subprocess.TimeoutExpired):
+        return subprocess.CompletedProcess(command, 1, b"", b"")
 
 
 def check_startable(program: str, home: Path) -> None:
     if is_startable(program, home):
         return
-    mend = f"Write ./{program}" if os.path.isfile(home / program) else "Install it, or check `command`"
-    raise InputError(f"the program {program!r} was not found. {mend}.")
+    fix = f"Write ./{program}" if os.path.isfile(home / program) else "Install it, or check `command`"
+    raise InputError(f"the program {program!r} was not found. {fix}.")
 
 
 def find_python(name: str, base: Path) -> str:
-    # Not resolved: a virtual environment's python is a link, and is known by the link's own path.
+    # Links are not resolved, because a virtual environment's python is a link and works only by that path.
     if found := shutil.which(os.path.abspath(base / os.path.expanduser(name)) if "/" in name else name):
         return os.path.abspath(found)
     raise InputError(f"the interpreter {name!r} was not found. Install it, or check `python`.")

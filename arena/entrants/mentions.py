@@ -44,7 +44,7 @@ def mentions(file: Path) -> Mentions:
 
 
 def _names_in_binary(data: bytes, folder: Path) -> Mentions:
-    """Its strings have no common ending, so look for the names of the things beside it."""
+    """Search an executable for the names of the files beside it, since its strings cannot be told apart."""
     names = (f"{path.name}/" if path.is_dir() else path.name for path in folder.iterdir())
     distinctive = (name for name in names if re.search(r"\w[./]", name))
     return Mentions(texts=frozenset(name for name in distinctive if os.fsencode(name) in data))
@@ -55,16 +55,16 @@ def scan(data: bytes, *, python: bool, unquoted: bool) -> Mentions:
     try:
         modules, texts = _scan_python(data) if python else _scan_text(data, unquoted)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        modules, texts = _scan_text(data, unquoted)  # it may be meant for another Python
+        modules, texts = _scan_text(data, unquoted)  # It may be written for another Python.
     usable = {text for text in texts if len(text) <= _MAX_NAME_LENGTH and text.isprintable()}
-    patterns = {_PLACEHOLDER.sub("*", text) for text in usable}  # a bare suffix, too, is the end of some name
+    patterns = {_PLACEHOLDER.sub("*", text) for text in usable}  # A bare suffix becomes a pattern too.
     return Mentions(frozenset(modules), frozenset(usable | patterns), bool(_UPWARDS.search(data)))
 
 
 def _scan_text(data: bytes, unquoted: bool) -> tuple[set[tuple[int, str]], set[str]]:
     source = data.decode(errors="replace")
     words = set(_WORD.findall(source)) if unquoted else set()
-    modules = {(0, word) for word in words if "/" not in word}  # as in `python -m pack.main`
+    modules = {(0, word) for word in words if "/" not in word}  # An example is `python -m pack.main`.
     return modules, words | {"".join(groups) for groups in _QUOTED.findall(source)}
 
 

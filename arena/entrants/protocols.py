@@ -1,4 +1,4 @@
-"""What a bot's `protocol` asks for: the game, the options, a framework, and what must be installed."""
+"""Checks what a bot's `protocol` requires: a game, options, a framework and installed packages."""
 
 from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
@@ -33,7 +33,7 @@ def usable_adapter(protocol: str) -> Adapter:
 
 
 def evident_protocol(path: Path) -> str | None:
-    """That of a bot which has its contest's usual name, and lies in a copy of the contest's framework."""
+    """The protocol of a bot that has its contest's usual file name and lies in a copy of that framework."""
     for protocol in protocols():
         known = adapter(protocol)
         candidates = (
@@ -59,7 +59,7 @@ def check_fit(protocol: str, game: str, options: Mapping[str, Any] | None = None
 
 
 def find_framework(protocol: str, given: Path | None, home: Path) -> Framework | None:
-    """In the folder that is given or below it, or else beside the bot."""
+    """Find the protocol's framework in or below the `given` folder, or else beside the bot."""
     if not (mark := adapter(protocol).framework_file):
         return None
     patterns = ["*/" * depth + mark for depth in range(_FRAMEWORK_DEPTH if given else 1)]
@@ -67,7 +67,7 @@ def find_framework(protocol: str, given: Path | None, home: Path) -> Framework |
         if found := sorted((given or home).glob(pattern)):
             folder = found[0].parent
             modules = filter(is_bot_material, folder.glob("*.py"))
-            loaded = {name.lower() for name in adapter(protocol).loads}  # a team that is being edited there
+            loaded = {name.lower() for name in adapter(protocol).loads}  # These are bots, not framework.
             return Framework(
                 folder, tuple(sorted(each.name for each in modules if each.name.lower() not in loaded))
             )

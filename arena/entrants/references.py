@@ -97,16 +97,20 @@ def _compiled_modules(folder: str) -> list[str]:
 
 
 def _named_paths(base: Path, text: str, suffix: str) -> Iterator[Path]:
-    text = text if os.path.lexists(text) else text.lstrip("/")  # as in here + "/weights.json"
+    text = text if os.path.lexists(text) else text.lstrip("/")  # A bot may write here + "/weights.json".
     if not text.strip("*/") or os.path.isabs(text):
         return
     if "*" in text:
         pattern = "*".join(map(glob.escape, re.split(r"\*+", text.removeprefix("*/"))))
-        # A log message such as f"{elapsed}s" must not pass for a pattern.
+        # A log message such as f"{elapsed}s" must not be taken for a pattern.
         like_a_path = re.search(r"\.[A-Za-z]\w*$|\w/", pattern) and not pattern.startswith("/")
         names = glob.glob(pattern, root_dir=base) if like_a_path else []
     else:
-        names = [text] if suffix == ".py" else [text, text + suffix, text + ".json" * (suffix in JAVASCRIPT)]
+        names = (
+            [text]
+            if suffix == ".py"
+            else [text, text + suffix, f"{text}.json" if suffix in JAVASCRIPT else text]
+        )
     for name in names:
         if os.path.exists(path := os.path.normpath(base / name)):
             yield Path(path)

@@ -1,4 +1,4 @@
-"""Which files make up a bot."""
+"""Decides which files make up a bot."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from arena.store.files import STORE_FILE, WORK_FOLDER
 BOT_FILE = "bot.yaml"
 MAX_FILES = 100_000
 OUTPUT_MARK = "Written by Arena"
-"""In the first 200 bytes of each .json, .xml or .html file that a command writes where the user says."""
+"""Arena puts this in the first 200 bytes of each .json, .xml or .html file that it writes for a user."""
 
 _CLUTTER = re.compile(
     r"\.(git|hg|svn|jj|bzr|idea|vscode|tox|nox|cache|hypothesis|ipynb_checkpoints|DS_Store|\w+_cache)"
@@ -55,7 +55,7 @@ def has_output_mark(path: Path) -> bool:
         with path.open("rb") as file:
             return OUTPUT_MARK.encode() in file.read(200)
     except OSError:
-        return False  # it is reported if the bot turns out to need it
+        return False  # The error is reported later, if the bot needs the file.
 
 
 def _is_tournament_file(path: Path) -> bool:
@@ -67,8 +67,8 @@ def _is_tournament_file(path: Path) -> bool:
 
 
 def folder_files(folder: Path, ignored: set[Path]) -> set[Path]:
-    """A folder's files, but for those that are `ignored`."""
-    if (folder / "pyvenv.cfg").exists():  # after `python -m venv .`
+    """A folder's files, except those that are `ignored`."""
+    if (folder / "pyvenv.cfg").exists():  # The user has run `python -m venv .` there.
         ignored = ignored | {
             folder / name for name in ("pyvenv.cfg", "bin", "include", "lib", "lib64", "share")
         }
@@ -76,13 +76,13 @@ def folder_files(folder: Path, ignored: set[Path]) -> set[Path]:
 
 
 def follow(
-    start: Iterable[Reference], home: Path, search_path: list[Path], may_have: Callable[[Path], bool]
+    start: Iterable[Reference], home: Path, search_path: list[Path], is_allowed: Callable[[Path], bool]
 ) -> set[Reference]:
     """These files, the files in these folders, and all that they refer to, transitively."""
     found: set[Reference] = set()
     pending = list(start)
     while pending:
-        if (reference := pending.pop()) in found or not may_have(reference.path):
+        if (reference := pending.pop()) in found or not is_allowed(reference.path):
             continue
         found.add(reference)
         path, in_place = reference
@@ -110,5 +110,5 @@ def _walk(folder: Path, ignored: set[Path]) -> Iterator[Path]:
                 )
             if not path.is_dir():
                 yield path
-            elif (real := path.resolve()) not in above:  # a link may lead back up
+            elif (real := path.resolve()) not in above:  # A link may lead back up.
                 pending.append((path, above | {real}))

@@ -35,9 +35,10 @@ def is_zip(path: Path) -> bool:
 
 
 def unwrap(path: Path, words: Collection[str]) -> tuple[Path, dict[Path, str]]:
-    """The folder with the bot, below those that only wrap it, and how to show each folder that was unpacked.
+    """Go down through zips, and folders that only wrap another, to the bot itself.
 
-    A folder that holds something which one of a command's `words` names is no wrapper.
+    This stops above a folder that one of a command's `words` names. It also returns the folders that were
+    unpacked, each with the path of its zip, for `as_sent`.
     """
     unpacked: dict[Path, str] = {}
     zips = 0
@@ -58,7 +59,7 @@ def unwrap(path: Path, words: Collection[str]) -> tuple[Path, dict[Path, str]]:
 
 
 def as_sent(text: str, unpacked: dict[Path, str]) -> str:
-    """With paths that lead into the zips, and not into the cache."""
+    """Rewrite the paths in a text so that they lead into the user's zips instead of the cache."""
     for folder, shown in unpacked.items():
         text = text.replace(str(folder), shown)
     return text
@@ -114,7 +115,7 @@ def _extract(archive: zipfile.ZipFile, folder: Path) -> None:
         and not member.filename.endswith(("/", "\\"))
         and not any(map(is_clutter, parts))
         and not any(parts[:depth] in environments for depth in range(1, len(parts)))
-        and not stat.S_ISLNK(member.external_attr >> 16)  # it could lead anywhere
+        and not stat.S_ISLNK(member.external_attr >> 16)  # A link could lead anywhere.
     }
     # zipfile never reads more of a member than the size that it declares.
     if len(wanted) > MAX_FILES or sum(member.file_size for member in wanted) > MAX_BYTES:
@@ -130,14 +131,14 @@ def _extract(archive: zipfile.ZipFile, folder: Path) -> None:
             shutil.copyfileobj(source, copy)
         if member.external_attr >> 16 & stat.S_IXUSR:
             target.chmod(0o755)
-        with suppress(OverflowError, ValueError):  # make must not take old products for new ones
+        with suppress(OverflowError, ValueError):  # `make` needs the times to see what is out of date.
             os.utime(target, (packed := min(time.time(), time.mktime((*member.date_time, 0, 0, -1))), packed))
 
 
 def _parts(member: zipfile.ZipInfo) -> tuple[str, ...]:
     name = member.filename
     if not member.flag_bits & _UTF8_NAMES:
-        with suppress(UnicodeError):  # macOS writes UTF-8 without saying so
+        with suppress(UnicodeError):  # macOS writes UTF-8 names without setting the flag.
             name = name.encode("cp437").decode()
     parts = tuple(
         part for part in re.split(r"[/\\]", unicodedata.normalize("NFC", name)) if part not in ("", ".")

@@ -4,14 +4,13 @@ import hashlib
 import os
 import platform
 import shutil
-import subprocess
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from arena import sdk
 from arena.entrants.helpers import SDK_FILE, helper_files
-from arena.entrants.launching import PYTHON_WORDS, installed_program
+from arena.entrants.launching import PYTHON_WORDS, ask_program, installed_program
 from arena.entrants.protocols import Framework
 from arena.entrants.recipe import Recipe
 from arena.entrants.references import INTERPRETERS
@@ -20,10 +19,10 @@ from arena.registry import adapter, script_of
 
 
 def code_hash(recipe: Recipe, root: Path) -> str:
-    """Covers everything but the params. `root` is the recipe's own, or that of a copy."""
+    """Hash all of a bot but its params. `root` is the recipe's root, or that of a copy."""
     files = {os.path.relpath(name, recipe.home): root / name for name in recipe.files}
     files |= {str(path): path for path in recipe.in_place}
-    if recipe.origin:  # under the working tree's paths, so that an unchanged bot is the same version
+    if recipe.origin:  # These get the working tree's paths, so that an unchanged bot is the same version.
         files |= {path: root / name for path, name in recipe.origin.redirected}
     adapted = _adapter_files(recipe, root)
     helpers = helper_files([*files.values(), *adapted.values()]) | adapted
@@ -47,7 +46,7 @@ def _adapter_files(recipe: Recipe, root: Path) -> dict[str, Path]:
 
 
 def framework_copy(framework: Framework, root: Path) -> Path:
-    """Its place beside a bot's copy. It keeps its folder's name, which may be that of a package."""
+    """Where a framework is copied to, beside the bot. It keeps its folder's name, which a bot may import."""
     return root.with_suffix(".framework") / framework.folder.name
 
 
@@ -71,17 +70,12 @@ def _interpreter_version(recipe: Recipe) -> str:
         return ""
     if not recipe.sandbox:
         return _reported_version(shutil.which(program) or program)
-    # A path in its command may lead to a program of its own, and the current folder may be its own too.
+    # This runs outside the sandbox, so it must not start a bot's own program or run in a bot's folder.
     installed = recipe.python or installed_program(program)
     return _reported_version(installed, "/") if installed else ""
 
 
 @cache
 def _reported_version(program: str, folder: str | None = None) -> str:
-    try:
-        done = subprocess.run(
-            [program, "--version"], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=60
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return ""  # its matches will say that it cannot start
+    done = ask_program([program, "--version"], folder)
     return (done.stdout or done.stderr).decode(errors="replace").strip()

@@ -13,7 +13,7 @@ if _missing := [name for name in ("gymnasium", "pettingzoo") if find_spec(name) 
 from arena.games.interface import Json
 from arena.rl.bot import PolicyBot
 from arena.rl.environments import SimultaneousEnv, TurnEnv
-from arena.rl.task import Task
+from arena.rl.scenario import Scenario
 
 __all__ = ["PolicyBot", "env", "parallel_env"]
 
@@ -26,8 +26,8 @@ def env(
     render_mode: str | None = None,
     **options: Json,
 ) -> TurnEnv:
-    """Any game behind the AEC API. Further keywords are the game's options."""
-    return TurnEnv(Task(game, seats, map, options), render_mode)
+    """Make an AEC environment of any game. Further keywords are the game's options."""
+    return TurnEnv(Scenario(game, seats, map, options), render_mode)
 
 
 def parallel_env(
@@ -38,5 +38,5 @@ def parallel_env(
     render_mode: str | None = None,
     **options: Json,
 ) -> SimultaneousEnv:
-    """A game whose seats all move at once, behind the parallel API."""
-    return SimultaneousEnv(Task(game, seats, map, options), render_mode)
+    """Make a parallel environment of a game whose seats all move at once."""
+    return SimultaneousEnv(Scenario(game, seats, map, options), render_mode)

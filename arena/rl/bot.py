@@ -5,11 +5,11 @@ from typing import Any
 from arena import sdk
 from arena.errors import InputError
 from arena.rl.environments import SimultaneousEnv, TurnEnv
-from arena.rl.task import Observation
+from arena.rl.scenario import Observation
 
 
 class PolicyBot(sdk.Bot):
-    """Set `env` to an environment like the one of the training, and define `choose`."""
+    """Set `env` to an environment like the one that the policy was trained in, and define `choose`."""
 
     env: TurnEnv | SimultaneousEnv
 
@@ -18,18 +18,18 @@ class PolicyBot(sdk.Bot):
         raise NotImplementedError(f"{type(self).__name__} must define choose(self, observation).")
 
     def act(self, observation: Any) -> Any:
-        task = self.env.task
-        if not hasattr(self, "_view"):  # not in `start`, which is the subclass's to define
-            if (self.game, self.seats) != (task.name, task.seats):
+        scenario = self.env.scenario
+        if not hasattr(self, "_view"):  # This is not done in `start`, which a subclass may override.
+            if (self.game, self.seats) != (scenario.name, scenario.seats):
                 raise InputError(
-                    f"this is {self.game} for {self.seats} seats, but `env` is {task.name} for {task.seats}. "
-                    "Make it as the tournament plays."
+                    f"this is {self.game} for {self.seats} seats, but `env` is {scenario.name} for {scenario.seats}. "
+                    "Make it with the tournament's game and seats."
                 )
-            self._view = task.view(self.seat, self.setup)
-            if self._view.shape != task.shape:
+            self._view = scenario.view(self.seat, self.setup)
+            if self._view.shape != scenario.shape:
                 raise InputError(
-                    f"this match has observations of shape {self._view.shape}, but `env` has {task.shape}. "
+                    f"this match has observations of shape {self._view.shape}, but `env` has {scenario.shape}. "
                     "Make it with the tournament's map and options."
                 )
         self._view.see(observation)
-        return task.action(self._view, self.choose(task.arrays(self._view)))
+        return scenario.action(self._view, self.choose(scenario.arrays(self._view)))

@@ -1,4 +1,4 @@
-"""PettingZoo's two APIs over an episode."""
+"""PettingZoo's two kinds of environment, AEC and parallel."""
 
 import secrets
 from typing import Any
@@ -10,32 +10,32 @@ from arena.errors import InputError
 from arena.games.dice import Dice
 from arena.games.interface import Game, Json
 from arena.rl.episode import Episode
-from arena.rl.task import Observation, Task
+from arena.rl.scenario import Observation, Scenario
 
 _RENDER_MODES = ["ansi", "human"]
 _SEEDS = 10**15
 _NO_EPISODE = "no episode is in progress. Call reset() first."
 
 
-class _Table:
+class _BaseEnv:
     """What the two APIs have in common."""
 
-    def __init__(self, task: Task, render_mode: str | None) -> None:
+    def __init__(self, scenario: Scenario, render_mode: str | None) -> None:
         if render_mode not in (None, *_RENDER_MODES):
             raise InputError(f"unknown render_mode {render_mode!r}. Use 'ansi' or 'human', or leave it out.")
-        self.task, self.render_mode = task, render_mode
+        self.scenario, self.render_mode = scenario, render_mode
         self.metadata = {
-            "name": task.name,
+            "name": scenario.name,
             "render_modes": _RENDER_MODES,
-            "is_parallelizable": task.simultaneous,
+            "is_parallelizable": scenario.simultaneous,
         }
-        self._seat_of = {f"player_{seat}": seat for seat in range(task.seats)}
+        self._seat_of = {f"player_{seat}": seat for seat in range(scenario.seats)}
         self.possible_agents = list(self._seat_of)
         self.agents: list[str] = []
         self.observation_spaces: dict[str, Space[Any]] = {
-            each: task.observation_space() for each in self._seat_of
+            each: scenario.observation_space() for each in self._seat_of
         }
-        self.action_spaces = {each: task.action_space() for each in self._seat_of}
+        self.action_spaces = {each: scenario.action_space() for each in self._seat_of}
         self._seeds = Dice(secrets.randbits(64))
         self._latest: Episode | None = None
 
@@ -47,17 +47,17 @@ class _Table:
 
     @property
     def game(self) -> Game[Any]:
-        """The match behind the step interface, secrets and all."""
+        """The game that is being played, including what is hidden from the seats."""
         return self._episode().game
 
     def render(self) -> str | None:
-        self._show()
+        self._print_if_human()
         return self.game.draw() if self.render_mode == "ansi" else None
 
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _show(self) -> None:
+    def _print_if_human(self) -> None:
         if self.render_mode == "human":
             print(self.game.draw(), end="\n\n")
 
@@ -67,14 +67,14 @@ class _Table:
         return self._latest
 
     def _begin(self, seed: int | None) -> None:
-        self._latest = Episode(self.task, self._seeds.below(_SEEDS) if seed is None else seed)
+        self._latest = Episode(self.scenario, self._seeds.below(_SEEDS) if seed is None else seed)
         if seed is not None:
             self._seeds = Dice(self.game.seed)
         self.agents = self.possible_agents[:]
-        self._show()
+        self._print_if_human()
 
 
-class TurnEnv(_Table, AECEnv[str, Observation, Any]):
+class TurnEnv(_BaseEnv, AECEnv[str, Observation, Any]):
     """Seats that move at once are asked one by one, and see nothing of each other's choice."""
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
@@ -107,27 +107,27 @@ class TurnEnv(_Table, AECEnv[str, Observation, Any]):
 
     def _play(self) -> None:
         actions, self._actions = self._actions, {}
-        for seat, outcome in self._episode().step(actions).items():
+        for seat, step_result in self._episode().step(actions).items():
             agent = self.possible_agents[seat]
             self.rewards[agent], self.terminations[agent], self.truncations[agent], self.infos[agent] = (
-                outcome
+                step_result
             )
         self._accumulate_rewards()
-        self._show()
+        self._print_if_human()
 
     def _select(self) -> None:
-        """Those who are done hear of it first."""
+        """Choose the next agent. One that is done comes first, so that it gets its final reward."""
         done = [agent for agent in self.agents if self.terminations[agent] or self.truncations[agent]]
         due = [self.possible_agents[seat] for seat in self.game.to_move() if seat not in self._actions]
         if done or due:
             self.agent_selection = (done or due)[0]
 
 
-class SimultaneousEnv(_Table, ParallelEnv[str, Observation, Any]):
-    def __init__(self, task: Task, render_mode: str | None) -> None:
-        if not task.simultaneous:
-            raise InputError(f"in {task.name} the seats take turns. Use arena.rl.env({task.name!r}).")
-        super().__init__(task, render_mode)
+class SimultaneousEnv(_BaseEnv, ParallelEnv[str, Observation, Any]):
+    def __init__(self, scenario: Scenario, render_mode: str | None) -> None:
+        if not scenario.simultaneous:
+            raise InputError(f"in {scenario.name} the seats take turns. Use arena.rl.env({scenario.name!r}).")
+        super().__init__(scenario, render_mode)
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
@@ -149,16 +149,16 @@ class SimultaneousEnv(_Table, ParallelEnv[str, Observation, Any]):
                 f"there is no action for {' or '.join(missing)}. Give one for each of env.agents."
             )
         by_seat = episode.step({seat: episode.action(seat, actions[agent]) for agent, seat in due.items()})
-        self._show()
+        self._print_if_human()
         observations = self._observe()
-        outcomes = {self.possible_agents[seat]: outcome for seat, outcome in by_seat.items()}
-        self.agents = [agent for agent, each in outcomes.items() if not (each.terminated or each.truncated)]
+        results = {self.possible_agents[seat]: step_result for seat, step_result in by_seat.items()}
+        self.agents = [agent for agent, each in results.items() if not (each.terminated or each.truncated)]
         return (
             observations,
-            {agent: each.reward for agent, each in outcomes.items()},
-            {agent: each.terminated for agent, each in outcomes.items()},
-            {agent: each.truncated for agent, each in outcomes.items()},
-            {agent: each.info for agent, each in outcomes.items()},
+            {agent: each.reward for agent, each in results.items()},
+            {agent: each.terminated for agent, each in results.items()},
+            {agent: each.truncated for agent, each in results.items()},
+            {agent: each.info for agent, each in results.items()},
         )
 
     def _observe(self) -> dict[str, Observation]:

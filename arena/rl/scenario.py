@@ -1,4 +1,4 @@
-"""A game with its seats, map and options settled, and the arrays that its spaces stand for."""
+"""A game with fixed seats, map and options, and its observations and actions as NumPy arrays."""
 
 from collections.abc import Mapping
 from os import PathLike
@@ -14,27 +14,12 @@ from arena.errors import InputError
 from arena.games.interface import Game, GameError, Json
 from arena.games.spaces import ON, Spaces
 from arena.registry import game_class, read_map
+from arena.rl.task import Choices
 
 Observation: TypeAlias = dict[str, NDArray[Any]]
 
 
-class Choices(spaces.MultiDiscrete):
-    """Samples from one flat mask too. Gymnasium wants an array for each part, and there can be thousands."""
-
-    def sample(self, mask: Any = None, *more: Any, **keywords: Any) -> NDArray[Any]:
-        if not isinstance(mask, np.ndarray):
-            return super().sample(mask, *more, **keywords)
-        offered = np.flatnonzero(mask)
-        starts = np.cumsum(self.nvec) - self.nvec
-        counts = np.add.reduceat(mask != 0, starts, dtype=np.int64)
-        picks = np.cumsum(counts) - counts + (self.np_random.random(len(counts)) * counts).astype(np.int64)
-        choice = np.zeros_like(self.nvec)
-        some = counts > 0
-        choice[some] = offered[picks[some]] - starts[some]
-        return choice
-
-
-class Task:
+class Scenario:
     def __init__(
         self, name: str, seats: int | None, map: str | PathLike[str] | None, options: Mapping[str, Json]
     ) -> None:
@@ -52,7 +37,7 @@ class Task:
         game = self.start(0)
         self.seats = game.seats
         self.simultaneous = game.to_move() == game.playing()
-        self._room = None if self._map_text else self._spaces.largest_board(game.options, game.seats)
+        self._largest_board = None if self._map_text else self._spaces.largest_board(game.options, game.seats)
         sample = self.view(0, game.setup(0))
         self.shape, self._choices = sample.shape, np.array(sample.choices)
         self._mask_size = int(self._choices.sum())
@@ -67,7 +52,7 @@ class Task:
         return game
 
     def view(self, seat: int, setup: Json) -> Spaces:
-        return self._spaces(seat, self.seats, setup, self._room)
+        return self._spaces(seat, self.seats, setup, self._largest_board)
 
     def observation_space(self) -> spaces.Dict:
         return spaces.Dict(
@@ -87,7 +72,7 @@ class Task:
     def action(self, view: Spaces, choice: Any) -> Json:
         try:
             parts = np.ravel(choice)
-        except ValueError:  # a ragged list
+        except ValueError:  # The list is ragged.
             parts = np.empty(0)
         if (
             parts.dtype.kind not in "iu"

@@ -31,9 +31,9 @@ class Bot:
     seats: int
     seed: int
     rng: random.Random
-    """Dice seeded with `seed`. A bot that uses no others plays the same match the same way."""
+    """A generator seeded with `seed`. A bot with no other source of chance repeats its moves in the same match."""
     params: dict[str, Any]
-    """The `params` of the bot's entry, over the defaults given to `run`."""
+    """The defaults that were given to `run`, overridden by the `params` of the bot's entry."""
     limits: dict[str, int]
     setup: Any
     """What the game tells this seat at the start."""
@@ -51,7 +51,7 @@ class Bot:
         raise NotImplementedError(f"{type(self).__name__} must define act(self, observation).")
 
     def end(self, result: dict[str, Any], observation: Any) -> None:
-        """Hear the result as it stands when this seat leaves the game."""
+        """Receive the result as it stands when this seat leaves the game."""
 
     def time_left_ms(self) -> float:
         """What remains of this turn's `turn_ms` by the wall clock. Below 0 the bank is in use."""
@@ -64,9 +64,9 @@ class Bot:
         cells: Iterable[Sequence[float]] | None = None,
         paths: Iterable[Iterable[Sequence[int]]] | None = None,
     ) -> None:
-        """Keep thoughts with this turn's action: a note, cells as (a, b, weight 0..1), paths of (a, b)."""
-        thoughts = {"note": note if note is None else str(note), "cells": cells, "paths": paths}
-        self._debug = {**(self._debug or {}), **{k: v for k, v in thoughts.items() if v is not None}}
+        """Add to this turn of the replay a note, cells as (a, b, weight from 0 to 1), or paths of (a, b)."""
+        given = {"note": note if note is None else str(note), "cells": cells, "paths": paths}
+        self._debug = {**(self._debug or {}), **{k: v for k, v in given.items() if v is not None}}
 
     def _begin(self, start: dict[str, Any], defaults: dict[str, Any]) -> None:
         self.game, self.seat, self.seats = start["game"], start["seat"], start["seats"]
@@ -93,7 +93,7 @@ def run(bot: type[Bot], *, params: dict[str, Any] | None = None, reuse: bool = T
     sys.stdout.flush()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, default=_plain).encode
+    encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, default=_to_json).encode
     for line in sys.stdin.buffer:
         message = json.loads(line)
         if message["type"] == "start":
@@ -109,15 +109,15 @@ def run(bot: type[Bot], *, params: dict[str, Any] | None = None, reuse: bool = T
         try:
             text = encode(reply)
         except (TypeError, ValueError) as error:
-            reply.pop("debug", None)  # thoughts must not cost the match; a bad action fails again below
+            reply.pop("debug", None)  # Bad debug data must not lose the match. A bad action fails again.
             text = encode(reply)
             print(f"debug was left out: {error}", file=sys.stderr)
         replies.write(text.encode() + b"\n")
         replies.flush()
 
 
-def _plain(value: Any) -> Any:
-    """Let NumPy values, sets and generators into a reply."""
+def _to_json(value: Any) -> Any:
+    """Convert NumPy values, sets and generators, so that a reply may hold them."""
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, Iterable):

@@ -1,1 +1,1 @@
-"""The folder that a new bot starts from: a kit, or a copy of a built-in bot."""
+"""Writes the folder that a new bot starts from, which is a starter kit or a copy of a built-in bot."""

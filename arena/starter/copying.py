@@ -1,4 +1,4 @@
-"""Lifts a built-in bot out of its package, with the sibling modules that it imports."""
+"""Copies a built-in bot out of its package, along with the modules of that package that it imports."""
 
 import ast
 import re
@@ -8,9 +8,9 @@ from arena.registry import script_of
 
 
 def standalone_sources(module: str) -> dict[str, str]:
-    """The text of each file by its name, the bot's own first. They import each other, not the installed ones."""
+    """The text of each file by its name, starting with the bot's own. Their imports lead to each other."""
     script, package = script_of(module), module.rpartition(".")[0]
-    # A module outside any package has all that is installed for its neighbours.
+    # A module outside any package has no siblings, since the files beside it are unrelated installs.
     siblings = {file.stem for file in script.parent.glob("*.py") if package} - {"__init__"}
     sources: dict[str, str] = {}
     pending = [script]
@@ -23,7 +23,7 @@ def standalone_sources(module: str) -> dict[str, str]:
 
 def _with_local_imports(file: Path, package: str, siblings: set[str]) -> str:
     text = file.read_text(encoding="utf-8")
-    lines = text.encode().splitlines(keepends=True)  # the parser counts columns in bytes
+    lines = text.encode().splitlines(keepends=True)  # The parser counts columns in bytes.
     imports = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.ImportFrom)]
     for node in sorted(imports, key=lambda node: (node.lineno, node.col_offset), reverse=True):
         above = package.rsplit(".", node.level - 1)[0] if node.level else ""
@@ -34,9 +34,9 @@ def _with_local_imports(file: Path, package: str, siblings: set[str]) -> str:
             if others := [alias for alias in node.names if alias not in modules]:
                 statements.append(ast.ImportFrom(source, others, 0))
             first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
-            spelled = "; ".join(map(ast.unparse, statements)).encode()
+            rewritten = "; ".join(map(ast.unparse, statements)).encode()
             lines[first : last + 1] = [
-                lines[first][: node.col_offset] + spelled + lines[last][node.end_col_offset :]
+                lines[first][: node.col_offset] + rewritten + lines[last][node.end_col_offset :]
             ]
     return re.sub(
         rf"(?<![\w.]){re.escape(package)}\.(\w+)",

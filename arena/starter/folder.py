@@ -1,4 +1,4 @@
-"""What goes into a new bot's folder, and writing it without touching anything of the user's."""
+"""Chooses the files of a new bot's folder, and writes them without overwriting anything."""
 
 import os
 import shutil
@@ -20,10 +20,10 @@ def language_named(word: str) -> str:
 
 
 def kit_files(game: str, language: str) -> dict[str, str]:
-    """The text of each file by its name. The first is the one to edit."""
+    """The files of a starter kit: the text of each by its name. The first is the one to edit."""
     if language not in (offered := kits(game)):
-        mend = suggest(language, offered) if offered else "Start from a built-in bot with --from."
-        raise InputError(f"{game} has no starter kit in {language!r}. {mend}")
+        fix = suggest(language, offered) if offered else "Start from a built-in bot with --from."
+        raise InputError(f"{game} has no starter kit in {language!r}. {fix}")
     kit = offered[language]
     tools = {}
     for role, programs in kit.tools.items():
@@ -39,10 +39,10 @@ def kit_files(game: str, language: str) -> dict[str, str]:
 
 
 def builtin_files(game: str, name: str) -> dict[str, str]:
-    """Likewise, for an editable copy of a built-in bot."""
+    """The files of an editable copy of a built-in bot, in the same form as `kit_files` gives."""
     if name not in (bots := builtin_bots(game)):
-        mend = suggest(name, bots) if bots else "Leave out --from."
-        raise InputError(f"{game} has no built-in bot {name!r}. {mend}")
+        fix = suggest(name, bots) if bots else "Leave out --from."
+        raise InputError(f"{game} has no built-in bot {name!r}. {fix}")
     sources = standalone_sources(bots[name])
     rivals = [name, *(other for other in opponents(game) if bots[other] != bots[name])]
     return sources | _settings(game, f"python {next(iter(sources))}", "", ["__pycache__/"], rivals)
@@ -58,7 +58,7 @@ def opponents(game: str) -> list[str]:
 def _settings(game: str, command: str, build: str, ignore: list[str], rivals: list[str]) -> dict[str, str]:
     bot = [
         f"# How Arena {'builds and starts' if build else 'starts'} this bot. It does so in a copy of this folder.",
-        *[f"build: {build}"] * bool(build),
+        *([f"build: {build}"] if build else []),
         f"command: {command}",
     ]
     tournament = [
@@ -69,14 +69,14 @@ def _settings(game: str, command: str, build: str, ignore: list[str], rivals: li
         "  - {name: mine, path: .}",
         *(f"  - {name}" for name in rivals),
         *(f"  # - {name}" for name in _OPPONENTS[2:] if name in builtin_bots(game) and name not in rivals),
-        *["  - {name: twin, path: .}"] * (not rivals),
+        *([] if rivals else ["  - {name: twin, path: .}"]),
     ]
     files = {BOT_FILE: bot, TOURNAMENT_FILE: tournament, ".gitignore": ["/results/", *ignore]}
     return {name: "\n".join(lines) + "\n" for name, lines in files.items()}
 
 
 def write_folder(folder: Path, files: dict[str, str]) -> None:
-    """The folder must be new or empty. One that has only the likes of `.git` counts as empty."""
+    """Write the files into a new or empty folder. One that holds only clutter, such as `.git`, counts as empty."""
     written = []
     try:
         if os.path.lexists(folder) and not folder.is_dir():
@@ -89,7 +89,7 @@ def write_folder(folder: Path, files: dict[str, str]) -> None:
                 written.append(folder / name)
                 file.write(text)
     except OSError as error:
-        for path in written:  # half a kit would block the next try
+        for path in written:  # A half-written kit would block the next attempt.
             with suppress(OSError):
                 path.unlink()
         raise InputError(f"cannot be written: {error.strerror}. Name another folder.", file=folder) from None

@@ -148,7 +148,7 @@ def test_an_unknown_param_of_a_built_in_bot_is_pointed_out(here):
         ("options: &loop {a: *loop}", "nested more than 64"),
     ],
 )
-def test_a_mistake_is_refused_with_its_line_and_mend(here, line, words):
+def test_a_mistake_is_refused_with_its_line_and_fix(here, line, words):
     with pytest.raises(InputError) as refusal:
         read(here, f"game: tron\nbots:\n  - random\n{line}\n")
     assert "cup.yaml, line 4: " in str(refusal.value)

@@ -260,11 +260,11 @@ def test_an_old_version_is_built_and_plays_with_its_own_pythonpath(repo, monkeyp
     assert code(bot("bot@v3")) == code(bot("bot"))
     write(repo / "lib/far.py", "def think(): pass")
     done = arena("play", "tron", "bot", "bot@v3")
-    said = done.stdout + done.stderr
-    assert "bot@v3 (seat 1): crash in turn 1: exited with code 1: ValueError: the old fault" in said
-    assert "(seat 0): crash" not in said
-    assert 'File "v3:lib/far.py"' in said
-    assert os.environ["XDG_CACHE_HOME"] not in said
+    output = done.stdout + done.stderr
+    assert "bot@v3 (seat 1): crash in turn 1: exited with code 1: ValueError: the old fault" in output
+    assert "(seat 0): crash" not in output
+    assert 'File "v3:lib/far.py"' in output
+    assert os.environ["XDG_CACHE_HOME"] not in output
 
 
 def test_revs_enter_a_history_with_one_lineage(repo):

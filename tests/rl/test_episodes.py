@@ -185,8 +185,8 @@ def start_policy(env, seats=2, **options):
             self.choice = env.action_space("player_0").sample(observation["action_mask"])
             return self.choice
 
-    bot, setup = Keeper(), make_game(env.task.name, seats=seats, seed=5, **options).setup(0)
-    bot.env, bot.game, bot.seat, bot.seats, bot.setup = env, env.task.name, 0, seats, setup
+    bot, setup = Keeper(), make_game(env.scenario.name, seats=seats, seed=5, **options).setup(0)
+    bot.env, bot.game, bot.seat, bot.seats, bot.setup = env, env.scenario.name, 0, seats, setup
     return bot
 
 

@@ -15,19 +15,19 @@ from arena.games.tetris.field import read_rows
 
 
 def positions(name, steps, seed=0, **keywords):
-    """The game, the task and an up-to-date view for each seat, along a random match."""
-    task, rng = rl.env(name, **keywords).task, Random(seed)
-    game = task.start(seed)
-    views = [task.view(seat, game.setup(seat)) for seat in range(game.seats)]
+    """The game, the scenario and an up-to-date view for each seat, along a random match."""
+    scenario, rng = rl.env(name, **keywords).scenario, Random(seed)
+    game = scenario.start(seed)
+    views = [scenario.view(seat, game.setup(seat)) for seat in range(game.seats)]
     while game.to_move() and game.turn < steps:
         for view in views:
             view.see(game.observe(view.seat))
-        yield game, task, views
+        yield game, scenario, views
         game.step({seat: game.sample_action(seat, rng) for seat in game.to_move()})
 
 
-def planes(task, view, names):
-    return dict(zip(names, task.arrays(view)["observation"], strict=True))
+def planes(scenario, view, names):
+    return dict(zip(names, scenario.arrays(view)["observation"], strict=True))
 
 
 def cells(plane):
@@ -89,9 +89,9 @@ def test_the_casts_on_offer_are_those_that_are_paid_for():
 
 
 def test_a_tetris_record_is_as_documented_with_the_seat_first():
-    *_, (_, task, views) = positions("tetris", 6)
+    *_, (_, scenario, views) = positions("tetris", 6)
     for view in views:
-        own = task.arrays(view)["observation"]
+        own = scenario.arrays(view)["observation"]
         player = view.observation["players"][view.seat]
         assert cells(own[:200].reshape(20, 10)) == {
             (y, x) for y, row in enumerate(player["field"]) for x, mark in enumerate(row) if mark != "."
@@ -100,9 +100,9 @@ def test_a_tetris_record_is_as_documented_with_the_seat_first():
 
 
 def test_tron_offers_the_moves_that_do_not_crash_and_pads_with_wall():
-    for game, task, views in positions("tron", 60, seats=3):
+    for game, scenario, views in positions("tron", 60, seats=3):
         view = views[game.to_move()[-1]]
-        blocked, head, others = task.arrays(view)["observation"]
+        blocked, head, others = scenario.arrays(view)["observation"]
         ((y, x),) = cells(head)
         assert [x, y] == view.observation["heads"][view.seat]
         assert len(cells(others)) == len(game.to_move()) - 1
@@ -136,8 +136,8 @@ def test_bomberman_offers_what_takes_effect():
 
 
 def test_bomberman_shows_a_seat_its_own_units_first():
-    *_, (_, task, views) = positions("bomberman", 20)
-    first, second = (task.arrays(view)["observation"] for view in views)
+    *_, (_, scenario, views) = positions("bomberman", 20)
+    first, second = (scenario.arrays(view)["observation"] for view in views)
     assert np.array_equal(first[:12], second[:12])
     assert np.array_equal(first[12:33], second[33:])
     x, y = views[1].observation["unit_state"]["d"]["coordinates"]
@@ -145,9 +145,9 @@ def test_bomberman_shows_a_seat_its_own_units_first():
 
 
 def test_ants_offers_each_ant_the_orders_that_are_not_ignored():
-    for game, task, (_, view) in positions("ants", 40):
+    for game, scenario, (_, view) in positions("ants", 40):
         mask = np.reshape(view.mask(), (-1, 5))
-        squares = np.flatnonzero(planes(task, view, ants.PLANES)["own_ants"])
+        squares = np.flatnonzero(planes(scenario, view, ants.PLANES)["own_ants"])
         assert mask[:, 0].all()
         assert not np.delete(mask, squares, 0)[:, 1:].any()
         for order in range(1, 5):
@@ -159,8 +159,8 @@ def test_ants_offers_each_ant_the_orders_that_are_not_ignored():
 
 
 def test_ants_remembers_water_and_shows_nothing_under_fog():
-    for game, task, (view, _) in positions("ants", 40):
-        seen, truth = planes(task, view, ants.PLANES), game.frame()
+    for game, scenario, (view, _) in positions("ants", 40):
+        seen, truth = planes(scenario, view, ants.PLANES), game.frame()
         explored, sight = cells(seen["explored"]), cells(seen["in_sight"])
         assert explored == cells([list(map(int, row)) for row in game.sight(0)["explored"]])
         assert cells(seen["water"]) == {
@@ -199,9 +199,9 @@ def test_the_largest_ants_board_holds_every_map_and_is_no_larger(seats):
 
 def test_pacman_hides_a_distant_opponent_inside_its_sonar_ring():
     hidden = set()
-    for game, task, views in positions("pacman", 300, width=12, height=7):
+    for game, scenario, views in positions("pacman", 300, width=12, height=7):
         view = views[game.to_move()[0]]
-        seen, opponent = planes(task, view, pacman.PLANES), (view.observation["agent"] + 1) % 4
+        seen, opponent = planes(scenario, view, pacman.PLANES), (view.observation["agent"] + 1) % 4
         x, y = game.frame()["agents"][opponent]["position"]
         place = (y, 11 - x) if view.seat else (6 - y, x)
         hidden.add(is_hidden := view.observation["agents"][opponent]["position"] is None)

@@ -156,7 +156,7 @@ def test_a_failure_of_bubblewrap_is_no_fault_of_a_bot(here, seated, monkeypatch)
 
 
 @pytest.mark.parametrize(
-    ("complaint", "restricted", "mend"),
+    ("complaint", "restricted", "fix"),
     [
         ("setting up uid map: Permission denied", 1, "apparmor_parser -r"),
         ("loopback: Failed RTM_NEWADDR: Operation not permitted", 1, "apparmor_parser -r"),
@@ -164,10 +164,10 @@ def test_a_failure_of_bubblewrap_is_no_fault_of_a_bot(here, seated, monkeypatch)
         ("Unknown option --disable-userns", 1, "0.8 or newer"),
     ],
 )
-def test_a_sandbox_that_cannot_work_is_refused_with_the_mend(here, monkeypatch, complaint, restricted, mend):
+def test_a_sandbox_that_cannot_work_is_refused_with_the_fix(here, monkeypatch, complaint, restricted, fix):
     stand_in(here, monkeypatch, f"echo 'bwrap: {complaint}' >&2; exit 1")
     monkeypatch.setattr(command, "_APPARMOR_SWITCH", write(here / "switch", f"{restricted}\n"))
-    with pytest.raises(arena.InputError, match=f"(?s){complaint}.*{mend}"):
+    with pytest.raises(arena.InputError, match=f"(?s){complaint}.*{fix}"):
         arena.run({"game": "tron", "sandbox": True, "bots": ["random", "baseline"]}, out="out")
     assert not (here / "out/arena.sqlite").exists()
 
@@ -195,7 +195,7 @@ def test_results_are_kept_apart_and_commands_carry_the_flag(here, cli):
         (event,) = read_tournament(settings, print).events
         assert ("--sandbox" in match_command(event, Pairing(0, 0, 1, keys["bots"]))) == sandbox
     write(here / "broken.py", "assert False")
-    said = cli(
+    output = cli(
         "regress", "tron", "broken.py", "--against", "random", "--max-pairs=1", "--workers=1", "--sandbox"
     )
-    assert next(line for line in said.splitlines() if "arena play" in line).endswith("--sandbox")
+    assert next(line for line in output.splitlines() if "arena play" in line).endswith("--sandbox")

@@ -1,1 +1,1 @@
-"""Bots as they were at a git revision."""
+"""Takes old versions of bots from git."""

@@ -1,4 +1,4 @@
-"""Bots as they were at a git revision."""
+"""Makes the recipe of a bot as it was at a git revision."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -14,10 +14,10 @@ from arena.config.paths import expand
 from arena.config.settings import BotFile, overlay
 from arena.entrants.git.checkout import Checkout
 from arena.entrants.git.repository import Repository, Revision, is_tag_pattern
-from arena.entrants.git.revision_warnings import is_source_in, leaks
+from arena.entrants.git.revision_warnings import is_source_in, revision_warnings
 from arena.entrants.git.vetting import vet_repository, vet_submodules
 from arena.entrants.launching import find_python, programs
-from arena.entrants.recipe import Origin, Recipe, Surroundings, make_recipe
+from arena.entrants.recipe import Origin, Recipe, RecipeContext, make_recipe
 from arena.entrants.references import python_path
 from arena.entrants.sandbox.confinement import fixed_part, refuse_links
 from arena.entrants.sources import BOT_FILE, is_bot_material
@@ -29,11 +29,11 @@ class NotAtRevisionError(InputError):
 
 
 class History:
-    """Makes recipes of old versions. It remembers git's answers, so it serves for one entry of `bots:`."""
+    """Makes recipes of old versions. It caches git's answers, so make a new one for each entry of `bots:`."""
 
     def __init__(self, base: Path, warn: Callable[[str], None], *, sandbox: bool = False) -> None:
         self._base, self._warn, self._sandbox = base, warn, sandbox
-        self._around = cache(Repository.around)
+        self._repository_of = cache(Repository.around)
         self._vet = cache(vet_repository)
         self._resolve = cache(Repository.resolve)
         self._checkout = cache(self._check_out)
@@ -54,13 +54,13 @@ class History:
         fixed = fixed_part(pattern, self._base)
         rest = parts[len(fixed.parts) :]
         starts = [(fixed, rest)]
-        for depth in range(1, len(rest)):  # as in `students/*/bot.py`, with a repository for each student
+        for depth in range(1, len(rest)):  # In `students/*/bot.py`, each student may have a repository.
             starts += (
                 (git.parent, rest[depth:]) for git in expand(os.path.join(*rest[:depth], ".git"), fixed)
             )
         found: set[Path] = set()
         for start, tail in starts:
-            with suppress(InputError):  # each bot that is found reports its own trouble
+            with suppress(InputError):  # The error is reported later, for each bot that it affects.
                 repository, real = self._locate(start)
                 for name in self.names(start, wanted):
                     checkout = self._checkout(repository, self._resolve(repository, name).commit)
@@ -75,9 +75,9 @@ class History:
         revision: Revision,
         keys: BotFile,
         label: str,
-        around: Surroundings | None = None,
+        context: RecipeContext | None = None,
     ) -> tuple[Recipe, dict[str, Any]]:
-        """As `make_recipe`, at a revision. `label` names the bot in warnings."""
+        """Do as `make_recipe` does, but at a revision. `label` names the bot in warnings."""
         repository, real = self._locate(path or self._base)
         real = real.parent if real.name == BOT_FILE else real
         checkout = self._checkout(repository, revision.commit)
@@ -88,9 +88,9 @@ class History:
                 refuse_links(checkout.old(real), checkout.root)
             with reading_bot_files():
                 keys = self._keys(checkout, real, keys, label, is_bot=path is not None)
-                recipe, params = self._recipe(checkout, real if path else None, keys, around)
+                recipe, params = self._recipe(checkout, real if path else None, keys, context)
                 recipe = _with_origin(recipe, checkout, revision)
-                for message in leaks(recipe, checkout):
+                for message in revision_warnings(recipe, checkout):
                     self._warn(f"{label} {message}")
         except InputError as error:
             raise InputError(f"at {revision.name}: {str(error).replace(str(checkout.mirror), '')}") from None
@@ -103,7 +103,7 @@ class History:
 
     def _locate(self, path: Path) -> tuple[Repository, Path]:
         real = Path(os.path.realpath(path))
-        repository = self._around(real)
+        repository = self._repository_of(real)
         if self._sandbox:
             self._vet(repository)
         # A committed link may have led elsewhere in the past.
@@ -112,11 +112,11 @@ class History:
         return repository, link if committed else real
 
     def _keys(self, checkout: Checkout, path: Path, keys: BotFile, label: str, *, is_bot: bool) -> BotFile:
-        """The keys, completed from the working tree where the revision cannot have them."""
+        """The bot's keys. The interpreter, and a bot.yaml that the revision lacks, come from the working tree."""
         old = checkout.old(path)
         if keys.python:
             keys = structs.replace(keys, python=find_python(keys.python, self._base))
-        # In the sandbox, a bot's own keys must not pass for the tournament's.
+        # In the sandbox, a bot's own keys must not be trusted as if the tournament file gave them.
         borrows = is_bot and not self._sandbox
         if borrows and old.is_dir() and not (old / BOT_FILE).exists() and (path / BOT_FILE).exists():
             current = Document.from_file(path / BOT_FILE).read(BotFile)
@@ -135,18 +135,18 @@ class History:
         return structs.replace(keys, files=keys.files and [each for each in keys.files if each not in newer])
 
     def _recipe(
-        self, checkout: Checkout, path: Path | None, keys: BotFile, around: Surroundings | None
+        self, checkout: Checkout, path: Path | None, keys: BotFile, context: RecipeContext | None
     ) -> tuple[Recipe, dict[str, Any]]:
         old, base = path and checkout.old(path), checkout.old(self._base.resolve())
         search_path = [_redirected(folder, checkout) or folder for folder in python_path()]
-        around = around or Surroundings([])
-        around = around._replace(
+        context = context or RecipeContext([])
+        context = context._replace(
             search_path=search_path,
             ignored_in=lambda _: checkout.ignored,
-            authored=checkout.current,
-            others=frozenset(map(checkout.old, around.others)),
+            in_working_tree=checkout.current,
+            others=frozenset(map(checkout.old, context.others)),
         )
-        recipe, params = make_recipe(old, keys, base, around)
+        recipe, params = make_recipe(old, keys, base, context)
         checkout.match_line_ends([*(recipe.root / name for name in recipe.files), *recipe.in_place])
         for program in programs(recipe.command, recipe.root / recipe.home):
             if (
@@ -162,13 +162,13 @@ class History:
 
 
 def _redirected(folder: Path, checkout: Checkout) -> Path | None:
-    """What takes the place of a folder on PYTHONPATH, if that leads into the working tree."""
+    """The old form of a folder on PYTHONPATH, or None if the folder is not in the working tree."""
     real = Path(os.path.realpath(folder))
     return checkout.old(real) if is_source_in(real, checkout.repository.root) else None
 
 
 def _with_origin(recipe: Recipe, checkout: Checkout, revision: Revision) -> Recipe:
-    """Note where a recipe came from, and take the old modules on PYTHONPATH into its copy."""
+    """Record where a recipe came from, and add the old modules on PYTHONPATH to the files that are copied."""
     folders = {folder: old for folder in python_path() if (old := _redirected(folder, checkout))}
     moved = [path for path in recipe.in_place if path.is_relative_to(checkout.mirror)]
     root = Path(os.path.commonpath([recipe.root, *folders.values(), *(path.parent for path in moved)]))

@@ -1,4 +1,4 @@
-"""Questions to git. None of them changes a repository's working tree, index or refs."""
+"""Runs git. Nothing here changes a repository's working tree, index or refs."""
 
 import os
 import re
@@ -18,21 +18,21 @@ _SETTINGS = (
     "core.fsmonitor=false",
     f"core.hooksPath={os.devnull}",
     "core.sparseCheckout=false",
-    "core.splitIndex=false",  # the shared half would be written into .git
+    "core.splitIndex=false",  # A split index would write its shared part into .git.
     "core.symlinks=true",
     "core.safecrlf=false",
     "lfs.skipDownloadErrors=true",  # A file that cannot be fetched stays a pointer, and may not be needed.
     "log.showSignature=false",
-    "versionsort.suffix=-",  # v2-rc1 comes before v2
+    "versionsort.suffix=-",  # This sorts v2-rc1 before v2.
 )
-# A hook is given these for its own repository, which need not be the bot's.
+# In a git hook these variables point to the hook's repository, which need not be the bot's.
 _INHERITED = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)")
 _DEEPEN = "Run `git fetch --unshallow --tags`, or in GitHub Actions give the checkout `fetch-depth: 0`."
 
 
 class Revision(Struct, frozen=True):
     name: str
-    """As it was typed."""
+    """The revision as the user typed it."""
     commit: str
     time: int
     """The commit's Unix time."""
@@ -44,7 +44,7 @@ class TreeEntry(NamedTuple):
 
 
 class GitError(InputError):
-    """Git ran, and refused."""
+    """Git ran, but ended with an error."""
 
 
 def git(folder: Path, *arguments: str, feed: bytes = b"", index: Path | None = None) -> str:
@@ -65,18 +65,18 @@ def git(folder: Path, *arguments: str, feed: bytes = b"", index: Path | None = N
 
 
 def ignored_paths(folder: Path) -> set[Path]:
-    """What git ignores in a folder. Nothing, if there is no git or no repository."""
+    """What git ignores in a folder. The set is empty if there is no git or no repository."""
     try:
         listing = git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     except InputError:
         return set()
     ignored = {folder / name for name in _fields(listing)}
-    # A folder that is ignored whole, such as one of hand-ins, says nothing about what is built.
+    # If the whole folder is ignored, as hand-ins often are, that does not tell which files a build makes.
     return set() if folder in ignored else ignored
 
 
 def is_tag_pattern(revision: str) -> bool:
-    """No ref's name has a wildcard, but a search such as `HEAD^{/fix.*}` may."""
+    """Whether it has a wildcard, and is not a search such as `HEAD^{/fix.*}`."""
     return bool(re.search(r"[*?[]", revision)) and not re.search(r"[{:]", revision)
 
 
@@ -102,7 +102,7 @@ class Repository(Struct, frozen=True):
         if name.startswith("-") or "\0" in name:
             return None
         with suppress(GitError):
-            # In two steps, since a suffix would become part of a search such as `:/fix`.
+            # This takes two calls, since `^{commit}` would become part of a search such as `:/fix`.
             found = git(self.root, "rev-parse", "--verify", "--quiet", name)
             if re.fullmatch(r"[0-9a-f]+", found):
                 line = git(self.root, "rev-list", "-1", "--timestamp", f"{found}^{{commit}}", "--")
@@ -137,12 +137,12 @@ class Repository(Struct, frozen=True):
         """The tags that match, in version order."""
         listing = git(self.root, "tag", "--list", "--no-column", "--sort=version:refname", "--", pattern)
         if not listing:
-            mend = (
+            fix = (
                 f"It is a shallow clone. {_DEEPEN}"
                 if self.is_shallow()
                 else "See `git tag`, or run `git fetch --tags`."
             )
-            raise InputError(f"no tag of {self.root} matches {pattern!r}. {mend}")
+            raise InputError(f"no tag of {self.root} matches {pattern!r}. {fix}")
         return listing.splitlines()
 
     def is_shallow(self) -> bool:
@@ -156,7 +156,7 @@ class Repository(Struct, frozen=True):
         for line in _fields(git(self.root, "ls-tree", "-r", "-z", commit)):
             about, _, name = line.partition("\t")
             mode, _, blob = about.split()
-            if {"", ".", "..", ".git"}.isdisjoint(name.split("/")):  # git would not check it out either
+            if {"", ".", "..", ".git"}.isdisjoint(name.split("/")):  # Git refuses such names too.
                 entries[name] = TreeEntry(mode, blob)
         return entries
 
@@ -180,7 +180,7 @@ class Repository(Struct, frozen=True):
             for old, new in zip(renames[1::3], renames[2::3], strict=True):
                 if Path(new).is_relative_to(name) and old.endswith(inside := new.removeprefix(name)):
                     yield old.removesuffix(inside)
-            # Step by step, a file can be followed through more change than in one leap.
+            # Following it commit by commit also finds a file that has changed too much for one comparison.
             yield from _fields(
                 git(self.root, "log", "--follow", "--name-only", "--format=", "-z", "--", name)
             )

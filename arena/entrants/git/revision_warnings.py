@@ -1,14 +1,13 @@
-"""Finds where an old version is not all that it was: what it takes from the working tree, and what it lacks."""
+"""Warns when an old version may not play as it did, because it lacks files or takes them from the working tree."""
 
 import os
-import subprocess
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
 from arena.entrants.git.checkout import Checkout, is_lfs_pointer
-from arena.entrants.launching import programs
+from arena.entrants.launching import ask_program, programs
 from arena.entrants.mentions import Mentions, mentions
 from arena.entrants.recipe import Recipe
 from arena.entrants.references import references
@@ -34,38 +33,38 @@ def is_source_in(path: Path, root: Path) -> bool:
     )
 
 
-def leaks(recipe: Recipe, checkout: Checkout) -> Iterator[str]:
-    """Warnings, each of which goes on from the bot's name."""
+def revision_warnings(recipe: Recipe, checkout: Checkout) -> Iterator[str]:
+    """The warnings about an old version. Each is a sentence that lacks its subject, the bot's name."""
     root = checkout.repository.root
     files = [recipe.root / name for name in recipe.copied_files()]
-    said = {file: mentions(file) for file in files if "node_modules" not in file.parts}
+    mentioned = {file: mentions(file) for file in files if "node_modules" not in file.parts}
 
     def listed(paths: Iterable[Path]) -> str:
         names = sorted({os.path.relpath(checkout.current(path), root) for path in paths})
         more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
         return ", ".join(names[:_MAX_LISTED]) + more
 
-    if lent := listed(_in_working_tree(files, checkout)):
+    if borrowed := listed(_in_working_tree(files, checkout)):
         yield (
-            f"takes {lent} from the working tree, since git does not keep it. "
+            f"takes {borrowed} from the working tree, since git does not keep it. "
             "If it changes how the bot plays, commit it (`git add -f`)."
         )
     if reached := listed(_in_working_tree(recipe.in_place, checkout)):
         yield (
-            f"reaches {reached} by a full path, so it gets the working tree's and not its own. "
+            f"reaches {reached} by a full path, so it gets the working tree's file, not the old one. "
             "Use a path relative to the bot, or PYTHONPATH."
         )
-    if installed := listed(_in_working_tree(_installed_modules(recipe, said), checkout)):
+    if installed := listed(_in_working_tree(_installed_modules(recipe, mentioned), checkout)):
         yield (
             f"imports {installed} from the working tree, through an editable install. "
             "Put the folder that holds it on PYTHONPATH, and each version gets its own."
         )
-    if lacking := listed(_named_but_absent(recipe, said, checkout)):
+    if lacking := listed(_named_but_absent(recipe, mentioned, checkout)):
         yield f"names {lacking}, which that revision lacks. If the bot needs it, commit it and use that commit."
     if pointers := listed(filter(is_lfs_pointer, files)):
         yield f"has only Git LFS's pointer for {pointers}. Run `git lfs install` and `git lfs fetch --all`."
-    words = {part for each in said.values() for text in each.texts for part in text.split("/")}
-    words |= {part for each in said.values() for _, name in each.modules for part in name.split(".")}
+    words = {part for each in mentioned.values() for text in each.texts for part in text.split("/")}
+    words |= {part for each in mentioned.values() for _, name in each.modules for part in name.split(".")}
     home = recipe.root / recipe.home
     if empty := listed(
         path
@@ -85,10 +84,10 @@ def _in_working_tree(paths: Iterable[Path], checkout: Checkout) -> list[Path]:
     return [path for path in outside_cache if is_source_in(path, checkout.repository.root)]
 
 
-def _named_but_absent(recipe: Recipe, said: dict[Path, Mentions], checkout: Checkout) -> Iterator[Path]:
+def _named_but_absent(recipe: Recipe, mentioned: dict[Path, Mentions], checkout: Checkout) -> Iterator[Path]:
     home = checkout.current(recipe.root / recipe.home)
     products = programs(recipe.command, home)
-    for file, each in said.items():
+    for file, each in mentioned.items():
         exact = each._replace(texts=frozenset(text for text in each.texts if "*" not in text))
         for path, in_place in references(exact, checkout.current(file), home, []):
             if in_place or path in products or checkout.old(path).exists():
@@ -97,18 +96,18 @@ def _named_but_absent(recipe: Recipe, said: dict[Path, Mentions], checkout: Chec
                 yield path
 
 
-def _installed_modules(recipe: Recipe, said: dict[Path, Mentions]) -> list[Path]:
+def _installed_modules(recipe: Recipe, mentioned: dict[Path, Mentions]) -> list[Path]:
     """Where the bot's interpreter finds the modules that the bot does not bring."""
-    if recipe.sandbox:  # it shows no working tree
+    if recipe.sandbox:  # A bot in the sandbox cannot see the working tree.
         return []
     imported = {
         name.partition(".")[0]
-        for file, each in said.items()
+        for file, each in mentioned.items()
         for dots, name in each.modules
         if not dots and file.suffix == ".py"
     }
-    # A package may be among its files only because it is named, and still be imported from elsewhere.
-    beside = {file.parent for file in said if not (file.parent / "__init__.py").exists()} | {
+    # A package may be among the bot's files only because a string names it, and be imported from elsewhere.
+    beside = {file.parent for file in mentioned if not (file.parent / "__init__.py").exists()} | {
         recipe.root / recipe.home
     }
     if recipe.origin:
@@ -116,7 +115,7 @@ def _installed_modules(recipe: Recipe, said: dict[Path, Mentions]) -> list[Path]
     own = {
         file.relative_to(folder).parts[0].removesuffix(".py")
         for folder in beside
-        for file in said
+        for file in mentioned
         if file.suffix == ".py" and file.is_relative_to(folder)
     }
     foreign = frozenset(filter(str.isidentifier, imported - own - sys.stdlib_module_names - {"__main__"}))
@@ -125,13 +124,5 @@ def _installed_modules(recipe: Recipe, said: dict[Path, Mentions]) -> list[Path]
 
 @cache
 def _find_modules(python: str, names: frozenset[str]) -> list[Path]:
-    try:
-        done = subprocess.run(
-            [python, "-E", "-c", _FIND_MODULES, *names],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=60,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return []  # its matches will say that it cannot start
+    done = ask_program([python, "-E", "-c", _FIND_MODULES, *names])
     return [Path(line) for line in os.fsdecode(done.stdout).splitlines() if os.path.isabs(line)]

@@ -1,4 +1,4 @@
-"""Vets a repository that came with someone else's bot, since git runs the programs that its settings name."""
+"""Checks a repository that came with someone else's bot, since git runs the programs that its settings name."""
 
 import os
 import re
@@ -14,10 +14,11 @@ _HARMLESS = re.compile(
     r"|submodule\.(.*\.)?(url|active)|lfs\.(repositoryformatversion|.*\.access)|http\..*extraheader"
     r"|(alias|branch|color|commit|gc|gui|init|pull|push|rebase|user)\..*"
 )
-_MEND = "Clone it afresh with `git clone`, or leave the revision out."
+_FIX = "Clone it afresh with `git clone`, or leave the revision out."
 
 
 def ignored_if_harmless(folder: Path) -> set[Path]:
+    """What git ignores in a folder, or nothing if the repository's settings make git unsafe to run."""
     try:
         _vet_settings(folder)
     except InputError:
@@ -26,15 +27,15 @@ def ignored_if_harmless(folder: Path) -> set[Path]:
 
 
 def vet_repository(repository: Repository) -> None:
-    """Refuse one that could make git run a program, or hand over another repository's files."""
+    """Refuse a repository that could make git run a program, or read another repository's files."""
     _vet_settings(repository.root)
-    _vet_place(repository.root, repository.root)
+    _vet_git_folder(repository.root, repository.root)
     for folder, folders, files in os.walk(repository.root / ".git"):
         if "hooks" in folders:
             folders.remove("hooks")
         for path in (Path(folder, name) for name in (*folders, *files)):
             if path.is_symlink() or path.parts[-2:] == ("info", "alternates"):
-                raise InputError(f"leads elsewhere, which the sandbox does not allow. {_MEND}", file=path)
+                raise InputError(f"leads elsewhere, which the sandbox does not allow. {_FIX}", file=path)
 
 
 def vet_submodules(repository: Repository, commit: str, top: Path) -> None:
@@ -42,7 +43,7 @@ def vet_submodules(repository: Repository, commit: str, top: Path) -> None:
         if entry.mode == SUBMODULE and os.path.exists(repository.root / name / ".git"):
             inner = Repository(repository.root / name)
             _vet_settings(inner.root)
-            _vet_place(inner.root, top)
+            _vet_git_folder(inner.root, top)
             if inner.find(entry.object):
                 vet_submodules(inner, entry.object, top)
 
@@ -51,17 +52,17 @@ def _vet_settings(folder: Path) -> None:
     for key in git(folder, "config", "--local", "--no-includes", "--name-only", "--list", "-z").split("\0"):
         if key and not _HARMLESS.fullmatch(key):
             raise InputError(
-                f"has the git setting {key!r:.80}, which could run a program outside the sandbox. {_MEND}",
+                f"has the git setting {key!r:.80}, which could run a program outside the sandbox. {_FIX}",
                 file=folder,
             )
 
 
-def _vet_place(folder: Path, top: Path) -> None:
+def _vet_git_folder(folder: Path, top: Path) -> None:
     for question in ("--git-dir", "--git-common-dir"):
         if not Path(os.path.realpath(folder / git(folder, "rev-parse", question))).is_relative_to(
             top / ".git"
         ):
             raise InputError(
-                f"keeps its git data outside {top / '.git'}, which the sandbox does not allow. {_MEND}",
+                f"keeps its git data outside {top / '.git'}, which the sandbox does not allow. {_FIX}",
                 file=folder,
             )

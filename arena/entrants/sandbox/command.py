@@ -1,4 +1,4 @@
-"""The command line of a sandbox, from a bot's staged folder and this machine."""
+"""Makes the command line that starts a bot, or its build, in a sandbox."""
 
 import os
 import re
@@ -32,7 +32,7 @@ _ISOLATION = (
     *("--size", str(SHARED_MEMORY_MB << 20), "--tmpfs", "/dev/shm"),
     *("--size", str(SCRATCH_MB << 20), "--tmpfs", "/tmp"),
 )
-_SEALED = ("--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/")
+_MAKE_READ_ONLY = ("--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/")
 _ENVIRONMENT = {
     "HOME": "/tmp",
     "TMPDIR": "/tmp",
@@ -42,7 +42,7 @@ _ENVIRONMENT = {
 }
 _PASSED_ON = re.compile(r"PYTHONPATH|LD_LIBRARY_PATH|JAVA_HOME|\w+_NUM_THREADS")
 _APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
-_APPARMOR_MEND = """\
+_APPARMOR_FIX = """\
 AppArmor blocks it, as it does by default from Ubuntu 24.04 on. Allow bubblewrap alone with:
   echo 'abi <abi/4.0>, profile bwrap {} flags=(unconfined) {{ userns, }}' | sudo tee /etc/apparmor.d/bwrap
   sudo apparmor_parser -r /etc/apparmor.d/bwrap"""
@@ -50,9 +50,9 @@ AppArmor blocks it, as it does by default from Ubuntu 24.04 on. Allow bubblewrap
 
 class Sandbox:
     def __init__(self, folder: Path, private: Iterable[Path]) -> None:
-        """Raises `InputError` with the mend if it cannot work here.
+        """Raises `InputError`, with the fix, if the sandbox cannot work on this machine.
 
-        It keeps a few files in `folder`. Nothing `private` is shown, even within an installation that is.
+        It keeps a few files in `folder`. The `private` paths stay hidden, even inside a folder that is shown.
         """
         self._bubblewrap = _find_bubblewrap()
         self._folder = folder
@@ -66,7 +66,7 @@ class Sandbox:
         ]
         self._pythons = {sys.executable: own}
         self._etc = _write_etc(folder)
-        self._try()
+        self._check_that_it_works()
 
     def python(self, interpreter: str) -> Python:
         if interpreter not in self._pythons:
@@ -83,9 +83,9 @@ class Sandbox:
         shown: Iterable[Path] = (),
         writable: bool = False,
     ) -> Program:
-        """`program` sees `root` as `OWN_FOLDER`, the installed software, and `shown`.
+        """Put a program in the sandbox. It sees `root` as `OWN_FOLDER`, the installed software, and `shown`.
 
-        `python` and the toolchains that `tools` mention are there wherever they are installed.
+        It also sees `python` and the toolchains that `tools` name, wherever they are installed.
         """
         paths = [*self._installed, *installs.toolchain_paths(tools, self._private), *shown]
         if python:
@@ -100,33 +100,33 @@ class Sandbox:
             *read_only_view(paths, self._private),
             *self._etc,
             *("--bind" if writable else "--ro-bind", str(root), str(OWN_FOLDER)),
-            *_SEALED,
+            *_MAKE_READ_ONLY,
             *(word for pair in environment.items() for word in ("--setenv", *pair)),
             *("--chdir", "/", "--", sys.executable, "-I", "-S", str(Path(__file__).with_name("init.py"))),
             *(program.folder, *program.command),
         ]
-        # The shell and bubblewrap run outside, so none of the bot's files may be in their folder.
+        # The shell and bubblewrap run outside, so they must not start in the bot's folder.
         return Program(command, str(self._folder), {}, program.copied)
 
-    def _try(self) -> None:
-        trial = self.wrap(Program([sys.executable, "-c", "import arena.sdk"], "/"), self._folder)
+    def _check_that_it_works(self) -> None:
+        probe = self.wrap(Program([sys.executable, "-c", "import arena.sdk"], "/"), self._folder)
         try:
             done = subprocess.run(
-                trial.command, cwd=trial.folder, input=b"", capture_output=True, timeout=120
+                probe.command, cwd=probe.folder, input=b"", capture_output=True, timeout=120
             )
         except (OSError, subprocess.TimeoutExpired):
             raise _refusal("this machine cannot start it. Check its load and limits (ulimit -u).") from None
         if done.returncode:
-            cause = failures.complaint(done.stderr)
-            raise _refusal(f"{cause}.\n{self._mend(cause)}")
+            cause = failures.cause_in(done.stderr)
+            raise _refusal(f"{cause}.\n{self._fix_for(cause)}")
 
-    def _mend(self, cause: str) -> str:
+    def _fix_for(self, cause: str) -> str:
         if "Unknown option" in cause:
             return "Install bubblewrap 0.8 or newer."
         if not re.search(r"namespace|[ug]id map|loopback|not permitted|Permission denied|setuid", cause):
             return "Check that Python and Arena are installed in folders of their own, apart from the bots."
         if _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text().strip() == "1":
-            return _APPARMOR_MEND.format(os.path.realpath(self._bubblewrap))
+            return _APPARMOR_FIX.format(os.path.realpath(self._bubblewrap))
         return (
             "It needs user namespaces. Set the sysctl user.max_user_namespaces above 0, and "
             "kernel.unprivileged_userns_clone, if there is one, to 1. In a container, allow them or run outside it."
@@ -138,7 +138,7 @@ def _find_bubblewrap() -> str:
         raise _refusal("it needs Linux. Run Arena in a Linux virtual machine.")
     if not (found := installed_program("bwrap")):
         raise _refusal(
-            "bubblewrap is not installed. Run `sudo apt install bubblewrap`, or your system's like."
+            "bubblewrap is not installed. Run `sudo apt install bubblewrap`, or the same for your system."
         )
     return found
 
@@ -148,7 +148,7 @@ def _refusal(reason: str) -> InputError:
 
 
 def _write_etc(folder: Path) -> list[str]:
-    """Programs look up `localhost` and their own user, and the real files name other machines and people."""
+    """Write stand-ins for /etc/hosts and /etc/passwd, since the real ones name other machines and people."""
     files = {
         "hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
         "passwd": f"bot:x:{os.getuid()}:{os.getgid()}::/tmp:/bin/sh\n",

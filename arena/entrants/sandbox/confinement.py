@@ -14,32 +14,32 @@ from arena.entrants.protocols import Framework
 from arena.errors import InputError
 
 MAX_WORDS = 1000
-"""In a command. bubblewrap takes 9,000 arguments in all."""
+"""The most words in a command. bubblewrap takes 9,000 arguments, including its own."""
 
 _PYTHON_NAME = re.compile(r"(python|pypy)[0-9.]*")
 
 
 class Confinement:
     def __init__(self, own: Path | None, home: Path, named: Iterable[Path]) -> None:
-        """`named` are the user's choice, but the bot's author may have put a link in the place of one."""
+        """`named` are the paths that the user gave. One that the bot's author replaced by a link is left out."""
         self._own = [own] if own else []
         self._named = [path for path in named if not (self.is_own(path) or _link_on_the_way(path, home))]
 
     def is_own(self, path: Path) -> bool:
         return any(map(path.is_relative_to, self._own))
 
-    def may_have(self, path: Path) -> bool:
+    def is_allowed(self, path: Path) -> bool:
         return any(_lies_in(path, place) for place in (*self._own, *self._named))
 
     def stray_links(self) -> set[Path]:
-        """Those in its folder that lead to what it may not have."""
+        """The links in the bot's folder that lead to files it is not allowed."""
         links = set()
         pending = list(filter(os.path.isdir, self._own))
         while pending:
             for path in pending.pop().iterdir():
                 if not path.is_symlink():
-                    pending += [path] * path.is_dir()
-                elif not self.may_have(path):
+                    pending += [path] if path.is_dir() else []
+                elif not self.is_allowed(path):
                     links.add(path)
         return links
 
@@ -49,13 +49,13 @@ def _lies_in(path: Path, place: Path) -> bool:
 
 
 def fixed_part(pattern: str, base: Path) -> Path:
-    """The folder in which a pattern begins to choose."""
+    """The part of a pattern before its first wildcard, as a full path."""
     parts = Path(os.path.abspath(base / os.path.expanduser(pattern))).parts
     return Path(*takewhile(lambda part: not is_pattern(part, base), parts))
 
 
 def refuse_links(path: Path, below: Path) -> None:
-    """A hand-in that is a link could stand for any of the user's files."""
+    """Refuse a hand-in that is a link or lies behind one, since it could lead to any of the user's files."""
     if link := _link_on_the_way(path, below):
         raise InputError(
             "is a link, which the sandbox does not follow. Put the bot's own files there.", file=link
@@ -68,7 +68,7 @@ def _link_on_the_way(path: Path, start: Path) -> Path | None:
 
 
 def chosen_python(name: str, file: Path) -> str:
-    """The interpreter for a bot.yaml. Arena runs it outside the sandbox, and shows its folders inside."""
+    """Find the interpreter that a bot.yaml names. It must be installed, since it also runs outside the sandbox."""
     if not _PYTHON_NAME.fullmatch(name):
         raise InputError(
             "in the sandbox, `python` must be a plain name such as python3.12. "
@@ -96,7 +96,7 @@ def refuse_long(command: tuple[str, ...]) -> None:
 
 
 def own_framework(framework: Framework, mark: str, own: Path | None) -> Framework:
-    """The part of a framework that lies in the bot itself. `mark` is the file that it cannot do without."""
+    """The part of a framework that lies in the bot itself. That part must include the file `mark`."""
     files = tuple(name for name in framework.files if own and _lies_in(framework.folder / name, own))
     if mark not in files:
         raise InputError(

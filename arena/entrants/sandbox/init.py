@@ -5,7 +5,7 @@ This script tells them apart, on a pipe that the bot cannot reach. It runs at ea
 Its arguments are the bot's folder and command. Its stderr is that pipe, and descriptor 4 is the bot's stderr.
 """
 
-import _signal  # type: ignore[import-not-found]  # `signal` would load `enum`, and double the time to start
+import _signal  # type: ignore[import-not-found]  # `signal` would load `enum`, and double the time to start.
 import ctypes
 import errno
 import os
@@ -21,8 +21,10 @@ def _prctl(*arguments: int) -> None:
 
 
 def main(folder: str, *command: str) -> None:
-    _prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)  # so the bot can neither trace this process nor open its descriptors
-    # Python's handlers are not for the bot, and with none the bot's signals cannot reach process 1.
+    _prctl(
+        _PR_SET_DUMPABLE, 0, 0, 0, 0
+    )  # The bot can then neither trace this process nor open its descriptors.
+    # The bot must not inherit Python's signal settings. Without handlers, process 1 also ignores its signals.
     for number in (_signal.SIGINT, _signal.SIGPIPE, _signal.SIGXFSZ):
         _signal.signal(number, _signal.SIG_DFL)
     report = os.dup(2)
@@ -36,7 +38,9 @@ def main(folder: str, *command: str) -> None:
 
 
 def _become_bot(folder: str, command: tuple[str, ...], report: int) -> None:
-    _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # as outside: an adapter ends what its guest leaves
+    _prctl(
+        _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0
+    )  # An adapter can then end the orphans of the bot that it runs.
     os.dup2(_BOT_STDERR, 2)
     os.close(_BOT_STDERR)
     os.write(report, b"started\n")

@@ -3,7 +3,6 @@
 import os
 import re
 import site
-import subprocess
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from arena.entrants.installed import code_paths
-from arena.entrants.launching import installed_program
+from arena.entrants.launching import ask_program, installed_program
 from arena.errors import InputError
 
 _SYSTEM = ("usr", "bin", "sbin", "lib*", "etc/alternatives", "etc/ld.so.*", "etc/localtime")
@@ -33,18 +32,16 @@ def system_paths() -> list[Path]:
 
 
 def describe_python(interpreter: str) -> Python:
-    """Ask an interpreter that the user installed. It may be a shim, as pyenv's are."""
+    """Ask an interpreter where it is installed. Its path does not tell, since it may be a shim such as pyenv's."""
+    done = ask_program([interpreter, "-I", "-c", _DESCRIBE], "/")
     try:
-        done = subprocess.run(
-            [interpreter, "-I", "-c", _DESCRIBE], cwd="/", input=b"", capture_output=True, timeout=60
-        )
         return msgspec.json.decode(done.stdout.strip().rpartition(b"\n")[2], type=Python)
-    except (OSError, subprocess.TimeoutExpired, msgspec.DecodeError):
+    except msgspec.DecodeError:
         raise InputError(f"the interpreter {interpreter} does not run as Python 3. Check `python`.") from None
 
 
 def python_paths(python: Python, private: Collection[Path]) -> Iterator[Path]:
-    """Its prefixes, or only Python's part of one that has other uses, as after `python -m venv .`."""
+    """An interpreter's folders. If one holds other things too, as after `python -m venv .`, only Python's part."""
     yield Path(python.executable)
     for prefix in map(Path, {python.prefix, python.base_prefix}):
         if _has_other_uses(prefix, private):
@@ -58,7 +55,7 @@ def python_paths(python: Python, private: Collection[Path]) -> Iterator[Path]:
 def arena_paths() -> Iterator[Path]:
     """The packages of Arena and its plugins, but nothing else of a checkout that they are installed from."""
     yield from (path for _, path in code_paths())
-    if site.ENABLE_USER_SITE:  # after `pip install --user`
+    if site.ENABLE_USER_SITE:  # `pip install --user` puts packages there.
         yield Path(site.getusersitepackages())
 
 

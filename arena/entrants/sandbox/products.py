@@ -1,4 +1,4 @@
-"""What a sandboxed build leaves, made safe for Arena to copy."""
+"""Makes the files that a sandboxed build leaves safe for Arena to copy."""
 
 import os
 import stat
@@ -11,9 +11,9 @@ MAX_DEPTH = 64
 
 
 def tidy_products(root: Path) -> str | None:
-    """Keep folders, files and links, with plain permissions. Returns the failure if there is too much.
+    """Delete special files and reset permissions. If the build left too much, return a message that says so.
 
-    No link is followed, here or in the copy. In the sandbox one leads only to what is shown there.
+    No link is followed, here or in the copy. In the sandbox a link reaches only what is shown there.
     """
     pending, size, count = [(root, 0)], 0, 0
     while pending:
