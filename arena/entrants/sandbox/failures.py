@@ -29,9 +29,9 @@ class FailureWatch:
 
     def check(self) -> None:
         """Raise if a sandbox has failed since the last call, so that its bot is not blamed."""
-        if said := self._inbox.read():
+        if report := self._inbox.read():
             raise ArenaError(
-                f"the sandbox failed: {cause_in(said)}. Use fewer --workers, or raise this machine's limits."
+                f"the sandbox failed: {cause_in(report)}. Use fewer --workers, or raise this machine's limits."
             )
 
 
