@@ -1,246 +1,131 @@
-"""Reads the games that `arena rate` rates, from a table as people and spreadsheets save it."""
+"""Reads the games that `arena rate` rates, and refuses a table that would give a wrong rating."""
 
-import csv
+import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
-from arena.analysis.results_cells import look_of, name_fault, parse_score, score_advice
+from arena.analysis.csv_table import CsvTable, label, quote
 from arena.errors import InputError
-from arena.textfile import read_text
 
-MAX_BYTES = 128 << 20
-MAX_LINES = 3_000_000
-MAX_LINE_LENGTH = 100_000
-MAX_TITLE_LINES = 100
 COLUMNS = ("player_a", "player_b", "score_a")
-DELIMITERS = ",;\t"
 
-_RUNS_ON = (
-    "a quoted cell runs on into a line that reads as a game. "
-    'Close the quotation mark ("), or remove the line break.'
+_SPLIT_DRAW = (
+    "0,5 may be a draw, or a loss and then a 5. Write draws as 0.5, name every column, and put score_a last."
 )
-_MAX_HEADER_LINES = 10
-"""A spreadsheet's heading may hold line breaks."""
+_NUMBER = re.compile(r"\+?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?")
+_BETWEEN_POINTS = re.compile("(?<![eE])[-\u2010-\u2014\u2212:]")
+_KEPT_AS_TEXT = re.compile('\'(.*)|="(.*)"')
+"""People write '1-0 or ="1-0" to stop a spreadsheet from making a date of it."""
+_DAMAGED_NAME = re.compile(
+    r"(?is)#(N/A|NV|NAME\?|(REF|BEZUG|VALUE|WERT|NUM|ZAHL|NULL|DIV/0|SPILL|ÜBERLAUF|ERROR)!)|(Err|Fehler):5[0-9]{2}"
+    r"|#{3,}|\?[? ]*|.*[\x00-\x1f\x7f-\x9f\ufffd].*"
+)
+"""Matches a spreadsheet's error values, letters that were lost in saving, and control characters."""
+_QUOTED = re.compile(r"""=?["'](.+?)["']?""")
+_TYPOGRAPHY = str.maketrans("\u2018\u2019\u201a\u201c\u201d\u201e\u2010\u2013\u2014", "'''\"\"\"---")
 
 
 def read_results(path: Path) -> list[tuple[str, str, float]]:
-    """One game a row: `player_a`, `player_b`, and the former's score of 1, 0.5 or 0."""
-    lines = _read_lines(path)
-    games = list(_Table(path, lines, _find_header(path, lines)).games())
+    """Return a game for each row: `player_a`, `player_b`, and the former's score of 1, 0.5 or 0."""
+    table = CsvTable(path, COLUMNS, lambda cells: all(cells) and _parse_score(cells[2]) is not None)
+    other_score_at = table.labels.index(label("score_b")) if label("score_b") in table.labels else None
+    names, games = _Names(table), []
+    for row in _rows_without_split_draws(table) if table.delimiter == "," else table.rows():
+        first, second, score = cells = table.pick(row)
+        if not all(cells):
+            raise table.error(
+                f"{COLUMNS[cells.index('')]} is missing. Fill it in, or delete the row if it is a total or a "
+                f"note, and separate the cells with {table.delimiter!r} as the header does."
+            )
+        if (points := _parse_score(score)) is None:
+            raise table.error(
+                f"{quote(score)} is not the score of one game. Write 1, 0.5 or 0 for the result of player_a. "
+                "1-0, 1/2-1/2 and 0-1 also do, but a spreadsheet may turn those into dates."
+            )
+        other_score = "" if other_score_at is None else _cell(row, other_score_at)
+        if other_score and _parse_score(other_score) != 1 - points:
+            raise table.error(
+                f"score_a is {quote(score)}, but score_b is {quote(other_score)}. score_a must be the game's "
+                "result (1, 0.5 or 0), not its points. If it is, remove the column score_b."
+            )
+        if names[first] == names[second]:
+            raise table.error(f"{quote(first)} plays itself. Correct a name, or delete the row.")
+        games.append((names[first], names[second], points))
     if not games:
         raise InputError("has no games below its header. Add a row such as: alice,bob,1", file=path)
     return games
 
 
-def _read_lines(path: Path) -> list[str]:
-    lines = read_text(path, MAX_BYTES, fallback="cp1252").rstrip("\n").split("\n", MAX_LINES)
-    if len(lines) > MAX_LINES:
-        raise InputError(f"has over {MAX_LINES:,} lines. Rate fewer games at a time.", file=path)
-    for number, line in enumerate(lines, 1):
-        if len(line) > MAX_LINE_LENGTH:
-            message = f"the line is longer than {MAX_LINE_LENGTH:,} characters. Write one game on each line."
-            raise InputError(message, file=path, line=number)
-    return lines
+@lru_cache(maxsize=64)
+def _parse_score(text: str) -> float | None:
+    """Return the first player's points from a score such as 1 or 1-0, or None if it is not one game's."""
+    if kept := _KEPT_AS_TEXT.fullmatch(text):
+        text = kept[1] or kept[2] or ""
+    parts = [part.strip() for part in _BETWEEN_POINTS.split(text, maxsplit=2)]
+    parts = ["0.5" if part in ("½", "1/2") else part for part in parts]
+    points = [float(part.replace(",", ".")) if _NUMBER.fullmatch(part) else None for part in parts]
+    return points[0] if points in ([1], [0.5], [0], [1, 0], [0.5, 0.5], [0, 1]) else None
 
 
-@dataclass(frozen=True)
-class _Header:
-    line: int
-    """Its last."""
-    delimiter: str
-    labels: list[str]
-    columns: list[int]
-    """Where each of COLUMNS stands."""
+def _rows_without_split_draws(table: CsvTable) -> Iterator[list[str]]:
+    """Yield the rows, but refuse a bare 0,5, which may be a draw written with a decimal comma.
 
-    def reads_as_game(self, line: str) -> bool:
-        cells, _ = _first_row([line], self.delimiter)
-        if len(cells) <= max(self.columns):
-            return False
-        first, second, score = (cells[column].strip() for column in self.columns)
-        return bool(first and second) and parse_score(score) is not None
-
-
-def _find_header(path: Path, lines: list[str]) -> _Header:
-    wanted = [_label(column) for column in COLUMNS]
-    candidates = (
-        (start + 1, delimiter, *_first_row(lines[start : start + _MAX_HEADER_LINES], delimiter))
-        for start in range(min(len(lines), MAX_TITLE_LINES + 1))
-        for delimiter in DELIMITERS
-    )
-    number, delimiter, cells, height = max(
-        candidates, key=lambda found: len(set(wanted).intersection(map(_label, set(found[2]))))
-    )
-    labels = [_label(cell) for cell in cells]
-    missing = [column for column, label in zip(COLUMNS, wanted, strict=True) if label not in labels]
-    if len(missing) == len(COLUMNS):
-        raise InputError(f"has no header. Start it with the line: {','.join(COLUMNS)}", file=path, line=1)
-    if missing:
-        message = f"the header lacks {' and '.join(missing)}. Name the columns {', '.join(COLUMNS)}."
-        raise InputError(message, file=path, line=number)
-    for column, label in zip(COLUMNS, wanted, strict=True):
-        if labels.count(label) > 1:
-            raise InputError(f"two columns are named {column}. Rename one.", file=path, line=number)
-
-    header = _Header(number + height - 1, delimiter, labels, [labels.index(label) for label in wanted])
-    for at, line in enumerate(lines[: header.line], 1):
-        if not header.reads_as_game(line):
-            continue
-        if at > number:
-            raise InputError(_RUNS_ON, file=path, line=number)
-        message = f"this game stands above the header on line {number}. Move the header to the top."
-        raise InputError(message, file=path, line=at)
-    return header
+    It is a loss and then a 5 only if the rows are equally wide, and another row shows that commas never mark decimals.
+    """
+    at, widths, doubtful_line, has_no_decimal_commas = table.positions[-1], set(), None, False
+    for row in table.rows():
+        widths.add(len(row))
+        score, following = _cell(row, at), _cell(row, at + 1)
+        if score == "0" and following.rstrip("0") == "5":
+            if len(row) > len(table.labels) or not table.labels[at + 1]:
+                raise table.error(_SPLIT_DRAW)
+            if len(row) - 1 > max(table.positions):  # Read as a draw, the row would still have both players.
+                doubtful_line = doubtful_line or table.line
+        elif _parse_score(score) == 0.5 or (
+            following.isdigit() and _parse_score(f"{score},{following}") is None
+        ):
+            has_no_decimal_commas = True
+        yield row
+    if doubtful_line and not (len(widths) == 1 and has_no_decimal_commas):
+        raise table.error(_SPLIT_DRAW, doubtful_line)
 
 
-class _Table:
-    """The rows below a header."""
+def _cell(row: list[str], at: int) -> str:
+    return row[at] if at < len(row) else ""
 
-    def __init__(self, path: Path, lines: list[str], header: _Header) -> None:
-        self._path = path
-        self._lines = lines
-        self._header = header
-        self._line = header.line
-        self._names: dict[str, str] = {}
-        self._spellings: dict[str, tuple[str, int]] = {}
-        self._widths: set[int] = set()
-        self._commas_only_separate = False
-        self._split_half_line: int | None = None
 
-    def games(self) -> Iterator[tuple[str, str, float]]:
-        header = self._header
-        other_at = header.labels.index("scoreb") if "scoreb" in header.labels else None
-        for cells in self._rows():
-            first, second, score = (cells[at] if at < len(cells) else "" for at in header.columns)
-            points = parse_score(score)
-            if points is None and self._repeats_header(cells):
-                continue
-            self._check_shape(cells)
-            for column, cell in zip(COLUMNS, (first, second, score), strict=True):
-                if not cell:
-                    raise self._error(
-                        f"{column} is missing. Fill it in, or delete the row if it is a total or a note, "
-                        f"and separate the cells with {header.delimiter!r} as the header does."
-                    )
-            if points is None:
-                raise self._error(f"{_quote(score)} is not the score of one game. {score_advice(score)}")
-            if other_at is not None and (other := "".join(cells[other_at : other_at + 1])):
-                self._check_other_score(other, score, points)
-            first, second = self._name(first), self._name(second)
-            if first == second:
-                raise self._error(f"{_quote(first)} plays itself. Correct a name, or delete the row.")
-            yield first, second, points
-        if self._split_half_line and (len(self._widths) > 1 or not self._commas_only_separate):
-            raise self._split_half_error(self._split_half_line)
+class _Names(dict[str, str]):
+    """Maps a cell to its player, so that no player is rated as two, and no two players as one."""
 
-    def _check_other_score(self, other: str, score: str, points: float) -> None:
-        """Goals or points such as 1 to 3 must not pass for a win."""
-        if parse_score(other) != 1 - points:
-            raise self._error(
-                f"score_a is {_quote(score)}, but score_b is {_quote(other)}. score_a must be the game's result "
-                "(1, 0.5 or 0), not its points. If it is, remove the column score_b."
+    def __init__(self, table: CsvTable) -> None:
+        self._table = table
+        self._first_spellings: dict[str, tuple[str, int]] = {}
+
+    def __missing__(self, cell: str) -> str:
+        name = self[cell] = unicodedata.normalize(
+            "NFC", cell
+        )  # macOS may store an accent apart from its letter.
+        if _DAMAGED_NAME.fullmatch(name):
+            raise self._table.error(
+                f"the name {quote(name)} is a spreadsheet's error value, or has lost or unprintable letters, "
+                "so it may stand for several players. Retype it, and save the file as UTF-8."
             )
-
-    def _repeats_header(self, cells: list[str]) -> bool:
-        """Files that were joined end to end repeat their header."""
-        header, labels = self._header, [_label(cell) for cell in cells]
-        wanted = [header.labels[at] for at in header.columns]
-        if not set(wanted) <= set(labels):
-            return False
-        if [labels.index(label) for label in wanted] != header.columns:
-            raise self._error(
-                f"this header has its columns in another order than that on line {header.line}. "
-                "Give all rows one order."
-            )
-        return True
-
-    def _rows(self) -> Iterator[list[str]]:
-        """The stripped cells of each row that has any, with `_line` at its first line."""
-        header = self._header
-        body = (line + "\n" for line in self._lines[header.line :])
-        reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=True)
-        self._line = header.line + 1
-        try:
-            for row in reader:
-                last_line = header.line + reader.line_num
-                if any(map(header.reads_as_game, self._lines[self._line : last_line])):
-                    raise self._error(_RUNS_ON)
-                cells = [cell.strip() for cell in row]
-                if any(cells):
-                    yield cells
-                self._line = last_line + 1
-        except csv.Error:
-            raise self._error(
-                f"a cell is longer than {csv.field_size_limit():,} characters. "
-                'Look for a quotation mark (") that is never closed.'
-            ) from None
-
-    def _check_shape(self, cells: list[str]) -> None:
-        """Refuse cells that have slipped into the next column, such as a bare 0,5 between commas."""
-        labels = self._header.labels
-        if self._header.delimiter == ",":
-            self._watch_for_split_half(cells)
-        if any(cells[len(labels) :]):
-            raise self._error(
-                f"the row has {len(cells)} cells and the header {len(labels)}. Name every column, "
-                f"and put quotation marks around a cell that holds {self._header.delimiter!r}."
-            )
-
-    def _watch_for_split_half(self, cells: list[str]) -> None:
-        """0,5 is a loss and then a 5 only if the rows are equally wide, and one shows that it must be."""
-        labels, columns = self._header.labels, self._header.columns
-        at = columns[-1]
-        self._widths.add(len(cells))
-        score, after = [*cells[at : at + 2], "", ""][:2]
-        if score == "0" and after.rstrip("0") == "5":
-            if len(cells) > len(labels) or not labels[at + 1]:
-                raise self._split_half_error(self._line)
-            if len(cells) - 1 > max(columns):  # as a draw, the row would still have its players
-                self._split_half_line = self._split_half_line or self._line
-        elif parse_score(score) == 0.5 or (after.isdigit() and parse_score(f"{score},{after}") is None):
-            self._commas_only_separate = True
-
-    def _name(self, cell: str) -> str:
-        if known := self._names.get(cell):
-            return known
-        # macOS may write an accent apart from its letter.
-        name = unicodedata.normalize("NFC", cell)
-        if fault := name_fault(name):
-            raise self._error(f"the name {_quote(name)} {fault}")
-        other, line = self._spellings.setdefault(look_of(name), (name, self._line))
+        other, line = self._first_spellings.setdefault(_simplified(name), (name, self._table.line))
         if other != name:
-            raise self._error(
-                f"{_quote(name)} differs from {_quote(other)} on line {line} only in case, spacing, "
+            raise self._table.error(
+                f"{quote(name)} differs from {quote(other)} on line {line} only in case, spacing, "
                 "punctuation or encoding. Spell them alike if they are one player, or else rename one."
             )
-        self._names[cell] = name
         return name
 
-    def _split_half_error(self, line: int) -> InputError:
-        message = (
-            "0,5 may be a draw, or a loss and then a 5. Write draws as 0.5, "
-            "name every column, and make score_a the last."
-        )
-        return InputError(message, file=self._path, line=line)
 
-    def _error(self, message: str) -> InputError:
-        return InputError(message, file=self._path, line=self._line)
-
-
-def _first_row(lines: list[str], delimiter: str) -> tuple[list[str], int]:
-    """Its cells, and how many of the lines it takes."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    try:
-        return next(reader, []), reader.line_num
-    except csv.Error:  # a cell of over 128 KiB, so neither a header nor a game
-        return [], 1
-
-
-def _label(cell: str) -> str:
-    """`Player A`, `player-a` and `PLAYER_A` are one label."""
-    return "".join(filter(str.isalnum, cell.casefold()))
-
-
-def _quote(text: str) -> str:
-    return repr(text if len(text) <= 40 else text[:40] + "…")
+def _simplified(name: str) -> str:
+    """Remove the differences that typing, autocorrection and a wrong encoding make to a name."""
+    with suppress(UnicodeError):  # The name may be UTF-8 that was opened as Windows-1252 and saved again.
+        name = name.encode("cp1252").decode()
+    visible = "".join(letter for letter in name if unicodedata.category(letter) != "Cf")
+    plain = " ".join(visible.translate(_TYPOGRAPHY).casefold().split())
+    return quoted[1] if (quoted := _QUOTED.fullmatch(plain)) else plain

@@ -82,7 +82,9 @@ def test_anything_else_is_not_a_score(read, score):
     ["2-Jan", "01-Feb", "Jan-00", "01. Feb", "Jan 00", "01/02/26", "01.02.2026", "2026-01-02", "36526"],
 )
 def test_a_score_that_became_a_date_is_not_guessed(read, date):
-    with pytest.raises(InputError, match=r"line 2: .* spreadsheet may have turned 1-0 or 1/2 into this date"):
+    with pytest.raises(
+        InputError, match=r"line 2: .* is not the score of one game.* may turn those into dates"
+    ):
         read(f"{HEADER}a,b,{date}\n")
 
 
@@ -107,30 +109,45 @@ def test_names_that_only_look_odd_stay(read):
 
 
 REFUSED = {
-    "empty": ("", "line 1: has no header"),
-    "no header": ("a,b,1\n", "line 1: has no header"),
+    "empty": ("", "line 1: the header lacks player_a"),
+    "no header": ("a,b,1\n", "line 1: the header lacks player_a"),
     "no games": (HEADER, "has no games"),
     "missing column": ("Title\nplayer_a,player_b,result\n", "line 2: the header lacks score_a"),
-    "column twice": ("player_a,player_b,score_a,Score A\n", "line 1: two columns are named score_a"),
-    "game above the header": ("a,b,1\n" + PLAIN, "line 1: this game stands above the header"),
+    "column twice": (
+        "player_a,player_b,score_a,Score A\n",
+        "line 1: the header has two columns named score_a",
+    ),
+    "game above the header": (
+        "a,b,1\n" + PLAIN,
+        "line 1: the result 'a,b,1' stands above the header on line 2",
+    ),
     "missing name": (HEADER + "\na,,1\n", "line 3: player_b is missing"),
     "other delimiter": (HEADER + "a;b;1\n", "line 2: player_b is missing.*separate the cells with ','"),
-    "bare decimal comma": (HEADER + "a,b,0,5\n", "line 2: 0,5 may be a draw"),
+    "bare decimal comma": (HEADER + "a,b,0,5\n", "line 2: 'a,b,0,5' has more cells .* quotation marks"),
     "the same, unnamed column": ("player_a,player_b,score_a,\na,b,0,5\n", "line 2: 0,5 may be"),
     "the same, empty note": ("player_a,player_b,score_a,note\na,b,0,5,\n", "line 2: 0,5 may be"),
     "the same, notes left off": ("player_a,player_b,score_a,note\na,b,0,5\na,b,1\n", "line 2: 0,5 may be"),
-    "comma in a name": (HEADER + "Smith, Jo,1,0\n", "line 2: the row has 4 cells and the header 3"),
-    "open quote": ('player_a,player_b,score_a,note\na,b,1,"odd\nb,c,0,\n', "line 2: a quoted cell runs on"),
+    "comma in a name": (HEADER + "Smith, Jo,1,0\n", "line 2: 'Smith,Jo,1,0' has more cells than the header"),
+    "open quote": (
+        'player_a,player_b,score_a,note\na,b,1,"odd\nb,c,0,\n',
+        "line 3: .* inside a quoted cell of line 2",
+    ),
     "self-play": (HEADER + "a,a,1\n", "line 2: 'a' plays itself"),
     "letter case": (HEADER + "Ann,b,1\nb,ann,1\n", "line 3: 'ann' differs from 'Ann' on line 2"),
     "invisible letter": (HEADER + "a,b,1\nb,a\u200b,1\n", "line 3: .* differs from 'a'"),
     "unprintable name": (HEADER + "a\x1b,b,1\n", "line 2: the name .* unprintable"),
     "neither encoding": (HEADER.encode() + b"\xeb,b,1\na\x81,b,1\n", "line 3: is not UTF-8"),
     "two encodings": (PLAIN.encode() + "Zoë,no,1\n".encode("cp1252"), "line 5: is not UTF-8 text"),
-    "huge cell": (HEADER + 'a,b,1,"' + ("x" * 999 + "\n") * 200, "line 2: a cell is longer"),
+    "huge cell": (HEADER + 'a,b,1,"' + ("x" * 999 + "\n") * 200, "line 2: field larger .* never closed"),
     "total": (PLAIN + "Total,,1.5\n", "line 5: player_b is missing.*a total"),
-    "header in another order": (PLAIN + "player_b,player_a,score_a\na,b,1\n", "line 5: .* another order"),
-    "open quote in the header": ('player_a,player_b,score_a,"note\na,b,1,"x"\nb,c,1\n', "line 1: a quoted"),
+    "header in another order": (
+        PLAIN + "player_b,player_a,score_a\na,b,1\n",
+        "line 5: 'score_a' is not the score",
+    ),
+    "open quote in the header": (
+        'player_a,player_b,score_a,"note\na,b,1,"x"\nb,c,1\n',
+        "line 2: .* inside a quoted cell of line 1",
+    ),
     "0,5 before the names": ("score_a,player_a,player_b,note\n1,a,b\n0,5,a,b\n", "line 3: 0,5 may be"),
     "0,5 among notes": ("player_a,player_b,score_a,note\na,b,1,good\na,b,0,5\n", "line 3: 0,5 may be"),
     "0,5 among 1,0": ("player_a,player_b,score_a,note\na,b,1,0\na,b,0,5\n", "line 3: 0,5 may be"),

@@ -11,7 +11,7 @@ from harness import arena
 from samples import BOT_YAML, GAMES_WITH_MAPS, RESULTS, TOURNAMENT, open_map
 
 from arena import InputError, make_game
-from arena.analysis import results_csv
+from arena.analysis import csv_table
 from arena.analysis.results_csv import read_results
 from arena.config import document
 from arena.config.document import Document
@@ -191,7 +191,7 @@ def test_the_size_of_a_file(tmp_path):
 
 
 def test_the_lines_of_a_table(tmp_path, monkeypatch):
-    monkeypatch.setattr(results_csv, "MAX_LINES", 2)
+    monkeypatch.setattr(csv_table, "MAX_LINES", 2)
     text = "player_a,player_b,score_a,note\n" + "a,b,1,".ljust(100_000, "x")
     assert read_results(write(tmp_path / "a", text + "\n\n")) == [("a", "b", 1)]
     for more, words in (("x", "line 2: the line is longer than 100,000"), ("\na,b,1", "over 2 lines")):
