@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from arena.stats.head_to_head import expected_score
+from arena.stats.elo import expected_score
 from arena.stats.sequential import Design, Pair, SequentialTest, design
 
 DRAW_MARGIN = float(logit(0.55))

@@ -42,7 +42,7 @@ class Row(Struct, frozen=True, kw_only=True):
     score_high: float | None = None
 
 
-class Pairing(Struct, frozen=True, kw_only=True):
+class Pairing(Struct, frozen=True):
     """How `bot` did against `opponent` alone. The Elo figures are differences, and count duplicates once."""
 
     bot: str

@@ -8,9 +8,9 @@ from arena.stats.arrays import Floats, Ints
 from arena.stats.caveats import anchor_warnings, group_warnings, interval_warnings
 from arena.stats.comparisons import compare
 from arena.stats.fit import Fit
+from arena.stats.head_to_head import list_pairings
 from arena.stats.leaderboard import rank_by_rating, rank_by_score, unranked_rows
 from arena.stats.matches import Matches, MatchLog, read_logs
-from arena.stats.pairings import list_pairings
 from arena.stats.records import Row, Standings
 from arena.stats.shares import bot_outcomes, bot_shares, seat_scores
 from arena.stats.solo import ScoreSheet

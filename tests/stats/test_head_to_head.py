@@ -4,9 +4,10 @@ from pathlib import Path
 from statistics import NormalDist
 
 import pytest
-from msgspec.structs import astuple
 
-from arena.stats.head_to_head import expected_score, head_to_head, log_likelihood
+from arena.stats.elo import expected_score
+from arena.stats.head_to_head import head_to_head
+from arena.stats.pair_likelihood import Hypothesis
 
 VECTORS = json.loads(Path(__file__).with_name("vectors.json").read_text())
 TOLERANCES = VECTORS["tolerances"]
@@ -15,6 +16,18 @@ every_match = pytest.mark.parametrize("match", VECTORS["matches"], ids=lambda ma
 varied_matches = pytest.mark.parametrize(
     "match", [match for match in VECTORS["matches"] if not match["llr_only"]], ids=lambda match: match["name"]
 )
+
+
+def evenly_spaced(counts):
+    return [cell / (len(counts) - 1) for cell in range(len(counts))]
+
+
+def figures(counts):
+    return head_to_head(counts, evenly_spaced(counts))
+
+
+def log_likelihood(counts, score):
+    return Hypothesis(score, evenly_spaced(counts)).log_likelihood(counts)
 
 
 @every_match
@@ -27,7 +40,7 @@ def test_likelihood_ratio(match):
 
 @varied_matches
 def test_classic_figures(match):
-    (result,) = head_to_head(match["counts"])
+    result = figures(match["counts"])
     assert result.elo == pytest.approx(match["elo"], abs=TOLERANCES["elo_abs"])
     assert result.classic_error95 == pytest.approx(match["error95"], abs=TOLERANCES["error95_abs"])
     assert result.classic_los == pytest.approx(match["los"], abs=TOLERANCES["los_abs"])
@@ -35,7 +48,7 @@ def test_classic_figures(match):
 
 @every_match
 def test_interval_ends_where_the_likelihood_has_dropped(match):
-    (result,) = head_to_head(match["counts"])
+    result = figures(match["counts"])
     ends = [end for end in (result.elo_low, result.elo_high) if end is not None]
     drops = [-2 * log_likelihood(match["counts"], expected_score(end)) for end in ends]
     assert drops == pytest.approx([3.841] * (1 if result.elo is None else 2), abs=1e-5)
@@ -43,27 +56,27 @@ def test_interval_ends_where_the_likelihood_has_dropped(match):
 
 @every_match
 def test_mirror_is_the_opponents_result(match):
-    own, opponents = head_to_head([match["counts"], match["counts"][::-1]])
-    assert astuple(own.mirrored()) == pytest.approx(astuple(opponents), abs=1e-5)
+    own, opponents = figures(match["counts"]), figures(match["counts"][::-1])
+    assert own.mirrored() == pytest.approx(opponents, abs=1e-5)
 
 
 def test_wins_and_losses_alone_give_the_binomial_likelihood():
     drop = 30 * math.log(0.75 / 0.5) + 10 * math.log(0.25 / 0.5)
-    assert head_to_head([10, 30])[0].los == pytest.approx(NormalDist().cdf(math.sqrt(2 * drop)))
+    assert figures([10, 30]).los == pytest.approx(NormalDist().cdf(math.sqrt(2 * drop)))
 
 
 def test_a_clean_sweep_has_a_lower_bound_only():
-    (result,) = head_to_head([0, 0, 0, 0, 25])
+    result = figures([0, 0, 0, 0, 25])
     assert result.elo_low == pytest.approx(438, abs=1)
     assert (result.elo, result.elo_high, result.classic_error95, result.classic_los) == (None,) * 4
 
 
 def test_all_split_pairs_keep_a_width_and_have_no_classic_figures():
-    (result,) = head_to_head([0, 0, 33, 0, 0])
+    result = figures([0, 0, 33, 0, 0])
     assert result.elo_low < -15 < 15 < result.elo_high
     assert result.los == pytest.approx(0.5)
     assert (result.classic_error95, result.classic_los) == (None, None)
 
 
 def test_no_games_give_no_figures():
-    assert astuple(head_to_head([0, 0, 0])[0]) == (None,) * 6
+    assert figures([0, 0, 0]) == (None,) * 6

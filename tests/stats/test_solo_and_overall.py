@@ -57,7 +57,7 @@ def test_solo_ranks_by_mean_with_a_t_interval():
         ("idle", None, None),
     ]
     assert (lucky.wins, lucky.draws, lucky.losses, steady.wins, idle.matches) == (1, 1, 2, 2, 0)
-    assert lucky.los == pytest.approx(head_to_head([2, 0, 1, 0, 1])[0].los)
+    assert lucky.los == pytest.approx(head_to_head([2, 0, 1, 0, 1]).los)
 
 
 def test_solo_bots_are_compared_on_shared_seeds_only():

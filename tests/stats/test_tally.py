@@ -114,13 +114,13 @@ def test_scores_and_pairings_follow_the_comparisons(monkeypatch):
         assert (pairing.wins, pairing.draws, pairing.losses) == (outcomes[1], outcomes[0.5], outcomes[0])
         means = Counter(sum(seed) / len(seed) for seed in seeds)
         values = sorted({*means, 0, 0.25, 0.5, 0.75, 1})
-        (expected,) = head_to_head([means[value] for value in values], values=np.array(values))
-        assert astuple(pairing)[-6:] == pytest.approx(astuple(expected), abs=1e-5)
+        expected = head_to_head([means[value] for value in values], values)
+        assert astuple(pairing)[-6:] == pytest.approx(expected, abs=1e-5)
 
 
 def test_single_games_use_three_cells():
     pairing = rate("ab", single_games(("ab", WIN, 40), ("ab", DRAW, 3), ("ab", LOSS, 4))).pairings[0]
-    assert astuple(pairing)[-6:] == pytest.approx(astuple(head_to_head([4, 3, 40])[0]))
+    assert astuple(pairing)[-6:] == pytest.approx(head_to_head([4, 3, 40], (0, 0.5, 1)))
 
 
 def test_a_bot_in_several_seats_is_judged_by_its_best():
