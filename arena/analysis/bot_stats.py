@@ -5,7 +5,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from arena.match.spec import Fault
-from arena.views.text.faults import stray_advice
+
+
+def fault_and_turn(fault: Fault) -> str:
+    """Return the kind of a fault and when it came, such as "crash in turn 3"."""
+    if fault.status == "absent":
+        return fault.status
+    return f"{fault.status} in turn {fault.turn}" if fault.turn else f"{fault.status} at start-up"
 
 
 class Example(NamedTuple):
@@ -37,10 +43,6 @@ class BotStats:
     """Its score as in the leaderboard, by board number."""
     by_seat: dict[tuple[int, int], Mean] = field(default_factory=dict)
     """Likewise, by the number of seats and its own."""
-
-    @property
-    def stray_advice(self) -> str:
-        return stray_advice(self.stray)
 
     @property
     def example(self) -> Example | None:

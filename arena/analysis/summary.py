@@ -5,19 +5,21 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from arena.analysis.imports import preload
 from arena.analysis.match_list import BATCH, MatchList
 from arena.config.tournament import OVERALL
 from arena.errors import InputError, suggest
 from arena.stats.records import Row
 from arena.store.reader import StoreReader, open_results
 from arena.store.schema import Plan, PlannedEvent
+from arena.system.signal_deferral import deferring_signals
 
 
 class EventSummary:
     def __init__(self, store: StoreReader, number: int, plan: PlannedEvent) -> None:
-        preload("arena.analysis.aggregator")
-        from arena.analysis.aggregator import Aggregator
+        # NumPy loads only now, so that the first match does not wait for it. A run exports its tables after
+        # Ctrl-C, but NumPy cannot be imported again once its import has been interrupted.
+        with deferring_signals():
+            from arena.analysis.aggregator import Aggregator
 
         self.plan, self.matches = plan, MatchList()
         aggregator, matches = Aggregator(store, plan), store.current_matches(number)
@@ -50,9 +52,8 @@ class Summary:
         events = [e for e in self.events if e.plan.name == game]
         if events := events or [e for e in self.events if e.plan.name.lower() == game.lower()]:
             return events, []
-        raise InputError(
-            f"this run has no game {game!r}. {suggest(game, names + [OVERALL] * bool(self.overall))}"
-        )
+        known = [*names, OVERALL] if self.overall else names
+        raise InputError(f"this run has no game {game!r}. {suggest(game, known)}")
 
 
 def summarise(folder: Path, *, checked: bool = False) -> Summary:

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
-from arena.analysis.bot_stats import BotStats
+from arena.analysis.bot_stats import BotStats, fault_and_turn
 from arena.analysis.summary import EventSummary, Summary
 from arena.config.tournament import OVERALL
 from arena.stats.records import Row
-from arena.views.text.faults import describe_fault
 
 Cells: TypeAlias = tuple[Any, ...]
 
@@ -76,7 +75,10 @@ def _note(absence: str, stats: BotStats, matches: int) -> str:
         return "absent: " + absence.partition("\n")[0]
     # A match against an absent bot is won unplayed, even by a bot that cannot start.
     if stats.example and (stats.faults.total() >= matches or not stats.turn_ms.weight):
-        return "no match without a fault, such as " + describe_fault(stats.example.fault).partition("\n")[0]
+        fault = stats.example.fault
+        return (
+            f"no match without a fault, such as {fault_and_turn(fault)}: " + fault.message.partition("\n")[0]
+        )
     return ""
 
 
@@ -89,27 +91,25 @@ def leaderboard_row(
     stats: Sequence[BotStats] = (),
     note: str = "",
 ) -> Cells:
+    elo = [_rounded(value, 1) for value in (row.elo, row.elo_low, row.elo_high)]
+    score = [_rounded(value, 4) for value in (row.score, row.score_low, row.score_high)]
+    faults, at_limit = sum(each.faults.total() for each in stats), sum(each.at_turn_limit for each in stats)
     return (
-        *(game, row.rank, row.bot, version),
-        *_rounded(1, row.elo, row.elo_low, row.elo_high),
-        *(row.bound, *_rounded(4, row.los), row.matches, row.wins, row.draws, row.losses),
-        *_rounded(4, row.score, row.score_low, row.score_high),
-        *(sum(each.faults.total() for each in stats), params, row.group),
-        *(sum(each.at_turn_limit for each in stats), note),
-    )
+        game, row.rank, row.bot, version, *elo, row.bound, _rounded(row.los, 4),
+        row.matches, row.wins, row.draws, row.losses, *score, faults, params, row.group, at_limit, note,
+    )  # fmt: skip
 
 
 def wins_table(events: Sequence[EventSummary]) -> Table:
     rows = (
         (
-            *(event.plan.name, pair.bot, pair.opponent, pair.wins, pair.draws, pair.losses),
-            *_rounded(4, pair.score),
-            *_rounded(1, pair.elo, pair.elo_low, pair.elo_high),
-            *(*_rounded(4, pair.los), *_rounded(1, pair.classic_error95), *_rounded(4, pair.classic_los)),
+            event.plan.name, pair.bot, pair.opponent, pair.wins, pair.draws, pair.losses, _rounded(pair.score, 4),
+            _rounded(pair.elo, 1), _rounded(pair.elo_low, 1), _rounded(pair.elo_high, 1), _rounded(pair.los, 4),
+            _rounded(pair.classic_error95, 1), _rounded(pair.classic_los, 4),
         )
         for event in events
         for pair in event.standings.pairings
-    )
+    )  # fmt: skip
     return Table(WINS, rows)
 
 
@@ -127,5 +127,5 @@ def _seat_rows(event: EventSummary) -> Iterator[Cells]:
             )  # fmt: skip
 
 
-def _rounded(digits: int, *values: float | None) -> list[float | None]:
-    return [None if value is None else round(value, digits) + 0.0 for value in values]  # + 0.0 mends -0.0
+def _rounded(value: float | None, digits: int) -> float | None:
+    return None if value is None else round(value, digits) + 0.0  # Adding 0.0 turns -0.0 into 0.0.

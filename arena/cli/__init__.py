@@ -21,8 +21,6 @@ from arena.cli.exits import (
 from arena.errors import ArenaError, InputError
 from arena.system import signals
 
-atexit.register(gc.freeze)  # else Python searches all of pandas for garbage on its way out
-
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
@@ -80,3 +78,6 @@ def main() -> None:
 
     Exit codes: 0 done or passed, 1 failed, 2 bad input, 3 inconclusive, 130 interrupted.
     """
+    # Searching for garbage that is not there would take a fifth of a short run, and a tenth of a large one.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)

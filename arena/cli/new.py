@@ -1,7 +1,5 @@
 """`arena new`."""
 
-import os
-import shlex
 from pathlib import Path
 
 import click
@@ -22,7 +20,7 @@ def new(game: str, folder: Path, lang: str, builtin: str | None) -> None:
     DIR must be new or empty. `arena list` shows the games and their built-in bots.
     """
     from arena.starter import folder as starter
-    from arena.views.escaping import printable
+    from arena.views.text.starter import show_next_steps
 
     game, language, builtin = game.lower(), starter.language_named(lang), builtin and builtin.lower()
     if builtin is not None and language != "python":
@@ -30,12 +28,4 @@ def new(game: str, folder: Path, lang: str, builtin: str | None) -> None:
     files = starter.kit_files(game, language) if builtin is None else starter.builtin_files(game, builtin)
     starter.write_folder(folder, files)
     rival = builtin or next(iter(starter.opponents(game)), ".")
-    place = os.path.join("." if str(folder).startswith("-") else "", folder)
-    commands = [
-        *[f"cd {shlex.quote(place)}"] * (not folder.samefile(".")),
-        f"arena check {game} .",
-        f"arena play {game} . {rival}",
-        f"arena run {starter.TOURNAMENT_FILE}",
-    ]
-    print(printable(f"Wrote {', '.join(files)}.\nYour bot is {folder / next(iter(files))}. Next:\n"))
-    print(printable("\n".join(f"  {command}" for command in commands)))
+    show_next_steps(game, folder, list(files), rival, starter.TOURNAMENT_FILE)

@@ -1,6 +1,5 @@
 """`arena leaderboard` and `arena rate`."""
 
-import sys
 from pathlib import Path
 
 import click
@@ -20,16 +19,9 @@ _format_option = click.option(
 @_format_option
 def leaderboard(folder: Path, game: str | None, form: str) -> None:
     """Show the tables of the run in DIR, finished or not."""
-    from arena.analysis.summary import summarise
-    from arena.analysis.tables import leaderboard_table
-    from arena.views.files.export import WRITERS
-    from arena.views.text.standings import show_summary
+    from arena.api.tables import show_leaderboard
 
-    summary = summarise(folder)
-    if form == "table":
-        show_summary(summary, game)
-    else:
-        WRITERS[form](leaderboard_table(summary, game), sys.stdout)
+    show_leaderboard(folder, game, form)
 
 
 @click.command()
@@ -41,16 +33,6 @@ def rate(file: Path, anchor: str | None, form: str) -> None:
 
     FILE is a CSV file with the columns player_a, player_b and score_a (1, 0.5 or 0).
     """
-    from arena.analysis.rate import rate_file
-    from arena.analysis.tables import LEADERBOARD, Table, leaderboard_row
-    from arena.views.escaping import printable
-    from arena.views.files.export import WRITERS
-    from arena.views.text.standings import show_standings
+    from arena.api.tables import show_ratings
 
-    standings = rate_file(file, anchor)
-    if form == "table":
-        show_standings(file.name, standings, {})
-        return
-    for warning in standings.warnings:
-        click.echo(printable(f"Warning: {warning}"), err=True)
-    WRITERS[form](Table(LEADERBOARD, [leaderboard_row("", row) for row in standings.rows]), sys.stdout)
+    show_ratings(file, anchor, form)

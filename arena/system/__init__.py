@@ -13,7 +13,7 @@ Callers write `from arena.system import clocks`, and get that module of the side
     signals      requests to stop, and notice of suspensions
     terminal     the keyboard and the screen
 
-The modules `locks`, `samples` and `suspension` are the same on every system.
+The modules `locks`, `samples`, `signal_deferral` and `suspension` are the same on every system.
 """
 
 from importlib import import_module

@@ -1,6 +1,8 @@
 """Users' and bots' text stays text, wherever it is shown."""
 
 import re
+import shlex
+from pathlib import Path
 
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*m")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -14,11 +16,13 @@ def printable(text: str) -> str:
 
 def spreadsheet_text(text: str) -> str:
     """With a leading apostrophe if a spreadsheet would take it for a formula."""
-    return (
-        "'" + text
-        if text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
-        else text
-    )
+    is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
+    return "'" + text if is_formula else text
+
+
+def path_argument(path: Path) -> str:
+    """Spell a path for a command line, where it must pass for neither several words nor an option."""
+    return shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
 
 
 def markdown_text(text: str) -> str:

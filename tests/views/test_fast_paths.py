@@ -1,6 +1,5 @@
 """What works on many matches at once, held against plain loops."""
 
-import csv
 import io
 import random
 from collections import Counter, defaultdict
@@ -15,7 +14,6 @@ from arena.games.interface import TURN_LIMIT
 from arena.match.spec import Fault, Limits, SeatResult
 from arena.stats.tally import Tally
 from arena.store.schema import PlannedBot, PlannedEvent, StoredMatch
-from arena.views.escaping import spreadsheet_text
 from arena.views.files.export import write_csv
 from arena.views.html.addresses import ALL, FAULTS, Listing, bot_key
 from arena.views.html.listings import MatchIndex, listings_of
@@ -111,23 +109,23 @@ def test_the_index_finds_each_lists_matches(summarised):
         assert list(event.matches.pick(index.positions(listing))) == lists[listing]
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_csv_is_that_of_the_csv_module(seed):
-    dice = random.Random(seed)
-
-    def text():
-        return "".join(dice.choices('ab ë=-\t,"\n'[: dice.choice([4, 11])], k=dice.randrange(4)))
-
-    def number():
-        scaled = round(dice.uniform(-9, 9), dice.randrange(18)) * 10.0 ** dice.randint(-7, 18)
-        return dice.choice([None, 0, -0.0, 3.0, -(10**30), dice.randrange(999), dice.random(), scaled])
-
-    rows = [(text(), number(), text(), number()) for _ in range(dice.choice([0, 1, 1, 3, 3, 9, 600]))]
-    table = Table({"bot": str, "score": float, "note": str, "elo": float}, iter(rows))
-    write_csv(table, ours := io.StringIO())
-    guarded = [(spreadsheet_text(bot), *rest) for bot, *rest in rows]
-    csv.writer(theirs := io.StringIO(), lineterminator="\n").writerows([table.columns, *guarded])
-    assert ours.getvalue() == theirs.getvalue()
+def test_the_bytes_of_a_csv_table():
+    rows = [
+        ("=1", 3.0, "=a,b", None),
+        (" ë", -0.0, 'a"b', 10**30),
+        ("\rx", 1e-07, "a\r", 0.1 + 0.2),
+        ("", 7, "\n", 1e16),
+    ]
+    write_csv(
+        Table({"bot": str, "score": float, "note": str, "elo": float}, iter(rows)), file := io.StringIO()
+    )
+    assert file.getvalue() == (
+        "bot,score,note,elo\n"
+        '\'=1,3.0,"=a,b",\n'
+        f' ë,-0.0,"a""b",{10**30}\n'
+        '"\'\rx",1e-07,"a\r",0.30000000000000004\n'
+        ',7,"\n",1e+16\n'
+    )
 
 
 def test_a_table_lines_up_wide_letters_and_keeps_each_row_on_its_line(capsys):

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from harness import write
+from harness import tables, write
 
 from arena.entrants import imports
 from arena.entrants.mentions import Mentions
@@ -20,36 +20,34 @@ def output_of(script):
 
 
 def test_the_first_match_waits_for_no_large_library(here):
-    modules = "runner.tournament", "runner.regression", "report.terminal", "report.verdict_files"
+    modules = "api.run", "api.regress", "views.text.standings", "views.files.verdict"
     script = f"import sys, {', '.join(f'arena.{name}' for name in modules)}\n"
     assert (
         output_of(script + "print({'numpy', 'scipy', 'pandas', 'jinja2'} & sys.modules.keys())") == "set()\n"
     )
 
 
-def test_ctrl_c_does_not_break_off_a_preload(here):
-    write(
-        here / "large.py",
-        """
-        import __main__, os, signal
-        print("loading")
-        os.kill(os.getpid(), signal.SIGINT)
-        __main__.heard.wait()
-        """,
-    )
+def test_ctrl_c_during_the_import_of_numpy_still_ends_in_tables(here):
+    write(here / "cup.yaml", "{game: tron, rounds: 1, options: {max_turns: 2}, bots: [random, roomy]}")
     script = """if True:
-        import signal, threading
-        from arena.analysis.imports import preload
+        import os, signal, sys, threading, time
+        from arena.cli import main
+
+        def interrupt(event, arguments):
+            if event == "import" and arguments[0] == "numpy.linalg" and not sent:
+                sent.append(os.kill(os.getpid(), signal.SIGINT))
+                time.sleep(0.05)
+
+        sent = []
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        heard = threading.Event()
-        try:
-            preload("large")
-        except KeyboardInterrupt:
-            heard.set()
-            import large
-            print("loaded")
+        threading.Thread(target=time.sleep, args=[99], daemon=True).start()  # It could receive the signal.
+        sys.addaudithook(interrupt)
+        main(["run", "cup.yaml", "--out", "out", "--workers", "1"])
         """
-    assert output_of(script) == "loading\nloaded\n"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, "Stopped. Played 2 matches" in done.stderr) == (130, True), done.stderr
+    assert [len(table) for table in tables(here / "out")] == [2, 2, 4]
+    assert (here / "out/report.html").exists()
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,12 @@
 """Tables as CSV, JSON and Markdown, and the files that a run leaves beside its store."""
 
+import csv
 import json
-import re
-from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
+from collections.abc import Callable
+from functools import lru_cache, partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TextIO
-
-import msgspec
 
 from arena.analysis.summary import Summary
 from arena.analysis.tables import Table, leaderboard_table, matches_table, wins_table
@@ -17,40 +16,19 @@ from arena.views.files.writing import replacing
 
 REPORT_FILE = "report.html"
 _USERS_COLUMNS = ("game", "bot", "opponent", "map", "reason")
-_BATCH = 500
-_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _MARKDOWN_COLUMNS = "game rank bot elo elo_low elo_high bound los matches wins draws losses score faults"
 
 
 def write_csv(table: Table, file: TextIO) -> None:
-    """Column by column, since the csv module would examine each character of a million matches."""
-    file.write(",".join(table.columns) + "\n")
-    rows = iter(table.rows)
-    while batch := list(islice(rows, _BATCH)):
-        columns = [
-            _text_cells(cells, name) if kind is str else _number_cells(cells)
-            for (name, kind), cells in zip(table.columns.items(), zip(*batch, strict=True), strict=True)
-        ]
-        file.write("\n".join(map(",".join, zip(*columns, strict=True))) + "\n")
-
-
-def _text_cells(texts: Sequence[str], column: str) -> Iterable[str]:
-    distinct = set(texts)
-    if column not in _USERS_COLUMNS and not _NEEDS_QUOTES.search("".join(distinct)):
-        return texts
-    cells = {text: _quoted(spreadsheet_text(text) if column in _USERS_COLUMNS else text) for text in distinct}
-    return map(cells.__getitem__, texts)
-
-
-def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
-
-
-def _number_cells(numbers: Sequence[float | None]) -> Iterable[str]:
-    text = msgspec.json.encode(numbers)[1:-1].decode()  # several times as fast as `str`
-    if "e" in text or "0.0000" in text:  # very large and very small numbers are spelled otherwise
-        return ["" if number is None else str(number) for number in numbers]
-    return text.replace("null", "").split(",")
+    # The csv module quotes a cell with a carriage return only if its own lines end in one. Ours end in LF.
+    writer = csv.writer(SimpleNamespace(write=lambda line: file.write(line[:-2] + "\n")))
+    writer.writerow(table.columns)
+    guarded = [at for at, name in enumerate(table.columns) if name in _USERS_COLUMNS]
+    guard = lru_cache(4096)(spreadsheet_text)
+    for cells in map(list, table.rows):
+        for at in guarded:
+            cells[at] = guard(cells[at])
+        writer.writerow(cells)
 
 
 def write_json(table: Table, file: TextIO) -> None:
@@ -83,27 +61,27 @@ WRITERS: dict[str, Callable[[Table, TextIO], None]] = {
 
 
 def export(summary: Summary, folder: Path, report: str) -> None:
-    tables = {
-        "leaderboard.csv": leaderboard_table(summary),
-        "wins.csv": wins_table(summary.events),
-        "matches.csv": matches_table(summary.events),
+    def write_table(table: Table, file: TextIO) -> None:
+        file.write("\ufeff")  # Excel reads UTF-8 only after a byte-order mark.
+        write_csv(table, file)
+
+    writers: dict[str, Callable[[TextIO], object]] = {
+        "leaderboard.csv": partial(write_table, leaderboard_table(summary)),
+        "wins.csv": partial(write_table, wins_table(summary.events)),
+        "matches.csv": partial(write_table, matches_table(summary.events)),
+        REPORT_FILE: lambda file: file.write(report),
     }
-    unwritten: dict[str | None, list[str]] = {}  # by cause
-    for name, table in tables.items():
+    unwritten: dict[str | None, list[str]] = {}  # The files are listed under the cause of their failure.
+    for name, write in writers.items():
         try:
-            with replacing(folder / name, encoding="utf-8-sig") as file:  # Excel needs the byte-order mark
-                write_csv(table, file)
+            with replacing(folder / name) as file:
+                write(file)
         except OSError as error:
             unwritten.setdefault(error.strerror, []).append(name)
-    try:
-        with replacing(folder / REPORT_FILE) as file:
-            file.write(report)
-    except OSError as error:
-        unwritten.setdefault(error.strerror, []).append(REPORT_FILE)
     if unwritten:
         causes = " ".join(f"{', '.join(names)} cannot be written: {why}." for why, names in unwritten.items())
         raise ArenaError(
-            f"{folder}: {causes} The finished matches are stored: mend this, and run again to export them."
+            f"{folder}: {causes} The finished matches are stored: fix this, and run again to export them."
         )
 
 

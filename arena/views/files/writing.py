@@ -42,7 +42,7 @@ def write_file(path: Path, text: str) -> None:
         with replacing(path) if _is_plain(path) else path.open(mode, encoding="utf-8") as file:
             file.write(text)
     except OSError as error:
-        raise ArenaError(f"{path} cannot be written: {error.strerror}. Mend this, and run again.") from None
+        raise ArenaError(f"{path} cannot be written: {error.strerror}. Fix this, and run again.") from None
 
 
 def _is_plain(path: Path) -> bool:
@@ -51,11 +51,11 @@ def _is_plain(path: Path) -> bool:
 
 
 @contextmanager
-def replacing(path: Path, *, encoding: str = "utf-8") -> Iterator[TextIO]:
+def replacing(path: Path) -> Iterator[TextIO]:
     """Write a file so that a reader sees either all of the old one or all of the new."""
     draft = path.with_name(f".{path.name}.part")
     try:
-        with draft.open("w", encoding=encoding, newline="") as file:
+        with draft.open("w", encoding="utf-8", newline="") as file:
             yield file
         draft.replace(path)
     finally:

@@ -1,20 +1,21 @@
 """The report of a tournament or of a regression test."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from arena.analysis.bot_stats import fault_and_turn
 from arena.analysis.regression_test import RegressionTest
 from arena.analysis.summary import Summary
 from arena.analysis.verdict import conclude
-from arena.views.escaping import printable
+from arena.views.escaping import path_argument, printable
 from arena.views.files.export import REPORT_FILE
 from arena.views.html import figures
 from arena.views.html.addresses import Links, bot_key
 from arena.views.html.sections import Ranking, Section
 from arena.views.html.templating import render
 from arena.views.text import verdict as verdict_text
+from arena.views.text.faults import stray_advice
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,11 +36,13 @@ class PageContext:
             template,
             links=self.links,
             private=self.private,
-            folder=self.folder and _as_argument(self.folder),
+            folder=self.folder and path_argument(self.folder),
             stamp=self.stamp,
             notice=self.notice,
             figures=figures,
             bot_key=bot_key,
+            fault_and_turn=fault_and_turn,
+            stray_advice=stray_advice,
             **values,
         )
         return printable(page)
@@ -66,8 +69,4 @@ def verdict_page(name: str, tests: Sequence[RegressionTest], context: PageContex
 
 def report_hint(folder: Path) -> str:
     """The line with which a run points to its report."""
-    return f"The report is {folder / REPORT_FILE}. To watch matches: arena view {_as_argument(folder)}"
-
-
-def _as_argument(folder: Path) -> str:
-    return shlex.quote(f"./{folder}" if str(folder).startswith("-") else str(folder))
+    return f"The report is {folder / REPORT_FILE}. To watch matches: arena view {path_argument(folder)}"

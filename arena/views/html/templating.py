@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from arena.analysis.imports import preload
 from arena.entrants.sources import OUTPUT_MARK
+from arena.system.signal_deferral import deferring_signals
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -23,8 +23,8 @@ def asset(name: str | Path) -> Markup:
 
 @cache
 def _environment() -> "Environment":
-    preload("arena.views.html.compiling")
-    from arena.views.html.compiling import make_environment
+    with deferring_signals():  # A run still writes its report after Ctrl-C, so this import must finish.
+        from arena.views.html.compiling import make_environment
 
     environment = make_environment(_HERE / "templates")
     environment.globals.update(asset=asset, output_mark=OUTPUT_MARK)

@@ -1,5 +1,6 @@
 """A bot's faults and stray prints, in words."""
 
+from arena.analysis.bot_stats import fault_and_turn
 from arena.match.protocol import ANSWER
 from arena.match.spec import Fault
 from arena.views.escaping import printable
@@ -8,9 +9,8 @@ _STDERR_LINES = 6
 
 
 def describe_fault(fault: Fault, *, stderr: bool = True) -> str:
-    when = "" if fault.status == "absent" else f" in turn {fault.turn}" if fault.turn else " at start-up"
     log = fault.stderr.strip("\n").splitlines()[-_STDERR_LINES:] if stderr else []
-    return "\n".join([f"{fault.status}{when}: {fault.message}", *(f"  | {line[:200]}" for line in log)])
+    return "\n".join([f"{fault_and_turn(fault)}: {fault.message}", *(f"  | {line[:200]}" for line in log)])
 
 
 def describe_stray(bot: str, line: str) -> str:
