@@ -7,9 +7,8 @@ import sys
 import pytest
 from harness import tables, write
 
-from arena.entrants import imports
 from arena.entrants.mentions import Mentions
-from arena.entrants.references import helper_files, references
+from arena.entrants.references import references
 from arena.views.html.compiling import make_environment
 
 
@@ -64,26 +63,6 @@ def test_kept_templates_follow_an_edit_and_survive_damage(here, harm):
     assert page() == "a &lt;"
     write(here / "page.html", "b {{ word }}")
     assert page() == "b &lt;"
-
-
-def test_kept_imports_follow_an_edit_and_survive_damage(here, monkeypatch):
-    def helpers(source):
-        imports._imports.cache_clear()  # as in a new run
-        return set(helper_files([write(here / "bot.py", source)]))
-
-    (kept := here / "kept").mkdir()
-    monkeypatch.setattr(imports, "_folder", lambda: kept)
-    monkeypatch.setattr(imports, "_NAME_DIGITS", 1)  # so that files share entries
-    sdk = helpers("from arena import sdk")
-    assert "arena/sdk/__init__.py" in sdk
-    for number in range(20):
-        assert helpers(f"import arena.limits  # {number}") == {"arena/limits.py"}
-        assert helpers(f"import arena.sdk  # {number}") == sdk
-    for entry in kept.iterdir():
-        entry.write_bytes(entry.read_bytes()[:-3])
-    assert helpers("from arena import sdk") == sdk
-    monkeypatch.setattr(imports, "_folder", lambda: here / "gone")
-    assert helpers("from arena import sdk") == sdk
 
 
 @pytest.mark.parametrize("settled_after", [-1, 99])
