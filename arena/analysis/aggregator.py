@@ -1,4 +1,4 @@
-"""Adds up an event's matches, a batch at a time, into standings and each bot's stats."""
+"""The totals of an event's matches, from which the standings and each bot's figures follow."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from arena.store.schema import PlannedEvent, StoredMatch
 
 
 class _Means:
-    """A row for each bot."""
+    """A table of weighted means, with a row for each bot."""
 
     def __init__(self, bots: int, columns: int) -> None:
         self._totals, self._weights = np.zeros((2, bots, columns))
@@ -46,16 +46,16 @@ class Aggregator:
         self._at_turn_limit = np.zeros(bots, np.int64)
 
     def add(self, batch: Sequence[StoredMatch]) -> None:
-        """The matches come in schedule order."""
-        by_size = defaultdict(list)
+        """Add a batch of matches. They must come in schedule order."""
+        by_seat_count = defaultdict(list)
         for match in batch:
-            by_size[len(match.seats)].append(match)
+            by_seat_count[len(match.seats)].append(match)
             for seat in match.seats:
                 if seat.status != "ok" or seat.stray or seat.restart:
-                    self._note_trouble(match)
+                    self._note_problems(match)
                     break
-        for size, matches in by_size.items():
-            self._add_alike(matches, size)
+        for seat_count, matches in by_seat_count.items():
+            self._add_with_seat_count(matches, seat_count)
 
     def standings(self) -> Standings:
         return self._tally.standings(self._anchor)
@@ -66,13 +66,13 @@ class Aggregator:
             stats.at_turn_limit, stats.max_ms = int(self._at_turn_limit[bot]), float(self._max_ms[bot])
             stats.turn_ms, stats.by_map = self._turn_ms.of(bot).get(0, Mean()), self._by_map.of(bot)
             stats.by_seat = {
-                (size, seat): mean
-                for size, means in self._by_seat.items()
+                (seat_count, seat): mean
+                for seat_count, means in self._by_seat.items()
                 for seat, mean in means.of(bot).items()
             }
         return self._bot_stats
 
-    def _note_trouble(self, match: StoredMatch) -> None:
+    def _note_problems(self, match: StoredMatch) -> None:
         for index, seat in enumerate(match.seats):
             stats = self._bot_stats[seat.bot]
             stats.stray, stats.restart = stats.stray or seat.stray, stats.restart or seat.restart
@@ -83,23 +83,27 @@ class Aggregator:
                         if fault.seat == index:
                             stats.examples[seat.status] = Example(match.id, fault)
 
-    def _add_alike(self, matches: list[StoredMatch], size: int) -> None:
-        """Of one seat count. The arrays have a row for each match and a column for each seat."""
+    def _add_with_seat_count(self, matches: list[StoredMatch], seat_count: int) -> None:
+        """Add matches of one seat count. The arrays have a row for each match and a column for each seat."""
 
         def table(cells: Sequence[float | None]) -> Floats:
             return np.array(cells, np.float64).reshape(len(matches), -1)
 
         seats, numbers = [seat for match in matches for seat in match.seats], self._tally.numbers
-        bots = np.array([numbers[seat.bot] for seat in seats]).reshape(-1, size)
-        merit = table([seat.score for seat in seats]) if size == 1 else -table([seat.rank for seat in seats])
+        bots = np.array([numbers[seat.bot] for seat in seats]).reshape(-1, seat_count)
+        merit = (
+            table([seat.score for seat in seats])
+            if seat_count == 1
+            else -table([seat.rank for seat in seats])
+        )
         hashes = [match.start_hash for match in matches], [match.moves_hash for match in matches]
         self._tally.add_many([match.seed for match in matches], bots, merit, *hashes)
 
-        points, stake = (merit, np.ones_like(merit)) if size == 1 else seat_points(bots, merit)
+        points, stake = (merit, np.ones_like(merit)) if seat_count == 1 else seat_points(bots, merit)
         self._by_map.add(bots, np.array([match.board for match in matches])[:, None], points, stake)
-        if size not in self._by_seat:
-            self._by_seat[size] = _Means(len(numbers), size)
-        self._by_seat[size].add(bots, np.arange(size), points, stake)
+        if seat_count not in self._by_seat:
+            self._by_seat[seat_count] = _Means(len(numbers), seat_count)
+        self._by_seat[seat_count].add(bots, np.arange(seat_count), points, stake)
 
         mean_ms, max_ms = table([seat.mean_ms for seat in seats]), table([seat.max_ms for seat in seats])
         timed = ~np.isnan(mean_ms + max_ms)
@@ -108,6 +112,5 @@ class Aggregator:
         np.maximum.at(self._max_ms, bots[timed], max_ms[timed])
 
         at_limit = np.sort(bots[[match.reason == TURN_LIMIT for match in matches]])
-        np.add.at(
-            self._at_turn_limit, at_limit[np.diff(at_limit, prepend=-1) > 0], 1
-        )  # once for all its seats
+        is_first_own_seat = np.diff(at_limit, prepend=-1) > 0  # A bot in several seats counts once.
+        np.add.at(self._at_turn_limit, at_limit[is_first_own_seat], 1)

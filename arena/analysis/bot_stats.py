@@ -31,7 +31,7 @@ class Mean(NamedTuple):
 @dataclass(slots=True)
 class BotStats:
     faults: Counter[str] = field(default_factory=Counter)
-    """By status."""
+    """The number of faults with each status."""
     examples: dict[str, Example] = field(default_factory=dict)
     """The first fault of each status."""
     stray: str = ""
@@ -40,9 +40,9 @@ class BotStats:
     turn_ms: Mean = field(default_factory=Mean)
     max_ms: float = 0
     by_map: dict[int, Mean] = field(default_factory=dict)
-    """Its score as in the leaderboard, by board number."""
+    """The bot's score as the leaderboard measures it, for each map's number."""
     by_seat: dict[tuple[int, int], Mean] = field(default_factory=dict)
-    """Likewise, by the number of seats and its own."""
+    """The bot's score for each seat, under the key (number of seats, seat)."""
 
     @property
     def example(self) -> Example | None:

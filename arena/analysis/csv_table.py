@@ -1,4 +1,4 @@
-"""Reads the rows of a CSV table as people and spreadsheets save it: with any delimiter, and perhaps a title."""
+"""A reader for CSV tables as people and spreadsheets save them: with any delimiter, and perhaps a title."""
 
 import csv
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""An event's matches in memory. Compressed, a million fit, and later runs cannot change what is shown."""
+"""An event's matches in memory, where later runs cannot change them. Compression lets a million fit."""
 
 import zlib
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ import msgspec
 from arena.store.schema import StoredMatch
 
 BATCH = 500
-"""Small enough to stay in the processor's cache, and to be unpacked for the sake of one match."""
+"""A batch is small enough to stay in the processor's cache, and to be unpacked for the sake of one match."""
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(list[StoredMatch]).decode
 
@@ -27,7 +27,7 @@ class MatchList:
             yield from self._unpack(number)
 
     def add(self, batch: Sequence[StoredMatch]) -> None:
-        """All but the last hold `BATCH` matches."""
+        """Add a batch. Every batch but the last must hold `BATCH` matches."""
         self._batches.append(zlib.compress(_encode(batch), 1))
         self._count += len(batch)
 

@@ -1,4 +1,4 @@
-"""One finished match with all that is known of it, for those that show it."""
+"""One finished match, with all that the terminal and the replay page show of it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -19,13 +19,13 @@ class Move(NamedTuple):
     action: Json
     ms: float
     bank_ms: int
-    """As it was sent."""
+    """The time bank that the bot was told of in this turn."""
     debug: Debug | None
 
 
 class PlayedMatch(NamedTuple):
     id: str
-    """Empty for a match that is in no store."""
+    """The id is empty for a match that is in no store."""
     seats: list[SeatResult]
     turns: int
     reason: str
@@ -38,7 +38,7 @@ class PlayedMatch(NamedTuple):
 
     @classmethod
     def from_store(cls, store: StoreReader, match_id: str) -> Self:
-        """The start of an id is enough. The match need not be among the tournament's present ones."""
+        """Read a match by its id or the start of that. It need not belong to the tournament as it now stands."""
         match_id, turns, reason, seats = store.find_match(match_id)
         return cls(match_id, seats, turns, reason, store.faults(match_id), store.replay(match_id))
 
@@ -48,9 +48,9 @@ class PlayedMatch(NamedTuple):
             return cls.from_store(store, match_id)
 
     def positions(self) -> Iterator[tuple[Game[Any], dict[int, Move]]]:
-        """Each position with the moves that were chosen in it, by seat; the last has none.
+        """Yield each position with the moves that the seats chose in it. The last position has no moves.
 
-        It is one game object, which moves on with each item.
+        Every item holds the same game object, which advances from one item to the next.
         """
         moves = self._moves()
         for game in self.replay.positions():
@@ -59,7 +59,7 @@ class PlayedMatch(NamedTuple):
     def _moves(self) -> Iterator[dict[int, Move]]:
         turn = 0
         for chunk in self.replay.chunks():
-            thoughts = {(when, seat): debug for when, seat, debug in chunk.debug}
+            debug_by_turn = {(when, seat): debug for when, seat, debug in chunk.debug}
             clocks = defaultdict(list)
             for when, *clock in chunk.clocks:
                 clocks[when].append(clock)
@@ -67,7 +67,7 @@ class PlayedMatch(NamedTuple):
                 turn += 1
                 yield {
                     seat: Move(
-                        seat in actions, actions.get(seat), used / 1000, bank, thoughts.get((turn, seat))
+                        seat in actions, actions.get(seat), used / 1000, bank, debug_by_turn.get((turn, seat))
                     )
                     for seat, used, bank in clocks[turn]
                 }

@@ -9,7 +9,7 @@ from arena.stats.tally import Tally
 
 
 def rate_file(path: Path, anchor: str | None) -> Standings:
-    """Nothing says which games belong together, so each is its own seed."""
+    """Rate a table of games. Nothing says which games belong together, so each counts as a seed of its own."""
     games = read_results(path)
     tally = Tally([name for first, second, _ in games for name in (first, second)])
     for seed, (first, second, score) in enumerate(games):

@@ -1,4 +1,4 @@
-"""Reads the games that `arena rate` rates, and refuses a table that would give a wrong rating."""
+"""A reader for the games that `arena rate` rates. It refuses a table that would give a wrong rating."""
 
 import re
 import unicodedata
@@ -23,7 +23,7 @@ _DAMAGED_NAME = re.compile(
     r"(?is)#(N/A|NV|NAME\?|(REF|BEZUG|VALUE|WERT|NUM|ZAHL|NULL|DIV/0|SPILL|ÜBERLAUF|ERROR)!)|(Err|Fehler):5[0-9]{2}"
     r"|#{3,}|\?[? ]*|.*[\x00-\x1f\x7f-\x9f\ufffd].*"
 )
-"""Matches a spreadsheet's error values, letters that were lost in saving, and control characters."""
+"""This pattern matches a spreadsheet's error values, letters that were lost in saving, and control characters."""
 _QUOTED = re.compile(r"""=?["'](.+?)["']?""")
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201a\u201c\u201d\u201e\u2010\u2013\u2014", "'''\"\"\"---")
 
@@ -98,7 +98,7 @@ def _cell(row: list[str], at: int) -> str:
 
 
 class _Names(dict[str, str]):
-    """Maps a cell to its player, so that no player is rated as two, and no two players as one."""
+    """The player that each cell names. A lookup refuses a name that would split one player or merge two."""
 
     def __init__(self, table: CsvTable) -> None:
         self._table = table

@@ -1,4 +1,4 @@
-"""One pass over a store, which yields all that the tables and the report need."""
+"""All that the tables and the report need, gathered in one pass over a store."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,13 +37,13 @@ class Summary:
 
     @cached_property
     def overall(self) -> list[Row]:
-        """Empty for a single game."""
+        """The leaderboard over all games. It is empty if there is only one game."""
         from arena.stats.overall import overall
 
         return overall([event.standings for event in self.events]) if len(self.events) > 1 else []
 
     def select(self, game: str | None) -> tuple[list[EventSummary], list[Row]]:
-        """The events and overall rows that a game's name asks for. None asks for all."""
+        """Return the events and overall rows that a game's name selects. None selects them all."""
         if game is None:
             return self.events, self.overall
         if game.lower() == OVERALL and self.overall:
@@ -57,7 +57,7 @@ class Summary:
 
 
 def summarise(folder: Path, *, checked: bool = False) -> Summary:
-    """`checked` says that the store has just been searched for damage."""
+    """Read a run's results. Pass `checked` if the store has just been searched for damage."""
     with open_results(folder) as (store, plan):
         if not checked:
             store.check_results()

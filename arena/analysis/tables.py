@@ -15,13 +15,13 @@ Cells: TypeAlias = tuple[Any, ...]
 
 class Table(NamedTuple):
     columns: dict[str, type]
-    """With the type of each. Any number may be None."""
+    """The name and type of each column. Any number may be None."""
     rows: Iterable[Cells]
 
 
-def _columns(names: str, *, text: str, whole: str) -> dict[str, type]:
+def _columns(names: str, *, text: str, integer: str) -> dict[str, type]:
     return {
-        name: str if name in text.split() else int if name in whole.split() else float
+        name: str if name in text.split() else int if name in integer.split() else float
         for name in names.split()
     }
 
@@ -30,17 +30,17 @@ LEADERBOARD = _columns(
     "game rank bot version elo elo_low elo_high bound los matches wins draws losses score score_low score_high "
     "faults params group at_turn_limit note",
     text="game bot version bound params note",
-    whole="rank matches wins draws losses faults group at_turn_limit",
+    integer="rank matches wins draws losses faults group at_turn_limit",
 )
 WINS = _columns(
     "game bot opponent wins draws losses score elo elo_low elo_high los classic_error95 classic_los",
     text="game bot opponent",
-    whole="wins draws losses",
+    integer="wins draws losses",
 )
 MATCHES = _columns(
     "match game map seed seat bot version rank score status turns reason mean_ms max_ms",
     text="match game map bot version status reason",
-    whole="seed seat rank turns",
+    integer="seed seat rank turns",
 )
 
 
@@ -68,7 +68,7 @@ def _event_rows(event: EventSummary) -> Iterator[Cells]:
 
 
 def _note(absence: str, stats: BotStats, matches: int) -> str:
-    """Why a bot is absent, or has no sound match at all."""
+    """Say why a bot is absent, or has no match without a fault."""
     if given_up := stats.examples.get("absent"):
         absence = absence or given_up.fault.message
     if absence:

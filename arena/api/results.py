@@ -23,11 +23,11 @@ class Results:
         return f"<arena.Results {self._summary.name!r}: {played:,} matches>"
 
     def leaderboard(self, game: str | None = None) -> "DataFrame":
-        """One row per game and bot, best first, with the columns of leaderboard.csv."""
+        """Return one row for each game and bot, best first, with the columns of leaderboard.csv."""
         return _frame(leaderboard_table(self._summary, game))
 
     def wins(self, game: str | None = None) -> "DataFrame":
-        """The square win table, best first: each row's share of the points against each column.
+        """Return the square win table, best first: each row's share of the points against each column.
 
         A pair that never met has NaN. `game` may be left out if there is only one.
         """
@@ -47,7 +47,7 @@ class Results:
         )
 
     def matches(self, game: str | None = None) -> "DataFrame":
-        """One row per match and seat, with the columns of matches.csv."""
+        """Return one row for each match and seat, with the columns of matches.csv."""
         return _frame(matches_table(self._summary.select(game)[0]))
 
 

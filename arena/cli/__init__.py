@@ -37,14 +37,14 @@ class _Commands(click.Group):
                 stop.close()
                 settle_stderr()
                 if sys.stdout:
-                    sys.stdout.flush()  # while a failure can still be explained
+                    sys.stdout.flush()  # At this point a failure can still be explained.
         except ArenaError as error:
             show_error(error)
             ctx.exit(EXIT_BAD_INPUT if isinstance(error, InputError) else EXIT_FAILED)
         except KeyboardInterrupt:
             ctx.exit(EXIT_INTERRUPTED)
         except Exception as error:
-            # An interrupted import raises something else, and so does a word to a closed terminal.
+            # A request to stop can cause other errors, in an import or in writing to a closed terminal.
             if stop.heard:
                 give_up_output()
                 ctx.exit(EXIT_INTERRUPTED)

@@ -1,4 +1,4 @@
-"""`arena list`."""
+"""The command `arena list`."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""`arena new`."""
+"""The command `arena new`."""
 
 from pathlib import Path
 
@@ -22,7 +22,8 @@ def new(game: str, folder: Path, lang: str, builtin: str | None) -> None:
     from arena.starter import folder as starter
     from arena.views.text.starter import show_next_steps
 
-    game, language, builtin = game.lower(), starter.language_named(lang), builtin and builtin.lower()
+    game, language = game.lower(), starter.language_named(lang)
+    builtin = None if builtin is None else builtin.lower()
     if builtin is not None and language != "python":
         raise InputError("the built-in bots are in Python. Leave out --lang or --from.")
     files = starter.kit_files(game, language) if builtin is None else starter.builtin_files(game, builtin)

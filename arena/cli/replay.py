@@ -1,4 +1,4 @@
-"""`arena replay`."""
+"""The command `arena replay`."""
 
 import sys
 from pathlib import Path
@@ -41,4 +41,5 @@ def replay(folder: Path, match_id: str, watch: bool, html: Path | None, inputs: 
         if watch:
             watch_again(match)
         show_ending(match)
-    sys.stdout.flush()  # here, click still ends quietly if the reader has gone
+    # If the reader of a pipe has gone, click ends quietly here. At exit, Python would complain.
+    sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""`arena leaderboard` and `arena rate`."""
+"""The commands `arena leaderboard` and `arena rate`."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""`arena view`."""
+"""The command `arena view`."""
 
 import sys
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""Ratings, intervals and head-to-head figures. Pure functions of results: no files, clocks or processes."""
+"""Ratings, intervals and head-to-head figures. Nothing here touches a file, a clock or a process."""

@@ -14,13 +14,13 @@ Sparse: TypeAlias = "csr_array[np.float64, tuple[int, int]]"
 
 
 def sum_at(index: NDArray[np.integer], values: Floats | Ints, size: int) -> Floats:
-    """The sum of the values at each index below `size`."""
+    """Sum the values that belong to each index below `size`."""
     return np.bincount(index, values, size).astype(np.float64, copy=False)
 
 
 def sum_by(keys: Ints, *columns: Floats) -> tuple[Ints, list[Floats]]:
-    """The distinct keys in rising order, and each column summed by key. No key is negative."""
-    if keys.max(initial=0) < 2 * len(keys):  # few enough to count without sorting
+    """Return the distinct keys in rising order, and each column summed by key. No key may be negative."""
+    if keys.max(initial=0) < 2 * len(keys):  # The keys are small enough to count without sorting.
         distinct = np.flatnonzero(np.bincount(keys))
         return distinct, [sum_at(keys, column, 0)[distinct] for column in columns]
     distinct, index = np.unique(keys, return_inverse=True)
@@ -48,6 +48,6 @@ def stack_rows(parts: Sequence[Sparse]) -> Sparse:
 
 
 def optional(values: Floats) -> list[float | None]:
-    """Arrays mark a missing figure with NaN or infinity; records mark it with None."""
+    """Replace NaN and infinity by None, which is how a record marks a missing figure."""
     known = np.isfinite(values).tolist()
     return [value if finite else None for value, finite in zip(values.tolist(), known, strict=True)]

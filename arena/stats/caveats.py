@@ -1,4 +1,4 @@
-"""Sentences that say what a leaderboard cannot tell, and what would mend it."""
+"""Warnings that say what a leaderboard cannot tell, and what would fix that."""
 
 from collections.abc import Iterator, Sequence
 
@@ -18,16 +18,16 @@ def anchor_warnings(rows: Sequence[Row], anchor: str | None) -> Iterator[str]:
 
 def group_warnings(names: Sequence[str], groups: Groups) -> Iterator[str]:
     if len(groups.members) > 1:
-        listed = [f"({_some([names[bot] for bot in members])})" for members in groups.members]
+        listed = [f"({_first_names([names[bot] for bot in members])})" for members in groups.members]
         yield (
-            f"The bots form {len(listed)} groups that no match links: {_some(listed)}. Ranks and ratings "
+            f"The bots form {len(listed)} groups that no match links: {_first_names(listed)}. Ranks and ratings "
             "compare only within a group. Add matches between the groups to join them."
         )
-    unbounded = groups.owed_to_prior & ~groups.at_least & ~groups.at_most
+    unbounded = groups.set_by_prior & ~groups.at_least & ~groups.at_most
     if unbounded.any():
         between = [name for name, flagged in zip(names, unbounded, strict=True) if flagged]
         yield (
-            f"The results give the order of {_some(between)} but not the gaps: every point went to the bots "
+            f"The results give the order of {_first_names(between)} but not the gaps: every point went to the bots "
             "above, and none to those below. Add opponents of similar strength to measure them."
         )
 
@@ -37,14 +37,14 @@ def interval_warnings(rows: Sequence[Row], *, solo: bool, duplicates: int) -> It
     if not lacking:
         return
     cause = "too few distinct seeds, or the same score on all" if solo else "too few distinct seeds"
-    mend = (
+    fix = (
         "Some matches repeated others move for move, so vary the start with generated maps or more maps."
         if duplicates
         else "Play more rounds."
     )
-    yield f"No interval for {_some(lacking)}: {cause}. {mend}"
+    yield f"No interval for {_first_names(lacking)}: {cause}. {fix}"
 
 
-def _some(names: Sequence[str]) -> str:
+def _first_names(names: Sequence[str]) -> str:
     rest = len(names) - NAMES_SHOWN
     return ", ".join(names[:NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")

@@ -11,7 +11,7 @@ from arena.stats.matches import Matches, batches
 
 
 def compare(tables: Sequence[Matches], bots: int) -> tuple[Evidence, Meetings]:
-    """Each two seats of different bots make a comparison, of weight 1/(seats − 1)."""
+    """Compare each two seats that hold different bots. A comparison has the weight 1/(seats − 1)."""
     met = np.zeros((bots, bots), bool)
     for matches in tables:
         for bot in matches.bots.T:
@@ -23,7 +23,7 @@ def compare(tables: Sequence[Matches], bots: int) -> tuple[Evidence, Meetings]:
 
 
 class _PairSums:
-    """Running totals of the pairs that met, fed with whole seeds."""
+    """Running totals for the pairs of bots that met. Each call of `add` must bring all matches of its seeds."""
 
     def __init__(self, first: Ints, second: Ints, *, bots: int) -> None:
         self._first, self._second = first, second
@@ -62,7 +62,7 @@ class _PairSums:
         return Meetings(self._first, self._second, outcomes, self._single, pair, mean, seeds)
 
     def _cells(self, matches: Matches) -> tuple[Ints, Floats, Floats, Floats, Floats]:
-        """By seed and pair: the key, games, the first bot's points, and the weighted points of each bot."""
+        """For each seed and pair, return a key, the games, the first bot's points and both bots' weighted points."""
         left, right = np.triu_indices(matches.seats, 1)
         one, other = matches.bots.T[left], matches.bots.T[right]
         ahead = np.sign(matches.merit.T[left] - matches.merit.T[right]).astype(np.int8)
@@ -88,7 +88,7 @@ def _histogram(pair: Ints, mean: Floats, seeds: Floats) -> tuple[Ints, Floats, F
 
 
 def _share_schedules(by_seed: Sparse) -> tuple[Sparse, Ints]:
-    """Seeds that hold one pair share a schedule, so a long list of single games is cheap to rate."""
+    """Let seeds that hold the same single pair share a schedule, so that many single games are cheap to rate."""
     seeds = by_seed.shape[0]
     lone = np.flatnonzero(np.diff(by_seed.indptr) == 1)
     cell = by_seed.indptr[lone]

@@ -1,4 +1,4 @@
-"""Converts between Elo and expected score, without NumPy."""
+"""The Elo scale. This module needs no NumPy."""
 
 import math
 

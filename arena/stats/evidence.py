@@ -7,19 +7,19 @@ from arena.stats.arrays import Flags, Floats, Ints, Sparse
 
 @dataclass(frozen=True)
 class Evidence:
-    """Weighted comparisons, duplicates left out. A pair is two bots that were compared."""
+    """Weighted comparisons, without duplicate matches. A pair is two bots that were compared."""
 
     first: Ints
-    """By pair: the bot with the lower number."""
+    """The bot with the lower number in each pair."""
     second: Ints
     won: Floats
-    """By pair: the weighted points that `first` took from `second`."""
+    """The weighted points that `first` took from `second` in each pair."""
     lost: Floats
-    """By pair: the weighted points that `second` took from `first`."""
+    """The weighted points that `second` took from `first` in each pair."""
     points: Sparse
-    """Seeds × bots: weighted points."""
+    """The weighted points, with a row for each seed and a column for each bot."""
     schedules: Sparse
-    """Schedules × pairs: the weight of the comparisons made on a seed. Seeds may share a schedule."""
+    """A row is a schedule: the weight of each pair's comparisons on one seed. Seeds may share a schedule."""
     schedule_of_seed: Ints
 
     @property
@@ -34,10 +34,10 @@ class Meetings:
     first: Ints
     second: Ints
     outcomes: Ints
-    """Pairs × 3: losses, draws and wins, duplicates included."""
+    """Each pair has a row of losses, draws and wins, which include duplicate matches."""
     single: Flags
-    """By pair: no seed held more than one game of the two."""
+    """Whether the two bots of each pair played at most one game on any seed."""
     pair: Ints
-    """With `mean` and `seeds`, a histogram without duplicates: `pair` scored `mean` on that many `seeds`."""
+    """This, `mean` and `seeds` are a histogram without duplicates: `pair` scored `mean` on that many `seeds`."""
     mean: Floats
     seeds: Floats

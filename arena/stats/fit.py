@@ -14,15 +14,15 @@ from arena.stats.groups import Groups
 from arena.stats.intervals import Uncertainty, over_seeds
 
 PRIOR_DRAWS = 1.0
-"""Virtual drawn games per bot, spread over its opponents. They keep a perfect score finite."""
+"""Each bot gets this many virtual draws, spread over its opponents, so that a perfect score stays finite."""
 TOLERANCE = 1e-9
 MAX_STEPS = 1000
 BATCH_CELLS = 1_000_000
-"""Bounds the memory in use for pairs × contrasts and seeds × contrasts."""
+"""This limits the size of the arrays that have a column for each contrast."""
 
 
 class Fit:
-    """The strengths that make the evidence most likely, and how sure any contrast of them is."""
+    """The strengths that make the evidence most likely, and the uncertainty of any contrast of them."""
 
     def __init__(self, evidence: Evidence, *, prior_draws: float = PRIOR_DRAWS) -> None:
         self._evidence = evidence
@@ -37,7 +37,7 @@ class Fit:
         self._residual_products = self._sum_residual_products()
 
     def uncertainty(self, contrasts: Floats) -> Uncertainty:
-        """The spread between seeds, plus a floor that stands for one upset not yet seen."""
+        """Return the spread between seeds, plus a minimum that allows for one upset that has not been seen yet."""
         evidence = self._evidence
         information = self._expected * (1 - self._expected)
         repeats = np.bincount(evidence.schedule_of_seed, minlength=evidence.schedules.shape[0])
@@ -55,7 +55,7 @@ class Fit:
         return Uncertainty(spread.variance + floor, spread.seeds)
 
     def squared_residuals(self, contrasts: Floats) -> Floats:
-        """The plain sandwich variance of each contrast, with no correction and no floor."""
+        """Return the plain sandwich variance of each contrast, with no correction and no minimum."""
         influence = contrasts @ self._inverse_curvature
         squares: Floats = ((influence @ self._residual_products) * influence).sum(axis=1)
         return np.maximum(squares, 0)
@@ -78,7 +78,7 @@ class Fit:
         raise ArithmeticError(f"the ratings did not settle in {MAX_STEPS} Newton steps")
 
     def _curvature(self, expected: Floats) -> Floats:
-        """Minus the Hessian, made invertible by a term for each group's level, which no contrast sees."""
+        """Return minus the Hessian. A term for each group's level makes it invertible, and affects no contrast."""
         evidence = self._evidence
         information = (evidence.won + evidence.lost + self._virtual_draws) * expected * (1 - expected)
         matrix = np.zeros((evidence.bots, evidence.bots))
@@ -88,7 +88,7 @@ class Fit:
         return matrix
 
     def _sum_residual_products(self) -> Floats:
-        """Bots × bots: the sum over seeds of rrᵀ, where r is each bot's points less those expected."""
+        """Sum the matrix rrᵀ over the seeds, where r holds each bot's points less its expected points."""
         evidence = self._evidence
         pairs = len(evidence.first)
         cells = np.tile(np.arange(pairs), 2), np.concatenate([evidence.first, evidence.second])

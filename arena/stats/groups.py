@@ -1,4 +1,4 @@
-"""Which bots can be compared at all, and whose ratings the results only bound."""
+"""The groups of bots that can be compared, and the bots whose rating has only a bound."""
 
 import numpy as np
 
@@ -7,8 +7,11 @@ from arena.stats.evidence import Evidence
 
 
 class Groups:
-    """A group is a set of bots linked by chains of matches. Its core is the largest set within which
-    points flowed both ways, or the whole group if that is a tie. The flags are by bot."""
+    """A group is a set of bots that chains of matches link. Each array of flags has an item for each bot.
+
+    A group's core is its largest subset within which points went both ways. If several subsets are equally
+    large, the core is the whole group.
+    """
 
     def __init__(self, evidence: Evidence) -> None:
         bots = evidence.bots
@@ -24,33 +27,33 @@ class Groups:
         """The groups of two or more bots, largest first."""
 
         reaches = _chains(took_points)
-        circle = (reaches & reaches.T).argmax(axis=1)
+        component = (reaches & reaches.T).argmax(axis=1)
         one_way = reaches & ~reaches.T
         has_beaten, was_beaten = one_way.sum(axis=1) > 0, one_way.sum(axis=0) > 0
         self.core = np.zeros(bots, bool)
-        self.owed_to_prior = np.zeros(bots, bool)
-        """Without the prior, its distance from the rest of the group would be infinite or undefined."""
+        self.set_by_prior = np.zeros(bots, bool)
+        """Without the prior, such a bot's distance from the rest of its group would be infinite or undefined."""
         self.at_least: Flags = has_beaten & ~was_beaten
-        """The rating is a lower bound."""
+        """The bot's rating is a lower bound."""
         self.at_most: Flags = was_beaten & ~has_beaten
-        """The rating is an upper bound."""
+        """The bot's rating is an upper bound."""
 
         for group in self.members:
-            sizes = np.bincount(circle[group])
+            sizes = np.bincount(component[group])
             if np.count_nonzero(sizes == sizes.max()) > 1:
-                self.core[group] = self.owed_to_prior[group] = True
+                self.core[group] = self.set_by_prior[group] = True
                 continue
-            self.core[group] = circle[group] == sizes.argmax()
-            self.owed_to_prior[group] = ~self.core[group]
+            self.core[group] = component[group] == sizes.argmax()
+            self.set_by_prior[group] = ~self.core[group]
             inside = int(group[self.core[group]][0])
             self.at_least |= reaches[:, inside]
             self.at_most |= reaches[inside]
-        self.at_least &= self.owed_to_prior
-        self.at_most &= self.owed_to_prior
+        self.at_least &= self.set_by_prior
+        self.at_most &= self.set_by_prior
 
 
 def _chains(links: Flags) -> Flags:
-    """Bots × bots: whether a chain of links, perhaps of none, leads from one to the other.
+    """Return, for each two bots, whether a chain of links leads from one to the other. A bot reaches itself.
 
     This is Warshall's algorithm on rows of bits. SciPy's graphs take longer to import than it takes to run.
     """

@@ -20,11 +20,11 @@ class Estimates:
 
 @dataclass(frozen=True)
 class Uncertainty:
-    """The sampling error of some figures."""
+    """The sampling error of each figure in an array."""
 
     variance: Floats
     seeds: Floats
-    """The effective number of seeds behind each. Below 2 nothing can be said, and the methods give NaN."""
+    """The effective number of seeds behind each figure. Below 2 the methods give NaN."""
 
     def quantile(self) -> Floats:
         return np.asarray(stdtrit(self._degrees(), 0.975), np.float64)
@@ -41,28 +41,28 @@ class Uncertainty:
 
 
 def over_seeds(squared_residuals: Floats, weight: Floats, squared_weight: Floats) -> Uncertainty:
-    """From sums over seeds. Seeds of unequal weight are worth fewer than their number."""
+    """Estimate the error from sums over seeds. Seeds of unequal weight are worth fewer than their number."""
     with np.errstate(divide="ignore", invalid="ignore"):
         seeds = np.round(weight**2 / squared_weight)
         return Uncertainty(np.where(seeds >= 2, seeds / (seeds - 1) * squared_residuals, np.nan), seeds)
 
 
-def mean_estimates(owner: Ints, totals: Floats, counts: Floats, owners: int) -> Estimates:
-    """Each owner's mean with a t interval, from one total and count per owner and seed.
+def mean_estimates(bot: Ints, totals: Floats, counts: Floats, bots: int) -> Estimates:
+    """Return each bot's mean with a t interval, from one total and one count for each bot and seed.
 
     An unbounded score gives no scale for what has not been seen, so seeds that all agree give no interval.
     """
-    count = sum_at(owner, counts, owners)
+    count = sum_at(bot, counts, bots)
     with np.errstate(invalid="ignore"):
-        mean = sum_at(owner, totals, owners) / count
-    residuals = (totals - mean[owner] * counts) / count[owner]
-    error = over_seeds(sum_at(owner, residuals**2, owners), count, sum_at(owner, counts**2, owners))
+        mean = sum_at(bot, totals, bots) / count
+    residuals = (totals - mean[bot] * counts) / count[bot]
+    error = over_seeds(sum_at(bot, residuals**2, bots), count, sum_at(bot, counts**2, bots))
     varies = np.sqrt(error.variance) > 1e-12 * np.abs(mean)
     return Uncertainty(np.where(varies, error.variance, np.nan), error.seeds).around(mean)
 
 
 class ShareSums:
-    """Running totals behind each owner's share of the points at stake."""
+    """Running totals for each owner's share of the points at stake. An owner is a bot or a seat."""
 
     def __init__(self, owners: int) -> None:
         self._owners = owners
@@ -80,7 +80,7 @@ class ShareSums:
         self._sums += [sum_at(owner, term, self._owners) for term in terms]
 
     def estimates(self) -> Estimates:
-        """As in Wilson's interval, each end is judged by the variance that would hold there.
+        """Return the shares. As in Wilson's interval, each end uses the variance that would hold there.
 
         That is the variance seen between seeds, mixed with enough unseen losses (or wins) to move the share
         so far. The interval therefore stays within 0 to 1, and keeps a width when all seeds agree.

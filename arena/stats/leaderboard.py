@@ -18,7 +18,7 @@ TIE = 1e-8
 
 
 def unranked_rows(names: Sequence[str], outcomes: Ints, scores: Estimates) -> list[Row]:
-    """A row per bot, from its losses, draws and wins and its score."""
+    """Make a row for each bot from its losses, draws and wins and its score."""
     value, low, high = optional(scores.value), optional(scores.low), optional(scores.high)
     return [
         Row(
@@ -36,7 +36,7 @@ def unranked_rows(names: Sequence[str], outcomes: Ints, scores: Estimates) -> li
 
 
 def rank(bots: Ints, merit: Floats) -> tuple[Ints, list[int]]:
-    """The bots best first, and their ranks. Equals share a rank and keep the order of their names."""
+    """Return the bots, best first, and their ranks. Equal bots share a rank and keep the order of their names."""
     order = bots[np.argsort(-merit[bots])]
     tier = np.cumsum(np.diff(merit[order], prepend=np.inf) < -TIE)
     return order[np.lexsort((order, tier))], (np.searchsorted(tier, tier) + 1).tolist()

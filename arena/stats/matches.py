@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from arena.stats.arrays import Floats, Ints, number, number_rows
 
 BATCH_COMPARISONS = 100_000
-"""Bounds the memory in use: a match of ten seats makes 45 comparisons."""
+"""This limits the memory in use, since a match of ten seats makes 45 comparisons."""
 
 
 @dataclass(frozen=True)
@@ -20,30 +20,30 @@ class Matches:
     """Matches with one seat count, in schedule order: a row per match and a column per seat."""
 
     seed: Ints
-    """Numbered from 0, alike for all seat counts."""
+    """The seeds are numbered from 0, and the tables of all seat counts use the same numbers."""
     bots: NDArray[np.int16]
     merit: NDArray[np.floating]
-    """Higher is better: minus the rank, or the score in a solo game."""
+    """A seat's merit is minus its rank, or its score in a solo game, so higher is better."""
     copies: Ints
-    """How many matches each stands for, itself included. 0 for a duplicate."""
+    """The number of matches that each row stands for, itself included. A duplicate has 0."""
 
     @property
     def seats(self) -> int:
         return int(self.bots.shape[1])
 
     def distinct(self) -> "Matches":
-        """Without the duplicates, which live on in their originals' `copies`, under the original's seed."""
+        """Leave out the duplicates. They still count in their original's `copies`, under the original's seed."""
         kept = self.copies > 0
         return self if kept.all() else self.select(np.flatnonzero(kept))
 
     def select(self, rows: Ints, first_seed: int = 0) -> "Matches":
-        # Stored seat by seat, because numpy is slow to sum along a short contiguous axis.
+        # The arrays are stored seat by seat, because NumPy is slow to sum along a short contiguous axis.
         bots, merit = np.asfortranarray(self.bots[rows]), np.asfortranarray(self.merit[rows])
         return Matches(self.seed[rows] - first_seed, bots, merit, self.copies[rows])
 
 
 class MatchLog:
-    """Collects the matches of one seat count, at 25 bytes a match and 6 a seat."""
+    """A growing list of the matches of one seat count. It takes 25 bytes for a match and 6 for a seat."""
 
     def __init__(self, seats: int) -> None:
         self._seats = seats
@@ -78,7 +78,7 @@ class MatchLog:
         return np.array(self._seeds).view(np.int64)
 
     def matches(self, seed_numbers: Ints) -> Matches:
-        # Copies, since an array.array cannot grow while numpy holds a view of it.
+        # These are copies, because an array.array cannot grow while NumPy holds a view of it.
         bots = np.array(self._bots, np.int16).reshape(-1, self._seats)
         merit = np.array(self._merit).reshape(-1, self._seats)
         hashed = slice(None) if all(self._hashed) else np.flatnonzero(self._hashed)
@@ -90,7 +90,7 @@ class MatchLog:
 
 
 def read_logs(logs: Iterable[MatchLog]) -> tuple[list[Matches], int]:
-    """The matches of each log, with one numbering of seeds for all, and the number of seeds."""
+    """Return the matches of each log, with one numbering of seeds for all logs, and the number of seeds."""
     seeds = {log: log.seeds() for log in logs}
     numbers = number(np.concatenate(list(seeds.values())))
     parts = np.split(numbers, np.cumsum([len(part) for part in seeds.values()])[:-1])
@@ -98,7 +98,7 @@ def read_logs(logs: Iterable[MatchLog]) -> tuple[list[Matches], int]:
 
 
 def batches(tables: Sequence[Matches]) -> Iterator[tuple[list[Matches], int]]:
-    """The tables cut into runs of whole seeds, each run renumbered from 0, with its number of seeds."""
+    """Cut the tables into batches of whole seeds. Yield each, renumbered from 0, with its number of seeds."""
     seeds = max(int(table.seed.max()) for table in tables) + 1
     load = sum(np.bincount(table.seed, minlength=seeds) * math.comb(table.seats, 2) for table in tables)
     cuts = [*np.flatnonzero(np.diff(np.cumsum(load) // BATCH_COMPARISONS, prepend=-1)).tolist(), seeds]
@@ -112,7 +112,7 @@ def batches(tables: Sequence[Matches]) -> Iterator[tuple[list[Matches], int]]:
 
 
 def _count_copies(bots: NDArray[np.int16], merit: NDArray[np.floating], starts: Ints, moves: Ints) -> Ints:
-    """A line-up that always plays a start the same way counts once per seating; otherwise all its matches do.
+    """Count bots that always play a start the same way once for each seating, and else all their matches.
 
     Dropping repeats one by one would hide a recurring crash of a bot that plays at random.
     """

@@ -17,7 +17,7 @@ from arena.stats.records import Row, Standings
 
 
 def overall(standings: Sequence[Standings]) -> list[Row]:
-    """Best first. A bot outside the largest group of any game comes last, without rank or score."""
+    """Return the rows, best first. A bot outside the largest group of any game comes last, without rank or score."""
     names = sorted({row.bot for game in standings for row in game.rows})
     numbers = {name: number for number, name in enumerate(names)}
     outcomes = np.zeros((len(names), 3), np.int64)
@@ -25,17 +25,19 @@ def overall(standings: Sequence[Standings]) -> list[Row]:
         for row in game.rows:
             outcomes[numbers[row.bot]] += (row.losses, row.draws, row.wins)
 
-    fields = [_Field(game, game.fit, numbers) for game in standings if game.fit and game.fit.groups.members]
+    groups = [
+        _LargestGroup(game, game.fit, numbers) for game in standings if game.fit and game.fit.groups.members
+    ]
     scores = Estimates(*np.full((3, len(names)), np.nan))
-    if not fields or len(fields) < len(standings):
+    if not groups or len(groups) < len(standings):
         return unranked_rows(names, outcomes, scores)
 
-    scores.value[:] = np.mean([field.score for field in fields], axis=0)
+    scores.value[:] = np.mean([group.score for group in groups], axis=0)
     order, ranks = rank(np.flatnonzero(np.isfinite(scores.value)), scores.value)
-    slopes = [field.slopes[order] for field in fields]
-    interval = _uncertainty_of_mean(fields, slopes).around(scores.value[order])
+    slopes = [group.slopes[order] for group in groups]
+    interval = _uncertainty_of_mean(groups, slopes).around(scores.value[order])
     scores.low[order], scores.high[order] = np.clip([interval.low, interval.high], 0, 1)
-    gaps = _uncertainty_of_mean(fields, [slope[:-1] - slope[1:] for slope in slopes])
+    gaps = _uncertainty_of_mean(groups, [slope[:-1] - slope[1:] for slope in slopes])
     los = [*optional(gaps.likelihood_above_zero(-np.diff(scores.value[order]))), None]
 
     rows = unranked_rows(names, outcomes, scores)
@@ -46,7 +48,7 @@ def overall(standings: Sequence[Standings]) -> list[Row]:
     return with_unranked(ranked, rows)
 
 
-class _Field:
+class _LargestGroup:
     """The largest group of one game."""
 
     def __init__(self, game: Standings, fit: Fit, numbers: dict[str, int]) -> None:
@@ -60,15 +62,15 @@ class _Field:
 
         self.fit = fit
         self.score = np.full(len(numbers), np.nan)
-        """By entrant of any game: the mean expected score against the other members."""
+        """Each bot's mean expected score against the group's other members. It is NaN for a bot outside the group."""
         self.score[entrants] = expected.sum(axis=1) / (len(members) - 1)
         self.slopes = np.zeros((len(numbers), len(game.rows)))
-        """Entrants × this game's bots: the derivative of that score by each strength."""
+        """The derivative of each bot's score (a row) by the strength of each bot in this game (a column)."""
         self.slopes[np.ix_(entrants, members)] = slopes / (len(members) - 1)
 
 
-def _uncertainty_of_mean(fields: Sequence[_Field], contrasts: Sequence[Floats]) -> Uncertainty:
-    games = [field.fit.uncertainty(contrast) for field, contrast in zip(fields, contrasts, strict=True)]
+def _uncertainty_of_mean(groups: Sequence[_LargestGroup], contrasts: Sequence[Floats]) -> Uncertainty:
+    games = [group.fit.uncertainty(contrast) for group, contrast in zip(groups, contrasts, strict=True)]
     return Uncertainty(
         np.sum([game.variance for game in games], axis=0) / len(games) ** 2,
         np.min([game.seeds for game in games], axis=0),

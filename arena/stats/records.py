@@ -16,29 +16,29 @@ class Row(Struct, frozen=True, kw_only=True):
 
     bot: str
     rank: int | None = None
-    """From 1 within the group; equal ratings share a rank. None for an unrated bot."""
+    """The rank within the group, from 1. Equal ratings share a rank, and an unrated bot has None."""
     group: int | None = None
-    """From 1, largest first. Bots of different groups are linked by no chain of matches."""
+    """Groups are numbered from 1, largest first. No chain of matches links bots of different groups."""
     elo: float | None = None
-    """None in solo and overall tables."""
+    """The rating is None in solo and overall tables."""
     elo_low: float | None = None
-    """With `elo_high`, the 95% interval. None with fewer than two effective seeds."""
+    """This and `elo_high` are the 95% interval. They are None with fewer than two effective seeds."""
     elo_high: float | None = None
     bound: Bound = ""
-    """Set when the results only bound the rating: `lower` reads "at least", `upper` "at most"."""
+    """If the results give only a bound for the rating, `lower` means "at least" and `upper` means "at most"."""
     los: float | None = None
-    """Likelihood, 0 to 1, of being better than the next row of the group."""
+    """The likelihood, from 0 to 1, that the bot is better than the next one in its group."""
     matches: int = 0
-    """Matches played, duplicates included: wins + draws + losses."""
+    """The sum of wins, draws and losses. It includes duplicate matches."""
     wins: int = 0
-    """Matches in which its best seat placed above every other bot."""
+    """The matches in which the bot's best seat placed above every other bot."""
     draws: int = 0
-    """Matches in which it shared first place with another bot, or had no rival."""
+    """The matches in which the bot shared first place with another bot, or had no rival."""
     losses: int = 0
     score: float | None = None
-    """Share of pairwise points. Solo: mean game score. Overall: mean expected score against the field."""
+    """The share of pairwise points. A solo table has the mean score, and the overall one the mean expected score."""
     score_low: float | None = None
-    """With `score_high`, the 95% interval over seeds."""
+    """This and `score_high` are the 95% interval over seeds."""
     score_high: float | None = None
 
 
@@ -48,22 +48,22 @@ class Pairing(Struct, frozen=True):
     bot: str
     opponent: str
     wins: int
-    """Comparisons in which `bot` placed higher, duplicates included; likewise `draws` and `losses`."""
+    """The comparisons in which `bot` placed higher. Like `draws` and `losses`, they include duplicates."""
     draws: int
     losses: int
     score: float
-    """Share of the points of those comparisons."""
+    """The share of the points that `bot` took in those comparisons."""
     elo: float | None
-    """None for a score of 0 or 1."""
+    """The lead is None for a score of 0 or 1."""
     elo_low: float | None
-    """With `elo_high`, the 95% profile-likelihood interval. A score of 0 or 1 has one end only."""
+    """This and `elo_high` are the 95% profile-likelihood interval. A score of 0 or 1 has only one end."""
     elo_high: float | None
     los: float | None
-    """Likelihood, 0 to 1, that `bot` is the better of the two."""
+    """The likelihood, from 0 to 1, that `bot` is the better of the two."""
     classic_error95: float | None
-    """The ± Elo that chess tools print. None when all seeds agree, or when it reaches a score of 0 or 1."""
+    """The ± Elo that chess tools print. It is None if all seeds agree, or if it reaches a score of 0 or 1."""
     classic_los: float | None
-    """The likelihood of superiority that chess tools print. None when all seeds agree."""
+    """The likelihood of superiority that chess tools print. It is None if all seeds agree."""
 
 
 class SeatScore(Struct, frozen=True, kw_only=True):
@@ -72,28 +72,28 @@ class SeatScore(Struct, frozen=True, kw_only=True):
     seats: int
     """The number of seats in the matches that this line covers."""
     seat: int
-    """From 0."""
+    """Seats are numbered from 0."""
     matches: int
     score: float
-    """Share of the points against the other seats."""
+    """The seat's share of the points against the other seats."""
     score_low: float | None
-    """With `score_high`, the 95% interval over seeds."""
+    """This and `score_high` are the 95% interval over seeds."""
     score_high: float | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Standings:
-    """All that the matches of one game say."""
+    """The tables and warnings that follow from the matches of one game."""
 
     rows: list[Row]
-    """Group by group, best first; unrated bots last."""
+    """The rows go group by group, best first. Unrated bots come last."""
     pairings: list[Pairing] = field(default_factory=list)
-    """Both directions of each pair that met, by bot and opponent name."""
+    """Each pair that met appears from both sides, sorted by the names of bot and opponent."""
     seats: list[SeatScore] = field(default_factory=list)
-    """By seat count and position. Empty for a solo game."""
+    """The lines are sorted by seat count and seat. A solo game has none."""
     solo: bool = False
     duplicates: int = 0
-    """Matches that repeated another, and so added nothing to the ratings."""
+    """The number of matches that repeated another, and so added nothing to the ratings."""
     warnings: list[str] = field(default_factory=list)
     fit: "Fit | None" = field(default=None, repr=False, compare=False)
-    """For the overall table. It numbers the bots in order of name. None before the first match."""
+    """The overall table needs this fit, which numbers the bots in order of name. It is None before any match."""

@@ -12,7 +12,7 @@ ALPHA = BETA = 0.05
 WIDTHS = {"quick": (50, 1_000), "default": (30, 2_500), "fine": (10, 22_500)}
 """The Elo between the two hypotheses, and the number of pairs after which the test gives up."""
 MAX_REPEATS = 20
-"""After this many pairs running that add nothing, no more evidence is to be had."""
+"""The test stops after this many consecutive pairs that add no evidence."""
 _LARGEST_EXPONENT = 700
 _NORMAL = {
     deviation: math.exp(-(deviation**2) / 2) for deviation in (step * 6 / 59 - 3 for step in range(60))
@@ -23,7 +23,7 @@ Stop: TypeAlias = Literal["upper bound", "lower bound", "max pairs", "repeats"]
 
 class Pair(NamedTuple):
     start: Hashable
-    """Equal for pairs with the same starting position, chance and seats."""
+    """This value is equal for pairs with the same starting position, chance and seats."""
     moves: Hashable
     points: int
     """The new version's half points from both matches, 0 to 4."""
@@ -33,13 +33,13 @@ class Design(NamedTuple):
     elo0: float
     elo1: float
     lower: float
-    """With `upper`, the log-likelihood ratios that end the test."""
+    """This and `upper` are the log-likelihood ratios that end the test."""
     upper: float
     max_pairs: int
 
 
 def design(mode: str, width: str, *, baselines: int = 1, max_pairs: int | None = None) -> Design:
-    """Any one baseline can fail a version, so they share the risk of a false FAIL."""
+    """Set the hypotheses and bounds. Any one baseline can fail a version, so they share the risk of a false FAIL."""
     span, cap = WIDTHS[width]
     elo0, beta = (0 if mode == "improvement" else -span), BETA / baselines
     return Design(
@@ -55,18 +55,18 @@ class _Start:
 
 
 class SequentialTest:
-    """Takes pairs in the order of the schedule, and ignores all that come after its stop."""
+    """The test takes pairs in the order of the schedule, and ignores all that come after it has stopped."""
 
     def __init__(self, design: Design) -> None:
         self.design = design
         self.counts = [0] * 5
-        """Pairs by their points, without the repeats that add nothing."""
+        """The number of pairs with each number of half points, without the repeats that add no evidence."""
         self.path: list[float] = []
         """The log-likelihood ratio after each pair."""
         self.stop: Stop | None = None
         self._null, self._alternative = (Hypothesis(expected_score(elo)) for elo in design[:2])
         self._starts: dict[Hashable, _Start] = {}
-        self._repeats_running = 0
+        self._consecutive_repeats = 0
 
     @property
     def pairs(self) -> int:
@@ -80,14 +80,14 @@ class SequentialTest:
         for pair in pairs:
             if self.stop:
                 return
-            self._repeats_running = 0 if self._count(pair) else self._repeats_running + 1
+            self._consecutive_repeats = 0 if self._count(pair) else self._consecutive_repeats + 1
             self.path.append(
                 self._alternative.log_likelihood(self.counts) - self._null.log_likelihood(self.counts)
             )
             self.stop = self._reason_to_stop()
 
     def _count(self, pair: Pair) -> bool:
-        """A start counts once while it is always played alike. Once it is not, all of its pairs count.
+        """Count a start once while it is always played the same way, and else count all its pairs.
 
         Dropping repeats one by one would hide a recurring crash of a bot that plays at random.
         """
@@ -107,12 +107,12 @@ class SequentialTest:
             return "upper bound"
         if self.llr <= self.design.lower:
             return "lower bound"
-        if self._repeats_running >= MAX_REPEATS:
+        if self._consecutive_repeats >= MAX_REPEATS:
             return "repeats"
         return "max pairs" if self.pairs >= self.design.max_pairs else None
 
     def expected_pairs_left(self) -> float:
-        """A rough forecast: the mean time for a Brownian motion to reach a bound, over the plausible drifts."""
+        """Forecast roughly: take the mean time for a Brownian motion to reach a bound, over the plausible drifts."""
         if self.stop:
             return 0
         plan, cells = self.design, list(zip(self.counts, MEANS, strict=True))

@@ -11,7 +11,7 @@ from arena.stats.records import SeatScore
 
 
 def bot_outcomes(tables: Sequence[Matches], bots: int) -> Ints:
-    """Bots × 3: matches lost, drawn and won. A bot's best seat is held against the best of its rivals."""
+    """Count each bot's losses, draws and wins. Its best seat is compared with the best seat of its rivals."""
     counts = np.zeros(bots * 3)
     for batch, _ in batches(tables):
         for matches in batch:
@@ -26,14 +26,14 @@ def bot_outcomes(tables: Sequence[Matches], bots: int) -> Ints:
 
 
 def seat_points(bots: Ints, merit: Floats) -> tuple[Floats, Floats]:
-    """Matches × seats: each seat's points, and the most that it could have had. A bot is not compared with itself."""
+    """Return each seat's points in each match, and the most that it could have had against other bots."""
     rivals, others = bots[:, :, None] != bots[:, None, :], bots.shape[1] - 1
     half_points = (np.sign(merit[:, :, None] - merit[:, None, :]) + 1) * rivals
     return half_points.sum(axis=2) / 2 / others, rivals.sum(axis=2) / others
 
 
 def bot_shares(tables: Sequence[Matches], bots: int) -> Estimates:
-    """Each bot's share of the points against other bots. Every match weighs the same."""
+    """Return each bot's share of the points against other bots. Every match weighs the same."""
     sums = ShareSums(bots)
     for batch, _ in batches(tables):
         seats = []
@@ -49,7 +49,7 @@ def bot_shares(tables: Sequence[Matches], bots: int) -> Estimates:
 
 
 def seat_scores(table: Matches) -> list[SeatScore]:
-    """Each seat's share of the points against the other seats, whoever fills them."""
+    """Return each seat's share of the points against the other seats, whoever fills them."""
     sums = ShareSums(table.seats)
     for (matches,), _ in batches([table]):
         count = len(matches.seed)

@@ -8,12 +8,12 @@ from arena.stats.evidence import Evidence, Meetings
 from arena.stats.intervals import Estimates, mean_estimates
 from arena.stats.matches import Matches
 
-# What a bot did on a seed. A comparison counts when the two add up to more than FRESH,
-# which leaves out a duplicate held against a duplicate.
+# These say what a bot did on a seed. A comparison counts if its two bots' states add up to more than FRESH,
+# which leaves out a comparison of two duplicates.
 ABSENT, REPEATED, FRESH = 0, 1, 2
 
 
-class ScoreSheet:
+class SoloScores:
     """Each bot's score on each seed."""
 
     def __init__(self, matches: Matches, bots: int, seeds: int) -> None:
@@ -30,7 +30,7 @@ class ScoreSheet:
         self._state = state.reshape(bots, seeds)
 
     def means(self) -> Estimates:
-        """Each bot's mean score over all matches played."""
+        """Return each bot's mean score over all its matches."""
         matches = self._matches.distinct()
         key, (totals, counts) = sum_by(
             matches.seed * self._bots + matches.bots[:, 0],
@@ -40,7 +40,7 @@ class ScoreSheet:
         return mean_estimates(key % self._bots, totals, counts, self._bots)
 
     def outcomes(self) -> Ints:
-        """Bots × 3: matches lost, drawn and won against the best other score on the seed."""
+        """Count each bot's losses, draws and wins against the best other score on the same seed."""
         bot, seed = self._matches.bots[:, 0].astype(np.int64), self._matches.seed
         scores = np.nan_to_num(self._scores, nan=-np.inf)
         runner_up, best = np.sort(np.vstack([scores, np.full(scores.shape[1], -np.inf)]), axis=0)[-2:]
@@ -56,7 +56,7 @@ class ScoreSheet:
             first,
             second,
             played[first, second],
-            single=np.zeros(len(first), bool),  # a comparison counts as a pair of games
+            single=np.zeros(len(first), bool),  # A comparison counts as a pair of games.
             pair=np.repeat(np.arange(len(first)), 3),
             mean=np.tile([0, 0.5, 1], len(first)),
             seeds=histogram.ravel().astype(np.float64),
@@ -79,7 +79,7 @@ class ScoreSheet:
         return evidence, meetings
 
     def _count_comparisons(self) -> tuple[Ints, Ints, Floats]:
-        """Bots × later bots × 3 outcomes, with and without duplicates; and bots × seeds of points."""
+        """Count each pair's losses, draws and wins with and without duplicates, and each bot's points by seed."""
         played = np.zeros((self._bots, self._bots, 3), np.int64)
         counted = np.zeros_like(played)
         points = np.zeros(self._scores.shape)

@@ -1,4 +1,4 @@
-"""Collects the matches of one game and turns them into standings."""
+"""The step from the matches of one game to its standings."""
 
 import math
 from collections.abc import Sequence
@@ -13,10 +13,10 @@ from arena.stats.leaderboard import rank_by_rating, rank_by_score, unranked_rows
 from arena.stats.matches import Matches, MatchLog, read_logs
 from arena.stats.records import Row, Standings
 from arena.stats.shares import bot_outcomes, bot_shares, seat_scores
-from arena.stats.solo import ScoreSheet
+from arena.stats.solo import SoloScores
 
 MAX_BOTS = 3000
-"""The fit holds several bots × bots matrices."""
+"""The number of bots is limited because the fit holds several matrices of bots × bots."""
 
 
 class Tally:
@@ -63,7 +63,7 @@ class Tally:
     def add_many(
         self, seeds: Sequence[int], bots: Ints, merit: Floats, starts: Sequence[int], moves: Sequence[int]
     ) -> None:
-        """As `add`, for matches of one seat count, with a row for each in the arrays.
+        """Record several matches of one seat count. The arrays have a row for each match.
 
         `bots` holds their `numbers`, and `merit` minus the ranks, or the score in a match of one seat.
         """
@@ -71,7 +71,7 @@ class Tally:
         (self._logs.get(seats) or self._open_log(seats)).extend(seeds, bots, merit, starts, moves)
 
     def standings(self, anchor: str | None = None) -> Standings:
-        """The tables so far. Ratings centre on 1500, or else the bot named as `anchor` is 1500."""
+        """Return the tables so far. Ratings centre on 1500, unless a bot is named as `anchor` and fixed there."""
         if anchor is not None and anchor not in self.numbers:
             raise InputError(f"the anchor {anchor!r} is not one of the bots. {suggest(anchor, self._names)}")
         if not self._logs:
@@ -112,11 +112,11 @@ class Tally:
         )
 
     def _solo_standings(self, matches: Matches, seeds: int, duplicates: int) -> Standings:
-        sheet = ScoreSheet(matches, len(self._names), seeds)
-        means = sheet.means()
-        evidence, meetings = sheet.compare()
+        scores = SoloScores(matches, len(self._names), seeds)
+        means = scores.means()
+        evidence, meetings = scores.compare()
         pairings = list_pairings(self._names, meetings)
-        rows = rank_by_score(unranked_rows(self._names, sheet.outcomes(), means), means.value, pairings)
+        rows = rank_by_score(unranked_rows(self._names, scores.outcomes(), means), means.value, pairings)
         return Standings(
             rows=rows,
             pairings=pairings,

@@ -10,12 +10,12 @@ _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~]")
 
 
 def printable(text: str) -> str:
-    """Without what a terminal would obey. Newlines and tabs stay."""
+    """Remove the control codes that a terminal would obey. Newlines and tabs stay."""
     return _CONTROLS.sub("?", _TERMINAL_CODES.sub("", text.replace("\r\n", "\n")))
 
 
 def spreadsheet_text(text: str) -> str:
-    """With a leading apostrophe if a spreadsheet would take it for a formula."""
+    """Add a leading apostrophe if a spreadsheet would take the text for a formula."""
     is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
     return "'" + text if is_formula else text
 

@@ -40,7 +40,7 @@ def write_json(table: Table, file: TextIO) -> None:
 
 
 def write_markdown(table: Table, file: TextIO) -> None:
-    """The columns that a reader wants, unless they are empty."""
+    """Write the main columns of a leaderboard, and leave out those that are empty."""
     records = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
     names = [
         name for name in _MARKDOWN_COLUMNS.split() if any(row[name] not in (None, "") for row in records)

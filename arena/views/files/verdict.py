@@ -11,7 +11,7 @@ from arena.entrants.sources import OUTPUT_MARK
 from arena.views.escaping import printable
 from arena.views.text.verdict import findings, summary_lines
 
-# An undecided test is never a pass, and CI servers count a skipped one as that.
+# An undecided test is reported as an error, because CI servers count a skipped test as a pass.
 _ELEMENTS = {"FAIL": "failure", "INCONCLUSIVE": "error"}
 
 
@@ -20,7 +20,7 @@ def as_json(result: Regression) -> str:
 
 
 def as_junit(result: Regression) -> str:
-    """One test case for each old version."""
+    """Return a report with one test case for each old version."""
     verdicts = Counter(baseline.verdict for baseline in result.baselines)
     totals = {
         "tests": str(verdicts.total()),

@@ -1,4 +1,4 @@
-"""Writes files so that none is left half written, and none of the user's is lost."""
+"""Ways to write files so that none is left half written, and none of the user's is lost."""
 
 import os
 import stat
@@ -15,12 +15,12 @@ from arena.system import files
 
 
 def check_writable(path: Path, suffix: str) -> None:
-    """Refuse a file's name now, and not after the work that it is to hold."""
+    """Refuse an unusable path at once, before the work whose result the file is to hold."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if _is_plain(path):
             TemporaryFile(dir=path.parent).close()
-        # As in `--html mine.py`, when the page's name was forgotten.
+        # This protects the bot in `--html mine.py`, where the user forgot to name the page.
         foreign = path.is_file() and not files.is_device_path(path) and path.stat().st_size > 0
         if foreign and path.suffix.lower() != suffix and not has_output_mark(path):
             raise InputError(f"would be overwritten. Name a file that ends in {suffix}.", file=path)
@@ -31,13 +31,13 @@ def check_writable(path: Path, suffix: str) -> None:
 def forget_output(path: Path) -> None:
     """Remove a file if an earlier command wrote it."""
     if _is_plain(path) and has_output_mark(path):
-        with suppress(OSError):  # writing it will say why
+        with suppress(OSError):  # The attempt to write the file will report the cause.
             path.unlink()
 
 
 def write_file(path: Path, text: str) -> None:
     try:
-        sys.stdout.flush()  # the file may be stdout, which must not be cut short either
+        sys.stdout.flush()  # The file may be stdout, so earlier output must go first.
         mode = "a" if files.is_device_path(path) else "w"
         with replacing(path) if _is_plain(path) else path.open(mode, encoding="utf-8") as file:
             file.write(text)
@@ -46,7 +46,7 @@ def write_file(path: Path, text: str) -> None:
 
 
 def _is_plain(path: Path) -> bool:
-    """False for a link, a pipe or a device such as /dev/stdout, which must not be replaced."""
+    """Return False for a link, a pipe or a device such as /dev/stdout, which must not be replaced."""
     return not os.path.lexists(path) or stat.S_ISREG(path.lstat().st_mode)
 
 

@@ -46,9 +46,9 @@ class Listing(NamedTuple):
 
     event: int
     bot: str
-    """Its key."""
+    """The key of the bot's name."""
     which: str
-    """`ALL`, `FAULTS`, or the key of an opponent, which is then the higher of the two."""
+    """This is `ALL`, `FAULTS` or an opponent's key. An opponent's key must sort after `bot`."""
 
     def address(self, page: int = 1) -> str:
         return f"matches/{self.event}-{self.bot}-{self.which}-{page}.html"
@@ -56,12 +56,12 @@ class Listing(NamedTuple):
 
 @dataclass(frozen=True)
 class Links:
-    """Links from one page. Each is empty if there is no such page."""
+    """The links from one page to the others. A link is empty if its target does not exist."""
 
     root: str | None = None
-    """The way up to the index. None in report.html, which stands alone."""
+    """The relative path to the index's folder. It is None in report.html, which links to no other page."""
     replays: Container[str] | None = None
-    """The matches that have a page, if not all do."""
+    """The matches that have a replay page, or None if all have one."""
 
     def to(self, address: str) -> str:
         return "" if self.root is None else self.root + address

@@ -1,4 +1,4 @@
-"""Compiles the templates, and keeps the code between runs. Compiling takes longer than a small run's tables."""
+"""Jinja's set-up. Compiled templates are cached, because compiling takes a sixth of a run that plays nothing."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +15,7 @@ _OPTIONS: dict[str, Any] = {"autoescape": True, "trim_blocks": True, "lstrip_blo
 
 
 class _Cache(jinja2.FileSystemBytecodeCache):
-    """A damaged file or a full disk costs time, but no page."""
+    """A cache that ignores a damaged file or a full disk, so that the page is still made."""
 
     def load_bytecode(self, bucket: Bucket) -> None:
         with suppress(Exception):
@@ -30,7 +30,7 @@ def make_environment(templates: Path) -> jinja2.Environment:
     loader = jinja2.FileSystemLoader(templates)
     environment = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, **_OPTIONS)
     with suppress(OSError, ArenaError):
-        # Jinja compares a template's text and Python's version, but neither its own nor the options.
+        # Jinja notices a change of a template or of Python, but not of its own version or options.
         names = f"{hash_text(jinja2.__version__, _OPTIONS)}-%s"
         environment.bytecode_cache = _Cache(str(cache_folder("templates")), names)
     return environment

@@ -12,7 +12,7 @@ _HEAT_STEPS = 10
 
 
 class Axis:
-    """Places values from 0 to 100, with a margin around those that it was made for."""
+    """An axis that maps values to 0 to 100, with a margin around the values that it was made for."""
 
     def __init__(self, values: Iterable[float | None]) -> None:
         known = [value for value in values if value is not None] or [0.0]
@@ -28,12 +28,12 @@ class Axis:
         return round((value - self._low) / (self._high - self._low) * 100, 2)
 
     def down(self, value: float) -> float:
-        """For an upright axis, measured from the top."""
+        """Return the value's place on a vertical axis, measured from the top."""
         return round(100 - self.at(value), 2)
 
 
 class TimeAxis:
-    """Logarithmic, since bots differ a thousandfold in the milliseconds that they take."""
+    """A logarithmic axis, since bots differ a thousandfold in the milliseconds that they take."""
 
     def __init__(self, longest: float) -> None:
         self._decades = math.log10(max(longest, 1) * 2) + 2
@@ -44,12 +44,12 @@ class TimeAxis:
 
 
 def heat(share: float) -> str:
-    """The class that colours a share of the points."""
+    """Return the CSS class that colours a share of the points."""
     return f"h{round(min(max(share, 0), 1) * _HEAT_STEPS)}"
 
 
 def heat_paths(grid: Sequence[Sequence[Pairing | None]]) -> dict[str, str]:
-    """One SVG path for each colour: a browser lays out 90,000 table cells far too slowly."""
+    """Return one SVG path for each colour. A browser would lay out 90,000 table cells far too slowly."""
     paths = defaultdict(list)
     for y, line in enumerate(grid):
         for x, pair in enumerate(line):
@@ -58,11 +58,11 @@ def heat_paths(grid: Sequence[Sequence[Pairing | None]]) -> dict[str, str]:
     return {colour: "".join(cells) for colour, cells in paths.items()}
 
 
-def line_points(values: Sequence[float], across: Axis, upright: Axis) -> str:
-    """A polyline. A long one keeps the extremes of each stretch, so a near miss of a bound still shows."""
+def line_points(values: Sequence[float], x_axis: Axis, y_axis: Axis) -> str:
+    """Return a polyline's points. A long line keeps the extremes of each stretch, so a near miss still shows."""
     stride = math.ceil(len(values) / _PATH_POINTS)
     kept = {0, len(values) - 1}
     for start in range(0, len(values), stride):
         stretch = range(start, min(start + stride, len(values)))
         kept |= {min(stretch, key=values.__getitem__), max(stretch, key=values.__getitem__)}
-    return " ".join(f"{across.at(index)},{upright.down(values[index])}" for index in sorted(kept))
+    return " ".join(f"{x_axis.at(index)},{y_axis.down(values[index])}" for index in sorted(kept))

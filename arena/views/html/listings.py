@@ -1,4 +1,4 @@
-"""Which matches each list of matches shows."""
+"""The link between matches and the lists that show them, in both directions."""
 
 from array import array
 from collections import defaultdict
@@ -10,7 +10,7 @@ from arena.views.html.addresses import ALL, FAULTS, Listing, bot_key
 
 
 def listings_of(event: int, match: StoredMatch) -> list[Listing]:
-    """The lists that show a match."""
+    """Return the lists that show a match."""
     keys = sorted({bot_key(seat.bot) for seat in match.seats})
     faulty = sorted({bot_key(seat.bot) for seat in match.seats if seat.status != "ok"})
     return [
@@ -21,7 +21,7 @@ def listings_of(event: int, match: StoredMatch) -> list[Listing]:
 
 
 class MatchIndex:
-    """The other way round, for one event: a list's matches, without another pass over them all."""
+    """An index of one event's matches, which finds those of a list without another pass over them all."""
 
     def __init__(self, matches: Iterable[StoredMatch]) -> None:
         seated: dict[str, array[int]] = defaultdict(lambda: array("I"))
@@ -35,7 +35,7 @@ class MatchIndex:
         self._faulted = {bot_key(bot): positions for bot, positions in faulted.items()}
 
     def positions(self, listing: Listing) -> Sequence[int]:
-        """In schedule order."""
+        """Return where the list's matches stand in the event, in schedule order."""
         own = set((self._faulted if listing.which == FAULTS else self._seated).get(listing.bot, ()))
         if listing.which in (ALL, FAULTS):
             return sorted(own)

@@ -33,7 +33,7 @@ def patch(old: Json, new: Json) -> Json:
         # Items that are large themselves are worth patching, however many of them have changed.
         if len(changed) * 2 <= len(new) or _is_large(new[changed[0]]):
             return {str(index): patch(old[index], new[index]) for index in changed}
-    # JavaScript counts other characters differently.
+    # Only ASCII text is spliced, because JavaScript counts some other characters as two.
     if isinstance(new, list) or (isinstance(new, str) and len(new) > _SHORT_TEXT and (old + new).isascii()):
         return _splice(old, new)
     return [new]
@@ -48,12 +48,14 @@ def _splice(old: Sequence[Json], new: Sequence[Json]) -> Json:
     if new[:shorter] == old[:shorter]:
         return [shorter, len(old) - shorter, new[shorter:]]
     start = next(index for index in range(shorter) if old[index] != new[index])
-    tail = next((back for back in range(shorter - start) if old[~back] != new[~back]), shorter - start)
+    tail = next(
+        (back for back in range(shorter - start) if old[-1 - back] != new[-1 - back]), shorter - start
+    )
     return [start, len(old) - start - tail, new[start : len(new) - tail]] if start or tail else [new]
 
 
 class PatchSeries:
-    """A value through time: the first as a patch on null, then the patch of each step."""
+    """A series of values, each stored as a patch on the one before. The first is a patch on null."""
 
     def __init__(self) -> None:
         self.patches: list[Json] = []

@@ -1,4 +1,4 @@
-"""Writes a run's pages to a folder, which works from a disk and from any web host."""
+"""The export of a run's pages to a folder, which works from a disk and from any web host."""
 
 import os
 from collections import defaultdict
@@ -33,15 +33,15 @@ _SITE_MARK = f"{OUTPUT_MARK} for a site; the next export replaces this file"
 _decode = msgspec.msgpack.Decoder(StoredMatch).decode
 
 Lists: TypeAlias = dict[Listing, list[bytes]]
-"""Matches, packed so that a million fit in memory."""
+"""The matches of each list, packed so that a million fit in memory."""
 Progress: TypeAlias = Callable[[list[Any], str], Iterable[Any]]
-"""Takes the items of a task and their unit, and yields the items."""
+"""A function that takes the items of a task and their unit, and yields the items while it shows progress."""
 
 
 def publish(
     folder: Path, target: Path, *, private: bool, replays: int | None, progress: Progress
 ) -> list[str]:
-    """Writes at most `replays` replays, or all for None. Returns sentences on what was left out."""
+    """Write the site with at most `replays` replays, or all for None. Return sentences on what was left out."""
     site = Site(folder, private=private)
     if Path(os.path.realpath(folder)).is_relative_to(os.path.realpath(target)):
         raise InputError(
@@ -49,8 +49,8 @@ def publish(
             file=target,
         )
     _clear(target)
-    lists = _gather(site)
-    chosen = list(islice(_by_interest(site, lists), replays))
+    lists = _group_by_listing(site)
+    chosen = list(islice(_by_usefulness(site, lists), replays))
     written, failures = set(), []
     for match_id in progress(chosen, "replay"):
         try:
@@ -78,7 +78,7 @@ def publish(
     return remarks
 
 
-def _gather(site: Site) -> Lists:
+def _group_by_listing(site: Site) -> Lists:
     lists: Lists = defaultdict(list)
     for number, event in enumerate(site.summary.events):
         for match in event.matches:
@@ -88,8 +88,12 @@ def _gather(site: Site) -> Lists:
     return lists
 
 
-def _by_interest(site: Site, lists: Lists) -> Iterator[str]:
-    """Each match once: in turn those that the report points to and one of each bot, then all pairs evenly."""
+def _by_usefulness(site: Site, lists: Lists) -> Iterator[str]:
+    """Yield each match's id once, the most useful replays first.
+
+    Examples of faults, lost seeds and one match of each bot take turns at the start. The rest follow, spread
+    evenly over the pairs of bots.
+    """
     examples = [
         example.match
         for event in site.summary.events
@@ -100,8 +104,8 @@ def _by_interest(site: Site, lists: Lists) -> Iterator[str]:
     losses = sorted((match for test in site.tests for match in test.lost.values()), key=lambda m: m.turns)
     own = [matches for listing, matches in lists.items() if listing.which == ALL]
     pairs = [matches for listing, matches in lists.items() if listing.which not in (ALL, FAULTS)]
-    first = _in_turn([examples, [match.id for match in losses], [_decode(each[0]).id for each in own]])
-    rest = (_decode(packed).id for packed in _in_turn([*pairs, *own]))
+    first = _interleaved([examples, [match.id for match in losses], [_decode(each[0]).id for each in own]])
+    rest = (_decode(packed).id for packed in _interleaved([*pairs, *own]))
     seen = set()
     for match_id in chain(first, rest):
         if match_id not in seen:
@@ -109,7 +113,7 @@ def _by_interest(site: Site, lists: Lists) -> Iterator[str]:
             yield match_id
 
 
-def _in_turn(queues: list[list[Any]]) -> Iterator[Any]:
+def _interleaved(queues: list[list[Any]]) -> Iterator[Any]:
     return filter(None, chain.from_iterable(zip_longest(*queues)))
 
 

@@ -22,7 +22,7 @@ _MAX_NOTE = 2000
 
 
 def replay_page(match: PlayedMatch, *, private: bool = True, back: str | None = None) -> str:
-    """`private` keeps what bots wrote: logs, debug notes and the words of faults. `back` links to a report."""
+    """Render the page. `private` keeps logs, debug notes and fault messages, and `back` links to a report."""
     start = match.replay.start
     view = _view_script(game_class(start.game))
     frames, sights = PatchSeries(), [PatchSeries() for _ in match.seats]
@@ -48,7 +48,7 @@ def replay_page(match: PlayedMatch, *, private: bool = True, back: str | None = 
 
 
 def _view_script(engine: type[Game[Any]]) -> Path | None:
-    """A game that is derived from another may use that one's."""
+    """Find the game's view.js. A game that is derived from another may use its parent's."""
     scripts = (
         Path(inspect.getfile(kind)).with_name("view.js") for kind in engine.__mro__ if issubclass(kind, Game)
     )
@@ -58,14 +58,14 @@ def _view_script(engine: type[Game[Any]]) -> Path | None:
 def _seat(match: PlayedMatch, index: int, private: bool) -> dict[str, Any]:
     result = match.seats[index]
     fault = next((each for each in match.faults if each.seat == index), None)
+    message = printable(fault.message) if fault and private else ""
     return {
         "name": result.bot,
         "rank": result.rank,
         "limit": match.replay.start.seats[index].limits.turn_ms,
-        "fault": fault
-        and {"status": fault.status, "turn": fault.turn, "message": printable(fault.message) * private},
-        "log": printable(match.replay.ending.logs[index]) * private,
-        # One item for each position. Like values side by side compress best.
+        "fault": {"status": fault.status, "turn": fault.turn, "message": message} if fault else None,
+        "log": printable(match.replay.ending.logs[index]) if private else "",
+        # Each list gets an item for each position. Separate lists compress better than one of records.
         **{column: [] for column in ("scores", "actions", "times", "thoughts")},
     }
 
@@ -73,12 +73,12 @@ def _seat(match: PlayedMatch, index: int, private: bool) -> dict[str, Any]:
 def _add_move(seat: dict[str, Any], game: Game[Any], move: Move | None, private: bool) -> None:
     text = printable(game.describe(move.action)) if move and move.answered else None
     seat["actions"].append(text if text is None or len(text) <= _MAX_ACTION else text[:_MAX_ACTION] + "…")
-    seat["times"].append(move and round(move.ms, 1))
+    seat["times"].append(round(move.ms, 1) if move else None)
     seat["thoughts"].append(_thoughts(move.debug) if move and move.debug and private else None)
 
 
 def _thoughts(debug: Debug) -> Json:
-    """Weights in percent, and each path as its first cell and then its steps, in one flat list."""
+    """Pack a bot's debug data. Weights become percent, and a path becomes a flat list: first cell, then steps."""
     cells = [[a, b, round(min(max(weight, 0), 1) * 100)] for a, b, weight in debug.cells or ()]
     paths = [
         [now - before for steps in pairwise([(0, 0), *path]) for before, now in zip(*steps, strict=True)]

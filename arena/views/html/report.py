@@ -24,11 +24,11 @@ class PageContext:
 
     links: Links = field(default_factory=Links)
     private: bool = True
-    """False leaves out all that a bot wrote, and all that may hold a path."""
+    """A page that is not private leaves out all that a bot wrote, and all that may hold a path."""
     folder: Path | None = None
-    """The run's, for a page that has no links and must say how to get to the matches."""
+    """The run's folder. A page without links needs it to say how to watch the matches."""
     stamp: str = ""
-    """What the server's data was when it made the page. With it, the page follows the run."""
+    """A hash of the store's state when the server made the page. A page that has one follows the run."""
     notice: str = ""
 
     def render(self, template: str, **values: object) -> str:
@@ -36,7 +36,7 @@ class PageContext:
             template,
             links=self.links,
             private=self.private,
-            folder=self.folder and path_argument(self.folder),
+            folder=path_argument(self.folder) if self.folder else None,
             stamp=self.stamp,
             notice=self.notice,
             figures=figures,
@@ -68,5 +68,5 @@ def verdict_page(name: str, tests: Sequence[RegressionTest], context: PageContex
 
 
 def report_hint(folder: Path) -> str:
-    """The line with which a run points to its report."""
+    """Return the line with which a run points to its report."""
     return f"The report is {folder / REPORT_FILE}. To watch matches: arena view {path_argument(folder)}"

@@ -1,4 +1,4 @@
-"""Arranges a summary for the templates."""
+"""A summary in the shape that the templates need."""
 
 from collections import Counter, defaultdict
 from datetime import UTC, datetime
@@ -56,7 +56,7 @@ class Version(NamedTuple):
 
 
 class Section:
-    """One event. Unless `private`, nothing here shows a path."""
+    """One event's part of a page. It shows no path unless it is `private`."""
 
     def __init__(self, number: int, event: EventSummary, *, private: bool) -> None:
         self.number, self.event, self.plan = number, event, event.plan
@@ -64,9 +64,8 @@ class Section:
         self.ranking = Ranking(self.standings.rows, solo=self.standings.solo)
         self.rows = {row.bot: row for row in self.standings.rows}
         self.bots = {bot.name: bot for bot in self.plan.bots}
-        maps = [
-            "generated" if name == RANDOM_MAP else name for name in self.plan.maps
-        ]  # not the bot `random`
+        # A generated map is renamed, so that nobody takes it for the bot `random`.
+        maps = ["generated" if name == RANDOM_MAP else name for name in self.plan.maps]
         self.maps = maps if private else _without_folders(maps)
         self.seats = sorted({seat for stats in self.bot_stats.values() for seat in stats.by_seat})
 
@@ -78,7 +77,7 @@ class Section:
 
     @cached_property
     def records(self) -> str:
-        """The win table's counts, packed for the script that explains a cell."""
+        """The win table's counts, packed for the script that shows a cell's tooltip."""
         return ";".join(
             ",".join(f"{pair.wins}-{pair.draws}-{pair.losses}" if pair else "" for pair in line)
             for line in self.grid
@@ -92,7 +91,7 @@ class Section:
         return self.maps[: max(_MOST_MAP_CELLS // len(self.rows), 1)]
 
     def share(self, mean: Mean, map_number: int | None) -> float:
-        """What a cell is coloured by. A solo score is held against the best on its map."""
+        """Return the share that colours a cell. A solo score is compared with the best score on its map."""
         value = mean.value or 0
         if not self.standings.solo or map_number is None:
             return value
@@ -136,8 +135,8 @@ class Section:
         return Axis(value for version in versions for value in self.ranking.estimate(version.row))
 
     @cached_property
-    def troubled(self) -> list[str]:
-        """The bots with something to explain."""
+    def bots_with_problems(self) -> list[str]:
+        """The bots that were absent, had a fault, printed stray lines or were restarted."""
         return [
             name
             for name in self.rows

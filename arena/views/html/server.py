@@ -1,4 +1,4 @@
-"""Serves a run on loopback. An address only selects a page to make: it never names a file."""
+"""The server of a run's pages, on loopback. An address only selects a page to make, and never names a file."""
 
 import errno
 import sys
@@ -24,7 +24,7 @@ _HOST = "127.0.0.1"
 _PORTS = [*range(8470, 8490), 0]
 _START_SECONDS = 2
 _REST = 10
-"""After reading the store, wait this many times as long: the cores are for the bots."""
+"""After reading the store, the server waits this many times as long, to leave the cores to the bots."""
 _WAITING = "waiting"
 
 Pages = Callable[[str], str | None]
@@ -81,7 +81,7 @@ def _message(title: str, text: str, stamp: str = "") -> str:
 
 
 class RunServer(ThreadingTCPServer):
-    """Not an `HTTPServer`, which asks a name server about its own address."""
+    """This is not an `HTTPServer`, because that asks a name server about its own address."""
 
     allow_reuse_address = daemon_threads = True
     request_queue_size = 64
@@ -90,12 +90,11 @@ class RunServer(ThreadingTCPServer):
         super().__init__((_HOST, port), _Handler)
         self.live_pages, port = live_pages, self.server_address[1]
         self.address = f"http://{_HOST}:{port}/"
-        self.hosts = {
-            name + end for name in (_HOST, "localhost") for end in [f":{port}"] + [""] * (port == 80)
-        }
+        suffixes = [":80", ""] if port == 80 else [f":{port}"]  # A browser leaves out the default port.
+        self.hosts = {name + suffix for name in (_HOST, "localhost") for suffix in suffixes}
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        if not isinstance(sys.exception(), ConnectionError):  # a reader may leave at any time
+        if not isinstance(sys.exception(), ConnectionError):  # A browser may leave at any time.
             super().handle_error(request, client_address)
 
 
@@ -135,11 +134,11 @@ class _Handler(BaseHTTPRequestHandler):
         return HTTPStatus.OK, text
 
     def log_message(self, format: str, *args: Any) -> None:
-        """An open page asks every few seconds, which would flood the terminal."""
+        """Log nothing. An open page sends a request every few seconds, which would flood the terminal."""
 
 
 def open_server(folder: Path, port: int | None) -> RunServer:
-    """Without a port, it takes the first free one of its own."""
+    """Open the server on `port`, or else on the first free one of Arena's usual ports."""
     _check_run(folder)
     for candidate in _PORTS if port is None else [port]:
         try:
@@ -152,7 +151,7 @@ def open_server(folder: Path, port: int | None) -> RunServer:
 
 
 def _check_run(folder: Path) -> None:
-    """A run that has just been started has no store yet, and for a moment not even its folder."""
+    """Refuse a folder without results, after a short wait: a run that has just started has no folder yet."""
     deadline = monotonic() + _START_SECONDS
     while True:
         try:
@@ -166,5 +165,5 @@ def _check_run(folder: Path) -> None:
         if monotonic() > deadline:
             break
         sleep(0.1)
-    with open_results(folder):  # raises the usual message
+    with open_results(folder):  # This raises the usual error for a folder without results.
         return

@@ -38,18 +38,18 @@ class Site:
             self.tests = read_tests(store, plan)
         self.sections = make_sections(self.summary, private=private)
         self.bots = {bot_key(name): name for section in self.sections for name in section.rows}
-        """Names by key."""
+        """The name of the bot with each key."""
         self._indexes: dict[int, MatchIndex] = {}
 
     def index(self, context: PageContext) -> str:
-        context = self._at("", context)
+        context = self._context_at("", context)
         if self.tests:
             return verdict_page(self.summary.name, self.tests, context)
         return report_page(self.summary, context)
 
     def bot_page(self, bot: str, context: PageContext) -> str:
         overall = Ranking([] if self.tests else self.summary.overall)
-        return self._at("../", context).render(
+        return self._context_at("../", context).render(
             "bot.html",
             name=self.summary.name,
             bot=bot,
@@ -58,13 +58,13 @@ class Site:
         )
 
     def has(self, listing: Listing) -> bool:
-        keys = [listing.bot] + [listing.which] * (listing.which not in (ALL, FAULTS))
+        keys = [listing.bot] if listing.which in (ALL, FAULTS) else [listing.bot, listing.which]
         return listing.event < len(self.sections) and all(
             self.bots.get(key) in self.sections[listing.event].rows for key in keys
         )
 
     def select(self, listing: Listing, page: int) -> tuple[list[StoredMatch], int]:
-        """One page of matches, and the number on all pages."""
+        """Return one page of a list's matches, and the number of matches on all its pages."""
         matches, first = self.summary.events[listing.event].matches, (page - 1) * PAGE_SIZE
         if listing.event not in self._indexes:
             self._indexes[listing.event] = MatchIndex(matches)
@@ -80,7 +80,7 @@ class Site:
                 faults = {match_id: store.faults(match_id) for match_id in faulty}
         section = self.sections[listing.event]
         bot, *opponent = (name for name in section.rows if bot_key(name) in (listing.bot, listing.which))
-        return self._at("../", context).render(
+        return self._context_at("../", context).render(
             "matches.html",
             name=self.summary.name,
             section=section,
@@ -99,7 +99,7 @@ class Site:
             match = PlayedMatch.from_store(store, match_id)
         return replay_page(match, private=self._private, back=f"../{INDEX}")
 
-    def _at(self, root: str, context: PageContext) -> PageContext:
+    def _context_at(self, root: str, context: PageContext) -> PageContext:
         return replace(context, links=replace(context.links, root=root), private=self._private)
 
     @contextmanager
@@ -111,7 +111,7 @@ class Site:
 
 
 def public_names(names: Iterable[str]) -> dict[str, str]:
-    """Without their folders. A regression test calls its bots as they were typed, so perhaps by whole paths."""
+    """Map each name to one without folders. A regression test names its bots as typed, so perhaps by path."""
     aliases: dict[str, str] = {}
     for number, name in enumerate(dict.fromkeys(names), 1):
         target, colon, params = name.partition(":")

@@ -1,4 +1,4 @@
-"""Renders the templates. All values are escaped, so users' and bots' text stays text."""
+"""The rendering of templates. All values are escaped, so users' and bots' text stays text."""
 
 from functools import cache
 from pathlib import Path
@@ -17,7 +17,7 @@ _HERE = Path(__file__).parent
 
 @cache
 def asset(name: str | Path) -> Markup:
-    """A script or style sheet of ours or of a game, to be put into a page as it is."""
+    """Read one of Arena's or a game's scripts or style sheets, to be put into a page unescaped."""
     return Markup((_HERE / "assets" / name).read_text(encoding="utf-8"))
 
 

@@ -26,7 +26,7 @@ def show_game(game: str) -> None:
         {key: json.dumps(to_builtins(value)) for key, value in each.items()} for each in presets
     ]
     options = [
-        [key, value, *(other[key] * (other[key] != value) for other in others)]
+        [key, value, *("" if other[key] == value else other[key] for other in others)]
         for key, value in default.items()
     ]
     headers = ["Option", "Default", *["With another preset"] * len(others)]
@@ -42,10 +42,10 @@ def _heading(game: str) -> str:
 
 
 def _bots(game: str) -> list[tuple[str, str, str]]:
-    """Names, summary and params."""
+    """Return the names, summary and params of each built-in bot."""
     aliases = defaultdict(list)
     for name, module in builtin_bots(game).items():
-        script_of(module)  # a missing one is explained
+        script_of(module)  # This raises a clear error if the bot's file is missing.
         aliases[module].append(name)
     return [
         (

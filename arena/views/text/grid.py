@@ -1,4 +1,4 @@
-"""A table on stdout."""
+"""Tables on stdout. Rich's tables take over a millisecond a row, which is too slow for thousands of bots."""
 
 import os
 import re

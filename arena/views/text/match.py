@@ -13,10 +13,7 @@ def show_match(match: PlayedMatch, title: str) -> None:
     )
     show_table(title, ["Seat", "Bot", "Rank", "Score", "Status", "Mean ms", "Max ms"], rows, left=[1, 4])
     for fault in match.faults:
-        print(
-            printable(
-                f"{match.seats[fault.seat].bot} (seat {fault.seat}): {describe_fault(fault, stderr=False)}"
-            )
-        )
+        bot = match.seats[fault.seat].bot
+        print(printable(f"{bot} (seat {fault.seat}): {describe_fault(fault, stderr=False)}"))
     for bot, line in {seat.bot: seat.stray for seat in match.seats if seat.stray}.items():
         print(describe_stray(bot, line))

@@ -117,9 +117,8 @@ def _show_faults(event: EventSummary) -> None:
         if stats.stray:
             print(describe_stray(row.bot, stats.stray), end="\n\n")
         if stats.restart:
-            print(
-                printable(f"{row.bot} was restarted between matches, which is no fault. It {stats.restart}\n")
-            )
+            sentence = f"{row.bot} was restarted between matches, which is no fault. It {stats.restart}"
+            print(printable(sentence), end="\n\n")
 
 
 def _interval(low: float | None, high: float | None, form: str) -> str:

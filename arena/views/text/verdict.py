@@ -21,13 +21,7 @@ def show_verdict(result: Regression) -> None:
             print(printable(f"{heading}\n{baseline.message}\n"))
             continue
         rows = [
-            [
-                role,
-                side.bot,
-                side.version,
-                faults_text(side),
-                *(number_text(ms, ".2f") for ms in _times(side)),
-            ]
+            [role, side.bot, side.version, faults_text(side), _ms(side.mean_ms), _ms(side.max_ms)]
             for role, side in (("new", baseline.new), ("old", baseline.old))
         ]
         title = "\n".join([heading, *summary_lines(baseline), ""])
@@ -67,7 +61,7 @@ def faults_text(side: Side) -> str:
 
 
 def findings(baseline: Baseline) -> Iterator[str]:
-    """Where to look: the faults that are new and, after a FAIL, the seeds that were lost."""
+    """Yield paragraphs on where to look: the new faults and, after a FAIL, the seeds that were lost."""
     for each in baseline.new_faults:
         fault = Fault(0, each.status, each.turn, each.message, stderr=each.stderr)
         heading = f"A fault that only the new version has, in {each.count:,} of its matches:"
@@ -76,15 +70,10 @@ def findings(baseline: Baseline) -> Iterator[str]:
         lines = [f"  {loss.command}  # {loss.turns:,} turns" for loss in lost[:_SHOWN_LOSSES]]
         if len(lost) > _SHOWN_LOSSES:
             lines.append(f"  and {len(lost) - _SHOWN_LOSSES:,} more, which --json lists")
-        how = (
-            "with the lower score"
-            if baseline.wins + baseline.draws + baseline.losses == baseline.pairs
-            else ""
-        )
-        yield "\n".join(
-            [f"Seeds that the new version lost {how or 'from both seats'}, shortest first:", *lines]
-        )
+        is_solo = baseline.wins + baseline.draws + baseline.losses == baseline.pairs
+        how = "with the lower score" if is_solo else "from both seats"
+        yield "\n".join([f"Seeds that the new version lost {how}, shortest first:", *lines])
 
 
-def _times(side: Side) -> tuple[float | None, float | None]:
-    return side.mean_ms, side.max_ms
+def _ms(value: float | None) -> str:
+    return number_text(value, ".2f")

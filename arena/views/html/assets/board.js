@@ -1,4 +1,4 @@
-// Fits the game's view to the stage, and draws the bots' thoughts for it.
+// This fits the game's view to the stage, and adds the cells and paths of the bots' debug data ("thoughts").
 function drawBoard(match, state) {
   const at = Math.floor(state.position), frame = match.frames[at], canvas = document.getElementById("board");
   const stage = canvas.parentElement, narrow = matchMedia("(max-width: 720px)").matches;
@@ -29,7 +29,7 @@ function drawBoard(match, state) {
   scene.drawThoughts();
 }
 
-// Thoughts stand until the seat's next move, but not after its last.
+// A seat's thoughts are shown until its next move. After its last move none are shown.
 function currentThoughts(seat, at) {
   return seat.latest.at(-1) >= at ? seat.thoughts[seat.latest[at]] : null;
 }
@@ -40,7 +40,8 @@ function drawThoughts(ctx, [, cells, paths], seat, frame, scene) {
   ctx.save();
   Object.assign(ctx, { fillStyle: paint.colour(seat), strokeStyle: paint.colour(seat), lineJoin: "round", lineCap: "round" });
   for (const [a, b, percent] of cells) {
-    ctx.globalAlpha = 0.1 + 0.7 * Math.sqrt(percent / 100); // a belief spread over fifty cells must still show
+    // Low weights are boosted, so that a belief spread over fifty cells still shows.
+    ctx.globalAlpha = 0.1 + 0.7 * Math.sqrt(percent / 100);
     ctx.fillRect(...place(a, b), 1, 1);
   }
   ctx.globalAlpha = 0.7;

@@ -1,6 +1,6 @@
-// Each seat's score, time or a figure of the view's `charts` through the match. The lines are drawn once, and only the cursor moves.
+// The chart shows each seat's score, time or one of the view's `charts`. Its lines are drawn once, and only the cursor moves.
 class Chart {
-  static MARGIN = 8; // half the slider's thumb, so that the two line up
+  static MARGIN = 8; // This is half the slider's thumb, so that the chart and the slider line up.
 
   constructor(canvas, match) {
     Object.assign(this, { canvas, match, lines: document.createElement("canvas"), drawnFor: "" });

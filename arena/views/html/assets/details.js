@@ -1,5 +1,5 @@
 "use strict";
-// A folded part opens when a link leads to it, and for printing.
+// A closed <details> element opens when a link leads to it, and for printing.
 (() => {
   const openTarget = () => document.querySelector("details:target")?.setAttribute("open", "");
   let unfolded = [];

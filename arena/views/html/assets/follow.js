@@ -1,5 +1,5 @@
 "use strict";
-// Follows a run in progress. The page's content is swapped in place, so the reader keeps their place.
+// This script follows a run in progress. It swaps the page's content without a reload, so the reader keeps their place.
 (() => {
   const PAUSE_MS = 1500;
   const all = (selector) => [...document.querySelectorAll(selector)];

@@ -1,4 +1,4 @@
-// What the player and the games' views draw with. A seat has a shape as well as a colour.
+// The player and the games' views draw with these helpers. Each seat has a shape as well as a colour.
 const paint = {
   colours: ["#2f9bff", "#ff9a1f", "#d873c9", "#e8d640", "#21c2b0", "#b9c2d0", "#8f7bff", "#b3703f", "#a5e3ff", "#ffc2b8"],
 
@@ -7,9 +7,9 @@ const paint = {
     return colours[seat % colours.length];
   },
 
-  // Adds the seat's shape to the current path.
+  // This adds the seat's shape to the current path.
   shape(ctx, seat, x, y, radius) {
-    // The corners, the angle of the first, the size, and how far in a star's inner corners are.
+    // Each shape lists its number of corners, the first one's angle, its size, and the radius of a star's inner corners.
     const shapes = [[24, 0, 1], [4, 45, 1.25], [3, 0, 1.3], [4, 0, 1.2], [10, 0, 1.35, 0.5], [3, 180, 1.3],
       [6, 0, 1.1], [8, 0, 1.35, 0.45], [5, 0, 1.15], [8, 45, 1.4, 0.45]];
     const [corners, degrees, size, inner = 1] = shapes[seat % shapes.length];
@@ -42,11 +42,11 @@ const paint = {
     ctx.restore();
   },
 
-  // The outline of a grid's solid cells, drawn in by `inset`, with round corners. Beyond the grid nothing is solid.
+  // This returns the outline of a grid's solid cells, shrunk by `inset`, with round corners. Nothing outside the grid is solid.
   outline(width, height, isSolid, inset, radius) {
     const solid = (x, y) => x >= 0 && y >= 0 && x < width && y < height && isSolid(x, y);
     const ways = [[1, 0], [0, 1], [-1, 0], [0, -1]], path = new Path2D(), walked = new Set(), reach = 0.5 - inset;
-    // An edge is a cell and a way along it, with open ground on the left.
+    // An edge is a solid cell and a direction, with an open cell on the left.
     for (let edge = 0; edge < width * height * 4; edge++) {
       let way = edge % 4, x = (edge >> 2) % width, y = Math.floor(edge / 4 / width), [dx, dy] = ways[way];
       if (walked.has(edge) || !solid(x, y) || solid(x + dy, y - dx)) continue;
@@ -66,7 +66,7 @@ const paint = {
 
   mix: (from, to, share) => from + (to - from) * share,
 
-  // Gives a canvas this size on the page, at the screen's resolution, and clears it.
+  // This gives a canvas its size on the page, at the screen's resolution, and clears it.
   context(canvas, width, height) {
     const [across, down] = [width, height].map((side) => Math.max(1, Math.round(side * devicePixelRatio)));
     if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });

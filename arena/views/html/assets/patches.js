@@ -1,5 +1,5 @@
-// Unpacks a match. The patches are described in patches.py. What one leaves alone is shared between
-// frames, so all of them fit in memory and seeking is a lookup. Nobody may change a frame.
+// This script unpacks a match, whose patches are described in patches.py. Frames share the parts that no patch
+// changes, so all of them fit in memory and seeking is a lookup. No code may therefore change a frame.
 function applyPatch(old, patch) {
   if (patch === 0) return old;
   if (Array.isArray(patch)) {
@@ -28,7 +28,7 @@ async function unpackMatch(base64) {
   match.frames = applyPatches(match.frames);
   for (const seat of match.seats) {
     seat.sights &&= applyPatches(seat.sights);
-    // For each position, the last in which the seat was asked to move.
+    // For each position, `latest` holds the last position up to it in which the seat was asked to move.
     let latest = -1;
     seat.latest = seat.times.map((ms, at) => (latest = ms === null ? latest : at));
   }

@@ -1,4 +1,4 @@
-// The controls. Position n is the board as the bots saw it in turn n + 1, with what they then chose.
+// This script runs the controls. Position n is the board as the bots saw it in turn n + 1, with what they then chose.
 function startPlayer(match) {
   const byId = (id) => document.getElementById(id), last = match.frames.length - 1;
   const state = { position: 0, playing: false, viewpoint: null, thoughts: true };
@@ -34,7 +34,8 @@ function startPlayer(match) {
   const seek = (position) => change({ position: Math.max(0, Math.min(last, Math.floor(position))), playing: false });
 
   function tick(now) {
-    const seconds = Math.min(now - lastTick, 250) / 1000; // a hidden tab gets no ticks
+    // A hidden tab gets no ticks, and must not jump ahead on its return.
+    const seconds = Math.min(now - lastTick, 250) / 1000;
     lastTick = now;
     state.position += seconds * byId("speed").value * (view.turnsPerSecond ?? 5);
     if (state.position >= last) return seek(last);
@@ -47,7 +48,7 @@ function startPlayer(match) {
     else change({ playing: true, position: state.position < last ? state.position : 0 });
   }
 
-  // By now the player may have rewritten the address, so a change brings its own.
+  // The URL is an argument, because the player may have rewritten the address since the event.
   function followAddress(url) {
     const asked = new URLSearchParams(new URL(url).hash.slice(1)), seat = parseInt(asked.get("seat"));
     state.viewpoint = match.seats[seat] ? seat : null;
@@ -72,13 +73,13 @@ function startPlayer(match) {
   for (const [id, act] of Object.entries(buttons)) byId(id).addEventListener("click", act);
   addEventListener("keydown", (event) => {
     const act = keys[event.key] ?? keys[event.key.toLowerCase()];
-    // Space works the control that the keyboard has reached.
+    // If a control has the keyboard's focus, Space belongs to that control.
     const taken = event.key === " " && event.target.matches(":is(button, summary, select):focus-visible");
     if (!act || taken || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     act(event);
   });
-  // After a click the keys go on working the player.
+  // A clicked button gives up the focus, so that the keys still control the player.
   byId("controls").addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
   byId("scrub").max = last;
   byId("scrub").addEventListener("input", (event) => seek(+event.target.value));
@@ -97,7 +98,7 @@ function startPlayer(match) {
   const linked = Boolean(location.hash);
   followAddress(location.href);
   if (!linked && !matchMedia("(prefers-reduced-motion: reduce)").matches) togglePlay();
-  draw(); // the controls have their size only now
+  draw(); // The controls have their final size only now, so the board is drawn again.
   document.body.dataset.ready = "";
 }
 

@@ -1,4 +1,4 @@
-// A card for each seat. Bots' text enters the page only as textContent.
+// Each seat has a card. Bots' text enters the page only as textContent.
 class SeatCard {
   constructor(match, index) {
     Object.assign(this, { match, index, seat: match.seats[index] });
@@ -26,7 +26,7 @@ class SeatCard {
 
   write(selector, text) {
     const part = this.part(selector);
-    if (part.textContent !== text) part.textContent = text; // or a selection would be lost
+    if (part.textContent !== text) part.textContent = text; // Writing the same text would lose a selection.
     return part;
   }
 

@@ -1,4 +1,4 @@
-// For a game with no view.js of its own. Its frames are the lines of Game.draw().
+// This view serves a game with no view.js of its own. Its frames are the lines of Game.draw().
 const view = {
   size: (lines) => [Math.max(20, ...lines.map((line) => line.length)) * 0.6 + 2, Math.max(8, lines.length) * 1.2 + 2],
 

@@ -1,5 +1,5 @@
 "use strict";
-// Explains the cell of a win table that is under the pointer. In a large table, a click leads to its matches.
+// This script shows a tooltip for the win table's cell under the pointer. In a large table, a click leads to its matches.
 (() => {
   const tip = document.getElementById("tip"), tables = new WeakMap();
 
