@@ -29,7 +29,7 @@ from arena.registry import adapter, script_of
 from arena.store.files import WORK_FOLDER
 
 OnBuild: TypeAlias = Callable[[str, Sequence[str]], None]
-"""Hears a bot's folder and its build command, just before the build."""
+"""Called with a bot's folder and its build command, just before the build."""
 
 
 class Builder(Protocol):
@@ -41,10 +41,13 @@ class Builder(Protocol):
 
 
 class Staged(NamedTuple):
+    """A bot that has been copied and built."""
+
     code: str
     """The hash of the files that will play."""
     program: Program | None
     absence: str = ""
+    """Why it cannot play, if it has no program."""
 
 
 def make_seat(
@@ -55,7 +58,7 @@ def make_seat(
         raise InputError(f"{entrant.name}: {absence}")
     return Seat(
         entrant.name,
-        # The cause may lie outside its files, so forfeits must not pass for the results of a mended bot.
+        # An absent bot may be fixed without a change to its files, so its forfeits get a version of their own.
         version(f"absent {code}" if absence else code, entrant.params),
         entrant.params,
         overlay(overlay(entrant.default_limits, limits), entrant.entry.limits),
@@ -68,15 +71,16 @@ def make_seat(
 def hash_in_place(
     recipes: Collection[Recipe], may_be_absent: Collection[Recipe | None]
 ) -> dict[Recipe, Staged]:
-    """Versions alone, for a dry run. A build that failed last time is expected to fail again."""
+    """Hash the bots without copying them, for a dry run. A build that failed last time is expected to fail again."""
     with reading_bot_files():
-        codes = {recipe: code_hash(recipe, recipe.root) for recipe in recipes}
-        failed = {
-            r
-            for r in recipes
-            if r.build and r in may_be_absent and (_build_entry(r, codes[r]) / "failed").exists()
-        }
-        return {recipe: Staged(code, None, "unbuilt" * (recipe in failed)) for recipe, code in codes.items()}
+        staged = {}
+        for recipe in recipes:
+            code = code_hash(recipe, recipe.root)
+            failed = (
+                recipe.build and recipe in may_be_absent and (_build_entry(recipe, code) / "failed").exists()
+            )
+            staged[recipe] = Staged(code, None, "unbuilt" if failed else "")
+        return staged
 
 
 @contextmanager
@@ -87,7 +91,7 @@ def stage(
     on_build: OnBuild,
     on_copied: Callable[[Recipe, Path], None] | None = None,
 ) -> Iterator[dict[Recipe, Staged]]:
-    """Copy the bots into `folder`, which is emptied before and after. `on_copied` sees each before its build."""
+    """Copy the bots into `folder` and build them. `on_copied` is called before the builds. The folder is temporary."""
     folder = folder.resolve()
     system.files.remove_tree(folder)
     try:
@@ -109,15 +113,16 @@ def stage(
             ) from None
         yield staged
     finally:
-        workers.close()  # idle bots still run in these folders
+        workers.close()  # Idle bots still run in these folders.
         system.files.remove_tree(folder)
 
 
 def _sandbox_for(recipes: Collection[Recipe], folder: Path) -> Sandbox | None:
-    """If one bot is to run in it, all do."""
+    """The sandbox for all bots, or None if none of them asks for one."""
     if not (private := {place for recipe in recipes for place in recipe.sandbox}):
         return None
-    private.update(each.parent for each in folder.parents if each.name == WORK_FOLDER)  # the store's folder
+    # The folder that holds the store is hidden too.
+    private.update(each.parent for each in folder.parents if each.name == WORK_FOLDER)
     return Sandbox(folder / "sandbox", private)
 
 
@@ -126,7 +131,7 @@ def _copy(recipe: Recipe, root: Path, sandbox: Sandbox | None) -> Staged:
     for name in recipe.copied_files():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         try:
-            shutil.copy2(recipe.root / name, root / name)  # with its times, which make goes by
+            shutil.copy2(recipe.root / name, root / name)  # This keeps the times, which `make` needs.
         except (PermissionError, FileNotFoundError):
             return Staged("", None, f"{recipe.root / name} cannot be read. Check its permissions.")
     if recipe.framework:
@@ -134,7 +139,7 @@ def _copy(recipe: Recipe, root: Path, sandbox: Sandbox | None) -> Staged:
         for name in recipe.framework.files:
             shutil.copy2(recipe.framework.folder / name, folder)
     if recipe.origin and recipe.build:
-        for name in recipe.origin.lent:  # make must not take today's products for the old version's
+        for name in recipe.origin.borrowed:  # `make` must see the working tree's products as out of date.
             os.utime(root / name, (0, 0))
     # Mail and zips lose the permission to execute.
     for words in (recipe.command, recipe.build):
@@ -148,30 +153,26 @@ def _copy(recipe: Recipe, root: Path, sandbox: Sandbox | None) -> Staged:
 
 
 def _program(recipe: Recipe, root: Path, sandbox: Sandbox | None, *, building: bool = False) -> Program:
-    """What starts the bot in `root`, or its build."""
+    """The program that starts the bot in `root`, or that builds it."""
     python = sandbox.python(recipe.python).executable if sandbox and recipe.python else recipe.python
-    shelf = _sdk_shelf(root) if python else None
+    if sdk_folder := root.with_suffix(".sdk") if python else None:
+        system.files.remove_tree(sdk_folder)  # One in the cache may be from another install.
+        lend_arena(sdk_folder)
     words = recipe.build if building else recipe.command
-    program = _plain_program(recipe, words, OWN_FOLDER if sandbox else root, python or sys.executable, shelf)
+    program = _plain_program(
+        recipe, words, OWN_FOLDER if sandbox else root, python or sys.executable, sdk_folder
+    )
     if not building:
-        program = _adapted(recipe, program, root)
+        program = _with_adapter(recipe, program, root)
     if not sandbox:
         return program
     framework = framework_copy(recipe.framework, root) if recipe.framework else None
-    shown = [*recipe.in_place, *filter(None, [shelf, framework])]
+    shown = [*recipe.in_place, *filter(None, [sdk_folder, framework])]
     tools = [*recipe.command, *recipe.build]
     return sandbox.wrap(program, root, python=recipe.python, tools=tools, shown=shown, writable=building)
 
 
-def _sdk_shelf(root: Path) -> Path:
-    """Another interpreter gets the SDK, but none of the other packages beside it."""
-    shelf = root.with_suffix(".sdk")
-    system.files.remove_tree(shelf)  # one in the cache may be from another install
-    lend_arena(shelf)
-    return shelf
-
-
-def _adapted(recipe: Recipe, program: Program, root: Path) -> Program:
+def _with_adapter(recipe: Recipe, program: Program, root: Path) -> Program:
     if not recipe.protocol:
         return program
     wrapper = adapter(recipe.protocol)
@@ -185,7 +186,7 @@ def _adapted(recipe: Recipe, program: Program, root: Path) -> Program:
 
 
 def _plain_program(
-    recipe: Recipe, words: tuple[str, ...], root: Path, python: str, shelf: Path | None
+    recipe: Recipe, words: tuple[str, ...], root: Path, python: str, sdk_folder: Path | None
 ) -> Program:
     command = [python, *words[1:]] if words[0] in PYTHON_WORDS else list(words)
     environment = {}
@@ -198,18 +199,18 @@ def _plain_program(
         old = {Path(folder): os.path.normpath(root / name) for folder, name in recipe.origin.python_path}
         search_path = os.pathsep.join(old.get(Path(each), each) for each in search_path.split(os.pathsep))
         environment["PYTHONPATH"] = search_path
-    if shelf:
-        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(shelf), search_path]))
-    # Scripts that call `python` find the same one.
+    if sdk_folder:
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(sdk_folder), search_path]))
+    # A script that calls `python` must find the bot's interpreter.
     environment["PATH"] = os.pathsep.join([os.path.dirname(python), os.environ.get("PATH", os.defpath)])
     return Program(command, str(root / recipe.home), environment, {f"{root}/": recipe.shown_root()})
 
 
 def _build_entry(recipe: Recipe, code: str) -> Path:
-    """Bots of one version share a build only if their copies are laid out alike."""
+    """A build's folder in the cache. Bots of one version share it only if their copies are laid out alike."""
     redirected = [name for _, name in recipe.origin.redirected] if recipe.origin else []
     layout = [os.fsencode(name) for name in (recipe.home, *redirected)]
-    # A build outside the sandbox may have taken in any of the user's files.
+    # The sandbox has its own cache, since a build outside it may have copied any of the user's files.
     cache = cache_folder("sandboxed-builds" if recipe.sandbox else "builds")
     return cache / (code if layout == [b"."] else hash_text(code, layout, size=16))
 
@@ -226,7 +227,7 @@ def _build(
     failures: dict[Path, str] = {}
     with ExitStack() as locks:
         jobs = []
-        for entry, recipe in sorted(recipes.items()):  # one order of locking, so no two runs deadlock
+        for entry, recipe in sorted(recipes.items()):  # All runs lock in one order, so none deadlock.
             locks.enter_context(locked(entry))
             if not (entry / "done").exists():
                 on_build(recipe.shown_home(), recipe.build)
@@ -240,7 +241,7 @@ def _build(
             entry = by_id[outcome.id]
             if failure := _build_failure(recipes[entry], outcome, entry / "bot"):
                 failures[entry] = failure
-                if sandbox:  # it may have failed by filling the disk
+                if sandbox:  # The build may have failed by filling the disk.
                     system.files.remove_tree(entry / "bot")
                 (entry / "failed").touch()
             else:
@@ -257,7 +258,7 @@ def _build_failure(recipe: Recipe, record: BuildRecord, root: Path) -> str | Non
     build, program = shlex.join(recipe.build), recipe.command[0]
     if failure := record.failure or (recipe.sandbox and tidy_products(root)):
         return f"its build, `{build}`, {failure}"
-    # Only the sandbox can say where a link leads.
+    # A link is accepted unchecked, since it leads somewhere else inside the sandbox.
     if is_startable(program, root / recipe.home) or (
         recipe.sandbox and os.path.islink(root / recipe.home / program)
     ):

@@ -49,7 +49,7 @@ class Origin(Struct, frozen=True):
     """Each folder on PYTHONPATH that leads into the repository, with the name of its old form."""
     redirected: tuple[tuple[str, str], ...]
     """The files that the bot imports from those folders, each as its path in the working tree and its name."""
-    lent: frozenset[str]
+    borrowed: frozenset[str]
     """The files that come from the working tree, since git does not keep them."""
 
 

@@ -7,8 +7,9 @@ import unicodedata
 import zipfile
 
 import pytest
-from harness import arena, read_csv, write, write_bot
+from harness import read_csv, write, write_bot
 
+import arena
 from arena.entrants import unpacking
 from arena.entrants.events import read_tournament
 from arena.entrants.versions import code_hash
@@ -158,7 +159,11 @@ def test_no_hand_in_brings_anothers_files(here):
     assert files_of(found["folder"]) == files_of(found["zip"]) == ["bot.py", "bot.yaml"]
 
 
-def test_a_class_gets_one_table_and_a_late_hand_in_plays_only_its_own_matches(here):
+def test_a_class_gets_one_table_and_a_late_hand_in_plays_only_its_own_matches(here, capsys):
+    def run(tournament):
+        arena.run(tournament, workers=1)
+        return capsys.readouterr().err
+
     source = write_bot(
         here / "template.txt", top="import helper", start="assert helper.TEAM == params['team']"
     ).read_text()
@@ -184,16 +189,19 @@ def test_a_class_gets_one_table_and_a_late_hand_in_plays_only_its_own_matches(he
         bots: [random, {path: in/*, challenger: true}]
         """,
     )
-    assert "Played 8 matches" in arena("run", "class.yaml").stderr
+    assert "Played 8 matches" in run("class.yaml")
     rows = {row["bot"]: row for row in read_csv("results/class/leaderboard.csv")}
     assert [rows[name]["faults"] for name in ("Team Å", "b", "typo", "cut")] == ["0", "0", "2", "2"]
     assert "cannot be unpacked" in rows["cut"]["note"]
     assert "SyntaxError" in rows["typo"]["note"]
     assert "in/typo.zip/typo/helper.py" in (here / "results/class/report.html").read_text()
-    write(here / "all.yaml", "game: tron\nrounds: 1\nbots: [random, in/typo.zip, in/c*.zip]")
-    arena("run", "all.yaml")
+    write(
+        here / "all.yaml",
+        "game: tron\nrounds: 1\noptions: {max_turns: 3}\nbots: [random, in/typo.zip, in/c*.zip]",
+    )
+    run("all.yaml")
     assert (
         "SyntaxError" in {row["bot"]: row for row in read_csv("results/all/leaderboard.csv")}["typo"]["note"]
     )
     hand_in("late")
-    assert "Played 2 matches and reused 8" in arena("run", "class.yaml").stderr
+    assert "Played 2 matches and reused 8" in run("class.yaml")
