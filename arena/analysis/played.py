@@ -1,26 +1,13 @@
 """One finished match, with all that the terminal and the replay page show of it."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from arena.games.interface import Game, Json
-from arena.match.protocol import Debug
-from arena.match.replay import Replay
+from arena.games.interface import Game
+from arena.match.replay import Move, Replay
 from arena.match.spec import Fault, MatchRecord, SeatResult
 from arena.store.reader import StoreReader, open_results
-
-
-class Move(NamedTuple):
-    """What a seat did in one turn."""
-
-    answered: bool
-    action: Json
-    ms: float
-    bank_ms: int
-    """The time bank that the bot was told of in this turn."""
-    debug: Debug | None
 
 
 class PlayedMatch(NamedTuple):
@@ -52,22 +39,6 @@ class PlayedMatch(NamedTuple):
 
         Every item holds the same game object, which advances from one item to the next.
         """
-        moves = self._moves()
+        moves = self.replay.moves()
         for game in self.replay.positions():
             yield game, next(moves, {})
-
-    def _moves(self) -> Iterator[dict[int, Move]]:
-        turn = 0
-        for chunk in self.replay.chunks():
-            debug_by_turn = {(when, seat): debug for when, seat, debug in chunk.debug}
-            clocks = defaultdict(list)
-            for when, *clock in chunk.clocks:
-                clocks[when].append(clock)
-            for actions in chunk.actions:
-                turn += 1
-                yield {
-                    seat: Move(
-                        seat in actions, actions.get(seat), used / 1000, bank, debug_by_turn.get((turn, seat))
-                    )
-                    for seat, used, bank in clocks[turn]
-                }

@@ -1,35 +1,31 @@
-"""Takes one bot through the steps of `arena check`: it builds it, and a worker does the rest."""
+"""`arena check` builds one bot here, and a worker takes it through the other steps."""
 
 import math
 import os
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
-from arena.config.maps import MapSetup, load_map
+from arena.config.maps import load_map
 from arena.config.settings import LimitSettings
 from arena.config.tournament import EventSettings
-from arena.diagnose.probe import CheckSpec
-from arena.diagnose.shadow import Trial
+from arena.diagnose.examination import CheckSpec
+from arena.diagnose.steps import BUILD, STEPS, BuildFailed, Built, Step, Unusable
 from arena.entrants.bot_text import split_bot
 from arena.entrants.events import Event, find_bot, sparring_partners
 from arena.entrants.finding import Entrant, default_limits, parse_bot
 from arena.errors import InputError
-from arena.match.spec import MatchSpec, Seat
+from arena.match.spec import Seat
 from arena.registry import adapter
 from arena.runner.backend import Backend
-from arena.runner.jobs import JobUpdate
+from arena.runner.jobs import JobUpdate, decode_step
 from arena.runner.listener import Listener
 from arena.runner.runner import open_runner
 from arena.views.progress import TerminalListener, is_watched
-from arena.views.text.checklist import BUILD, STEPS, Step, count, quote
 
 _MOST_TURNS, _MOST_SOLO_TURNS = 2000, 500
-"""Unless the user sets `max_turns`. Without an opponent, a good bot could play for ever."""
+"""These limits hold unless the user sets `max_turns`. Without an opponent, a good bot could play for ever."""
 
 
 def check_bot(
@@ -51,12 +47,12 @@ def check_bot(
     entrant = _find(bot, settings, listener)
     if entrant.recipe and entrant.recipe.protocol:
         options = {**adapter(entrant.recipe.protocol).options, **options}
-    board = load_map(game, map_file, seats, options)
-    most = _MOST_TURNS if board.seats > 1 else _MOST_SOLO_TURNS
-    if (board.options["max_turns"] or math.inf) > most and "max_turns" not in map(str.lower, options):
-        board = load_map(game, map_file, seats, {**options, "max_turns": most})
+    setup = load_map(game, map_file, seats, options)
+    most = _MOST_TURNS if setup.seats > 1 else _MOST_SOLO_TURNS
+    if (setup.options["max_turns"] or math.inf) > most and "max_turns" not in map(str.lower, options):
+        setup = load_map(game, map_file, seats, {**options, "max_turns": most})
     to_come = list(STEPS)
-    for step in _steps(Event(replace(settings, maps=[board]), [entrant]), listener):
+    for step in _steps(Event(replace(settings, maps=[setup]), [entrant]), listener):
         if step.name in to_come:  # A worker that died is replaced, and begins again.
             to_come.remove(step.name)
             yield step
@@ -65,13 +61,13 @@ def check_bot(
 
 class _CheckListener(TerminalListener):
     def building(self, bot: str, command: Sequence[str]) -> None:
-        """Someone at a terminal should know why nothing happens. A log has the build's own step."""
+        """Someone at a terminal should know why nothing happens yet. In a log, the build step says enough."""
         if is_watched():
             super().building(bot, command)
 
 
 def _find(text: str, settings: EventSettings, listener: Listener) -> Entrant:
-    """A bot that is there but cannot be understood is a finding, so it comes back as absent."""
+    """A bot that exists but cannot be understood fails the build step, so it is returned as absent."""
     entry = parse_bot(text, settings.game, settings.folder, listener.warn)
     try:
         return find_bot(entry, settings, listener.warn)
@@ -85,33 +81,23 @@ def _find(text: str, settings: EventSettings, listener: Listener) -> Entrant:
 def _steps(event: Event, listener: Listener) -> Iterator[Step]:
     settings, (entrant,) = event.settings, event.entrants
     if not (recipe := entrant.recipe):
-        yield Step(BUILD, "FAILED", "it cannot be made ready to run", [entrant.absence])
+        yield Step(BUILD, "FAILED", Unusable(entrant.absence))
         return
     sparring = sparring_partners(settings, listener.warn, 1)
     with open_runner([event, sparring], Backend(1), listener) as runner:
         if absence := runner.absence(entrant):
             cause, _, output = absence.partition("\n")
-            fix = "Fix: make that command succeed in the bot's folder, or correct `build` in bot.yaml."
-            yield Step(BUILD, "FAILED", cause, [quote(output, len(output)), fix] if output else [])
+            yield Step(BUILD, "FAILED", BuildFailed(cause, output))
             return
-        built = f"`{shlex.join(recipe.build)}`" if recipe.build else "nothing to build"
-        yield Step(BUILD, "ok", f"{built}, {count(len(recipe.files), 'file')}")
-        opponents = runner.seats(sparring) or [
-            Seat("random moves", "", {}, default_limits(settings.game), None)
-        ]
-        trials = _trials(settings.game, settings.maps[0], settings.seed, runner.seats(event)[0], opponents[0])
-        for result in runner.run(
-            settings.game, [CheckSpec("the check", trials, adapted=bool(recipe.protocol))]
-        ):
+        yield Step(BUILD, "ok", Built(list(recipe.build or ()), len(recipe.files)))
+        (setup,), random_moves = (
+            settings.maps,
+            Seat("random moves", "", {}, default_limits(settings.game), None),
+        )
+        seats = runner.seats(event) + (runner.seats(sparring) or [random_moves]) * (setup.seats - 1)
+        spec = CheckSpec(
+            "the check", event.match("", setup, settings.seed, seats), adapted=bool(recipe.protocol)
+        )
+        for result in runner.run(settings.game, [spec]):
             if isinstance(result, JobUpdate):
-                yield msgspec.json.decode(result.event, type=Step)
-
-
-def _trials(game: str, board: MapSetup, seed: int, bot: Seat, opponent: Seat) -> list[Trial]:
-    """The first, second and last seat, each with its own seed. A solo game is played twice."""
-    trials = []
-    for number, seat in enumerate(sorted({0, 1, board.seats - 1}) if board.seats > 1 else [0, 0]):
-        seats = [bot if index == seat else opponent for index in range(board.seats)]
-        match = MatchSpec(f"match {number}", game, board.options, board.map_text, seed + number, seats)
-        trials.append(Trial(match, seat))
-    return trials
+                yield decode_step(result.json)

@@ -1,4 +1,4 @@
-"""One match between bots that are named on the command line."""
+"""`arena play` plays one match between the bots and people that are named on the command line."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -7,28 +7,63 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from arena.analysis.played import PlayedMatch
 from arena.config.maps import load_map
 from arena.config.settings import LimitSettings, overlay
 from arena.config.tournament import EventSettings
 from arena.entrants.events import Event, find_bots
 from arena.entrants.finding import HUMAN, Entrant, default_limits
 from arena.errors import ArenaError, InputError
+from arena.match.live import LiveSpec, LiveUpdate, UserInput
 from arena.match.spec import MatchRecord, MatchSpec, Seat
 from arena.registry import game_class
 from arena.runner.backend import Backend
-from arena.runner.jobs import JobError, JobResult
-from arena.runner.runner import open_runner
-from arena.runner.workers import Workers
+from arena.runner.jobs import JobError, JobResult, JobUpdate, decode_live_update
+from arena.runner.runner import Runner, open_runner
+from arena.runner.workers import Worker
 from arena.views.progress import TerminalListener
 
 
-class Table(NamedTuple):
-    """A match that is ready to be played."""
+class PreparedMatch(NamedTuple):
+    """The bots of this match are built, and it can be played once."""
 
     spec: MatchSpec
-    workers: Workers
     people: list[int]
-    """The seats of `human`."""
+    """`human` holds these seats."""
+    runner: Runner
+
+    def play(self) -> PlayedMatch:
+        (record,) = self.runner.run(self.spec.game, [self.spec])
+        assert isinstance(record, MatchRecord)
+        return PlayedMatch.from_record(record)
+
+    def start_live(self, *, clock: bool) -> "RunningMatch":
+        spec = LiveSpec(self.spec.id, self.spec, self.people, clock)
+        return RunningMatch(spec, self.runner.workers.hand_over(spec))
+
+
+class RunningMatch:
+    """This is the `LiveMatch` that the screen shows. It cannot be tried again, since a person may have played."""
+
+    def __init__(self, spec: LiveSpec, worker: Worker) -> None:
+        self.spec, self.source, self._worker = spec, worker.process, worker
+
+    def receive(self, seconds: float | None) -> list[LiveUpdate | MatchRecord]:
+        arrived = self._worker.read() if self._worker.wait(seconds) else []
+        if arrived is None:
+            raise ArenaError("the match's worker died. Is the machine out of memory?")
+        return [self._unpack(result) for _, result in arrived]
+
+    def send(self, user_input: UserInput) -> None:
+        self._worker.send(user_input)
+
+    def _unpack(self, result: JobResult) -> LiveUpdate | MatchRecord:
+        if isinstance(result, JobError):
+            raise result.as_exception(self.spec.match.game)
+        if isinstance(result, JobUpdate):
+            return decode_live_update(result.json)
+        assert isinstance(result, MatchRecord)
+        return result
 
 
 def is_person(bot: str) -> bool:
@@ -45,7 +80,7 @@ def prepare_match(
     options: Mapping[str, Any],
     limits: LimitSettings,
     sandbox: bool = False,
-) -> Iterator[Table]:
+) -> Iterator[PreparedMatch]:
     """The bots take the seats in order, and repeat if the map or the game has more seats."""
     game, listener = game.lower(), TerminalListener()
     fewest = game_class(game).seat_counts[0]
@@ -54,26 +89,17 @@ def prepare_match(
     players: list[Entrant | None] = []  # None stands for a person.
     for bot in bots:
         players += [None] if is_person(bot) else find_bots(bot, settings, listener.warn)
-    map = load_map(game, map_file, None if map_file else max(fewest, len(players)), options)
-    if len(players) > map.seats:
+    setup = load_map(game, map_file, None if map_file else max(fewest, len(players)), options)
+    if len(players) > setup.seats:
         raise InputError(
-            f"has {map.seats} seats, but {len(players)} bots were named. Name fewer.", file=map_file
+            f"has {setup.seats} seats, but {len(players)} bots were named. Name fewer.", file=map_file
         )
     # A person gets further seats only if there is no bot to take them.
-    players += list(islice(cycle([*filter(None, players)] or players), map.seats - len(players)))
-    event = Event(replace(settings, maps=[map]), [*filter(None, players)])
+    players += list(islice(cycle([*filter(None, players)] or players), setup.seats - len(players)))
+    event = Event(replace(settings, maps=[setup]), [*filter(None, players)])
     with open_runner([event], Backend(1), listener) as runner:
         bot_seats = iter(runner.seats(event))
         person = Seat(HUMAN, HUMAN, {}, overlay(default_limits(game), limits), None)
         seats = [next(bot_seats) if player else person for player in players]
         people = [seat for seat, player in enumerate(players) if player is None]
-        yield Table(event.match("the match", map, seed, seats), runner.workers, people)
-
-
-def match_record(game: str, outcome: JobResult) -> MatchRecord:
-    if isinstance(outcome, JobError):
-        raise ArenaError(
-            outcome.message if outcome.machine else f"the {game} engine failed:\n{outcome.message}"
-        )
-    assert isinstance(outcome, MatchRecord)
-    return outcome
+        yield PreparedMatch(event.match("the match", setup, seed, seats), people, runner)

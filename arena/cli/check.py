@@ -1,4 +1,4 @@
-"""`arena check`."""
+"""This is the command `arena check`."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""`arena diff`."""
+"""This is the command `arena diff`."""
 
 from pathlib import Path
 from typing import Any

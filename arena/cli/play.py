@@ -1,4 +1,4 @@
-"""`arena play`."""
+"""This is the command `arena play`."""
 
 import sys
 from pathlib import Path
@@ -50,8 +50,8 @@ def play(
     from arena.config.settings import LimitSettings
     from arena.views.files.writing import check_writable, write_file
     from arena.views.html.replay import replay_page
-    from arena.views.screen.playing import check_playable
-    from arena.views.screen.showing import play_attended, show_ending
+    from arena.views.screen.human import check_playable
+    from arena.views.screen.showing import show_ending, show_live
 
     if any(map(is_person, bots)):
         check_playable(game)
@@ -60,9 +60,12 @@ def play(
     limits = LimitSettings(turn_ms=turn_ms, bank_ms=bank_ms)
     with prepare_match(
         game, bots, seed=seed, map_file=map_file, options=options, limits=limits, sandbox=sandbox
-    ) as table:
-        match, logs_passed = play_attended(table, watch=watch, clock=not no_clock)
+    ) as prepared:
+        if watch or no_clock or prepared.people:
+            match, logs_shown = show_live(prepared.start_live(clock=not no_clock), watch=watch)
+        else:
+            match, logs_shown = prepared.play(), False
     if html:
         write_file(html, replay_page(match))
-    show_ending(match, logs=not logs_passed)
-    sys.stdout.flush()  # here, click still ends quietly if the reader has gone
+    show_ending(match, logs=not logs_shown)
+    sys.stdout.flush()  # If the pipe is closed, click can still end quietly here, but not at exit.

@@ -1,26 +1,32 @@
-"""What a bot made of one position, and when two such answers are the same choice."""
+"""A choice is a bot's answer to one message. This says when two answers count as the same."""
 
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 from msgspec import Struct
 
 from arena.games.interface import Game, Json
+from arena.match.replay import Move
 from arena.match.spec import Fault
 
 _encode = msgspec.json.Encoder(order="deterministic").encode
 
 
 def json_text(value: Json) -> str:
-    """One spelling whatever the order of keys. Unlike Python's `==`, it tells `true` from `1`."""
+    """Spell a value with its keys sorted. Unlike Python's `==`, such text tells `true` from `1`."""
     return _encode(value).decode()
 
 
 class Choice(Struct, frozen=True):
     action: str = ""
-    """As `json_text`. Empty after a fault, and for the answer to the start message."""
+    """This is the action's `json_text`. It is empty for the start message, and if no action came."""
     note: str = ""
     fault: Fault | None = None
+
+    @classmethod
+    def of(cls, move: Move, fault: Fault | None) -> Self:
+        note = (move.debug and move.debug.note) or ""
+        return cls(json_text(move.action) if move.answered else "", note, fault)
 
     @property
     def timed_out(self) -> bool:
@@ -32,14 +38,14 @@ class Choice(Struct, frozen=True):
         return self.action == other.action and not (self.fault or other.fault)
 
     def resembles(self, other: "Choice") -> bool:
-        """Whether the actions differ at most in the order of a list, or as 1 does from 1.0."""
+        """Say whether the actions differ at most in the order of a list, or as 1 does from 1.0."""
         if not (self.action and other.action):
             return False
         return _loose_text(self.action) == _loose_text(other.action)
 
 
 def same_effect(game: Game[Any], actions: dict[int, Json], seat: int, other: Choice) -> bool:
-    """Whether a step ends the same way if `seat` makes the other choice. `game` stays as it is."""
+    """Say whether a step ends the same way if `seat` makes the other choice. `game` stays as it is."""
     silent = [mover for mover in game.to_move() if mover not in actions]
     effects = []
     for variant in (actions, {**actions, seat: msgspec.json.decode(other.action)}):
@@ -54,7 +60,7 @@ def _loose_text(action: str) -> str:
 
 
 def _loosen(value: Json, *, sort: bool) -> Json:
-    """Only the outermost lists are sorted: those within them are coordinates and the like."""
+    """Only the outermost lists are sorted, since those within them are coordinates and the like."""
     if isinstance(value, dict):
         return {key: _loosen(item, sort=sort) for key, item in value.items()}
     if isinstance(value, list):

@@ -1,194 +1,214 @@
-"""The worker's part of `arena check`: the steps from the start on, and what fails each."""
+"""A worker does this part of `arena check`: it takes a bot through all the steps after the build."""
 
 from collections.abc import Callable
+from functools import partial
 
-from arena.diagnose.margin import judge_time
-from arena.diagnose.probe import EXACT_SHARE, CheckRecord, CheckSpec, Divergence, ProbeRun, ask_again, sit
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.diagnose import steps
+from arena.diagnose.margin import EXACT_SHARE, judge_time
+from arena.diagnose.probe import (
+    WHOLE,
+    Divergence,
+    Probe,
+    ProbeMatch,
+    ProbeRun,
+    Sample,
+    ask_again,
+    ask_fresh,
+    record,
+)
+from arena.diagnose.steps import DETERMINISM, FIRST_TURN, REUSE, START, WHOLE_MATCH, Step
 from arena.errors import ArenaError
 from arena.match.pool import BotPool
-from arena.match.spec import Fault
-from arena.views.text.checklist import (
-    DETERMINISM,
-    FIRST_TURN,
-    REUSE,
-    START,
-    WHOLE_MATCH,
-    Step,
-    clip,
-    count,
-    evidence,
-    milliseconds,
-)
+from arena.match.spec import Fault, MatchSpec
 
-# Short matches are asked again more often, since chance could hide in a few turns.
+# Only the first match is played whole, so that a slow bot too is checked in reasonable time.
+_LATER_MATCH, _REPEAT = Sample(turns=200, seconds=2.0), Sample(seconds=2.0)
+# Short matches are repeated more often, since chance could hide in a few turns.
 _ENOUGH_TURNS, _MOST_REPEATS = 30, 6
 _CLOCK_SHARE = 0.5
 """A bot that thinks for this share of its limit is taken to stop by the clock."""
 
-_MENDS = {
-    "crash": "Mend: remove the cause of this error.",
-    "illegal": "Mend: send only actions that the rules allow. The game's page in the manual lists them.",
-}
-_OTHER_SEAT = "It played in seat 0. Does it take its own side from `seat` in the start message?"
-_END_MEND = "Mend: look at each message's `type`. `end` has no `turn`, and needs no reply."
-_EXIT_MEND = "That costs no match. Mend: leave the loop when there is no more input."
-_STRAY_MEND = "That is no fault, but it can garble a reply. Mend: print to stderr."
-_NO_OFFER = 'or do not offer reuse ("reuse": false; with the SDK, `run(..., reuse=False)`).'
-_SEED_MEND = (
-    "Mend: seed all dice with the `seed` of each start message (with the SDK, use `self.rng`),\n"
-    "and end a search by nodes or depth, not by the clock."
-)
-_UNREPEATABLE = "It can play in tournaments, but its matches cannot be repeated."
+
+class CheckSpec(Struct, frozen=True, tag=True):
+    id: str
+    match: MatchSpec
+    """The bot under test has seat 0, and its opponent all other seats."""
+    adapted: bool
+    """This is true if the bot speaks another protocol, through an adapter."""
 
 
-def examine(spec: CheckSpec, tell: Callable[[Step], None]) -> CheckRecord:
-    """Tell each step as it is decided. Those that depend on a failed one are left out."""
+class CheckRecord(Struct, frozen=True, tag=True):
+    """The check is over. Its steps were reported as they were decided."""
+
+    id: str
+
+
+def examine(spec: CheckSpec, report: Callable[[Step], None]) -> CheckRecord:
+    """Report each step as it is decided. The steps that depend on a failed one are left out."""
+    # However many opponents there are, they must not push a process under test out of the pool.
     pool = BotPool(max_idle=None, exact_share=EXACT_SHARE)
     try:
-        _Examination(spec, pool, tell).run()
+        _Examination(spec, pool, report).run()
     finally:
         pool.kill_busy()
         pool.close()
     return CheckRecord(spec.id)
 
 
+def _plan_matches(first: MatchSpec) -> list[ProbeMatch]:
+    """The bot plays the first, second and last seat, each with its own seed. A solo game is played twice."""
+    matches, count = [], len(first.seats)
+    for number, seat in enumerate(sorted({0, 1, count - 1}) if count > 1 else [0, 0]):
+        seats = first.seats[1:]
+        seats.insert(seat, first.seats[0])
+        spec = replace(first, id=f"match {number}", seed=first.seed + number, seats=seats)
+        matches.append(ProbeMatch(spec, seat))
+    return matches
+
+
 class _Examination:
-    def __init__(self, spec: CheckSpec, pool: BotPool, tell: Callable[[Step], None]) -> None:
-        self._spec, self._pool, self._tell = spec, pool, tell
-        self._under_way = START
-        self._sittings: list[ProbeRun] = []
-        self._wavering: Divergence | None = None
-        """Between fresh processes."""
-        self._reuse_agreed = 0
+    def __init__(self, spec: CheckSpec, pool: BotPool, report: Callable[[Step], None]) -> None:
+        self._spec, self._pool, self._report = spec, pool, report
+        self._step = START
+        self._probes: list[Probe] = []
+        self._exit_crash: Fault | None = None
+        self._reuse_agreed = False
+        self._nondeterminism: steps.Disagreement | None = None
+        """The reuse step may already find that two fresh processes disagree."""
 
     def run(self) -> None:
-        if failure := self._play():
-            self._tell(failure)
-            return
-        self._tell(self._whole_match())
-        self._tell(self._reuse())
-        self._tell(self._determinism())
-        self._tell(judge_time(self._sittings, adapted=self._spec.adapted))
+        for match in _plan_matches(self._spec.match):
+            if failure := self._play(match):
+                self._report(Step(self._step, "FAILED", failure))
+                return
+        self._report(self._judge_matches())
+        self._report(self._judge_reuse())
+        self._report(self._judge_determinism())
+        self._report(judge_time([probe.run for probe in self._probes], adapted=self._spec.adapted))
 
-    def _play(self) -> Step | None:
-        for trial in self._spec.trials:
-            sitting = sit(trial, self._pool, whole=not self._sittings, reached=self._reached)
-            if fault := sitting.fault:
-                hint = [_OTHER_SEAT] if trial.seat and fault.status not in ("timeout", "memory") else []
-                summary = _place(sitting, fault.turn)
-                return Step(self._under_way, "FAILED", summary, [*_explain(fault), *hint])
-            if crash := sitting.end_crash:
-                summary = "it crashes on the `end` message"
-                return Step(self._under_way, "FAILED", summary, [*evidence(crash), _END_MEND])
-            if self._under_way != WHOLE_MATCH:
-                raise ArenaError("the match was over before the bot's first turn. Try another map or seed.")
-            self._sittings.append(sitting)
+    def _play(self, match: ProbeMatch) -> steps.FaultInMatch | steps.CrashOnEnd | None:
+        """Play a match in a fresh process, which is kept for the reuse step if the bot offers that."""
+        probe = Probe(match, self._pool, match.spec.id, _LATER_MATCH if self._probes else WHOLE)
+        record(probe, self._pool, before_moves=partial(self._report_progress, probe.run))
+        self._report_progress(probe.run)
+        if probe.fault:
+            return steps.FaultInMatch(_place(match, probe.fault.turn), probe.fault)
+        if self._step != WHOLE_MATCH:
+            raise ArenaError("the match was over before the bot's first turn. Try another map or seed.")
+        if process := probe.player.process:
+            process.send(probe.run.end_line)
+            process.wait_until_idle()
+            if crash := _crash(probe, probe.run.end_line):
+                return steps.CrashOnEnd(crash)
+            if not (probe.player.offers_reuse or self._probes):
+                process.finish()
+                self._exit_crash = _crash(probe, b"")
+            probe.player.release()
+        self._probes.append(probe)
         return None
 
-    def _reached(self, sitting: ProbeRun) -> None:
-        if self._under_way == START:
-            self._tell(Step(START, "ok", f"ready after {milliseconds(sitting.start_used)}"))
-            self._under_way = FIRST_TURN
-        elif self._under_way == FIRST_TURN:
-            action = sitting.exchanges[0].choice.action
-            self._tell(Step(FIRST_TURN, "ok", f"answered {action:.60}{'...' * (len(action) > 60)}"))
-            self._under_way = WHOLE_MATCH
+    def _report_progress(self, run: ProbeRun) -> None:
+        """This is called between steps, when the rules have already judged the bot's last action."""
+        sound = [exchange for exchange in run.exchanges[:2] if not exchange.choice.fault]
+        if self._step == START and sound:
+            self._report(Step(START, "ok", steps.Ready(sound[0].used)))
+            self._step = FIRST_TURN
+        if self._step == FIRST_TURN and len(sound) == 2:
+            self._report(Step(FIRST_TURN, "ok", steps.FirstAction(sound[1].choice.action)))
+            self._step = WHOLE_MATCH
 
-    def _whole_match(self) -> Step:
-        first, *others = self._sittings
+    def _judge_matches(self) -> Step:
+        first, *others = (probe.run for probe in self._probes)
         assert first.result
-        seats, result = first.trial.match.seats, first.result
-        summary = count(len(first.exchanges), "turn")
-        if len(seats) > 1:
-            summary += f" against {seats[1].bot}, rank {result.ranks[0]} of {len(seats)} ({result.reason})"
-            summary += f"; also tried seat {' and '.join(str(other.trial.seat) for other in others)}"
-        else:
-            summary += f", score {result.scores[0]:,} ({result.reason})"
-        details = []
-        if stray := next((each.stray for each in self._sittings if each.stray), ""):
-            details += [f"It prints what is no reply on stdout: {stray}", _STRAY_MEND]
-        if crash := first.exit_crash:
-            details += ["It crashes when its input is closed.", *evidence(crash), _EXIT_MEND]
-        return Step(WHOLE_MATCH, "warning" if details else "ok", summary, details)
-
-    def _reuse(self) -> Step:
-        """Each of two processes gets the match that the other played when it was fresh."""
-        one, other = self._sittings[:2]
-        if not (one.offers_reuse and other.offers_reuse):
-            return Step(REUSE, "ok", "not offered, so each match starts a new process")
-        for played, asked in ((one, other), (other, one)):
-            agreed, divergence = ask_again(asked, self._pool, after=played)
-            self._reuse_agreed += agreed
-            if divergence:
-                return self._blame(divergence)
-        return Step(
-            REUSE, "ok", f"a used process chose as a fresh one in {count(self._reuse_agreed, 'turn')}"
+        stray = next(filter(None, (probe.report().stray for probe in self._probes)), "")
+        played = steps.WholeMatch(
+            len(first.turns),
+            first.match.opponents,
+            first.result.ranks[0],
+            first.result.scores[0],
+            first.result.reason,
+            [run.match.seat for run in others],
+            stray,
+            self._exit_crash,
         )
+        return Step(WHOLE_MATCH, "warning" if stray or self._exit_crash else "ok", played)
 
-    def _blame(self, divergence: Divergence) -> Step:
-        fault = divergence.again.fault
-        if fault and not fault.turn:
-            mend = f"Mend: after `end`, go on reading and answer the next `start`,\n{_NO_OFFER}"
-            return Step(REUSE, "FAILED", "offered, but it starts no second match", [*evidence(fault), mend])
-        mend = f"Mend: reset all that it remembers at each start message,\n{_NO_OFFER}"
-        if fault:
-            summary = f"only a used process fails at {_place(divergence.first, fault.turn)}"
-            return Step(REUSE, "FAILED", summary, [*evidence(fault), mend])
-        if self._spec.adapted or self._thinks_by_the_clock(divergence):
-            self._wavering = divergence  # an adapter starts its bot afresh, and a clock may agree by luck
+    def _judge_reuse(self) -> Step:
+        """Each of two processes is given the match that the other played when it was fresh."""
+        one, other = self._probes[:2]
+        if not (one.player.offers_reuse and other.player.offers_reuse):
+            return Step(REUSE, "ok", steps.NotCompared("not offered"))
+        agreed = 0
+        for earlier, run in ((one.run, other.run), (other.run, one.run)):
+            used = Probe(run.match, self._pool, earlier.match.spec.id, _REPEAT)
+            used.begin(run.setup)
+            # A tournament would go on with a new process, but here that would hide the bot's mistake.
+            if fault := used.player.restart_fault or used.fault:
+                return Step(REUSE, "FAILED", steps.FaultInMatch(_place(run.match, 0), fault))
+            divergence = ask_again(run, used)
+            self._pool.kill_busy()
+            if divergence:
+                return self._blame(run, divergence)
+            agreed += len(used.run.turns)
+        self._reuse_agreed = agreed > 0
+        return Step(REUSE, "ok", steps.Agreement(agreed))
+
+    def _blame(self, run: ProbeRun, divergence: Divergence) -> Step:
+        """Find out whether a used process diverged because it was used, or because the bot's moves vary."""
+        disagreement = self._disagreement(run, divergence)
+        if divergence.again.choice.fault:
+            return Step(REUSE, "FAILED", disagreement)
+        if disagreement.excuse:  # An adapter restarts its bot anyway, and a clock may agree by luck.
+            self._nondeterminism = disagreement
         for _ in range(_MOST_REPEATS):
-            if not self._wavering:
-                _, self._wavering = ask_again(
-                    divergence.first, self._pool, turns=len(divergence.again.exchanges)
-                )
-        if self._wavering:
-            return Step(REUSE, "ok", "it starts a second match; its moves vary, so they were not compared")
-        details = [*_contrast(divergence, "fresh", "used"), mend]
-        return Step(REUSE, "FAILED", "offered, but one match changes how it plays the next", details)
+            if not self._nondeterminism and (found := ask_fresh(run.until(divergence.turn), self._pool)[1]):
+                self._nondeterminism = self._disagreement(run, found)
+        if self._nondeterminism:
+            return Step(REUSE, "ok", steps.NotCompared("moves vary"))
+        return Step(REUSE, "FAILED", disagreement)
 
-    def _determinism(self) -> Step:
-        agreed, divergence = 0, self._wavering
+    def _judge_determinism(self) -> Step:
+        agreed, found = 0, self._nondeterminism
         for repeat in range(_MOST_REPEATS):
             compared_both = repeat >= (1 if self._reuse_agreed else 2)
-            if divergence or (compared_both and agreed >= _ENOUGH_TURNS):
+            if found or (compared_both and agreed >= _ENOUGH_TURNS):
                 break
-            sitting = self._sittings[repeat % len(self._sittings)]
-            more, divergence = ask_again(sitting, self._pool)
-            agreed += more
-            if compared_both and more < len(sitting.exchanges):
-                break  # it is too slow to be asked any more
-        if not divergence:
-            return Step(DETERMINISM, "ok", f"the same inputs gave the same moves in {count(agreed, 'turn')}")
-        if fault := divergence.again.fault:
-            summary = f"given the same inputs, it fails at {_place(divergence.first, fault.turn)}"
-            return Step(DETERMINISM, "FAILED", summary, _explain(fault))
-        summary, contrast = "the same inputs gave different moves", _contrast(divergence, "first", "again")
+            run = self._probes[repeat % len(self._probes)].run
+            turns, divergence = ask_fresh(run, self._pool, _REPEAT)
+            found = self._disagreement(run, divergence) if divergence else None
+            agreed += turns
+            if compared_both and turns < len(run.turns):
+                break  # The bot is too slow to be asked any more.
+        if found:
+            return Step(DETERMINISM, "warning" if found.excuse else "FAILED", found)
+        return Step(DETERMINISM, "ok", steps.Agreement(agreed))
+
+    def _disagreement(self, run: ProbeRun, divergence: Divergence) -> steps.Disagreement:
+        found = steps.Disagreement(_place(run.match, divergence.turn), divergence)
+        if divergence.again.choice.fault:
+            return found
         if self._spec.adapted:
-            cause = "A bot of another protocol may have no seed to use, or think by the clock."
-        elif self._thinks_by_the_clock(divergence):
-            cause = "It seems to think by the clock."
-        else:
-            return Step(DETERMINISM, "FAILED", summary, [*contrast, _SEED_MEND])
-        return Step(DETERMINISM, "warning", summary, [*contrast, cause, _UNREPEATABLE])
-
-    def _thinks_by_the_clock(self, divergence: Divergence) -> bool:
-        limit = divergence.first.bot.limits.turn_ms / 1000
-        return all(turn.wall > _CLOCK_SHARE * limit for turn in divergence.turns)
+            return replace(found, excuse="adapter")
+        if (
+            min(divergence.first.wall, divergence.again.wall)
+            > _CLOCK_SHARE * run.match.bot.limits.turn_ms / 1000
+        ):
+            return replace(found, excuse="clock")
+        return found
 
 
-def _explain(fault: Fault) -> list[str]:
-    """The message of a timeout or a protocol fault holds its own mend."""
-    return [*evidence(fault), *filter(None, [_MENDS.get(fault.status)])]
+def _place(match: ProbeMatch, turn: int) -> steps.Place:
+    return steps.Place(match.spec.seed, match.seat, turn)
 
 
-def _place(sitting: ProbeRun, turn: int) -> str:
-    when = f"turn {turn}" if turn else "start-up"
-    return f"seed {sitting.trial.match.seed}, seat {sitting.trial.seat}, {when}"
-
-
-def _contrast(divergence: Divergence, *labels: str) -> list[str]:
-    turns = divergence.turns
-    answers = [
-        f"  {label + ':':<6} {clip(turn.choice.action)}" for label, turn in zip(labels, turns, strict=True)
-    ]
-    return [f"At {_place(divergence.first, turns[0].turn + 1)}:", *answers]
+def _crash(probe: Probe, sent: bytes) -> Fault | None:
+    """Say how the probe's process has died, unless it still runs or has exited with code 0."""
+    match, process = probe.run.match, probe.player.process
+    if not (process and (cause := process.describe_crash())):
+        return None
+    return Fault(
+        match.seat, "crash", 0, match.bot.as_authored(cause), sent.decode(), stderr=probe.report().log
+    )

@@ -1,254 +1,246 @@
-"""A bot under close watch: it plays a match, and other processes of it are asked the same again."""
+"""A probe records what one process of a bot is sent and answers. `ask_again` sends the same to another."""
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
+from math import inf
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
-from arena.diagnose.choices import Choice, json_text
-from arena.diagnose.shadow import Trial
+from arena.diagnose.choices import Choice
 from arena.games.interface import Game, Json, Result
 from arena.match import protocol
-from arena.match.live import STOPPED
-from arena.match.player import Player, Position
+from arena.match.player import FunctionPlayer, Player, SeatReport
 from arena.match.pool import BotPool
-from arena.match.process import BotError, BotProcess
-from arena.match.referee import play_match
-from arena.match.replay import Chunk
+from arena.match.process_player import ProcessPlayer
+from arena.match.referee import Referee, StopMatch
+from arena.match.replay import Move
 from arena.match.spec import Fault, MatchSpec, Seat
 
-EXACT_SHARE = 0.5
-"""Times above this share of a limit leave out the wait for a core."""
-
-# What follows the first match is a sample, so that a slow bot is checked in reasonable time too.
-_SAMPLE_SECONDS = 2.0
-_FEWEST_TURNS, _MOST_TURNS = 5, 200
+_FEWEST_SAMPLED_TURNS = 5
 
 
-class CheckSpec(Struct, frozen=True, tag=True):
-    id: str
-    trials: list[Trial]
-    """An opponent without a program makes random moves."""
-    adapted: bool
-    """Whether the bot speaks another protocol, through an adapter."""
+class ProbeMatch(Struct, frozen=True):
+    """The bot under test has `seat` in this match. An opponent without a program makes random moves."""
+
+    spec: MatchSpec
+    seat: int
+
+    @property
+    def bot(self) -> Seat:
+        return self.spec.seats[self.seat]
+
+    @property
+    def opponents(self) -> list[str]:
+        return [each.bot for index, each in enumerate(self.spec.seats) if index != self.seat]
+
+    def with_bot(self, bot: Seat) -> "ProbeMatch":
+        seats = [bot if index == self.seat else each for index, each in enumerate(self.spec.seats)]
+        return ProbeMatch(msgspec.structs.replace(self.spec, seats=seats), self.seat)
 
 
-class CheckRecord(Struct, frozen=True, tag=True):
-    """The end of a check, whose steps came as news."""
-
-    id: str
-
-
-class Exchange(NamedTuple):
-    """A past turn. It can stand in for the game, to ask that turn again."""
+class Exchange(Struct):
+    """A bot was sent one message, and answered it. Turn 0 stands for the start message."""
 
     turn: int
-    """The steps before it."""
-    observation: Json
-    bank: float
     choice: Choice
-    used: float
-    wall: float
-
-    def observe(self, seat: int) -> Json:
-        return self.observation
-
-    def observe_json(self, seat: int) -> bytes:
-        return msgspec.json.encode(self.observation)
+    observation_json: bytes = b""
+    bank_ms: int = 0
+    used: float = 0.0
+    """The bot was charged this many seconds."""
+    wall: float = 0.0
+    """The answer took this many seconds by the wall clock."""
 
 
 @dataclass
 class ProbeRun:
-    """What one process did in one match. Times are in seconds."""
+    """This is what one process was sent and answered in one match."""
 
-    trial: Trial
-    start_line: bytes = b""
-    start_used: float = 0.0
-    offers_reuse: bool = False
+    match: ProbeMatch
+    setup: Json = None
     exchanges: list[Exchange] = field(default_factory=list)
-    began: float = 0.0
-    """The time of day of its first action, by when it has seeded its dice."""
-    fault: Fault | None = None
+    """The start message comes first. Only the last exchange can have a fault."""
     result: Result | None = None
-    stray: str = ""
-    end_crash: Fault | None = None
-    """If it died of the `end` message."""
-    exit_crash: Fault | None = None
-    """If it died of the end of its input."""
+    end_line: bytes = b""
+    first_action_at: float = 0.0
+    """By this time of day, in seconds, the bot had seeded its dice."""
 
     @property
-    def bot(self) -> Seat:
-        return self.trial.match.seats[self.trial.seat]
+    def turns(self) -> list[Exchange]:
+        return self.exchanges[1:]
+
+    def until(self, turn: int) -> Self:
+        return replace(self, exchanges=[each for each in self.exchanges if each.turn <= turn])
 
 
-class Divergence(NamedTuple):
-    """Where a process did not do what another had done."""
+class Divergence(Struct, frozen=True):
+    """Two processes got the same inputs. Here they chose differently, or at least one of them faulted."""
 
-    first: ProbeRun
-    again: ProbeRun
+    first: Exchange
+    again: Exchange
 
     @property
-    def turns(self) -> tuple[Exchange, Exchange]:
-        return self.first.exchanges[len(self.again.exchanges) - 1], self.again.exchanges[-1]
+    def turn(self) -> int:
+        return self.first.turn
 
 
-def sit(trial: Trial, pool: BotPool, *, whole: bool, reached: Callable[[ProbeRun], None]) -> ProbeRun:
-    """Play a match in a fresh process. `reached` hears of a sound start, and of a sound first turn."""
-    subject = _Subject(trial, pool, whole=whole, reached=reached)
-    players = [
-        subject if index == trial.seat else (Player if seat.program else _Dice)(trial.match, index, pool)
-        for index, seat in enumerate(trial.match.seats)
-    ]
-    with suppress(_EnoughSeen):
-        play_match(trial.match, pool, players)
-    return subject.finished()
+class Sample(NamedTuple):
+    """A probe is asked no more once it has played this many turns, or thought for this many seconds."""
+
+    turns: float = inf
+    seconds: float = inf
 
 
-def ask_again(
-    first: ProbeRun, pool: BotPool, *, after: ProbeRun | None = None, turns: int | None = None
-) -> tuple[int, Divergence | None]:
-    """Give the same inputs to a fresh process, or to the one that played `after`.
+WHOLE = Sample()
 
-    Returns the number of turns with the same choice, and what came then if it was something else.
+
+class Probe:
+    """This player wraps a bot's process, and records its `run`.
+
+    Its process is a fresh one, unless an earlier probe with the same `role` has released one. When the match
+    is over the process still runs, and the caller decides how it ends.
     """
-    if not after:
-        # Dice that are seeded with the time of day repeat themselves within a second.
-        time.sleep(min(1.0, max(0.0, int(first.began) + 1.02 - time.time())))
-    subject = _Subject(first.trial, pool, whole=False, reached=lambda _: None)
-    try:
-        agreed = subject.repeat(first, after, turns)
-        again = subject.finished()
-        return agreed, Divergence(first, again) if again.fault or agreed < len(again.exchanges) else None
-    finally:
-        pool.kill_busy()
-
-
-class _EnoughSeen(Exception):  # noqa: N818 (it is no error)
-    """Breaks off the match."""
-
-
-class _Dice(Player):
-    """The opponent in a game that has no built-in bots."""
-
-    def __init__(self, spec: MatchSpec, index: int, pool: BotPool) -> None:
-        super().__init__(spec, index, pool)
-        self.fault = None  # having no program does not make it absent
-
-    def start(self, game: Game[Any]) -> None:
-        self._game, self._dice = game, Random(f"{self._spec.seed} {self.index}")
-
-    def move(self, game: Position, actions: dict[int, Any], chunk: Chunk) -> None:
-        actions[self.index] = self._game.sample_action(self.index, self._dice)
-
-
-class _Subject(Player):
-    _game: Game[Any]
 
     def __init__(
-        self, trial: Trial, pool: BotPool, *, whole: bool, reached: Callable[[ProbeRun], None]
+        self, match: ProbeMatch, pool: BotPool, role: str, sample: Sample = WHOLE, *, full_bank: bool = False
     ) -> None:
-        super().__init__(trial.match, trial.seat, pool)
-        self._pool_key = _key_of(trial)
-        self._sitting, self._whole, self._reached = ProbeRun(trial), whole, reached
-        self._first_turn_told = False
+        self.player = ProcessPlayer(match.spec, match.seat, pool, role=role, full_bank=full_bank)
+        self.full_bank = full_bank
+        """If this is true, the probe and its opponents have their whole bank in every turn."""
+        self.run = ProbeRun(match)
+        self._sample, self._seconds = sample, 0.0
 
     @property
-    def _watched(self) -> BotProcess:
-        assert self._process
-        return self._process
+    def fault(self) -> Fault | None:
+        return self.player.fault
+
+    def has_enough(self) -> bool:
+        turns, sample = len(self.run.exchanges) - 1, self._sample
+        return turns >= sample.turns or (turns >= _FEWEST_SAMPLED_TURNS and self._seconds > sample.seconds)
 
     def start(self, game: Game[Any]) -> None:
-        self._game = game
-        self._open(self._start_line(game), None)
+        self.begin(game.setup(self.run.match.seat))
 
-    def _open(self, line: bytes, idle: BotProcess | None) -> None:
-        """Unlike in a tournament, a reused process that fails is not replaced."""
-        assert self._seat.program
-        self._sent = self._sitting.start_line = line
-        try:
-            self._greet(idle or self._pool.launch(self._seat.program))
-        except BotError as error:
-            self.fail(0, error.status, str(error))
-        else:
-            self._sitting.start_used, self._sitting.offers_reuse = self._watched.last_used, self._reusable
-            self._reached(self._sitting)
+    def begin(self, setup: Json) -> None:
+        self.run.setup = setup
+        self.player.begin(setup)
+        used = self.player.process.last_used if self.player.process else 0.0
+        self.run.exchanges.append(Exchange(0, Choice(fault=self.fault), used=used))
 
-    def move(self, game: Position, actions: dict[int, Any], chunk: Chunk) -> None:
-        self._tell_first_turn()
-        if not self._whole and (self._sampled() or len(self._times) >= _MOST_TURNS):
-            self.leave(self._game, replace(self._game.result(), reason=STOPPED))
-        self._ask(game, actions, chunk)
+    def move(self, game: Game[Any]) -> Move:
+        if self.has_enough():
+            raise StopMatch
+        return self.ask(game.turn + 1, game.observe_json(self.run.match.seat))
 
-    def _ask(self, game: Position, actions: dict[int, Any], chunk: Chunk) -> None:
-        sitting, observation = self._sitting, game.observe(self.index)
-        asked = Exchange(game.turn, observation, self._bank, Choice(), 0, 0)
+    def ask(self, turn: int, observation_json: bytes) -> Move:
         began = time.monotonic()
-        super().move(asked, actions, chunk)
-        if not self.fault:
-            wall, choice = time.monotonic() - began, Choice(json_text(actions[self.index]))
-            sitting.exchanges.append(asked._replace(choice=choice, used=self._watched.last_used, wall=wall))
-            sitting.began = sitting.began or time.time()
+        move = self.player.ask(turn, observation_json)
+        wall, used = time.monotonic() - began, move.ms / 1000
+        choice = Choice.of(move, self.fault)
+        self.run.exchanges.append(Exchange(turn, choice, observation_json, move.bank_ms, used, wall))
+        self.run.first_action_at = self.run.first_action_at or time.time()
+        self._seconds += used
+        return move
 
-    def _sampled(self) -> bool:
-        return len(self._times) >= _FEWEST_TURNS and sum(self._times) > _SAMPLE_SECONDS
-
-    def _tell_first_turn(self) -> None:
-        """Only once the rules have accepted its action."""
-        if self._sitting.exchanges and not self._first_turn_told:
-            self._first_turn_told = True
-            self._reached(self._sitting)
+    def forfeit(self, turn: int, reason: str) -> None:
+        self.player.forfeit(turn, reason)
+        last = self.run.exchanges[-1]
+        last.choice = msgspec.structs.replace(last.choice, fault=self.fault)
 
     def leave(self, game: Game[Any], result: Result) -> None:
-        if self._process:
-            self._tell_first_turn()
-            self._sitting.result = result
-            self._see_off(protocol.end_line(result, game.observe_json(self.index)))
-        raise _EnoughSeen
+        if not self.run.result:
+            self.run.result = result
+            self.run.end_line = protocol.end_line(result, game.observe_json(self.run.match.seat))
 
-    def _see_off(self, line: bytes) -> None:
-        process = self._watched
-        self._process = None
-        process.send(line)
-        process.wait_until_idle()
-        self._sitting.end_crash = self._crash_of(process, line)
-        if self._reusable:
-            self._pool.keep(process, self._pool_key)
+    def report(self) -> SeatReport:
+        return self.player.report()
+
+
+@dataclass
+class _Watcher:
+    """This observer calls its hooks, and stops the match once the probe is out of it."""
+
+    probe: Probe
+    before: Callable[[], None] | None
+    after: Callable[[Game[Any], dict[int, Move]], None] | None
+
+    def before_moves(self, game: Game[Any]) -> None:
+        if self.probe.run.result:
+            raise StopMatch
+        if self.before:
+            self.before()
+
+    def after_moves(self, game: Game[Any], moves: dict[int, Move]) -> None:
+        if self.after:
+            self.after(game, moves)
+
+
+def record(
+    probe: Probe,
+    pool: BotPool,
+    *,
+    before_moves: Callable[[], None] | None = None,
+    after_moves: Callable[[Game[Any], dict[int, Move]], None] | None = None,
+) -> None:
+    """Play the probe's match until the probe is out or has had enough. The hooks are as in `Observer`."""
+    spec = probe.run.match.spec
+
+    def player(seat: int) -> Player:
+        if seat == probe.run.match.seat:
+            return probe
+        if spec.seats[seat].program:
+            return ProcessPlayer(spec, seat, pool, full_bank=probe.full_bank)
+        return FunctionPlayer(seat, partial(_random_action, Random(f"{spec.seed} {seat}")))
+
+    players = [player(seat) for seat in range(len(spec.seats))]
+    Referee(spec, players).play(_Watcher(probe, before_moves, after_moves))
+
+
+def _random_action(dice: Random, game: Game[Any], seat: int) -> Json:
+    return game.sample_action(seat, dice)
+
+
+Alike: TypeAlias = Callable[[Exchange, Choice], bool]
+"""It says whether a choice counts as the one that was made in an exchange."""
+
+
+def _resembles(first: Exchange, again: Choice) -> bool:
+    return again.resembles(first.choice)
+
+
+def ask_again(first: ProbeRun, probe: Probe, alike: Alike = _resembles) -> Divergence | None:
+    """Give a probe those inputs of `first` that it has not had yet, up to the first divergence.
+
+    `first` may still be growing. `alike` is asked only about actions that are not equal.
+    """
+    for exchange in first.exchanges[len(probe.run.exchanges) :]:
+        if probe.has_enough():
+            break
+        if exchange.turn:
+            probe.player.set_bank(exchange.bank_ms / 1000)
+            probe.ask(exchange.turn, exchange.observation_json)
         else:
-            process.finish()
-            self._sitting.exit_crash = self._crash_of(process, b"")
-            self._pool.kill(process)
-
-    def _crash_of(self, process: BotProcess, sent: bytes) -> Fault | None:
-        if not (cause := self._as_authored(process.describe_crash())):
-            return None
-        return Fault(self.index, "crash", 0, cause, sent=sent.decode(), stderr=self.log())
-
-    def repeat(self, first: ProbeRun, after: ProbeRun | None, turns: int | None) -> int:
-        self._open(first.start_line, self._pool.take_idle(_key_of(after.trial)) if after else None)
-        for agreed, asked in enumerate(first.exchanges[:turns]):
-            if self.fault or (turns is None and self._sampled()):
-                return agreed
-            self._set_bank(asked.bank)
-            self._ask(asked, {}, Chunk())
-            if self.fault or not _alike(asked.choice, self._sitting.exchanges[-1].choice):
-                return agreed
-        return len(self._sitting.exchanges)
-
-    def finished(self) -> ProbeRun:
-        self._sitting.fault, self._sitting.stray = self.fault, self.output.first_stray
-        return self._sitting
+            probe.begin(first.setup)
+        again = probe.run.exchanges[-1]
+        faulted = exchange.choice.fault or again.choice.fault
+        if faulted or not (again.choice.equals(exchange.choice) or alike(exchange, again.choice)):
+            return Divergence(exchange, again)
+    return None
 
 
-def _alike(one: Choice, other: Choice) -> bool:
-    return one.equals(other) or one.resembles(other)
-
-
-def _key_of(trial: Trial) -> tuple[str, str]:
-    """Keeps the process of each trial apart in the pool."""
-    return trial.match.game, f"checked in {trial.match.id}"
+def ask_fresh(
+    first: ProbeRun, pool: BotPool, sample: Sample = WHOLE, alike: Alike = _resembles
+) -> tuple[int, Divergence | None]:
+    """Give a run's inputs to a fresh process of the same bot. Also return how many turns it was asked."""
+    # Dice that are seeded with the time of day repeat themselves within the same second.
+    time.sleep(min(1.0, max(0.0, int(first.first_action_at) + 1.02 - time.time())))
+    probe = Probe(first.match, pool, "fresh", sample)
+    try:
+        divergence = ask_again(first, probe, alike)
+        return len(probe.run.turns), divergence
+    finally:
+        pool.kill_busy()

@@ -1,80 +1,69 @@
-"""What a bot was sent in a match that is over. The referee plays it again, so the two cannot differ."""
+"""This rebuilds the lines that a bot was sent in a finished match.
+
+The referee plays the match again between recorded players, so the lines cannot differ from the real ones.
+"""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from arena.games.interface import Game, Json, Result
+from arena.games.interface import Game, Result
 from arena.match import protocol
-from arena.match.player import Player, Position
-from arena.match.pool import BotPool
+from arena.match.player import SeatReport
 from arena.match.referee import Referee
-from arena.match.replay import Chunk, Replay
-from arena.match.spec import Fault, MatchSpec, Seat
+from arena.match.replay import Move, Replay
+from arena.match.spec import Fault
 
 
 def resend_inputs(
     replay: Replay, faults: Sequence[Fault], seat: int, send: Callable[[bytes], object]
 ) -> None:
     """Call `send` with each line that the seat's bot was sent."""
-    deque(replay.positions(), maxlen=0)  # it raises if the rules have changed since
-    start = replay.start
-    seats = [Seat(each.bot, each.version, each.params, each.limits, None) for each in start.seats]
-    spec = MatchSpec("", start.game, start.options, start.map_text, start.seed, seats, start.on_fault)
+    deque(replay.positions(), maxlen=0)  # This raises if the rules have changed since the match.
     fault_of = {fault.seat: fault for fault in faults}
     players = [
-        _StandIn(spec, index, replay, fault_of.get(index), send if index == seat else None)
-        for index in range(len(seats))
+        RecordedPlayer(replay, index, fault_of.get(index), send if index == seat else None)
+        for index in range(len(replay.start.seats))
     ]
-    Referee(spec, players).play()
+    Referee(replay.spec(), players).play()
 
 
-class _StandIn(Player):
-    """Answers and fails as the seat's bot did."""
+class RecordedPlayer:
+    """It moves and fails as a seat's bot did in a replay. `send` is given the lines that the bot was sent."""
 
     def __init__(
-        self,
-        spec: MatchSpec,
-        index: int,
-        replay: Replay,
-        fault: Fault | None,
-        send: Callable[[bytes], object] | None,
+        self, replay: Replay, seat: int, fault: Fault | None, send: Callable[[bytes], object] | None = None
     ) -> None:
-        super().__init__(spec, index, BotPool())
+        self._spec, self._seat, self._recorded_fault, self._send = replay.spec(), seat, fault, send
+        self._moves = (moves[seat] for moves in replay.moves() if seat in moves)
+        self._in_game = False
         self.fault = fault if fault and fault.status == "absent" else None
-        self._coming_fault, self._send = fault, send
-        self._record = _turns_of(replay, index)
-        self._listening = False
 
     def start(self, game: Game[Any]) -> None:
-        self._listening = True
+        self._in_game = True
         if self._send:
-            self._send(self._start_line(game))
-        if self._coming_fault and self._coming_fault.turn == 0:
-            self.fault = self._coming_fault
+            self._send(protocol.start_line(self._spec, self._seat, game.setup(self._seat)))
+        if self._recorded_fault and self._recorded_fault.turn == 0:
+            self.fault = self._recorded_fault
 
-    def move(self, game: Position, actions: dict[int, Any], chunk: Chunk) -> None:
-        bank_ms, played = next(self._record)
+    def move(self, game: Game[Any]) -> Move:
+        move = next(self._moves)
         if self._send:
+            turn_ms = self._spec.seats[self._seat].limits.turn_ms
             self._send(
-                protocol.turn_line(game.turn + 1, self._turn_ms, bank_ms, game.observe_json(self.index))
+                protocol.turn_line(game.turn + 1, turn_ms, move.bank_ms, game.observe_json(self._seat))
             )
-        if self.index in played:
-            actions[self.index] = played[self.index]
-        else:
-            self.fault = self._coming_fault
+        if not move.answered:
+            self.fault = self._recorded_fault
+        return move
+
+    def forfeit(self, turn: int, reason: str) -> None:
+        self.fault = self._recorded_fault
 
     def leave(self, game: Game[Any], result: Result) -> None:
-        if self._send and self._listening and not self.fault:
-            self._send(protocol.end_line(result, game.observe_json(self.index)))
-        self._listening = False
+        if self._send and self._in_game and not self.fault:
+            self._send(protocol.end_line(result, game.observe_json(self._seat)))
+        self._in_game = False
 
-
-def _turns_of(replay: Replay, seat: int) -> Iterator[tuple[int, dict[int, Json]]]:
-    """For each step in which the seat was asked: `bank_ms` as sent, and everyone's actions."""
-    first_turn = 1
-    for chunk in replay.chunks():
-        for turn, asked, _, bank_ms in chunk.clocks:
-            if asked == seat:
-                yield bank_ms, chunk.actions[turn - first_turn]
-        first_turn += len(chunk.actions)
+    def report(self) -> SeatReport:
+        return SeatReport()

@@ -1,4 +1,4 @@
-"""Version 1 of the bot protocol: the lines that Arena writes, and how it reads a bot's."""
+"""This is version 1 of the bot protocol: it writes Arena's lines and parses a bot's."""
 
 import codecs
 from collections.abc import Callable
@@ -9,12 +9,13 @@ from msgspec import Raw, Struct
 
 from arena.games.interface import Json, Result
 from arena.hashing import hash_number
-from arena.match.spec import Limits
+from arena.match.spec import MatchSpec
 
 PROTOCOL = 1
 MAX_LINE_BYTES = 1 << 20
 MAX_NESTING = 64
 _SHORTEST_TOO_DEEP = 2 * MAX_NESTING
+"""Each level of nesting takes two brackets, so a shorter line needs no check."""
 
 ReplyT = TypeVar("ReplyT")
 _encode = msgspec.json.Encoder().encode
@@ -34,24 +35,23 @@ class Answer(Struct):
 
 
 class Debug(Struct, omit_defaults=True):
-    """A bot's thoughts on one turn, in the game's coordinates."""
+    """A bot may add these notes to an action. Cells and paths are in the game's coordinates."""
 
     note: str | None = None
     cells: list[tuple[int | float, int | float, int | float]] | None = None
     paths: list[list[tuple[int | float, int | float]]] | None = None
 
 
-def start_line(
-    game: str, seat: int, seats: int, match_seed: int, params: Json, limits: Limits, setup: Json
-) -> bytes:
+def start_line(spec: MatchSpec, seat: int, setup: Json) -> bytes:
+    limits = spec.seats[seat].limits
     message = {
         "type": "start",
         "protocol": PROTOCOL,
-        "game": game,
+        "game": spec.game,
         "seat": seat,
-        "seats": seats,
-        "seed": hash_number("bot", match_seed, seat) % 2**31,
-        "params": params,
+        "seats": len(spec.seats),
+        "seed": hash_number("bot", spec.seed, seat) % 2**31,
+        "params": spec.seats[seat].params,
         "limits": {"start_ms": limits.start_ms, "turn_ms": limits.turn_ms, "bank_ms": limits.bank_ms},
         "setup": setup,
     }
@@ -71,7 +71,7 @@ def json_size(value: Json) -> int:
 
 
 class Awaited(Generic[ReplyT]):
-    """One kind of reply. Any line that is not one is a stray print."""
+    """This parses the one kind of reply that Arena is waiting for. Any other line is a stray print."""
 
     def __init__(self, kind: type[ReplyT], key: str, example: str) -> None:
         self._decode: Callable[[bytes], ReplyT] = msgspec.json.Decoder(kind).decode
@@ -98,7 +98,7 @@ _decode_debug = msgspec.json.Decoder(Debug | None).decode
 
 
 def parse_debug(raw: Raw) -> Debug | None:
-    """Raises `ValueError` with the cause if the shape is wrong."""
+    """Raise `ValueError` with the cause if the shape is wrong."""
     try:
         debug: Debug | None = _decode_debug(raw)
     except (msgspec.DecodeError, RecursionError) as error:
@@ -107,7 +107,7 @@ def parse_debug(raw: Raw) -> Debug | None:
 
 
 def _too_deep(value: Json) -> bool:
-    """Engines and replays must be able to walk any action that is let in."""
+    """An action's nesting is limited, so that engines and replays can walk it recursively."""
     level = [value]
     for _ in range(MAX_NESTING + 1):
         level = [item for item in level if type(item) is list or type(item) is dict]

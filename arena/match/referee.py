@@ -1,28 +1,52 @@
-"""Plays one match: asks the seats one after the other, steps the game, and ranks those that faulted."""
+"""The referee plays one match: it asks the players in turn, steps the game, and ranks those that faulted."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, Protocol
 
-from arena.games.interface import Game, Result, ranks_by
+from msgspec.structs import replace
+
+from arena.games.interface import Game, Json, Result, ranks_by
 from arena.hashing import hash_number
 from arena.match.player import Player
 from arena.match.pool import BotPool
-from arena.match.replay import Recorder
-from arena.match.spec import MatchRecord, MatchSpec, OnFault
+from arena.match.process_player import ProcessPlayer
+from arena.match.replay import Move, Recorder
+from arena.match.spec import MatchRecord, MatchSpec, OnFault, SeatResult
 from arena.registry import game_class
 
+STOPPED = "stopped"
 
-def play_match(spec: MatchSpec, pool: BotPool, players: Sequence[Player] = ()) -> MatchRecord:
-    """`players`, one for each seat, stand in for the ordinary ones."""
+
+class StopMatch(Exception):  # noqa: N818 (It is no error.)
+    """An observer or a player's `move` raises this to end the match as it stands, with the reason `STOPPED`."""
+
+
+class Observer(Protocol):
+    """An observer follows a match while it is played. It must not change the game."""
+
+    def before_moves(self, game: Game[Any]) -> None:
+        """The players are about to be asked for their moves."""
+
+    def after_moves(self, game: Game[Any], moves: dict[int, Move]) -> None:
+        """All moves are in, by seat, and the step has yet to be played."""
+
+
+def play_match(spec: MatchSpec, pool: BotPool) -> MatchRecord:
+    """Play a match between bots' processes."""
     try:
-        players = players or [Player(spec, index, pool) for index in range(len(spec.seats))]
-        return Referee(spec, players).play()
+        return Referee(spec, [ProcessPlayer(spec, index, pool) for index in range(len(spec.seats))]).play()
     finally:
         pool.kill_busy()
 
 
+def create_game(spec: MatchSpec) -> Game[Any]:
+    return game_class(spec.game).create(
+        seats=len(spec.seats), seed=spec.seed, map_text=spec.map_text, **spec.options
+    )
+
+
 def standing(game: Game[Any], fault_turns: Mapping[int, int], on_fault: OnFault) -> Result:
-    """The game's result, with the seats that faulted placed as `on_fault` says."""
+    """Give the game's result, with the seats that faulted placed as `on_fault` says."""
     result = game.result()
     if on_fault == "rules" or not fault_turns:
         return result
@@ -35,36 +59,44 @@ def standing(game: Game[Any], fault_turns: Mapping[int, int], on_fault: OnFault)
 
 
 class Referee:
-    def __init__(self, spec: MatchSpec, players: Sequence[Player]) -> None:
-        self._spec = spec
-        self._game = game_class(spec.game).create(
-            seats=len(spec.seats), seed=spec.seed, map_text=spec.map_text, **spec.options
-        )
-        self._players = players
-        self._recorder = Recorder(spec, self._game)
+    """`players` has one player for each seat. In each step, the seats in `ask_last` follow the others."""
 
-    def play(self) -> MatchRecord:
+    def __init__(self, spec: MatchSpec, players: Sequence[Player], *, ask_last: Collection[int] = ()) -> None:
+        self._spec, self._players, self._ask_last = spec, players, ask_last
+        self._game = create_game(spec)
+        self._recorder = Recorder(spec, self._game)
+        self.early_drops: list[list[int]] = []
+        """These groups of seats were dropped before the first step, in this order."""
+
+    def play(self, observer: Observer | None = None) -> MatchRecord:
         game, players = self._game, self._players
         start_hash = hash_number(game.integer_state(), game.seed if game.has_chance() else None)
-        if self._start():
-            self._play_turns(game.to_move)
-        result = self._standing()
+        try:
+            if self._start():
+                self._play_steps(observer)
+            result = self._standing()
+        except StopMatch:
+            result = replace(self._standing(), reason=STOPPED)
         for player in players:
             player.leave(game, result)
-        replay, moves_hash = self._recorder.finish(game, [player.log() for player in players])
+        seats, logs = [], []
+        for seat, player, rank, score in zip(
+            self._spec.seats, players, result.ranks, result.scores, strict=True
+        ):
+            log, mean_ms, max_ms, stray, restart = player.report()
+            status = player.fault.status if player.fault else "ok"
+            seats.append(
+                SeatResult(seat.bot, seat.version, rank, score, status, mean_ms, max_ms, stray, restart)
+            )
+            logs.append(log)
+        replay, moves_hash = self._recorder.finish(game, self.early_drops, logs)
+        faults = [player.fault for player in players if player.fault]
         return MatchRecord(
-            self._spec.id,
-            [player.seat_result(result) for player in players],
-            game.turn,
-            result.reason,
-            start_hash,
-            moves_hash,
-            [player.fault for player in players if player.fault],
-            replay,
+            self._spec.id, seats, game.turn, result.reason, start_hash, moves_hash, faults, replay
         )
 
     def _start(self) -> bool:
-        """Start the bots, and say whether there is a match to play."""
+        """Start the players, and say whether there is a match to play."""
         if not self._drop_faulted():
             return False
         for seat in self._game.playing():
@@ -72,40 +104,47 @@ class Referee:
         return self._drop_faulted()
 
     def _drop_faulted(self) -> bool:
+        """Drop the seats that are absent or failed to start, and say whether the match goes on."""
         if faulted := [seat for seat in self._game.playing() if self._players[seat].fault]:
             self._game.drop(faulted)
-            self._recorder.early_drops.append(faulted)
+            self.early_drops.append(faulted)
         return not (faulted and self._too_few_left())
 
-    def _play_turns(self, to_move: Callable[[], list[int]]) -> None:
-        """`to_move` gives the seats of each step, in the order in which they are asked."""
-        game, players, recorder = self._game, self._players, self._recorder
+    def _play_steps(self, observer: Observer | None) -> None:
+        game, players, recorder, ask_last = self._game, self._players, self._recorder, self._ask_last
         present = game.seats
-        while movers := to_move():
+        while movers := game.to_move():
             if len(movers) < present and len(playing := game.playing()) < present:
                 present = len(playing)
-                result = self._standing()
-                for player in players:
-                    if player.index not in playing:
-                        player.leave(game, result)
-            actions: dict[int, Any] = {}
-            reply_bytes = 0
-            for seat in movers:
-                player = players[seat]
-                player.move(game, actions, recorder.chunk)
-                reply_bytes += len(player.output.last_reply)
+                self._dismiss_all_but(playing)
+            if observer:
+                observer.before_moves(game)
+            moves: dict[int, Move] = {}
+            actions: dict[int, Json] = {}
+            for seat in sorted(movers, key=ask_last.__contains__) if ask_last else movers:
+                move = moves[seat] = players[seat].move(game)
+                if move.answered:
+                    actions[seat] = move.action
+            if observer:
+                observer.after_moves(game, moves)
             silent = [seat for seat in movers if seat not in actions] if len(actions) < len(movers) else ()
             forfeits = game.step(actions, silent)
-            recorder.add_step(actions, reply_bytes)
+            recorder.add_step(game.turn, actions, moves)
             if silent or forfeits:
                 for seat, reason in forfeits.items():
-                    players[seat].fail(game.turn, "illegal", reason)
+                    players[seat].forfeit(game.turn, reason)
                 if self._too_few_left():
                     return
+
+    def _dismiss_all_but(self, playing: list[int]) -> None:
+        result = self._standing()
+        for seat, player in enumerate(self._players):
+            if seat not in playing:
+                player.leave(self._game, result)
 
     def _too_few_left(self) -> bool:
         return self._spec.on_fault == "last" and len(self._game.playing()) < 2
 
     def _standing(self) -> Result:
-        fault_turns = {player.index: player.fault.turn for player in self._players if player.fault}
+        fault_turns = {seat: player.fault.turn for seat, player in enumerate(self._players) if player.fault}
         return standing(self._game, fault_turns, self._spec.on_fault)

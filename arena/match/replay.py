@@ -1,10 +1,11 @@
-"""Replays: enough to play a match again, with the time and thoughts behind each action.
+"""A replay holds enough to play a match again, with the time and the debug notes behind each action.
 
 Format 1 is gzipped JSON Lines: a `Start`, any number of `Chunk`s, and an `Ending`.
 """
 
 import gzip
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from hashlib import blake2b
 from typing import Any
@@ -16,18 +17,35 @@ from arena.errors import ArenaError
 from arena.games.interface import Game, Json
 from arena.hashing import hash_number, hash_text
 from arena.match.protocol import Debug
-from arena.match.spec import Limits, MatchSpec, OnFault
+from arena.match.spec import Limits, MatchSpec, OnFault, Seat
 from arena.registry import game_class
 
 FORMAT = 1
-_CHUNK_BYTES = 64 << 10  # of the bots' replies
-_GZIP_HEADER = 16
-_LEAST_WINDOW_BITS = 11
+_CHUNK_BYTES = 64 << 10
+"""A chunk is closed once the bots' replies in it exceed this size."""
+_GZIP_WBITS = 16 + zlib.MAX_WBITS
 
 _encode = msgspec.json.Encoder().encode
 
 
-class Entrant(Struct):
+class Move(Struct, gc=False):
+    """This is what one seat did in one step."""
+
+    answered: bool
+    action: Any
+    microseconds: int = 0
+    bank_ms: int = 0
+    """The bot was told that its bank held this much."""
+    debug: Debug | None = None
+    reply_bytes: int = 0
+    """The size of the reply decides where a replay's chunks end. A replay does not keep it."""
+
+    @property
+    def ms(self) -> float:
+        return self.microseconds / 1000
+
+
+class RecordedSeat(Struct):
     bot: str
     version: str
     params: dict[str, Any]
@@ -42,92 +60,72 @@ class Start(Struct):
     map_text: str | None
     seed: int
     on_fault: OnFault
-    seats: list[Entrant]
+    seats: list[RecordedSeat]
 
 
 class Chunk(Struct):
-    """Some consecutive steps."""
+    """A chunk holds some consecutive steps."""
 
     actions: list[dict[int, Any]] = []
-    """For each step, by seat. A seat that was to move and is missing was dropped in that step."""
+    """Each step has its actions by seat. A seat that was to move and is missing was dropped in that step."""
     clocks: list[tuple[int, int, int, int]] = []
-    """Turn, seat, microseconds used, and `bank_ms` as sent."""
+    """Each move has its turn, its seat, the microseconds used, and `bank_ms` as it was sent."""
     debug: list[tuple[int, int, Debug]] = []
-    """Turn, seat and thoughts."""
+    """Each move with debug notes has its turn, its seat and those notes."""
 
 
 class Ending(Struct):
     early_drops: list[list[int]]
-    """The calls of `drop` before the first step: for absent seats, then for those that did not start."""
+    """These groups of seats were dropped before the first step: the absent, then those that did not start."""
     state_hash: str
     logs: list[str]
-    """The end of each seat's stderr."""
+    """Each seat has the end of its stderr here."""
 
 
 class Recorder:
-    """The referee fills `chunk`, and calls `add_step` after each step."""
+    """The recorder writes a replay as the match is played."""
 
     def __init__(self, spec: MatchSpec, game: Game[Any]) -> None:
-        self.chunk = Chunk()
-        self.early_drops: list[list[int]] = []
-        self._pending_bytes = 0
-        self._moves = blake2b(digest_size=8)
-        self._gzip = _Gzip()
+        self._chunk, self._chunk_bytes = Chunk(), 0
+        self._moves_hash = blake2b(digest_size=8)
+        self._compressor = zlib.compressobj(wbits=_GZIP_WBITS)
+        self._compressed: list[bytes] = []
         options = msgspec.structs.asdict(game.options)
-        seats = [Entrant(seat.bot, seat.version, seat.params, seat.limits) for seat in spec.seats]
+        seats = [RecordedSeat(seat.bot, seat.version, seat.params, seat.limits) for seat in spec.seats]
         self._write(
             Start(
                 FORMAT, spec.game, game.rules_version, options, spec.map_text, spec.seed, spec.on_fault, seats
             )
         )
 
-    def add_step(self, actions: dict[int, Json], reply_bytes: int) -> None:
-        self.chunk.actions.append(actions)
-        self._pending_bytes += reply_bytes
-        if self._pending_bytes > _CHUNK_BYTES:
-            self._flush()
+    def add_step(self, turn: int, actions: dict[int, Json], moves: dict[int, Move]) -> None:
+        """`actions` holds the actions of those `moves` that were answered."""
+        chunk = self._chunk
+        chunk.actions.append(actions)
+        for seat, move in moves.items():
+            chunk.clocks.append((turn, seat, move.microseconds, move.bank_ms))
+            if move.debug:
+                chunk.debug.append((turn, seat, move.debug))
+            self._chunk_bytes += move.reply_bytes
+        if self._chunk_bytes > _CHUNK_BYTES:
+            self._close_chunk()
 
-    def finish(self, game: Game[Any], logs: list[str]) -> tuple[bytes, int]:
-        """The replay, and a hash of the moves alone."""
-        self._flush()
-        self._write(Ending(self.early_drops, state_hash(game), logs))
-        return self._gzip.finish(), hash_number(self.early_drops, self._moves.hexdigest())
+    def finish(self, game: Game[Any], early_drops: list[list[int]], logs: list[str]) -> tuple[bytes, int]:
+        """Return the replay, and a hash of the actions alone."""
+        self._close_chunk()
+        self._write(Ending(early_drops, state_hash(game), logs))
+        replay = b"".join([*self._compressed, self._compressor.flush()])
+        return replay, hash_number(early_drops, self._moves_hash.hexdigest())
 
-    def _flush(self) -> None:
-        if self.chunk.actions:
-            # Without the brackets, the hash is the same wherever the chunks were cut.
-            self._moves.update(_encode(self.chunk.actions)[1:-1] + b",")
-            self._write(self.chunk)
-        self.chunk, self._pending_bytes = Chunk(), 0
+    def _close_chunk(self) -> None:
+        if self._chunk.actions:
+            # The brackets are left out, so that the hash does not depend on where the chunks end.
+            self._moves_hash.update(_encode(self._chunk.actions)[1:-1] + b",")
+            self._write(self._chunk)
+        self._chunk, self._chunk_bytes = Chunk(), 0
 
     def _write(self, record: Struct) -> None:
-        self._gzip.write(_encode(record) + b"\n")
-
-
-class _Gzip:
-    """A short text gets a compressor of its own size, since clearing a whole one costs more than using it."""
-
-    def __init__(self) -> None:
-        self._held = b""
-        self._compressor: zlib._Compress | None = None
-        self._parts: list[bytes] = []
-
-    def write(self, data: bytes) -> None:
-        self._held += data
-        if len(self._held) >= 1 << zlib.MAX_WBITS:
-            self._compress()
-
-    def finish(self) -> bytes:
-        last = self._compress().flush()
-        return b"".join(self._parts) + last
-
-    def _compress(self) -> "zlib._Compress":
-        if not self._compressor:
-            window = min(max(_LEAST_WINDOW_BITS, len(self._held).bit_length()), zlib.MAX_WBITS)
-            self._compressor = zlib.compressobj(wbits=_GZIP_HEADER + window, memLevel=window - 7)
-        self._parts.append(self._compressor.compress(self._held))
-        self._held = b""
-        return self._compressor
+        self._compressed.append(self._compressor.compress(_encode(record) + b"\n"))
 
 
 def state_hash(game: Game[Any]) -> str:
@@ -150,8 +148,29 @@ class Replay:
     def chunks(self) -> Iterator[Chunk]:
         return (msgspec.json.decode(line, type=Chunk) for line in self._chunks)
 
+    def spec(self) -> MatchSpec:
+        """Give the match as it was set up, but without its id or the bots' programs."""
+        start = self.start
+        seats = [Seat(seat.bot, seat.version, seat.params, seat.limits, None) for seat in start.seats]
+        return MatchSpec("", start.game, start.options, start.map_text, start.seed, seats, start.on_fault)
+
+    def moves(self) -> Iterator[dict[int, Move]]:
+        """Yield the moves of each step, by seat."""
+        turn = 0
+        for chunk in self.chunks():
+            notes = {(when, seat): debug for when, seat, debug in chunk.debug}
+            clocks = defaultdict(list)
+            for when, *clock in chunk.clocks:
+                clocks[when].append(clock)
+            for actions in chunk.actions:
+                turn += 1
+                yield {
+                    seat: Move(seat in actions, actions.get(seat), used, bank_ms, notes.get((turn, seat)))
+                    for seat, used, bank_ms in clocks[turn]
+                }
+
     def positions(self) -> Iterator[Game[Any]]:
-        """Play the match again. Yields one game object, before the first step and after each."""
+        """Play the match again, and yield the same game object before the first step and after each."""
         start, engine = self.start, game_class(self.start.game)
         if engine.rules_version != start.rules_version:
             raise ArenaError(

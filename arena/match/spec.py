@@ -1,4 +1,4 @@
-"""What goes into a match, and what comes out. These records travel between processes and into the store."""
+"""These records go into a match and come out of it. They travel between processes and into the store."""
 
 from typing import Any, Literal, TypeAlias
 
@@ -10,23 +10,23 @@ OnFault: TypeAlias = Literal["last", "rules"]
 
 class Limits(Struct, frozen=True):
     start_ms: int
-    """From the `start` message to `ready`, the launch of the process included."""
+    """This time runs from the `start` message to `ready`, and includes the launch of the process."""
     turn_ms: int
     bank_ms: int
-    """For the whole match; it pays for what a turn takes beyond `turn_ms`."""
+    """The bank lasts for the whole match, and pays for what a turn takes beyond `turn_ms`."""
     memory_mb: int = 2048
-    """Resident memory of the bot's whole process tree, in MiB."""
+    """This limits the resident memory of the bot's whole process tree, in MiB."""
 
 
 class Program(Struct, frozen=True):
-    """A command that is ready to run on this machine."""
+    """A program is a command that is ready to run on this machine."""
 
     command: list[str]
     folder: str
     environment: dict[str, str] = {}
-    """Variables to set beyond Arena's own."""
+    """These variables are set in addition to Arena's own."""
     copied: dict[str, str] = {}
-    """For each folder of the copy that runs, the one that it was taken from."""
+    """A bot runs from a copy of its files. This maps each folder of the copy to its original."""
 
     def as_authored(self, text: str) -> str:
         """Make the paths in a traceback lead to the files that the author edits."""
@@ -42,9 +42,12 @@ class Seat(Struct, frozen=True):
     limits: Limits
     program: Program | None
     absence: str = ""
-    """Why there is no program."""
+    """This says why there is no program."""
     reuse: bool = True
     """False overrules the bot's offer to play another match."""
+
+    def as_authored(self, text: str) -> str:
+        return self.program.as_authored(text) if self.program else text
 
 
 class MatchSpec(Struct, frozen=True, tag=True):
@@ -61,18 +64,18 @@ class Fault(Struct, frozen=True):
     seat: int
     status: Status
     turn: int
-    """0 before the first step."""
+    """The turn is 0 for a fault before the first step."""
     message: str
     sent: str = ""
-    """The line that the bot was to answer."""
+    """The bot was to answer this line."""
     output: str = ""
-    """The end of what it wrote to stdout in that turn."""
+    """This is the end of what the bot wrote to stdout in that turn."""
     stderr: str = ""
-    """The end of its log."""
+    """This is the end of the bot's log."""
 
 
 class SeatResult(Struct, frozen=True, array_like=True):
-    """Stored as a JSON array, so a new field goes last and has a default."""
+    """The store keeps this as a JSON array, so a new field goes last and has a default."""
 
     bot: str
     version: str
@@ -80,12 +83,12 @@ class SeatResult(Struct, frozen=True, array_like=True):
     score: int | float
     status: Status
     mean_ms: float | None
-    """None if the seat was never asked to move."""
+    """Both times are None if the seat was never asked to move."""
     max_ms: float | None
     stray: str = ""
-    """The first line on its stdout that was no answer."""
+    """This is the first line on the bot's stdout that was not a reply."""
     restart: str = ""
-    """What had become of the process that it offered for reuse, if that had to be replaced."""
+    """If a process that the bot offered for reuse had to be replaced, this says why."""
 
 
 class MatchRecord(Struct, frozen=True, tag=True):
@@ -94,7 +97,7 @@ class MatchRecord(Struct, frozen=True, tag=True):
     turns: int
     reason: str
     start_hash: int
-    """Equal for matches with the same starting position and chance."""
+    """Matches with the same starting position and the same chance have the same hash."""
     moves_hash: int
     faults: list[Fault]
     replay: bytes

@@ -1,13 +1,18 @@
-"""What the runner and its workers say: jobs as JSON lines, outcomes as MessagePack after their length."""
+"""The runner sends its workers jobs as JSON lines, and gets results as MessagePack after their length.
+
+Jobs hold users' params, whose integers may be too large for MessagePack. Results hold bytes, which JSON lacks.
+"""
 
 from typing import TypeAlias
 
 import msgspec
 
-from arena.diagnose.probe import CheckRecord, CheckSpec
-from arena.diagnose.shadow import ShadowRecord, ShadowSpec
+from arena.diagnose.difference import DiffRecord, DiffSpec
+from arena.diagnose.examination import CheckRecord, CheckSpec
+from arena.diagnose.steps import Step
+from arena.errors import ArenaError
 from arena.match.build import BuildRecord, BuildSpec
-from arena.match.live import Event, LiveSpec, UserInput
+from arena.match.live import LiveSpec, LiveUpdate, UserInput
 from arena.match.spec import MatchRecord, MatchSpec
 
 LENGTH_BYTES = 4
@@ -19,37 +24,40 @@ class JobError(msgspec.Struct, frozen=True, tag=True):
     id: str
     message: str
     machine: bool
-    """True if the machine lacked something, so that another try may work; false for an exception."""
+    """This is true if the machine lacked something, so that another try may work. Otherwise code raised."""
+
+    def as_exception(self, game: str) -> ArenaError:
+        return ArenaError(self.message if self.machine else f"the {game} engine failed:\n{self.message}")
 
 
 class JobUpdate(msgspec.Struct, frozen=True, tag=True):
-    """From a live match or a check, ahead of its outcome."""
+    """A live match or a check reports its progress in these, before its result."""
 
     id: str
-    event: bytes
-    """As JSON, since it holds bots' actions."""
+    json: bytes
+    """This is a `LiveUpdate` or a `Step`. Bots' actions in it may hold integers too large for MessagePack."""
 
 
-Job: TypeAlias = MatchSpec | LiveSpec | ShadowSpec | CheckSpec | BuildSpec
-JobResult: TypeAlias = MatchRecord | ShadowRecord | CheckRecord | BuildRecord | JobError | JobUpdate
+Job: TypeAlias = MatchSpec | LiveSpec | DiffSpec | CheckSpec | BuildSpec
+JobResult: TypeAlias = MatchRecord | DiffRecord | CheckRecord | BuildRecord | JobError | JobUpdate
 
-# Jobs hold users' params, whose integers may be too large for MessagePack; outcomes hold bytes.
-_encode_job = msgspec.json.Encoder().encode
+_encode_json = msgspec.json.Encoder().encode
 _encode_result = msgspec.msgpack.Encoder().encode
 decode_job = msgspec.json.Decoder(Job).decode
 decode_input = msgspec.json.Decoder(UserInput).decode
-decode_event = msgspec.json.Decoder(Event).decode
+decode_live_update = msgspec.json.Decoder[LiveUpdate](LiveUpdate).decode
+decode_step = msgspec.json.Decoder(Step).decode
 decode_result = msgspec.msgpack.Decoder(JobResult).decode
 
 
 def pack_job(job: Job | UserInput) -> bytes:
-    return _encode_job(job) + b"\n"
+    return _encode_json(job) + b"\n"
 
 
-def pack_event(job_id: str, event: msgspec.Struct) -> bytes:
-    return pack_result(JobUpdate(job_id, _encode_job(event)))
+def pack_update(job_id: str, update: LiveUpdate | Step) -> bytes:
+    return pack_result(JobUpdate(job_id, _encode_json(update)))
 
 
-def pack_result(outcome: JobResult) -> bytes:
-    data = _encode_result(outcome)
+def pack_result(result: JobResult) -> bytes:
+    data = _encode_result(result)
     return len(data).to_bytes(LENGTH_BYTES) + data

@@ -9,7 +9,6 @@ from arena.entrants.building import Staged, make_seat, stage
 from arena.entrants.events import Event
 from arena.entrants.finding import Entrant
 from arena.entrants.recipe import Recipe
-from arena.errors import ArenaError
 from arena.match.spec import Seat
 from arena.runner.backend import Backend, Executor
 from arena.runner.jobs import Job, JobError, JobResult, JobUpdate
@@ -47,7 +46,7 @@ class Runner:
                 [result] if isinstance(result, JobUpdate) else results.finish(tickets.pop(result.id), result)
             ):
                 if isinstance(due, JobError):
-                    raise ArenaError(f"the {game} engine failed:\n{due.message}")
+                    raise due.as_exception(game)
                 yield due
 
 

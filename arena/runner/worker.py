@@ -4,19 +4,17 @@ import sys
 import traceback
 from typing import BinaryIO
 
-from msgspec import Struct
-
-from arena.diagnose.examination import examine
-from arena.diagnose.probe import CheckSpec
-from arena.diagnose.shadow import ShadowSpec, play_shadowed
+from arena.diagnose.difference import DiffSpec, find_difference
+from arena.diagnose.examination import CheckSpec, examine
+from arena.diagnose.steps import Step
 from arena.entrants.sandbox.failures import FailureWatch
 from arena.errors import ArenaError
 from arena.match.build import run_build
-from arena.match.live import LiveSpec, UserInput, play_live
+from arena.match.live import LiveSpec, LiveUpdate, UserInput, play_live
 from arena.match.pool import BotPool
 from arena.match.referee import play_match
 from arena.match.spec import MatchSpec
-from arena.runner.jobs import Job, JobError, JobResult, decode_input, decode_job, pack_event, pack_result
+from arena.runner.jobs import Job, JobError, JobResult, decode_input, decode_job, pack_result, pack_update
 from arena.system import pipes, signals
 
 
@@ -50,12 +48,12 @@ class _RunnerLink:
         self._job_id, self._results, self._sandboxes = job_id, results, sandboxes
         self._partial = b""
 
-    def tell(self, event: Struct) -> None:
+    def send(self, update: LiveUpdate | Step) -> None:
         self._sandboxes.check()
-        self._results.write(pack_event(self._job_id, event))
+        self._results.write(pack_update(self._job_id, update))
         self._results.flush()
 
-    def hear(self, seconds: float) -> list[UserInput]:
+    def receive(self, seconds: float) -> list[UserInput]:
         *lines, self._partial = (self._partial + pipes.read_stdin(seconds)).split(b"\n")
         return [decode_input(line) for line in lines]
 
@@ -65,10 +63,10 @@ def _work(job: Job, pool: BotPool, runner: _RunnerLink) -> JobResult:
         return play_match(job, pool)
     if isinstance(job, LiveSpec):
         return play_live(job, runner)
-    if isinstance(job, ShadowSpec):
-        return play_shadowed(job, pool)
+    if isinstance(job, DiffSpec):
+        return find_difference(job, pool)
     if isinstance(job, CheckSpec):
-        return examine(job, runner.tell)
+        return examine(job, runner.send)
     record = run_build(job)
     pool.sweep()
     return record

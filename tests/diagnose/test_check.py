@@ -9,10 +9,10 @@ from click.testing import CliRunner
 from arena.cli.check import check as check_command
 from arena.diagnose.choices import Choice
 from arena.diagnose.margin import judge_time
-from arena.diagnose.probe import Exchange, ProbeRun
-from arena.diagnose.shadow import Trial
+from arena.diagnose.probe import Exchange, ProbeMatch, ProbeRun
+from arena.diagnose.steps import STEPS
 from arena.match.spec import Limits, MatchSpec, Seat
-from arena.views.text.checklist import STEPS
+from arena.views.text.checklist import describe_step
 from tests.support.harness import CORRIDORS, arena, processes_under, write, write_bot
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -106,9 +106,13 @@ def test_reuse_and_chance_are_told_apart(here, code, step, words):
 def margin(turns, *, start=0.1, bank=2.0, adapted=False):
     """The mark for these seconds, with limits of 10 s to start and 1 s a turn."""
     seat = Seat("bot", "", {}, Limits(10_000, 1000, int(bank * 1000)), None)
-    trial = Trial(MatchSpec("", "tron", {}, None, 0, [seat]), 0)
-    exchanges = [Exchange(turn, None, bank, Choice(), used, used) for turn, used in enumerate(turns)]
-    return judge_time([ProbeRun(trial, start_used=start, exchanges=exchanges)], adapted=adapted).mark
+    match = ProbeMatch(MatchSpec("", "tron", {}, None, 0, [seat]), 0)
+    exchanges = [
+        Exchange(turn, Choice(), b"", int(bank * 1000), used) for turn, used in enumerate([start, *turns])
+    ]
+    step = judge_time([ProbeRun(match, exchanges=exchanges)], adapted=adapted)
+    assert ("Fix: " in describe_step(step)) == (step.mark != "ok")
+    return step.mark
 
 
 def test_the_time_margin():

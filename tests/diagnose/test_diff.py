@@ -11,8 +11,11 @@ from repos import commit, init
 from arena import make_game
 from arena.cli.diff import diff as diff_command
 from arena.diagnose.choices import Choice, json_text, same_effect
-from arena.diagnose.shadow import Finding
-from arena.views.text.difference import Comparison, Sighting, describe_comparison
+from arena.diagnose.comparison import Case, Comparison
+from arena.diagnose.difference import Finding
+from arena.diagnose.probe import ProbeMatch
+from arena.match.spec import Limits, MatchSpec, Seat
+from arena.views.text.difference import describe_comparison
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -166,8 +169,9 @@ def test_actions_are_json_values():
 
 def test_long_actions_show_what_differs():
     orders = [[row, 1, "N"] for row in range(20)]
-    finding = Finding(5, "board", True, choice([*orders, [0, 0, "E"]]), choice(orders))
-    comparison = Comparison("ants", "a", "b", False, stop=Sighting(0, 1, ["baseline"], 0, finding))
+    finding = Finding(5, choice([*orders, [0, 0, "E"]]), choice(orders), "board", private_views=True)
+    match = MatchSpec("", "ants", {}, None, 0, [Seat("baseline", "", {}, Limits(1, 1, 1), None)] * 2)
+    comparison = Comparison("ants", "a", "b", False, stop=Case(ProbeMatch(match, 1), 0, finding))
     text = describe_comparison(comparison, ["arena"], [])
     assert 'only here: [0,0,"E"]\n' in text
     assert "only here: nothing" in text

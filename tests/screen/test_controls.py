@@ -8,7 +8,7 @@ import pytest
 from arena import make_game
 from arena.games.interface import GameError
 from arena.views.screen.keys import KeyReader
-from arena.views.screen.layout import Layout, Page
+from arena.views.screen.layout import Content, Layout
 
 KEYS = [*"wasdzxvct0123456789?²", "up", "down", "left", "right", "left", "right", "space"]
 
@@ -93,8 +93,8 @@ def test_an_arrow_that_comes_in_pieces_is_no_letter():
 @pytest.mark.parametrize("size", [(1, 1), (20, 6), (40, 12), (80, 24), (300, 20), (30, 300)])
 def test_a_large_board_is_cut_to_the_terminal_around_its_focus(size):
     board = ["." * 200] * 90 + ["." * 150 + "@" + "." * 49] + ["." * 200] * 9
-    page = Page(board, {"@": 0}, "title", "status", [], {"q": "quit"}, "w")
-    lines = [line.plain for line in Layout().arrange(page, size, (90, 150))]
+    content = Content(board, {"@": 0}, "title", "status", [], {"q": "quit"}, "w")
+    lines = [line.plain for line in Layout().arrange(content, size, (90, 150))]
     assert len(lines) <= size[1]
     assert max(map(len, lines)) <= size[0]
     assert size == (1, 1) or ("@" in "".join(lines) and "q quit" in "".join(lines))

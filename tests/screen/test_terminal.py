@@ -13,7 +13,7 @@ from harness import ARENA, CORRIDORS, arena, processes_under, wait_until, write,
 
 from arena import run
 from arena.errors import InputError
-from arena.views.screen.playing import check_playable
+from arena.views.screen.human import check_playable
 
 RIGHT, LEFT, UP, HOME = "\x1b[C", "\x1b[D", "\x1b[A", "\x1b[H"
 

@@ -9,9 +9,10 @@ from typing import Any
 
 import msgspec
 
-from arena.analysis.played import Move, PlayedMatch
+from arena.analysis.played import PlayedMatch
 from arena.games.interface import Game, Json
 from arena.match.protocol import Debug
+from arena.match.replay import Move
 from arena.registry import game_class
 from arena.views.escaping import printable
 from arena.views.html.patches import PatchSeries

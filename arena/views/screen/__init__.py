@@ -1,1 +1,1 @@
-"""The terminal as a screen, for watching a match and for playing in one."""
+"""This package uses the terminal as a screen, on which a person watches a match or plays in one."""

@@ -1,95 +1,89 @@
-"""Follows a match that a worker is playing, on a copy of its game."""
+"""This follows a match that a worker is playing, on a copy of its game."""
 
 import os
 from collections import deque
-from collections.abc import Iterator
+from typing import Protocol
 
-from arena.analysis.played import Move, PlayedMatch
-from arena.api.play import match_record
-from arena.errors import ArenaError
+from arena.analysis.played import PlayedMatch
 from arena.games.interface import Json
-from arena.match.live import Begun, Chosen, Event, Faulted, LiveSpec, Stepped, Stop
-from arena.match.replay import Chunk
+from arena.match.live import Chosen, Faulted, LiveSpec, LiveUpdate, Logged, Moved, Started, Stop, UserInput
+from arena.match.referee import create_game
+from arena.match.replay import Move
 from arena.match.spec import MatchRecord
-from arena.runner.jobs import JobUpdate, decode_event
-from arena.runner.workers import Workers
 from arena.system import keeper
 from arena.views.screen.logs import LogRelay
-from arena.views.screen.reel import Reel
+from arena.views.screen.timeline import Timeline
 
 
-class LiveReel(Reel):
-    def __init__(self, spec: LiveSpec, workers: Workers, *, on_screen: bool, shown: bool) -> None:
-        """Start the match. Unless it is `shown`, its steps are not kept."""
-        match = spec.match
+class LiveMatch(Protocol):
+    """The screen needs this much of a match that is being played."""
+
+    spec: LiveSpec
+    source: keeper.KeptProcess
+    """The screen waits on this process, which has output whenever there is something to `receive`."""
+
+    def receive(self, seconds: float | None) -> list[LiveUpdate | MatchRecord]:
+        """Take what arrives within the time, which None leaves unlimited. The record comes last of all."""
+
+    def send(self, user_input: UserInput) -> None: ...
+
+
+class LiveTimeline(Timeline):
+    """The steps of the match are kept only if it is `shown`."""
+
+    def __init__(self, live: LiveMatch, *, on_screen: bool, shown: bool) -> None:
+        match = live.spec.match
         super().__init__(match.game, match.seed, [seat.bot for seat in match.seats])
-        self.game = self.engine.create(
-            seats=len(match.seats), seed=match.seed, map_text=match.map_text, **match.options
-        )
-        """As of the last scene."""
-        self.people = spec.people
+        self.game = create_game(match)
+        """This copy of the game stands at the last scene."""
+        self.people = live.spec.people
         self.relay = LogRelay(match.seats, held=on_screen and os.isatty(2))
         self.log = self.relay.last_lines
         self.record: MatchRecord | None = None
-        self._name = match.game
-        self._steps = deque[Chunk](maxlen=None if shown else 0)
-        self._worker = workers.hand_over(spec)
+        self._live = live
+        self._steps = deque[dict[int, Move]](maxlen=None if shown else 0)
 
     def advance(self) -> bool:
         if not self._steps:
             return False
-        game, step = self.game, self._steps.popleft()
-        (actions,) = step.actions
-        self._add_moves(game, _moves(step))
+        game, moves = self.game, self._steps.popleft()
+        self._add_moves(game, moves)
+        actions = {seat: move.action for seat, move in moves.items() if move.answered}
         game.step(actions, [seat for seat in game.to_move() if seat not in actions])
         self._add_scene(game)
         return True
 
     def sources(self) -> list[keeper.KeptProcess]:
-        return [] if self.record else [self._worker.process]
+        return [] if self.record else [self._live.source]
 
     def receive(self, seconds: float | None = 0) -> bool:
-        if self.record or not self._worker.wait(seconds):
-            return False
-        if (arrived := self._worker.read()) is None:
-            raise ArenaError("the match's worker died. Is the machine out of memory?")
-        notable = False
-        for _, outcome in arrived:
-            if isinstance(outcome, JobUpdate):
-                self._take_in(event := decode_event(outcome.event))
-                notable |= not isinstance(event, Stepped)
-            else:
-                self.record, notable = match_record(self._name, outcome), True
-                self._conclude(PlayedMatch.from_record(self.record))
-        return notable
-
-    def _take_in(self, event: Event) -> None:
-        if isinstance(event, Stepped):
-            self._steps.append(event.step)
-        elif isinstance(event, Begun):
-            for seats in event.early_drops:
-                self.game.drop(seats)
-            self._add_scene(self.game)
-        elif isinstance(event, Faulted):
-            self.faults[event.fault.seat] = event.fault
-        else:
-            self.relay.add(event.seat, event.data)
+        updates = [] if self.record else self._live.receive(seconds)
+        for update in updates:
+            match update:
+                case Started(early_drops):
+                    for seats in early_drops:
+                        self.game.drop(seats)
+                    self._add_scene(self.game)
+                case Moved(moves):
+                    self._steps.append(moves)
+                case Faulted(fault):
+                    self.faults[fault.seat] = fault
+                case Logged(seat, data):
+                    self.relay.add(seat, data)
+                case MatchRecord():
+                    self.record = update
+                    self._conclude(PlayedMatch.from_record(update))
+        return not all(isinstance(update, Moved) for update in updates)
 
     def choose(self, seat: int, action: Json) -> None:
-        self._worker.send(Chosen(seat, action))
+        self._live.send(Chosen(seat, action))
 
     def finish(self, *, stop: bool) -> MatchRecord:
-        """Wait for the end, which `stop` brings about once the bots have answered."""
+        """Wait for the end of the match. With `stop`, it ends as soon as the bots have answered."""
         while not self.record:
             if stop and self.scenes:
-                self._worker.send(Stop())
+                self._live.send(Stop())
                 stop = False
             self.receive(None)
         self.relay.end_line()
         return self.record
-
-
-def _moves(step: Chunk) -> Iterator[tuple[int, Move]]:
-    (actions,), thoughts = step.actions, {seat: debug for _, seat, debug in step.debug}
-    for _, seat, used, bank_ms in step.clocks:
-        yield seat, Move(seat in actions, actions.get(seat), used / 1000, bank_ms, thoughts.get(seat))

@@ -1,4 +1,4 @@
-"""The bots' stderr as it comes, each line under its bot's name."""
+"""This passes on the bots' stderr as it comes, with the bot's name before each line."""
 
 import codecs
 import re
@@ -16,7 +16,7 @@ _HELD_WIDTH = 300
 class LogRelay:
     def __init__(self, seats: Sequence[Seat], *, held: bool) -> None:
         self.held = held
-        """If so, the terminal is in use as a screen, and lines go to `last_lines` instead."""
+        """While the terminal is in use as a screen, lines are held in `last_lines` and not printed."""
         self.last_lines = deque[str](maxlen=_HELD_LINES)
         self._seats = seats
         counts = Counter(seat.bot for seat in seats)
@@ -25,24 +25,22 @@ class LogRelay:
             for index, seat in enumerate(seats)
         ]
         self._decoders = [codecs.getincrementaldecoder("utf-8")("replace") for _ in seats]
-        self._in_mid_line: int | None = None
+        self._seat_in_mid_line: int | None = None
 
     def add(self, seat: int, data: bytes) -> None:
-        text = self._decoders[seat].decode(data)
-        if program := self._seats[seat].program:
-            text = program.as_authored(text)
+        text = self._seats[seat].as_authored(self._decoders[seat].decode(data))
         for piece in re.findall(r".*\n|.+", printable(text)):
-            if self._in_mid_line != seat:
+            if self._seat_in_mid_line != seat:
                 self.end_line()
                 self._write(self._labels[seat], new_line=True)
             self._write(piece)
-            self._in_mid_line = None if piece.endswith("\n") else seat
+            self._seat_in_mid_line = None if piece.endswith("\n") else seat
         sys.stderr.flush()
 
     def end_line(self) -> None:
-        if self._in_mid_line is not None:
+        if self._seat_in_mid_line is not None:
             self._write("\n")
-            self._in_mid_line = None
+            self._seat_in_mid_line = None
 
     def _write(self, text: str, *, new_line: bool = False) -> None:
         if self.held:

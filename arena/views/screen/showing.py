@@ -1,51 +1,46 @@
-"""The ways in which `arena play` and `arena replay` show one match."""
+"""`arena play` and `arena replay` show one match in these ways."""
 
 import sys
 from collections import deque
 
 from arena.analysis.played import PlayedMatch
-from arena.api.play import Table, match_record
 from arena.errors import InputError
 from arena.match.inputs import resend_inputs
-from arena.match.live import LiveSpec
 from arena.views.escaping import printable
 from arena.views.progress import say
-from arena.views.screen.live import LiveReel
-from arena.views.screen.playing import Sitting
-from arena.views.screen.reel import StoredReel
+from arena.views.screen.human import HumanPlay
+from arena.views.screen.live import LiveMatch, LiveTimeline
 from arena.views.screen.screen import Screen, has_screen
+from arena.views.screen.timeline import StoredTimeline
 from arena.views.screen.watching import Viewer, print_scenes
 from arena.views.text.match import show_match
 
 
-def play_attended(table: Table, *, watch: bool, clock: bool) -> tuple[PlayedMatch, bool]:
-    """Play the match. Also says whether its logs have been passed on already."""
-    spec, workers, people = table
-    if clock and not (watch or people):
-        (outcome,) = workers.run([spec])
-        return PlayedMatch.from_record(match_record(spec.game, outcome)), False
+def show_live(live: LiveMatch, *, watch: bool) -> tuple[PlayedMatch, bool]:
+    """Follow a match to its end. Also say whether its logs have already been printed."""
+    people, clock = live.spec.people, live.spec.clock
     shown = watch or bool(people)
     on_screen = shown and has_screen()
-    reel = LiveReel(LiveSpec(spec.id, spec, people, clock), workers, on_screen=on_screen, shown=shown)
+    timeline = LiveTimeline(live, on_screen=on_screen, shown=shown)
     if on_screen:
         with Screen() as screen:
             if people:
-                Sitting(reel, screen).play()
+                HumanPlay(timeline, screen).play()
             else:
-                Viewer(reel, screen).watch()
+                Viewer(timeline, screen).watch()
     elif watch:
-        print_scenes(reel)
-    if on_screen and not (clock or reel.record):
+        print_scenes(timeline)
+    if on_screen and not (clock or timeline.record):
         say("Stopping once the bots have answered. Ctrl-C ends them now.")
-    return PlayedMatch.from_record(reel.finish(stop=on_screen)), not (clock or reel.relay.held)
+    return PlayedMatch.from_record(timeline.finish(stop=on_screen)), not (clock or timeline.relay.held)
 
 
 def watch_again(match: PlayedMatch) -> None:
     if has_screen():
         with Screen() as screen:
-            Viewer(StoredReel(match), screen).watch()
+            Viewer(StoredTimeline(match), screen).watch()
     else:
-        print_scenes(StoredReel(match))
+        print_scenes(StoredTimeline(match))
 
 
 def show_ending(match: PlayedMatch, *, logs: bool = True) -> None:
@@ -55,7 +50,7 @@ def show_ending(match: PlayedMatch, *, logs: bool = True) -> None:
             say(f"--- log of {match.seats[index].bot} (seat {index}) ---\n{log.rstrip()}\n")
     (final,) = deque(replay.positions(), maxlen=1)
     print(printable(final.draw()).rstrip("\n") + "\n")
-    turns = f"{match.turns} turn{'s' * (match.turns != 1)}"
+    turns = "1 turn" if match.turns == 1 else f"{match.turns} turns"
     show_match(match, f"{replay.start.game}, seed {replay.start.seed}: {match.reason} after {turns}")
 
 

@@ -1,4 +1,4 @@
-"""People at the keyboard. They take their turns one after the other, each through the game's controls."""
+"""People at the keyboard take their turns one after the other, each through the game's controls."""
 
 from typing import Any
 
@@ -6,11 +6,11 @@ from arena.errors import InputError
 from arena.games.interface import Game, GameError, Json
 from arena.registry import game_class, game_names
 from arena.views.escaping import printable
-from arena.views.screen.layout import Layout, Page
-from arena.views.screen.live import LiveReel
+from arena.views.screen.layout import Content, Layout
+from arena.views.screen.live import LiveTimeline
 from arena.views.screen.panel import progress, seat_entries
-from arena.views.screen.reel import one_line
 from arena.views.screen.screen import Screen, has_keyboard, has_screen
+from arena.views.screen.timeline import one_line
 from arena.views.screen.watching import Viewer, await_start
 
 
@@ -27,44 +27,46 @@ def check_playable(game: str) -> None:
         )
 
 
-class Sitting:
-    def __init__(self, reel: LiveReel, screen: Screen) -> None:
-        self._reel, self._screen, self._game = reel, screen, reel.game
-        assert reel.engine.controls
-        self._controls = {seat: reel.engine.controls(seat, reel.game.setup(seat)) for seat in reel.people}
+class HumanPlay:
+    def __init__(self, timeline: LiveTimeline, screen: Screen) -> None:
+        self._timeline, self._screen, self._game = timeline, screen, timeline.game
+        assert timeline.engine.controls
+        self._controls = {
+            seat: timeline.engine.controls(seat, timeline.game.setup(seat)) for seat in timeline.people
+        }
         self._layout = Layout()
         self._awaited: list[int] = []
-        """The people who have yet to choose in this step."""
-        self._shown = reel.people[0]
+        """The people in these seats have yet to choose in this step."""
+        self._shown = timeline.people[0]
         self._secret = False
         self._message = ""
 
     def play(self) -> None:
-        """Until the match is over or they quit. Once all of them are out, they watch the rest."""
-        reel, screen = self._reel, self._screen
+        """Go on until the match is over or the people quit. Once all of them are out, they watch the rest."""
+        timeline, screen = self._timeline, self._screen
         typed: list[str] = []
-        if not await_start(reel, screen, typed):
+        if not await_start(timeline, screen, typed):
             return
-        playing, changed = self._look(), True
-        while playing and reel.turns is None:
+        playing, changed = self._show_position(), True
+        while playing and timeline.turns is None:
             while typed and self._awaited and typed[0] != "q":
                 self._press(typed.pop(0))
                 changed = True
             if "q" in typed:
                 return
             if changed or screen.stale:
-                page = self._page()
-                screen.show(self._layout.arrange(page, screen.size(), self._controls[self._shown].focus))
-            typed += screen.wait(others=reel.sources())
-            changed = reel.receive()
-            while playing and reel.advance():
-                playing, changed = self._look(), True
+                content = self._content()
+                screen.show(self._layout.arrange(content, screen.size(), self._controls[self._shown].focus))
+            typed += screen.wait(others=timeline.sources())
+            changed = timeline.receive()
+            while playing and timeline.advance():
+                playing, changed = self._show_position(), True
         if self._game.to_move() and not playing:
-            Viewer(reel, screen, self._game.turn).watch()
+            Viewer(timeline, screen, self._game.turn).watch()
         elif not playing:
-            reel.finish(stop=False)
+            timeline.finish(stop=False)
 
-    def _look(self) -> bool:
+    def _show_position(self) -> bool:
         """Show the people a new position, and say whether any of them is still in the game."""
         game = self._game
         present = [seat for seat in self._controls if seat in game.playing()]
@@ -89,28 +91,28 @@ class Sitting:
         except GameError as refusal:
             self._message = one_line(str(refusal))
             return
-        self._reel.choose(seat, action)
+        self._timeline.choose(seat, action)
         del self._awaited[0]
         self._shown = self._awaited[0] if self._awaited else seat
 
-    def _page(self) -> Page:
-        reel, controls = self._reel, self._controls[self._shown]
-        scene = reel.scenes[-1]
+    def _content(self) -> Content:
+        timeline, controls = self._timeline, self._controls[self._shown]
+        scene = timeline.scenes[-1]
         who = "your move" if len(self._controls) == 1 else f"seat {self._shown} to move"
-        return Page(
+        return Content(
             printable(controls.draw()).split("\n"),
             controls.colours,
-            reel.title,
-            f"{progress(reel, scene)}: {who if self._awaited else 'waiting'}",
-            seat_entries(reel, scene, secret=self._secret),
+            timeline.title,
+            f"{progress(timeline, scene)}: {who if self._awaited else 'waiting'}",
+            seat_entries(timeline, scene, secret=self._secret),
             {**controls.keys, "q": "quit"},
             "shift+arrows",
             self._message,
-            reel.log,
+            timeline.log,
         )
 
 
 def _check_legal(game: Game[Any], seat: int, action: Json) -> None:
-    """Whatever a game's controls let through, a person never forfeits."""
+    """A person never forfeits, even if the game's controls let an illegal action through."""
     if reason := game.clone().step({seat: action}).get(seat):
         raise GameError(reason)

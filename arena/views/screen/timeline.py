@@ -1,12 +1,13 @@
-"""A match as a row of scenes, which are made only when someone looks at them."""
+"""A timeline holds a match as one scene for each turn. A scene is drawn only when it is needed."""
 
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from arena.analysis.played import Move, PlayedMatch
+from arena.analysis.played import PlayedMatch
 from arena.games.interface import Game
+from arena.match.replay import Move
 from arena.match.spec import Fault
 from arena.registry import game_class
 from arena.system import keeper
@@ -15,9 +16,7 @@ from arena.views.escaping import printable
 _MAX_TEXT = 300
 
 
-class Deed(NamedTuple):
-    """A move in words."""
-
+class MoveText(NamedTuple):
     action: str
     ms: float
     note: str
@@ -28,9 +27,8 @@ class Scene(NamedTuple):
     packed_board: bytes
     scores: list[int]
     out: set[int]
-    """The seats that have left while the game goes on."""
-    deeds: Mapping[int, Deed]
-    """Each seat's latest."""
+    """These seats have left while the game goes on."""
+    last_moves: Mapping[int, MoveText]
 
     @property
     def board(self) -> list[str]:
@@ -41,7 +39,7 @@ def one_line(text: str) -> str:
     return " ".join(printable(text[:_MAX_TEXT]).split())
 
 
-class Reel(ABC):
+class Timeline(ABC):
     def __init__(self, game: str, seed: int, names: Sequence[str]) -> None:
         self.engine = game_class(game)
         self.title = f"{game}, seed {seed}"
@@ -50,27 +48,27 @@ class Reel(ABC):
         self.faults: dict[int, Fault] = {}
         self.people: Sequence[int] = ()
         self.log: Sequence[str] = ()
-        """The bots' last lines, if they are to be shown on the screen."""
+        """The screen shows these last lines of the bots' logs."""
         self.turns: int | None = None
-        """This, `reason` and `ranks` are known once the match is over."""
+        """`turns`, `reason` and `ranks` are known once the match is over."""
         self.reason = ""
         self.ranks: list[int] = []
-        self._deeds: dict[int, Deed] = {}
+        self._last_moves: dict[int, MoveText] = {}
 
     @abstractmethod
     def advance(self) -> bool:
-        """Add the next scene, if it has been played."""
+        """Add the next scene if its step has been played, and say whether it has."""
 
     def sources(self) -> list[keeper.KeptProcess]:
         """Return the workers from which more of the match arrives."""
         return []
 
     def receive(self, seconds: float | None = 0) -> bool:
-        """Take in what has arrived, and say whether more than new steps came of it."""
+        """Take in what has arrived, and say whether it held anything besides new steps."""
         return False
 
     def reach(self, turn: int) -> int:
-        """The nearest turn that has a scene."""
+        """Add the scenes up to `turn`, and return the nearest turn that has one."""
         while len(self.scenes) <= turn and self.advance():
             pass
         return max(0, min(turn, len(self.scenes) - 1))
@@ -82,16 +80,18 @@ class Reel(ABC):
     def _add_scene(self, game: Game[Any]) -> None:
         board = zlib.compress(printable(game.draw()).rstrip("\n").encode(), 1)
         out = set(range(game.seats)).difference(game.playing()) if game.to_move() else set()
-        self.scenes.append(Scene(game.turn, board, game.result().scores, out, dict(self._deeds)))
+        self.scenes.append(Scene(game.turn, board, game.result().scores, out, dict(self._last_moves)))
 
-    def _add_moves(self, game: Game[Any], moves: Iterable[tuple[int, Move]]) -> None:
-        """They show from the next scene on."""
-        for seat, move in moves:
+    def _add_moves(self, game: Game[Any], moves: Mapping[int, Move]) -> None:
+        """The moves are shown from the next scene on."""
+        for seat, move in moves.items():
             action = one_line(game.describe(move.action)) if move.answered else "no answer"
-            self._deeds[seat] = Deed(action, move.ms, one_line(move.debug.note or "") if move.debug else "")
+            self._last_moves[seat] = MoveText(
+                action, move.ms, one_line(move.debug.note or "") if move.debug else ""
+            )
 
 
-class StoredReel(Reel):
+class StoredTimeline(Timeline):
     def __init__(self, match: PlayedMatch) -> None:
         start = match.replay.start
         super().__init__(start.game, start.seed, [seat.bot for seat in match.seats])
@@ -101,6 +101,6 @@ class StoredReel(Reel):
     def advance(self) -> bool:
         for game, moves in self._positions:
             self._add_scene(game)
-            self._add_moves(game, moves.items())
+            self._add_moves(game, moves)
             return True
         return False

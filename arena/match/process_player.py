@@ -1,0 +1,211 @@
+"""The usual player speaks the protocol to a bot's process, and keeps that seat's clock."""
+
+from array import array
+from collections.abc import Callable
+from math import floor, inf
+from time import monotonic
+from typing import Any
+
+from arena.games.interface import Game, Json, Result
+from arena.match import machine, protocol
+from arena.match.output import BotOutput
+from arena.match.player import SeatReport
+from arena.match.pool import BotPool
+from arena.match.process import BotError, BotProcess
+from arena.match.replay import Move
+from arena.match.spec import Fault, MatchSpec, Status
+
+MAX_DEBUG_BYTES = 32 << 20
+LARGE_ACTION_BYTES = 32 << 10
+MAX_EXCESS_BYTES = 32 << 20
+"""The replay keeps all actions, so in one match they may exceed `LARGE_ACTION_BYTES` by only this in all."""
+_SLOW_REPLY_SECONDS = 0.01
+"""Memory is measured at once after a reply this slow, since the match may end before the next measurement."""
+_KEPT_INPUT_BYTES = 64 << 10
+_KEPT_OUTPUT_BYTES = 4 << 10
+
+
+class ProcessPlayer:
+    """A caller that has no game can use `begin`, `ask` and `release` in place of the `Player` methods.
+
+    An idle process is reused only by a player with the same `role`. With `full_bank`, no turn reduces
+    the bank of the next. Without `clock`, the bot is still told its limits, so that it plays as usual.
+    `on_log` is given each piece of the bot's log as it arrives.
+    """
+
+    def __init__(
+        self,
+        spec: MatchSpec,
+        index: int,
+        pool: BotPool,
+        *,
+        role: str = "",
+        full_bank: bool = False,
+        clock: bool = True,
+        on_log: Callable[[bytes], None] | None = None,
+    ) -> None:
+        self._spec, self._index, self._pool = spec, index, pool
+        self._seat = seat = spec.seats[index]
+        self._pool_key = (spec.game, seat.version, seat.limits.memory_mb, role)
+        self._full_bank, self._on_log = full_bank, on_log
+        self._turn_ms = seat.limits.turn_ms
+        self._allowance = seat.limits.turn_ms / 1000 if clock else inf
+        self.set_bank(seat.limits.bank_ms / 1000)
+        self._times = array("d")
+        self._debug_bytes = self._excess_bytes = 0
+        self._sent = b""
+        self._output = BotOutput()
+        self.process: BotProcess | None = None
+        self.offers_reuse = False
+        self.fault = None if seat.program else Fault(index, "absent", 0, seat.absence)
+        self.restart_fault: Fault | None = None
+        """A reused process failed to start in this way, and a new one replaced it."""
+
+    def set_bank(self, seconds: float) -> None:
+        self._bank, self.bank_ms = seconds, int(seconds * 1000 + 1e-6)
+
+    def start(self, game: Game[Any]) -> None:
+        self.begin(game.setup(self._index))
+
+    def begin(self, setup: Json) -> None:
+        """Send the start message to an idle process if there is one, and else to a new process."""
+        seat = self._seat
+        assert seat.program
+        self._sent = protocol.start_line(self._spec, self._index, setup)
+        if seat.reuse and (idle := self._pool.take_idle(self._pool_key)):
+            try:
+                self._greet(idle)
+                return
+            except BotError as error:
+                # What the process did after its last match must not cost the bot this one.
+                self._kill()
+                self.restart_fault = self._make_fault(0, error.status, str(error))
+                self._output = BotOutput()
+        try:
+            self._greet(self._pool.launch(seat.program))
+        except BotError as error:
+            self._fail(0, error.status, str(error))
+
+    def _greet(self, process: BotProcess) -> None:
+        self.process, self._output = process, process.output
+        process.output.on_log = self._on_log
+        process.memory.limit_mb = self._seat.limits.memory_mb
+        reply, used = process.ask(self._sent, protocol.READY, self._seat.limits.start_ms / 1000, 0)
+        if used > _SLOW_REPLY_SECONDS:
+            _check_memory(process, used)
+        if reply.ready is not True:
+            raise BotError("protocol", f"must answer the start message with {protocol.READY.example}.")
+        self.offers_reuse = self._seat.reuse and reply.reuse is True
+
+    def move(self, game: Game[Any]) -> Move:
+        return self.ask(game.turn + 1, game.observe_json(self._index))
+
+    def ask(self, turn: int, observation_json: bytes) -> Move:
+        """Send one turn, and wait for the reply."""
+        process, bank_ms = self.process, self.bank_ms
+        assert process
+        line = self._sent = protocol.turn_line(turn, self._turn_ms, bank_ms, observation_json)
+        try:
+            answer, used = process.ask(line, protocol.ANSWER, self._allowance, self._bank)
+            if used > _SLOW_REPLY_SECONDS:
+                _check_memory(process, used)
+            if (size := len(self._output.last_reply)) > LARGE_ACTION_BYTES:
+                self._count_excess(answer.action, used)
+            if answer.turn is not None and answer.turn != turn:
+                wrong = f"replied for turn {answer.turn!s:.20}. Send exactly one reply to each turn."
+                raise BotError("protocol", wrong, used)
+        except BotError as error:
+            # The CPU time of a dead process cannot be read, so the wall clock stands in for it.
+            used = error.used or min(monotonic() - process.asked_at, self._allowance + self._bank)
+            self._fail(turn, error.status, str(error))
+            move = Move(False, None, floor(used * 1e6), bank_ms)
+        else:
+            debug = self._read_debug(answer, turn) if answer.debug else None
+            move = Move(True, answer.action, floor(used * 1e6), bank_ms, debug, size)
+        self._times.append(used)
+        if used > self._allowance and not self._full_bank:
+            self.set_bank(max(0.0, self._bank - (used - self._allowance)))
+        return move
+
+    def _count_excess(self, action: Json, used: float) -> None:
+        self._excess_bytes += max(0, (size := protocol.json_size(action)) - LARGE_ACTION_BYTES)
+        if self._excess_bytes > MAX_EXCESS_BYTES:
+            message = (
+                f"sent over {MAX_EXCESS_BYTES >> 20} MiB of oversized actions in one match, the last of "
+                f"{size >> 10} KiB. Send only what the rules need."
+            )
+            raise BotError("protocol", message, used)
+
+    def _read_debug(self, answer: protocol.Answer, turn: int) -> protocol.Debug | None:
+        self._debug_bytes += len(answer.debug)
+        if self._debug_bytes > MAX_DEBUG_BYTES:
+            return None
+        try:
+            return protocol.parse_debug(answer.debug)
+        except ValueError as error:
+            self._output.log(f"[arena] turn {turn}: debug was left out: {error}\n".encode())
+            return None
+
+    def forfeit(self, turn: int, reason: str) -> None:
+        self._fail(turn, "illegal", reason)
+
+    def _fail(self, turn: int, status: Status, message: str) -> None:
+        self._kill()
+        if status in ("crash", "timeout") and self._seat.program:
+            try:
+                machine.rule_out_shortage(self._output.log_text(), self._seat.program.folder)
+            except machine.ShortageError:
+                self._pool.retire_idle()  # This may leave room for the next try.
+                raise
+        self.fault = self._make_fault(turn, status, message)
+
+    def _kill(self) -> None:
+        if self.process:
+            self._pool.kill(self.process)
+            self.process = None
+
+    def _make_fault(self, turn: int, status: Status, message: str) -> Fault:
+        output, replied = self._output, status in ("illegal", "protocol")
+        written = output.last_reply.decode(errors="replace") if replied else output.unanswered_text()
+        return Fault(
+            self._index,
+            status,
+            turn,
+            self._seat.as_authored(message),
+            sent=self._sent[:_KEPT_INPUT_BYTES].decode(errors="replace"),
+            output=written[-_KEPT_OUTPUT_BYTES:],
+            stderr=self._seat.as_authored(output.log_text())[-_KEPT_OUTPUT_BYTES:],
+        )
+
+    def leave(self, game: Game[Any], result: Result) -> None:
+        if self.process:
+            self.process.send(protocol.end_line(result, game.observe_json(self._index)))
+            self.release()
+
+    def release(self) -> None:
+        """Give the process back to the pool, after it has been sent the end message."""
+        process, self.process = self.process, None
+        assert process
+        if self.offers_reuse:
+            self._pool.keep(process, self._pool_key)
+        else:
+            self._pool.retire(process)
+
+    def report(self) -> SeatReport:
+        times, output = self._times, self._output
+        # A timeout's message already quotes a line that was printed in place of the reply. That line
+        # must not also be reported as a harmless stray print.
+        quoted = self.fault and self.fault.status == "timeout" and output.strayed_only_in_place_of_a_reply()
+        return SeatReport(
+            self._seat.as_authored(output.log_text()),
+            round(sum(times) / len(times) * 1000, 3) if times else None,
+            round(max(times) * 1000, 3) if times else None,
+            "" if quoted else output.first_stray,
+            self.restart_fault.message if self.restart_fault else "",
+        )
+
+
+def _check_memory(process: BotProcess, used: float) -> None:
+    process.memory.check()
+    if process.memory.overrun:
+        raise BotError("memory", process.memory.overrun, used)
