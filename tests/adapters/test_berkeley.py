@@ -15,7 +15,7 @@ import pytest
 
 from arena import make_game
 from arena.registry import script_of
-from tests.support.harness import arena, read_csv, write
+from tests.support.harness import read_csv, write
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -305,7 +305,7 @@ def test_a_mistake_is_told_with_its_fix(file, text, words):
     assert "importlib" not in log
 
 
-def test_a_tournament_starts_each_team_afresh_and_blames_an_illegal_move_on_the_team():
+def test_a_tournament_starts_each_team_afresh_and_blames_an_illegal_move_on_the_team(command):
     write_framework(snake=True)
     fresh = "import builtins\nassert not hasattr(builtins, 'played')\nbuiltins.played = True"
     write_team("teams/good/code/my_team.py", snake=True, top=fresh)
@@ -317,19 +317,19 @@ def test_a_tournament_starts_each_team_afresh_and_blames_an_illegal_move_on_the_
         bots:
           - {path: teams/*, protocol: berkeley, framework: course}
         """
-    done = arena("run", write(Path("class.yaml"), tournament), "--workers", 1)
+    output = command("run", write(Path("class.yaml"), tournament), "--workers", 1)
     rows = read_csv("results/class/matches.csv")
     assert (
         sorted((row["bot"], row["status"]) for row in rows) == [("good", "ok")] * 2 + [("odd", "illegal")] * 2
     )
-    assert "is not a move. Agent" in done.stdout
+    assert "is not a move. Agent" in output
 
 
-def test_a_team_in_the_courses_folder_needs_no_settings(here):
+def test_a_team_in_the_courses_folder_needs_no_settings(command):
     write_framework()
     write_team("course/myTeam.py")
     for bot in ("course/myTeam.py", "course"):
-        assert "turn limit" in arena("play", "pacman", bot, "random", "--option", "max_turns=2").stdout
+        assert "turn limit" in command("play", "pacman", bot, "random", "--option", "max_turns=2")
 
 
 def test_the_adapter_has_no_syntax_that_an_old_python_lacks():

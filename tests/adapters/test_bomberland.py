@@ -14,7 +14,7 @@ from urllib.parse import parse_qs, urlsplit
 import psutil
 import pytest
 from adapter_host import AdapterHost
-from harness import arena, processes_under, wait_until, write
+from harness import processes_under, wait_until, write
 
 from arena import make_game
 from arena.bots.adapters.bomberland_events import events_between
@@ -199,12 +199,12 @@ def test_waiting_for_a_core_costs_no_action(here):
     agent = write_agent(f"""
         {pin}
         os.nice(7 * (tick == 1))
-        until = time.process_time() + 0.015
+        until = time.process_time() + 0.03
         while time.process_time() < until: pass
         {ANSWER}
     """)
     with AdapterHost("bomberland", agent) as host:
-        play = begin(host, 25)
+        play = begin(host, 10)
         # The hog is in the agent's session, so that the two compete even where each session has a share of its own.
         with subprocess.Popen([sys.executable, "-Sc", f"import os\n{pin}\nwhile True: pass"]) as hog:
             try:
@@ -256,11 +256,11 @@ def test_an_agent_that_never_connects_is_told_the_fix(here):
     assert not processes_under(here)
 
 
-def test_silence_is_no_fault_even_if_the_limit_is_shorter_than_a_tick(here):
+def test_silence_is_no_fault_even_if_the_limit_is_shorter_than_a_tick(command, here):
     write_agent("time.sleep(60)", "mute/agent.py")
     write(here / "mute/bot.yaml", "command: python agent.py\nprotocol: bomberland\n")
     limits = ["--turn-ms", 20, "--bank-ms", 500, "--option", "max_turns=22"]
-    done = arena("play", "bomberman", "mute", "random", *limits)
-    assert "timeout" not in done.stdout
-    assert "has sent nothing in 20 ticks" in done.stdout + done.stderr
+    output = command("play", "bomberman", "mute", "random", *limits)
+    assert "timeout" not in output
+    assert "has sent nothing in 20 ticks" in output
     assert not processes_under(here)

@@ -8,7 +8,7 @@ from textwrap import dedent, indent
 import psutil
 import pytest
 from adapter_host import AdapterHost
-from harness import arena, processes_under, wait_until, write
+from harness import processes_under, wait_until, write
 
 from arena import make_game
 from arena.bots.adapters.tbp_position import Position
@@ -209,9 +209,9 @@ def test_a_mistake_at_the_start_is_explained(here, hook, keywords, message):
         assert "Traceback" not in host.log()
 
 
-def test_in_a_match_the_bots_crash_is_its_own(here):
+def test_in_a_match_the_bots_crash_is_its_own(command, here):
     write_tbp_bot("if asked == 4: raise KeyError('lost my queue')", "old/bot.py")
     write(here / "old/bot.yaml", "command: python bot.py\nprotocol: tbp\nparams: {think_ms: 5}\n")
-    done = arena("play", "tetris", "old", "baseline", "--option", "preset=guideline")
-    assert "exited with code 1: KeyError: 'lost my queue'" in done.stdout + done.stderr
+    output = command("play", "tetris", "old", "baseline", "--option", "preset=guideline")
+    assert "exited with code 1: KeyError: 'lost my queue'" in output
     assert not processes_under(here)

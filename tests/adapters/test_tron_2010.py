@@ -3,7 +3,7 @@
 from functools import partial
 
 import pytest
-from harness import CORRIDORS, arena, write
+from harness import CORRIDORS, write
 from text_bots import heard, play, read_trace, rival, text_seat
 
 from arena.bots.adapters.tron_2010 import board_text, is_walled_in
@@ -101,10 +101,10 @@ def test_a_bot_without_a_digit_times_out_and_is_told_the_fix(here, workers):
     assert "east\n[arena] turn 2: no answer yet. A tron-2010 bot answers each board with 1," in fault.stderr
 
 
-def test_the_bank_pays_for_a_slow_start_from_a_bot_yaml(here):
+def test_the_bank_pays_for_a_slow_start_from_a_bot_yaml(command, here):
     seat("slow", "print(2)", top="time.sleep(0.1)")
     write(here / "bot.yaml", "command: python -S slow.py\nprotocol: tron-2010\n")
     write(here / "map.txt", CORRIDORS)
-    done = arena("play", "tron", ".", "random", "--map", "map.txt", "--turn-ms", 20)
-    assert "timeout" not in done.stdout
-    assert "8 turns" in done.stdout
+    output = command("play", "tron", ".", "random", "--map", "map.txt", "--turn-ms", 20)
+    assert "timeout" not in output
+    assert "8 turns" in output

@@ -3,10 +3,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from arena.api.play import match_record
-from arena.cli import main
 from arena.config.maps import load_map
 from arena.config.settings import LimitSettings
 from arena.entrants.building import make_seat, stage
@@ -16,29 +14,14 @@ from arena.runner.workers import Workers
 
 
 @pytest.fixture(autouse=True)
-def quick_starts(tmp_path_factory, monkeypatch):
-    """These tests are mostly starts of Python and Java, so keep compiled modules, and compile Java lightly."""
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
+def quick_java(monkeypatch):
+    """Java's runs here are too short for its optimising compiler to pay off."""
     monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 
 
 @pytest.fixture
-def command(here, monkeypatch):
-    """Runs `arena` in this process, which saves a start of Python each time."""
-    monkeypatch.setattr("signal.signal", lambda *_: None)  # the test run keeps its own handlers
-
-    def run(*arguments, expect=0):
-        done = CliRunner().invoke(main, arguments, catch_exceptions=False)
-        assert done.exit_code == expect, done.output
-        return done.output
-
-    return run
-
-
-@pytest.fixture
-def table(here):
-    """Stages bots once, and gives a function that plays a match between some of them, reusing their processes."""
+def staged_bots(here):
+    """A context that builds bots once, and gives a function that plays matches between them in reused processes."""
 
     @contextmanager
     def seat_bots(game, bots):

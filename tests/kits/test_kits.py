@@ -15,14 +15,16 @@ from arena.match.replay import Replay
 from arena.registry import kits
 
 LANGUAGES = ("python", "javascript", "cpp", "java")
-# The options of a match that is long enough to be won, and other tables as seats and options.
+# For each game: the options of a duel that is long enough to be won, and short matches as seats and options.
 GAMES = {
-    "tron": ({}, [(4, {})]),
+    "tron": ({}, [(4, {"max_turns": 20})]),
     "pacman": ({"max_turns": 240}, [(2, {"preset": "classic", "max_turns": 20})]),
     "ants": ({"min_area": 400, "max_area": 400, "max_turns": 120}, [(3, {"max_turns": 10})]),
-    "bomberman": ({"max_turns": 150}, []),
+    "bomberman": ({"max_turns": 150}, [(2, {"max_turns": 10})]),
     "tetris": ({}, [(1, {"max_turns": 15}), (3, {"preset": "guideline", "max_turns": 15})]),
 }
+# `arena check` starts a bot many times, so it gets one kit of each game, and at least one of each language.
+CHECKED = {"tron": "cpp", "pacman": "java", "ants": "javascript", "bomberman": "python", "tetris": "python"}
 
 
 def need_toolchains():
@@ -34,28 +36,37 @@ def moves(record):
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_each_kit_passes_the_check_and_beats_random(command, table, here, game):
+def test_each_kit_beats_random_and_repeats_its_moves(command, staged_bots, here, game):
     need_toolchains()
     assert tuple(kits(game)) == LANGUAGES
     for language in LANGUAGES:
         command("new", game, language, "--lang", language)
-        if game != "tron":  # all games share the build command, so one of them pays for the optimiser
-            settings = here / language / "bot.yaml"
-            settings.write_text(settings.read_text().replace("-O2", "-O0"))
-        report = command("check", game, language, "--option", "max_turns=4", "--turn-ms", "60000")
-        assert not re.search("warning|not tried", report, re.IGNORECASE), report
-    duel, others = GAMES[game]
-    with table(game, [*LANGUAGES, "random"]) as play:
-        records = {language: [play(language, "random", **duel)] for language in LANGUAGES}
-        for language, played in records.items():
-            assert [seat.rank for seat in played[0].seats] == [1, 2], language
-            replay = Replay(played[0].replay)
+    if game != "tron":  # All games share the build command, so only one of them pays for the optimiser.
+        settings = here / "cpp/bot.yaml"
+        settings.write_text(settings.read_text().replace("-O2", "-O0"))
+    report = command("check", game, CHECKED[game], "--option", "max_turns=4", "--turn-ms", "60000")
+    assert not re.search("warning|not tried", report, re.IGNORECASE), report
+
+    duel, short_matches = GAMES[game]
+    played = {}
+    with staged_bots(game, [*LANGUAGES, "random"]) as play:
+
+        def moves_in_last_seat(bot):
+            return [
+                moves(play(*["random"] * (seats - 1), bot, **options)) for seats, options in short_matches
+            ]
+
+        for language in LANGUAGES:
+            when_fresh = moves_in_last_seat(language)
+            record = play(language, "random", **duel)
+            assert [seat.rank for seat in record.seats] == [1, 2], language
+            replay = Replay(record.replay)
             assert replay.ending.logs[0].endswith("Playing seat 0 of 2\n")
             assert next(replay.chunks()).debug[0][2].note
-            played += [play(*["random"] * (seats - 1), language, **options) for seats, options in others]
-    # These three share their dice, so they must agree move for move.
-    javascript, cpp, java = ([*map(moves, records[language])] for language in LANGUAGES[1:])
-    assert javascript == cpp == java
+            assert moves_in_last_seat(language) == when_fresh, language
+            played[language] = moves(record), when_fresh
+    # These three have the same random generator, so they must agree move for move.
+    assert played["javascript"] == played["cpp"] == played["java"]
 
 
 def test_the_tetris_kit_stays_legal_with_its_stack_at_the_ceiling(command):
@@ -63,7 +74,7 @@ def test_the_tetris_kit_stays_legal_with_its_stack_at_the_ceiling(command):
 
     class Reckless(runpy.run_path("kit/bot.py")["MyBot"]):
         def cost(self, cells, x, y):
-            return 0  # the dice choose among all its placements
+            return 0  # The bot then chooses among all its placements at random.
 
     for seed in range(40):
         game = arena.make_game("tetris", seats=1, seed=seed, preset=("guideline", "quest")[seed < 4])

@@ -16,12 +16,12 @@ TURNS = {"tron": 6, "pacman": 40, "ants": 12, "bomberman": 15, "tetris": 5}
 
 
 @pytest.mark.parametrize("game", TURNS)
-def test_a_copy_of_each_built_in_bot_makes_the_same_moves(command, table, here, game):
+def test_a_copy_of_each_built_in_bot_makes_the_same_moves(command, staged_bots, here, game):
     names = {module: name for name, module in builtin_bots(game).items()}.values()
     for name in names:
         command("new", game, f"my-{name}", "--from", name)
     assert not [file for file in here.glob("*/*.py") if "arena.bots" in file.read_text()]
-    with table(game, [*names, *(f"my-{name}" for name in names)]) as play:
+    with staged_bots(game, [*names, *(f"my-{name}" for name in names)]) as play:
         hashes = [
             [play(bot, "random", max_turns=TURNS[game]).moves_hash for bot in (name, f"my-{name}")]
             for name in names
