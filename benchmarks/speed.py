@@ -1,4 +1,4 @@
-"""Arena's speed beside that of its peers. docs/speed.md has the figures and the method."""
+"""Arena's speed beside that of its peers. docs/measurements.md has the figures and the method."""
 
 import argparse
 import importlib
