@@ -47,7 +47,7 @@ manner, seconds = sys.argv[1], float(sys.argv[2])
 
 def compute(until):
     while time.process_time() < until:
-        hashlib.sha256(BLOCK)  # without the interpreter's lock, so threads truly run together
+        hashlib.sha256(BLOCK)  # This releases the interpreter's lock, so threads truly run together.
 
 
 def in_threads(count, until):
@@ -69,7 +69,7 @@ def think():
     elif manner == "children":
         for _ in range(2):
             if not os.fork():
-                compute(seconds / 2 - 0.001)  # the rest is for the fork and the exit
+                compute(seconds / 2 - 0.001)  # The fork and the exit take the rest.
                 os._exit(0)
             os.wait()
     elif manner == "naps":
@@ -78,7 +78,7 @@ def think():
             time.sleep(seconds / 4)
     elif manner == "sleep":
         time.sleep(seconds)
-    else:  # threads spin until the wall clock, or else both clocks, show that much
+    else:  # Threads spin until the wall clock shows `seconds`, and for "hoard" the CPU clock too.
         done = threading.Event()
 
         def spin():
@@ -113,7 +113,7 @@ class Row(NamedTuple):
 @dataclass
 class Tally:
     charges: list[float] = field(default_factory=list)
-    """In ms, one for each turn."""
+    """Each turn's charge is in milliseconds."""
     faults: int = 0
 
     def __str__(self) -> str:
@@ -132,7 +132,7 @@ class Bench:
         return [sys.executable, "-S", str(self.folder / "bot.py"), manner, str(share * self.limit_ms / 1000)]
 
     def seat(self, manner: str, share: float, behind: str = "", *, limit_ms: int = 0) -> Seat:
-        """A bot that spends `share` of the limit in each turn."""
+        """Make a bot that spends `share` of the limit in each turn."""
         front = {
             "": [],
             "shell": ["sh", "-c", '"$@"; exit', "sh"],
@@ -172,7 +172,7 @@ def always_late(bench: Bench, manner: str, share: float, behind: str = "") -> Ro
 def beside_a_slow_seat(bench: Bench) -> Row:
     slow = bench.seat("sleep", 3, limit_ms=10_000)
     tally, control = (bench.play(bench.seat("compute", 0), bench.trials, rival) for rival in (slow, None))
-    added = mean(tally.charges) - mean(control.charges)  # on a busy machine, both hold waits for a core
+    added = mean(tally.charges) - mean(control.charges)  # On a busy machine, both include waits for a core.
     figures = f"{tally}; {mean(control.charges):.1f} ms beside a quick seat"
     return Row(figures, tally.faults == 0 and added < bench.limit_ms / 2)
 
@@ -185,7 +185,7 @@ def _send(receivers: list[psutil.Process], number: signal.Signals, dice: Random)
 
 
 def stop_each(runner: psutil.Process, seconds: float, dice: Random) -> int:
-    """SIGSTOP and SIGCONT for every process, in any order. Like `press_ctrl_z`, it counts those that ran on."""
+    """Stop and resume every process, in any order. Return the number of those that ran meanwhile."""
     stopped: list[psutil.Process] = []
     try:
         while found := [each for each in (runner, *runner.children(recursive=True)) if each not in stopped]:
@@ -197,7 +197,7 @@ def stop_each(runner: psutil.Process, seconds: float, dice: Random) -> int:
 
 
 def press_ctrl_z(runner: psutil.Process, seconds: float, _dice: Random) -> int:
-    """What a shell does for Ctrl-Z and `fg`."""
+    """Do what a shell does for Ctrl-Z and `fg`. Return the number of processes that ran meanwhile."""
     os.killpg(runner.pid, signal.SIGTSTP)
     try:
         while runner.status() not in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE):
@@ -244,7 +244,7 @@ def suspended(bench: Bench, suspend: Callable[[psutil.Process, float, Random], i
         "--workers",
         "1",
     ]
-    # Below and above what a late look gives away, and then past the start-up limit and a turn's ceiling.
+    # The short pauses lie on both sides of `clock.SUSPENSION`. The long one outlasts the start-up and turn limits.
     spans = [0.03, 0.1, 0.2, 0.4] * 5 + [max(START_MS / 1000, bench.limit_ms / 100 + 1) + 0.2]
     count = ran_on = 0
     with (

@@ -15,7 +15,7 @@ from contextlib import closing
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
-from killing import Ordeal, random_kill
+from killing import KilledTournament, random_kill
 
 
 def main() -> None:
@@ -27,17 +27,17 @@ def main() -> None:
     kills = [random_kill(dice) for _ in range(arguments.kills)]
     with (
         tempfile.TemporaryDirectory() as scratch,
-        closing(Ordeal(Path(scratch).resolve(), seed=arguments.seed, rounds=12)) as ordeal,
+        closing(KilledTournament(Path(scratch).resolve(), seed=arguments.seed, rounds=12)) as tournament,
     ):
         for number, kill in enumerate(kills, 1):
             print(f"{number}: {kill.signal.name} to the {kill.victim} in {kill.phase}", file=sys.stderr)
-            ordeal.strike(kill)
-        ordeal.finish()
+            tournament.kill(kill)
+        tournament.finish()
     for values in zip(*((kill.victim, kill.signal.name, kill.phase) for kill in kills), strict=True):
         print(", ".join(f"{value}: {count}" for value, count in Counter(values).most_common()))
     print(
-        f"After {len(kills)} kills, all {ordeal.counts['tournaments']} tournaments equal the unbroken one. "
-        f"{ordeal.counts['under way']} matches were on their way to the store, and were played again."
+        f"After {len(kills)} kills, all {tournament.counts['tournaments']} tournaments equal the unbroken one. "
+        f"{tournament.counts['under way']} matches were on their way to the store, and were played again."
     )
 
 

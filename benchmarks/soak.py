@@ -3,7 +3,7 @@
     python benchmarks/soak.py [--minutes 30] [--workers 1]
 
 It compares the second quarter of the run with the last, and exits 1 if anything has grown, if a bot got
-a fault that it did not earn or none of those that it did, or if a process is left.
+a fault that it did not cause or none for those that it did, or if a process is left.
 """
 
 import argparse
@@ -24,9 +24,9 @@ from arena.registry import builtin_bots, game_names
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
 from harness import ARENA, processes_under, read_csv
 
-SLACK = {"MB": 3, "descriptors": 3, "processes": 10}
-"""By how much a median may rise. SQLite's page cache takes 2 MB to fill, and idle bots come and go."""
-EARNED = {
+ALLOWED_GROWTH = {"MB": 3, "descriptors": 3, "processes": 10}
+"""A median may rise by this much. SQLite's page cache takes 2 MB to fill, and idle bots come and go."""
+EXPECTED_FAULT = {
     "steady": None,
     "crashes": "crash",
     "hangs": "timeout",
@@ -36,7 +36,7 @@ EARNED = {
     "dies-between": None,
     "hogs-memory": "memory",
 }
-"""The one fault that each bot deserves now and then."""
+"""Each bot causes this kind of fault now and then, and must get no other."""
 LIMITS = {
     "hangs": {"turn_ms": 200, "bank_ms": 0},
     "floods-stdout": {"turn_ms": 200, "bank_ms": 0},
@@ -45,47 +45,47 @@ LIMITS = {
 BOT = """\
 import os, random, subprocess, sys, time
 
-import {module} as aimless
+import {module} as random_bot
 from arena import sdk
 
-classes = [each for each in vars(aimless).values() if isinstance(each, type) and issubclass(each, sdk.Bot)]
+classes = [each for each in vars(random_bot).values() if isinstance(each, type) and issubclass(each, sdk.Bot)]
 stdout = os.dup(1)
 
 
 class Bad(classes[-1]):
     def start(self):
         super().start()
-        self.vice = self.params["vice"]
-        self.lapse = random.random() < 0.05
-        if self.vice == "leaves-children":
+        self.flaw = self.params["flaw"]
+        self.misbehaves = random.random() < 0.05
+        if self.flaw == "leaves-children":
             subprocess.Popen(["sleep", "999"], start_new_session=True)
             os.system("sleep 999 &")
 
     def act(self, observation):
-        if self.vice == "floods-stderr":
+        if self.flaw == "floods-stderr":
             sys.stderr.write("x" * 200_000)
-        if self.vice == "floods-stdout":
+        if self.flaw == "floods-stdout":
             os.write(stdout, b"thinking\\n" * 100)
-            while self.lapse:
+            while self.misbehaves:
                 os.write(stdout, b"x" * 65536)
-        if self.vice == "hangs" and self.lapse:
+        if self.flaw == "hangs" and self.misbehaves:
             time.sleep(999)
-        assert not (self.vice == "crashes" and self.lapse)
-        if self.vice == "hogs-memory" and self.lapse:
+        assert not (self.flaw == "crashes" and self.misbehaves)
+        if self.flaw == "hogs-memory" and self.misbehaves:
             hoard = b"x" * 300_000_000
             time.sleep(999)
         return super().act(observation)
 
     def end(self, *_):
-        if self.vice == "dies-between" and random.random() < 0.3:
+        if self.flaw == "dies-between" and random.random() < 0.3:
             os._exit(1)
 
 
-sdk.run(Bad, params=dict(vice=""))
+sdk.run(Bad, params=dict(flaw=""))
 """
 
 Samples = dict[tuple[str, str], list[float]]
-"""By what was measured, and its unit."""
+"""The keys are what was measured, and its unit."""
 
 
 def write_tournament(folder: Path) -> None:
@@ -93,8 +93,8 @@ def write_tournament(folder: Path) -> None:
     for game in game_names():
         (folder / f"{game}_bot.py").write_text(BOT.format(module=builtin_bots(game)["random"]))
         bots = [
-            {"name": vice, "path": f"{game}_bot.py", "params": {"vice": vice}, "limits": LIMITS.get(vice, {})}
-            for vice in EARNED
+            {"name": flaw, "path": f"{game}_bot.py", "params": {"flaw": flaw}, "limits": LIMITS.get(flaw, {})}
+            for flaw in EXPECTED_FAULT
         ]
         games.append({"game": game, "bots": bots})
     settings = {"rounds": 100_000, "options": {"max_turns": 30}, "limits": {"turn_ms": 1000}, "games": games}
@@ -102,7 +102,7 @@ def write_tournament(folder: Path) -> None:
 
 
 def watch(runner: psutil.Popen, seconds: float) -> tuple[Samples, int]:
-    """Also returns the number of workers that there were, since a new one would hide a leak."""
+    """Return the samples and the number of workers seen, since a replaced worker would hide a leak."""
     samples: Samples = defaultdict(list)
     seen = set()
     deadline = time.monotonic() + seconds
@@ -127,7 +127,7 @@ def judge_growth(samples: Samples) -> list[str]:
         early, late = values[quarter : 2 * quarter], values[-quarter:]
         cells = (f"{round(median(part), 1):g} ({round(max(part), 1):g})" for part in (early, late))
         print(f"| {role}, {unit} | {' | '.join(cells)} |")
-        if median(late) > median(early) + SLACK[unit]:
+        if median(late) > median(early) + ALLOWED_GROWTH[unit]:
             failures.append(f"{role}: the {unit} grew")
     return failures
 
@@ -135,11 +135,11 @@ def judge_growth(samples: Samples) -> list[str]:
 def judge_faults(rows: list[dict[str, str]]) -> list[str]:
     print(f"\n{len({row['match'] for row in rows}):,} matches")
     failures = []
-    for bot, earned in EARNED.items():
+    for bot, expected in EXPECTED_FAULT.items():
         statuses = Counter(row["status"] for row in rows if row["bot"] == bot)
         print(f"{bot}: {dict(statuses)}")
-        if statuses.keys() != {"ok", earned or "ok"}:
-            failures.append(f"{bot} should have had {earned or 'no'} faults, and no others")
+        if statuses.keys() != {"ok", expected or "ok"}:
+            failures.append(f"{bot} should have had {expected or 'no'} faults, and no others")
     return failures
 
 
@@ -167,7 +167,10 @@ def main() -> None:
         if workers != arguments.workers:
             failures.append(f"{workers - arguments.workers} workers were replaced")
         failures += [f"{process} is left" for process in processes_under(folder)]
-    print("\n".join(f"FAILED: {failure}" for failure in failures) or "Flat, and only the culprits paid.")
+    print(
+        "\n".join(f"FAILED: {failure}" for failure in failures)
+        or "Nothing grew, and each bot got only the faults that it caused."
+    )
     sys.exit(bool(failures))
 
 

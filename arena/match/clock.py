@@ -24,7 +24,7 @@ def sample_gap(allowance: float) -> float:
 
 
 class Stopwatch:
-    """It times one turn of one process tree. All times are in seconds."""
+    """A stopwatch times one turn of one process tree. All times are in seconds."""
 
     def __init__(
         self, root: int, cpu_before: dict[int, float], began: float, first_gap: float, limit: float
@@ -54,7 +54,7 @@ class Stopwatch:
         """Bring the CPU time up to date. Return how long the tree has slept since the last sample."""
         last, now = self._sampled_at, monotonic()
         gap, self._sampled_at = now - last, now
-        # `next_sample` would not do here, because a suspension may have come before that was planned.
+        # Lateness counts from the last sample and not from `next_sample`, because a stop may come within a sample.
         late = max(0.0, gap - self._planned_gap)
         suspended = late > SUSPENSION or running_time.resumed_at > last
         if suspended:
@@ -105,8 +105,8 @@ class Stopwatch:
         before, seen = self._cpu_before, self._cpu_seen
         for pid in cpu.keys() - before.keys():
             # Quick turns are not sampled, so a process that is new to us may have done its work in earlier turns.
-            is_new = clocks.may_have_started_after(pid, self.began)
-            before[pid] = max(0.0, cpu[pid] - gap) if is_new else cpu[pid]
+            started_this_turn = clocks.may_have_started_after(pid, self.began)
+            before[pid] = max(0.0, cpu[pid] - gap) if started_this_turn else cpu[pid]
         seen.update(cpu)
         self._cpu = sum(seen[pid] - before[pid] for pid in seen)
 

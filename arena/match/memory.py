@@ -16,7 +16,7 @@ _REST_FACTOR = 10
 
 
 class MemoryGauge:
-    """It measures one bot's tree, and kills the tree when that is over the limit."""
+    """A gauge measures one bot's tree, and kills the tree when that is over the limit."""
 
     def __init__(self, root: int) -> None:
         self._root = root
@@ -33,7 +33,7 @@ class MemoryGauge:
     def check(self) -> None:
         if monotonic() < self._rest_until:
             return
-        # Such an error is the machine's and not the bot's, and the next check can make up for this one.
+        # If the machine is short of files or memory, this check is skipped and the next one makes up for it.
         with self._lock, suppress(OSError, MemoryError):
             if self.limit_mb is not None and not self.overrun:
                 began = thread_time()

@@ -21,9 +21,8 @@ class BotPool:
     ) -> None:
         self._max_idle, self._exact_share, self._clock = max_idle, exact_share, clock
         self._running: set[BotProcess] = set()
-        self._idle: dict[
-            BotProcess, object
-        ] = {}  # The values are keys for `take_idle`. The oldest comes first.
+        self._idle: dict[BotProcess, object] = {}
+        """This maps each idle process to its key for `take_idle`. The one that has been idle longest comes first."""
         self._memory = MemoryWatch()
 
     def launch(self, program: Program) -> BotProcess:

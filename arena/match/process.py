@@ -54,9 +54,11 @@ def launch(program: Program, *, interactive: bool) -> child.Child:
 
 
 class BotProcess:
-    """A reply's time is exact, without any wait for a core, if it is above `exact_share` of its allowance.
+    """This is one running bot.
 
-    With `while_waiting` there is no clock: each reply is awaited for ever, and that is called meanwhile.
+    A reply that comes within `exact_share` of its allowance is timed by the wall clock. A slower one is timed by
+    a `Stopwatch`, which leaves out any wait for a core. If the function `while_waiting` is given, there is no
+    clock at all: each reply is awaited for ever, and the function is called again and again meanwhile.
     """
 
     def __init__(

@@ -39,7 +39,7 @@ def serve() -> None:
 
 
 class _RunnerLink:
-    """It sends a job's updates to the runner, and receives what people do in a live match.
+    """The link sends a job's updates to the runner, and receives what people do in a live match.
 
     The runner sends no such input until the match has begun, so none of it can be in the buffer of `sys.stdin`.
     """

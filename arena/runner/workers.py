@@ -75,7 +75,7 @@ class Worker:
 
 
 class Workers:
-    """It starts up to `count` workers, as there is work for them. `warn` is told if the machine is too busy."""
+    """Up to `count` workers are started, as there is work for them. `warn` is told if the machine is too busy."""
 
     def __init__(self, count: int | None = None, warn: Callable[[str], None] = lambda _: None) -> None:
         check_count(count)

@@ -10,7 +10,7 @@ from arena.runner.workers import Workers
 
 @pytest.fixture
 def seat(here):
-    """Makes a seat for a new bot from `write_bot`'s snippets."""
+    """Make a seat for a new bot from `write_bot`'s snippets."""
     numbers = count()
 
     def make(

@@ -114,7 +114,7 @@ WATCHED_SLEEPER = """if True:
     watch.add(watch.sample())
     print(watch.charge())
     time.sleep(0.03)
-    clock.SUSPENSION = 60  # on a busy machine, this sample may be late too
+    clock.SUSPENSION = 60  # On a busy machine, this sample may be late too.
     watch.add(watch.sample())
     print(watch.expired())
 """
@@ -135,7 +135,7 @@ def test_a_short_suspension_is_not_taken_for_sleep(fallback, request):
 
 @pytest.fixture
 def watch_sh():
-    """Times a real shell, with samples just where the test puts them."""
+    """Time a real shell, and take samples only where the test asks for them."""
     with subprocess.Popen(["sh"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as shell:
 
         def do(command):

@@ -94,7 +94,7 @@ def test_a_flood_leaves_the_workers_memory_flat(play, seat, here, flood):
     turn = f"if turn == 1: peak(); [os.write(1, {flood}) for _ in range(500)]; print(); peak()"
     assert play(seat(top=peak, turn=turn, turn_ms=60_000), seat()).faults == []
     before, after = map(int, (here / "peaks").read_text().split())
-    assert after - before < 15_000  # KiB, of the 30 MB that were written
+    assert after - before < 15_000  # These are KiB, and 30 MB were written.
 
 
 def test_huge_actions_cannot_swell_a_replay_without_end(workers, seat):

@@ -28,7 +28,7 @@ def shell(script, name="east"):
 
 @pytest.fixture
 def worker(play, here):
-    """The process that plays, with one idle bot."""
+    """Return the worker's process, which then has one idle bot."""
     play(shell(EAST), shell("exit 1", "broken"))
     (bot,) = (each for each in processes_under(here) if each.name() == "sh")
     return bot.parent()
@@ -84,5 +84,5 @@ def test_no_kind_of_ending_leaks_a_descriptor_or_a_thread(play, workers, worker,
         play(bad, shell(EAST))
     list(workers.run([BuildSpec("b", shell("sleep 60 & exit 1").program)]))
     assert worker.num_threads() == threads
-    wait_until(lambda: worker.num_fds() <= descriptors, 5)  # a look at memory may have a file open
+    wait_until(lambda: worker.num_fds() <= descriptors, 5)  # A memory check may have a file open.
     assert len(worker.children()) == 1

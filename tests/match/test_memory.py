@@ -123,7 +123,7 @@ def test_the_right_bot_of_a_run_has_the_right_limit(here):
 
 @pytest.mark.parametrize("language", ["java", "node"])
 def test_java_and_node_start_within_a_small_limit(play, seat, here, language):
-    """Both reserve gigabytes as they start."""
+    """Java and Node reserve gigabytes of address space as they start."""
     write(here / "run.sh", """echo '{"ready": true}'; while read -r _; do echo '{"action": "E"}'; done""")
     node = "require('child_process').spawnSync('sh', ['run.sh'], {stdio: 'inherit'})"
     if language == "node":

@@ -6,18 +6,18 @@ from contextlib import closing
 from signal import SIGHUP, SIGKILL, SIGTERM
 
 import pytest
-from killing import Kill, Ordeal
+from killing import Kill, KilledTournament
 
 
 def test_nothing_is_lost_to_kills(here):
-    with closing(Ordeal(here, seed=1, rounds=10)) as ordeal:
+    with closing(KilledTournament(here, seed=1, rounds=10)) as tournament:
         for kill in (
             Kill("runner", SIGKILL, "play"),
             Kill("keeper", SIGHUP, "play"),
             Kill("worker", SIGTERM, "play"),
         ):
-            ordeal.strike(kill)
-        ordeal.finish()
+            tournament.kill(kill)
+        tournament.finish()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Kills the processes of a run at random moments, and checks after each kill that nothing is lost.
 
-One bot keeps a diary of the matches and turns that it plays, as a witness that owes nothing to the store.
+One bot logs the matches and turns that it plays, which gives a record that is independent of the store.
 """
 
 import random
@@ -22,14 +22,14 @@ SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP)
 VICTIMS = ("runner", "keeper", "worker")
 WORKERS = 2
 _UNDER_WAY = 2 * WORKERS
-"""Matches that may have ended in a worker and not yet have reached the store."""
+"""This many matches may have ended in a worker without having reached the store yet."""
 
 
 class Kill(NamedTuple):
     victim: str
     signal: signal.Signals
     phase: str
-    """`start-up`, `play` or `export`."""
+    """This is `start-up`, `play` or `export`."""
 
 
 def random_kill(dice):
@@ -38,11 +38,11 @@ def random_kill(dice):
     return Kill(victim, dice.choice(SIGNALS), phase)
 
 
-class Ordeal:
-    """A tournament that is played again and again, each time from nothing. A broken claim is an AssertionError."""
+class KilledTournament:
+    """The tournament is played again and again, each time from nothing. A failed check is an AssertionError."""
 
     def __init__(self, folder, *, seed, rounds):
-        self._folder, self._out, self._diary = folder, folder / "out", folder / "diary"
+        self._folder, self._out, self._turn_log = folder, folder / "out", folder / "turn_log"
         self._dice = random.Random(seed)
         self._runner = None
         self.counts = Counter()
@@ -51,12 +51,12 @@ class Ordeal:
             top="""
                 subprocess.Popen(["sleep", "999"], start_new_session=True)
 
-                def note(path, text):  # in one write, which no kill can cut in two
+                def note(path, text):  # A kill cannot cut a single write in two.
                     with open(path, "ab", buffering=0) as file:
                         file.write(f"{text}\\n".encode())
                 """,
-            start=f"match = message['seed']; note({str(self._diary)!r}, f'{{match}} 0')",
-            turn=f"time.sleep(0.002); note({str(self._diary)!r}, f'{{match}} {{turn}}')",
+            start=f"match = message['seed']; note({str(self._turn_log)!r}, f'{{match}} 0')",
+            turn=f"time.sleep(0.002); note({str(self._turn_log)!r}, f'{{match}} {{turn}}')",
         )
         write_bot(
             folder / "stubborn.py",
@@ -74,7 +74,7 @@ class Ordeal:
     def _play_unbroken(self):
         self._forget()
         began = time.monotonic()
-        self._start(workers=1)  # so that the diary and the store have one order
+        self._start(workers=1)  # With one worker, the log and the store have the same order.
         wait_until(self._last_turns)
         self._start_up_seconds = time.monotonic() - began
         wait_until(lambda: len(self._stored()) == self._total)
@@ -87,9 +87,9 @@ class Ordeal:
         self._ids = dict(zip(self._last_turns(), played, strict=True))
         self._forget()
 
-    def strike(self, kill):
-        """Tries again if the run ends before the blow falls."""
-        while not self._try_to_strike(kill):
+    def kill(self, kill):
+        """Deliver one kill. If the run ends first, start another and try again."""
+        while not self._try_to_kill(kill):
             self.finish()
         if kill.phase == "export":
             self.finish()
@@ -110,7 +110,7 @@ class Ordeal:
             self._runner.kill()
             self._runner.wait()
 
-    def _try_to_strike(self, kill):
+    def _try_to_kill(self, kill):
         if kill.phase == "start-up" and self._runner:
             return False
         if not self._runner:
@@ -127,7 +127,7 @@ class Ordeal:
         except psutil.NoSuchProcess:
             return False
         if kill.victim == "runner":
-            if self._dice.random() < 0.5:  # as when a terminal closes, and again the shell in it
+            if self._dice.random() < 0.5:  # A closing terminal and its shell both send the signal.
                 time.sleep(self._dice.uniform(0, 0.05))
                 self._runner.send_signal(kill.signal)
             if self._await_end(130, -kill.signal, *[0] * (kill.phase == "export")) == 0:
@@ -148,19 +148,19 @@ class Ordeal:
         time.sleep(self._dice.uniform(0, 0.02 if kill.phase == "play" else self._export_seconds))
 
     def _await_victim(self, role):
-        """None if the run has ended."""
+        """Return a process in that role, or None if the run has ended."""
         while self._runner.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 found = [psutil.Process(self._runner.pid)]
                 for _ in range(VICTIMS.index(role)):
                     found = [child for parent in found for child in parent.children() if _lives(child)]
-                if role == "runner" or (found := [each for each in found if _is_slot(each)]):
+                if role == "runner" or (found := [each for each in found if _is_keeper_or_worker(each)]):
                     return self._dice.choice(found)
             time.sleep(0.005)
         return None
 
     def _start(self, workers=WORKERS):
-        self._diary.write_text("")
+        self._turn_log.write_text("")
         self._inherited = set(self._stored())
         with (self._folder / "log").open("w") as log:
             command = [*ARENA, "run", "cup.yaml", "--out", "out", "--workers", str(workers)]
@@ -213,9 +213,9 @@ class Ordeal:
             }
 
     def _last_turns(self):
-        """How far the witness got in each match of this run, by the seed that it was given."""
+        """Map the seed of each match in this run to the last turn that the logging bot played."""
         turns = {}
-        for seed, turn in re.findall(r"(?m)^(\d+) (\d+)\n", self._diary.read_text()):
+        for seed, turn in re.findall(r"(?m)^(\d+) (\d+)\n", self._turn_log.read_text()):
             turns[seed] = max(int(turn), turns.get(seed, 0))
         return turns
 
@@ -234,5 +234,5 @@ def _lives(process):
     return False
 
 
-def _is_slot(process):
+def _is_keeper_or_worker(process):
     return "arena.runner.keeper" in process.cmdline()

@@ -39,7 +39,7 @@ def temp_folder() -> Path:
 
 
 def private_temp_folder(name: str) -> Path:
-    """Make a temporary folder that lasts between runs. Raises `PermissionError` if another user has taken its name."""
+    """Make a temporary folder that lasts between runs. Raise `PermissionError` if another user has its name."""
     folder = Path(tempfile.gettempdir(), f"{name}-{os.getuid()}")
     folder.mkdir(mode=0o700, exist_ok=True)
     if folder.lstat().st_uid != os.getuid():

@@ -22,7 +22,10 @@ _READ_BYTES = 1 << 18
 
 
 class KeptProcess:
-    """The runner's handle on a worker. It runs `module`, which must call `keep`, or raises `OSError`."""
+    """This is the runner's handle on a worker. Starting one raises `OSError` on failure.
+
+    The worker's program is `module`, which must call `keep`.
+    """
 
     def __init__(self, module: str) -> None:
         lifeline, self._lifeline = os.pipe()

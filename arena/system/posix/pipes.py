@@ -15,7 +15,7 @@ def take_stdout() -> BinaryIO:
 
 
 def read_stdin(seconds: float) -> bytes:
-    """Return what arrives within the time, bypassing `sys.stdin`. Raises `BrokenPipeError` at the input's end."""
+    """Return what arrives within the time, bypassing `sys.stdin`. At its end, raise `BrokenPipeError`."""
     if not select.select([0], [], [], seconds)[0]:
         return b""
     if not (data := os.read(0, READ_BYTES)):
@@ -24,7 +24,7 @@ def read_stdin(seconds: float) -> bytes:
 
 
 class Inbox:
-    """A pipe that other processes can write to by opening `path`. That path exists only on Linux."""
+    """Other processes can write to this pipe by opening `path`. That path exists only on Linux."""
 
     def __init__(self) -> None:
         self._reading_end, writing_end = os.pipe()
