@@ -9,7 +9,7 @@ from arena.bots.bomberman.position import Board, Hazard, Position, Unit, each_ce
 Packet = dict[str, Any]
 
 PICKUP_STEPS = 10  # A unit walks at most this far for a pickup.
-FIRE_WARNING = 150  # Digging a way inward is slow, so it begins this many ticks before the fire comes.
+FIRE_WARNING = 150  # Digging inward is slow, so a unit starts this many ticks before the fire comes.
 CROSSING_TICKS = 4  # Routes avoid any cell that burns within this many ticks.
 
 

@@ -88,7 +88,7 @@ class Raider:
             reach.append(self._board.spread(reach[-1]))
         steps = self._safest_steps(raid, pursuit, ghosts)
         if raid.here in raid.food and raid.here in steps:
-            return raid.here  # In `classic`, the step over the border eats nothing.
+            return raid.here  # In `classic`, the step over the border left this dot uneaten.
         paths = self._paths(raid, steps, reach)
         options = self._options(raid, pursuit, paths, reach)
         _, self.goal = max(options, default=(0, None))

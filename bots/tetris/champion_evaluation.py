@@ -15,12 +15,12 @@ TOP_OUT = 10_000_000
 HOLE = 45
 ROW_WITH_HOLES = 110
 BLOCK_OVER_HOLE = 7
-STEP = 13
-CLIFF = 12
+STEP = 13  # The penalty for each row of difference in height between neighbouring columns.
+CLIFF = 12  # The further penalty for each row of such a difference beyond the second.
 DEEP_PIT = 35
-READY_ROW = 30
+READY_ROW = 30  # The reward for each row, up to four, that lacks only the well's column.
 HEIGHT = 6
-DANGER = 14
+DANGER = 14  # The penalty for the square of the stack's height above half the ceiling.
 T_SLOT_VALUES = (110, 150, 300)
 """The values of a T-slot that would clear 0, 1 and 2 lines."""
 
