@@ -4,6 +4,7 @@ The `random` module promises that only for `random()`, and is slow to seed and t
 SplitMix64 (Steele, Lea and Flood, 2014), whose whole state is one integer.
 """
 
+import struct
 from collections.abc import MutableSequence, Sequence
 from typing import Any, TypeVar
 
@@ -13,6 +14,13 @@ T = TypeVar("T")
 
 _MASK = (1 << 64) - 1
 _GOLDEN_GAMMA = 0x9E3779B97F4A7C15
+
+# `Dice.batch` computes many draws side by side in one integer. Each has a lane of 128 bits, which holds a product.
+_LANES = 64
+_LANE_ONES = sum(1 << 128 * lane for lane in range(_LANES))
+_LANE_MASKS = _LANE_ONES * _MASK
+_LANE_GAMMAS = sum((lane + 1) * _GOLDEN_GAMMA << 128 * lane for lane in range(_LANES))
+_unpack_lanes = struct.Struct("<" + "Q8x" * _LANES).unpack
 
 
 class Dice:
@@ -37,6 +45,14 @@ class Dice:
         mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9 & _MASK
         mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EB & _MASK
         return mixed ^ mixed >> 31
+
+    def batch(self) -> tuple[int, ...]:
+        """Return the next 64 results of `bits`, several times faster than 64 calls would."""
+        mixed = (self._state * _LANE_ONES + _LANE_GAMMAS) & _LANE_MASKS
+        self._state = (self._state + _LANES * _GOLDEN_GAMMA) & _MASK
+        mixed = ((mixed ^ mixed >> 30) & _LANE_MASKS) * 0xBF58476D1CE4E5B9 & _LANE_MASKS
+        mixed = ((mixed ^ mixed >> 27) & _LANE_MASKS) * 0x94D049BB133111EB & _LANE_MASKS
+        return _unpack_lanes((mixed ^ mixed >> 31).to_bytes(16 * _LANES, "little"))
 
     def below(self, bound: int) -> int:
         """An integer from 0 to `bound` - 1."""

@@ -128,11 +128,6 @@ class Game(ABC, Generic[OptionsT]):
     _encoded: tuple[int, Json, bytes] = -1, None, b""
     """The last observation that was sent, with its turn and its text. Seats may share one."""
 
-    def __init_subclass__(cls, **arguments: Any) -> None:
-        super().__init_subclass__(**arguments)
-        if "observe" in vars(cls) and "observe_json" not in vars(cls):
-            cls.observe_json = Game.observe_json  # type: ignore[method-assign] # a parent's would show its view
-
     def __init__(self, *, seats: int, seed: int, options: OptionsT, map_text: str | None) -> None:
         """Start from `map_text`, or without one from a map generated from the seed."""
         self.seats = seats
@@ -210,7 +205,7 @@ class Game(ABC, Generic[OptionsT]):
 
     @abstractmethod
     def to_move(self) -> list[int]:
-        """The seats that act in the next step, ascending. None once the game is over."""
+        """The seats that act in the next step, in ascending order. The list is empty once the game is over."""
 
     def playing(self) -> list[int]:
         """The seats that may yet be asked to act. Override this if seats take turns."""

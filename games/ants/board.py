@@ -1,10 +1,11 @@
 """Ants, hills, food and scores, and the phases of a turn that change them."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping
 from copy import copy
 from typing import Self
 
+from arena.games.ants.enemies import enemies_in_range
 from arena.games.ants.maps import Map
 from arena.games.ants.options import AntsOptions
 from arena.games.dice import Dice
@@ -77,31 +78,13 @@ class Board:
         return "".join([taken.get(square, "-") for square in sorted(squares)])
 
     def battle(self) -> None:
-        enemies = self._enemies()
+        enemies = enemies_in_range(self.map.torus, self.ants, self.armies, self._options.attackradius2)
         for square, foes in enemies.items():
             if any(len(enemies[foe]) <= len(foes) for foe in foes):
                 owner = self.ants.pop(square)
                 self.armies[owner] ^= 1 << square
                 self.dead.append((square, owner))
         self.dead.sort()
-
-    def _enemies(self) -> dict[int, set[int]]:
-        """For each ant that has enemies in range, those."""
-        ants, torus, radius2 = self.ants, self.map.torus, self._options.attackradius2
-        # Two seats' numbers differ in some binary digit. So one spread for each digit finds an ant of every pair.
-        engaged = 0
-        for digit in range((self.map.seats - 1).bit_length()):
-            sides = [0, 0]
-            for seat, army in enumerate(self.armies):
-                sides[seat >> digit & 1] |= army
-            engaged |= torus.spread(sides[0], radius2) & sides[1]
-        enemies = defaultdict(set)
-        for square in torus.squares(engaged):
-            for near in ants.keys() & torus.around(square, radius2):
-                if ants[near] != ants[square]:
-                    enemies[square].add(near)
-                    enemies[near].add(square)
-        return enemies
 
     def raze(self, turn: int) -> bool:
         """Returns whether any hill fell."""

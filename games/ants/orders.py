@@ -1,10 +1,11 @@
 """Turns a seat's action into moves. A bad order is counted and skipped."""
 
 import re
-import reprlib
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from arena.games.actions import quote
 from arena.games.ants.board import Board
 from arena.games.ants.torus import MOVES
 from arena.games.interface import MAX_MAP_SIDE, Json
@@ -43,36 +44,39 @@ def read_orders(action: Json, seat: int, board: Board) -> Orders:
     moves: dict[int, int] = {}
     ignored = 0
     faults = []
-    for order in action:
-        try:  # Nearly every order is spelled in the plainest way.
-            if type(order) is str:
-                verb, row_word, col_word, direction = order.split(" ")
-                row, col, plain = _COORDINATES[row_word], _COORDINATES[col_word], verb == "o"
-            else:
-                row, col, direction = order
-                plain = type(row) is type(col) is int and isinstance(order, _SEQUENCES)
-            down, across = _STEPS[direction]
-        except (KeyError, TypeError, ValueError):
-            plain = False
-        if not plain:
-            if isinstance(order, str) and _is_remark(order.split()):
-                continue
-            row, col, direction = _respelled(order)
-            if direction not in _STEPS:
-                faults.append((order, _MALFORMED))
-                continue
-            down, across = _STEPS[direction]
-
-        # A row off the board gives a number that is no square.
-        if not 0 <= col < cols or owner_at(square := row * cols + col) != seat:
+    for order, row, col, step in _parse(action):
+        if step is None:
+            faults.append((order, _MALFORMED))
+        # The row needs no check, because a row off the board gives a square that no ant is on.
+        elif not 0 <= col < cols or owner_at(square := row * cols + col) != seat:
             faults.append((order, _NO_ANT))
         elif square in moves:
             faults.append((order, _REPEATED))
-        elif (target := (row + down) % rows * cols + (col + across) % cols) in water or target in food:
+        elif (target := (row + step[0]) % rows * cols + (col + step[1]) % cols) in water or target in food:
             ignored += 1
         else:
             moves[square] = target
     return Orders(moves, ignored, len(faults), _complaint(*faults[0]) if faults else "")
+
+
+def _parse(orders: Sequence[Json]) -> Iterator[tuple[Json, int, int, tuple[int, int] | None]]:
+    """Yield each order with its row, column and step. A malformed order has no step, and comments are skipped."""
+    for order in orders:
+        try:  # Nearly every order has the usual spelling, which is quick to read.
+            if type(order) is str:
+                verb, row_word, col_word, direction = order.split(" ")
+                row, col, usual = _COORDINATES[row_word], _COORDINATES[col_word], verb == "o"
+            else:
+                row, col, direction = order
+                usual = type(row) is type(col) is int and isinstance(order, _SEQUENCES)
+            step = _STEPS[direction]
+        except (KeyError, TypeError, ValueError):
+            usual = False
+        if usual:
+            yield order, row, col, step
+        elif not (isinstance(order, str) and _is_comment(order.split())):
+            row, col, direction = _parse_unusual(order)
+            yield order, row, col, _STEPS.get(direction)
 
 
 def describe_orders(action: Json) -> str:
@@ -81,7 +85,7 @@ def describe_orders(action: Json) -> str:
         return _complaint(action, _NOT_A_LIST)
     arrows: Counter[str] = Counter()
     for order in action or ():
-        if isinstance(order, str) and _is_remark(order := order.split()):
+        if isinstance(order, str) and _is_comment(order := order.split()):
             continue
         way = order[-1] if isinstance(order, _SEQUENCES) and order else None
         arrows[_ARROWS.get(way.lower(), "?") if isinstance(way, str) else "?"] += 1
@@ -91,11 +95,11 @@ def describe_orders(action: Json) -> str:
     return f"{total} order{'s' * (total > 1)}: {ways}"
 
 
-def _is_remark(words: list[str]) -> bool:
+def _is_comment(words: list[str]) -> bool:
     return not words or words[0][0] == "#"
 
 
-def _respelled(order: Json) -> tuple[int, int, str]:
+def _parse_unusual(order: Json) -> tuple[int, int, str]:
     """Row, column and direction. What is no order gets no direction."""
     if isinstance(order, str):
         words = order.lower().split()
@@ -116,8 +120,4 @@ def _coordinate(word: str) -> int:
 
 
 def _complaint(order: Json, fault: str) -> str:
-    try:
-        text = reprlib.repr(order)
-    except ValueError:  # An integer too long to print.
-        text = "this"
-    return f"{text if len(text) <= 40 else text[:37] + '...'} {fault}."
+    return f"{quote(order)} {fault}."

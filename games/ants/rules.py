@@ -6,16 +6,17 @@ from math import isqrt
 from random import Random
 from typing import ClassVar, Self
 
+from arena.games.actions import pick
 from arena.games.ants.board import Board
 from arena.games.ants.cutoffs import LONE_SURVIVOR, Dominance, cutoff_reason
 from arena.games.ants.drawing import COLOURS, draw_frame
 from arena.games.ants.food import FoodSupply
 from arena.games.ants.generator import generate_map
 from arena.games.ants.maps import SEAT_COUNTS, Map, read_map
+from arena.games.ants.observations import Scene, View
 from arena.games.ants.options import AntsOptions
 from arena.games.ants.orders import describe_orders, read_orders
 from arena.games.ants.torus import MOVES
-from arena.games.ants.views import Scene, View
 from arena.games.dice import Dice
 from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, GameError, Json, Result, TimeLimits, ranks_by
 from arena.games.map_text import without_trailing_space
@@ -192,7 +193,7 @@ class Ants(Game[AntsOptions]):
         torus, directions = board.map.torus, tuple(MOVES)
         orders = []
         for square in torus.squares(board.armies[seat]):
-            direction = directions[int(rng.random() * 4)]  # Only `random()` is the same on every Python.
+            direction = pick(rng, directions)
             target = torus.steps[direction][square]
             if target not in board.map.water and target not in board.food:
                 orders.append([*divmod(square, torus.cols), direction])

@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 
 import msgspec
 
+from arena.games.actions import pick
 from arena.games.bomberman.drawing import COLOURS, draw_state
 from arena.games.bomberman.frames import describe_packets, make_frame
 from arena.games.bomberman.generator import generate_map
@@ -22,6 +23,7 @@ from arena.games.bomberman.maps import (
     read_map,
     write_map,
 )
+from arena.games.bomberman.observations import Observer
 from arena.games.bomberman.options import AGENT_IDS, UNIT_IDS, BombermanOptions
 from arena.games.bomberman.packets import can_act, screen
 from arena.games.bomberman.tables import neighbours
@@ -32,8 +34,6 @@ from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, Json, Result, T
 ELIMINATION = "elimination"
 
 _PLAY_DICE = 1
-_GAME_ID = "arena"
-"""The same in every match: one made from the seed would give the dice away."""
 _TYPE_NUMBERS = {
     kind: number for number, kind in enumerate((METAL, WOOD, ORE, BOMB, BLAST, AMMO, BLAST_PICKUP, FREEZE))
 }
@@ -60,22 +60,7 @@ class Bomberman(Game[BombermanOptions]):
         self._teams = [list(UNIT_IDS[seat : len(start.units) : 2]) for seat in range(seats)]
         self._observation: Json = None
         """Both seats see the same, so it is built once a tick."""
-        self._blank_state: dict[str, Json] = {
-            "game_id": _GAME_ID,
-            "agents": {
-                agent_id: {"agent_id": agent_id, "unit_ids": team}
-                for agent_id, team in zip(AGENT_IDS, self._teams, strict=True)
-            },
-            "unit_state": None,
-            "entities": None,
-            "world": {"width": start.width, "height": start.height},
-            "tick": None,
-            "config": {
-                "tick_rate_hz": options.tick_rate_hz,
-                "game_duration_ticks": options.game_duration_ticks,
-                "fire_spawn_interval_ticks": options.fire_spawn_interval_ticks,
-            },
-        }
+        self._observer = Observer(self._world, self._teams, options)
 
     @classmethod
     def tidy_map(cls, map_text: str) -> str:
@@ -102,11 +87,7 @@ class Bomberman(Game[BombermanOptions]):
 
     def observe(self, seat: int) -> Json:
         if self._observation is None:
-            world = self._world
-            self._observation = state = self._blank_state.copy()
-            state["unit_state"] = world.units.copy()
-            state["entities"] = list(world.entities.values())
-            state["tick"] = world.tick
+            self._observation = self._observer.observe(self._world)
         return self._observation
 
     def _step(self, actions: Mapping[int, Json], dropped: Collection[int]) -> dict[int, str]:
@@ -158,8 +139,8 @@ class Bomberman(Game[BombermanOptions]):
             else:
                 around = neighbours(world.width, world.height)[world.cell_of[unit_id]]
                 choices = [{"type": "move", "move": move} for move, to in around.items() if world.is_open(to)]
-            if choices:  # Only `random()` is the same on every Python.
-                packets.append({**choices[int(rng.random() * len(choices))], "unit_id": unit_id})
+            if choices:
+                packets.append({**pick(rng, choices), "unit_id": unit_id})
         return packets
 
     def frame(self) -> Json:

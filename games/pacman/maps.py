@@ -46,6 +46,7 @@ class Layout:
             if mark != WALL
         }
         """For each floor cell, the legal actions and where they lead."""
+        self.legal = {cell: tuple(exits) for cell, exits in self.exits.items()}
 
     def pairs(self, cells: frozenset[int]) -> list[list[int]]:
         """Cells as bots get them: [x, y], sorted by x and then y."""

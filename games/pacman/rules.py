@@ -1,10 +1,9 @@
 """The rules of Capture Pacman: two teams of two move in turn, and raid the dots in each other's half.
 
 Seat 0 is Red, with agents 0 and 2, and seat 1 is Blue, with 1 and 3: an agent's team is its index % 2.
+A cell is a number, as `Layout` explains. `Pacman._step` plays one move.
 """
 
-import reprlib
-from bisect import bisect_left
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping
 from copy import copy
@@ -13,42 +12,35 @@ from random import Random
 from types import MappingProxyType
 from typing import ClassVar, Self
 
-import msgspec
-
+from arena.games.actions import pick, quote
 from arena.games.dice import Dice
 from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, Json, Result, TimeLimits, ranks_by
 from arena.games.map_text import without_trailing_space
+from arena.games.pacman.agent import Agent
 from arena.games.pacman.drawing import draw_frame
 from arena.games.pacman.generator import generate_layout
 from arena.games.pacman.keyboard import COLOURS, PacmanControls
 from arena.games.pacman.maps import STEPS, STOP, Cell, read_layout
 from arena.games.pacman.options import CARRY, CLASSIC, PacmanOptions
+from arena.games.pacman.sonar import SonarNoise
+from arena.games.pacman.view_cache import ViewCache
 
 MOVES: Mapping[str, Cell] = MappingProxyType(STEPS)
-"""Each action's step as (dx, dy). (0, 0) is bottom left."""
+"""The step (dx, dy) that each action makes. (0, 0) is the bottom left cell."""
 
 SIGHT = 5
-SONAR_NOISE = 6
+"""An opponent is seen within this Manhattan distance of either agent of a team."""
 SCARED_MOVES = 40
 DOTS_SPARED = 2
+"""A team wins at once when it has taken all but this many of the other team's dots."""
 FOOD = "food"
 FORFEIT = "forfeit"
 
-_COIN, _SONAR = 1, 2
+_COIN_DICE, _SONAR_DICE = 1, 2
+_SCORE_SIGNS = (1, -1)
+"""Red's points raise the one score, and Blue's lower it."""
 _OPPONENTS = ((1, 3), (0, 2))
-_SIGNS = (1, -1)
-_NOISE_PAIRS = tuple(product(range(-SONAR_NOISE, SONAR_NOISE + 1), repeat=2))
-_PAIR_COUNT = len(_NOISE_PAIRS)
-_NOISE_COUNT = _PAIR_COUNT**2
-
-
-class _Agent(msgspec.Struct):
-    cell: int
-    direction: str = STOP
-    pacman: bool = False
-    scared: int = 0
-    carrying: int = 0
-    returned: int = 0
+"""The agents that each seat plays against."""
 
 
 class Pacman(Game[PacmanOptions]):
@@ -70,23 +62,20 @@ class Pacman(Game[PacmanOptions]):
         super().__init__(seats=seats, seed=seed, options=options, map_text=map_text)
         self._layout = layout = generate_layout(options, seed) if map_text is None else read_layout(map_text)
         self._classic = options.preset == CLASSIC
-        self._start_agent = Dice(seed, _COIN).below(2) if options.start_agent is None else options.start_agent
-        self._sonar_dice = Dice(seed, _SONAR)
-        self._noise = self._sonar_dice.bits()
-        """One draw for each step, whoever looks. Each seat's four readings take half of its bits."""
+        self._start_agent = (
+            Dice(seed, _COIN_DICE).below(2) if options.start_agent is None else options.start_agent
+        )
         self._mover = self._start_agent
-        self._agents = [_Agent(start) for start in layout.starts]
+        """The agent that moves next."""
+        self._moves_played = 0
+        """This is `turn`, except that a forfeit counts as a turn but not as a move."""
+        self._agents = [Agent(start) for start in layout.starts]
+        self._food, self._capsules = layout.food, layout.capsules
         self._score = 0
+        """Red's points minus Blue's."""
         self._reason = IN_PROGRESS
-        # What bots see is kept ready, and replaced when it changes, so observations and clones can share it.
-        self._food, self._food_view = layout.food, layout.pairs(layout.food)
-        self._set_capsules(layout.capsules)
-        self._places: list[Cell] = [(0, 0)] * 4
-        self._views: list[Json] = [None] * 4
-        self._unseen = self._views[:]
-        """What shows of each agent through the fog."""
-        for index in range(4):
-            self._show(index)
+        self._noise = SonarNoise(Dice(seed, _SONAR_DICE))
+        self._views = ViewCache(layout)
 
     @classmethod
     def tidy_map(cls, map_text: str) -> str:
@@ -122,33 +111,28 @@ class Pacman(Game[PacmanOptions]):
         return [0, 1] if self._reason == IN_PROGRESS else []
 
     def observe(self, seat: int) -> Json:
-        observer = self._mover if self._mover % 2 == seat else (self._mover + 1) % 4
-        options, views, places = self.options, self._views[:], self._places
-        (x0, y0), (x1, y1), (x2, y2), (x3, y3) = places
-        x, y = places[observer]
-        sonar = [
-            abs(x0 - x) + abs(y0 - y),
-            abs(x1 - x) + abs(y1 - y),
-            abs(x2 - x) + abs(y2 - y),
-            abs(x3 - x) + abs(y3 - y),
-        ]
-        if options.fog:
-            mate_x, mate_y = places[observer ^ 2]
-            for opponent in _OPPONENTS[seat]:
-                if sonar[opponent] > SIGHT:
-                    x, y = places[opponent]
-                    if abs(x - mate_x) + abs(y - mate_y) > SIGHT:
-                        views[opponent] = self._unseen[opponent]
-            draw = (self._noise >> 32 if seat else self._noise & 0xFFFFFFFF) % _NOISE_COUNT
-            (a, b), (c, d) = _NOISE_PAIRS[draw // _PAIR_COUNT], _NOISE_PAIRS[draw % _PAIR_COUNT]
-            sonar = [sonar[0] + a, sonar[1] + b, sonar[2] + c, sonar[3] + d]
+        """An opponent is hidden unless it is near one of the seat's agents. The sonar hears it anywhere."""
+        views, options, mover = self._views, self.options, self._mover
+        views.refresh(self._agents, mover, self._food, self._capsules)
+        observer = mover if mover % 2 == seat else (mover + 1) % 4
+        mate = (observer + 2) % 4
+        agents, positions = views.visible.copy(), views.positions
+        (own_x, own_y), (mate_x, mate_y) = positions[observer], positions[mate]
+        sonar = self._noise.errors(self._moves_played, seat) if options.fog else [0, 0, 0, 0]
+        sonar[mate] += abs(mate_x - own_x) + abs(mate_y - own_y)
+        for opponent in _OPPONENTS[seat]:
+            x, y = positions[opponent]
+            distance = abs(x - own_x) + abs(y - own_y)
+            sonar[opponent] += distance
+            if options.fog and distance > SIGHT and abs(x - mate_x) + abs(y - mate_y) > SIGHT:
+                agents[opponent] = views.hidden[opponent]
         return {
             "agent": observer,
-            "legal": [*self._layout.exits[self._agents[observer].cell]],
-            "agents": views,
+            "legal": [*self._layout.legal[self._agents[observer].cell]],
+            "agents": agents,
             "sonar": sonar,
-            "food": self._food_view,
-            "capsules": self._capsule_view,
+            "food": views.food,
+            "capsules": views.capsules,
             "score": self._score,
             "moves_left": None if options.max_turns is None else options.max_turns - self.turn,
         }
@@ -162,99 +146,98 @@ class Pacman(Game[PacmanOptions]):
         action, exits = actions.get(team), layout.exits[mover.cell]
         if not isinstance(action, str) or action not in exits:
             self._drop([team])
-            return {team: self._refusal(action)}
+            return {team: self._explain_illegal(action)}
 
+        # 1. The agent steps. It is a Pacman if it ends in the other team's half.
         was_pacman = mover.pacman
         mover.cell = cell = exits[action]
-        mover.pacman = pacman = (cell >= layout.first_blue) != team
+        mover.pacman = (cell >= layout.first_blue) != team
         if action != STOP:
             mover.direction = action
 
-        eats = was_pacman if self._classic else pacman
-        if mover.carrying and not pacman:
-            self._bank(index)
-            # Berkeley's engine asks for the last agent's role here, where it means the mover's.
+        # 2. At home, it scores the dots that it carries.
+        eats = was_pacman if self._classic else mover.pacman
+        if mover.carrying and not mover.pacman:
+            self._score_load(mover, team)
+            # Berkeley's engine has a bug here: it checks the last agent's role instead of the mover's.
             eats = self.options.legacy_bugs and agents[3].pacman
+
+        # 3. It eats what lies on its cell.
         if eats:
             if cell in self._food:
                 self._eat_dot(cell, team)
             elif cell in self._capsules:
                 self._eat_capsule(cell, team)
 
-        if cell == agents[index ^ 1].cell or cell == agents[index ^ 3].cell:
+        # 4. It collides with the opponents on its cell.
+        first, second = _OPPONENTS[team]
+        if cell == agents[first].cell or cell == agents[second].cell:
             self._collide(index)
+
+        # 5. Its scared timer runs down.
         if mover.scared:
             mover.scared -= 1
-            self._show(index)
-        elif pacman != was_pacman:
-            self._show(index)
-        else:  # Most moves change nothing that shows through the fog.
-            self._views[index] = view = self._views[index].copy()
-            self._places[index] = x, y = divmod(mover.cell, layout.height)
-            view["position"], view["direction"] = [x, y], mover.direction
+
         self._mover = (index + 1) % 4
-        self._noise = self._sonar_dice.bits()
+        self._moves_played += 1
         if self.turn == self.options.max_turns and self._reason == IN_PROGRESS:
             self._reason = TURN_LIMIT
         return {}
 
-    def _refusal(self, action: Json) -> str:
-        cell = self._agents[self._mover].cell
+    def _explain_illegal(self, action: Json) -> str:
+        index = self._mover
+        cell = self._agents[index].cell
         problem = "leads into a wall" if isinstance(action, str) and action in STEPS else "is not a move"
-        legal = ", ".join(f'"{move}"' for move in self._layout.exits[cell])
+        legal = ", ".join(f'"{move}"' for move in self._layout.legal[cell])
         where = divmod(cell, self._layout.height)
-        return f"{reprlib.repr(action):.40} {problem}. Agent {self._mover} at {where} may answer {legal}."
+        return f"{quote(action)} {problem}. Agent {index} at {where} may answer {legal}."
 
-    def _bank(self, index: int) -> None:
-        team, mover = index % 2, self._agents[index]
-        self._score += _SIGNS[team] * mover.carrying
+    def _score_load(self, mover: Agent, team: int) -> None:
+        self._score += _SCORE_SIGNS[team] * mover.carrying
         mover.returned += mover.carrying
         mover.carrying = 0
-        self._show(index)
         goal = (len(self._layout.food) + 1) // 2 - DOTS_SPARED
         if sum(agent.returned for agent in self._agents[team::2]) >= goal:
             self._reason = FOOD
 
     def _eat_dot(self, cell: int, team: int) -> None:
-        self._food, self._food_view = self._food - {cell}, self._food_view[:]
-        del self._food_view[bisect_left(self._food_view, [*divmod(cell, self._layout.height)])]
+        self._food -= {cell}
         if self._classic:
-            self._score += _SIGNS[team]
+            self._score += _SCORE_SIGNS[team]
             if sum((dot >= self._layout.first_blue) != team for dot in self._food) == DOTS_SPARED:
                 self._reason = FOOD
         else:
+            # The dot goes to the team's first agent on the cell, even if the other one made the move.
             carrier = team if self._agents[team].cell == cell else team + 2
             self._agents[carrier].carrying += 1
-            self._show(carrier)
 
     def _eat_capsule(self, cell: int, team: int) -> None:
-        # Berkeley's engine gives the capsules in Blue's first column to Red.
+        # Berkeley's engine has a bug that gives the capsules in Blue's first column to Red.
         first_blue = self._layout.first_blue + (self._layout.height if self.options.legacy_bugs else 0)
         if (cell >= first_blue) != team:
-            self._set_capsules(self._capsules - {cell})
+            self._capsules -= {cell}
             for opponent in _OPPONENTS[team]:
                 self._agents[opponent].scared = SCARED_MOVES
-                self._show(opponent)
 
     def _collide(self, index: int) -> None:
         agents = self._agents
-        as_pacman = agents[index].pacman  # Noted once, though the first collision may send the mover home.
+        # The mover keeps this role for both collisions, even if the first one sends it home.
+        as_pacman = agents[index].pacman
         for opponent in _OPPONENTS[index % 2]:
             if agents[opponent].pacman != as_pacman and agents[opponent].cell == agents[index].cell:
                 pacman, ghost = (index, opponent) if as_pacman else (opponent, index)
                 if agents[ghost].scared:
                     self._respawn(ghost)
                 else:
-                    self._spill(agents[pacman])
+                    self._spill_load(agents[pacman])
                     self._respawn(pacman)
 
     def _respawn(self, index: int) -> None:
         agent = self._agents[index]
         agent.cell, agent.direction, agent.pacman, agent.scared = self._layout.starts[index], STOP, False, 0
-        self._show(index)
 
-    def _spill(self, pacman: _Agent) -> None:
-        """Lay a load on the nearest free cells of that half. What finds no room is lost."""
+    def _spill_load(self, pacman: Agent) -> None:
+        """Put a dying Pacman's dots on the nearest free cells of that half. Dots that find no room are lost."""
         if not pacman.carrying:
             return
         layout = self._layout
@@ -265,32 +248,13 @@ class Pacman(Game[PacmanOptions]):
             for cell in _cells_around(pacman.cell, layout.width, layout.height)
             if cell in layout.exits and cell not in taken and (cell >= layout.first_blue) == in_blue
         )
-        self._set_food(self._food.union(islice(free, pacman.carrying)))
+        self._food = self._food.union(islice(free, pacman.carrying))
         pacman.carrying = 0
 
     def _drop(self, seats: list[int]) -> None:
-        """If both go, Red loses: the contest starts its agents first."""
-        self._score = -_SIGNS[seats[0]]
+        """If both seats are dropped, Red loses, because the contest starts Red's agents first."""
+        self._score = -_SCORE_SIGNS[seats[0]]
         self._reason = FORFEIT
-
-    def _set_food(self, cells: frozenset[int]) -> None:
-        self._food, self._food_view = cells, self._layout.pairs(cells)
-
-    def _set_capsules(self, cells: frozenset[int]) -> None:
-        self._capsules, self._capsule_view = cells, self._layout.pairs(cells)
-
-    def _show(self, index: int) -> None:
-        agent = self._agents[index]
-        self._places[index] = x, y = divmod(agent.cell, self._layout.height)
-        self._unseen[index] = unseen = {
-            "position": None,
-            "direction": None,
-            "pacman": agent.pacman,
-            "scared": agent.scared,
-            "carrying": agent.carrying,
-            "returned": agent.returned,
-        }
-        self._views[index] = {**unseen, "position": [x, y], "direction": agent.direction}
 
     def result(self) -> Result:
         scores = [self._score, -self._score]
@@ -299,22 +263,22 @@ class Pacman(Game[PacmanOptions]):
     def clone(self) -> Self:
         twin = copy(self)
         twin._agents = [copy(agent) for agent in self._agents]
-        twin._places, twin._views, twin._unseen = self._places[:], self._views[:], self._unseen[:]
-        twin._sonar_dice = self._sonar_dice.copy()
+        twin._views = self._views.clone()
         return twin
 
     def sample_action(self, seat: int, rng: Random) -> Json:
-        legal = self.observe(seat)["legal"]
-        return legal[int(rng.random() * len(legal))]  # Only `random()` is the same on every Python.
+        return pick(rng, self.observe(seat)["legal"])
 
     def frame(self) -> Json:
+        views = self._views
+        views.refresh(self._agents, self._mover, self._food, self._capsules)
         return {
             "turn": self.turn,
             "layout": list(self._layout.rows),
             "agent": self._mover,
-            "agents": self._views[:],
-            "food": self._food_view,
-            "capsules": self._capsule_view,
+            "agents": views.visible.copy(),
+            "food": views.food,
+            "capsules": views.capsules,
             "score": self._score,
         }
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from arena.games.interface import Json
-from arena.games.pacman.rules import SCARED_MOVES, SONAR_NOISE
+from arena.games.pacman.rules import SCARED_MOVES
+from arena.games.pacman.sonar import SONAR_NOISE
 from arena.games.spaces import ON, Planes, Size, Spaces, level
 
 _ROLES = ("mover", "next_opponent", "mate", "last_opponent")

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from random import Random
 
+from arena.games.actions import pick, quote
 from arena.games.interface import Json
 from arena.games.tetris import srs
 from arena.games.tetris.field import STRIDE, WIDTH, full_rows
 from arena.games.tetris.options import TetrisOptions
 from arena.games.tetris.pieces import garbage_hole
-from arena.games.tetris.player import IllegalPlacementError, Player, brief
+from arena.games.tetris.player import IllegalPlacementError, Player
 
 MAX_ROWS_TAKEN = 8
 """The most pending rows that enter a field in one turn."""
@@ -66,25 +67,25 @@ class Guideline:
     def _read(self, player: Player, action: Json) -> tuple[str, int, str]:
         """The piece, cells and spin of a legal action."""
         if not isinstance(action, dict):
-            raise IllegalPlacementError(f"{brief(action)} is not a placement. Answer like {_EXAMPLE}.")
+            raise IllegalPlacementError(f"{quote(action)} is not a placement. Answer like {_EXAMPLE}.")
         get = action.get
         piece, rot, x, y, spin = get("piece"), get("rot"), get("x"), get("y"), get("spin")
         current, other = player.queue[0], player.hold or player.queue[1]
         if piece not in (current, other):
             by_hold = other if player.hold or self._preview else "the next one"
             raise IllegalPlacementError(
-                f'"piece" must be {current}, or {by_hold} by way of hold, not {brief(piece)}.'
+                f'"piece" must be {current}, or {by_hold} by way of hold, not {quote(piece)}.'
             )
         if type(rot) is not int or not 0 <= rot < 4:
-            raise IllegalPlacementError(f'"rot" must be 0, 1, 2 or 3, not {brief(rot)}.')
+            raise IllegalPlacementError(f'"rot" must be 0, 1, 2 or 3, not {quote(rot)}.')
         if type(x) is not int or type(y) is not int:
-            raise IllegalPlacementError(f'"x" and "y" must be whole numbers, not {brief(x)} and {brief(y)}.')
+            raise IllegalPlacementError(f'"x" and "y" must be whole numbers, not {quote(x)} and {quote(y)}.')
         if spin not in srs.SPINS:
-            raise IllegalPlacementError(f'"spin" must be "none", "mini" or "full", not {brief(spin)}.')
+            raise IllegalPlacementError(f'"spin" must be "none", "mini" or "full", not {quote(spin)}.')
         mask = srs.piece_mask(piece, rot, x, y)
         if mask is None or not srs.is_reachable(player.blocks, piece, mask, spin):
             raise IllegalPlacementError(
-                f"{piece} in rotation {rot} with its pivot at ({brief(x)}, {brief(y)}) "
+                f"{piece} in rotation {rot} with its pivot at ({quote(x)}, {quote(y)}) "
                 f"{_obstacle(player.blocks, piece, mask, spin)}."
             )
         return piece, mask, spin
@@ -99,7 +100,7 @@ class Guideline:
         if not places:  # The seat has topped out, and its action is ignored.
             x, y = srs.SPAWNS[0]
             return {"piece": piece, "rot": 0, "x": x, "y": y, "spin": "none"}
-        (_, spin), (rot, x, y) = places[int(rng.random() * len(places))]
+        (_, spin), (rot, x, y) = pick(rng, places)
         return {"piece": piece, "rot": rot, "x": x, "y": y, "spin": spin}
 
 

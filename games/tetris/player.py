@@ -1,11 +1,9 @@
 """One seat's field and counters."""
 
-import reprlib
 from dataclasses import dataclass, fields
 from operator import attrgetter
 
-from arena.games.interface import Json
-from arena.games.tetris.field import STRIDE, add_garbage, remove_rows, rewrite_rows, write_rows
+from arena.games.tetris.field import STRIDE, add_garbage, remove_rows
 
 
 @dataclass(slots=True)
@@ -36,22 +34,9 @@ class Player:
     lifted: tuple[int, int] | None = None
     """The last garbage rows that came in."""
 
-    written: tuple[int, int, list[str]] | None = None
-    """The blocks and mana blocks at the last call of `rows`, and its answer."""
-
     def __copy__(self) -> "Player":
         """Several times as fast as the general way, and searches clone a lot."""
         return Player(*_values(self))
-
-    def rows(self) -> list[str]:
-        """The field as observations show it. Most turns change only the few rows where a piece landed."""
-        blocks, mana, written = self.blocks, self.mana_blocks, self.written
-        if written and mana == written[1] and blocks >= written[0]:
-            rows = rewrite_rows(written[2], blocks, mana, blocks ^ written[0])
-        else:
-            rows = write_rows(blocks, mana)
-        self.written = blocks, mana, rows
-        return rows
 
     def remove(self, rows_mask: int) -> None:
         self.blocks = remove_rows(self.blocks, rows_mask)
@@ -68,9 +53,3 @@ _values = attrgetter(*(field.name for field in fields(Player)))
 
 class IllegalPlacementError(Exception):
     """An action that forfeits. It is raised before anything has changed, and its message is the reason."""
-
-
-def brief(value: Json) -> str:
-    """A bot's value, short enough to quote."""
-    text = reprlib.repr(value)
-    return text if len(text) <= 60 else text[:57] + "..."

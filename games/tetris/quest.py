@@ -6,13 +6,14 @@ from random import Random
 
 from msgspec.structs import asdict
 
+from arena.games.actions import pick, quote
 from arena.games.dice import Dice
 from arena.games.interface import Json
 from arena.games.tetris import spells
 from arena.games.tetris.field import FLOOR_MASKS, STRIDE, WIDTH, drop, full_rows
 from arena.games.tetris.options import TetrisOptions
 from arena.games.tetris.pieces import BOMB_DRAW, ERODE_DRAW, QUAKE_DRAW, SOW_DRAW, garbage_hole
-from arena.games.tetris.player import IllegalPlacementError, Player, brief
+from arena.games.tetris.player import IllegalPlacementError, Player
 
 Cast = tuple[str, int, int]
 """Spell, caster and target."""
@@ -31,37 +32,6 @@ class Quest:
         self._seed, self._height = seed, options.height
         self.costs: dict[str, int] = asdict(options.spells) if seats > 1 else {}
         self.max_mana = options.max_mana if seats > 1 else 0
-
-    def _place(self, player: Player, action: Json, turn: int) -> int:
-        """Drop, clear, collect and sow, and return the attack."""
-        if not isinstance(action, dict):
-            raise IllegalPlacementError(
-                f'{brief(action)} is not a placement. Answer like {{"rot": 0, "x": 3}}.'
-            )
-        piece, rot, x = player.queue[0], action.get("rot"), action.get("x")
-        if type(rot) is not int or not 0 <= rot < 4:
-            raise IllegalPlacementError(f'"rot" must be 0, 1, 2 or 3, not {brief(rot)}.')
-        columns = len(FLOOR_MASKS[piece][rot])
-        if type(x) is not int or not 0 <= x < columns:
-            raise IllegalPlacementError(
-                f'"x", the column of the leftmost cell, must be 0 to {columns - 1} '
-                f"for {piece} in rotation {rot}, not {brief(x)}."
-            )
-        player.queue = player.queue[1:]
-        mask = drop(player.blocks, piece, rot, x)
-        player.blocks = blocks = player.blocks | mask
-        full = full_rows(blocks)
-        player.landed = turn, piece, mask, "none", full
-        if not full:
-            return 0
-        lines = full.bit_count() // WIDTH
-        player.lines += lines
-        player.attack += lines - 1
-        player.mana += (player.mana_blocks & full).bit_count()
-        player.remove(full)
-        if self.costs:
-            _sow(player, lines, Dice(self._seed, SOW_DRAW, turn))
-        return lines - 1
 
     def play(
         self, players: list[Player], actions: Mapping[int, Json], turn: int, rising: int
@@ -101,6 +71,37 @@ class Quest:
             if player.blocks.bit_length() > STRIDE * self._height:
                 topped_out.append(seat)
         return forfeits, topped_out
+
+    def _place(self, player: Player, action: Json, turn: int) -> int:
+        """Drop, clear, collect and sow, and return the attack."""
+        if not isinstance(action, dict):
+            raise IllegalPlacementError(
+                f'{quote(action)} is not a placement. Answer like {{"rot": 0, "x": 3}}.'
+            )
+        piece, rot, x = player.queue[0], action.get("rot"), action.get("x")
+        if type(rot) is not int or not 0 <= rot < 4:
+            raise IllegalPlacementError(f'"rot" must be 0, 1, 2 or 3, not {quote(rot)}.')
+        columns = len(FLOOR_MASKS[piece][rot])
+        if type(x) is not int or not 0 <= x < columns:
+            raise IllegalPlacementError(
+                f'"x", the column of the leftmost cell, must be 0 to {columns - 1} '
+                f"for {piece} in rotation {rot}, not {quote(x)}."
+            )
+        player.queue = player.queue[1:]
+        mask = drop(player.blocks, piece, rot, x)
+        player.blocks = blocks = player.blocks | mask
+        full = full_rows(blocks)
+        player.landed = turn, piece, mask, "none", full
+        if not full:
+            return 0
+        lines = full.bit_count() // WIDTH
+        player.lines += lines
+        player.attack += lines - 1
+        player.mana += (player.mana_blocks & full).bit_count()
+        player.remove(full)
+        if self.costs:
+            _sow(player, lines, Dice(self._seed, SOW_DRAW, turn))
+        return lines - 1
 
     def _read_cast(self, seat: int, cast: Json, mana: int) -> Cast | None:
         if isinstance(cast, dict):
@@ -143,12 +144,11 @@ class Quest:
     def sample_action(self, players: list[Player], seat: int, rng: Random) -> Json:
         """Any placement, with any affordable spell half of the time."""
         player = players[seat]
-        rot = int(rng.random() * 4)  # Only `random()` is the same on every Python.
-        action: Json = {"rot": rot, "x": int(rng.random() * len(FLOOR_MASKS[player.queue[0]][rot]))}
+        rot = pick(rng, range(4))
+        action: Json = {"rot": rot, "x": pick(rng, range(len(FLOOR_MASKS[player.queue[0]][rot])))}
         affordable = [spell for spell, cost in self.costs.items() if cost <= player.mana]
         if affordable and rng.random() < 0.5:
-            spell = affordable[int(rng.random() * len(affordable))]
-            action["cast"] = {"spell": spell, "target": int(rng.random() * len(players))}
+            action["cast"] = {"spell": pick(rng, affordable), "target": pick(rng, range(len(players)))}
         return action
 
 

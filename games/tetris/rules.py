@@ -16,6 +16,7 @@ from arena.games.tetris.options import TetrisOptions
 from arena.games.tetris.pieces import deal_batch
 from arena.games.tetris.player import Player
 from arena.games.tetris.quest import Quest
+from arena.games.tetris.row_cache import RowCache
 
 TOP_OUT = "top-out"
 FORFEIT = "forfeit"
@@ -57,6 +58,7 @@ class Tetris(Game[TetrisOptions]):
         self._last_exit = TOP_OUT
         self._observation: Json = None
         """All seats see the same, so it is built once a turn."""
+        self._row_caches = [RowCache() for _ in range(seats)]
 
     @classmethod
     def preset_defaults(cls, preset: str, seats: int) -> Mapping[str, Json]:
@@ -82,26 +84,26 @@ class Tetris(Game[TetrisOptions]):
 
     def observe(self, seat: int) -> Json:
         if self._observation is None:
-            shown = self.options.preview + 1
-            players = [
-                {
-                    "alive": not player.exit,
-                    "field": player.rows(),
-                    "piece": player.queue[0],
-                    "preview": [*player.queue[1:shown]],
-                    "hold": player.hold,
-                    "mana": player.mana,
-                    "lines": player.lines,
-                    "attack": player.attack,
-                    "pending": player.pending,
-                    "combo": player.combo,
-                    "back_to_back": player.back_to_back,
-                }
-                for player in self._players
-            ]
-            rising = rising_rows(self.turn + 1) if self.seats > 1 else 0
-            self._observation = {"players": players, "rising": rising}
+            self._observation = {
+                "players": [*map(self._show_player, self._players, self._row_caches)],
+                "rising": rising_rows(self.turn + 1) if self.seats > 1 else 0,
+            }
         return self._observation
+
+    def _show_player(self, player: Player, row_cache: RowCache) -> Json:
+        return {
+            "alive": not player.exit,
+            "field": row_cache.rows(player.blocks, player.mana_blocks),
+            "piece": player.queue[0],
+            "preview": [*player.queue[1 : self.options.preview + 1]],
+            "hold": player.hold,
+            "mana": player.mana,
+            "lines": player.lines,
+            "attack": player.attack,
+            "pending": player.pending,
+            "combo": player.combo,
+            "back_to_back": player.back_to_back,
+        }
 
     def _step(self, actions: Mapping[int, Json], dropped: Collection[int]) -> dict[int, str]:
         self._observation = None

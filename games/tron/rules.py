@@ -1,14 +1,15 @@
-"""The rules of Tron: all seats step at once, leave a wall behind, and the last to crash wins."""
+"""The rules of Tron: all seats move at once and leave a wall behind them, and the last to crash wins.
 
-import reprlib
+A cell is (x, y), and (0, 0) is the top left cell. `Tron._step` plays one turn.
+"""
+
 from collections.abc import Collection, Mapping
 from copy import copy
 from random import Random
 from types import MappingProxyType
-from typing import ClassVar, Self
+from typing import ClassVar, Self, TypeGuard
 
-import msgspec
-
+from arena.games.actions import pick, quote
 from arena.games.interface import (
     IN_PROGRESS,
     TURN_LIMIT,
@@ -22,19 +23,16 @@ from arena.games.interface import (
 )
 from arena.games.tron.drawing import COLOURS, draw_frame
 from arena.games.tron.generator import generate_map
+from arena.games.tron.json_cache import JsonCache
 from arena.games.tron.keyboard import TronControls
 from arena.games.tron.maps import FLOOR, WALL, Cell, read_map, without_blank_end
 from arena.games.tron.options import TronOptions
 
 _STEPS = {"N": (0, -1), "E": (1, 0), "S": (0, 1), "W": (-1, 0)}
 MOVES: Mapping[str, Cell] = MappingProxyType(_STEPS)
-"""Each action's step as (dx, dy). (0, 0) is top left."""
+"""The step (dx, dy) that each action makes."""
 
 CRASH = "crash"
-_CELL_NUMBERS = bytes.maketrans((FLOOR + WALL).encode(), bytes([0, 1]))
-_FLOOR, _WALL = ord(FLOOR), ord(WALL)
-_OPENING, _BETWEEN_ROWS, _HEAD = b'{"board":["', b'","', b"[%d,%d]"
-_FIRST_CELL = len(_OPENING)
 
 
 class Tron(Game[TronOptions]):
@@ -52,17 +50,14 @@ class Tron(Game[TronOptions]):
         super().__init__(seats=seats, seed=seed, options=options, map_text=map_text)
         self._map = generate_map(seats, options, seed) if map_text is None else read_map(map_text)
         self._width, self._height = len(self._map.rows[0]), len(self._map.rows)
-        # The board is kept as it is sent, and a cell is its place in that text. No cell off the board is floor.
-        self._text = bytearray(_OPENING + _BETWEEN_ROWS.join(map(str.encode, self._map.rows)))
-        self._stride = stride = self._width + len(_BETWEEN_ROWS)
-        self._offsets = {move: dy * stride + dx for move, (dx, dy) in _STEPS.items()}
-        self._trails = [[_FIRST_CELL + y * stride + x] for x, y in self._map.starts]
-        self._heads = [_HEAD % start for start in self._map.starts]
+        self._board = list(self._map.rows)
+        """`board[y][x]` is `FLOOR` or `WALL`. Trails and heads count as wall."""
+        self._trails = [[start] for start in self._map.starts]
+        """The cells that each seat has been on, in order. The last one is its head."""
         self._living = list(range(seats))
-        self._exits: list[list[int]] = []
-        """The seats that are out, earliest first, in groups that left together."""
-        self._view = b""
-        """What all seats see, once it has been asked for."""
+        self._crashes: list[list[int]] = []
+        """The seats that have crashed, earliest first. Seats that crashed together are in one list."""
+        self._json_cache = JsonCache()
 
     @classmethod
     def tidy_map(cls, map_text: str) -> str:
@@ -90,98 +85,98 @@ class Tron(Game[TronOptions]):
         return self._living.copy()
 
     def observe(self, seat: int) -> Json:
-        return msgspec.json.decode(Tron.observe_json(self, seat))
+        heads = [
+            list(trail[-1]) if owner in self._living else None for owner, trail in enumerate(self._trails)
+        ]
+        return {"board": self._board.copy(), "heads": heads}
 
     def observe_json(self, seat: int) -> bytes:
-        if not self._view:
-            self._view = b"".join((self._text, b'"],"heads":[', b",".join(self._heads), b"]}"))
-        return self._view
+        if type(self).observe is not Tron.observe:  # The cache knows nothing of a subclass's observation.
+            return super().observe_json(seat)
+        return self._json_cache.encode(self.turn, self._board, self._trails, self._living)
 
     def _step(self, actions: Mapping[int, Json], dropped: Collection[int]) -> dict[int, str]:
-        self._view = b""
-        text, trails = self._text, self._trails
         forfeits: dict[int, str] = {}
-        entering: dict[int, int] = {}
         crashed: list[int] = []
-        # Every move is judged against the board as it stood before the turn.
+        entered_by: dict[Cell, int] = {}
+        # First, every move is judged against the board as it stood before the turn.
         for seat in self._living:
+            move = actions.get(seat)
             if seat in dropped:
                 crashed.append(seat)
-                continue
-            try:
-                target = trails[seat][-1] + self._offsets[actions[seat]]
-            except (KeyError, TypeError):
-                forfeits[seat] = f'{_brief(actions.get(seat))} is not a move. Answer "N", "E", "S" or "W".'
+            elif not _is_move(move):
+                forfeits[seat] = f'{quote(move)} is not a move. Answer "N", "E", "S" or "W".'
                 crashed.append(seat)
-                continue
-            if target in entering:
-                crashed += seat, entering[target]
-            elif self._is_floor(target) or self._jar_spares(seat, target, actions, dropped):
-                entering[target] = seat
+            elif (cell := self._target(seat, move)) in entered_by:
+                crashed += seat, entered_by[cell]
+            elif self._is_floor(cell) or self._jar_bias_allows(seat, cell, actions, dropped):
+                entered_by[cell] = seat
             else:
                 crashed.append(seat)
 
-        for target, seat in entering.items():
-            text[target] = _WALL
+        # Then each cell that was entered becomes wall, even if two seats crashed into each other on it.
+        for (x, y), seat in entered_by.items():
+            row = self._board[y]
+            self._board[y] = row[:x] + WALL + row[x + 1 :]
             if seat not in crashed:
-                trails[seat].append(target)
-                self._heads[seat] = _HEAD % self._xy(target)
+                self._trails[seat].append((x, y))
         if crashed:
             self._drop(sorted(set(crashed)))
         return forfeits
 
-    def _is_floor(self, cell: int) -> bool:
-        return 0 <= cell < len(self._text) and self._text[cell] == _FLOOR
+    def _target(self, seat: int, move: str) -> Cell:
+        x, y = self._trails[seat][-1]
+        dx, dy = _STEPS[move]
+        return x + dx, y + dy
 
-    def _xy(self, cell: int) -> Cell:
-        cell -= _FIRST_CELL
-        return cell % self._stride, cell // self._stride
+    def _is_floor(self, cell: Cell) -> bool:
+        x, y = cell
+        return 0 <= x < self._width and 0 <= y < self._height and self._board[y][x] == FLOOR
 
-    def _jar_spares(
-        self, seat: int, target: int, actions: Mapping[int, Json], dropped: Collection[int]
+    def _jar_bias_allows(
+        self, seat: int, cell: Cell, actions: Mapping[int, Json], dropped: Collection[int]
     ) -> bool:
-        """The contest's referee moved seat 0 first, and walled any cell but a start only once it was left."""
-        if not self.options.jar_seat_bias or seat != 0 or self.turn == 1 or target != self._trails[1][-1]:
+        """Whether the option `jar_seat_bias` lets this seat enter the cell that the other one is leaving.
+
+        The contest's referee moved seat 0 first, and turned a cell into wall only after its seat had left it.
+        The starts were wall from the beginning, so the first turn is fair.
+        """
+        if not self.options.jar_seat_bias or seat != 0 or self.turn == 1:
             return False
-        return 1 not in dropped and isinstance(move := actions.get(1), str) and move in _STEPS
+        return cell == self._trails[1][-1] and 1 not in dropped and _is_move(actions.get(1))
 
     def _drop(self, seats: list[int]) -> None:
-        self._exits.append(seats)
+        self._crashes.append(seats)
         self._living = [seat for seat in self._living if seat not in seats]
-        self._view = b""
-        for seat in seats:
-            self._heads[seat] = b"null"
 
     def result(self) -> Result:
+        # A later crash ranks higher, and the living seats rank highest.
+        crash_order = {seat: place for place, seats in enumerate(self._crashes) for seat in seats}
+        ranks = ranks_by([crash_order.get(seat, len(self._crashes)) for seat in range(self.seats)])
         turns_survived = [len(trail) - 1 for trail in self._trails]
-        return Result(ranks_by(self._exits_outlasted()), turns_survived, self._reason())
+        return Result(ranks, turns_survived, self._reason())
 
     def _reason(self) -> str:
         if self.to_move():
             return IN_PROGRESS
         return CRASH if len(self._living) < 2 else TURN_LIMIT
 
-    def _exits_outlasted(self) -> list[int]:
-        order = {seat: place for place, group in enumerate(self._exits) for seat in group}
-        return [order.get(seat, len(self._exits)) for seat in range(self.seats)]
-
     def clone(self) -> Self:
         twin = copy(self)
-        twin._text = self._text[:]
-        twin._trails = [trail[:] for trail in self._trails]
-        twin._living = self._living[:]
-        twin._heads = self._heads[:]
-        twin._exits = self._exits[:]
+        twin._board = self._board.copy()
+        twin._trails = [trail.copy() for trail in self._trails]
+        twin._living = self._living.copy()
+        twin._crashes = self._crashes.copy()
+        twin._json_cache = JsonCache()
         return twin
 
     def sample_action(self, seat: int, rng: Random) -> Json:
-        """A move onto floor if there is one, so that random games last."""
-        head = self._trails[seat][-1]
-        moves = [move for move, step in self._offsets.items() if self._is_floor(head + step)] or list(_STEPS)
-        return moves[int(rng.random() * len(moves))]  # Only `random()` is the same on every Python.
+        """Return a move onto floor if there is one, so that random games last."""
+        safe = [move for move in MOVES if self._is_floor(self._target(seat, move))]
+        return pick(rng, safe or list(MOVES))
 
     def frame(self) -> Json:
-        trails = [[list(self._xy(cell)) for cell in trail] for trail in self._trails]
+        trails = [[list(cell) for cell in trail] for trail in self._trails]
         alive = [seat in self._living for seat in range(self.seats)]
         walls = list(self._map.rows)
         for x, y in self._map.starts:
@@ -194,15 +189,14 @@ class Tron(Game[TronOptions]):
     def integer_state(self) -> Json:
         return [
             self.turn,
-            [list(row) for row in self._text[_FIRST_CELL:].translate(_CELL_NUMBERS).split(_BETWEEN_ROWS)],
-            [[*self._xy(trail[-1]), len(trail) - 1] for trail in self._trails],
-            [group[:] for group in self._exits],
+            [[1 if cell == WALL else 0 for cell in row] for row in self._board],
+            [[*trail[-1], len(trail) - 1] for trail in self._trails],
+            [seats.copy() for seats in self._crashes],
         ]
 
     def has_chance(self) -> bool:
         return False
 
 
-def _brief(action: Json) -> str:
-    text = reprlib.repr(action)
-    return text if len(text) <= 40 else text[:37] + "..."
+def _is_move(action: Json) -> TypeGuard[str]:
+    return isinstance(action, str) and action in _STEPS

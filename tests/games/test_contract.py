@@ -33,7 +33,7 @@ PLAYTHROUGH_STEPS = 40
 PINNED_STARTS = 5
 
 ODD_ACTIONS = [
-    *(None, True, False, 0, -1, 2.5, 1e308, 10**30, "", "?", "\ud800\n", "x" * 10_000),
+    *(None, True, False, 0, -1, 2.5, 1e308, 10**30, 10**5000, "", "?", "\ud800\n", "x" * 10_000),
     *([], [None], [[]], [{}], [0, 0], [[0, 0, "?"]], [[-1, 10**30, None]], [["?"] * 3] * 1000),
     *({}, {"": None}, {"?": {"?": []}}, json.loads("[" * 100 + "]" * 100)),
 ]
@@ -191,6 +191,15 @@ def test_a_bot_is_sent_what_its_seat_observes(variant):
 
 
 @pytest.mark.parametrize("name", game_names())
+def test_observations_are_right_after_steps_in_which_nobody_looked(name):
+    watched, unwatched = (positions(game_class(name).create(seed=1), 4 * SHORT) for _ in range(2))
+    for game, twin in zip(watched, unwatched, strict=True):
+        sent = [game.observe_json(seat) for seat in range(game.seats)]
+        if game.turn % 7 in (0, 2):
+            assert [twin.observe_json(seat) for seat in range(game.seats)] == sent
+
+
+@pytest.mark.parametrize("name", game_names())
 def test_a_subclass_that_changes_the_observation_changes_what_is_sent(name):
     class Changed(game_class(name)):
         def observe(self, seat):
@@ -337,6 +346,11 @@ def test_declared_facts_are_enforced(name):
             engine.create(seats=seats)
     with pytest.raises(GameError):
         engine.create(map_text="not a map\n")
+
+
+def test_a_batch_of_dice_equals_single_draws():
+    dice, twin = Dice(7, 2), Dice(7, 2)
+    assert [*dice.batch(), *dice.batch(), dice.bits()] == [twin.bits() for _ in range(129)]
 
 
 def digest(value):
