@@ -1,1 +1,1 @@
-"""The rule engines. `arena.games.interface` says what they have in common."""
+"""The rule engines. `arena.games.interface` defines the interface that they all implement."""

@@ -6,9 +6,12 @@ The bits of a grid 3 wide and 2 high:
     0 1 2 (3)
     4 5 6 (7)
 
-A step to all four neighbours takes only two shifts. `pair = cells | cells << width` adds the cell south-west of
-each, and the neighbours lie north and east of that pair: `pair >> stride | pair + pair`. A sum is quicker than
-`<< 1`, and `a ^ a & b` is quicker than `a & ~b`, which makes a negative number.
+The code uses three idioms for speed:
+
+- `a + a` stands for `a << 1`, which moves the cells one step east.
+- `a ^ a & b` stands for `a & ~b`, the cells of `a` that are not in `b`. It avoids a negative number.
+- All four neighbours are found with two shifts. `pair = cells | cells << width` adds the cell to the south-west
+  of each cell, and the neighbours lie north and east of that pair: `pair >> stride | pair + pair`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,7 +22,7 @@ _DIGITS = bytes.maketrans(b" #", b"10")
 
 
 def each_bit(cells: int) -> Iterator[int]:
-    """The cells one at a time, in reading order."""
+    """Yield each cell as a bitboard of its own, in reading order."""
     while cells:
         cell = cells & -cells
         yield cell
@@ -37,17 +40,17 @@ class Grid:
         self.stride = width + 1
         """The shift that moves a cell one row down."""
         self.everywhere = self.read([" " * width] * height)
-        """Every cell."""
+        """The set of all cells."""
         stripes = " #" * width
         self.black = self.read([stripes[y % 2 :][:width] for y in range(height)])
-        """The cells that a chessboard colours like (0, 0)."""
+        """The cells that would have the same colour as (0, 0) on a chessboard."""
 
     def read(self, rows: Sequence[str]) -> int:
-        """The cells that are spaces in rows of spaces and `#`."""
+        """Read rows of spaces and `#`, and return the cells that are spaces."""
         return int("#".join(rows).encode()[::-1].translate(_DIGITS), 2)
 
     def bit(self, x: int, y: int) -> int:
-        """One cell, or 0 if it is off the grid."""
+        """The bitboard of the cell (x, y), or 0 if that is off the grid."""
         return 1 << y * self.stride + x if 0 <= x < self.width and 0 <= y < self.height else 0
 
     def xy(self, cell: int) -> tuple[int, int]:
@@ -61,7 +64,7 @@ class Grid:
         return (pair >> self.stride | pair + pair) & within
 
     def rings(self, start: int, floor: int) -> Iterator[int]:
-        """The floor one step from `start`, then two steps, and so on."""
+        """Yield the floor cells that are one step from `start`, then those that are two steps away, and so on."""
         width, stride = self.width, self.stride
         floor ^= floor & start
         ring = start
@@ -70,7 +73,7 @@ class Grid:
             yield ring
 
     def flood(self, start: int, floor: int) -> int:
-        """The floor that `start` is on or can walk to."""
+        """The floor cells that are in `start` or can be reached from it."""
         width, stride = self.width, self.stride
         unseen = floor ^ floor & start
         ring = start

@@ -1,4 +1,4 @@
-"""Chance that is the same on every Python.
+"""Random numbers that are the same on every version of Python.
 
 The `random` module promises that only for `random()`, and is slow to seed and to copy. This is
 SplitMix64 (Steele, Lea and Flood, 2014), whose whole state is one integer.
@@ -24,7 +24,7 @@ _unpack_lanes = struct.Struct("<" + "Q8x" * _LANES).unpack
 
 
 class Dice:
-    """A stream of draws, keyed by integers: `Dice(seed, PURPOSE, turn)`."""
+    """A random number generator that is seeded with any number of integers, as in `Dice(seed, PURPOSE, turn)`."""
 
     __slots__ = ("_state",)
 
@@ -56,7 +56,7 @@ class Dice:
 
     def below(self, bound: int) -> int:
         """An integer from 0 to `bound` - 1."""
-        # `bits` is written out, because nearly every draw comes through here.
+        # This repeats `bits` to save a call, because nearly every draw comes through here.
         self._state = mixed = (self._state + _GOLDEN_GAMMA) & _MASK
         mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9 & _MASK
         mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EB & _MASK

@@ -1,6 +1,6 @@
-"""The step interface: all that the tournament machine knows about a game.
+"""The step interface, which is all that the rest of Arena knows about a game.
 
-An engine is pure. It does no I/O, reads no clock and draws chance only from `arena.games.dice`,
+An engine is pure. It does no I/O, reads no clock and takes random numbers only from `arena.games.dice`,
 so that seed, map, options and actions determine a match.
 """
 
@@ -14,13 +14,24 @@ from typing import Annotated, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 import msgspec
 
-__all__ = ["Controls", "Game", "GameError", "Json", "Options", "Result", "TimeLimits", "ranks_by"]
+__all__ = [
+    "IN_PROGRESS",
+    "TURN_LIMIT",
+    "Controls",
+    "Game",
+    "GameError",
+    "Json",
+    "Options",
+    "Result",
+    "TimeLimits",
+    "ranks_by",
+]
 
 Json: TypeAlias = Any
 """What `json.loads` can return: dicts with text keys, lists (never tuples), text, numbers, booleans, None."""
 
 Colours: TypeAlias = Mapping[str, int | str]
-"""Regular expressions for one line of a drawing, each with a seat's number or words like `bold cyan`."""
+"""Maps regular expressions, which are matched in each line of a drawing, to a seat or a style like `bold cyan`."""
 
 _encode = msgspec.json.Encoder().encode
 
@@ -35,18 +46,18 @@ MAX_MAP_SIDE = 1000
 
 
 class GameError(ValueError):
-    """A map, option or call that the game cannot accept. The message gives the cause and the mend."""
+    """A map, option or call that the game cannot accept. The message gives the cause and the fix."""
 
     def __init__(self, message: str, *, line: int | None = None, option: str | None = None) -> None:
         super().__init__(message)
         self.line = line
-        """The map's line that is at fault, from 1."""
+        """The number of the map's line that is at fault, counted from 1."""
         self.option = option
         """The option that is at fault."""
 
 
 class Result(msgspec.Struct, frozen=True):
-    """How the seats stand. Both lists are indexed by seat."""
+    """The seats' ranks and scores. Both lists are indexed by seat."""
 
     ranks: list[int]
     """1 is best. Tied seats share a rank and the next ones are skipped: 1, 1, 3."""
@@ -74,10 +85,13 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
 
 
 class Controls(ABC):
-    """How a person plays one seat of one match: keys in, text and actions out. It knows what a bot would."""
+    """Lets a person play one seat of one match: it draws the position and turns key presses into actions.
+
+    It is told only what a bot in that seat would be told.
+    """
 
     keys: Mapping[str, str]
-    """The keys as they are shown, each with what it does in a word or two. Arena keeps `q` for itself."""
+    """The help line: each key's label, with a word or two on what it does. Arena reserves `q`."""
     colours: Colours = MappingProxyType({})
     focus = (0, 0)
     """The line and column of the drawing that stay in view on a small terminal."""
@@ -88,11 +102,11 @@ class Controls(ABC):
 
     @abstractmethod
     def see(self, observation: Json) -> None:
-        """Take in a new position. It comes after every step, while the seat is in the game."""
+        """Receive a new observation. This is called after every step while the seat is in the game."""
 
     @abstractmethod
     def press(self, key: str) -> Json:
-        """Return the action if this key completes it, else None. `GameError` refuses it with a reason.
+        """Return the action if this key completes it, else None. Raise `GameError` to refuse the key.
 
         A key is a character in lower case, or `up`, `down`, `left`, `right`, `space`, `enter` or `tab`.
         """
@@ -111,22 +125,22 @@ class Game(ABC, Generic[OptionsT]):
     summary: ClassVar[str]
     """One line for `arena list`."""
     rules_version: ClassVar[int]
-    """Rises when the same seed, map, options and actions would give another match."""
+    """Raise this number when the same seed, map, options and actions would give another match."""
     seat_counts: ClassVar[range]
     time_limits: ClassVar[TimeLimits]
     options_type: ClassVar[type[Options]]
     presets: ClassVar[Mapping[str, Mapping[str, Json]]]
     """The option defaults that each preset sets. The first is the default preset."""
     controls: ClassVar[type[Controls] | None] = None
-    """With these, a person can take a seat."""
+    """The keyboard controls. Without them, a person cannot play the game."""
     spaces: ClassVar[str | None] = None
-    """`module:Class` of its `Spaces`, for `arena.rl`. It is a name so that bots need not import it."""
+    """The game's `Spaces` class for `arena.rl`, as `module:Class`. It is text so that bots need not import it."""
     colours: ClassVar[Colours] = {}
-    """For `draw` in a terminal."""
+    """The colours in which a terminal shows the text of `draw`."""
     pace: ClassVar[float] = 10
-    """The steps in a second at which a match is good to watch."""
+    """The default speed for watching a match, in steps a second."""
     _encoded: tuple[int, Json, bytes] = -1, None, b""
-    """The last observation that was sent, with its turn and its text. Seats may share one."""
+    """The turn, value and JSON of the last observation sent, so that one which seats share is encoded once."""
 
     def __init__(self, *, seats: int, seed: int, options: OptionsT, map_text: str | None) -> None:
         """Start from `map_text`, or without one from a map generated from the seed."""
@@ -169,7 +183,7 @@ class Game(ABC, Generic[OptionsT]):
 
     @classmethod
     def resolve_options(cls, given: Mapping[str, Json], seats: int) -> Options:
-        """Lay `given` over its preset's defaults, and check every value."""
+        """Fill in the options that `given` lacks from its preset's defaults, and check every value."""
         preset = given.get("preset", next(iter(cls.presets)))
         if not isinstance(preset, str) or preset not in cls.presets:
             raise GameError(f"unknown preset {preset!r}. Use {' or '.join(cls.presets)}.", option="preset")
@@ -186,7 +200,7 @@ class Game(ABC, Generic[OptionsT]):
 
     @classmethod
     def preset_defaults(cls, preset: str, seats: int) -> Mapping[str, Json]:
-        """Override this where a default depends on the seat count."""
+        """The option defaults of a preset. Override this where a default depends on the seat count."""
         return cls.presets[preset]
 
     @classmethod
@@ -196,7 +210,7 @@ class Game(ABC, Generic[OptionsT]):
 
     @classmethod
     def tidy_map(cls, map_text: str) -> str:
-        """The text without spacing that means nothing. Seeds and match ids follow from what is left."""
+        """Remove the spacing that has no meaning in a map, so that it cannot change seeds and match ids."""
         return map_text.rstrip("\n") + "\n"
 
     @abstractmethod
@@ -213,14 +227,17 @@ class Game(ABC, Generic[OptionsT]):
 
     @abstractmethod
     def observe(self, seat: int) -> Json:
-        """With `setup`, all that the seat may know now. Works for any seat at any time.
+        """All that the seat may know now, apart from its `setup`. It works for any seat at any time.
 
-        It changes nothing, and the engine never changes what it returned. Parts of it may be
-        shared with other observations, so callers treat it as read-only.
+        It changes nothing, and the engine never changes a value that it has returned.
+        Observations may share parts, so callers must treat them as read-only.
         """
 
     def observe_json(self, seat: int) -> bytes:
-        """`observe` as compact JSON, which is what a bot is sent. Override it only to be faster."""
+        """The result of `observe` as compact JSON, which is what a bot is sent.
+
+        Override this only for speed, and fall back on this method if a subclass has overridden `observe`.
+        """
         observation = self.observe(seat)
         turn, last, text = self._encoded
         if observation is not last or turn != self.turn:
@@ -231,8 +248,8 @@ class Game(ABC, Generic[OptionsT]):
         """Play one step, and return the seats that the rules forfeit for their action, with reasons.
 
         An action is any JSON value; a missing one is `None`, and one from a seat that is not to
-        move is ignored. The seats in `dropped` were asked and gave no answer: they leave in this
-        very step, which a contest may judge differently from a `drop` before it.
+        move is ignored. The seats in `dropped` were asked and gave no answer: they leave during
+        this step, which a game's rules may treat differently from a `drop` before the step.
         """
         if not self.to_move():
             raise GameError("the game is over. Step only while to_move() is not empty.")
@@ -246,11 +263,11 @@ class Game(ABC, Generic[OptionsT]):
 
     @abstractmethod
     def _step(self, actions: Mapping[int, Json], dropped: Collection[int]) -> dict[int, str]:
-        """`step` for a game that is not over, with `turn` already advanced. It never changes `actions`."""
+        """Apply the rules for `step`. The game is not over, and `turn` is already advanced. Do not edit `actions`."""
 
     @abstractmethod
     def _drop(self, seats: list[int]) -> None:
-        """`drop` for seats that are playing. If none is left to move, the result must be final."""
+        """Apply the rules for `drop`. All these seats are playing. If none is left to move, the game must end."""
 
     @abstractmethod
     def result(self) -> Result:
@@ -258,7 +275,7 @@ class Game(ABC, Generic[OptionsT]):
 
     @abstractmethod
     def clone(self) -> Self:
-        """A copy that plays on independently, with the same chance ahead of it."""
+        """A copy that plays on independently, and will draw the same random numbers as the original."""
 
     @abstractmethod
     def sample_action(self, seat: int, rng: Random) -> Json:
@@ -266,19 +283,19 @@ class Game(ABC, Generic[OptionsT]):
 
     @abstractmethod
     def frame(self) -> Json:
-        """The whole truth, for viewers. Its shape may change between releases."""
+        """The whole position, with nothing hidden, for `view.js`. Its shape may change between releases."""
 
     def sight(self, seat: int) -> Json:
         """What `view.js` needs beside the frame to draw only what the seat knows. None if it sees all."""
         return None
 
     def describe(self, action: Json) -> str:
-        """Any action, however malformed, in a few words for viewers."""
+        """Put an action into a few words for a person who watches. It must accept malformed actions too."""
         return action if isinstance(action, str) else msgspec.json.encode(action).decode()
 
     @abstractmethod
     def draw(self) -> str:
-        """The whole truth as plain text."""
+        """The whole position, with nothing hidden, as plain text."""
 
     @abstractmethod
     def integer_state(self) -> Json:
@@ -291,16 +308,16 @@ class Game(ABC, Generic[OptionsT]):
     def has_chance(self) -> bool:
         """Whether the seed affects anything beyond the starting position.
 
-        If not, two matches from one position are the same experiment, which the ratings must know.
+        If it does not, the ratings must not count two matches from one position as independent results.
         """
 
 
 def ranks_by(merits: Sequence[Any]) -> list[int]:
-    """Ranks for comparable merits, of which the greatest is best."""
+    """Rank values that can be compared. The greatest gets rank 1, and equal values share a rank."""
     return [1 + sum(other > merit for other in merits) for merit in merits]
 
 
 @cache
 def _field_types(options_type: type[Options]) -> dict[str, Any]:
-    """Resolving the annotations would cost a short match a tenth of its time."""
+    """The type of each option. It is cached because resolving annotations takes a tenth of a short match."""
     return {field.name: field.type for field in msgspec.structs.fields(options_type)}

@@ -1,4 +1,7 @@
-"""A game as fixed-size numbers, for learning. `arena.rl` turns these into arrays; a game needs no NumPy."""
+"""The observation and action spaces of a game, for reinforcement learning.
+
+A game works with bytes and `arena.rl` turns those into arrays, so a game needs no NumPy.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -10,49 +13,50 @@ from arena.games.interface import GameError, Json
 __all__ = ["Spaces"]
 
 Size: TypeAlias = tuple[int, int]
-"""Rows and columns."""
+"""The numbers of rows and of columns."""
 
 ON = 255
+"""The byte that stands for 1.0 in an observation."""
 
 
 class Spaces(ABC):
-    """One seat of one match: observations in, numbers out, and choices back to actions.
+    """Encodes the observations of one seat in one match as numbers, and turns an agent's choices into actions.
 
-    It is told only what a bot would be, so it can give no secret away. `shape` and `choices` may
+    It is told only what a bot would be told, so it cannot leak hidden state. `shape` and `choices` may
     depend on the options, the seat count and a map file, but neither on the seed nor on the seat.
     """
 
     shape: tuple[int, ...]
-    """Of the observation."""
+    """The shape of the encoded observation."""
     choices: tuple[int, ...]
     """An action has one or more parts. This is how many alternatives each has."""
     observation: Json
-    """The latest."""
+    """The latest observation that `see` was given."""
 
     def __init__(self, seat: int, seats: int, setup: Json, room: Size | None) -> None:
-        """`room` is what `largest_board` said, or None with a map file."""
+        """`room` is the size that `largest_board` returned, or None if the match uses a map file."""
         self.seat, self.seats, self.setup = seat, seats, setup
 
     @classmethod
     def largest_board(cls, options: Any, seats: int) -> Size | None:
-        """Where generated maps vary in size, the rows and columns that hold any of them."""
+        """The most rows and columns that a generated map can have, or None if their size does not vary."""
         return None
 
     def see(self, observation: Json) -> None:
-        """Take in a new position. Extend this to remember what is told only once."""
+        """Receive a new observation. Extend this to remember facts that a seat is told only once."""
         self.observation = observation
 
     @abstractmethod
     def encode(self) -> bytes | bytearray:
-        """One byte for each number of `shape`, in row-major order. 0 stands for 0, and 255 for 1."""
+        """The observation as a byte for each element of `shape`, in row-major order. 255 stands for 1.0."""
 
     @abstractmethod
     def mask(self) -> bytes | bytearray:
-        """For each part in turn, a byte for each alternative: 1 if it is on offer, else 0."""
+        """The action mask: a byte for each alternative of each part, which is 1 if it is allowed, else 0."""
 
     @abstractmethod
     def action(self, choice: Sequence[int]) -> Json:
-        """The action for one alternative of each part. The rules judge those that are not on offer."""
+        """Turn one alternative of each part into the game's action. Masked ones are left to the rules."""
 
     def finished(self) -> bool:
         """Whether the seat is out with a rank that can no longer change, though others may play on."""
@@ -60,14 +64,17 @@ class Spaces(ABC):
 
 
 def level(value: int | None, most: int | None) -> int:
-    """The byte for a share of `most`, cut off at both ends. Only nothing is 0, and without a `most` all is."""
+    """Scale `value` from the range 0 to `most` into a byte, clipping it at both ends.
+
+    It rounds up, so a positive value never gives 0. If `value` or `most` is None or 0, the result is 0.
+    """
     if not value or not most or value < 0:
         return 0
     return ON if value >= most else -(-ON * value // most)
 
 
 class Planes:
-    """Named layers over a board, which lies at the top left of its `room`."""
+    """Named layers of bytes, each of the size `room`. A smaller board lies in their top left corner."""
 
     def __init__(self, names: Sequence[str], board: Size, room: Size | None = None) -> None:
         rows, self._cols = room or board

@@ -1,6 +1,6 @@
 """Ants, the game of the Google AI Challenge 2011, and helpers for its bots.
 
-The names listed here are stable. The modules behind them are not.
+The names in `__all__` are public. The modules that define them may change.
 """
 
 from arena.games.ants.forecast import Forecast

@@ -1,4 +1,4 @@
-"""Ants, hills, food and scores, and the phases of a turn that change them."""
+"""The board of Ants: its ants, hills, food and scores, and the phases of a turn that change them."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -19,26 +19,31 @@ class Board:
         self.map = game_map
         self._options = options
         self.hills = dict(game_map.hills)
-        """The standing hills' squares and owners, in reading order."""
-        self.touched = dict.fromkeys(self.hills, 0)
+        """Maps the square of each standing hill to its owner, in reading order."""
+        self.last_occupied = dict.fromkeys(self.hills, 0)
         """The last turn in which each hill had an ant of its owner on it."""
         self.ants = dict(game_map.ants if options.scenario and game_map.ants else game_map.hills)
-        """Each ant's square and owner."""
+        """Maps the square of each ant to its owner."""
         self.food = set(game_map.food if options.scenario else ())
         self.dead: list[tuple[int, int]] = []
         """The square and owner of each ant that died in the last turn, in reading order."""
-        self._last_march: tuple[Collection[int], Mapping[int, int]] = (), {}
-        """The ants' squares before the last turn, and its moves."""
+        self._last_moves: tuple[Collection[int], Mapping[int, int]] = (), {}
+        """The ants' squares before the last turn, and the moves that they made in it."""
         self.hives = [0] * game_map.seats
+        """The food that each seat has gathered and not yet turned into ants."""
         self.scores = [self.hill_counts()[0]] * game_map.seats
         self.charged: frozenset[int] = frozenset()
-        """The seats that have paid for their hills in advance, by being dropped."""
+        """The dropped seats. They have already lost the points for all their hills."""
         self.armies = game_map.torus.bits_by_owner(self.ants, game_map.seats)
-        """`ants` as one bitboard for each seat."""
+        """A bitboard of each seat's ants, which always agrees with `ants`."""
 
     def clone(self) -> Self:
         twin = copy(self)
-        twin.hills, twin.touched, twin.ants = self.hills.copy(), self.touched.copy(), self.ants.copy()
+        twin.hills, twin.last_occupied, twin.ants = (
+            self.hills.copy(),
+            self.last_occupied.copy(),
+            self.ants.copy(),
+        )
         twin.food, twin.dead = self.food.copy(), self.dead[:]
         twin.hives, twin.scores, twin.armies = self.hives[:], self.scores[:], self.armies[:]
         return twin
@@ -54,8 +59,9 @@ class Board:
         return everyone
 
     def move(self, moves: Mapping[int, int]) -> None:
+        """Move all ants at once. Ants that end on the same square die."""
         before = self.ants
-        self._last_march = before, moves
+        self._last_moves = before, moves
         targets = list(map(moves.get, before, before))
         self.ants = dict(zip(targets, before.values(), strict=True))
         self.dead = []
@@ -67,8 +73,8 @@ class Board:
         self.armies = self.map.torus.bits_by_owner(self.ants, self.map.seats)
 
     def last_steps(self) -> str:
-        """The direction that each ant took in the last turn, or `-`, in the order in which they then stood."""
-        squares, moves = self._last_march
+        """A letter for each ant's direction in the last turn, or `-`, in reading order of the squares it began on."""
+        squares, moves = self._last_moves
         taken = {
             square: direction
             for direction, targets in self.map.torus.steps.items()
@@ -78,6 +84,7 @@ class Board:
         return "".join([taken.get(square, "-") for square in sorted(squares)])
 
     def battle(self) -> None:
+        """An ant dies if one of the enemies in its range has no more enemies in range than it has itself."""
         enemies = enemies_in_range(self.map.torus, self.ants, self.armies, self._options.attackradius2)
         for square, foes in enemies.items():
             if any(len(enemies[foe]) <= len(foes) for foe in foes):
@@ -87,36 +94,38 @@ class Board:
         self.dead.sort()
 
     def raze(self, turn: int) -> bool:
-        """Returns whether any hill fell."""
+        """Raze every hill that has an enemy ant on it, and return whether there was one."""
         standing = len(self.hills)
         for square in [square for square in self.hills if square in self.ants]:
             if self.ants[square] == self.hills[square]:
-                self.touched[square] = turn
+                self.last_occupied[square] = turn
             else:
                 self._raze(square, self.ants[square])
         return len(self.hills) < standing
 
     def _raze(self, square: int, raider: int) -> None:
         owner = self.hills.pop(square)
-        del self.touched[square]
+        del self.last_occupied[square]
         self.scores[raider] += RAZE_REWARD
         if owner not in self.charged:
             self.scores[owner] -= HILL_COST
 
     def spawn(self, turn: int, dice: Dice) -> None:
+        """Turn gathered food into ants on free hills, starting with the hill that has been empty longest."""
         free = [
             square for square, owner in self.hills.items() if self.hives[owner] and square not in self.ants
         ]
-        dice.shuffle(free)  # The sort is stable, so this settles its ties.
-        for square in sorted(free, key=self.touched.__getitem__):
+        dice.shuffle(free)  # The sort is stable, so this shuffle breaks its ties at random.
+        for square in sorted(free, key=self.last_occupied.__getitem__):
             owner = self.hills[square]
             if self.hives[owner]:
                 self.hives[owner] -= 1
                 self.ants[square] = owner
                 self.armies[owner] |= 1 << square
-                self.touched[square] = turn
+                self.last_occupied[square] = turn
 
     def gather(self) -> None:
+        """Food next to one seat's ants goes to that seat. Food next to several seats' ants is destroyed."""
         ants, torus, radius2 = self.ants, self.map.torus, self._options.spawnradius2
         for square in torus.squares(torus.spread(self.ant_bits(), radius2) & torus.bits(self.food)):
             self.food.remove(square)
@@ -125,10 +134,11 @@ class Board:
                 self.hives[gatherers.pop()] += 1
 
     def charge(self, seat: int) -> None:
-        """A dropped seat pays for all of its hills at once."""
+        """Take the points for all of a dropped seat's hills now, and none when those hills are razed later."""
         self.scores[seat] -= HILL_COST * self.hill_counts()[seat]
         self.charged |= {seat}
 
     def award_bonus(self, survivor: int) -> None:
+        """The last seat alive scores as if it had razed all the other seats' hills."""
         for square in [square for square, owner in self.hills.items() if owner != survivor]:
             self._raze(square, survivor)

@@ -1,4 +1,4 @@
-"""When a game ends before its turn limit."""
+"""The rules that end a game of Ants before its turn limit."""
 
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
@@ -13,13 +13,13 @@ RANK_STABILIZED = "rank stabilized"
 
 
 class Dominance(NamedTuple):
-    """Who has had nearly all of the population, and for how many turns."""
+    """Tracks whether one seat, or the food, has made up nearly all of the population, and for how many turns."""
 
     holder: int | Literal["food"] | None = None
     turns: int = 0
 
     def after_turn(self, board: Board, share: float, besieged: Collection[int]) -> "Dominance":
-        """`besieged` are the owners of the hills on which an ant died."""
+        """Count one more turn. `besieged` holds the owners of the hills on which an ant died in it."""
         populations = [
             army.bit_count() + hive * hills
             for army, hive, hills in zip(board.armies, board.hives, board.hill_counts(), strict=True)

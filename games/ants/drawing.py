@@ -1,4 +1,4 @@
-"""A frame as text, with the characters of a map file."""
+"""Draws an Ants frame as plain text, with the characters of a map file."""
 
 from arena.games.ants.maps import ANTS, ANTS_ON_HILLS, FOOD, HILLS, LAND, WATER
 from arena.games.interface import Colours, Json
@@ -6,7 +6,7 @@ from arena.games.interface import Colours, Json
 DEAD = "!"
 COLOURS: Colours = {
     f"[{LAND}{WATER}]": "dim",
-    # Only on the map, whose lines have no spaces, and at the head of a seat's line.
+    # A seat's characters are coloured on the map, whose lines have no spaces, and at the start of its caption.
     **{
         rf"[{ant}{hill}{both}](?=\S*$)|^{ant}(?=:)": seat
         for seat, (ant, hill, both) in enumerate(zip(ANTS, HILLS, ANTS_ON_HILLS, strict=True))

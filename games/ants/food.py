@@ -1,4 +1,4 @@
-"""Symmetric food: what one seat is dealt, every seat is dealt at the same place in its own view."""
+"""Adds food symmetrically: food that appears near one seat also appears at the matching square of every other."""
 
 from collections.abc import Container
 from copy import copy
@@ -12,13 +12,14 @@ from arena.games.dice import Dice
 from arena.games.interface import GameError
 
 FoodSet: TypeAlias = tuple[int, ...]
-"""A square and its images."""
+"""A square, and the squares that match it under the map's symmetry."""
 
 
 class FoodSets(NamedTuple):
     everywhere: tuple[FoodSet, ...]
-    """With those on water, which waste their share of the budget, as they did in the contest."""
+    """All the sets. As in the contest, this includes those on water, whose food is wasted."""
     visible: tuple[FoodSet, ...]
+    """The sets that are in sight of the hills."""
 
 
 class Rates(NamedTuple):
@@ -52,14 +53,14 @@ def food_sets(game_map: Map, symmetry: Symmetry, viewradius2: int) -> FoodSets:
 
 
 def draw_rates(options: AntsOptions, dice: Dice) -> Rates:
-    """All four are drawn even if they are set, so that setting one leaves the others as they were."""
+    """Draw the rates that the options leave open. All four are drawn, so setting one does not change the others."""
     drawn = dice.between(5, 11), dice.between(19, 37), dice.between(75, 175), dice.between(3, 5)
     given = options.food_rate, options.food_turn, options.food_start, options.food_visible
     return Rates(*(draw if choice is None else choice for draw, choice in zip(drawn, given, strict=True)))
 
 
 class Deck:
-    """Sets in a random order, which is drawn anew each time that they run out."""
+    """Deals food sets in a random order, and is shuffled again whenever it runs out."""
 
     def __init__(self, sets: tuple[FoodSet, ...], dice: Dice) -> None:
         self._sets = list(sets)
@@ -68,13 +69,13 @@ class Deck:
         self._pick_top()
 
     def _pick_top(self) -> None:
-        """One step of a shuffle. Most games never reach the bottom of the deck."""
+        """Choose the next set. The deck is shuffled one set at a time, because most games use only part of it."""
         if sets := self._sets:
             top, pick = self._drawn, self._dice.between(self._drawn, len(sets) - 1)
             sets[top], sets[pick] = sets[pick], sets[top]
 
     def deal(self, amount: int) -> list[int]:
-        """The squares of whole sets, up to the first that does not fit, which stays on top."""
+        """Deal whole sets, with at most `amount` squares in all. The first set that does not fit stays on top."""
         squares: list[int] = []
         while self._sets and len(squares) + len(self._sets[self._drawn]) <= amount:
             squares += self._sets[self._drawn]
@@ -90,7 +91,7 @@ class Deck:
 
 
 class FoodSupply:
-    """Adds to a board's `food`, wherever there is neither food nor one of `ants`."""
+    """Adds new food to a board. Food for a square that holds an ant or food waits until the square is free."""
 
     def __init__(self, game_map: Map, options: AntsOptions, dice: Dice) -> None:
         if not (choices := symmetries(game_map)):
@@ -104,9 +105,9 @@ class FoodSupply:
         self._deck = Deck(sets.everywhere, Dice(dice.bits()))
         self._opening = Deck(sets.visible, Dice(dice.bits())).deal(self.rates.visible * game_map.seats)
         self.budget = 0
-        """In parts of which `rates.turn` make one food, so that it is exact."""
+        """The food that is due but not yet dealt, times `rates.turn` so that it is a whole number."""
         self.pending: dict[int, int] = {}
-        """The food that waits for each square to be free."""
+        """The amount of food that is waiting for each square to become free."""
 
     def start(self, food: set[int], ants: Container[int]) -> None:
         self._place(self._opening, food, ants)

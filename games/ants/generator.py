@@ -1,8 +1,8 @@
-"""Symmetric, connected maps for any number of seats.
+"""Generates symmetric, connected maps for any number of seats.
 
 The map repeats along a diagonal, once for each seat. With an even number of seats it repeats half as often,
-and every other seat is turned upside down: the hills can then be any distance apart. Whatever is carved out
-of the water is carved at all of its images.
+and every other seat is turned upside down: the hills can then be any distance apart. The board starts as water, and
+a square that is turned into land takes the matching square of every other seat with it.
 """
 
 from collections.abc import Iterator
@@ -17,10 +17,11 @@ from arena.games.ants.torus import MOVES, Torus, torus_of
 from arena.games.dice import Dice
 
 _CELL_SIDES = (4, 5, 6)
-"""A maze's corridor with one of its walls. All maps are a whole number of such cells."""
+"""The possible sizes of a cell: the width of a maze's corridor plus one wall. Every map is a grid of whole cells."""
 _CLEARING_RADIUS2 = 5
 _HILL_TRIES = 24
-_HANDICAPS = 60
+_MAX_PENALTY = 60
+"""Each cell size gets a random penalty below this, so that the same area gives different layouts."""
 
 
 class _Canvas:
@@ -37,7 +38,7 @@ class _Canvas:
             for sign in signs
         ]
         self.images: list[tuple[int, ...]] = list(zip(*tables, strict=True))
-        """By square, where each seat has what seat 0 has there."""
+        """`images[square][seat]` is the square that is to that seat what `square` is to seat 0."""
         self.land: set[int] = set()
 
     def carve(self, top: int, left: int, height: int = 1, width: int = 1) -> None:
@@ -53,7 +54,7 @@ class _Canvas:
 
 
 def generate_map(seats: int, options: AntsOptions, *key: int) -> Map:
-    """The map that the dice with this key give."""
+    """Generate a map from the random numbers of `Dice(*key)`."""
     return _generate(seats, options.terrain, options.min_area, options.max_area, options.hills, key)
 
 
@@ -78,11 +79,9 @@ def _generate(
 
 
 def _lay_out(seats: int, area: int, dice: Dice) -> tuple[Torus, int, tuple[int, int]]:
-    """A board of about this area that is not too oblong, its cells' side, and the shift between repeats."""
-    handicaps = {
-        cell: dice.below(_HANDICAPS) for cell in _CELL_SIDES
-    }  # So that one area has several layouts.
-    for _, rows, cols, cell in sorted(_sizes(area), key=lambda size: size[0] + handicaps[size[3]]):
+    """Choose a roughly square board of about this area. Return it, its cell size and the shift between repeats."""
+    penalties = {cell: dice.below(_MAX_PENALTY) for cell in _CELL_SIDES}
+    for _, rows, cols, cell in sorted(_sizes(area), key=lambda size: size[0] + penalties[size[3]]):
         if shifts := list(_even_shifts(rows // cell, cols // cell, seats)):
             down, across = dice.choice(shifts)
             return torus_of(rows, cols), cell, (down * cell, across * cell)
@@ -99,9 +98,11 @@ def largest_board(seats: int, min_area: int, max_area: int) -> tuple[int, int]:
 
     boards = []
     for area in range(min_area, max_area + 1):
-        best: dict[int, int] = {}  # By cell side, the misfit of the one size that it can win with.
+        best: dict[
+            int, int
+        ] = {}  # For each cell size, only the possible board with the least misfit can be chosen.
         for misfit, rows, cols, cell in sorted(_sizes(seats * area)):
-            if best and misfit >= min(best.values()) + _HANDICAPS:
+            if best and misfit >= min(best.values()) + _MAX_PENALTY:
                 break
             if cell not in best and is_possible(rows // cell, cols // cell):
                 best[cell] = misfit
@@ -110,7 +111,7 @@ def largest_board(seats: int, min_area: int, max_area: int) -> tuple[int, int]:
 
 
 def _sizes(area: int) -> Iterator[tuple[int, int, int, int]]:
-    """Misfit, rows, columns and cell side of each board that comes near this area."""
+    """Yield (misfit, rows, columns, cell size) for boards near this area. A wrong area or long shape is a misfit."""
     side = isqrt(area)
     for cell in _CELL_SIDES:
         lengths = range(side // 2 // cell * cell + cell, 2 * side, cell)
@@ -120,7 +121,7 @@ def _sizes(area: int) -> Iterator[tuple[int, int, int, int]]:
 
 
 def _even_shifts(rows: int, cols: int, seats: int) -> Iterator[tuple[int, int]]:
-    """The shifts that come full circle after the map's repeats, and keep those well apart."""
+    """Yield the shifts that wrap back to the start after all the map's repeats, and keep the repeats well apart."""
     repeats = seats if seats % 2 else seats // 2
     for down in range(0, rows, rows // gcd(rows, repeats)):
         for across in range(0, cols, cols // gcd(cols, repeats)):
@@ -133,9 +134,9 @@ def _even_shifts(rows: int, cols: int, seats: int) -> Iterator[tuple[int, int]]:
 
 
 def _place_hills(canvas: _Canvas, cell: int, seats: int, count: int, dice: Dice) -> list[int]:
-    """Seat 0's hills, each in a cell's middle: out of the others' sight, and yet within a short march."""
+    """Choose seat 0's hills. Each is in the middle of a cell, out of the other hills' sight but not far from them."""
     torus = canvas.torus
-    wanted = torus.size * 2 // (5 * seats * count)  # The square of the distance to the nearest hill
+    wanted = torus.size * 2 // (5 * seats * count)  # This is the ideal squared distance between hills.
     middles = [
         torus.square(row + cell // 2, col + cell // 2)
         for row, col in product(range(0, torus.rows, cell), range(0, torus.cols, cell))
@@ -154,7 +155,7 @@ def _place_hills(canvas: _Canvas, cell: int, seats: int, count: int, dice: Dice)
 
 
 def _carve_maze(canvas: _Canvas, cell: int, dice: Dice) -> None:
-    """Rooms, joined as by Kruskal's algorithm. Some needless doors are opened too, which makes loops."""
+    """Carve rooms and join them by Kruskal's algorithm. Some extra doors are opened too, which makes loops."""
     torus = canvas.torus
     corners = list(product(range(0, torus.rows, cell), range(0, torus.cols, cell)))
     for row, col in corners:
@@ -187,7 +188,7 @@ def _carve_maze(canvas: _Canvas, cell: int, dice: Dice) -> None:
             for one, other in zip(canvas.images[inside], canvas.images[outside], strict=True):
                 leaders[leader(one)] = leader(other)
 
-    for row, col in corners:  # Posts that hold up no wall
+    for row, col in corners:  # Remove the corner squares that no longer touch any wall.
         if all(torus.square(row + down, col + across) in canvas.land for down, across in MOVES.values()):
             canvas.carve(row, col)
 

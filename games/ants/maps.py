@@ -1,4 +1,4 @@
-"""The contest's `.map` files: the lines `rows`, `cols` and `players`, and an `m` line for each row."""
+"""Reads the contest's `.map` files, which have the lines `rows`, `cols` and `players`, and an `m` line for each row."""
 
 import re
 from collections.abc import Mapping
@@ -18,15 +18,15 @@ _INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
 _NOT_LAND = re.compile(r"[^.]")
 
 
-@dataclass(frozen=True, eq=False)  # Hashed by identity, as the key of what is cached about it.
+@dataclass(frozen=True, eq=False)  # A map is hashed by identity, so that it is a cheap key for caches.
 class Map:
     torus: Torus
     seats: int
     water: frozenset[int]
     hills: Mapping[int, int]
-    """Each hill's square and owner, in reading order."""
+    """Maps the square of each hill to its owner, in reading order."""
     ants: Mapping[int, int]
-    """These and `food` count only in a scenario."""
+    """The map's ants and its `food` are used only with the option `scenario`."""
     food: frozenset[int]
 
     @cached_property
@@ -68,7 +68,7 @@ def read_map(text: str) -> Map:
         )
     for key, words, number in seat_lists:
         if len(words) != header["players"] or not all(map(_INTEGER.fullmatch, words)):
-            raise GameError(f"`{key}` needs one integer for each player. Mend it or remove it.", line=number)
+            raise GameError(f"`{key}` needs one integer for each player. Fix it or remove it.", line=number)
     return _read_squares("".join(rows), torus_of(header["rows"], header["cols"]), header["players"])
 
 

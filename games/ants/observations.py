@@ -1,4 +1,4 @@
-"""Fog: what one seat sees of the board, with the owners in its own numbering."""
+"""Builds each seat's observation: what it sees through the fog, with the owners in its own numbering."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,16 +10,18 @@ from arena.games.interface import Json
 
 
 class View(NamedTuple):
+    """One seat's latest observation, and what the engine must remember to build its next one."""
+
     owners: tuple[int, ...]
     """The true seat behind each owner number given out so far. The first is the viewer."""
     explored: int = 0
     """A bitboard of all the squares that the seat has had in sight. It has been told of their water."""
     observation: Json = None
     listed: int = 1
-    """How many numbers were out once the ants had been listed. An end block names only those."""
+    """How many owners had a number once the ants were listed. The observation's `end` reports only on those."""
 
     def with_end(self, scores: Sequence[int], statuses: Sequence[str], turns: Sequence[int]) -> "View":
-        """The last view, with the facts of the contest's end block."""
+        """Add the key `end` to the observation, with the facts that the contest sent at the end of a game."""
         owners = self.owners[: self.listed]
         unknown = [None] * (len(scores) - len(owners))
         facts: dict[str, Sequence[Json]] = {"scores": scores, "status": statuses, "player_turns": turns}
@@ -27,8 +29,9 @@ class View(NamedTuple):
         return self._replace(observation={**self.observation, "end": {"players": len(scores), **end}})
 
     def sight(self, board: Board, *, current: bool) -> Json:
-        """For viewers, as texts of 0 and 1: which items of a frame's lists the observation has, and which
-        squares of each row were ever seen. A view that is not `current` has none of the items.
+        """Tell `view.js` which items of the frame's lists this seat sees, and which squares it has ever seen.
+
+        Each answer is a string of 0 and 1. If the view is not `current`, the seat sees none of the items.
         """
         size, cols = board.map.torus.size, board.map.torus.cols
 
@@ -51,12 +54,12 @@ class View(NamedTuple):
 
 
 class Scene:
-    """One position, with the work done that all seats' views of it share."""
+    """Builds the seats' views of one position. The work that they share is done once."""
 
     def __init__(self, board: Board, viewradius2: int) -> None:
         self._board = board
         self._viewradius2 = viewradius2
-        # Each thing begins with its byte and bit in a packed bitboard.
+        # Each tuple begins with the square's byte and bit in `Torus.packed`, so testing whether it is seen is fast.
         cols, ants = board.map.torus.cols, board.ants
         self._ants = [(at >> 3, 1 << (at & 7), at // cols, at % cols, ants[at]) for at in sorted(ants)]
         self._food = [(at >> 3, 1 << (at & 7), at // cols, at % cols) for at in sorted(board.food)]

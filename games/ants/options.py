@@ -1,4 +1,4 @@
-"""What a tournament may choose about Ants."""
+"""The options of Ants."""
 
 from typing import Annotated, Literal
 
@@ -13,7 +13,7 @@ Area = Annotated[int, Meta(ge=400, le=5000)]
 
 
 class AntsOptions(Options, frozen=True, kw_only=True):
-    """The rules' options have the contest's names. The last four steer the map generator."""
+    """The rules' options have the contest's names. The last four control the map generator."""
 
     viewradius2: Radius2 = 77
     attackradius2: Radius2 = 5
@@ -27,18 +27,18 @@ class AntsOptions(Options, frozen=True, kw_only=True):
     """An invalid order forfeits the seat."""
     food: Literal["symmetric", "none"] = "symmetric"
     food_rate: Amount | None = None
-    """Each seat gets this much food in `food_turn` turns. `None`, here and below, is a secret draw."""
+    """Each seat gets this much food in `food_turn` turns. Each of these four is drawn in secret if it is None."""
     food_turn: Divisor | None = None
     food_start: Divisor | None = None
     """The game starts with one food for this many squares of land."""
     food_visible: Amount | None = None
-    """How much of that starts in each seat's sight."""
+    """This much of the starting food is in each seat's sight."""
     terrain: Literal["any", "maze", "random_walk"] = "any"
     min_area: Area = 700
-    """A map aims at a number of squares for each seat that is between this and `max_area`."""
+    """The number of squares for each seat is drawn between this and `max_area`, and met roughly."""
     max_area: Area = 900
     hills: Annotated[int, Meta(ge=1, le=4)] = 1
-    """For each seat."""
+    """The number of hills that each seat has."""
 
     def __post_init__(self) -> None:
         if self.min_area > self.max_area:

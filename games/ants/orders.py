@@ -11,7 +11,7 @@ from arena.games.ants.torus import MOVES
 from arena.games.interface import MAX_MAP_SIDE, Json
 
 _COORDINATES = {str(number): number for number in range(MAX_MAP_SIDE)}
-_STEPS = dict(MOVES)  # Quicker to look into than the read-only view.
+_STEPS = dict(MOVES)  # A dict is faster to look up than the read-only `MOVES`.
 _PADDED = re.compile(r"\+?([0-9]+)|-(0+)")
 _OFF_BOARD = -1
 _SEQUENCES = (list, tuple)
@@ -25,12 +25,12 @@ _NO_ANT = "names a square without an ant of this seat"
 
 class Orders(NamedTuple):
     moves: dict[int, int]
-    """From square, to square."""
+    """Maps the square of each ant that moves to the square that it enters."""
     ignored: int = 0
     """The number of orders into water or food."""
     invalid: int = 0
     complaint: str = ""
-    """What was wrong with the first invalid one."""
+    """Says what was wrong with the first invalid order."""
 
 
 def read_orders(action: Json, seat: int, board: Board) -> Orders:
@@ -80,7 +80,7 @@ def _parse(orders: Sequence[Json]) -> Iterator[tuple[Json, int, int, tuple[int, 
 
 
 def describe_orders(action: Json) -> str:
-    """How many orders there are, and which ways they point. Only `read_orders` judges them."""
+    """Say how many orders point each way, without checking whether they are valid."""
     if action is not None and not isinstance(action, _SEQUENCES):
         return _complaint(action, _NOT_A_LIST)
     arrows: Counter[str] = Counter()
@@ -100,7 +100,7 @@ def _is_comment(words: list[str]) -> bool:
 
 
 def _parse_unusual(order: Json) -> tuple[int, int, str]:
-    """Row, column and direction. What is no order gets no direction."""
+    """Read (row, column, direction) in any case and spacing. The direction is empty if this is not an order."""
     if isinstance(order, str):
         words = order.lower().split()
         if len(words) == 4 and words[0] == "o":
@@ -113,7 +113,7 @@ def _parse_unusual(order: Json) -> tuple[int, int, str]:
 
 
 def _coordinate(word: str) -> int:
-    """A sign and leading zeros are fine. `int` would accept more, and raise on thousands of digits."""
+    """Read a number that may have a sign and leading zeros. `int` would accept more, and fail on huge numbers."""
     if not (number := _PADDED.fullmatch(word)):
         return _OFF_BOARD
     return _COORDINATES.get((number[1] or number[2]).lstrip("0") or "0", _OFF_BOARD)

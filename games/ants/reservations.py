@@ -6,18 +6,18 @@ __all__ = ["Reservations"]
 
 
 class Reservations:
-    """Who will be where, and when. Paths in one table neither collide nor end on one square.
+    """Records which squares are taken in which turn. Paths in one table neither collide nor end on one square.
 
     `path[0]` is where an ant is now and `path[n]` where it is after n turns. It then stays on the last
-    square, so `[square]` reserves for an ant that stands still. Ants may swap squares, as the rules allow.
+    square, so `[square]` is the path of an ant that stands still. Ants may swap squares, as the rules allow.
     """
 
     def __init__(self) -> None:
         self._now = 0
         self._visits: dict[int, set[int]] = {}
-        """By square, the times at which a path is on it."""
+        """Maps a square to the times at which a path is on it."""
         self._taken_from: dict[int, int] = {}
-        """By square, the time at which a path ends on it."""
+        """Maps a square to the time at which a path ends on it."""
 
     def is_free(self, square: int, step: int) -> bool:
         """Whether an ant may be on the square after this many turns."""
@@ -38,7 +38,7 @@ class Reservations:
         return self.can_stay(path[-1], len(path) - 1) and all(map(self.is_free, path, range(len(path))))
 
     def reserve(self, path: Sequence[int]) -> bool:
-        """Enter the path if the table allows it, and say whether it did."""
+        """Reserve the path if the table allows it, and return whether it did."""
         if not self.allows(path):
             return False
         for time, square in enumerate(path, self._now):
@@ -47,7 +47,7 @@ class Reservations:
         return True
 
     def release(self, path: Sequence[int]) -> None:
-        """Take out what is left of a reserved path."""
+        """Remove a reserved path. After `advance`, pass only the part that the ant has not yet walked."""
         visits = list(enumerate(path, self._now))
         if (
             not path

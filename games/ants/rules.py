@@ -1,4 +1,7 @@
-"""The rules of Ants: colonies gather food, fight in the fog and raze each other's hills."""
+"""The rules of Ants: colonies gather food, fight in the fog and raze each other's hills.
+
+`Ants._step` plays one turn. Its phases are in `board.py`, and the rules for an early end are in `cutoffs.py`.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
 from copy import copy
@@ -53,13 +56,13 @@ class Ants(Game[AntsOptions]):
         self._statuses = [SURVIVED] * seats
         self._player_turns = [0] * seats
         self._rejected: dict[int, tuple[int, int]] = {}
-        """By seat, the numbers of ignored and of invalid orders in the last step."""
+        """Maps a seat to its numbers of ignored and of invalid orders in the last step."""
         self._dominance = Dominance()
         self._reason = IN_PROGRESS
         self._views = [View((seat,)) for seat in range(seats)]
         self._end_if_over()
-        self._look(range(seats))
-        self._send_off(seat for seat in range(seats) if seat not in self.to_move())
+        self._update_views(range(seats))
+        self._add_end_to_views(seat for seat in range(seats) if seat not in self.to_move())
 
     @classmethod
     def tidy_map(cls, map_text: str) -> str:
@@ -90,26 +93,27 @@ class Ants(Game[AntsOptions]):
         for seat in self._living:
             self._player_turns[seat] = self.turn
         self._rejected = {}
-        silent = [seat for seat in self._living if seat in dropped]
-        self._remove(silent, DROPPED)
-        # If the drops have decided the game, the contest read nobody's orders.
-        moves, forfeits = ({}, {}) if silent and self._cutoff() else self._read(actions)
-        self._remove(list(forfeits), INVALID)
+        unanswered = [seat for seat in self._living if seat in dropped]
+        self._remove_seats(unanswered, DROPPED)
+        # As in the contest, nobody's orders are read if the drops have already decided the game.
+        moves, forfeits = ({}, {}) if unanswered and self._cutoff() else self._read_orders(actions)
+        self._remove_seats(list(forfeits), INVALID)
         self._play_phases(moves)
 
         if eliminated := [seat for seat in self._living if not self._board.armies[seat]]:
-            self._look(eliminated)
-            for seat in eliminated:  # One at a time, so each sees those after it as survivors still.
+            self._update_views(eliminated)
+            # As in the contest, they leave one at a time, so each is told that the later ones have survived.
+            for seat in eliminated:
                 self._living.remove(seat)
                 self._statuses[seat] = ELIMINATED
-                self._send_off([seat])
+                self._add_end_to_views([seat])
         over = self._end_if_over()
-        self._look(self._living)
+        self._update_views(self._living)
         if over:
-            self._send_off(self._living)
+            self._add_end_to_views(self._living)
         return forfeits
 
-    def _read(self, actions: Mapping[int, Json]) -> tuple[dict[int, int], dict[int, str]]:
+    def _read_orders(self, actions: Mapping[int, Json]) -> tuple[dict[int, int], dict[int, str]]:
         moves: dict[int, int] = {}
         forfeits = {}
         for seat in self._living:
@@ -136,7 +140,7 @@ class Ants(Game[AntsOptions]):
         self._dominance = self._dominance.after_turn(board, self.options.cutoff_percent, besieged)
 
     def _drop(self, seats: list[int]) -> None:
-        self._remove(seats, DROPPED)
+        self._remove_seats(seats, DROPPED)
         if not self._end_if_over():
             return
         # The survivors' views are replaced, since the bonus may have razed hills in them.
@@ -146,15 +150,15 @@ class Ants(Game[AntsOptions]):
             view = scene.view_after(shown if self.turn else View((seat,)))
             view.observation["new_water"] = shown.observation["new_water"]
             self._views[seat] = view
-        self._send_off(self._living)
+        self._add_end_to_views(self._living)
 
-    def _remove(self, seats: list[int], status: str) -> None:
-        """Their ants stay on the board, and they see nothing more."""
+    def _remove_seats(self, seats: list[int], status: str) -> None:
+        """Take these seats out of play. Their ants stay on the board, and they get no further view of it."""
         for seat in seats:
             self._living.remove(seat)
             self._statuses[seat] = status
             self._board.charge(seat)
-        self._send_off(seats)
+        self._add_end_to_views(seats)
 
     def _cutoff(self) -> str | None:
         return cutoff_reason(self._board, self._living, self._dominance, self.options.cutoff_turn)
@@ -165,12 +169,12 @@ class Ants(Game[AntsOptions]):
             self._board.award_bonus(self._living[0])
         return self._reason != IN_PROGRESS
 
-    def _look(self, seats: Iterable[int]) -> None:
+    def _update_views(self, seats: Iterable[int]) -> None:
         scene = Scene(self._board, self.options.viewradius2)
         for seat in seats:
             self._views[seat] = scene.view_after(self._views[seat])
 
-    def _send_off(self, seats: Iterable[int]) -> None:
+    def _add_end_to_views(self, seats: Iterable[int]) -> None:
         for seat in seats:
             view = self._views[seat]
             self._views[seat] = view.with_end(self._board.scores, self._statuses, self._player_turns)
@@ -243,7 +247,7 @@ class Ants(Game[AntsOptions]):
         return [
             [self.turn, torus.rows, torus.cols],
             list(board.map.water_bits.to_bytes(torus.size // 8 + 1, "little")),
-            [[square, owner, board.touched[square]] for square, owner in board.hills.items()],
+            [[square, owner, board.last_occupied[square]] for square, owner in board.hills.items()],
             [list(ant) for ant in sorted(board.ants.items())],
             sorted(board.food),
             [board.hives[:], board.scores[:], [_STATUSES.index(status) for status in self._statuses]],
@@ -252,7 +256,7 @@ class Ants(Game[AntsOptions]):
         ]
 
     def has_chance(self) -> bool:
-        """Without new food, chance only picks between a seat's hills."""
+        """Without new food, the only random choice is the hill on which a seat with several hills spawns."""
         owners = self._board.map.hills.values()
         return self._supply is not None or len(set(owners)) < len(owners)
 

@@ -1,4 +1,4 @@
-"""Paths over a remembered map: three searches from one square, and distances from many."""
+"""Path-finding on a bot's `World`: three searches from one square, and the distances from many squares."""
 
 from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
@@ -10,7 +10,7 @@ from arena.games.ants.world import World
 
 __all__ = ["SEARCHES", "Route", "distances", "find_path", "first_direction"]
 
-# The searches differ only in what they weigh: (the steps taken, the least steps that can be left).
+# The searches differ only in two weights: that of the steps taken, and that of the estimated steps left.
 _WEIGHTS = {"bfs": (1, 0), "greedy": (0, 1), "astar": (1, 1)}
 SEARCHES = tuple(_WEIGHTS)
 
@@ -19,7 +19,7 @@ class Route(NamedTuple):
     path: list[int]
     """The squares from start to end, both included. Empty if no path was found."""
     expanded: int
-    """The number of squares that the search took up."""
+    """The number of squares that the search expanded."""
 
 
 def find_path(
@@ -49,7 +49,7 @@ def find_path(
     came_from = {start: start}
     steps_to = {start: 0}
     expanded: set[int] = set()
-    # Ties go to the square nearer the goal, if the search heeds that, and then to the one found first.
+    # Ties go to the square nearer the goal, if the search uses that distance, and then to the one found first.
     heap = [(0, 0, 0, start, world.distance(start, goal))]
     found = 0
     while heap and len(expanded) < limit:
@@ -75,7 +75,7 @@ def find_path(
 
 @lru_cache(maxsize=512)
 def _gaps_from(line: int, lines: int) -> tuple[int, ...]:
-    """How far each row, or each column, is from this one."""
+    """The distance from this row to every row, or from this column to every column, on a board that wraps."""
     return tuple([min((other - line) % lines, (line - other) % lines) for other in range(lines)])
 
 

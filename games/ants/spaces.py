@@ -1,4 +1,4 @@
-"""Ants for learning: planes of what the colony sees and remembers, and an order for each square."""
+"""Ants' spaces for reinforcement learning: planes of what a colony sees and remembers, and an order a square."""
 
 from collections.abc import Iterator, Sequence
 

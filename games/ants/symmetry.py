@@ -9,11 +9,11 @@ from arena.games.ants.maps import Map
 from arena.games.ants.torus import Torus
 
 _PROBE = (1, 2)
-"""An offset from the anchor that no flip or turn leaves in place."""
+"""An offset from the anchor that every flip and rotation moves elsewhere, so its image identifies a transform."""
 
 
 class Transform(NamedTuple):
-    """Carries the anchor to a hill, and the rest of the map with it, flipped or turned."""
+    """Shifts the map so that `anchor`, a hill of seat 0, lands on `hill`. It may also flip or rotate the map."""
 
     torus: Torus
     anchor: int
@@ -31,7 +31,7 @@ class Transform(NamedTuple):
         return row % rows * cols + col % cols
 
     def images(self) -> list[int]:
-        """Every square's image. A square's row settles one coordinate of it, and its column the other."""
+        """The `image` of every square. Rows and columns map independently, so each is computed only once."""
         cols = self.torus.cols
         by_row = [self.image(start) for start in range(0, self.torus.size, cols)]
         by_col = [self.image(col) for col in range(cols)]
@@ -53,14 +53,14 @@ def symmetries(game_map: Map) -> tuple[Symmetry, ...]:
     anchor = next((square for square, owner in game_map.hills.items() if owner == 0), None)
     if anchor is None:
         return ()
-    fitting = [list(_fitting(game_map, anchor, seat)) for seat in range(1, game_map.seats)]
+    fitting = [list(_fitting_transforms(game_map, anchor, seat)) for seat in range(1, game_map.seats)]
     if not all(fitting):
         return ()
     probe = torus.square(anchor // torus.cols + _PROBE[0], anchor + _PROBE[1])
-    return tuple(_completions((Transform(torus, anchor, anchor),), fitting, probe))
+    return tuple(_extend_symmetry((Transform(torus, anchor, anchor),), fitting, probe))
 
 
-def _fitting(game_map: Map, anchor: int, seat: int) -> Iterator[Transform]:
+def _fitting_transforms(game_map: Map, anchor: int, seat: int) -> Iterator[Transform]:
     own_hills = [square for square, owner in game_map.hills.items() if owner == seat]
     for hill, transposed, row_sign, col_sign in product(own_hills, (False, True), (1, -1), (1, -1)):
         transform = Transform(game_map.torus, anchor, hill, transposed, row_sign, col_sign)
@@ -76,7 +76,7 @@ def _fits(transform: Transform, game_map: Map, seat: int) -> bool:
             return False
     torus = game_map.torus
     if not transform.transposed or torus.rows == torus.cols:
-        # No two squares share an image, so the empty land is left with only empty land to go to.
+        # The transform is one-to-one here, so if water maps to water and hills to hills, land maps to land.
         return water.issuperset(map(transform.image, water))
     return all(
         (square in water) == (image in water) and (square in hills) == (image in hills)
@@ -84,15 +84,15 @@ def _fits(transform: Transform, game_map: Map, seat: int) -> bool:
     )
 
 
-def _completions(chosen: Symmetry, rest: Sequence[Sequence[Transform]], probe: int) -> Iterator[Symmetry]:
-    """The symmetries that begin with `chosen`. A plain map has too many combinations to try them all."""
+def _extend_symmetry(chosen: Symmetry, rest: Sequence[Sequence[Transform]], probe: int) -> Iterator[Symmetry]:
+    """Yield the symmetries that begin with `chosen`. It prunes, because an empty map has too many combinations."""
     images = {transform.image(probe) for transform in chosen}
     if not rest:
         if all({transform.image(square) for square in images} == images for transform in chosen):
             yield chosen
         return
     missing = {transform.image(square) for transform in chosen for square in images} - images
-    on_offer = {transform.image(probe) for transforms in rest for transform in transforms}
-    if len(missing) <= len(rest) and missing <= on_offer:
+    available = {transform.image(probe) for transforms in rest for transform in transforms}
+    if len(missing) <= len(rest) and missing <= available:
         for transform in rest[0]:
-            yield from _completions((*chosen, transform), rest[1:], probe)
+            yield from _extend_symmetry((*chosen, transform), rest[1:], probe)

@@ -23,8 +23,12 @@ class _Layer(NamedTuple):
     """The rows of a disc that are equally far from its middle."""
 
     widenings: list[tuple[int, int, int]]
-    """From the layer before: each is a step to both sides, with the columns that it takes over either edge."""
+    """The steps that widen the previous layer into this one.
+
+    Each is a distance to spread to both sides, with masks of the columns that then wrap at the left and right edge.
+    """
     shifts: list[int]
+    """The bit shifts that move the widened set to this layer's rows."""
 
 
 class Torus:
@@ -72,14 +76,14 @@ class Torus:
         return int.from_bytes(packed, "little")
 
     def bits_by_owner(self, owners: Mapping[int, int], seats: int) -> list[int]:
-        """A bitboard for each seat, from squares and their owners."""
+        """Turn a mapping from squares to their owners into a bitboard for each seat."""
         packed = [bytearray(self._byte_count) for _ in range(seats)]
         for square, owner in owners.items():
             packed[owner][square >> 3] |= 1 << (square & 7)
         return [int.from_bytes(each, "little") for each in packed]
 
     def packed(self, bits: int) -> bytes:
-        """A bitboard in a form that is quick to look into: a square is bit `square & 7` of byte `square >> 3`."""
+        """A bitboard as bytes, in which testing a square is fast: it is bit `square & 7` of byte `square >> 3`."""
         return bits.to_bytes(self._byte_count, "little")
 
     def squares(self, bits: int) -> list[int]:
@@ -99,8 +103,8 @@ class Torus:
     def spread(self, bits: int, radius2: int) -> int:
         """The squares within a radius of any square in `bits`.
 
-        A disc is a stack of ever wider rows. So the set is widened in steps, and each width is shifted to
-        its rows on a board with margins above and below, which are folded back at the end.
+        A disc is a stack of rows that get wider towards its middle. So the set is widened step by step, and
+        each width is shifted up and down to its rows. What passes the top or bottom edge is wrapped at the end.
         """
         if radius2 not in self._layers:
             self._layers[radius2] = self._layers_of_disc(radius2)
@@ -118,13 +122,13 @@ class Torus:
         return stacked >> margin & self.everywhere | above << self.size - margin | below
 
     def _layers_of_disc(self, radius2: int) -> list[_Layer]:
-        """From the outermost rows to the middle one."""
+        """The layers of a disc, from its outermost rows to its middle row."""
         cols, widths = self.cols, _half_widths(radius2, self.rows, self.cols)
         middle, width, layers = len(widths) - 1, 0, []
         for down in reversed(range(len(widths))):
             widenings = []
             while width < widths[down]:
-                step = min(widths[down] - width, 2 * width + 1)  # A longer one would leave gaps.
+                step = min(widths[down] - width, 2 * width + 1)  # A longer step would leave gaps.
                 left_cols = self._first_col * ((1 << step) - 1)
                 widenings.append((step, left_cols, left_cols << cols - step))
                 width += step
@@ -147,7 +151,7 @@ def torus_of(rows: int, cols: int) -> Torus:
 
 @lru_cache(maxsize=16)
 def _half_widths(radius2: int, rows: int, cols: int) -> tuple[int, ...]:
-    """How far a disc reaches sideways, by distance from its middle row. Half way round is far enough."""
+    """How far a disc reaches sideways in each row, from the middle row outwards, up to half way round the torus."""
     reach = min(isqrt(radius2), rows // 2)
     return tuple(min(isqrt(radius2 - down * down), cols // 2) for down in range(reach + 1))
 

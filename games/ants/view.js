@@ -1,7 +1,7 @@
-// Ants on the replay page. The map is a torus, so a pale margin round it repeats the opposite edges.
+// Draws Ants on the replay page. The map is a torus, so a pale margin round it repeats the opposite edges.
 const MARGIN = 2;
 const STEPS = { n: [-1, 0], e: [0, 1], s: [1, 0], w: [0, -1], "-": [0, 0] };
-// The pixels that a square needs for an ant to have its seat's shape, and to have legs.
+// An ant is drawn in its seat's shape if a square is at least SHAPED pixels wide, and with legs from LEGGED pixels on.
 const SHAPED = 5, LEGGED = 10;
 
 const view = {
@@ -44,7 +44,7 @@ const view = {
 
   wrap: (value, size) => ((value % size) + size) % size,
 
-  // Every place on the canvas at which the middle of a square shows, or nearly shows.
+  // Returns every point on or near the canvas at which a square's centre appears. The margin repeats some squares.
   places(row, col, { rows, cols }) {
     const found = [], first = (value, size) => this.wrap(value + MARGIN + 2.5, size) - 2;
     for (let y = first(row, rows); y < rows + 2 * MARGIN + 2; y += rows) {
@@ -64,7 +64,7 @@ const view = {
     ctx.fillRect(0, 0, width, height);
     ctx.fillStyle = tones.grit;
     for (let y = 0; y < height; y++) for (let x = 0; x < width; x++) ctx.fillRect(x - 0.06, y - 0.06, 0.12, 0.12);
-    // With one square more all round, no shore runs along the canvas's edge.
+    // The water is outlined one square beyond the canvas, so that no shore is drawn along the canvas's edge.
     const isWater = (x, y) => terrain[this.wrap(y - MARGIN - 1, rows)][this.wrap(x - MARGIN - 1, cols)] === "%";
     const water = paint.outline(width + 2, height + 2, isWater, 0.03, 0.42);
     ctx.translate(-1, -1);
@@ -130,7 +130,7 @@ const view = {
     }
   },
 
-  // Each ant that has just died is a cross in a flash, with a line to the enemies that were in range.
+  // Each ant that has just died is drawn as a cross in a flash, with a line to the enemies that were in range.
   drawFights(ctx, dead, ants, frame, { progress, pixel }, tones) {
     const gap = (from, to, size) => this.wrap(to - from + (size >> 1), size) - (size >> 1);
     const collided = ([row, col]) => dead.filter((other) => other[0] === row && other[1] === col).length > 1;
@@ -172,11 +172,11 @@ const view = {
         figures.push({ seat, x, y, angle: Math.atan2(right, 0 - down), stride: down || right ? progress : 0 });
       }
     });
-    // All legs come first, or in a crowd they would cover the bodies.
+    // All legs are drawn first, or in a crowd they would cover the bodies.
     if (pixels >= LEGGED) for (const figure of figures) this.drawLegs(ctx, figure, scene.dark ? paint.colour(figure.seat) : tones.rim);
     for (const { seat, x, y, angle } of figures) {
       if (pixels >= LEGGED) {
-        // The abdomen has the seat's shape. It stays upright, since two shapes may differ only by a turn.
+        // The abdomen has the seat's shape. It stays upright, since two seats' shapes may differ only by a rotation.
         const [dx, dy] = [Math.sin(angle), -Math.cos(angle)];
         this.drawSpeck(ctx, seat, x + 0.36 * dx, y + 0.36 * dy, 0.22, tones);
         paint.mark(ctx, seat, x - 0.18 * dx, y - 0.18 * dy, 0.34, tones.rim);

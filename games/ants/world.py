@@ -8,7 +8,7 @@ from arena.games.interface import Json
 
 __all__ = ["World"]
 
-_CACHED_SQUARES = 500_000  # About 20 MB of discs.
+_CACHED_SQUARES = 500_000  # This limits the cached results of `World.within` to about 20 MB.
 
 
 class World:
@@ -23,10 +23,10 @@ class World:
         self.viewradius2: int = setup["viewradius2"]
         self.attackradius2: int = setup["attackradius2"]
         self.turn = 0
-        """The number of observations taken in."""
+        """The number of calls of `update` so far."""
         self.water: set[int] = set()
         self.ants: set[int] = set()
-        """This seat's own."""
+        """The squares of this seat's own ants."""
         self.enemies: dict[int, int] = {}
         """The other seats' ants that are in sight, with their owners."""
         self.food: set[int] = set()
@@ -34,26 +34,26 @@ class World:
         self.hills: set[int] = set()
         self.enemy_hills: dict[int, int] = {}
         self.last_seen = [0] * (self.rows * self.cols)
-        """By square, the `turn` in which it was last in sight, or 0."""
+        """For each square, the `turn` in which it was last in sight, or 0."""
         self._steps = torus_of(self.rows, self.cols).steps
         self.exits: list[tuple[int, ...]] = list(zip(*self._steps.values(), strict=True))
-        """By square, the neighbours that are not known to be water."""
+        """For each square, its neighbours that are not known to be water."""
         if min(self.rows, self.cols) <= 2:  # Two directions can lead to one square.
             self.exits = [tuple(dict.fromkeys(exits)) for exits in self.exits]
         self._discs: dict[tuple[int, int], tuple[int, ...]] = {}
         self._disc_squares = 0
-        self._sight = [_runs(self.rows, self.cols, col, self.viewradius2) for col in range(self.cols)]
+        self._sight = [_disc_runs(self.rows, self.cols, col, self.viewradius2) for col in range(self.cols)]
 
     def update(self, observation: Json) -> None:
-        """Take in a turn's observation."""
+        """Add a turn's observation to what is known."""
         self.turn += 1
         cols = self.cols
         for row, col in observation["new_water"]:
-            self._flood(row * cols + col)
+            self._add_water(row * cols + col)
         ants = {row * cols + col: owner for row, col, owner in observation["ants"]}
         self.ants = {square for square, owner in ants.items() if owner == 0}
         self.enemies = {square: owner for square, owner in ants.items() if owner != 0}
-        self._look()
+        self._update_last_seen()
         last_seen, turn = self.last_seen, self.turn
         self.food = {square for square in self.food if last_seen[square] != turn}
         self.food.update(row * cols + col for row, col in observation["food"])
@@ -100,7 +100,7 @@ class World:
             rows, cols = self.rows, self.cols
             row, col = divmod(square, cols)
             squares: list[int] = []
-            for down, start, stop in _runs(rows, cols, col, radius2):
+            for down, start, stop in _disc_runs(rows, cols, col, radius2):
                 first = (row + down) % rows * cols
                 squares += range(first + start, first + stop)
             disc = self._discs[square, radius2] = tuple(squares)
@@ -122,14 +122,14 @@ class World:
         down, right = abs(one // cols - other // cols), abs(one % cols - other % cols)
         return down if 2 * down < rows else rows - down, right if 2 * right < cols else cols - right
 
-    def _flood(self, square: int) -> None:
+    def _add_water(self, square: int) -> None:
         self.water.add(square)
         for targets in self._steps.values():
             exits = self.exits[shore := targets[square]]
             self.exits[shore] = tuple([step for step in exits if step != square])
 
-    def _look(self) -> None:
-        # Stamping whole runs is many times faster than stamping squares.
+    def _update_last_seen(self) -> None:
+        # Assigning a slice for each row is many times faster than assigning single squares.
         rows, cols, last_seen = self.rows, self.cols, self.last_seen
         stamps = [[self.turn] * length for length in range(min(2 * isqrt(self.viewradius2) + 1, cols) + 1)]
         for ant in self.ants:
@@ -140,8 +140,8 @@ class World:
 
 
 @lru_cache(maxsize=4096)
-def _runs(rows: int, cols: int, col: int, radius2: int) -> tuple[tuple[int, int, int], ...]:
-    """A disc around a column as (row offset, first column, column after the last), without overlap."""
+def _disc_runs(rows: int, cols: int, col: int, radius2: int) -> tuple[tuple[int, int, int], ...]:
+    """A disc around this column, as runs that do not overlap: (row offset, first column, last column + 1)."""
     reach = isqrt(radius2)
     runs = []
     for down in range(-min(reach, (rows - 1) // 2), min(reach, rows // 2) + 1):

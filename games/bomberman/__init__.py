@@ -1,6 +1,6 @@
 """Bomberman, by the rules of Coder One's Bomberland season 4, and helpers for its bots.
 
-The names listed here are stable. The modules behind them are not.
+The names in `__all__` are public, and so are the modules that docs/games/bomberman.md lists.
 """
 
 from arena.games.bomberman.danger import Burn, danger_map

@@ -1,4 +1,4 @@
-"""When each tile will burn, if no unit acts and no new pickup appears."""
+"""Predicts when each tile will burn, if no unit acts and no new pickup appears."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,13 +10,15 @@ from arena.games.bomberman.tables import fire_order
 from arena.games.bomberman.tiles import Tile
 from arena.games.interface import Json
 
+__all__ = ["Burn", "blast_burns", "danger_map", "fire_ticks"]
+
 _RAYS = ((0, 1), (0, -1), (-1, 0), (1, 0))
 _PICKUPS = ("a", "bp", "fp")
 _FIRE = {"type": "x"}
 
 
 class Burn(NamedTuple):
-    """The ticks in which a unit on a tile is hit, both included. Fire's `last` is infinite."""
+    """The ticks in which a unit on a tile is hit, both included. For the closing fire, `last` is infinite."""
 
     first: int
     last: float
@@ -25,24 +27,24 @@ class Burn(NamedTuple):
 def danger_map(state: Json, settings: Json) -> dict[Tile, list[Burn]]:
     """Every tile's burns after the present tick, earliest first. `settings` is `setup["settings"]`.
 
-    Hits come before moves, so a unit meets tick T on the tile where tick T - 1 left it.
+    Hits come before moves, so a unit is hit in tick T on the tile where it stood after tick T - 1.
     """
     blasts = blast_burns(state, settings)
-    alight = {(e["x"], e["y"]) for e in state["entities"] if e["type"] == "x" and "expires" not in e}
+    burning = {(e["x"], e["y"]) for e in state["entities"] if e["type"] == "x" and "expires" not in e}
     soonest = state["tick"] + 1
     danger = {}
     for tile, tick in fire_ticks(state).items():
-        fire = Burn(soonest if tile in alight else max(tick, soonest), inf)
+        fire = Burn(soonest if tile in burning else max(tick, soonest), inf)
         danger[tile] = _merged([*blasts.get(tile, ()), fire])
     return danger
 
 
 def fire_ticks(state: Json) -> dict[Tile, int]:
-    """The tick at which the ring of fire takes each tile, earliest first. Shared, so read-only."""
-    return _fire_ticks(*_fire_plan(state))
+    """The tick at which the ring of fire takes each tile, earliest first. Do not edit the result: it is cached."""
+    return _fire_ticks(*_fire_settings(state))
 
 
-def _fire_plan(state: Json) -> tuple[int, int, int, int]:
+def _fire_settings(state: Json) -> tuple[int, int, int, int]:
     world, config = state["world"], state["config"]
     return world["width"], world["height"], config["game_duration_ticks"], config["fire_spawn_interval_ticks"]
 
@@ -53,12 +55,12 @@ def _fire_ticks(width: int, height: int, start: int, interval: int) -> dict[Tile
 
 
 @lru_cache(maxsize=8)
-def _tiles_by_fire_tick(*plan: int) -> dict[int, Tile]:
-    return {tick: tile for tile, tick in _fire_ticks(*plan).items()}
+def _tiles_by_fire_tick(*settings: int) -> dict[int, Tile]:
+    return {tick: tile for tile, tick in _fire_ticks(*settings).items()}
 
 
 def blast_burns(state: Json, settings: Json) -> dict[Tile, list[Burn]]:
-    """The burns that blasts and bombs cause, which may overlap. The fire only sets bombs off and clears tiles."""
+    """The burns from blasts and bombs, which may overlap. The fire's own burns are left out, but not its effects."""
     return _Forecast(state, settings["blast_duration_ticks"]).run()
 
 
@@ -95,7 +97,7 @@ class _Forecast:
 
     def run(self) -> dict[Tile, list[Burn]]:
         ticks = range(self.tick + 1, self.last_fuse + 1)
-        catching = _tiles_by_fire_tick(*_fire_plan(self.state))
+        catching = _tiles_by_fire_tick(*_fire_settings(self.state))
         for self.tick in ticks:
             if self.tick in catching:
                 self._clear(catching[self.tick])
@@ -112,7 +114,7 @@ class _Forecast:
             self._explode(tile, entity)
 
     def _expire(self) -> None:
-        # As in the rules, the list is not revised: a bomb may explode twice, and a new blast may vanish.
+        # As in `World._expire`, the list is fixed beforehand: a bomb may explode twice, and a new blast may vanish.
         listed = [due for due in self.due[self.tick] if self.entities.get(due[0]) is due[1]]
         for tile, entity in listed:
             self.entities.pop(tile, None)
@@ -128,7 +130,7 @@ class _Forecast:
                 del self.entities[x, y]
 
     def _explode(self, tile: Tile, bomb: Json) -> None:
-        # A stack of unfinished explosions, because a chain can be longer than Python's recursion limit.
+        # Unfinished explosions wait on a stack, because a chain can be longer than Python's recursion limit.
         unfinished = [self._rays(tile, bomb)]
         while unfinished:
             if set_off := next(unfinished[-1], None):
@@ -150,7 +152,7 @@ class _Forecast:
                     break
 
     def _strike(self, tile: Tile) -> Json:
-        """Return the entity that stops the ray, if any."""
+        """Apply a blast to one tile, and return the entity that stops the ray, if there is one."""
         entity = self.entities.get(tile)
         if entity is None or entity["type"] == "x":
             if entity is None or "expires" in entity:

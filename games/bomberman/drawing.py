@@ -1,4 +1,4 @@
-"""A state as plain text."""
+"""Draws a Bomberman state as plain text."""
 
 from arena.games.bomberman.maps import AMMO, BLAST, BLAST_PICKUP, BOMB, FREEZE, METAL, ORE, WOOD, Entity
 from arena.games.interface import Colours, Json
@@ -16,7 +16,7 @@ COLOURS: Colours = {
 
 
 def draw_state(state: Json) -> str:
-    """Two characters a cell, for its unit and its entity, top row first. A line for each unit follows."""
+    """Draw each cell as two characters, its unit and its entity, top row first. A line for each unit follows."""
     tick, units = state["tick"], state["unit_state"].values()
     symbols = {(entity["x"], entity["y"]): _symbol(entity) for entity in state["entities"]}
     letters = {

@@ -1,4 +1,4 @@
-"""A tick and an action as viewers get them."""
+"""Builds the frames for `view.js`, and puts actions into words for a person who watches."""
 
 from arena.games.bomberman.options import UNIT_IDS, BombermanOptions
 from arena.games.bomberman.tables import STEPS, fire_order

@@ -1,4 +1,4 @@
-"""Worlds from a seed: each unit gets a pocket of three cells, and blocks are scattered over the rest."""
+"""Generates a world from a seed: each unit gets a pocket of three cells, and blocks are scattered over the rest."""
 
 from typing import TypeAlias
 
@@ -12,7 +12,7 @@ Cell: TypeAlias = tuple[int, int]
 
 _WORLD_DICE = 0
 _POCKET = 3
-"""A unit's cell and a walk of two steps from it."""
+"""The number of free cells that a unit starts with: its own, and a walk of two steps from there."""
 _ATTEMPTS = 200
 _BLOCK_HP = {METAL: {}, WOOD: {"hp": 1}, ORE: {"hp": 3}}
 
@@ -37,7 +37,7 @@ def generate_map(options: BombermanOptions, seed: int) -> Map:
         dice.shuffle(pair)
         return pair
 
-    # Up one column and down the next, so that cells which follow each other are adjacent.
+    # This list runs up one column and down the next, so that consecutive cells are adjacent.
     snake = [(x, height - 1 - y if x % 2 else y) for x in range(columns) for y in range(height)]
     attempts = (_walk_pockets(snake, count, dice) for _ in range(_ATTEMPTS))
     pockets = next(filter(None, attempts), None) or _pack_pockets(snake, count, dice)
@@ -57,7 +57,7 @@ def generate_map(options: BombermanOptions, seed: int) -> Map:
 
 
 def _walk_pockets(cells: list[Cell], count: int, dice: Dice) -> list[list[Cell]] | None:
-    """Random walks that do not meet, or None if one is stuck."""
+    """Make the pockets by random walks that do not meet. Return None if a walk gets stuck."""
     free = dict.fromkeys(cells)
     pockets = []
     for _ in range(count):
@@ -74,7 +74,7 @@ def _walk_pockets(cells: list[Cell], count: int, dice: Dice) -> list[list[Cell]]
 
 
 def _pack_pockets(snake: list[Cell], count: int, dice: Dice) -> list[list[Cell]]:
-    """Pockets cut from the snake, for a board so crowded that random walks would hardly ever fit."""
+    """Make the pockets from consecutive cells of `snake`. This works on boards too crowded for random walks."""
     lengths = [_POCKET] * count + [1] * (len(snake) - _POCKET * count)
     dice.shuffle(lengths)
     cells = iter(snake)

@@ -1,4 +1,4 @@
-"""A starting position, and its file: a state at tick 0, as JSON in Bomberland's shape."""
+"""Reads and writes starting positions. A map file is a state at tick 0, as JSON in Bomberland's shape."""
 
 import json
 import re
@@ -12,6 +12,25 @@ from msgspec import Meta, Struct
 from arena.games.bomberman.options import AGENT_IDS, MAX_HP, MAX_TICKS, UNIT_IDS, Count, Diameter, Ticks
 from arena.games.interface import GameError, Json
 
+__all__ = [
+    "AMMO",
+    "BLAST",
+    "BLAST_PICKUP",
+    "BLOCKS",
+    "BOMB",
+    "FREEZE",
+    "MAX_SIDE",
+    "METAL",
+    "ORE",
+    "SOLID",
+    "WOOD",
+    "Entity",
+    "Map",
+    "Unit",
+    "read_map",
+    "write_map",
+]
+
 Entity: TypeAlias = dict[str, Json]
 Unit: TypeAlias = dict[str, Json]
 T = TypeVar("T")
@@ -22,7 +41,7 @@ BLOCKS = frozenset({METAL, WOOD, ORE})
 SOLID = BLOCKS | {BOMB}
 
 MAX_SIDE = 500
-"""Less than in the other games, since every block is an object in every observation."""
+"""This limit is lower than in the other games, because every block is an object in every observation."""
 _Side = Annotated[int, Meta(ge=2, le=MAX_SIDE)]
 
 _OWNER = ("unit_id", "agent_id")
@@ -43,9 +62,9 @@ class Map(NamedTuple):
     width: int
     height: int
     units: list[Unit]
-    """In the order of `UNIT_IDS`."""
+    """The units, in the order of `UNIT_IDS`."""
     entities: list[Entity]
-    """Oldest first."""
+    """The entities, oldest first."""
 
 
 class _World(Struct):
@@ -94,7 +113,7 @@ class _Entity(Struct, forbid_unknown_fields=True, omit_defaults=True):
 
 @lru_cache(maxsize=16)  # A tournament starts many matches from the same few files.
 def read_map(text: str) -> Map:
-    """Check a map file. Its `game_id` and `config` are not read: the options set the fire."""
+    """Read and check a map file. Its `game_id` and `config` are ignored, because the options control the fire."""
     try:
         parsed = json.loads(text.removeprefix("\ufeff"), object_pairs_hook=_in_lower_case)
     except GameError:
@@ -124,7 +143,7 @@ def read_map(text: str) -> Map:
 
 
 def write_map(start: Map) -> str:
-    """The one spelling of a map, whatever its file's layout and order of keys."""
+    """Write a map in a canonical form, which does not depend on its file's spacing or order of keys."""
     state = {
         "world": {"width": start.width, "height": start.height},
         "unit_state": {unit["unit_id"]: unit for unit in start.units},
@@ -165,7 +184,7 @@ def _read_units(state: _State) -> dict[str, Unit]:
         )
     teams = {agent_id: ids[seat::2] for seat, agent_id in enumerate(AGENT_IDS)}
     if state.agents is not None and teams != {key: sorted(it.unit_ids) for key, it in state.agents.items()}:
-        raise GameError(f"the map's `agents` must give the units as {teams}. Mend it, or leave it out.")
+        raise GameError(f"the map's `agents` must give the units as {teams}. Fix it, or leave it out.")
     units: dict[str, Unit] = {}
     for place, unit_id in enumerate(ids):
         what, agent_id = f"unit {unit_id}", AGENT_IDS[place % 2]

@@ -1,4 +1,4 @@
-"""What a tournament may choose about Bomberman: Bomberland's settings, under their own names."""
+"""The options of Bomberman, which are Bomberland's settings under their original names."""
 
 import math
 from typing import Annotated
@@ -8,11 +8,13 @@ from msgspec import Meta
 
 from arena.games.interface import GameError, Json, Options
 
+__all__ = ["AGENT_IDS", "MAX_HP", "MAX_TICKS", "UNIT_IDS", "BombermanOptions"]
+
 UNIT_IDS = "cdefghijklmnopqrstuvwxyz"
-"""Agent a owns the even places and agent b the odd ones."""
+"""Agent a owns the units at even indexes, and agent b those at odd indexes."""
 AGENT_IDS = "ab"
 
-# The upper bounds keep the end in reach: a game that both agents have left is played out in one call.
+# A game that both agents have left is played to its end in one call. The upper bounds limit how long that takes.
 MAX_HP = 100
 MAX_TICKS = 10_000
 Side = Annotated[int, Meta(ge=2, le=100)]
@@ -25,7 +27,7 @@ _WEIGHTINGS = ("ammo_spawn_weighting", "blast_powerup_spawn_weighting", "freeze_
 
 
 class BombermanOptions(Options, frozen=True, kw_only=True):
-    """The first ten steer the world generator, and mean nothing beside a map file."""
+    """The first ten options control the world generator, and have no effect with a map file."""
 
     map_width: Side = 15
     map_height: Side = 15
@@ -38,7 +40,7 @@ class BombermanOptions(Options, frozen=True, kw_only=True):
     initial_ammunition: Count = 9999
     initial_blast_diameter: Diameter = 3
     maximum_concurrent_bombs: Count = 3
-    """For each agent, not each unit."""
+    """This limit applies to each agent, not to each unit."""
     bomb_duration_ticks: Ticks = 30
     bomb_armed_ticks: Ticks = 5
     """A bomb can be detonated once it is older than this."""
@@ -57,7 +59,7 @@ class BombermanOptions(Options, frozen=True, kw_only=True):
     """The tick on which the fire starts."""
     fire_spawn_interval_ticks: Annotated[int, Meta(ge=1, le=100)] = 2
     tick_rate_hz: Annotated[int, Meta(ge=1, le=10**6)] = 10
-    """Only shown to the bots. The clock is the tournament's."""
+    """Bots are told this value, but it has no effect: the tournament sets the time limits."""
 
     def __post_init__(self) -> None:
         total = math.fsum(getattr(self, name) for name in _WEIGHTINGS)
@@ -66,6 +68,6 @@ class BombermanOptions(Options, frozen=True, kw_only=True):
             raise GameError(f"{given} must sum to 1, not {total:.10g}. Set all three.", option=_WEIGHTINGS[0])
 
     def settings(self) -> dict[str, Json]:
-        """The options that Bomberland has too."""
+        """The options that are Bomberland's own settings, without `preset` and `max_turns`."""
         everything = msgspec.structs.asdict(self)
         return {name: value for name, value in everything.items() if name not in Options.__struct_fields__}

@@ -1,4 +1,4 @@
-"""Screening: which of the packets that the agents sent count for a tick."""
+"""Decides which of the packets that the agents sent are accepted for a tick."""
 
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
@@ -7,17 +7,20 @@ from arena.games.bomberman.maps import Unit
 from arena.games.bomberman.tables import STEPS
 from arena.games.interface import Json
 
+__all__ = ["Orders", "can_act", "screen"]
+
 _NO_CELL = -1.0
 
 Orders: TypeAlias = tuple[list[str], list[tuple[str, float]], list[tuple[str, str]]]
 """The accepted bombs, detonations and moves, each in the order in which they are carried out.
 
-All name their unit. A detonation adds the index that it names, which may be no cell, and a move its direction.
+A bomb is a unit's id, a detonation is (unit id, cell index) and a move is (unit id, direction).
+A detonation's index has not been checked, and may belong to no cell.
 """
 
 
 def screen(actions: Iterable[tuple[str, Json]], units: Mapping[str, Unit], tick: int, width: int) -> Orders:
-    """Accept the first sound packet for each unit that can act. `tick` is the last one played."""
+    """Accept the first valid packet for each unit that can act. `tick` is the last one played."""
     bombs, detonations, moves = [], [], []
     busy = set()
     for agent_id, packets in actions:
@@ -37,17 +40,15 @@ def screen(actions: Iterable[tuple[str, Json]], units: Mapping[str, Unit], tick:
                     detonations.append((unit_id, _index(packet["coordinates"], width)))
                 else:
                     continue
-            except (
-                LookupError,
-                TypeError,
-            ):  # No object, a key or unit that is not there, or a list for a name.
+            except (LookupError, TypeError):
+                # The packet is not an object, lacks a key, names an unknown unit or has a list in place of text.
                 continue
             busy.add(unit_id)
     return bombs, detonations, moves
 
 
 def can_act(unit: Unit, tick: int) -> bool:
-    """Whether a packet sent on seeing `tick` is heard. At tick 0 none is, as `stunned` starts at 0."""
+    """Whether the unit obeys a packet that answers the state at `tick`. At tick 0 none does: `stunned` starts at 0."""
     able: bool = unit["hp"] > 0 and unit["stunned"] < tick
     return able
 
@@ -61,7 +62,7 @@ def _is_two_numbers(value: Json) -> bool:
 
 
 def _index(coordinates: list[float], width: int) -> float:
-    """Unchecked and in floating point, as in the original: [x + width, y - 1] also names (x, y)."""
+    """The cell index of these coordinates. As in Bomberland it is not checked, so [x + width, y - 1] names (x, y)."""
     try:
         return float(coordinates[0]) + float(coordinates[1]) * width
     except OverflowError:

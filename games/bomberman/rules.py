@@ -1,4 +1,7 @@
-"""Bomberman behind the step interface: two agents, whose units bomb each other until one side is dead."""
+"""A match of Bomberman, in which two agents' units bomb each other until one side is dead.
+
+This file implements the step interface. The rules of a tick are in `world.py`.
+"""
 
 from collections.abc import Collection, Mapping
 from copy import copy
@@ -59,7 +62,7 @@ class Bomberman(Game[BombermanOptions]):
         """The seats that have not been dropped."""
         self._teams = [list(UNIT_IDS[seat : len(start.units) : 2]) for seat in range(seats)]
         self._observation: Json = None
-        """Both seats see the same, so it is built once a tick."""
+        """Both seats get the same observation, so it is built once a tick."""
         self._observer = Observer(self._world, self._teams, options)
 
     @classmethod
@@ -73,7 +76,7 @@ class Bomberman(Game[BombermanOptions]):
 
     def setup(self, seat: int) -> Json:
         start, team = self._start, self._teams[seat]
-        # A map file overrules these three.
+        # A map file overrides these three options, so their values are taken from the map.
         actual = msgspec.structs.replace(
             self.options, map_width=start.width, map_height=start.height, units_per_agent=len(team)
         )
@@ -99,15 +102,15 @@ class Bomberman(Game[BombermanOptions]):
             sent.append((AGENT_IDS[seat], actions.get(seat)))
         world.advance(screen(sent, world.units, world.tick, world.width))
         if dropped:
-            self._play_out_if_deserted()
+            self._finish_if_both_dropped()
         return {}
 
     def _drop(self, seats: list[int]) -> None:
         self._present = [seat for seat in self._present if seat not in seats]
-        self._play_out_if_deserted()
+        self._finish_if_both_dropped()
 
-    def _play_out_if_deserted(self) -> None:
-        """With nobody left to ask, the bombs and the fire decide. `turn` stays: these are no steps."""
+    def _finish_if_both_dropped(self) -> None:
+        """If both seats are dropped, let the bombs and the fire finish the game. These ticks do not advance `turn`."""
         while not self._present and not self._is_over():
             self._observation = None
             self._world.advance(([], [], []))
@@ -124,7 +127,7 @@ class Bomberman(Game[BombermanOptions]):
         return twin
 
     def sample_action(self, seat: int, rng: Random) -> Json:
-        """Mostly steps onto open cells, so that random games last, and now and then a bomb or a detonation."""
+        """Units mostly step onto open cells, so that random games last, and sometimes place or detonate a bomb."""
         world, packets = self._world, []
         for unit_id in self._teams[seat]:
             if not can_act(world.units[unit_id], world.tick):

@@ -1,4 +1,4 @@
-"""Bomberman for learning: planes of the board and of each unit, and a choice for each of the seat's units."""
+"""Bomberman's spaces for reinforcement learning: planes of the board and the units, and a choice for each own unit."""
 
 from collections.abc import Sequence
 
@@ -32,10 +32,10 @@ _PICKUPS = {
 }
 _BLOCKS = {METAL: "metal", WOOD: "wood", ORE: "ore"}
 _ORE_HP = 3
-_PLENTY_OF_BOMBS = 10
+_MAX_BOMBS_SHOWN = 10
 _MOVES = ("up", "down", "left", "right")
 _PLACE_BOMB = 1 + len(_MOVES)
-"""Before it come staying and the moves, and after it the detonations, oldest bomb first."""
+"""The choice that places a bomb. Lower choices stay or move, and higher ones detonate, oldest bomb first."""
 
 
 class BombermanSpaces(Spaces):
@@ -61,16 +61,16 @@ class BombermanSpaces(Spaces):
             if kind in _BLOCKS:
                 planes.mark(_BLOCKS[kind], row, col, level(entity["hp"], _ORE_HP) if kind == ORE else ON)
             elif kind == BOMB:
-                planes.mark("fuse", row, col, self._life(entity, "bomb_duration_ticks"))
+                planes.mark("fuse", row, col, self._time_left(entity, "bomb_duration_ticks"))
                 planes.mark("bomb_reach", row, col, self._reach(entity))
                 planes.mark("armed", row, col, ON * self._is_armed(entity))
                 planes.mark(f"bombs_{order.index(entity['unit_id'])}", row, col)
             elif kind == BLAST:
                 name = "blast" if "expires" in entity else "fire"
-                planes.mark(name, row, col, self._life(entity, "blast_duration_ticks"))
+                planes.mark(name, row, col, self._time_left(entity, "blast_duration_ticks"))
             else:
                 name, duration = _PICKUPS[kind]
-                planes.mark(name, row, col, self._life(entity, duration))
+                planes.mark(name, row, col, self._time_left(entity, duration))
         planes.fill(
             "until_fire", level(settings["game_duration_ticks"] - tick, settings["game_duration_ticks"])
         )
@@ -79,7 +79,7 @@ class BombermanSpaces(Spaces):
                 ON,
                 level(unit["hp"], settings["initial_hp"]),
                 self._reach(unit),
-                level(unit["inventory"]["bombs"], _PLENTY_OF_BOMBS),
+                level(unit["inventory"]["bombs"], _MAX_BOMBS_SHOWN),
                 level(unit["invulnerable"] - tick, settings["invulnerability_ticks"]),
                 level(unit["stunned"] + 1 - tick, settings["freeze_debuff_duration_ticks"] + 1),
             )
@@ -88,7 +88,7 @@ class BombermanSpaces(Spaces):
                 planes.mark(f"{name}_{number}", top - y, x, byte)
         return planes.data
 
-    def _life(self, entity: Entity, duration: str) -> int:
+    def _time_left(self, entity: Entity, duration: str) -> int:
         if "expires" not in entity:
             return ON
         return level(entity["expires"] - self.observation["tick"], self._settings[duration])
@@ -97,7 +97,7 @@ class BombermanSpaces(Spaces):
         return level(source["blast_diameter"] // 2, max(self._rows, self._cols))
 
     def _is_armed(self, bomb: Entity) -> bool:
-        """In the tick to be played."""
+        """Whether the bomb can be detonated in the next tick."""
         return bool(self.observation["tick"] + 1 - bomb["created"] > self._settings["bomb_armed_ticks"])
 
     def _bombs(self, key: str, owner: str) -> list[Entity]:

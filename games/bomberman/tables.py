@@ -1,6 +1,8 @@
-"""What depends only on the size of the board, worked out once. A cell's index is x + y * width."""
+"""Look-up tables that depend only on the size of the board. A cell's index is x + y * width."""
 
 from functools import lru_cache
+
+__all__ = ["STEPS", "fire_order", "neighbours", "rays"]
 
 STEPS = {"up": (0, 1), "down": (0, -1), "left": (-1, 0), "right": (1, 0)}
 """Each move's (dx, dy), in the order in which a bomb sends its rays. (0, 0) is bottom left."""
@@ -8,7 +10,7 @@ STEPS = {"up": (0, 1), "down": (0, -1), "left": (-1, 0), "right": (1, 0)}
 
 @lru_cache(maxsize=16)
 def fire_order(width: int, height: int) -> tuple[tuple[int, int], ...]:
-    """Every (x, y) in the order in which the fire takes them: two walkers spiral inward by turns."""
+    """Every (x, y) in the order in which it catches fire. Two spirals advance inward in turn, from opposite corners."""
     walkers = [(0, height - 1, 1, 0), (width - 1, 0, -1, 0)]
     listed = dict.fromkeys((x, y) for x, y, _, _ in walkers)
     while len(listed) < width * height:

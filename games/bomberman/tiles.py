@@ -1,4 +1,4 @@
-"""Questions about the tiles of an observation. A tile is (x, y), with (0, 0) at the bottom left."""
+"""Helpers with which bots inspect the tiles of an observation. A tile is (x, y), with (0, 0) at the bottom left."""
 
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
@@ -27,7 +27,7 @@ def is_occupied(state: Json, tile: Sequence[int]) -> bool:
 
 
 def empty_tiles(state: Json, tiles: Iterable[Sequence[int]] | None = None) -> list[Tile]:
-    """Those of `tiles`, or of the whole board, that are in bounds and not occupied."""
+    """The tiles that are in bounds and not occupied, out of `tiles` or by default the whole board."""
     if tiles is None:
         tiles = ((x, y) for y in range(state["world"]["height"]) for x in range(state["world"]["width"]))
     occupied = _occupied_tiles(state)

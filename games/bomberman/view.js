@@ -1,4 +1,4 @@
-// Bomberman on the replay page. Each sprite is drawn around (0, 0), in a cell of side 1.
+// Draws Bomberman on the replay page. Each sprite is drawn around (0, 0), in a cell of side 1.
 const RIM = 0.3, BANNER = 0.75;
 const SIDES = [[1, 0], [-1, 0], [0, 1], [0, -1]];
 const INK = "#141824";
@@ -21,7 +21,7 @@ const pen = {
     ctx.fillStyle = colour;
     ctx.fill();
   },
-  // The outline of what was drawn last.
+  // Strokes the outline of the shape that was drawn last.
   edge(ctx, strokeStyle, lineWidth) {
     Object.assign(ctx, { strokeStyle, lineWidth }).stroke();
   },
@@ -66,7 +66,7 @@ const sprites = {
     this.wear(ctx, damage, hp);
   },
 
-  // Cracks for the hits taken, and a nugget for each that is still needed.
+  // Draws cracks for the hits that a block has taken, and a nugget for each hit point that it has left.
   wear(ctx, damage, hp) {
     if (damage > 0) pen.line(ctx, "#2b272d", 0.045, "M.14 -.43L.02 -.26L.16 -.14L.1 -.05M.16 -.14L.34 -.16");
     if (damage > 0.5) pen.line(ctx, "#2b272d", 0.045, "M-.43 -.08L-.24 0L-.28 .16L-.12 .34M.43 .12L.24 .16L.2 .33");
@@ -109,7 +109,7 @@ const sprites = {
     this.fuse(ctx, bomb, left, time);
   },
 
-  // It is coiled round the bomb, and burns back to the cap as a clock runs down.
+  // The fuse is coiled round the bomb, and burns back to the cap as the bomb's time runs out.
   fuse(ctx, bomb, left, time) {
     const top = -Math.PI / 2, end = top + 1.9 * Math.PI * left;
     ctx.beginPath();
@@ -245,7 +245,7 @@ const view = {
     else if (type !== "b" && type !== "x") sprites.pickup(ctx, type, time, entity.expires - time);
   },
 
-  // Layer by layer, so that the cells of a blast melt into one cross.
+  // All blasts are drawn one colour at a time, so that the cells of an explosion merge into one cross.
   drawBlasts(ctx, blasts, frame, scene, at) {
     const before = (cell, { created }) => scene.frames[created - 1]?.entities[cell];
     const covers = (cell, young, old) => before(cell, young)?.type === "x" && before(cell, young).created === old.created;
@@ -297,7 +297,7 @@ const view = {
       at(place, () => {
         if (unit.hp <= 0) return sprites.grave(ctx, unit);
         ctx.save();
-        // On a bomb it stands up and back, so that both show.
+        // A unit on a bomb is drawn smaller and higher, so that both can be seen.
         const lift = bomb?.type === "b" ? (step.some(Boolean) ? 1 - scene.progress : 1) : 0;
         ctx.transform(1 - 0.25 * lift, 0, 0, 1 - 0.25 * lift, 0, -0.2 * lift);
         sprites.unit(ctx, unit, step, step.some(Boolean) ? Math.sin(time * Math.PI) : 0);

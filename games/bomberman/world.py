@@ -1,4 +1,4 @@
-"""The board, and the seven phases of a tick.
+"""The rules of Bomberman: the board, and the seven phases of a tick, which `World.advance` plays in order.
 
 Units and entities are kept as the dicts that the bots are sent. One that changes is replaced and never
 edited, so an observation or a clone copies only the containers.
@@ -27,6 +27,8 @@ from arena.games.bomberman.packets import Orders
 from arena.games.dice import Dice
 from arena.games.interface import Json
 
+__all__ = ["World"]
+
 
 class World:
     def __init__(self, start: Map, options: BombermanOptions, dice: Dice) -> None:
@@ -34,18 +36,18 @@ class World:
         self.tick = 0
         self.units = {unit["unit_id"]: unit for unit in start.units}
         self.entities: dict[int, Entity] = {}
-        """By cell index. The dict's own order is the age order."""
+        """Maps a cell index to the entity on it. The dict's order is that of their age, oldest first."""
         self.cell_of: dict[str, int] = {
             unit_id: unit["coordinates"][0] + unit["coordinates"][1] * width
             for unit_id, unit in self.units.items()
         }
         self.unit_at = {cell: unit_id for unit_id, cell in self.cell_of.items()}
         self.decided = False
-        """Whether an agent has lost its last unit. On a map, each has one."""
+        """Whether an agent has lost its last unit. Every map starts with a living unit for each agent."""
         self._living = dict.fromkeys(AGENT_IDS, 0)
         self._bombs_placed = dict.fromkeys(AGENT_IDS, 0)
         self._expiring: dict[int, list[tuple[int, Entity]]] = {}
-        """By tick, oldest first. It still lists entities that have gone early."""
+        """Maps a tick to the cells and entities that expire in it, oldest first. Some may have been removed since."""
         self._options = options
         self._dice = dice
         self._rays = tables.rays(width, height)
@@ -83,7 +85,7 @@ class World:
         if tick in self._expiring:
             self._expire()
         if not self.entities.keys().isdisjoint(self.unit_at):
-            self._touch()
+            self._resolve_contacts()
         if self._options.entity_spawn_probability_per_tick:
             self._spawn()
         for unit_id in bombs:
@@ -106,8 +108,8 @@ class World:
         self._create(cell, BLAST)
 
     def _expire(self) -> None:
-        # The list is not revised on the way, as in the original: a bomb that an earlier one has set off
-        # explodes again, and whatever has replaced a listed entity vanishes in its stead.
+        # As in Bomberland, the list is fixed before anything explodes. So a bomb that an earlier one has set off
+        # explodes again, and if a new entity has replaced a listed one, the new one is removed.
         entities = self.entities
         due = [(cell, old) for cell, old in self._expiring.pop(self.tick) if entities.get(cell) is old]
         for cell, entity in due:
@@ -115,10 +117,11 @@ class World:
             if entity["type"] == BOMB:
                 self._explode(cell, entity)
 
-    def _touch(self) -> None:
+    def _resolve_contacts(self) -> None:
+        """Each unit is hit by the blast or fire on its cell, or collects the pickup there."""
         entities = self.entities
         cells = [cell for cell in self.unit_at if cell in entities]
-        # Only a freeze can tell the order, by who is still alive.
+        # The oldest entity acts first. That order matters only for a freeze, which picks among the living enemies.
         if len(cells) > 1 and any(entities[cell]["type"] == FREEZE for cell in cells):
             cells = [cell for cell in entities if cell in self.unit_at]
         for cell in cells:
@@ -158,6 +161,7 @@ class World:
             expires, diameter = self.tick + options.bomb_duration_ticks, unit["blast_diameter"]
             self._create(cell, BOMB, **_owner(unit), expires=expires, hp=1, blast_diameter=diameter)
             return
+        # A bomb that is placed on a blast or on fire explodes at once.
         self._remove(cell)
         self._explode(cell, unit)
         if "expires" in under:
@@ -177,7 +181,8 @@ class World:
 
     def _move(self, moves: list[tuple[str, str]]) -> None:
         units, cell_of, unit_at, width = self.units, self.cell_of, self.unit_at, self.width
-        # A move off the side of the board keeps its unchecked index, and so can cancel another.
+        # Moves to the same cell cancel each other. As in Bomberland, a move off the side of the board counts as
+        # a move to the cell whose index it would have.
         claims: dict[int, tuple[str, str] | None] = {}
         for order in moves:
             target = cell_of[order[0]] + self._offsets[order[1]]
@@ -193,16 +198,19 @@ class World:
                 moved["coordinates"] = [target % width, target // width]
 
     def _explode(self, cell: int, bomb: Entity) -> None:
-        """Set off a bomb that has left its cell. The stack is ours, so no chain is too long for Python's."""
-        unfinished = [self._strikes(cell, bomb)]
+        """Explode a bomb that has been removed from its cell, and the chain that it sets off.
+
+        Unfinished explosions wait on a stack, because a chain can be longer than Python's recursion limit.
+        """
+        unfinished = [self._strike_cells(cell, bomb)]
         while unfinished:
             if struck := next(unfinished[-1], None):
-                unfinished.append(self._strikes(*struck))
+                unfinished.append(self._strike_cells(*struck))
             else:
                 unfinished.pop()
 
-    def _strikes(self, centre: int, bomb: Entity) -> Iterator[tuple[int, Entity]]:
-        """Strike a bomb's cell and rays, and pause at each other bomb for that to explode first."""
+    def _strike_cells(self, centre: int, bomb: Entity) -> Iterator[tuple[int, Entity]]:
+        """Strike a bomb's cell and rays. Yield each other bomb that is struck, so that it explodes first."""
         entities, options, reach = self.entities, self._options, bomb["blast_diameter"] // 2
         owner, expires = _owner(bomb), self.tick + options.blast_duration_ticks
         for ray in ((centre,), *(ray[:reach] for ray in self._rays[centre])):
@@ -217,14 +225,14 @@ class World:
                         self._create(cell, BLAST, **owner)
                     continue
                 if entity["type"] in (WOOD, ORE):
-                    self._chip(cell, entity)
+                    self._damage_block(cell, entity)
                 elif entity["type"] != METAL:
                     self._remove(cell)
                     if entity["type"] == BOMB:
                         yield cell, entity
                 break
 
-    def _chip(self, cell: int, block: Entity) -> None:
+    def _damage_block(self, cell: int, block: Entity) -> None:
         if block["hp"] > 1:
             self.entities[cell] = {**block, "hp": block["hp"] - 1}  # It keeps its place in the age order.
             return
@@ -255,7 +263,7 @@ class World:
         self._put(cell, {"created": self.tick, "x": cell % width, "y": cell // width, "type": kind, **fields})
 
     def _put(self, cell: int, entity: Entity) -> None:
-        """Make the entity the youngest, in place of whatever the cell holds."""
+        """Put the entity on the cell, replacing what is there. It becomes the youngest entity."""
         if cell in self.entities:
             self._remove(cell)
         self.entities[cell] = entity

@@ -1,6 +1,6 @@
 """Capture Pacman, the contest of UC Berkeley's CS188 course, and helpers for its bots.
 
-The names listed here are stable. The modules behind them are not.
+The names in `__all__` are public. The modules that define them may change.
 """
 
 from arena.games.pacman.beliefs import Beliefs

@@ -1,11 +1,11 @@
-"""A frame as plain text."""
+"""Draws a Pacman frame as plain text."""
 
 from arena.games.interface import Json
 from arena.games.pacman.maps import CAPSULE, DOT, FLOOR, STARTS, TEAM_NAMES, WALL
 
 
 def draw_frame(frame: Json) -> str:
-    """The marks of a `.lay` file, with agents 0 to 3 as 1 to 4, and then a line for each agent."""
+    """Draw the maze as in a `.lay` file, where agents 0 to 3 are 1 to 4, and add a line for each agent."""
     cells = [[mark if mark == WALL else FLOOR for mark in row] for row in frame["layout"]]
     for mark, places in ((DOT, frame["food"]), (CAPSULE, frame["capsules"])):
         for x, y in places:

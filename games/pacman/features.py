@@ -1,4 +1,4 @@
-"""Weighted features: how a reflex agent judges its moves."""
+"""Scores moves by a weighted sum of their features, as a reflex agent does."""
 
 from collections.abc import Mapping
 from typing import TypeVar
@@ -15,7 +15,7 @@ def weigh(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
 
 
 def best_moves(moves: Mapping[Move, Mapping[str, float]], weights: Mapping[str, float]) -> list[Move]:
-    """The moves whose features weigh most, in the order given."""
+    """The moves with the highest weighted sum of features, in the order given."""
     values = {move: weigh(features, weights) for move, features in moves.items()}
     best = max(values.values(), default=0.0)
     return [move for move, value in values.items() if value == best]

@@ -1,4 +1,4 @@
-"""Mazes of the contest's kind. Any change to what a seed gives needs a new `rules_version`."""
+"""Generates mazes like the contest's. Any change to what a seed gives needs a new `rules_version`."""
 
 from functools import lru_cache
 
@@ -12,12 +12,12 @@ _LEAST_MAZE_WIDTH = 5
 _FIRST_GAPS = 3
 _DEAD_END_DEPTH = 2
 _BARE_COLUMNS = 2
-"""Next to the border between the halves, where a dot could be had without risk."""
+"""This many columns on each side of the border get no dots, because those could be eaten without risk."""
 
 
 @lru_cache(maxsize=4)  # Every line-up and seat rotation of a round asks for the same maze.
 def generate_layout(options: PacmanOptions, seed: int) -> Layout:
-    """A connected maze that a half turn leaves unchanged: Red's half is built, and Blue's is its image."""
+    """Build Red's half of a connected maze, and rotate it by 180 degrees to make Blue's."""
     dice = Dice(seed)
     right, top = options.width // 2 - 1, options.height - 2
     floor = {(x, y) for x in range(1, right + 1) for y in range(1, top + 1)}
@@ -63,7 +63,7 @@ def _divide(floor: set[Cell], dice: Dice, columns: range, rows: range, gaps: int
 
 
 def _scatter(floor: set[Cell], sites: list[Cell], dice: Dice, options: PacmanOptions) -> dict[Cell, str]:
-    """Dots go into dead ends first. Capsules go there last."""
+    """Place the dots and capsules. Dots fill the dead ends first, and capsules avoid them if they can."""
     dice.shuffle(sites)
     dead_ends: list[Cell] = []
     for _ in range(_DEAD_END_DEPTH):

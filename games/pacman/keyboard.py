@@ -1,11 +1,11 @@
-"""Capture Pacman from the keyboard: a person moves both agents of a team, and sees only what they see."""
+"""Pacman's keyboard controls. A person moves both agents of a team, and sees only what those agents see."""
 
 from arena.games.interface import ARROW_KEYS, Colours, Controls, GameError, Json
 from arena.games.pacman.maps import CAPSULE, DOT, FLOOR, STARTS, STOP, WALL
 
 COLOURS: Colours = {
     WALL: "dim",
-    # Only on the board, whose lines begin and end with a wall.
+    # A digit is coloured if it is on the board, whose lines end with a wall, or begins an agent's caption.
     rf"[{STARTS[::2]}](?=.*{WALL}$)|^[{STARTS[::2]}]": 0,
     rf"[{STARTS[1::2]}](?=.*{WALL}$)|^[{STARTS[1::2]}]": 1,
     rf"[{STARTS}@](?=.*{WALL}$)": "bold reverse",

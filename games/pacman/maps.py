@@ -1,4 +1,4 @@
-"""The contest's `.lay` files: one line of text for each row, top row first."""
+"""Reads the contest's `.lay` files, which have one line of text for each row, top row first."""
 
 import re
 from collections.abc import Sequence
@@ -49,14 +49,14 @@ class Layout:
         self.legal = {cell: tuple(exits) for cell, exits in self.exits.items()}
 
     def pairs(self, cells: frozenset[int]) -> list[list[int]]:
-        """Cells as bots get them: [x, y], sorted by x and then y."""
+        """Convert cell numbers to the form that bots are sent: [x, y], sorted by x and then y."""
         height = self.height
         return [[cell // height, cell % height] for cell in sorted(cells)]
 
 
 @lru_cache(maxsize=16)  # A tournament starts many matches from the same few files.
 def read_layout(text: str) -> Layout:
-    """Read a map as the contest did: lines are stripped and cut to the first, and unknown marks are floor."""
+    """Read a map as the contest did: lines are stripped and cut to the first one's length, unknown marks are floor."""
     lines = [line.strip() for line in split_lines(text.rstrip())]
     width = len(lines[0])
     if not width:

@@ -1,4 +1,4 @@
-"""A maze as a bot walks it: moves, distances and the two halves."""
+"""A maze for bots: the legal moves, the walking distances and the two halves."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -16,7 +16,7 @@ class Maze:
         self.cells: tuple[Cell, ...] = tuple(
             (x, y) for x in range(self.width) for y in range(self.height) if (x, y) not in walls
         )
-        # One tuple object for each cell, so that look-ups succeed on identity.
+        # Every table uses the same tuple object for a cell, which makes dict look-ups faster.
         floor = {cell: cell for cell in self.cells}
         self.moves: dict[Cell, dict[str, Cell]] = {
             (x, y): {
@@ -37,7 +37,7 @@ class Maze:
         self._half = self.width // 2
 
     def distance(self, a: Cell, b: Cell) -> int:
-        """The steps of the shortest walk. Where there is none, the number of cells, which no walk reaches."""
+        """The length of the shortest walk. If there is none, it is `len(cells)`, which is longer than any walk."""
         known = self._distances
         return known[a][b] if a in known else known[b][a] if b in known else self.distances(a)[b]
 

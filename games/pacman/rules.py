@@ -311,12 +311,12 @@ class Pacman(Game[PacmanOptions]):
         ]
 
     def has_chance(self) -> bool:
-        """The coin is part of the starting position, so the sonar is the only chance."""
+        """Who moves first is part of the starting position, so only the sonar's noise is left to chance."""
         return self.options.fog
 
 
 def _cells_around(centre: int, width: int, height: int) -> Iterator[int]:
-    """Every cell of the board, in the contest's order: breadth first over eight neighbours."""
+    """Yield all cells outwards from `centre` in the contest's order, which is breadth first over eight neighbours."""
     start = divmod(centre, height)
     queue, queued, remaining = deque([start]), {start}, width * height
     while remaining:

@@ -1,4 +1,4 @@
-"""Pacman for learning. Blue's board and moves are turned half round, so home is always on the left."""
+"""Pacman's spaces for reinforcement learning. Blue's board and moves are rotated, so home is always on the left."""
 
 from collections.abc import Iterator, Sequence
 
@@ -17,7 +17,7 @@ PLANES = (
     *("lead", "time_left"),
 )
 _ACTIONS = (("North", "South", "East", "West", "Stop"), ("South", "North", "West", "East", "Stop"))
-"""By seat."""
+"""The actions in each seat's order, so that an index means the same direction on either seat's board."""
 
 
 class PacmanSpaces(Spaces):
@@ -63,7 +63,7 @@ class PacmanSpaces(Spaces):
         return planes.data
 
     def _ring(self, row: int, col: int, reading: int) -> Iterator[bytes]:
-        """The cells from which this reading could have come."""
+        """Yield the rows of a plane that marks the cells from which this sonar reading could have come."""
         fits = bytes([ON * (abs(far - reading) <= SONAR_NOISE) for far in range(self._rows + self._cols)])
         for other in range(self._rows):
             along = fits[abs(other - row) :]

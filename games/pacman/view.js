@@ -1,4 +1,4 @@
-// Capture Pacman on the replay page: a maze in two colours, under a strip that has a label for each agent.
+// Draws Capture Pacman on the replay page: a maze in two colours, under a strip that has a label for each agent.
 const STRIP = 1.7;
 const ANGLES = { East: 0, South: Math.PI / 2, West: Math.PI, North: -Math.PI / 2 };
 
@@ -7,7 +7,7 @@ const view = {
   colours: ["#ff5c4d", "#3d9bff"],
   size: ({ layout }) => [layout[0].length, layout.length + view.strip(layout)],
   cell: (x, y, { layout }) => [x, layout.length - 1 - y + view.strip(layout)],
-  // In proportion to the maze, so that the labels are as large on the page for every maze.
+  // The strip's height grows with the maze's width, so that the labels have the same size on the page for every maze.
   strip: (layout) => (STRIP * layout[0].length) / 32,
   sideOf: (x, { layout }) => +(x >= layout[0].length >> 1),
   centre: (position, frame) => view.cell(...position, frame).map((edge) => edge + 0.5),
@@ -28,7 +28,7 @@ const view = {
     scene.drawThoughts();
     this.drawMaze(ctx, frame, scene, tones);
     this.drawFood(ctx, frame, scene, tones);
-    // Readings jump about, so they can be read only in a pause.
+    // Sonar readings change too fast to read during play, so they are shown only in a pause.
     const sonar = scene.progress ? null : scene.sight?.sonar;
     frame.agents.forEach((agent, index) => {
       const hidden = scene.sight?.hidden[index];
@@ -78,7 +78,7 @@ const view = {
     }
   },
 
-  // The cells that are exactly as far from the listener as the reading says.
+  // Draws a line through the cells whose distance from the moving agent equals the reading.
   drawSonar(ctx, index, reading, frame, { width, height, pixel }) {
     const [x, y] = this.centre(frame.agents[frame.agent].position, frame), reach = Math.max(reading, 0.8);
     const top = this.strip(frame.layout);
@@ -95,7 +95,7 @@ const view = {
     ctx.restore();
   },
 
-  // In play, an agent takes all four turns of a round over its next step, so that everyone glides.
+  // During play, each agent's step is spread over the four turns of a round, so that all agents move smoothly.
   pose(index, frame, { frames, at, progress }) {
     const agent = frame.agents[index], [x, y] = this.centre(agent.position, frame);
     const wait = (index - frame.agent + 4) % 4, later = frames[at + wait + 1]?.agents[index] ?? agent;
@@ -110,7 +110,7 @@ const view = {
     ctx.translate(pose.x, pose.y);
     if (this.movesNext(index, frame, scene)) this.disc(ctx, 0, 0, 0.88, "#ffc80055");
     this.drawFigure(ctx, index, agent, pose, tones);
-    const zoom = Math.min(1.7, Math.max(1, 20 * scene.pixel)); // for small screens
+    const zoom = Math.min(1.7, Math.max(1, 20 * scene.pixel)); // Badges are enlarged on small screens.
     ctx.scale(zoom, zoom);
     this.drawBadge(ctx, -0.25 - 0.28 / zoom, -0.25 - 0.28 / zoom, index, tones.ink, tones.floor);
     if (agent.carrying) this.drawBadge(ctx, 0.35 + 0.25 / zoom, -0.3 - 0.3 / zoom, `+${agent.carrying}`, "#ffd23e", "#171b24");
@@ -129,7 +129,7 @@ const view = {
   drawPacman(ctx, colour, angle, stride, tones) {
     const gape = 0.06 + 0.66 * Math.abs(Math.cos(stride * Math.PI));
     ctx.save();
-    if (angle === Math.PI) ctx.scale(-1, 1); // turning would put the eye under the mouth
+    if (angle === Math.PI) ctx.scale(-1, 1); // Rotating would put the eye under the mouth.
     else ctx.rotate(angle);
     ctx.beginPath();
     ctx.moveTo(-0.12, 0);

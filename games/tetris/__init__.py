@@ -1,6 +1,6 @@
 """Tetris, solo and versus, and helpers for its bots.
 
-The names listed here are stable. The modules behind them are not.
+The names in `__all__` are public, and so are the modules that docs/games/tetris.md lists.
 """
 
 from arena.games.tetris.features import (

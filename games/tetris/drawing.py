@@ -1,4 +1,4 @@
-"""A Tetris frame as plain text: the fields side by side."""
+"""Draws a Tetris frame as plain text, with the fields side by side."""
 
 from arena.games.interface import Json
 from arena.games.tetris.field import WIDTH

@@ -1,4 +1,4 @@
-"""What the well-known bots measure about a placement, each by bit operations on the whole field."""
+"""The features by which well-known Tetris bots judge a placement. Each is computed by bit operations on the field."""
 
 from functools import cache
 from typing import NamedTuple
@@ -9,36 +9,36 @@ from arena.games.tetris.placements import field_after
 
 class QuestFeatures(NamedTuple):
     edges: int
-    """Sides of the landed piece that touch a block, a wall or the floor, before clearing."""
+    """The number of the landed piece's sides that touch a block, a wall or the floor, before clearing."""
     lines: int
     rise: int
     """How much higher the stack is after clearing than before the piece, or 0."""
     holes: int
-    """Empty cells with a block anywhere above them, after clearing."""
+    """The number of empty cells with a block anywhere above them, after clearing."""
 
 
 class BctsFeatures(NamedTuple):
-    """Dellacherie's six features, and the two that BCTS adds. All but the first two are after clearing."""
+    """Dellacherie's six features, and the two that BCTS adds. All but the first two are measured after clearing."""
 
     landing_height: float
     """The y of the middle of the landed piece."""
     eroded_cells: int
     """The lines cleared, times the piece's own cells in them."""
     row_transitions: int
-    """Changes between full and empty along the rows, walls being full, beyond the 2 that an empty row has."""
+    """The changes between full and empty along each row, less the 2 of an empty row. The walls count as full."""
     column_transitions: int
-    """The same up the columns, from the full floor to the empty sky."""
+    """The changes between full and empty up each column. The floor counts as full, and the space above as empty."""
     holes: int
     wells: int
     """For each empty cell with both sides full, the empty cells from it down to the next block."""
     hole_depth: int
-    """Blocks with a hole anywhere below them."""
+    """The number of blocks with a hole anywhere below them."""
     rows_with_holes: int
 
 
 @cache
 def _walls(rows: int) -> tuple[int, int]:
-    """The leftmost and the rightmost column of so many rows."""
+    """Masks of the leftmost and the rightmost column, this many rows high."""
     left = sum(1 << STRIDE * y for y in range(rows))
     return left, left << WIDTH - 1
 
@@ -95,7 +95,7 @@ def bcts_features(field: int, mask: int) -> BctsFeatures:
     return BctsFeatures(
         (height(mask) + height(mask & -mask)) / 2 - 1,
         lines and lines * (mask & full_rows(field | mask)).bit_count(),
-        2 * ((empty & full_on_left).bit_count() - rows),  # each gap has two ends
+        2 * ((empty & full_on_left).bit_count() - rows),  # Each gap in a row makes two transitions.
         (after ^ (after << STRIDE | ROW)).bit_count(),
         holes.bit_count(),
         wells,

@@ -3,12 +3,32 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+__all__ = [
+    "CELLS",
+    "FLOOR_MASKS",
+    "LEFT_COLUMN",
+    "MAX_ROWS",
+    "PIECES",
+    "ROW",
+    "STRIDE",
+    "WIDTH",
+    "Cells",
+    "add_garbage",
+    "drop",
+    "full_rows",
+    "height",
+    "read_rows",
+    "remove_rows",
+    "rewrite_rows",
+    "write_rows",
+]
+
 WIDTH = 10
 STRIDE = WIDTH + 1
 ROW = (1 << WIDTH) - 1
 """The cells of the bottom row."""
 MAX_ROWS = 256
-"""Well above the highest `height`, since a field has no ceiling during a turn."""
+"""This is far above the largest `height` option, because a field can grow past its ceiling during a turn."""
 LEFT_COLUMN = sum(1 << STRIDE * y for y in range(MAX_ROWS))
 _CARRIES = LEFT_COLUMN << WIDTH
 
@@ -46,7 +66,7 @@ FLOOR_MASKS = {piece: tuple(map(_floor_masks, rotations)) for piece, rotations i
 
 
 def height(field: int) -> int:
-    """1 + the y of the highest block, or 0."""
+    """The number of rows up to and including the highest block."""
     return (field.bit_length() + WIDTH) // STRIDE
 
 
@@ -98,7 +118,7 @@ def _mana_row(blocks: int, mana: int) -> str:
 
 
 def write_rows(blocks: int, mana: int = 0) -> list[str]:
-    """An observation's `field`: bottom row first, up to the highest block."""
+    """Write a field as an observation shows it: rows of text, bottom row first, up to the highest block."""
     rows = []
     while mana:
         rows.append(_mana_row(blocks & ROW, mana & ROW) if mana & ROW else _PLAIN_ROWS[blocks & ROW])
@@ -111,7 +131,7 @@ def write_rows(blocks: int, mana: int = 0) -> list[str]:
 
 
 def rewrite_rows(rows: list[str], blocks: int, mana: int, changed: int) -> list[str]:
-    """`write_rows`, keeping the `rows` of a field that was no higher, up to the lowest `changed` cell."""
+    """Like `write_rows`, but reuse the `rows` below the lowest `changed` cell. The field must not have got lower."""
     if not changed:
         return rows
     first = ((changed & -changed).bit_length() - 1) // STRIDE

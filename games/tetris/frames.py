@@ -1,4 +1,4 @@
-"""A seat's last move and an action as viewers get them."""
+"""Describes a seat's last move for `view.js`, and puts actions into words for a person who watches."""
 
 from arena.games.interface import Json
 from arena.games.tetris.field import PIECES, STRIDE
@@ -8,7 +8,7 @@ _TURNS = ("", ", turned right", ", turned twice", ", turned left")
 
 
 def last_move(player: Player, turn: int) -> Json:
-    """What happened to the seat in `turn`, in the order of the keys. None if it placed no piece."""
+    """What happened to the seat in `turn`, or None if it placed no piece. The keys are in the order of the events."""
     if not player.landed or player.landed[0] != turn:
         return None
     _, piece, mask, spin, full = player.landed
@@ -32,7 +32,7 @@ def _cells(mask: int) -> list[list[int]]:
 
 
 def describe_drop(action: Json, piece: str) -> str | None:
-    """An action of the `quest` preset, or None if it is not shaped like one."""
+    """Put an action of the `quest` preset into words, or return None if it is malformed."""
     if not _has_numbers(action, "x"):
         return None
     text = f"{piece} to column {action['x']}{_TURNS[action['rot']]}"
@@ -45,7 +45,7 @@ def describe_drop(action: Json, piece: str) -> str | None:
 
 
 def describe_path(action: Json) -> str | None:
-    """An action of the `guideline` preset, or None if it is not shaped like one."""
+    """Put an action of the `guideline` preset into words, or return None if it is malformed."""
     if not _has_numbers(action, "x", "y") or action.get("piece") not in tuple(PIECES):
         return None
     text = f"{action['piece']} to ({action['x']}, {action['y']}){_TURNS[action['rot']]}"

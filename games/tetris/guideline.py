@@ -1,4 +1,4 @@
-"""A turn of the `guideline` preset: hold, SRS paths, and attacks that cancel."""
+"""The rules of a turn in the `guideline` preset, which has hold, SRS rotation, and attacks that cancel each other."""
 
 from collections.abc import Mapping
 from random import Random
@@ -65,7 +65,7 @@ class Guideline:
         return forfeits, topped_out
 
     def _read(self, player: Player, action: Json) -> tuple[str, int, str]:
-        """The piece, cells and spin of a legal action."""
+        """Return an action's piece, cells and spin, or raise `IllegalPlacementError`."""
         if not isinstance(action, dict):
             raise IllegalPlacementError(f"{quote(action)} is not a placement. Answer like {_EXAMPLE}.")
         get = action.get
@@ -86,12 +86,12 @@ class Guideline:
         if mask is None or not srs.is_reachable(player.blocks, piece, mask, spin):
             raise IllegalPlacementError(
                 f"{piece} in rotation {rot} with its pivot at ({quote(x)}, {quote(y)}) "
-                f"{_obstacle(player.blocks, piece, mask, spin)}."
+                f"{_why_unreachable(player.blocks, piece, mask, spin)}."
             )
         return piece, mask, spin
 
     def sample_action(self, players: list[Player], seat: int, rng: Random) -> Json:
-        """Any resting place of the current piece, or of one that the seat can see and reach by hold."""
+        """Pick a random resting place for the current piece, or sometimes for the one that hold would give."""
         player = players[seat]
         piece, other = player.queue[0], player.hold or player.queue[1 : 1 + self._preview][:1]
         if other and rng.random() < 0.25 and srs.spawn(player.blocks, other):
@@ -124,8 +124,8 @@ def _clear(player: Player, full: int, spin: str) -> int:
     return attack
 
 
-def _obstacle(blocks: int, piece: str, mask: int | None, spin: str) -> str:
-    """Why a place is not reachable."""
+def _why_unreachable(blocks: int, piece: str, mask: int | None, spin: str) -> str:
+    """Explain why a piece cannot come to rest on these cells."""
     if mask is None:
         return "lies outside the field"
     if mask & blocks:

@@ -1,4 +1,4 @@
-"""Tetris from the keyboard: the keys, the choice of a spell, and the player's screen."""
+"""The keyboard controls with which a person plays Tetris: the keys, the choice of a spell, and the screen."""
 
 from itertools import zip_longest
 
@@ -15,8 +15,8 @@ _USUAL_ROWS = 20
 _HEADROOM = 2
 _SHIFTS = {"left": (-1, 0), "right": (1, 0), "down": (0, -1)}
 _TURNS = {"up": 1, "x": 1, "z": -1}
-_KIND_SPELLS = ("nuke", "clear_line", "gravity")
-"""Those that a player most often wants on their own field."""
+_SELF_SPELLS = ("nuke", "clear_line", "gravity")
+"""These spells are aimed at the player's own field by default."""
 _SIDE_WIDTH = 16
 
 
@@ -40,9 +40,9 @@ class TetrisControls(Controls):
         ceiling, highest = self.setup["height"], max(len(player["field"]) for player in self._players)
         self._rows = min(ceiling, max(_USUAL_ROWS, highest + _HEADROOM)) + _HEADROOM
         self._spell, self._target = "", self.seat
-        self._piece = self._appear(self._own["piece"])
+        self._piece = self._spawn(self._own["piece"])
 
-    def _appear(self, piece: str) -> SteeredPiece:
+    def _spawn(self, piece: str) -> SteeredPiece:
         if self._guideline:
             return SrsPiece(self._blocks, piece)
         return HoveringPiece(self._blocks, piece, self._rows)
@@ -67,7 +67,7 @@ class TetrisControls(Controls):
         return None
 
     def _hold(self) -> None:
-        """Until the drop it can be taken back."""
+        """Swap the piece with the held one. Pressing the key again before the drop swaps them back."""
         if not self._guideline:
             raise GameError("Only the guideline preset has hold.")
         current, other = self._own["piece"], self._own["hold"] or "".join(self._own["preview"][:1])
@@ -75,7 +75,7 @@ class TetrisControls(Controls):
             raise GameError("A first hold needs a preview, since the next piece must be named.")
         if other == current:
             raise GameError(f"Hold would bring another {current}.")
-        self._piece = self._appear(other if self._piece.piece == current else current)
+        self._piece = self._spawn(other if self._piece.piece == current else current)
 
     def _choose_spell(self, key: str) -> None:
         if not self._spells:
@@ -89,13 +89,14 @@ class TetrisControls(Controls):
         if cost > mana:
             raise GameError(f"{spell} costs {cost} mana, and you have {mana}. Clear rows with a *.")
         self._spell = spell
-        self._target = self.seat if spell in _KIND_SPELLS else self._living_after(self.seat)
+        self._target = self.seat if spell in _SELF_SPELLS else self._living_after(self.seat)
 
     def _next_target(self) -> None:
         if not self._spell:
             raise GameError("Choose a spell first.")
         self._target = self._living_after(self._target)
-        if self._spell == "switch" and self._target == self.seat:  # it would be paid for, and do nothing
+        # A switch with oneself would cost mana and do nothing.
+        if self._spell == "switch" and self._target == self.seat:
             self._target = self._living_after(self.seat)
 
     def _living_after(self, seat: int) -> int:

@@ -1,4 +1,4 @@
-"""What a tournament may choose about Tetris."""
+"""The options of Tetris."""
 
 from typing import Annotated, Literal
 
@@ -11,7 +11,7 @@ Mana = Annotated[int, Meta(ge=0, le=1000)]
 
 
 class SpellCosts(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """In the order in which spells take effect. A cost above `max_mana` takes a spell out of the game."""
+    """The spells' costs, in the order in which spells take effect. A cost above `max_mana` disables a spell."""
 
     switch: Mana = 18
     nuke: Mana = 14
@@ -26,7 +26,7 @@ class SpellCosts(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 class TetrisOptions(Options, frozen=True, kw_only=True):
     height: Annotated[int, Meta(ge=6, le=100)] = 20
-    """A block in this row or above it is a top-out."""
+    """A seat tops out when it has a block in this row or above it."""
     preview: Annotated[int, Meta(ge=0, le=14)] = 1
     """How many pieces after the current one are shown."""
     randomizer: Literal["uniform", "seven_bag"] = "uniform"

@@ -1,17 +1,17 @@
-"""All chance in Tetris. No key holds a seat, so none is favoured."""
+"""The random draws of Tetris. No dice are seeded with a seat's number, so all seats get the same luck."""
 
 from arena.games.dice import Dice
 from arena.games.tetris.field import PIECES, WIDTH
 
-PIECE_DRAW, HOLE_DRAW, SOW_DRAW, BOMB_DRAW, ERODE_DRAW, QUAKE_DRAW = range(6)
-"""The purposes in `Dice(seed, purpose, turn)`."""
+PIECE_DRAW, HOLE_DRAW, MANA_DRAW, BOMB_DRAW, ERODE_DRAW, QUAKE_DRAW = range(6)
+"""The values of `purpose` in `Dice(seed, purpose, turn)`, which give each kind of draw its own random numbers."""
 
 _BAGS_IN_A_BATCH = 9
 BATCH = _BAGS_IN_A_BATCH * len(PIECES)
 
 
 def deal_batch(seed: int, randomizer: str, number: int) -> str:
-    """Pieces `number * BATCH` onwards of the sequence that all seats read."""
+    """Return `BATCH` pieces of the sequence that all seats share, starting at piece `number * BATCH`."""
     dice = Dice(seed, PIECE_DRAW, number)
     if randomizer == "uniform":
         return "".join([dice.choice(PIECES) for _ in range(BATCH)])

@@ -1,4 +1,4 @@
-"""Where a piece can come to rest, and the field that it leaves."""
+"""Finds where a piece can come to rest, and the field that results."""
 
 from functools import cache
 from typing import NamedTuple
@@ -43,9 +43,10 @@ def _poses(piece: str) -> list[Placement]:
 
 @cache
 def _undersides(piece: str) -> list[tuple[int, ...]]:
-    """For each pose its mask, and four times a column with the bit length of the piece's lowest cell in it.
+    """Describe the underside of each pose as (mask, x0, low0, x1, low1, x2, low2, x3, low3).
 
-    A narrow piece fills the list with zeros.
+    Each x is a column that the piece covers, and its low is the bit length of the piece's lowest cell in that
+    column. A piece that covers fewer than four columns is padded with zeros.
     """
     undersides = []
     for pose in _poses(piece):
@@ -67,7 +68,7 @@ def column_heights(field: int) -> list[int]:
 
 
 def drop_masks(field: int, piece: str) -> list[int]:
-    """Only the masks of `drops`, in the same order. This is the quick one, for search."""
+    """The masks of `drops`, in the same order. This is faster than `drops`, so use it in a search."""
     # With the floor as a row of its own, a column's bit length is that of its lowest free cell.
     raised = field << STRIDE | ROW
     free = [(raised & column).bit_length() for column in _columns(raised.bit_length() // STRIDE + 1)]
@@ -98,7 +99,7 @@ def all_placements(field: int, piece: str, preset: str = "quest", *, tucks: bool
     """Each distinct legal placement, by `rot` and then by `x`.
 
     In `guideline`, `tucks=False` leaves out slides under overhangs and spins, which saves the path search.
-    A stack near the spawn point needs that search anyway, and then nothing is left out.
+    If the stack is near the spawn point, the search is needed anyway, and nothing is left out.
     """
     if preset not in ("quest", "guideline"):
         raise ValueError(f"unknown preset {preset!r}. Use quest or guideline.")
@@ -109,7 +110,7 @@ def all_placements(field: int, piece: str, preset: str = "quest", *, tucks: bool
 
 
 def field_after(field: int, mask: int) -> tuple[int, int]:
-    """The field once a piece has landed on `mask` and the full rows are gone, and the number of those."""
+    """Land a piece on `mask` and clear the full rows. Return the new field and the number of rows cleared."""
     field |= mask
     if full := full_rows(field):
         return remove_rows(field, full), full.bit_count() // WIDTH

@@ -8,10 +8,10 @@ from arena.games.tetris.field import STRIDE, add_garbage, remove_rows
 
 @dataclass(slots=True)
 class Player:
-    """No value is changed in place, so a shallow copy is independent."""
+    """All fields hold immutable values, so a shallow copy is independent."""
 
     queue: str
-    """The current piece and those after it, always beyond the preview."""
+    """The current piece and those after it. There are always more than the preview shows."""
     batches: int = 1
     """How many batches of the sequence have entered the queue."""
     blocks: int = 0
@@ -24,18 +24,18 @@ class Player:
     combo: int = 0
     back_to_back: bool = False
     exit: int = 0
-    """0 while the seat lives. A later exit has a greater number, and seats that left together share one."""
+    """The order in which the seat went out, from 1, or 0 while it lives. Seats that left together share a number."""
 
-    # Only viewers read these three. Each starts with its turn, so that no step has to reset it.
+    # Only `frames.py` reads these three. Each begins with the turn in which it happened, so none needs resetting.
     landed: tuple[int, str, int, str, int] | None = None
     """The last piece, its cells, its spin, and the cells of the rows that it filled."""
     cast: tuple[int, str, int] | None = None
     """The last spell that was paid for, and its target."""
     lifted: tuple[int, int] | None = None
-    """The last garbage rows that came in."""
+    """The number of garbage rows that last entered the field."""
 
     def __copy__(self) -> "Player":
-        """Several times as fast as the general way, and searches clone a lot."""
+        """This is several times faster than the default copy, which matters to bots that search by cloning."""
         return Player(*_values(self))
 
     def remove(self, rows_mask: int) -> None:
@@ -52,4 +52,4 @@ _values = attrgetter(*(field.name for field in fields(Player)))
 
 
 class IllegalPlacementError(Exception):
-    """An action that forfeits. It is raised before anything has changed, and its message is the reason."""
+    """Raised for an action that forfeits, before any state has changed. Its message is the reason."""

@@ -1,4 +1,4 @@
-"""A turn of the `quest` preset: straight drops, garbage that nothing cancels, mana and spells."""
+"""The rules of a turn in the `quest` preset, which has straight drops, mana, spells and no cancelling of garbage."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -12,11 +12,11 @@ from arena.games.interface import Json
 from arena.games.tetris import spells
 from arena.games.tetris.field import FLOOR_MASKS, STRIDE, WIDTH, drop, full_rows
 from arena.games.tetris.options import TetrisOptions
-from arena.games.tetris.pieces import BOMB_DRAW, ERODE_DRAW, QUAKE_DRAW, SOW_DRAW, garbage_hole
+from arena.games.tetris.pieces import BOMB_DRAW, ERODE_DRAW, MANA_DRAW, QUAKE_DRAW, garbage_hole
 from arena.games.tetris.player import IllegalPlacementError, Player
 
 Cast = tuple[str, int, int]
-"""Spell, caster and target."""
+"""A spell's name, the seat that casts it and the seat that it is aimed at."""
 
 _CHANCE_SPELLS = (
     ("bomb", spells.bomb, BOMB_DRAW),
@@ -60,7 +60,8 @@ class Quest:
         everyone = rising + sum(attacks.values())
         for seat, own in attacks.items():
             player = players[seat]
-            if player.mana > self.max_mana:  # Only now, since paying comes before collecting.
+            # Mana is capped only after the spell is paid for, because the rules pay first and then collect.
+            if player.mana > self.max_mana:
                 player.mana = self.max_mana
             rows = everyone - own
             if casts:
@@ -73,7 +74,7 @@ class Quest:
         return forfeits, topped_out
 
     def _place(self, player: Player, action: Json, turn: int) -> int:
-        """Drop, clear, collect and sow, and return the attack."""
+        """Drop the piece, clear the full rows, collect their mana and add new mana blocks. Return the attack."""
         if not isinstance(action, dict):
             raise IllegalPlacementError(
                 f'{quote(action)} is not a placement. Answer like {{"rot": 0, "x": 3}}.'
@@ -100,7 +101,7 @@ class Quest:
         player.mana += (player.mana_blocks & full).bit_count()
         player.remove(full)
         if self.costs:
-            _sow(player, lines, Dice(self._seed, SOW_DRAW, turn))
+            _add_mana_blocks(player, lines, Dice(self._seed, MANA_DRAW, turn))
         return lines - 1
 
     def _read_cast(self, seat: int, cast: Json, mana: int) -> Cast | None:
@@ -142,7 +143,7 @@ class Quest:
                     trader.blocks, trader.mana_blocks = field
 
     def sample_action(self, players: list[Player], seat: int, rng: Random) -> Json:
-        """Any placement, with any affordable spell half of the time."""
+        """Pick a random placement, and half of the time a random spell that the seat can afford."""
         player = players[seat]
         rot = pick(rng, range(4))
         action: Json = {"rot": rot, "x": pick(rng, range(len(FLOOR_MASKS[player.queue[0]][rot])))}
@@ -152,7 +153,8 @@ class Quest:
         return action
 
 
-def _sow(player: Player, count: int, dice: Dice) -> None:
+def _add_mana_blocks(player: Player, count: int, dice: Dice) -> None:
+    """Turn `count` random plain blocks into mana blocks."""
     for _ in range(count):
         plain = player.blocks ^ player.mana_blocks
         if not plain:

@@ -1,4 +1,7 @@
-"""A match of Tetris: what both presets share. Each turn, every living seat places one piece."""
+"""A match of Tetris, in which every living seat places one piece a turn.
+
+This file has the rules that both presets share. Their own are in `quest.py` and `guideline.py`.
+"""
 
 from collections.abc import Collection, Mapping
 from copy import copy
@@ -22,13 +25,13 @@ TOP_OUT = "top-out"
 FORFEIT = "forfeit"
 _VERSUS_TURNS = 1000
 _SOLO_TURNS = 10_000
-_CALM_TURNS = 200
+_TURNS_BEFORE_RISING = 200
 _SHAPES = {piece: [list(cell) for cell in rotations[0]] for piece, rotations in CELLS.items()}
 
 
 def rising_rows(turn: int) -> int:
     """The garbage rows that every field of a versus game gets in a turn, so that all games end."""
-    late = turn - _CALM_TURNS
+    late = turn - _TURNS_BEFORE_RISING
     return late**2 // 2000 - (late - 1) ** 2 // 2000 if late > 0 else 0
 
 
@@ -53,11 +56,11 @@ class Tetris(Game[TetrisOptions]):
         queue = deal_batch(seed, options.randomizer, 0)
         self._players = [Player(queue) for _ in range(seats)]
         self._living = list(range(seats))
-        self._quorum = min(seats, 2)
-        """Play goes on while this many seats live."""
+        self._min_living = min(seats, 2)
+        """Play goes on while at least this many seats live."""
         self._last_exit = TOP_OUT
         self._observation: Json = None
-        """All seats see the same, so it is built once a turn."""
+        """All seats get the same observation, so it is built once a turn."""
         self._row_caches = [RowCache() for _ in range(seats)]
 
     @classmethod
@@ -78,7 +81,7 @@ class Tetris(Game[TetrisOptions]):
         }
 
     def to_move(self) -> list[int]:
-        if len(self._living) < self._quorum or self.turn == self.options.max_turns:
+        if len(self._living) < self._min_living or self.turn == self.options.max_turns:
             return []
         return self._living[:]
 
@@ -113,7 +116,7 @@ class Tetris(Game[TetrisOptions]):
                 answers[seat] = actions.get(seat)
         rising = rising_rows(self.turn) if self.seats > 1 else 0
         forfeits, topped_out = self._rules.play(self._players, answers, self.turn, rising)
-        # Within a turn a top-out beats a forfeit, so the forfeits leave first.
+        # Within a turn, a top-out ranks above a forfeit, so the forfeits leave first.
         if forfeits or len(answers) < len(self._living):
             self._drop([seat for seat in self._living if seat in forfeits or seat not in answers])
         if topped_out:
@@ -147,7 +150,7 @@ class Tetris(Game[TetrisOptions]):
     def _reason(self) -> str:
         if self.to_move():
             return IN_PROGRESS
-        return self._last_exit if len(self._living) < self._quorum else TURN_LIMIT
+        return self._last_exit if len(self._living) < self._min_living else TURN_LIMIT
 
     def clone(self) -> Self:
         twin = copy(self)

@@ -1,4 +1,4 @@
-"""Tetris for learning: a flat record of each player, the seat's own first, and a choice of placement."""
+"""Tetris's spaces for reinforcement learning: a flat record of each player, own first, and a choice of placement."""
 
 from collections.abc import Sequence
 
@@ -12,19 +12,19 @@ _BLOCKS = bytes.maketrans(b".#*", bytes([0, ON, ON]))
 _MANA_BLOCKS = bytes.maketrans(b".#*", bytes([0, 0, ON]))
 _ONE_HOT = {piece: bytes([ON * (piece == each) for each in PIECES]) for piece in (None, *PIECES)}
 _COUNTERS = 7
-_MOST_ROWS = 20
-"""Of garbage, and of a combo's length."""
-_MOST_LINES = 255
+_MAX_ROWS = 20
+"""Garbage rows and the length of a combo are encoded as shares of this."""
+_MAX_LINES = 255
 _CORNERS = {
     piece: [(min(dx for dx, _ in cells), min(dy for _, dy in cells)) for cells in rotations]
     for piece, rotations in CELLS.items()
 }
-"""From the pivot to the leftmost column and the lowest row."""
-_ALIKE = {
+"""For each piece and rotation, the offset from the pivot to the leftmost column and the lowest row."""
+_SAME_OUTLINE = {
     piece: [[other for other in range(_ROTATIONS) if masks[other] == masks[rot]] for rot in range(_ROTATIONS)]
     for piece, masks in FLOOR_MASKS.items()
 }
-"""The rotations that have the same outline."""
+"""For each piece and rotation, the rotations that have the same outline."""
 _DROPS = {
     piece: bytes([x < len(masks) for masks in rotations for x in range(WIDTH)])
     for piece, rotations in FLOOR_MASKS.items()
@@ -56,10 +56,10 @@ class TetrisSpaces(Spaces):
             for piece in (player["piece"], *player["preview"], player["hold"]):
                 numbers += _ONE_HOT[piece]
             numbers.extend((ON * player["alive"], level(player["mana"], self.setup["max_mana"])))
-            numbers.extend(level(player[key], _MOST_ROWS) for key in ("pending", "combo"))
+            numbers.extend(level(player[key], _MAX_ROWS) for key in ("pending", "combo"))
             numbers.append(ON * player["back_to_back"])
-            numbers.extend(level(player[key], _MOST_LINES) for key in ("lines", "attack"))
-        numbers.append(level(self.observation["rising"], _MOST_ROWS))
+            numbers.extend(level(player[key], _MAX_LINES) for key in ("lines", "attack"))
+        numbers.append(level(self.observation["rising"], _MAX_ROWS))
         return numbers
 
     def mask(self) -> bytes | bytearray:
@@ -98,12 +98,12 @@ class TetrisSpaces(Spaces):
 
 
 def _resting_places(blocks: int, piece: str | None) -> bytearray:
-    """By spin, rotation, lowest row and leftmost column."""
+    """The mask of a piece's legal placements, indexed by spin, rotation, lowest row and leftmost column."""
     places = bytearray(_PLACES)
     if piece:
         for (_, spin), (rot, x, y) in srs.reachable(blocks, piece).items():
             left, low = _CORNERS[piece][rot]
-            for alike in _ALIKE[piece][rot]:
+            for alike in _SAME_OUTLINE[piece][rot]:
                 pose = srs.SPINS.index(spin) * _ROTATIONS + alike
                 places[(pose * srs.HEIGHT + y + low) * WIDTH + x + left] = 1
     return places

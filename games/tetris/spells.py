@@ -1,9 +1,22 @@
-"""What the spells of the `quest` preset do to a field, given as its blocks and its mana blocks."""
+"""The spells of the `quest` preset. Each takes a field's blocks and mana blocks, and returns the new ones."""
 
 from collections.abc import Callable
 
 from arena.games.dice import Dice
 from arena.games.tetris.field import LEFT_COLUMN, ROW, STRIDE, WIDTH, height
+
+__all__ = [
+    "CERTAIN",
+    "Field",
+    "after_switch",
+    "bomb",
+    "clear_line",
+    "erode",
+    "gravity",
+    "nuke",
+    "quake",
+    "wipe_mana",
+]
 
 Field = tuple[int, int]
 
@@ -13,7 +26,7 @@ _QUAKE_SHIFTS = (0,) * 11 + (1,) * 7 + (2,) * 3 + (3,)
 
 
 def after_switch(blocks: int, mana: int, ceiling: int) -> Field:
-    """A traded field, less the bottom rows that would leave its new owner no room."""
+    """Remove bottom rows from a traded field until its new owner has room to play."""
     cut = STRIDE * max(0, height(blocks) - (ceiling - _SWITCH_HEADROOM))
     return blocks >> cut, mana >> cut
 

@@ -5,6 +5,21 @@ The search moves all pivots of one rotation at once, as a bitboard in the field'
 
 from arena.games.tetris.field import CELLS, FLOOR_MASKS, LEFT_COLUMN, ROW, STRIDE, WIDTH, Cells, height
 
+__all__ = [
+    "EVERYWHERE",
+    "HEIGHT",
+    "I_KICKS",
+    "KICKS",
+    "SPAWNS",
+    "SPINS",
+    "attack",
+    "is_hard",
+    "is_reachable",
+    "piece_mask",
+    "reachable",
+    "spawn",
+]
+
 HEIGHT = 40
 SPAWNS = ((4, 19), (4, 20))
 SPINS = ("none", "mini", "full")
@@ -15,7 +30,7 @@ KICKS: dict[tuple[int, int], Cells] = {
     (2, 3): ((0, 0), (1, 0), (1, 1), (0, -2), (1, -2)),
     (3, 0): ((0, 0), (-1, 0), (-1, -1), (0, 2), (-1, 2)),
 }
-"""The pivot shifts that a turn (from, to) tries in order."""
+"""Maps (old rotation, new rotation) to the shifts of the pivot that are tried in order until the piece fits."""
 I_KICKS: dict[tuple[int, int], Cells] = {
     (0, 1): ((1, 0), (-1, 0), (2, 0), (-1, -1), (2, 2)),
     (1, 2): ((0, -1), (-1, -1), (2, -1), (-1, 1), (2, -2)),
@@ -34,7 +49,7 @@ EVERYWHERE = _COLUMN * ROW
 _LOW_STACK = 15
 """Over a stack no higher than this, a piece reaches every rotation and column, and can still step down."""
 _MARGIN = 2 * STRIDE + 2
-"""No cell or kick is further from the pivot, so after this shift up every move is a shift down."""
+"""The largest bit offset of a cell or kick from its pivot. Adding it to an offset avoids a negative shift."""
 
 
 def _corner(cells: Cells) -> tuple[int, int, int]:
@@ -44,7 +59,7 @@ def _corner(cells: Cells) -> tuple[int, int, int]:
 
 
 def _turns(table: dict[tuple[int, int], Cells], rot: int) -> list[tuple[int, list[tuple[int, int]]]]:
-    """Each new rotation with its kicks: a bit offset, and the pivots that it keeps between the walls."""
+    """List each rotation that `rot` can turn to, with its kicks as (bit offset, the pivots that stay in bounds)."""
 
     def kick(dx: int, dy: int) -> tuple[int, int]:
         return dx + STRIDE * dy, _COLUMN * sum(1 << x for x in range(WIDTH) if 0 <= x + dx < WIDTH)
@@ -87,7 +102,7 @@ def spawn(field: int, piece: str) -> int:
 
 
 def reachable(field: int, piece: str) -> dict[tuple[int, str], tuple[int, int, int]]:
-    """Every legal resting place as (cells, spin), with one (rot, x, y) that names it."""
+    """Map every legal resting place, as (cells, spin), to one (rot, x, y) that gives those cells."""
     places: dict[tuple[int, str], tuple[int, int, int]] = {}
     for rot, spin, pivots in _resting_pivots(field, piece):
         shape = _SHAPES[piece][rot]
@@ -99,7 +114,7 @@ def reachable(field: int, piece: str) -> dict[tuple[int, str], tuple[int, int, i
 
 
 def is_reachable(field: int, piece: str, mask: int, spin: str) -> bool:
-    """Whether `(mask, spin)` is in `reachable`, for a `mask` from `piece_mask`. A straight drop is quick."""
+    """Whether `(mask, spin)` is in `reachable`, for a `mask` from `piece_mask`. It is fast for straight drops."""
     if mask & field or not (mask & ROW or mask >> STRIDE & field):
         return False
     if spin == "none" and height(field) <= _LOW_STACK:
@@ -117,10 +132,10 @@ def is_reachable(field: int, piece: str, mask: int, spin: str) -> bool:
 
 
 def _resting_pivots(field: int, piece: str) -> list[tuple[int, str, int]]:
-    """(rot, spin, the pivots where the piece can come to rest so)."""
+    """List (rot, spin, pivots), where `pivots` is a bitboard of where the piece can rest in that rotation and spin."""
     top = height(field)
     low = top <= _LOW_STACK
-    # Over a low stack, start from all of the two rows of open air from which a kick can still come down.
+    # Over a low stack the piece can get anywhere, so the search starts from two whole rows just above the stack.
     free = (EVERYWHERE & (1 << STRIDE * (top + 8)) - 1 if low else EVERYWHERE) & ~field
     lifted = free << _MARGIN
     fits = [lifted >> a & lifted >> b & lifted >> c & lifted >> d for a, b, c, d in _OFFSETS[piece]]
@@ -159,7 +174,8 @@ def _resting_pivots(field: int, piece: str) -> list[tuple[int, str, int]]:
     if piece != "T":
         return [(rot, "none", pivots) for rot, pivots in enumerate(resting)]
 
-    # Pivots with a closed diagonal, clockwise from the upper left: a T points between `rot` and the next.
+    # `closed` holds, for each diagonal clockwise from the upper left, the pivots where that diagonal is blocked.
+    # A T in rotation `rot` points between diagonal `rot` and the next one.
     closed = [~(lifted >> _MARGIN + offset) for offset in (STRIDE - 1, STRIDE + 1, 1 - STRIDE, -1 - STRIDE)]
     a, b, c, d = closed
     wedged = a & b & (c | d) | c & d & (a | b)

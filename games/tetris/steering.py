@@ -1,4 +1,4 @@
-"""A piece that a person steers, step by step, to the place that an action names at once."""
+"""Lets a person steer a piece key by key, and turns its final place into an action."""
 
 from abc import ABC, abstractmethod
 
@@ -7,7 +7,7 @@ from arena.games.tetris import srs
 from arena.games.tetris.field import CELLS, FLOOR_MASKS, STRIDE, WIDTH, drop
 
 _CORNERS = ((-1, 1), (1, 1), (1, -1), (-1, -1))
-"""Clockwise from the upper left: a T points between the one at its `rot` and the next."""
+"""The pivot's diagonals, clockwise from the upper left. A T points between diagonal `rot` and the next one."""
 _LAST_KICK = 4
 
 
@@ -22,7 +22,7 @@ class SteeredPiece(ABC):
 
     @abstractmethod
     def turn(self, quarters: int) -> None:
-        """Clockwise."""
+        """Turn the piece clockwise by this many quarter turns."""
 
     @abstractmethod
     def cells(self) -> int: ...
@@ -32,7 +32,7 @@ class SteeredPiece(ABC):
 
     @abstractmethod
     def action(self) -> Json:
-        """The action that drops it from here."""
+        """The action that drops the piece from where it is."""
 
 
 class HoveringPiece(SteeredPiece):
@@ -71,7 +71,7 @@ class HoveringPiece(SteeredPiece):
 
 
 class SrsPiece(SteeredPiece):
-    """In `guideline` it steps and kicks through the field, so tucks and spins work as players know them."""
+    """In `guideline` a piece steps and kicks through the field, so tucks and spins work as players know them."""
 
     def __init__(self, blocks: int, piece: str) -> None:
         super().__init__(blocks, piece)
@@ -79,10 +79,10 @@ class SrsPiece(SteeredPiece):
             raise GameError(f"There is no room for {piece} to appear.")
         self._y, self._x = divmod(pivot.bit_length() - 1, STRIDE)
         self._kick: int | None = None
-        """Which kick brought it here, if its last move was a turn."""
+        """The index of the kick that brought the piece here, or None if its last move was not a turn."""
 
     def _mask(self, rot: int, x: int, y: int) -> int:
-        """0 if it does not fit there."""
+        """The piece's cells in this rotation and place, or 0 if it does not fit there."""
         mask = srs.piece_mask(self.piece, rot, x, y)
         return mask if mask and not mask & self.blocks else 0
 
@@ -105,7 +105,7 @@ class SrsPiece(SteeredPiece):
         return self._mask(self.rot, self._x, self._y)
 
     def fall(self) -> int:
-        """The rows that it can still step down."""
+        """The number of rows that the piece can still step down."""
         rows = 0
         while self._mask(self.rot, self._x, self._y - rows - 1):
             rows += 1

@@ -1,4 +1,4 @@
-// Tetris on the replay page: a panel for each seat, in which a block has side 1.
+// Draws Tetris on the replay page: a panel for each seat, in which a block has side 1.
 const COLUMNS = 10, HEADROOM = 3;
 const PANEL = { width: 15.2, left: 1, top: 2.1, foot: 0.6, gauge: 1.3 };
 const BLOCKS = { I: "#2cc7e6", O: "#f5cf2e", T: "#a763e8", S: "#55c65a", Z: "#ee5566", J: "#4478f0", L: "#f7922e", "#": "#868fa1" };
@@ -8,8 +8,9 @@ const THEMES = {
   light: { card: "#fff", well: "#eef1f7", sky: "#f8f9fc", grid: "#dde2ec", ink: "#171b24", faint: "#586174", track: "#d8dce5" },
 };
 
-// The engine knows no colours, so they are followed from move to move: rows of piece letters, with "#" for
-// garbage and "." for air. Where the blocks are is always the frame's word; after a spell, colours are a guess.
+// The engine does not record which piece a block came from, so this tracks the blocks' colours from move to move.
+// They are kept as rows of piece letters, with "#" for garbage and "." for an empty cell. The frame always decides
+// where the blocks are. After a spell, their colours are a guess.
 const dyes = {
   known: [],
 
@@ -41,7 +42,7 @@ const dyes = {
     return placed;
   },
 
-  // The old rows, moved down and sideways to where they look most like the new ones.
+  // Returns the old rows, moved down and sideways to where they best match the new ones.
   matchRows(rows, sources) {
     const misfit = (row, old = "") => [...row].filter((cell, x) => (cell === ".") !== ((old[x] ?? ".") === ".")).length;
     const best = (choices, cost) => choices.map((choice) => [cost(choice), choice]).reduce((a, b) => (b[0] < a[0] ? b : a))[1];
@@ -51,7 +52,7 @@ const dyes = {
     return rows.map((row, y) => best(shifts(source[y] ?? ""), (old) => misfit(row, old)));
   },
 
-  // Each column keeps the order of its colours, from the top.
+  // After gravity, each column keeps the order of its colours, counted from the top.
   matchColumns(rows, source) {
     const columns = Array.from({ length: COLUMNS }, (_, x) => source.map((row) => row[x]).filter((dye) => dye !== "."));
     return rows.toReversed().map((row) => row.replace(/[^.]/g, (_, x) => columns[x].pop() ?? "#")).reverse();
@@ -75,14 +76,14 @@ const view = {
     return grids.reduce((best, grid) => (span(grid) < span(best) ? grid : best));
   },
 
-  // The bottom left corner of a seat's field. A short last row of panels is centred.
+  // Returns the bottom left corner of a seat's field. A short last row of panels is centred.
   origin(frame, seat, scene) {
     const across = Math.round(scene.width / PANEL.width), row = Math.floor(seat / across);
     const indent = Math.max(0, (row + 1) * across - frame.players.length) / 2;
     return [((seat % across) + indent) * PANEL.width + PANEL.left, row * this.panelHeight(frame) + PANEL.top + this.rows(frame)];
   },
 
-  // What is off the field stays just outside it, where it is clipped, and never reaches a neighbour's.
+  // A cell off the field is placed just outside it, where it is clipped, so it never appears on another seat's field.
   cell(x, y, frame, seat, scene) {
     const [left, floor] = this.origin(frame, seat, scene), near = (value, count) => Math.max(-1, Math.min(count, value));
     return [left + near(x, COLUMNS), floor - 1 - near(y, this.rows(frame))];
@@ -239,7 +240,7 @@ const view = {
     for (const [x, y] of move.cells) this.block(ctx, move.piece, x + aside, y + above);
   },
 
-  // A label with a rim in the seat's colour. One that is `signed` also bears the seat's shape.
+  // Draws a label with a rim in the seat's colour. If it is `signed`, it also shows the seat's shape.
   pill(ctx, text, x, y, size, colour, seat, signed = false) {
     ctx.font = "700 40px system-ui, sans-serif";
     const indent = signed ? 1.2 * size : 0, width = size * (ctx.measureText(text).width / 40 + 1.2) + indent;
@@ -249,7 +250,7 @@ const view = {
     if (signed) paint.mark(ctx, seat, x - width / 2 + 0.95 * size, y, 0.38 * size, "#fff");
   },
 
-  // A notable clear is named for two turns.
+  // Shows "OUT" for a seat that is out, or the name of a notable clear for two turns.
   drawNews({ ctx, frame, scene, player, seat }) {
     const announce = (text, y, size) => this.pill(ctx, text, COLUMNS / 2, y, size, "#141824e6", seat);
     if (!player.alive) return announce("OUT", -frame.skyline / 2, 1.6);

@@ -1,6 +1,6 @@
 """Tron, the game of the Google AI Challenge 2010, and helpers for its bots.
 
-The names listed here are stable. The modules behind them are not.
+The names in `__all__` are public. The modules that define them may change, except `arena.games.bitboards`.
 """
 
 from arena.games.bitboards import Grid, each_bit

@@ -1,4 +1,4 @@
-"""A frame as plain text."""
+"""Draws a Tron frame as plain text."""
 
 from arena.games.interface import Colours, Json
 from arena.games.tron.maps import FLOOR, STARTS, WALL

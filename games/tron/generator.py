@@ -1,4 +1,4 @@
-"""Connected maps in several styles. Any change to what a seed gives needs a new `rules_version`."""
+"""Generates connected Tron maps in several styles. Any change to what a seed gives needs a new `rules_version`."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -11,12 +11,12 @@ from arena.games.tron.options import TronOptions
 from arena.games.tron.starts import StartJudge
 
 Symmetry: TypeAlias = Callable[[Grid, int, int], list[Cell]]
-"""Gives a cell's images, itself first."""
+"""A function that returns a cell, followed by its mirrored or rotated images."""
 Shape: TypeAlias = Callable[[Grid, Dice, int, int], list[Cell]]
-"""Gives the cells of one obstacle at (x, y). They may stick out of the grid."""
+"""A function that returns the cells of one obstacle at (x, y). Some may lie outside the grid."""
 
-_LEAST_BALANCE = {2: 90, 3: 85, 4: 80}
-"""By seat count. The more seats there are, the rarer are starts that suit them all."""
+_MIN_BALANCE = {2: 90, 3: 85, 4: 80}
+"""The balance that starts must have, by seat count. It is lower for more seats, where fair starts are rarer."""
 _STARTS_TRIED_PER_FLOOR = 200
 
 
@@ -24,35 +24,35 @@ _STARTS_TRIED_PER_FLOOR = 200
 def generate_map(seats: int, options: TronOptions, seed: int) -> Map:
     """A map with a closed border, on which every start can reach all the floor."""
     dice = Dice(seed)
-    even = dice.fraction() >= options.uneven_starts and seats != 3
+    symmetric = dice.fraction() >= options.uneven_starts and seats != 3
     width = dice.between(options.min_side, options.max_side)
-    height = width if even and seats == 4 else dice.between(options.min_side, options.max_side)
+    height = width if symmetric and seats == 4 else dice.between(options.min_side, options.max_side)
     grid = Grid(width, height)
     symmetry: Symmetry
-    if even:
+    if symmetric:
         symmetry = _quarter_turns if seats == 4 else dice.choice([_half_turn, _mirror])
     else:
         symmetry = dice.choice([_no_symmetry, _no_symmetry, _half_turn, _mirror])
     wall_share = dice.fraction() * options.max_walls
-    least_balance = _LEAST_BALANCE[seats]
+    min_balance = _MIN_BALANCE[seats]
     judges: dict[int, StartJudge] = {}  # A small map tries the same few floors again and again.
     while True:
-        floor = _lay_floor(grid, dice, symmetry, wall_share)
+        floor = _generate_floor(grid, dice, symmetry, wall_share)
         if floor not in judges:
             judges[floor] = StartJudge(grid, floor, seats)
-        if even:
-            starts = _even_starts(grid, dice, judges[floor], symmetry)
+        if symmetric:
+            starts = _symmetric_starts(grid, dice, judges[floor], symmetry)
         else:
-            starts = _uneven_starts(grid, dice, judges[floor], seats, least_balance)
+            starts = _asymmetric_starts(grid, dice, judges[floor], seats, min_balance)
         if starts:
             return Map(_rows(grid, floor ^ _bits(grid, starts)), tuple(starts))
-        # Asking for less each time ends the loop, because an empty room always has starts of some balance.
+        # Each retry has fewer walls and accepts less balance. The loop must end, since an empty map always has starts.
         wall_share *= 0.8
-        least_balance = max(1, least_balance - 2)
+        min_balance = max(1, min_balance - 2)
 
 
-def _lay_floor(grid: Grid, dice: Dice, symmetry: Symmetry, wall_share: float) -> int:
-    """Connected floor, or none if the obstacles have cut off too much."""
+def _generate_floor(grid: Grid, dice: Dice, symmetry: Symmetry, wall_share: float) -> int:
+    """Place obstacles and return the connected floor that is left, or 0 if they have cut off too much of it."""
     inner_row = WALL + FLOOR * (grid.width - 2) + WALL
     floor = grid.read([WALL * grid.width, *[inner_row] * (grid.height - 2), WALL * grid.width])
     wanted = floor.bit_count() - int(floor.bit_count() * wall_share)
@@ -60,11 +60,11 @@ def _lay_floor(grid: Grid, dice: Dice, symmetry: Symmetry, wall_share: float) ->
     while floor.bit_count() > wanted:
         obstacle = dice.choice(shapes)(grid, dice, *_inner_cell(grid, dice))
         floor &= ~_bits(grid, [image for x, y in obstacle for image in symmetry(grid, x, y)])
-    # A region with most of the floor has no twin, so walling up the others keeps the symmetry.
+    # A region that holds most of the floor must be its own mirror image, so keeping only it keeps the symmetry.
     return next((region for region in grid.regions(floor) if region.bit_count() > wanted * 3 // 4), 0)
 
 
-def _even_starts(grid: Grid, dice: Dice, judge: StartJudge, symmetry: Symmetry) -> list[Cell] | None:
+def _symmetric_starts(grid: Grid, dice: Dice, judge: StartJudge, symmetry: Symmetry) -> list[Cell] | None:
     for _ in range(_STARTS_TRIED_PER_FLOOR):
         starts = symmetry(grid, *_inner_cell(grid, dice))
         head, others = grid.bit(*starts[0]), _bits(grid, starts[1:])
@@ -73,13 +73,13 @@ def _even_starts(grid: Grid, dice: Dice, judge: StartJudge, symmetry: Symmetry) 
     return None
 
 
-def _uneven_starts(
-    grid: Grid, dice: Dice, judge: StartJudge, seats: int, least_balance: int
+def _asymmetric_starts(
+    grid: Grid, dice: Dice, judge: StartJudge, seats: int, min_balance: int
 ) -> list[Cell] | None:
     """Move one start at a time, and keep each move that leaves the balance no worse."""
     starts, balance = [_inner_cell(grid, dice) for _ in range(seats)], 0
     below, inner_width, inner_height, stride = dice.below, grid.width - 2, grid.height - 2, grid.stride
-    # By seat, until a start moves: the other seats' heads, and where this one may go.
+    # This caches, for each seat, the other seats' starts and the cells open to it. Moving a start outdates it.
     choices: dict[int, tuple[int, int]] = {}
     for _ in range(_STARTS_TRIED_PER_FLOOR):
         x, y, seat = 1 + below(inner_width), 1 + below(inner_height), below(seats)
@@ -92,21 +92,21 @@ def _uneven_starts(
             continue
         trial = starts[:]
         trial[seat] = x, y
-        if _are_images(grid, trial):
+        if _are_symmetric(grid, trial):
             continue
         trial_balance = judge.balance(head | others, balance) if head & places else 0
         if trial_balance >= balance:
-            # Capped, so that starts which fail in the opening give way to any others that are balanced.
-            starts, balance, choices = trial, min(trial_balance, least_balance), {seat: choices[seat]}
-            if balance >= least_balance and (
-                seats > 2 or judge.balance_after_opening(head | others) >= least_balance
+            # The balance is capped, so that any balanced starts can replace ones that failed the opening test.
+            starts, balance, choices = trial, min(trial_balance, min_balance), {seat: choices[seat]}
+            if balance >= min_balance and (
+                seats > 2 or judge.balance_after_opening(head | others) >= min_balance
             ):
                 return starts
     return None
 
 
-def _are_images(grid: Grid, starts: list[Cell]) -> bool:
-    """Whether the first two starts mirror each other: similar territory alone would often pick those."""
+def _are_symmetric(grid: Grid, starts: list[Cell]) -> bool:
+    """Whether the first two starts are mirror images or rotations. A search for balance often finds such starts."""
     (x, y), other = starts[0], starts[1]
     right, bottom = grid.width - 1, grid.height - 1
     images = (right - x, y), (x, bottom - y), (right - x, bottom - y)

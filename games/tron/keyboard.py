@@ -1,4 +1,4 @@
-"""Tron from the keyboard."""
+"""The keyboard controls with which a person plays Tron."""
 
 from arena.games.interface import ARROW_KEYS, Controls, GameError, Json
 from arena.games.tron.drawing import COLOURS, TRAILS
@@ -26,7 +26,7 @@ class TronControls(Controls):
         if not (move := _MOVES.get(ARROW_KEYS.get(key, ""))):
             return None
         action, dx, dy = move
-        # With no way out, any move will do.
+        # A fatal move is refused, unless every move is fatal.
         if not self._is_free(dx, dy) and any(self._is_free(dx, dy) for _, dx, dy in _MOVES.values()):
             raise GameError("That way is blocked.")
         return action

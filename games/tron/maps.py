@@ -1,4 +1,4 @@
-"""The contest's map files: a line `WIDTH HEIGHT`, and then the cells, top row first."""
+"""Reads the contest's map files, which have a line `WIDTH HEIGHT` and then the cells, top row first."""
 
 import re
 from functools import lru_cache
@@ -20,14 +20,14 @@ _START = re.compile(f"[{STARTS}]")
 
 class Map(NamedTuple):
     rows: tuple[str, ...]
-    """Walls and floor. The starts are wall already."""
+    """The rows of `WALL` and `FLOOR`. The start cells are wall."""
     starts: tuple[Cell, ...]
-    """Each seat's (x, y)."""
+    """The (x, y) on which each seat starts."""
 
 
 @lru_cache(maxsize=16)  # A tournament starts many matches from the same few files.
 def read_map(text: str) -> Map:
-    """Read a map as the contest's referee did: line ends mean nothing, nor does text after the last cell."""
+    """Read a map as the contest's referee did: line ends are ignored, and so is text after the last cell."""
     header, *lines = split_lines(text.replace("\r", ""))
     width, height = _read_size(header)
     _refuse_padded_rows(lines[:height], width, height)
@@ -57,7 +57,7 @@ def read_map(text: str) -> Map:
 
 
 def without_blank_end(text: str) -> str:
-    """Without the blank lines that follow the last cell. Before it, a line of spaces is a row of floor."""
+    """Remove the blank lines after the last cell. A line of spaces before that cell is a row of floor, and stays."""
     header, *lines = split_lines(text)
     width, height = _read_size(header)
     spare = sum(map(len, lines)) - width * height
@@ -80,7 +80,7 @@ def _read_size(header: str) -> tuple[int, int]:
 
 
 def _refuse_padded_rows(rows: list[str], width: int, height: int) -> None:
-    """The referee would run the padding on into the next row, and play another map than the one drawn."""
+    """Refuse rows with extra spaces at their end, which would spill into the next row and distort the map."""
     if len(rows) == height and all(len(row.rstrip(FLOOR)) <= width <= len(row) for row in rows):
         for number, row in enumerate(rows[:-1], start=2):
             if len(row) > width:

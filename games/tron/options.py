@@ -1,4 +1,4 @@
-"""What a tournament may choose about Tron."""
+"""The options of Tron."""
 
 from typing import Annotated
 
@@ -10,17 +10,17 @@ Side = Annotated[int, Meta(ge=7, le=200)]
 
 
 class TronOptions(Options, frozen=True, kw_only=True):
-    """All but `jar_seat_bias` steer the map generator, and mean nothing beside a map file."""
+    """All options but `jar_seat_bias` control the map generator, and have no effect with a map file."""
 
     jar_seat_bias: bool = False
-    """Play the defect of the contest's referee, which lets seat 0 enter the cell that seat 1 is leaving."""
+    """Reproduce the bug in the contest's referee that lets seat 0 enter the cell that seat 1 is leaving."""
     min_side: Side = 15
-    """The least width and height, in cells, with the border."""
+    """The smallest width and height of a map, in cells and including the border."""
     max_side: Side = 21
     max_walls: Annotated[float, Meta(ge=0, le=0.3)] = 0.15
-    """Each map aims at a share of wall inside its border that is between 0 and this."""
+    """The share of wall inside a map's border is drawn between 0 and this, and met roughly."""
     uneven_starts: Annotated[float, Meta(ge=0, le=1)] = 0.9
-    """The share of maps whose starts are not images of each other. For three seats they never are."""
+    """The share of maps whose starts are not symmetric. With three seats they are never symmetric."""
 
     def __post_init__(self) -> None:
         if self.min_side > self.max_side:

@@ -1,4 +1,4 @@
-"""An observation as bitboards."""
+"""Converts an observation to bitboards, for bots."""
 
 from functools import lru_cache
 
@@ -9,7 +9,7 @@ _grid_of_size = lru_cache(maxsize=8)(Grid)
 
 
 class Position:
-    """The board from one seat's side. A set of cells is an integer, with a bit for each: see `Grid`."""
+    """The board from one seat's point of view. A set of cells is an integer, with a bit for each: see `Grid`."""
 
     __slots__ = ("floor", "grid", "head", "rivals")
 

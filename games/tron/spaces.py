@@ -1,4 +1,4 @@
-"""Tron for learning: three planes, and a choice of four moves."""
+"""Tron's spaces for reinforcement learning: an observation is three planes, and an action is one of four moves."""
 
 from collections.abc import Sequence
 

@@ -1,6 +1,7 @@
-"""Who gets which cells, and how many of them one trail can use.
+"""Finds which seat reaches each cell first, and how many of those cells one trail can use.
 
-Searches spend nearly all their time here, so `Grid.neighbours` and `Grid.flood` are written out.
+Bots' searches spend nearly all their time here, so `Grid.neighbours` and `Grid.flood` are inlined.
+`arena.games.bitboards` explains the bit operations.
 """
 
 from arena.games.bitboards import Grid
@@ -14,15 +15,15 @@ def voronoi(grid: Grid, floor: int, mine: int, theirs: int) -> tuple[int, int]:
     black = grid.black
     my_black, their_black = mine & black, theirs & black
     if 0 != my_black != mine or 0 != their_black != theirs or (mine | theirs) & floor:
-        return _race(grid, floor, mine, theirs)
-    # Each step changes colour. So if the sides start on different colours they never tie, and one search from
-    # both will do: a cell's colour and distance tell whose it is.
+        return _voronoi_by_flooding(grid, floor, mine, theirs)
+    # Each step changes the chessboard colour. If the sides start on different colours, they therefore never tie,
+    # and one search from both is enough: a cell's colour and the parity of its distance show who reached it.
     if (not my_black) != (not their_black):
         reached, odd = _odd_rings(grid, floor, mine | theirs)
         from_black = reached & black ^ odd
         return (from_black, reached ^ from_black) if my_black else (reached ^ from_black, from_black)
-    # Otherwise one side gets a step's lead, which changes its colour and gives it just the tied cells. A second
-    # board in the same integer, where the other side gets the lead, costs little more.
+    # Otherwise the rival starts one step ahead, which changes its colour and hands it exactly the tied cells.
+    # The opposite case is searched at the same time, on a second board in the higher bits of the same integer.
     apart = grid.stride * (grid.height + 1)
     starts = mine | grid.neighbours(theirs, floor) | (theirs | grid.neighbours(mine, floor)) << apart
     floors = floor | floor << apart
@@ -33,7 +34,7 @@ def voronoi(grid: Grid, floor: int, mine: int, theirs: int) -> tuple[int, int]:
 
 
 def first_reached(grid: Grid, floor: int, head: int, rivals: int) -> int:
-    """One head's side of `voronoi`, which is quicker to find against rivals of both colours."""
+    """The floor that `head` reaches first. This is faster than `voronoi` if the rivals are on both colours."""
     on_black = head & grid.black
     alike = rivals & grid.black if on_black else rivals ^ rivals & grid.black
     ahead = grid.neighbours(alike, floor)
@@ -43,7 +44,7 @@ def first_reached(grid: Grid, floor: int, head: int, rivals: int) -> int:
 
 
 def _odd_rings(grid: Grid, floor: int, start: int) -> tuple[int, int]:
-    """The floor that can be reached from cells that are not part of it, and what of that is an odd walk away."""
+    """The floor that can be reached from `start`, and the part of it at an odd distance. `start` is not floor."""
     width, stride = grid.width, grid.stride
     unseen, ring, odd = floor, start, 0
     while ring := ((pair := ring | ring << width) >> stride | pair + pair) & unseen:
@@ -54,8 +55,8 @@ def _odd_rings(grid: Grid, floor: int, start: int) -> tuple[int, int]:
     return floor ^ unseen, odd
 
 
-def _race(grid: Grid, floor: int, mine: int, theirs: int) -> tuple[int, int]:
-    """`voronoi` for heads of any colours."""
+def _voronoi_by_flooding(grid: Grid, floor: int, mine: int, theirs: int) -> tuple[int, int]:
+    """Compute `voronoi` by spreading from both sides in step. It is slower, but works for heads on any colours."""
     width, stride = grid.width, grid.stride
     unseen = floor
     my_cells = their_cells = 0
@@ -70,7 +71,7 @@ def _race(grid: Grid, floor: int, mine: int, theirs: int) -> tuple[int, int]:
 
 
 def best_chain(grid: Grid, floor: int, head: int, *, front: int = 0) -> tuple[int, int]:
-    """An upper bound on the moves that `head` can make on `floor`, and the cells that the bound draws on.
+    """An upper bound on the moves that `head` can make on `floor`, and the cells that the bound counts.
 
     A cut cell, one whose loss splits the floor, can be crossed only once. Cut cells divide the floor
     into a tree of chambers, and a trail uses one chain of them. Within a chamber it changes chessboard
@@ -82,7 +83,8 @@ def best_chain(grid: Grid, floor: int, head: int, *, front: int = 0) -> tuple[in
     width, stride, black = grid.width, grid.stride, grid.black
     narrows, forks = _narrows_and_forks(stride, floor | head)
     most, most_used = 0, 0
-    # Each branch is a door, the floor behind it, whether that is in one piece, and the steps and cells so far.
+    # A branch holds the cell by which it is entered (its door), the floor behind that, whether that floor is
+    # known to be connected, and the steps taken and cells used so far.
     branches = [(head, floor ^ floor & head, False, 0, 0)]
     while branches:
         door, ahead, in_one_piece, steps, used = branches.pop()
@@ -98,7 +100,7 @@ def best_chain(grid: Grid, floor: int, head: int, *, front: int = 0) -> tuple[in
         if steps > most:
             most, most_used = steps, used
         while entries:
-            region = ahead if in_one_piece or not door & narrows else _one_room(width, ahead, entries)
+            region = ahead if in_one_piece or not door & narrows else _connected_room(width, ahead, entries)
             ways_in = entries & region
             entries ^= ways_in
             ahead ^= region
@@ -124,11 +126,13 @@ def best_chain(grid: Grid, floor: int, head: int, *, front: int = 0) -> tuple[in
                         branches.append((cut, room, True, to_cut, used | chamber))
                 # The door and the cut cell lie on a loop, so the walk is at most half way round it.
                 elif steps + (size + 1) // 2 + room.bit_count() > most:
-                    branches.append((cut, room, True, steps + _walk(width, door, cut, chamber), used | cut))
+                    branches.append(
+                        (cut, room, True, steps + _distance(width, door, cut, chamber), used | cut)
+                    )
     return most, most_used
 
 
-def _walk(width: int, start: int, goal: int, floor: int) -> int:
+def _distance(width: int, start: int, goal: int, floor: int) -> int:
     """The fewest steps between two cells that the floor connects."""
     stride = width + 1
     steps = 0
@@ -138,10 +142,10 @@ def _walk(width: int, start: int, goal: int, floor: int) -> int:
     return steps
 
 
-def _one_room(width: int, floor: int, doors: int) -> int:
-    """The part of the floor around the first door, or all of it as soon as the doors turn out to be joined.
+def _connected_room(width: int, floor: int, doors: int) -> int:
+    """The floor that is connected to the first door. If all the doors are connected, it returns the whole floor.
 
-    Floor that no door leads to may so be included, and does no harm: no trail or chamber ever reaches it.
+    That shortcut may include floor that no door leads to, which is harmless because no trail ever reaches it.
     """
     stride = width + 1
     ring = doors & -doors
@@ -155,7 +159,10 @@ def _one_room(width: int, floor: int, doors: int) -> int:
 
 
 def _chamber(width: int, region: int, entries: int, forks: int) -> tuple[int, list[tuple[int, int]]]:
-    """The part of a region that lies on loops through its entries, and the rest as (cut cell, back room)."""
+    """Split a region into the chamber that lies on loops through its entries, and the rooms behind cut cells.
+
+    Each room is given as (its cut cell, its cells).
+    """
     stride = width + 1
     chamber = 0
     back_rooms = []
@@ -176,7 +183,7 @@ def _chamber(width: int, region: int, entries: int, forks: int) -> tuple[int, li
         doors = ((pair := joined | joined << width) >> stride | pair + pair) & region
         unsorted = region
         while doors:
-            room = _one_room(width, unsorted, doors)
+            room = _connected_room(width, unsorted, doors)
             unsorted ^= room
             ways_in = doors & room
             doors ^= ways_in
@@ -190,16 +197,17 @@ def _chamber(width: int, region: int, entries: int, forks: int) -> tuple[int, li
 
 
 def _narrows_and_forks(stride: int, cells: int) -> tuple[int, int]:
-    """The cells whose neighbours are not all joined within the 3 by 3 square around, as a cut cell's never are.
+    """Find the candidates for cut cells.
 
-    Forks are those of them that have three or four neighbours.
+    A cell is narrow if its neighbours are not all connected within the 3 by 3 square around it. Every cut cell
+    is narrow. A fork is a narrow cell with three or four neighbours.
     """
-    # The cells that have a neighbour on that side.
+    # Each of these four holds the cells that have a neighbour in that direction.
     east, south = cells & cells >> 1, cells & cells >> stride
     west, north = east + east, south << stride
-    squares = east & east >> stride  # The top left cell of each free 2 by 2 square.
+    squares = east & east >> stride  # This holds the top left cell of each free 2 by 2 square.
     lower_left = squares << stride
-    # Going round a cell clockwise, a run of joined neighbours ends wherever no square leads on.
+    # Going round a cell clockwise, a run of connected neighbours ends where no free square links it to the next.
     ends_north, ends_east = north ^ lower_left, east ^ squares
     ends_south, ends_west = south ^ squares + squares, west ^ lower_left + lower_left
     narrows = (

@@ -1,4 +1,4 @@
-// Tron on the replay page: walls, and a glowing trail behind each cycle.
+// Draws Tron on the replay page: the walls, and a glowing trail behind each cycle.
 const view = {
   turnsPerSecond: 10,
   size: ({ walls }) => [walls[0].length, walls.length],

@@ -124,7 +124,7 @@ def check_beliefs(game, seed, respawn):
     maze = match.maze
     for beliefs in match.beliefs:
         # Starting again from anywhere would hide a mistake in the model.
-        beliefs._sensed = never_empty(beliefs._sensed)
+        beliefs._filter_by_observation = never_empty(beliefs._filter_by_observation)
     while game.to_move():
         observation, truth = match.look(), match.truth()
         for opponent in (1 - match.seat, 3 - match.seat):

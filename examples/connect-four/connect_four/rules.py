@@ -38,7 +38,9 @@ class ConnectFour(Game[ConnectFourOptions]):
 
     def __init__(self, **match):
         super().__init__(**match)
-        self.columns = [[] for _ in range(self.options.width)]  # each disc's seat, from the bottom
+        self.columns = [
+            [] for _ in range(self.options.width)
+        ]  # A column lists its discs' seats, bottom first.
         self.scores = [0, 0]
         self.reason = IN_PROGRESS
 

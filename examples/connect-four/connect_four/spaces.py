@@ -4,7 +4,7 @@ from arena.games.spaces import Spaces
 class ConnectFourSpaces(Spaces):
     def __init__(self, seat, seats, setup, room):
         super().__init__(seat, seats, setup, room)
-        self.shape = (2, setup["width"], setup["height"])  # own discs, then the other seat's
+        self.shape = (2, setup["width"], setup["height"])  # The seat's own discs come first.
         self.choices = (setup["width"],)
 
     def encode(self):
