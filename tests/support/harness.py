@@ -9,6 +9,7 @@ from pathlib import Path
 from textwrap import dedent, indent
 
 import psutil
+from warm_start import can_start_warm, run_warm
 
 ROOT = Path(__file__).parents[2]
 ARENA = [str(Path(sys.executable).with_name("arena"))]
@@ -71,10 +72,12 @@ def write(path, text):
 
 
 def arena(*arguments, expect=0, **keywords):
-    """Run the installed command in the current folder."""
-    done = subprocess.run(
-        [*ARENA, *map(str, arguments)], capture_output=True, text=True, timeout=200, **keywords
-    )
+    """Run the command in a process of its own, in the current folder. `keywords` are those of `subprocess.run`."""
+    words = list(map(str, arguments))
+    if can_start_warm() and not keywords:
+        done = run_warm(words, timeout=200)
+    else:
+        done = subprocess.run([*ARENA, *words], capture_output=True, text=True, timeout=200, **keywords)
     assert done.returncode == expect, done.stderr
     return done
 

@@ -1,0 +1,50 @@
+"""Runs the `arena` command in a fork of a process that has imported its libraries, which saves a second each time."""
+
+import multiprocessing
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+_SERVER = multiprocessing.get_context("forkserver")
+_SERVER.set_forkserver_preload(
+    ["arena.cli", "arena.api.run", "arena.api.regress", "arena.analysis.aggregator", "jinja2", "rich.table"]
+)
+
+
+def _python_variables():
+    return {key: value for key, value in os.environ.items() if key.startswith(("PYTHON", "LC_", "LANG"))}
+
+
+_AT_START = _python_variables()
+
+
+def can_start_warm():
+    """Python reads some variables only as it starts, so a test that sets them needs a new interpreter."""
+    return _python_variables() == _AT_START
+
+
+def run_warm(arguments, timeout):
+    with tempfile.TemporaryDirectory() as scratch:
+        outputs = [Path(scratch, name) for name in ("stdout", "stderr")]
+        process = _SERVER.Process(target=_main, args=(arguments, os.getcwd(), dict(os.environ), outputs))
+        process.start()
+        process.join(timeout)
+        if process.exitcode is None:
+            process.kill()
+            raise subprocess.TimeoutExpired(arguments, timeout)
+        return subprocess.CompletedProcess(arguments, process.exitcode, *(path.read_text() for path in outputs))
+
+
+def _main(arguments, folder, environment, outputs):
+    from arena.cli import main
+
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    for descriptor, path in enumerate(outputs, 1):
+        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND), descriptor)
+    sys.stdout.reconfigure(line_buffering=False)
+    main(arguments, prog_name="arena")
