@@ -1,5 +1,4 @@
-# The table in docs/games/bomberman.md: 100 generated worlds from both seats, so 200 matches a pairing.
-# The baseline should score at least 90% against random and wanderer, and the champion as much against it.
+# The baseline against each other bot: 100 generated worlds from both seats, so 200 matches a pairing.
 game: bomberman
 format: gauntlet
 rounds: 100

@@ -1,4 +1,4 @@
-# What beliefs are worth, in docs/games/pacman.md: 100 generated mazes from both seats, so 200 matches a pairing.
+# What beliefs are worth: 100 generated mazes from both seats, so 200 matches a pairing.
 format: gauntlet
 rounds: 100
 games:

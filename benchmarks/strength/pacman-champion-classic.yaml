@@ -1,4 +1,4 @@
-# The same in the `classic` preset.
+# The champion against the baseline, in the `classic` preset.
 game: pacman
 options: {preset: classic}
 rounds: 100
