@@ -1,4 +1,4 @@
-# The table in docs/games/tron.md: 50 generated maps from both seats, so 100 matches a pairing.
+# The built-in bots play 50 generated maps from both seats, so 100 matches a pairing.
 game: tron
 rounds: 50
 bots: [random, roomy, baseline, quadrant, champion]
