@@ -40,7 +40,7 @@ class Quest(sdk.Bot):
         return options[merits.index(max(merits))].action(preset)
 
     def merits(self, field: int, masks: list[int], coming: list[str]) -> list[tuple[int, float]]:
-        """For each landing, return the pieces survived and the total score if `coming` is played at best."""
+        """For each landing, return the pieces survived and the total score with the best play of `coming`."""
         per_edge, per_line, per_rise, per_hole = self.weights
         before = height(field)
         merits = []

@@ -98,9 +98,8 @@ def largest_board(seats: int, min_area: int, max_area: int) -> tuple[int, int]:
 
     boards = []
     for area in range(min_area, max_area + 1):
-        best: dict[
-            int, int
-        ] = {}  # For each cell size, only the possible board with the least misfit can be chosen.
+        # For each cell size, only the possible board with the least misfit can be chosen.
+        best: dict[int, int] = {}
         for misfit, rows, cols, cell in sorted(_sizes(seats * area)):
             if best and misfit >= min(best.values()) + _MAX_PENALTY:
                 break
