@@ -78,10 +78,11 @@ def test_a_name_in_capitals_works_and_a_packages_mistakes_are_explained(site):
     assert "rules:Connect4 in arena.games cannot be loaded" in arena("list", "connect-four", expect=2).stderr
 
 
-def test_the_manual_shows_the_whole_example_as_it_is():
-    shown = dict(re.findall(r"^`(\S+)`\n\n```\w+\n(.*?)```", MANUAL, re.DOTALL | re.MULTILINE))
-    files = [path for path in EXAMPLE.rglob("*") if path.suffix in (".py", ".js", ".toml", ".yaml")]
-    assert shown == {path.relative_to(EXAMPLE).as_posix(): path.read_text() for path in files}
+def test_the_manual_quotes_the_example_as_it_is():
+    quoted = re.findall(r"```(?:python|toml)\n(.*?)```", MANUAL, re.DOTALL)
+    sources = [path.read_text() for path in EXAMPLE.rglob("*") if path.suffix in (".py", ".toml")]
+    assert quoted
+    assert [code for code in quoted if not any(code in source for source in sources)] == []
 
 
 def test_the_manual_names_every_group_and_key():

@@ -34,7 +34,9 @@ def run_warm(arguments, timeout):
         if process.exitcode is None:
             process.kill()
             raise subprocess.TimeoutExpired(arguments, timeout)
-        return subprocess.CompletedProcess(arguments, process.exitcode, *(path.read_text() for path in outputs))
+        return subprocess.CompletedProcess(
+            arguments, process.exitcode, *(path.read_text() for path in outputs)
+        )
 
 
 def _main(arguments, folder, environment, outputs):
