@@ -32,8 +32,8 @@ from urllib.parse import urlsplit
 import msgspec
 import psutil
 
-from arena.config.tournament import read_tournament
 from arena.entrants.building import hash_in_place
+from arena.entrants.events import read_tournament
 from arena.match.spec import Fault, SeatResult
 from arena.runner.runner import make_seats, recipes_of
 from arena.runner.schedule import Schedule

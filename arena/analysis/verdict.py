@@ -23,7 +23,7 @@ class Side(Struct, frozen=True):
     bot: str
     version: str
     faults: dict[str, int]
-    """By status."""
+    """The number of faults with each status."""
     mean_ms: float | None
     max_ms: float | None
     started: bool
@@ -65,7 +65,7 @@ class Baseline(_Figures, frozen=True, kw_only=True):
     """The test against one old version."""
 
     reason: str
-    """Why it ended, as a word or two for programs."""
+    """Why the test ended, in a word or two that programs can check."""
     message: str
     seed: int
     elo0: float
@@ -73,7 +73,7 @@ class Baseline(_Figures, frozen=True, kw_only=True):
     llr_lower: float
     llr_upper: float
     counts: list[int]
-    """Pairs by the new version's points, from 0 to 2. Repeats that add nothing are left out."""
+    """The number of pairs in which the new version took 0, ½, 1, 1½ and 2 points. Exact repeats count once."""
     wins: int
     draws: int
     losses: int
@@ -85,7 +85,7 @@ class Baseline(_Figures, frozen=True, kw_only=True):
 
 
 class Regression(_Figures, frozen=True, kw_only=True):
-    """True if it passed. With several baselines, its figures are those of the one that went worst."""
+    """It is true if the test passed. With several baselines, the figures are from the one that went worst."""
 
     game: str
     bot: str
@@ -197,7 +197,7 @@ def _remarks(test: RegressionTest) -> list[str]:
         crashes = _by_status(test.sides[test.new.name]).get("crash", 0)
         remarks.append(f"It lost every game, with {crashes:,} crashes, so its lead has an upper bound only.")
     if not _started(test.sides[test.old.name]):
-        remarks.append(f"Beware: {test.old.name} never started, so it is no yardstick.")
+        remarks.append(f"Beware: {test.old.name} never started, so nothing can be measured against it.")
     return remarks
 
 

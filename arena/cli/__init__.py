@@ -1,6 +1,5 @@
 """The `arena` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
-import atexit
 import gc
 import io
 import sys
@@ -80,4 +79,3 @@ def main() -> None:
     """
     # Searching for garbage that is not there would take a fifth of a short run, and a tenth of a large one.
     gc.set_threshold(20_000)
-    atexit.register(gc.freeze)

@@ -1,4 +1,4 @@
-"""This is the command `arena check`."""
+"""The command `arena check`."""
 
 from pathlib import Path
 from typing import Any

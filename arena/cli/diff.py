@@ -1,4 +1,4 @@
-"""This is the command `arena diff`."""
+"""The command `arena diff`."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""This is the command `arena play`."""
+"""The command `arena play`."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`arena regress`."""
+"""The command `arena regress`."""
 
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ class _Regress(click.Command):
         except (click.UsageError, InputError) as error:
             if not bisecting:
                 raise
-            show_error(error)  # git would take exit code 2 for a bad commit
+            show_error(error)  # Git would take exit code 2 for a bad commit.
             ctx.exit(EXIT_SKIP)
 
 
@@ -93,7 +93,7 @@ def regress(json_file: Path | None, junit_file: Path | None, bisect: bool, **arg
             raise InputError("--bisect needs a fixed old version, as in --against mine.py@v1.0.")
         for path, suffix, _ in files:
             check_writable(path, suffix)
-            forget_output(path)  # an earlier PASS must not outlast an error
+            forget_output(path)  # An earlier PASS must not outlast an error.
         result = run_test(**arguments)
         show_verdict(result)
         for path, _, render in files:

@@ -1,4 +1,4 @@
-"""`arena run`."""
+"""The command `arena run`."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""From an entry of `bots:`, or a bot on the command line, to entrants."""
+"""Finds the entrants that an entry of `bots:`, or a bot on the command line, stands for."""
 
 import os
 import re
@@ -27,7 +27,7 @@ from arena.match.spec import Limits
 from arena.registry import OWN_PROTOCOL, adapter, builtin_bots, game_class, script_of
 
 HUMAN = "human"
-"""In `arena play`, the seat of the person at the keyboard."""
+"""In `arena play`, this name gives a seat to the person at the keyboard."""
 
 _PARAM_SEPARATOR = re.compile(r",(?=\s*[\w.-]+=)")
 
@@ -38,7 +38,7 @@ class Entrant(Struct, frozen=True):
     params: dict[str, Any]
     entry: BotEntry
     found_at: str = ""
-    """Its path, if a pattern found it. If such a bot is broken it is absent, and the run goes on."""
+    """The bot's path, if a pattern found it. If such a bot is broken it is absent, and the run goes on."""
     absence: str = ""
     """Why there is no recipe."""
     revision: Revision | None = None
@@ -46,9 +46,9 @@ class Entrant(Struct, frozen=True):
     lineage: str = ""
     """The name of the bot that this is a version of: the same for all entrants with its path and params."""
     path: Path | None = None
-    """Its place in the working tree, with links resolved."""
+    """The bot's place in the working tree, with links resolved."""
     default_limits: Limits = Limits(0, 0, 0)
-    """Its game's, but where its protocol has its own."""
+    """The game's time limits, unless the bot's protocol has its own."""
 
 
 def parse_bot(text: str, game: str, base: Path, warn: Callable[[str], None]) -> BotEntry:
@@ -70,12 +70,12 @@ def parse_bot(text: str, game: str, base: Path, warn: Callable[[str], None]) -> 
     elif target.lower() == HUMAN:
         raise _no_person(game)
     else:
-        mend = (
+        fix = (
             "Write a list as [a, b], or as lines of `- a` that are indented alike."
             if re.search(r"^-|, | -", target)
             else suggest(target, builtin_bots(game))
         )
-        raise InputError(f"{target!r} is neither a file nor a built-in {game} bot. {mend}")
+        raise InputError(f"{target!r} is neither a file nor a built-in {game} bot. {fix}")
     if revision and not is_tag_pattern(revision):
         name += f"@{revision}"
     return BotEntry(name=name + tail, path=target, rev=revision, params=params)
@@ -125,11 +125,12 @@ def parse_assignment(text: str) -> tuple[str, Any]:
 def find_entrants(
     entry: BotEntry, game: str, base: Path, warn: Callable[[str], None], *, sandbox: bool = False
 ) -> list[Entrant]:
-    """One entrant for each file, folder or zip that the entry names, at each of its revisions.
+    """Return an entrant for each file, folder or zip that the entry names, at each of its revisions.
 
-    For the `sandbox`, they bring no files from outside themselves but those that the entry names.
+    In the `sandbox`, a bot gets no files from outside its own folder, except those that the entry names.
     """
-    if entry.protocol and entry.protocol.lower() != OWN_PROTOCOL:  # what is wrong here is no hand-in's fault
+    # A mistake in the entry itself is an error, and must not just make every hand-in absent.
+    if entry.protocol and entry.protocol.lower() != OWN_PROTOCOL:
         usable_adapter(protocol := entry.protocol.lower())
         check_fit(protocol, game)
         if entry.framework:
@@ -138,7 +139,7 @@ def find_entrants(
 
 
 def check_options(entrant: Entrant, game: str, options: Mapping[str, Any]) -> Entrant:
-    """The entrant, which is absent or refused if its protocol needs other options."""
+    """Refuse the entrant, or make it absent, if its protocol needs other options."""
     try:
         if entrant.recipe and entrant.recipe.protocol:
             check_fit(entrant.recipe.protocol, game, options)
@@ -187,8 +188,8 @@ def _find(
     if is_pattern(entry.path, base):
         return finder.matches(entry.path)
     if not revisions and not expand(entry.path, base):
-        mend = "For an old version, use `rev`" if "@" in entry.path else "Check the path"
-        raise InputError(f"there is no bot at {base / entry.path}. {mend}.")
+        fix = "For an old version, use `rev`" if "@" in entry.path else "Check the path"
+        raise InputError(f"there is no bot at {base / entry.path}. {fix}.")
     path = _absolute(entry.path, base)
     return finder.versions(checked_name(entry.name) if entry.name else name_after(path), path)
 
@@ -216,7 +217,7 @@ def _revisions(entry: BotEntry) -> list[str]:
 
 
 class _Finder:
-    """The entrants of an entry that is not a built-in bot."""
+    """Finds the entrants of an entry that is not a built-in bot."""
 
     def __init__(
         self, entry: BotEntry, revisions: list[str], base: Path, warn: Callable[[str], None], sandbox: bool
@@ -246,7 +247,7 @@ class _Finder:
             place = as_name(os.path.relpath(path, self._base))
             entrants += self.versions(template.replace("*", name, 1), path, place, around)
         if self._revisions and not any(entrant.revision for entrant in entrants):
-            raise InputError(entrants[0].absence)  # the revision is wrong, rather than every bot
+            raise InputError(entrants[0].absence)  # The revision is wrong, and not every bot.
         return entrants
 
     def versions(
@@ -284,7 +285,7 @@ class _Finder:
                 yield structs.replace(old, recipe=recipe, params=params)
             except InputError as error:
                 if isinstance(error, NotAtRevisionError) and name not in self._revisions:
-                    skipped.append((old.name, error))  # a tag from before the bot was written
+                    skipped.append((old.name, error))  # This tag is from before the bot was written.
                 else:
                     yield _absent(old, error)
         if len(skipped) == len(names):

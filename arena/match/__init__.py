@@ -1,1 +1,1 @@
-"""One match: processes, protocol and clocks. Only this layer knows about pipes and signals."""
+"""One match: processes, protocol and clocks."""

@@ -10,21 +10,21 @@ from arena.match.spec import MatchSpec, Seat, SeatResult
 MAX_TIMEOUTS = 5
 ABSENCE = (
     f"timed out in {MAX_TIMEOUTS} matches running, so it forfeits the rest. "
-    "Mend it or raise its limits; if the machine was the cause, run again with --retry-faults."
+    "Fix it or raise its limits; if the machine was the cause, run again with --retry-faults."
 )
 
 
 @dataclass
 class _Record:
     timeouts: int = 0
-    """Since its last match without one."""
+    """The bot's timeouts since its last match without one."""
     proven: bool = False
     in_play: int = 0
     given_up: bool = False
 
 
 class HangWatch:
-    """The bots of one event."""
+    """Watches the bots of one event."""
 
     def __init__(self, seats: Iterable[Seat]) -> None:
         self._records = {seat.bot: _Record() for seat in seats if seat.program}
@@ -42,7 +42,7 @@ class HangWatch:
         )
 
     def start(self, spec: MatchSpec) -> MatchSpec:
-        """The match, without the programs of those that were given up."""
+        """Return the match, with the bots that were given up on made absent."""
         records = self._of(seat.bot for seat in spec.seats)
         for record in records:
             record.in_play += 1
@@ -71,5 +71,5 @@ class HangWatch:
                 record.given_up |= record.timeouts >= MAX_TIMEOUTS
             elif seat.status == "absent":
                 record.given_up = True
-            elif seat.status != "ok" or seat.mean_ms is not None:  # a match won unplayed shows nothing
+            elif seat.status != "ok" or seat.mean_ms is not None:  # A match won unplayed proves nothing.
                 record.timeouts, record.proven = 0, True

@@ -120,7 +120,7 @@ def write_store(folder: Path) -> Iterator[StoreWriter]:
     path = folder / STORE_FILE
     with explained(path, writing=True), closing(connect(path, "mode=rwc")) as connection:
         if has_tables(connection, path):
-            check_structure(connection)  # writing to a damaged file spreads the damage
+            check_structure(connection)  # Writing to a damaged file would spread the damage.
             StoreReader(connection).plan()
         else:
             connection.executescript(TABLES)

@@ -293,12 +293,12 @@ def test_bad_input(here, keywords, message):
 
 
 def test_a_bot_that_never_starts_never_passes_and_fresh_forgets_its_faults(here):
-    gate = f"test -e {here}/mended || exit 1\nexec python {here}/racer.py"
+    gate = f"test -e {here}/fixed || exit 1\nexec python {here}/racer.py"
     write(here / "new.sh", f"#!/bin/sh\n{gate}\n")
     write(here / "old.sh", "#!/bin/sh\nexit 1\n")
     racer(here / "racer.py", 1)
     assert duel("new.sh", "old.sh", width="quick").baselines[0].reason == "never started"
-    write(here / "mended", "")
+    write(here / "fixed", "")
     assert not duel("new.sh", "old.sh", width="quick")
     result = duel("new.sh", "old.sh", width="quick", fresh=True)
     assert result

@@ -17,7 +17,7 @@ from arena.store.schema import PlannedBot, PlannedEvent, StoredMatch
 from arena.views.files.export import write_csv
 from arena.views.html.addresses import ALL, FAULTS, Listing, bot_key
 from arena.views.html.listings import MatchIndex, listings_of
-from arena.views.text.grid import show_table
+from arena.views.text.tables import show_table
 
 NAMES = ["d", "a", "c", "b", "idle"]
 

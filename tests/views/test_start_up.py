@@ -1,15 +1,9 @@
-"""What a run loads before its first match, and what it keeps for the next run."""
+"""What a run loads before its first match."""
 
-import os
 import subprocess
 import sys
 
-import pytest
 from harness import tables, write
-
-from arena.entrants.mentions import Mentions
-from arena.entrants.references import references
-from arena.views.html.compiling import make_environment
 
 
 def output_of(script):
@@ -47,34 +41,3 @@ def test_ctrl_c_during_the_import_of_numpy_still_ends_in_tables(here):
     assert (done.returncode, "Stopped. Played 2 matches" in done.stderr) == (130, True), done.stderr
     assert [len(table) for table in tables(here / "out")] == [2, 2, 4]
     assert (here / "out/report.html").exists()
-
-
-@pytest.mark.parametrize(
-    "harm", [lambda data: data, lambda data: data[: len(data) // 2], lambda data: data[:20]]
-)
-def test_kept_templates_follow_an_edit_and_survive_damage(here, harm):
-    def page():
-        return make_environment(here).get_template("page.html").render(word="<")
-
-    write(here / "page.html", "a {{ word }}")
-    assert page() == "a &lt;"
-    (entry,) = (here / os.environ["XDG_CACHE_HOME"]).glob("arena/templates/*")
-    entry.write_bytes(harm(entry.read_bytes()))
-    assert page() == "a &lt;"
-    write(here / "page.html", "b {{ word }}")
-    assert page() == "b &lt;"
-
-
-@pytest.mark.parametrize("settled_after", [-1, 99])
-def test_a_new_extension_module_is_noticed(here, monkeypatch, settled_after):
-    def found():
-        said = Mentions(modules=frozenset({(0, "fast.solve")}))
-        return [each.path.name for each in references(said, here / "bot.py", here, [])]
-
-    monkeypatch.setattr("arena.entrants.references._COARSEST_CLOCK", settled_after)
-    assert found() == []
-    before = here.stat().st_ctime_ns
-    (here / "fast.abi3.so").touch()
-    while settled_after < 0 and here.stat().st_ctime_ns == before:
-        here.touch()
-    assert found() == ["fast.abi3.so"]

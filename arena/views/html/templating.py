@@ -24,9 +24,15 @@ def asset(name: str | Path) -> Markup:
 @cache
 def _environment() -> "Environment":
     with deferring_signals():  # A run still writes its report after Ctrl-C, so this import must finish.
-        from arena.views.html.compiling import make_environment
+        from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-    environment = make_environment(_HERE / "templates")
+    environment = Environment(
+        loader=FileSystemLoader(_HERE / "templates"),
+        undefined=StrictUndefined,
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
     environment.globals.update(asset=asset, output_mark=OUTPUT_MARK)
     return environment
 

@@ -8,7 +8,7 @@ from msgspec import structs, to_builtins
 
 from arena.entrants.finding import default_limits
 from arena.registry import builtin_bots, game_class, game_names, script_of
-from arena.views.text.grid import show_table
+from arena.views.text.tables import show_table
 
 
 def show_games() -> None:

@@ -3,7 +3,7 @@
 from arena.analysis.played import PlayedMatch
 from arena.views.escaping import printable
 from arena.views.text.faults import describe_fault, describe_stray
-from arena.views.text.grid import number_text, show_table
+from arena.views.text.tables import number_text, show_table
 
 
 def show_match(match: PlayedMatch, title: str) -> None:

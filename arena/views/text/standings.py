@@ -8,7 +8,7 @@ from arena.config.tournament import OVERALL
 from arena.stats.records import Row, Standings
 from arena.views.escaping import printable
 from arena.views.text.faults import describe_fault, describe_stray
-from arena.views.text.grid import number_text, show_table
+from arena.views.text.tables import number_text, show_table
 
 _COUNTED_WIN_TABLE = 8
 _LARGEST_WIN_TABLE = 24

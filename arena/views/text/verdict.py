@@ -7,7 +7,7 @@ from arena.analysis.verdict import Baseline, Regression, Side
 from arena.match.spec import Fault
 from arena.views.escaping import printable
 from arena.views.text.faults import describe_fault
-from arena.views.text.grid import number_text, show_table
+from arena.views.text.tables import number_text, show_table
 
 _SHOWN_LOSSES = 10
 

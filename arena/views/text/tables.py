@@ -1,0 +1,39 @@
+"""Tables on stdout."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from arena.views.escaping import printable
+
+_ANY_WIDTH = 1 << 20
+"""Cutting figures short would be worse than the terminal's own wrapping."""
+
+
+def show_table(
+    title: str, headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: Sequence[int]
+) -> None:
+    """The columns in `left` hold text, and the others numbers."""
+    columns = (
+        Column(_cell(header), justify="left" if at in left else "right") for at, header in enumerate(headers)
+    )
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    heading, *rest = printable(title).split("\n")
+    console = Console(width=_ANY_WIDTH)
+    with console.capture() as captured:
+        console.print(Text(heading, style="bold"), *map(Text, rest), table, sep="\n")
+    print(re.sub(" +\n", "\n", captured.get()))
+
+
+def _cell(value: object) -> Text:
+    return Text(re.sub(r"[\t\n]", " ", printable(str(value))))
+
+
+def number_text(value: float | None, form: str) -> str:
+    return "" if value is None else format(value, form)
