@@ -60,7 +60,7 @@ def test_its_environment_and_a_bots_version_follow_its_code(site, here):
         from pathlib import Path
         from pettingzoo.test import api_test, seed_test
         from arena import rl
-        from arena.entrants.references import helper_files
+        from arena.entrants.helpers import helper_files
 
         api_test(rl.env("connect-four"))
         seed_test(lambda: rl.env("connect-four", preset="small"))

@@ -110,7 +110,7 @@ def test_a_wheel_holds_every_file(linked):
         f"{name}/{file.relative_to(linked / top)}": file.read_bytes()
         for top, name in tops.items()
         for file in (linked / top).rglob("*")
-        if file.is_file()
+        if file.is_file() and file.name != "ruff.toml"
     }
     assert "arena/games/tron/view.js" in files
     assert contents(linked) == files

@@ -184,7 +184,8 @@ def test_workers_with_another_arena_are_left_out(here, empty, capsys):
     shutil.copytree(Path(arena.__file__).parent, here / "edited/arena")
     with open(here / "edited/arena/limits.py", "a") as source:
         source.write("\n")
-    write(here / "old/arena/__init__.py", "")
+    for package in ("arena", "arena/runner"):
+        write(here / "old" / package / "__init__.py", "")
     for name in ("edited", "old"):
         empty.add_worker(name, PYTHONPATH=str(here / name))
     empty.await_workers()

@@ -1,16 +1,14 @@
-import tempfile
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
-from arena.api.play import match_record
 from arena.config.maps import load_map
 from arena.config.settings import LimitSettings
-from arena.entrants.building import make_seat, stage
-from arena.entrants.finding import find_entrants, parse_bot
-from arena.match.spec import MatchSpec
-from arena.runner.workers import Workers
+from arena.config.tournament import EventSettings
+from arena.entrants.events import Event, find_bot
+from arena.runner.backend import Backend
+from arena.runner.listener import Listener
+from arena.runner.runner import open_runner
 
 
 @pytest.fixture(autouse=True)
@@ -25,23 +23,15 @@ def staged_bots(here):
 
     @contextmanager
     def seat_bots(game, bots):
-        entrants = {
-            bot: find_entrants(parse_bot(bot, game, here, print), game, here, print)[0] for bot in bots
-        }
-        recipes = dict.fromkeys(entrant.recipe for entrant in entrants.values())
-        with (
-            tempfile.TemporaryDirectory() as scratch,
-            Workers(1) as workers,
-            stage(recipes, Path(scratch, "bots"), workers, print) as staged,
-        ):
-            limits = LimitSettings(turn_ms=60_000)  # no search is cut short by the clock
-            seats = {bot: make_seat(entrant, staged, limits, reuse=True) for bot, entrant in entrants.items()}
+        limits = LimitSettings(turn_ms=60_000)  # No search is cut short by the clock.
+        settings = EventSettings(game=game, maps=[load_map(game, None, None, {})], limits=limits)
+        event = Event(settings, [find_bot(bot, settings, print) for bot in bots])
+        with open_runner([event], Backend(1), Listener()) as runner:
+            seats = dict(zip(bots, runner.seats(event), strict=True))
 
             def play(*line_up, seed=1, **options):
-                board = load_map(game, None, len(line_up), options)
-                spec = MatchSpec("m", game, board.options, None, seed, [seats[bot] for bot in line_up])
-                (outcome,) = workers.run([spec])
-                record = match_record(game, outcome)
+                setup = load_map(game, None, len(line_up), options)
+                (record,) = runner.run(game, [event.match("m", setup, seed, [seats[bot] for bot in line_up])])
                 assert not record.faults
                 assert not any(seat.stray or seat.restart for seat in record.seats)
                 return record

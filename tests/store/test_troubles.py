@@ -109,6 +109,8 @@ def test_every_command_refuses_a_store_that_it_cannot_trust(command, harm, words
     before, exported = STORE.read_bytes(), tables("out")
     for each in WRITERS + READERS:
         message = command(each, expect=2)
+        if each.startswith("regress") and "holds a tournament's results" in message:
+            continue  # The plan could still be read, and that refusal comes first.
         assert f"{STORE}: " in message
         assert words in message
         assert each in WRITERS or "--" not in message
@@ -157,6 +159,7 @@ def test_a_read_only_folder_can_be_read_also_after_a_kill(command, here, left):
     if left is not None:
         with write_store(here / "out") as store:  # a copy of an open store is what a kill leaves
             store.cut_off((0, 10, 0))
+            store.commit()
             if not left:
                 store._connection.execute("PRAGMA wal_checkpoint")
             for suffix in ("", *left):
