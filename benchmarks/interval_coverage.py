@@ -90,13 +90,15 @@ class Scenario:
 
     def standings(self, rng: np.random.Generator, games: int, *, newcomer_seeds: int = 0) -> Standings:
         """One tournament. With `newcomer_seeds`, the middle bot plays that many seeds only."""
-        line_ups = [[str(bot) for bot in line_up] for line_up in self.line_ups]
-        newcomer = str(self.bots // 2) if newcomer_seeds else None
         tally = Tally([str(bot) for bot in range(self.bots)])
-        for seed, matches in enumerate(self.play(rng, games // self.seats).tolist()):
-            for line_up, ranks in zip(line_ups, matches, strict=True):
-                if seed < newcomer_seeds or newcomer not in line_up:
-                    tally.add(seed, line_up, ranks, ranks)
+        numbers = np.array([tally.numbers[str(bot)] for bot in range(self.bots)])
+        ranks = self.play(rng, games // self.seats)
+        played = np.ones(ranks.shape[:2], bool)
+        if newcomer_seeds:
+            played[newcomer_seeds:] = (self.line_ups != self.bots // 2).all(axis=1)
+        seeds, line_ups = np.nonzero(played)
+        starts = range(len(seeds))
+        tally.add(seeds.tolist(), numbers[self.line_ups[line_ups]], -1.0 * ranks[played], starts, starts)
         return tally.standings()
 
 

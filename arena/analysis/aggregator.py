@@ -97,7 +97,7 @@ class Aggregator:
             else -table([seat.rank for seat in seats])
         )
         hashes = [match.start_hash for match in matches], [match.moves_hash for match in matches]
-        self._tally.add_many([match.seed for match in matches], bots, merit, *hashes)
+        self._tally.add([match.seed for match in matches], bots, merit, *hashes)
 
         points, stake = (merit, np.ones_like(merit)) if seat_count == 1 else seat_points(bots, merit)
         self._by_map.add(bots, np.array([match.board for match in matches])[:, None], points, stake)

@@ -105,9 +105,7 @@ class _Names(dict[str, str]):
         self._first_spellings: dict[str, tuple[str, int]] = {}
 
     def __missing__(self, cell: str) -> str:
-        name = self[cell] = unicodedata.normalize(
-            "NFC", cell
-        )  # macOS may store an accent apart from its letter.
+        name = self[cell] = unicodedata.normalize("NFC", cell)  # macOS may store an accent apart.
         if _DAMAGED_NAME.fullmatch(name):
             raise self._table.error(
                 f"the name {quote(name)} is a spreadsheet's error value, or has lost or unprintable letters, "

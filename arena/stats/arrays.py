@@ -1,5 +1,6 @@
 """Array types and the grouping that the other modules share."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
@@ -49,5 +50,4 @@ def stack_rows(parts: Sequence[Sparse]) -> Sparse:
 
 def optional(values: Floats) -> list[float | None]:
     """Replace NaN and infinity by None, which is how a record marks a missing figure."""
-    known = np.isfinite(values).tolist()
-    return [value if finite else None for value, finite in zip(values.tolist(), known, strict=True)]
+    return [value if math.isfinite(value) else None for value in values.tolist()]

@@ -20,9 +20,8 @@ class Groups:
         took_points[evidence.first, evidence.second], took_points[evidence.second, evidence.first] = won, lost
 
         self.label = _chains(took_points | took_points.T).argmax(axis=1)
-        linked = [
-            np.flatnonzero(self.label == label) for label in np.flatnonzero(np.bincount(self.label) > 1)
-        ]
+        shared_labels = np.flatnonzero(np.bincount(self.label) > 1)
+        linked = [np.flatnonzero(self.label == label) for label in shared_labels]
         self.members: list[Ints] = sorted(linked, key=lambda group: (-len(group), group[0]))
         """The groups of two or more bots, largest first."""
 

@@ -1,15 +1,15 @@
 """Matches as compact arrays, and the rule that counts a repeated match once."""
 
 import math
-from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.stats.arrays import Floats, Ints, number, number_rows
+from arena.stats.arrays import Ints, number, number_rows
 
 BATCH_COMPARISONS = 100_000
 """This limits the memory in use, since a match of ten seats makes 45 comparisons."""
@@ -42,59 +42,25 @@ class Matches:
         return Matches(self.seed[rows] - first_seed, bots, merit, self.copies[rows])
 
 
-class MatchLog:
-    """A growing list of the matches of one seat count. It takes 25 bytes for a match and 6 for a seat."""
+class Results(NamedTuple):
+    """Matches of one seat count as they were recorded, with a row for each match."""
 
-    def __init__(self, seats: int) -> None:
-        self._seats = seats
-        self._seeds = array("Q")
-        self._bots = array("h")
-        self._merit = array("d" if seats == 1 else "f")
-        self._hashed = array("b")
-        self._starts = array("q")
-        self._moves = array("q")
-
-    def append(
-        self, seed: int, bots: Sequence[int], merit: Sequence[float], start: int | None, moves: int | None
-    ) -> None:
-        self._seeds.append(seed % (1 << 64))
-        self._bots.extend(bots)
-        self._merit.extend(merit)
-        self._hashed.append(start is not None and moves is not None)
-        self._starts.append(start or 0)
-        self._moves.append(moves or 0)
-
-    def extend(
-        self, seeds: Sequence[int], bots: Ints, merit: Floats, starts: Sequence[int], moves: Sequence[int]
-    ) -> None:
-        self._seeds.frombytes(np.array(seeds, np.int64).tobytes())
-        self._bots.frombytes(bots.astype(self._bots.typecode).tobytes())
-        self._merit.frombytes(merit.astype(self._merit.typecode).tobytes())
-        self._hashed.frombytes(b"\1" * len(seeds))
-        self._starts.extend(starts)
-        self._moves.extend(moves)
-
-    def seeds(self) -> Ints:
-        return np.array(self._seeds).view(np.int64)
-
-    def matches(self, seed_numbers: Ints) -> Matches:
-        # These are copies, because an array.array cannot grow while NumPy holds a view of it.
-        bots = np.array(self._bots, np.int16).reshape(-1, self._seats)
-        merit = np.array(self._merit).reshape(-1, self._seats)
-        hashed = slice(None) if all(self._hashed) else np.flatnonzero(self._hashed)
-        copies = np.ones(len(bots), np.int64)
-        copies[hashed] = _count_copies(
-            bots[hashed], merit[hashed], np.array(self._starts)[hashed], np.array(self._moves)[hashed]
-        )
-        return Matches(seed_numbers, bots, merit, copies)
+    seeds: Ints
+    bots: NDArray[np.int16]
+    merit: NDArray[np.floating]
+    starts: Ints
+    """This and `moves` are hashes, by which a repeated match is recognised."""
+    moves: Ints
 
 
-def read_logs(logs: Iterable[MatchLog]) -> tuple[list[Matches], int]:
-    """Return the matches of each log, with one numbering of seeds for all logs, and the number of seeds."""
-    seeds = {log: log.seeds() for log in logs}
-    numbers = number(np.concatenate(list(seeds.values())))
-    parts = np.split(numbers, np.cumsum([len(part) for part in seeds.values()])[:-1])
-    return [log.matches(part) for log, part in zip(seeds, parts, strict=True)], int(numbers.max()) + 1
+def join(logs: Iterable[Sequence[Results]]) -> tuple[list[Matches], int]:
+    """Make one table of each log, with one numbering of seeds for all tables. Also return the number of seeds."""
+    joined = [Results(*map(np.concatenate, zip(*log, strict=True))) for log in logs]
+    seeds = np.unique(np.concatenate([each.seeds for each in joined]))
+    tables = [
+        Matches(seeds.searchsorted(each.seeds), each.bots, each.merit, _copies(each)) for each in joined
+    ]
+    return tables, len(seeds)
 
 
 def batches(tables: Sequence[Matches]) -> Iterator[tuple[list[Matches], int]]:
@@ -111,12 +77,12 @@ def batches(tables: Sequence[Matches]) -> Iterator[tuple[list[Matches], int]]:
         yield [table.select(run, begin) for table, run in zip(tables, rows, strict=True)], end - begin
 
 
-def _count_copies(bots: NDArray[np.int16], merit: NDArray[np.floating], starts: Ints, moves: Ints) -> Ints:
+def _copies(results: Results) -> Ints:
     """Count bots that always play a start the same way once for each seating, and else all their matches.
 
     Dropping repeats one by one would hide a recurring crash of a bot that plays at random.
     """
-    start = number(starts)
+    bots, merit, start, moves = results.bots, results.merit, number(results.starts), results.moves
     line_up = number_rows([start, *np.sort(bots, axis=1).T])
     seating = number_rows([start, *bots.T])
     original = np.unique(seating, return_index=True)[1][seating]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Literal, NamedTuple, TypeAlias
 
 from arena.stats.elo import expected_score
@@ -131,9 +132,7 @@ class SequentialTest:
             passes = math.expm1(tilt * above_lower) / math.expm1(tilt * span)
             return (passes * span - above_lower) / drift
 
-        diffusion = sum(time_to_bound(each) * weight for each, weight in _NORMAL.items()) / sum(
-            _NORMAL.values()
-        )
+        diffusion = fmean(map(time_to_bound, _NORMAL), _NORMAL.values())
         # However clear the results, a pair moves the ratio by about this much at most.
         fastest = min(above_lower, span - above_lower) / math.log(high / low)
         return min(max(diffusion, fastest), plan.max_pairs - self.pairs)

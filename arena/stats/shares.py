@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arena.stats.arrays import Floats, Ints, optional, sum_at
 from arena.stats.intervals import Estimates, ShareSums
@@ -25,11 +26,11 @@ def bot_outcomes(tables: Sequence[Matches], bots: int) -> Ints:
     return counts.reshape(bots, 3).astype(np.int64)
 
 
-def seat_points(bots: Ints, merit: Floats) -> tuple[Floats, Floats]:
+def seat_points(bots: NDArray[np.integer], merit: NDArray[np.floating]) -> tuple[Floats, Floats]:
     """Return each seat's points in each match, and the most that it could have had against other bots."""
     rivals, others = bots[:, :, None] != bots[:, None, :], bots.shape[1] - 1
     half_points = (np.sign(merit[:, :, None] - merit[:, None, :]) + 1) * rivals
-    return half_points.sum(axis=2) / 2 / others, rivals.sum(axis=2) / others
+    return half_points.sum(axis=2, dtype=np.float64) / 2 / others, rivals.sum(axis=2) / others
 
 
 def bot_shares(tables: Sequence[Matches], bots: int) -> Estimates:
@@ -38,12 +39,9 @@ def bot_shares(tables: Sequence[Matches], bots: int) -> Estimates:
     for batch, _ in batches(tables):
         seats = []
         for matches in batch:
-            for bot, merit in zip(matches.bots.T, matches.merit.T, strict=True):
-                rivals = matches.bots != bot[:, None]
-                stake = rivals.sum(axis=1) / (matches.seats - 1)
-                lead = (np.sign(merit[:, None] - matches.merit) * rivals).sum(axis=1, dtype=np.float64)
-                points = (stake + lead / (matches.seats - 1)) / 2
-                seats.append((matches.seed, bot, points, stake, matches.copies))
+            points, stake = seat_points(matches.bots, matches.merit)
+            for seat, bot in enumerate(matches.bots.T):
+                seats.append((matches.seed, bot, points[:, seat], stake[:, seat], matches.copies))
         sums.add(*map(np.concatenate, zip(*seats, strict=True)))
     return sums.estimates()
 
@@ -52,11 +50,10 @@ def seat_scores(table: Matches) -> list[SeatScore]:
     """Return each seat's share of the points against the other seats, whoever fills them."""
     sums = ShareSums(table.seats)
     for (matches,), _ in batches([table]):
-        count = len(matches.seed)
-        for seat, merit in enumerate(matches.merit.T):
-            lead = np.sign(merit[:, None] - matches.merit).sum(axis=1, dtype=np.float64)
-            points = (1 + lead / (table.seats - 1)) / 2
-            sums.add(matches.seed, np.full(count, seat), points, np.ones(count), matches.copies)
+        seats = np.broadcast_to(np.arange(table.seats), matches.bots.shape)
+        points, stake = seat_points(seats, matches.merit)
+        for seat in range(table.seats):
+            sums.add(matches.seed, seats[:, seat], points[:, seat], stake[:, seat], matches.copies)
     shares = sums.estimates()
     played = int(table.copies.sum())
     columns = shares.value.tolist(), optional(shares.low), optional(shares.high)

@@ -1,7 +1,9 @@
 """The step from the matches of one game to its standings."""
 
-import math
+from collections import defaultdict
 from collections.abc import Sequence
+
+import numpy as np
 
 from arena.errors import InputError, suggest
 from arena.stats.arrays import Floats, Ints
@@ -10,7 +12,7 @@ from arena.stats.comparisons import compare
 from arena.stats.fit import Fit
 from arena.stats.head_to_head import list_pairings
 from arena.stats.leaderboard import rank_by_rating, rank_by_score, unranked_rows
-from arena.stats.matches import Matches, MatchLog, read_logs
+from arena.stats.matches import Matches, Results, join
 from arena.stats.records import Row, Standings
 from arena.stats.shares import bot_outcomes, bot_shares, seat_scores
 from arena.stats.solo import SoloScores
@@ -31,44 +33,24 @@ class Tally:
                 "Leave out those with the fewest games."
             )
         self.numbers = {name: number for number, name in enumerate(self._names)}
-        self._logs: dict[int, MatchLog] = {}
+        self._logs = defaultdict[int, list[Results]](list)
 
     def add(
-        self,
-        seed: int,
-        bots: Sequence[str],
-        ranks: Sequence[int],
-        scores: Sequence[float],
-        *,
-        start: int | None = None,
-        moves: int | None = None,
-    ) -> None:
-        """Record one match, in schedule order. The lists are by seat, and one bot may fill several seats.
-
-        A lower rank is better. A match of one seat is judged by its score, any other by its ranks.
-        `start` and `moves` are signed 64-bit hashes; without them the match is never a duplicate.
-        """
-        seats = len(bots)
-        if not 0 < seats == len(ranks) == len(scores):
-            raise ValueError(f"a match needs a bot, a rank and a score per seat: {bots}, {ranks}, {scores}")
-        if seats == 1 and not math.isfinite(scores[0]):
-            raise ValueError(f"the score of {bots[0]} on seed {seed} is {scores[0]}, not a finite number")
-        try:
-            numbers = [self.numbers[bot] for bot in bots]
-        except KeyError as unknown:
-            raise ValueError(f"{unknown} is not an entrant of this tally") from None
-        log = self._logs.get(seats) or self._open_log(seats)
-        log.append(seed, numbers, scores if seats == 1 else [-rank for rank in ranks], start, moves)
-
-    def add_many(
         self, seeds: Sequence[int], bots: Ints, merit: Floats, starts: Sequence[int], moves: Sequence[int]
     ) -> None:
-        """Record several matches of one seat count. The arrays have a row for each match.
+        """Record matches of one seat count, in schedule order. The arrays have a row for each match.
 
         `bots` holds their `numbers`, and `merit` minus the ranks, or the score in a match of one seat.
+        `starts` and `moves` are signed 64-bit hashes, by which a repeated match is recognised.
         """
         seats = bots.shape[1]
-        (self._logs.get(seats) or self._open_log(seats)).extend(seeds, bots, merit, starts, moves)
+        if any((seats == 1) != (other == 1) for other in self._logs):
+            raise InputError(
+                "solo matches cannot share a leaderboard with matches of several seats. Run them apart."
+            )
+        seed, start, move = (np.array(column, np.int64) for column in (seeds, starts, moves))
+        compact_merit = merit if seats == 1 else merit.astype(np.float32)
+        self._logs[seats].append(Results(seed, bots.astype(np.int16), compact_merit, start, move))
 
     def standings(self, anchor: str | None = None) -> Standings:
         """Return the tables so far. Ratings centre on 1500, unless a bot is named as `anchor` and fixed there."""
@@ -77,20 +59,12 @@ class Tally:
         if not self._logs:
             rows = [Row(bot=name) for name in self._names]
             return Standings(rows=rows, warnings=list(anchor_warnings(rows, anchor)))
-        tables, seeds = read_logs(self._logs[seats] for seats in sorted(self._logs))
+        tables, seeds = join(self._logs[seats] for seats in sorted(self._logs))
         duplicates = sum(int((matches.copies == 0).sum()) for matches in tables)
         if 1 in self._logs:
             return self._solo_standings(tables[0], seeds, duplicates)
         tables = [matches.distinct() for matches in tables]
         return self._rated_standings(tables, duplicates, anchor)
-
-    def _open_log(self, seats: int) -> MatchLog:
-        if self._logs and (seats == 1 or 1 in self._logs):
-            raise InputError(
-                "solo matches cannot share a leaderboard with matches of several seats. Run them apart."
-            )
-        self._logs[seats] = MatchLog(seats)
-        return self._logs[seats]
 
     def _rated_standings(self, tables: list[Matches], duplicates: int, anchor: str | None) -> Standings:
         bots = len(self._names)

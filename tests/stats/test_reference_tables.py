@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from tallies import add_match
 
 from arena.analysis.results_csv import read_results
 from arena.stats.comparisons import compare
 from arena.stats.elo import ELO_PER_UNIT
 from arena.stats.fit import Fit
-from arena.stats.matches import MatchLog, read_logs
+from arena.stats.matches import join
 from arena.stats.tally import Tally
 
 VECTORS = json.loads(Path(__file__).with_name("vectors.json").read_text())
@@ -48,19 +49,20 @@ def names_in(matches):
     return sorted({bot for _, bots, _ in matches for bot in bots})
 
 
-def standings_of(matches, anchor):
+def tally_of(matches):
     tally = Tally(names_in(matches))
     for seed, bots, ranks in matches:
-        tally.add(seed, bots, ranks, [0] * len(bots))
-    return tally.standings(anchor)
+        add_match(tally, seed, bots, ranks, [0] * len(bots))
+    return tally
+
+
+def standings_of(matches, anchor):
+    return tally_of(matches).standings(anchor)
 
 
 def fit_without_prior(matches):
-    names, logs = names_in(matches), {}
-    for seed, bots, ranks in matches:
-        log = logs.setdefault(len(bots), MatchLog(len(bots)))
-        log.append(seed, [names.index(bot) for bot in bots], [-rank for rank in ranks], None, None)
-    evidence, _ = compare(read_logs(logs.values())[0], len(names))
+    names = names_in(matches)
+    evidence, _ = compare(join(tally_of(matches)._logs.values())[0], len(names))
     return names, Fit(evidence, prior_draws=0)
 
 

@@ -6,6 +6,7 @@ from itertools import combinations
 import pytest
 from msgspec.structs import astuple
 from scipy.special import expit, stdtrit
+from tallies import add_match
 
 from arena.stats.head_to_head import head_to_head
 from arena.stats.overall import overall
@@ -22,7 +23,7 @@ def solo(**scores):
     for bot, by_seed in scores.items():
         for seed, score in enumerate(by_seed):
             if score is not None:
-                tally.add(seed, [bot], [1], [score])
+                add_match(tally, seed, [bot], [1], [score])
     return tally.standings()
 
 
@@ -32,7 +33,7 @@ def duels(**scores):
     for pair in combinations(scores, 2):
         for seed, results in enumerate(zip(*(scores[bot] for bot in pair), strict=False)):
             if None not in results:
-                tally.add(seed, pair, [1 + (result < max(results)) for result in results], results)
+                add_match(tally, seed, pair, [1 + (result < max(results)) for result in results], results)
     return tally.standings()
 
 
@@ -78,9 +79,9 @@ def test_solo_scores_that_never_vary_get_no_interval():
 def test_solo_duplicates_count_once_but_still_meet_a_random_bot():
     tally = Tally(["fixed", "stuck", "random"])
     for seed in range(40):
-        tally.add(seed, ["fixed"], [1], [10], start=1, moves=1)
-        tally.add(seed, ["stuck"], [1], [9], start=1, moves=2)
-        tally.add(seed, ["random"], [1], [seed % 8], start=1, moves=seed)
+        add_match(tally, seed, ["fixed"], [1], [10], start=1, moves=1)
+        add_match(tally, seed, ["stuck"], [1], [9], start=1, moves=2)
+        add_match(tally, seed, ["random"], [1], [seed % 8], start=1, moves=seed)
     standings = tally.standings()
     pairings = {(pairing.bot, pairing.opponent): pairing for pairing in standings.pairings}
     assert standings.duplicates == 78

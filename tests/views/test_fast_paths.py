@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from itertools import product
 
 import pytest
+from tallies import add_match
 
 from arena.analysis.match_list import BATCH
 from arena.analysis.summary import EventSummary
@@ -62,7 +63,7 @@ def test_standings_are_those_of_one_match_at_a_time(summarised):
     tally = Tally(NAMES)
     for match in matches:
         columns = zip(*((seat.bot, seat.rank, seat.score) for seat in match.seats), strict=True)
-        tally.add(match.seed, *columns, start=match.start_hash, moves=match.moves_hash)
+        add_match(tally, match.seed, *columns, start=match.start_hash, moves=match.moves_hash)
     assert event.standings == tally.standings()
     assert (event.played, list(event.matches)) == (len(matches), matches)
 
