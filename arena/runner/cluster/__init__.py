@@ -1,1 +1,1 @@
-"""Plays matches on a Dask cluster. Dask carries and places the work; each of its threads drives one worker slot."""
+"""This package plays matches on a Dask cluster. Dask places the work, and each of its threads drives one slot."""

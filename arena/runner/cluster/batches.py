@@ -1,4 +1,4 @@
-"""What the client and a cluster's worker say: matches as JSON, and what became of them as MessagePack."""
+"""The client sends a worker a batch of matches as JSON, and gets their outcomes back as MessagePack."""
 
 import msgspec
 
@@ -6,26 +6,26 @@ from arena.match.spec import MatchRecord, MatchSpec
 from arena.runner.jobs import JobError
 
 BATCH_SECONDS = 0.5
-"""The work that the client aims to put into a batch. Dask's own cost is a few milliseconds for each."""
+"""The client aims for batches that take this long, since Dask spends a few milliseconds on each."""
 MAX_BATCH = 100
 PATIENCE_SECONDS = 2
 """A batch that has taken this long begins no further match, so that others can take the rest."""
 
 
 class BatchResult(msgspec.Struct):
-    """Matches without an outcome were not played."""
+    """A worker returns this for a batch. A match that has no outcome here was not played."""
 
     worker: str
     outcomes: list[MatchRecord | JobError] = []
     seconds: float = 0.0
-    """What the outcomes took."""
+    """The matches took this long to play."""
     prepared: bool = True
-    """False if the worker does not have the bots, as after a restart."""
+    """This is false if the worker does not have the bots, as after a restart."""
     failure: str = ""
-    """Why the worker can play no more."""
+    """If the worker can play no more, this says why."""
 
 
-encode_batch = msgspec.json.Encoder().encode
+encode_batch = msgspec.json.encode
 decode_batch = msgspec.json.Decoder(list[MatchSpec]).decode
-encode_result = msgspec.msgpack.Encoder().encode
+encode_result = msgspec.msgpack.encode
 decode_result = msgspec.msgpack.Decoder(BatchResult).decode

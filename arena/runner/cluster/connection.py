@@ -1,4 +1,4 @@
-"""The client's link to a scheduler. No call on it waits for ever."""
+"""This is the client's connection to a Dask scheduler. Every call that waits has a time limit."""
 
 import logging
 import warnings
@@ -17,16 +17,16 @@ _ANSWER_SECONDS = 60
 
 T = TypeVar("T")
 Held: TypeAlias = object
-"""A result that stays on the cluster for as long as this is kept. A task that is given it gets the result."""
+"""This handle keeps a task's result on the cluster. Another task that is given the handle gets the result."""
 
 
 class Connection:
     def __init__(self, address: str, client: Any) -> None:
         self.address, self._client = address, client
-        self._lifeline = client.submit(bool, pure=False)  # it is cancelled when the link breaks
+        self._lifeline = client.submit(bool, pure=False)  # Dask cancels it if the connection breaks.
 
     def threads(self) -> dict[str, int]:
-        """Of each worker that is there now."""
+        """Return the thread count of each connected worker."""
         with self._alive():
             threads: dict[str, int] = self._client.nthreads(callback_timeout=_ANSWER_SECONDS)
             return threads
@@ -40,7 +40,7 @@ class Connection:
 
     def hold(self, worker: str | None, function: Callable[..., object], *arguments: Any) -> Held:
         with self._alive(), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")  # a bot, and only once
+            warnings.filterwarnings("ignore", "Sending large graph")  # Each bot is sent only once.
             return self._client.submit(function, *arguments, workers=worker, pure=False)
 
     def check(self) -> None:
@@ -55,7 +55,7 @@ class Connection:
             yield
         except OSError:
             raise self._lost() from None
-        except Exception:  # Dask has several ways to say that a client has closed
+        except Exception:  # Dask reports a closed client by several kinds of exception.
             self.check()
             raise
 
@@ -71,13 +71,13 @@ def connect(address: str) -> Iterator[Connection]:
     if address.startswith("tls://"):
         _check_certificate(address)
     with ExitStack() as undo:
-        # Dask logs tracebacks for what Arena puts into words, and for results that are on their way at the end.
+        # Dask would log tracebacks for errors that Arena explains, and for results in transit when we close.
         for log in map(logging.getLogger, ("distributed", "distributed.client", "tornado.application")):
             undo.callback(log.setLevel, log.level)
             log.setLevel(logging.CRITICAL)
         try:
             with warnings.catch_warnings():
-                warnings.simplefilter("ignore", VersionMismatchWarning)  # also for NumPy and the like
+                warnings.simplefilter("ignore", VersionMismatchWarning)  # Arena compares what matters.
                 client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         except (ValueError, TypeError, ImportError) as error:
             raise InputError(
@@ -88,27 +88,22 @@ def connect(address: str) -> Iterator[Connection]:
                 f"no Dask scheduler answers at {address}, so nothing was played. "
                 "Check the address, and that `dask scheduler` runs there."
             ) from None
-        undo.callback(_close, client)
-        yield Connection(address, client)
+        try:
+            yield Connection(address, client)
+        finally:
+            with suppress(OSError):
+                client.close(timeout=_CONNECT_SECONDS)  # type: ignore[no-untyped-call]
 
 
 def _check_certificate(address: str) -> None:
-    """Dask would blame the address or the scheduler."""
+    """Report a missing or bad certificate, for which Dask would blame the address or the scheduler."""
     try:
         if distributed.Security().get_connection_args("client")["ssl_context"]:  # type: ignore[no-untyped-call]
             return
         cause = "none is set"
     except (OSError, ValueError) as error:
         cause = f"it cannot be loaded ({error})"
-    raise InputError(
-        f"{address} needs a certificate, and {cause}. Set the variables "
-        + ", ".join(
-            f"DASK_DISTRIBUTED__COMM__TLS__{key}" for key in ("CA_FILE", "CLIENT__CERT", "CLIENT__KEY")
-        )
-        + " to its files."
+    names = ", ".join(
+        f"DASK_DISTRIBUTED__COMM__TLS__{key}" for key in ("CA_FILE", "CLIENT__CERT", "CLIENT__KEY")
     )
-
-
-def _close(client: Any) -> None:
-    with suppress(OSError):
-        client.close(timeout=_CONNECT_SECONDS)
+    raise InputError(f"{address} needs a certificate, and {cause}. Set the variables {names} to its files.")

@@ -1,4 +1,4 @@
-"""Hands a cluster its matches in batches, and takes their outcomes in."""
+"""This executor sends matches to a cluster in batches, and collects their outcomes."""
 
 import threading
 from collections import Counter, deque
@@ -18,19 +18,19 @@ from arena.runner.listener import Listener
 from arena.runner.workers import LONGEST_WAIT, MAX_TRIES
 
 _BATCHES_PER_THREAD = 2
-"""One in play, and one that is there when that ends."""
-_MEMORY = 0.7
-"""The weight of earlier batches in the estimate of a match's length."""
+"""A thread has one batch in play and one waiting, so that it is never idle."""
+_DECAY = 0.7
+"""Earlier batches have this weight in the estimate of a match's length."""
 
 
 class _WorkerGoneError(Exception):
-    pass
+    """A worker left while it was repeating a match."""
 
 
 class _Batch(NamedTuple):
     specs: list[MatchSpec]
     workers: frozenset[str]
-    """Those that Dask may choose from."""
+    """Dask may give the batch to any of these workers."""
 
 
 class Cluster:
@@ -40,11 +40,11 @@ class Cluster:
         parcels: Sequence[bytes],
         opinion: SecondOpinion,
         clock: Callable[[], float],
-        most: int | None,
+        max_matches: int | None,
         listener: Listener,
     ) -> None:
-        """`most` bounds the matches that are played at a time."""
-        self._link, self._opinion, self._clock, self._most = link, opinion, clock, most
+        """At most `max_matches` are played at a time."""
+        self._link, self._opinion, self._clock, self._max_matches = link, opinion, clock, max_matches
         self._news = threading.Event()
         self._roster = Roster(link, parcels, self._news.set, listener)
         self._in_flight: dict[Future[bytes], _Batch] = {}
@@ -56,7 +56,7 @@ class Cluster:
         self._recent_seconds = self._recent_matches = 0.0
 
     def run(self, jobs: Iterable[MatchSpec | None], *, deadline: float | None = None) -> Iterator[JobResult]:
-        """As `Workers.run`."""
+        """Play the jobs and yield their results, as `Workers.run` does."""
         waiting = iter(jobs)
         while deadline is None or self._clock() < deadline:
             self._news.clear()
@@ -74,7 +74,7 @@ class Cluster:
 
     def _room(self) -> int:
         room = _BATCHES_PER_THREAD * self._roster.ready_threads
-        return min(room, self._most or room)
+        return min(room, self._max_matches or room)
 
     def _draw(self, waiting: Iterator[MatchSpec | None]) -> list[MatchSpec]:
         specs: list[MatchSpec] = []
@@ -115,7 +115,7 @@ class Cluster:
             self._roster.leave_out(result.worker, result.failure)
         if not result.prepared:
             self._roster.rejoin(result.worker)
-        unplayed: dict[str, list[MatchSpec]] = {}  # events may share a match
+        unplayed: dict[str, list[MatchSpec]] = {}  # An id can repeat, since events may share a match.
         for spec in batch.specs:
             unplayed.setdefault(spec.id, []).append(spec)
         for outcome in result.outcomes:
@@ -125,6 +125,7 @@ class Cluster:
         self._again.extendleft(spec for specs in reversed(unplayed.values()) for spec in specs)
 
     def _counts(self, spec: MatchSpec, outcome: MatchRecord | JobError, worker: str) -> bool:
+        """Say whether an outcome stands. A crash that the worker caused does not, and is played again."""
         if not (isinstance(outcome, MatchRecord) and outcome.faults and self._opinion.doubts(outcome)):
             return True
         if self._roster.is_left_out(worker):
@@ -145,11 +146,8 @@ class Cluster:
             if worker not in self._roster.ready:
                 future.cancel()
                 break
-        if (
-            future.cancelled()
-            or future.exception()
-            or not (outcomes := decode_result(future.result()).outcomes)
-        ):
+        failed = future.cancelled() or future.exception()
+        if failed or not (outcomes := decode_result(future.result()).outcomes):
             raise _WorkerGoneError
         return outcomes[0]
 
@@ -168,7 +166,7 @@ class Cluster:
 
     def _resize(self, result: BatchResult) -> None:
         if result.outcomes:
-            self._recent_seconds = _MEMORY * self._recent_seconds + result.seconds
-            self._recent_matches = _MEMORY * self._recent_matches + len(result.outcomes)
+            self._recent_seconds = _DECAY * self._recent_seconds + result.seconds
+            self._recent_matches = _DECAY * self._recent_matches + len(result.outcomes)
             fitting = int(BATCH_SECONDS * self._recent_matches / max(self._recent_seconds, 1e-6))
             self._size = max(1, min(fitting, 2 * self._size, MAX_BATCH))

@@ -1,4 +1,4 @@
-"""The part that runs in a Dask worker: it holds one run's bots, and plays batches in worker slots."""
+"""A host runs in a Dask worker. It holds one run's bots, and plays batches in worker slots."""
 
 import tempfile
 import threading
@@ -25,7 +25,7 @@ from arena.runner.workers import Workers
 
 class Host:
     def __init__(self, parcels: Sequence[bytes], scratch: str, threads: int) -> None:
-        """Raises `ArenaError` if a bot cannot be made ready here."""
+        """This raises `ArenaError` if a bot cannot be made ready here."""
         with ExitStack() as undo:
             folder = Path(tempfile.mkdtemp(prefix="arena-", dir=scratch))
             undo.callback(system.files.remove_tree, folder)
@@ -77,7 +77,7 @@ class Host:
                 self._changed.notify_all()
 
     def close(self) -> None:
-        """End all, also in mid-match."""
+        """End all slots and their bots, even in mid-match."""
         with self._changed, self._undo:
             self._closed = True
             for slot in self._busy:
@@ -88,20 +88,20 @@ class Host:
 
 
 class Lease:
-    """A task's result that keeps a host alive. Dask drops it when the client leaves, however that happens."""
+    """A lease is a task's result that keeps a host open. Dask drops it when the client leaves, for any reason."""
 
     def __init__(self, host: Host) -> None:
         self.host = host
-        # Dask drops it in its event loop, which must not wait for bots.
+        # Dask drops the lease in its event loop, which must not wait for the bots to end.
         weakref.finalize(self, lambda: threading.Thread(target=host.close).start()).atexit = False
 
     def __reduce__(self) -> tuple[Callable[[bool], bool], tuple[bool]]:
-        """Dask copies results off a worker that retires, but a host cannot move."""
+        """Dask copies results off a worker that retires. A host cannot move, so the copy is a plain `True`."""
         return bool, (True,)
 
 
 _leases = weakref.WeakValueDictionary[tuple[str, str], Lease]()
-"""By run and address, since workers may share a process."""
+"""The key is the run and the worker's address, since several workers may share a process."""
 
 
 def prepare(run: str, wanted: dict[str, str], *parcels: bytes) -> Lease:

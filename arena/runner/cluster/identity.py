@@ -1,4 +1,4 @@
-"""What a cluster's worker must have in common with the client, so that both would play the same matches."""
+"""A cluster's worker must have the same code as the client, so that both would play the same matches."""
 
 import hashlib
 import os
@@ -12,7 +12,7 @@ from arena.entrants.installed import code_paths
 
 
 def identity() -> dict[str, str]:
-    """A description of Python, of Arena and of each plugin. Two commits may share a version, so source is hashed."""
+    """Describe Python, Arena and each plugin. The source is hashed, since two commits may share a version."""
     sources: dict[str, dict[str, Path]] = defaultdict(dict)
     for name, path in code_paths():
         sources[name.partition(".")[0]].update(_modules(name, path))
@@ -23,7 +23,7 @@ def identity() -> dict[str, str]:
 
 
 def difference(wanted: dict[str, str], found: dict[str, str]) -> str | None:
-    """Why a worker whose identity is `found` cannot be used, if so. It may have more plugins than the client."""
+    """Say why a worker with the identity `found` cannot be used, or return None. Extra plugins do no harm."""
     for part, description in wanted.items():
         if found.get(part) != description:
             return (
@@ -41,7 +41,7 @@ def _hash(files: dict[str, Path]) -> str:
 
 
 def _modules(name: str, path: Path) -> Iterator[tuple[str, Path]]:
-    """The module at `path`, or those of the package there, by their names."""
+    """Yield the name and file of the module at `path`, or of each module in the package there."""
     if (path / "__init__.py").exists():
         for each in path.iterdir():
             # `code_paths` gives these two by themselves, since an install may keep them elsewhere.

@@ -1,4 +1,4 @@
-"""A bot as it travels: its recipe and its files, unbuilt. Matches name it by its number."""
+"""A parcel carries a bot's recipe and unbuilt files to a worker. A match names the bot by the parcel's number."""
 
 import os
 import pickle
@@ -23,7 +23,7 @@ class _File(NamedTuple):
     content: bytes
     mode: int
     changed_ns: int
-    """make goes by it."""
+    """The time of change is kept, because `make` decides by it what to build."""
 
 
 class _Parcel(NamedTuple):
@@ -31,13 +31,13 @@ class _Parcel(NamedTuple):
     files: dict[str, _File]
     framework: dict[str, _File]
     in_place: dict[Path, str]
-    """The hashes of the files that the bot reaches by their full paths, which cannot travel."""
+    """Files that the bot reaches by their full paths cannot be sent, so only their hashes are."""
 
 
 def pack(recipe: Recipe, copy: Path) -> bytes:
     python = recipe.python
     if python and shutil.which(name := os.path.basename(python)) == python:
-        python = name  # it may be installed elsewhere there
+        python = name  # The worker may have this interpreter in another folder.
     framework = recipe.framework
     parcel = _Parcel(
         structs.replace(recipe, python=python, python_path=tuple(map(str, python_path()))),
@@ -49,9 +49,9 @@ def pack(recipe: Recipe, copy: Path) -> bytes:
 
 
 def unpack(data: bytes, root: Path) -> tuple[Recipe, dict[str, str]]:
-    """The recipe for this machine, and the client's name for each of its folders.
+    """Write a parcel's files. Return the recipe for this machine, and the client's path for each folder.
 
-    Raises `InputError` if this machine lacks something that the bot needs.
+    This raises `InputError` if this machine lacks something that the bot needs.
     """
     parcel: _Parcel = pickle.loads(zlib.decompress(data))
     recipe, framework, originals = parcel.recipe, parcel.recipe.framework, {}
@@ -102,12 +102,12 @@ def _write(folder: Path, files: Mapping[str, _File]) -> None:
 
 
 def stand_in(number: int) -> Program:
-    """Takes the place of a bot's program, which differs from machine to machine."""
+    """Make a placeholder for a bot's program, since the real one differs from machine to machine."""
     return Program([], str(number))
 
 
 def with_programs(spec: MatchSpec, programs: list[Program]) -> MatchSpec:
-    """The match with this machine's programs for the stand-ins."""
+    """Return the match with this machine's programs in place of the stand-ins."""
     seats = [
         structs.replace(seat, program=programs[int(seat.program.folder)]) if seat.program else seat
         for seat in spec.seats

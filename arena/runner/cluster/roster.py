@@ -1,4 +1,4 @@
-"""Follows a cluster's workers as they come and go, and gets each ready to play or leaves it out."""
+"""The roster follows a cluster's workers as they come and go. It prepares each to play, or leaves it out."""
 
 import pkgutil
 import uuid
@@ -19,7 +19,7 @@ _LOOK_SECONDS = 1
 @dataclass
 class _Member:
     step: Future[Any] | None = None
-    """While it is joining: first its identity, then its preparation."""
+    """A joining worker runs this task, which first fetches its identity and then prepares its bots."""
     lease: Held | None = None
     unfit: str = ""
 
@@ -41,7 +41,7 @@ class Roster:
         self.ready_threads = 0
 
     def update(self) -> None:
-        """Raises `ArenaError` if the cluster has workers, and none of them can play."""
+        """Take in the changes. Raise `ArenaError` if the cluster has workers, and none of them can play."""
         self._link.check()
         if monotonic() >= self._next_look:
             self._look()
@@ -52,7 +52,7 @@ class Roster:
         self.ready = frozenset(address for address, member in fit.items() if not member.step)
         self.ready_threads = sum(self._threads[address] for address in self.ready)
         if self._members and not fit and not self._lost_a_fit_one:
-            address, member = next(reversed(self._members.items()))  # the others have had a warning
+            address, member = next(reversed(self._members.items()))  # The user was warned of the others.
             raise ArenaError(f"no worker can play, and no bot is charged. At {address}: {member.unfit}")
         if not fit and not self._said_waiting:
             self._listener.note(f"Waiting for workers. Start one with `dask worker {self._link.address}`.")
@@ -60,9 +60,9 @@ class Roster:
 
     def leave_out(self, address: str, reason: str) -> None:
         if (member := self._members.get(address)) and not member.unfit:
-            del self._members[address]  # so that it comes last
+            del self._members[address]  # `update` reports the last member, so this one moves to the end.
             self._members[address] = _Member(unfit=reason)
-            self._lost_a_fit_one = False  # its successors are likely to be as unfit
+            self._lost_a_fit_one = False  # Do not wait for a replacement, which would be as unfit.
             if not all(each.unfit for each in self._members.values()):
                 self._listener.warn(f"the worker {address} is left out: {reason}")
 
@@ -70,7 +70,7 @@ class Roster:
         return address in self._members and bool(self._members[address].unfit)
 
     def rejoin(self, address: str) -> None:
-        """For a worker that has lost its bots."""
+        """Have a worker that has lost its bots prepared again."""
         if address in self.ready and address in self._members:
             del self._members[address]
             self._next_look = 0.0
@@ -107,7 +107,7 @@ class Roster:
             if unlike := identity.difference(identity.AT_IMPORT, step.result()):
                 self.leave_out(address, unlike)
                 return
-            if self._sent is None:  # the scheduler keeps one copy, and workers pass it on
+            if self._sent is None:  # The bots are uploaded once, and the workers pass them on.
                 self._sent = [self._link.hold(None, bytes, parcel) for parcel in self._parcels]
             member.lease = self._link.hold(address, host.prepare, self.run, identity.AT_IMPORT, *self._sent)
             member.step = self._begin(address, bool, member.lease)

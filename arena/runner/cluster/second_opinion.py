@@ -1,4 +1,4 @@
-"""Tells a bot's own crash from one that a cluster's worker caused, by playing the match again."""
+"""A second opinion tells a bot's own crash from one that a cluster's worker caused, by playing the match again."""
 
 import re
 from collections.abc import Callable
@@ -13,19 +13,19 @@ _MACHINES_DOING = re.compile(
     r"|No such file|SyntaxError|UnsupportedClassVersion|loading shared libraries|could not start"
     r"|killed by signal (1|2|4|9|15)\b"
 )
-"""A missing package or program, an old interpreter, another processor, or a queue that ends its job."""
+"""These point to a missing package or program, an old interpreter, another processor, or a job queue's kill."""
 _REPEATS = 2
-"""A bot that fails by chance must not get a sound worker left out."""
+"""A crash must recur this often, so that a bot that fails by chance does not get a sound worker left out."""
 
 
 class SecondOpinion:
     def __init__(self, workers: Workers, programs: list[Program]) -> None:
         self._workers, self._programs = workers, programs
         self._own: set[tuple[str, str]] = set()
-        """The versions that were found to fail by themselves, each with its complaint."""
+        """These versions, each with its error text, were found to crash through their own fault."""
 
     def doubts(self, record: MatchRecord) -> dict[tuple[str, str], Fault]:
-        """The crashes that may be the machine's doing."""
+        """Return the crashes that the machine may have caused, by version and error text."""
         return {
             key: fault
             for fault in record.faults
@@ -35,7 +35,7 @@ class SecondOpinion:
         }
 
     def blame(self, spec: MatchSpec, record: MatchRecord, play_there: Callable[[], JobResult]) -> str | None:
-        """What is wrong with the worker, if a doubtful crash always happens there, and not here."""
+        """Say what is wrong with the worker if a doubtful crash always happens there, but not on this machine."""
         (here,) = self._workers.run([with_programs(spec, self._programs)])
         self._workers.close()
         for key, fault in self.doubts(record).items():

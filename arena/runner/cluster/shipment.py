@@ -1,4 +1,4 @@
-"""Gets a run's bots ready to travel to a cluster."""
+"""A shipment packs a run's bots, and sends them to a cluster."""
 
 from pathlib import Path
 
@@ -24,7 +24,7 @@ class Shipment:
     def send(
         self, staged: dict[Recipe, Staged], local: Workers, max_matches: int | None, listener: Listener
     ) -> tuple[dict[Recipe, Staged], Cluster]:
-        """The bots with stand-ins for their programs, and the executor that plays them."""
+        """Return the bots with stand-ins for their programs, and the executor that plays them."""
         programs = {recipe: each.program for recipe, each in staged.items() if each.program}
         portable = {
             recipe: staged[recipe]._replace(program=stand_in(number))
