@@ -59,15 +59,6 @@ def json_scalar(text: str) -> Json:
     return text
 
 
-def nesting(value: Json) -> int:
-    """How deeply lists and dicts are nested in a value."""
-    depth, level = 0, [value]
-    while level := [each for each in level if isinstance(each, dict | list)]:
-        level = [item for each in level for item in (each.values() if isinstance(each, dict) else each)]
-        depth += 1
-    return depth
-
-
 def _refuse_excess(text: str, path: Path) -> None:
     """Check the limits with libyaml if it is there, since PyYAML's own parser takes seconds to reach them."""
     depth = values = 0

@@ -1,5 +1,6 @@
 """A worker does this part of `arena diff`: the old version plays, and the new one is asked the same."""
 
+from contextlib import closing
 from typing import Any
 
 from msgspec import Struct
@@ -74,14 +75,11 @@ class DiffRecord(Struct, frozen=True, tag=True):
 
 def find_difference(spec: DiffSpec, pool: BotPool) -> DiffRecord:
     games = []
-    try:
+    with closing(pool):
         for match in spec.matches:
             games.append(game := _Versions(match, spec, pool).compare())
             if game.finding and not game.finding.is_shared_fault:
                 break
-    finally:
-        pool.kill_busy()
-        pool.close()
     return DiffRecord(spec.id, games)
 
 

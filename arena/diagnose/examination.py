@@ -1,6 +1,7 @@
 """A worker does this part of `arena check`: it takes a bot through all the steps after the build."""
 
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 
 from msgspec import Struct
@@ -49,12 +50,8 @@ class CheckRecord(Struct, frozen=True, tag=True):
 def examine(spec: CheckSpec, report: Callable[[Step], None]) -> CheckRecord:
     """Report each step as it is decided. The steps that depend on a failed one are left out."""
     # However many opponents there are, they must not push a process under test out of the pool.
-    pool = BotPool(max_idle=None, exact_share=EXACT_SHARE)
-    try:
+    with closing(BotPool(max_idle=None, exact_share=EXACT_SHARE)) as pool:
         _Examination(spec, pool, report).run()
-    finally:
-        pool.kill_busy()
-        pool.close()
     return CheckRecord(spec.id)
 
 
@@ -192,10 +189,8 @@ class _Examination:
             return found
         if self._spec.adapted:
             return replace(found, excuse="adapter")
-        if (
-            min(divergence.first.wall, divergence.again.wall)
-            > _CLOCK_SHARE * run.match.bot.limits.turn_ms / 1000
-        ):
+        quicker_ms = min(divergence.first.wall, divergence.again.wall) * 1000
+        if quicker_ms > _CLOCK_SHARE * run.match.bot.limits.turn_ms:
             return replace(found, excuse="clock")
         return found
 

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
 from math import inf
 from random import Random
 from typing import Any, NamedTuple, Self, TypeAlias
@@ -17,7 +16,7 @@ from arena.match import protocol
 from arena.match.player import FunctionPlayer, Player, SeatReport
 from arena.match.pool import BotPool
 from arena.match.process_player import ProcessPlayer
-from arena.match.referee import Referee, StopMatch
+from arena.match.referee import AfterMoves, Referee, StopMatch
 from arena.match.replay import Move
 from arena.match.spec import Fault, MatchSpec, Seat
 
@@ -160,33 +159,14 @@ class Probe:
         return self.player.report()
 
 
-@dataclass
-class _Watcher:
-    """This observer calls its hooks, and stops the match once the probe is out of it."""
-
-    probe: Probe
-    before: Callable[[], None] | None
-    after: Callable[[Game[Any], dict[int, Move]], None] | None
-
-    def before_moves(self, game: Game[Any]) -> None:
-        if self.probe.run.result:
-            raise StopMatch
-        if self.before:
-            self.before()
-
-    def after_moves(self, game: Game[Any], moves: dict[int, Move]) -> None:
-        if self.after:
-            self.after(game, moves)
-
-
 def record(
     probe: Probe,
     pool: BotPool,
     *,
     before_moves: Callable[[], None] | None = None,
-    after_moves: Callable[[Game[Any], dict[int, Move]], None] | None = None,
+    after_moves: AfterMoves | None = None,
 ) -> None:
-    """Play the probe's match until the probe is out or has had enough. The hooks are as in `Observer`."""
+    """Play the probe's match until the probe is out or has had enough. The hooks are as in `Referee.play`."""
     spec = probe.run.match.spec
 
     def player(seat: int) -> Player:
@@ -194,14 +174,16 @@ def record(
             return probe
         if spec.seats[seat].program:
             return ProcessPlayer(spec, seat, pool, full_bank=probe.full_bank)
-        return FunctionPlayer(seat, partial(_random_action, Random(f"{spec.seed} {seat}")))
+        dice = Random(f"{spec.seed} {seat}")
+        return FunctionPlayer(seat, lambda game, seat: game.sample_action(seat, dice))
 
-    players = [player(seat) for seat in range(len(spec.seats))]
-    Referee(spec, players).play(_Watcher(probe, before_moves, after_moves))
+    def go_on(_game: Game[Any]) -> None:
+        if probe.run.result:
+            raise StopMatch
+        if before_moves:
+            before_moves()
 
-
-def _random_action(dice: Random, game: Game[Any], seat: int) -> Json:
-    return game.sample_action(seat, dice)
+    Referee(spec, [player(seat) for seat in range(len(spec.seats))]).play(go_on, after_moves)
 
 
 Alike: TypeAlias = Callable[[Exchange, Choice], bool]

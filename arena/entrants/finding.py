@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct, structs
 
-from arena.config.document import MAX_NESTING, json_scalar, nesting
+from arena.config.document import MAX_NESTING, json_scalar
 from arena.config.names import as_name, checked_name, name_after, pattern_names
 from arena.config.paths import expand, is_pattern
 from arena.config.settings import BotEntry
@@ -23,6 +23,7 @@ from arena.entrants.recipe import Recipe, RecipeContext, make_recipe, working_tr
 from arena.entrants.sandbox.confinement import fixed_part, refuse_links
 from arena.entrants.sources import is_bot_material, is_environment_or_output
 from arena.errors import InputError, suggest
+from arena.match.protocol import nesting
 from arena.match.spec import Limits
 from arena.registry import OWN_PROTOCOL, adapter, builtin_bots, game_class, script_of
 

@@ -1,7 +1,6 @@
 """A live match reports each step as it is played, and people may hold seats in it."""
 
-from collections.abc import Sequence
-from functools import partial
+from contextlib import closing
 from typing import Any, Protocol, TypeAlias
 
 from msgspec import Struct
@@ -75,23 +74,25 @@ def play_live(spec: LiveSpec, channel: UserChannel) -> MatchRecord:
     pool = BotPool(clock=spec.clock)
     user = _User(channel, None if spec.clock else pool)
 
-    def relay_log(seat: int, data: bytes) -> None:
-        channel.send(Logged(seat, data))
-
     def player(seat: int) -> Player:
         if seat in spec.people:
             return FunctionPlayer(seat, user.choose)
-        on_log = None if spec.clock else partial(relay_log, seat)
+        on_log = None if spec.clock else lambda data: channel.send(Logged(seat, data))
         return ProcessPlayer(spec.match, seat, pool, clock=spec.clock, on_log=on_log)
 
-    try:
+    def before_moves(game: Game[Any]) -> None:
+        if not game.turn:
+            channel.send(Started(referee.early_drops))
+        for each in players:
+            if each.fault and each.fault.turn == game.turn:
+                channel.send(Faulted(each.fault))
+        user.stop_if_asked()
+
+    with closing(pool):
         players = [player(seat) for seat in range(len(spec.match.seats))]
         # The bots are asked first, so that they think while the people do.
         referee = Referee(spec.match, players, ask_last=spec.people)
-        return referee.play(_Reporter(channel, user, players, referee.early_drops))
-    finally:
-        pool.kill_busy()
-        pool.close()
+        return referee.play(before_moves, lambda _game, moves: channel.send(Moved(moves)))
 
 
 class _User:
@@ -123,23 +124,3 @@ class _User:
                 self._wants_to_stop = True
             else:
                 self._chosen[user_input.seat] = user_input.action
-
-
-class _Reporter:
-    """This observer sends the match's progress to the user."""
-
-    def __init__(
-        self, channel: UserChannel, user: _User, players: Sequence[Player], early_drops: list[list[int]]
-    ) -> None:
-        self._channel, self._user, self._players, self._early_drops = channel, user, players, early_drops
-
-    def before_moves(self, game: Game[Any]) -> None:
-        if not game.turn:
-            self._channel.send(Started(self._early_drops))
-        for player in self._players:
-            if player.fault and player.fault.turn == game.turn:
-                self._channel.send(Faulted(player.fault))
-        self._user.stop_if_asked()
-
-    def after_moves(self, game: Game[Any], moves: dict[int, Move]) -> None:
-        self._channel.send(Moved(moves))

@@ -37,16 +37,12 @@ def rule_out_shortage(log: str, folder: str) -> None:
     Call this once the program's tree has ended, so that what the program itself used up is free again.
     """
     if "no space left" in log.lower():
-        _rule_out_full_disk(folder)
-        _rule_out_full_disk(str(files.temp_folder()))
+        for place in (folder, files.temp_folder()):
+            with suppress(OSError):
+                if shutil.disk_usage(place).free < _FULL_DISK_BYTES:
+                    raise ArenaError(f"the disk that holds {place} is full. Free some space, and run again.")
     if _COMPLAINT.search(log):
         _rule_out_process_limits()
-
-
-def _rule_out_full_disk(folder: str) -> None:
-    with suppress(OSError):
-        if shutil.disk_usage(folder).free < _FULL_DISK_BYTES:
-            raise ArenaError(f"the disk that holds {folder} is full. Free some space, and run again.")
 
 
 def _rule_out_process_limits() -> None:

@@ -64,11 +64,8 @@ class BotOutput:
                 if self._follows_a_match and not self.last_reply and awaited.parse(line) is None:
                     # Half a line from the last match may have come after `forget_stdout`, and precede the reply.
                     line = line[line.rfind(b"{") :]
-                if (
-                    b"{" in line
-                    and len(line) <= MAX_LINE_BYTES
-                    and (reply := awaited.parse(line)) is not None
-                ):
+                reply = awaited.parse(line) if b"{" in line and len(line) <= MAX_LINE_BYTES else None
+                if reply is not None:
                     self.last_reply = lines.pop(index) + b"\n"
                     break
         if lines:

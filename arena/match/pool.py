@@ -83,6 +83,6 @@ class BotPool:
         processes.kill_children(spare={process.pid for process in self._running})
 
     def close(self) -> None:
-        for process in list(self._running):
-            self.retire(process)
+        self.kill_busy()
+        self.retire_idle()
         self._memory.stop()

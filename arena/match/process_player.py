@@ -6,6 +6,8 @@ from math import floor, inf
 from time import monotonic
 from typing import Any
 
+import msgspec
+
 from arena.games.interface import Game, Json, Result
 from arena.match import machine, protocol
 from arena.match.output import BotOutput
@@ -128,7 +130,7 @@ class ProcessPlayer:
         return move
 
     def _count_excess(self, action: Json, used: float) -> None:
-        self._excess_bytes += max(0, (size := protocol.json_size(action)) - LARGE_ACTION_BYTES)
+        self._excess_bytes += max(0, (size := len(msgspec.json.encode(action))) - LARGE_ACTION_BYTES)
         if self._excess_bytes > MAX_EXCESS_BYTES:
             message = (
                 f"sent over {MAX_EXCESS_BYTES >> 20} MiB of oversized actions in one match, the last of "
@@ -141,8 +143,8 @@ class ProcessPlayer:
         if self._debug_bytes > MAX_DEBUG_BYTES:
             return None
         try:
-            return protocol.parse_debug(answer.debug)
-        except ValueError as error:
+            return protocol.decode_debug(answer.debug)
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
             self._output.log(f"[arena] turn {turn}: debug was left out: {error}\n".encode())
             return None
 

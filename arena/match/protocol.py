@@ -66,10 +66,6 @@ def end_line(result: Result, observation_json: bytes) -> bytes:
     return _END % (_encode(result), observation_json)
 
 
-def json_size(value: Json) -> int:
-    return len(_encode(value))
-
-
 class Awaited(Generic[ReplyT]):
     """This parses the one kind of reply that Arena is waiting for. Any other line is a stray print."""
 
@@ -86,7 +82,7 @@ class Awaited(Generic[ReplyT]):
             if line.startswith(codecs.BOM_UTF8 + b"{"):
                 return self.parse(line.removeprefix(codecs.BOM_UTF8))
             return None
-        if len(line) > _SHORTEST_TOO_DEEP and _too_deep(getattr(reply, self._key)):
+        if len(line) > _SHORTEST_TOO_DEEP and nesting(getattr(reply, self._key)) > MAX_NESTING:
             return None
         return reply
 
@@ -94,24 +90,13 @@ class Awaited(Generic[ReplyT]):
 READY = Awaited(Ready, "ready", '{"ready": true}')
 ANSWER = Awaited(Answer, "action", '{"action": ...}')
 
-_decode_debug = msgspec.json.Decoder(Debug | None).decode
+decode_debug: Callable[[Raw], Debug | None] = msgspec.json.Decoder(Debug | None).decode
 
 
-def parse_debug(raw: Raw) -> Debug | None:
-    """Raise `ValueError` with the cause if the shape is wrong."""
-    try:
-        debug: Debug | None = _decode_debug(raw)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise ValueError(str(error)) from None
-    return debug
-
-
-def _too_deep(value: Json) -> bool:
-    """An action's nesting is limited, so that engines and replays can walk it recursively."""
-    level = [value]
-    for _ in range(MAX_NESTING + 1):
-        level = [item for item in level if type(item) is list or type(item) is dict]
-        if not level:
-            return False
-        level = [inner for item in level for inner in (item.values() if type(item) is dict else item)]
-    return True
+def nesting(value: Json) -> int:
+    """Return how deeply lists and dicts are nested. This is limited, so that engines can recurse into a value."""
+    depth, level = 0, [value]
+    while level := [each for each in level if type(each) is list or type(each) is dict]:
+        level = [item for each in level for item in (each.values() if type(each) is dict else each)]
+        depth += 1
+    return depth

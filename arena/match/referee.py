@@ -1,7 +1,7 @@
 """The referee plays one match: it asks the players in turn, steps the game, and ranks those that faulted."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
@@ -10,25 +10,17 @@ from arena.hashing import hash_number
 from arena.match.player import Player
 from arena.match.pool import BotPool
 from arena.match.process_player import ProcessPlayer
-from arena.match.replay import Move, Recorder
-from arena.match.spec import MatchRecord, MatchSpec, OnFault, SeatResult
-from arena.registry import game_class
+from arena.match.replay import Move, Recorder, create_game
+from arena.match.spec import MatchRecord, MatchSpec, SeatResult
 
 STOPPED = "stopped"
 
+BeforeMoves: TypeAlias = Callable[[Game[Any]], None]
+AfterMoves: TypeAlias = Callable[[Game[Any], dict[int, Move]], None]
+
 
 class StopMatch(Exception):  # noqa: N818 (It is no error.)
-    """An observer or a player's `move` raises this to end the match as it stands, with the reason `STOPPED`."""
-
-
-class Observer(Protocol):
-    """An observer follows a match while it is played. It must not change the game."""
-
-    def before_moves(self, game: Game[Any]) -> None:
-        """The players are about to be asked for their moves."""
-
-    def after_moves(self, game: Game[Any], moves: dict[int, Move]) -> None:
-        """All moves are in, by seat, and the step has yet to be played."""
+    """A hook or a player's `move` raises this to end the match as it stands, with the reason `STOPPED`."""
 
 
 def play_match(spec: MatchSpec, pool: BotPool) -> MatchRecord:
@@ -37,25 +29,6 @@ def play_match(spec: MatchSpec, pool: BotPool) -> MatchRecord:
         return Referee(spec, [ProcessPlayer(spec, index, pool) for index in range(len(spec.seats))]).play()
     finally:
         pool.kill_busy()
-
-
-def create_game(spec: MatchSpec) -> Game[Any]:
-    return game_class(spec.game).create(
-        seats=len(spec.seats), seed=spec.seed, map_text=spec.map_text, **spec.options
-    )
-
-
-def standing(game: Game[Any], fault_turns: Mapping[int, int], on_fault: OnFault) -> Result:
-    """Give the game's result, with the seats that faulted placed as `on_fault` says."""
-    result = game.result()
-    if on_fault == "rules" or not fault_turns:
-        return result
-    merits = [
-        (0, fault_turns[seat]) if seat in fault_turns else (1, -rank)
-        for seat, rank in enumerate(result.ranks)
-    ]
-    ended_by_fault = max(fault_turns.values()) == game.turn and len(game.playing()) < 2
-    return Result(ranks_by(merits), result.scores, "fault" if ended_by_fault else result.reason)
 
 
 class Referee:
@@ -68,12 +41,15 @@ class Referee:
         self.early_drops: list[list[int]] = []
         """These groups of seats were dropped before the first step, in this order."""
 
-    def play(self, observer: Observer | None = None) -> MatchRecord:
+    def play(
+        self, before_moves: BeforeMoves | None = None, after_moves: AfterMoves | None = None
+    ) -> MatchRecord:
+        """The hooks are called in each step, before the game changes. They must not change it themselves."""
         game, players = self._game, self._players
         start_hash = hash_number(game.integer_state(), game.seed if game.has_chance() else None)
         try:
             if self._start():
-                self._play_steps(observer)
+                self._play_steps(before_moves, after_moves)
             result = self._standing()
         except StopMatch:
             result = replace(self._standing(), reason=STOPPED)
@@ -110,23 +86,23 @@ class Referee:
             self.early_drops.append(faulted)
         return not (faulted and self._too_few_left())
 
-    def _play_steps(self, observer: Observer | None) -> None:
+    def _play_steps(self, before_moves: BeforeMoves | None, after_moves: AfterMoves | None) -> None:
         game, players, recorder, ask_last = self._game, self._players, self._recorder, self._ask_last
         present = game.seats
         while movers := game.to_move():
             if len(movers) < present and len(playing := game.playing()) < present:
                 present = len(playing)
                 self._dismiss_all_but(playing)
-            if observer:
-                observer.before_moves(game)
+            if before_moves:
+                before_moves(game)
             moves: dict[int, Move] = {}
             actions: dict[int, Json] = {}
             for seat in sorted(movers, key=ask_last.__contains__) if ask_last else movers:
                 move = moves[seat] = players[seat].move(game)
                 if move.answered:
                     actions[seat] = move.action
-            if observer:
-                observer.after_moves(game, moves)
+            if after_moves:
+                after_moves(game, moves)
             silent = [seat for seat in movers if seat not in actions] if len(actions) < len(movers) else ()
             forfeits = game.step(actions, silent)
             recorder.add_step(game.turn, actions, moves)
@@ -146,5 +122,14 @@ class Referee:
         return self._spec.on_fault == "last" and len(self._game.playing()) < 2
 
     def _standing(self) -> Result:
+        """Give the game's result, with the seats that faulted placed as `on_fault` says."""
+        game, result = self._game, self._game.result()
         fault_turns = {seat: player.fault.turn for seat, player in enumerate(self._players) if player.fault}
-        return standing(self._game, fault_turns, self._spec.on_fault)
+        if self._spec.on_fault == "rules" or not fault_turns:
+            return result
+        merits = [
+            (0, fault_turns[seat]) if seat in fault_turns else (1, -rank)
+            for seat, rank in enumerate(result.ranks)
+        ]
+        ended_by_fault = max(fault_turns.values()) == game.turn and len(game.playing()) < 2
+        return Result(ranks_by(merits), result.scores, "fault" if ended_by_fault else result.reason)

@@ -128,6 +128,11 @@ class Recorder:
         self._compressed.append(self._compressor.compress(_encode(record) + b"\n"))
 
 
+def create_game(match: MatchSpec | Start) -> Game[Any]:
+    engine = game_class(match.game)
+    return engine.create(seats=len(match.seats), seed=match.seed, map_text=match.map_text, **match.options)
+
+
 def state_hash(game: Game[Any]) -> str:
     return hash_text(game.integer_state())
 
@@ -177,9 +182,7 @@ class Replay:
                 f"this replay needs version {start.rules_version} of the {start.game} rules, but version "
                 f"{engine.rules_version} is installed. Open it with the package version that recorded it."
             )
-        game = engine.create(
-            seats=len(start.seats), seed=start.seed, map_text=start.map_text, **start.options
-        )
+        game = create_game(start)
         for seats in self.ending.early_drops:
             game.drop(seats)
         yield game

@@ -149,11 +149,8 @@ class History:
         recipe, params = make_recipe(old, keys, base, context)
         checkout.match_line_ends([*(recipe.root / name for name in recipe.files), *recipe.in_place])
         for program in programs(recipe.command, recipe.root / recipe.home):
-            if (
-                not recipe.build
-                and program.exists()
-                and not checkout.ignored.isdisjoint([program, *program.parents])
-            ):
+            is_ignored = not checkout.ignored.isdisjoint([program, *program.parents])
+            if is_ignored and not recipe.build and program.exists():
                 raise InputError(
                     f"git ignores the program {program}, so there is no old version of it. "
                     "Say how to make it with `build`, or commit it."

@@ -90,9 +90,7 @@ def _named_but_absent(recipe: Recipe, mentioned: dict[Path, Mentions], checkout:
     for file, each in mentioned.items():
         exact = each._replace(texts=frozenset(text for text in each.texts if "*" not in text))
         for path, in_place in references(exact, checkout.current(file), home, []):
-            if in_place or path in products or checkout.old(path).exists():
-                continue
-            if is_bot_material(path):
+            if not (in_place or path in products or checkout.old(path).exists()) and is_bot_material(path):
                 yield path
 
 
@@ -107,9 +105,8 @@ def _installed_modules(recipe: Recipe, mentioned: dict[Path, Mentions]) -> list[
         if not dots and file.suffix == ".py"
     }
     # A package may be among the bot's files only because a string names it, and be imported from elsewhere.
-    beside = {file.parent for file in mentioned if not (file.parent / "__init__.py").exists()} | {
-        recipe.root / recipe.home
-    }
+    beside = {file.parent for file in mentioned if not (file.parent / "__init__.py").exists()}
+    beside.add(recipe.root / recipe.home)
     if recipe.origin:
         beside |= {recipe.root / name for _, name in recipe.origin.python_path}
     own = {

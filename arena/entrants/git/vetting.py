@@ -59,9 +59,8 @@ def _vet_settings(folder: Path) -> None:
 
 def _vet_git_folder(folder: Path, top: Path) -> None:
     for question in ("--git-dir", "--git-common-dir"):
-        if not Path(os.path.realpath(folder / git(folder, "rev-parse", question))).is_relative_to(
-            top / ".git"
-        ):
+        place = Path(os.path.realpath(folder / git(folder, "rev-parse", question)))
+        if not place.is_relative_to(top / ".git"):
             raise InputError(
                 f"keeps its git data outside {top / '.git'}, which the sandbox does not allow. {_FIX}",
                 file=folder,

@@ -14,16 +14,12 @@ import sys
 _PR_SET_DUMPABLE = 4
 _PR_SET_CHILD_SUBREAPER = 36
 _BOT_STDERR = 4
-
-
-def _prctl(*arguments: int) -> None:
-    ctypes.CDLL(None).prctl(*arguments)
+_libc = ctypes.CDLL(None)
 
 
 def main(folder: str, *command: str) -> None:
-    _prctl(
-        _PR_SET_DUMPABLE, 0, 0, 0, 0
-    )  # The bot can then neither trace this process nor open its descriptors.
+    # The bot must be able neither to trace this process nor to open its descriptors.
+    _libc.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
     # The bot must not inherit Python's signal settings. Without handlers, process 1 also ignores its signals.
     for number in (_signal.SIGINT, _signal.SIGPIPE, _signal.SIGXFSZ):
         _signal.signal(number, _signal.SIG_DFL)
@@ -38,9 +34,8 @@ def main(folder: str, *command: str) -> None:
 
 
 def _become_bot(folder: str, command: tuple[str, ...], report: int) -> None:
-    _prctl(
-        _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0
-    )  # An adapter can then end the orphans of the bot that it runs.
+    # An adapter must be able to end the orphans of the bot that it runs.
+    _libc.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     os.dup2(_BOT_STDERR, 2)
     os.close(_BOT_STDERR)
     os.write(report, b"started\n")

@@ -37,7 +37,7 @@ class Terminal:
         self.needs_redraw = True
         """This is set after a change of size or a suspension. The caller resets it."""
         self._opening, self._closing = opening, closing
-        self._has_keyboard = has_keyboard()
+        self.has_keyboard = has_keyboard()
         self._signals: set[int] = set()
         self._saved_modes: list[Any] | None = None
         self._taken = False
@@ -77,7 +77,7 @@ class Terminal:
         This may return early, and does so when a worker has output. If the terminal is gone, it raises
         `KeyboardInterrupt`.
         """
-        watched: list[KeptProcess | int] = [*workers, 0] if self._has_keyboard else [*workers]
+        watched: list[KeptProcess | int] = [*workers, 0] if self.has_keyboard else [*workers]
         ready = select.select(watched, [], [], min(max(0, seconds), _LONGEST_WAIT))[0]
         if self._signals:
             self._act_on_signals()
@@ -89,11 +89,10 @@ class Terminal:
         return b""
 
     def _take(self) -> None:
-        while self._has_keyboard:
+        while self.has_keyboard:
             try:
-                termios.tcdrain(
-                    0
-                )  # This stops us while we are in the background, where the modes are the shell's.
+                # This stops us while we are in the background, where the modes are the shell's.
+                termios.tcdrain(0)
                 self._saved_modes = self._saved_modes or termios.tcgetattr(0)
                 modes = termios.tcgetattr(0)
                 modes[_LOCAL_MODES] &= ~(termios.ECHO | termios.ICANON)

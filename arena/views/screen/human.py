@@ -5,11 +5,12 @@ from typing import Any
 from arena.errors import InputError
 from arena.games.interface import Game, GameError, Json
 from arena.registry import game_class, game_names
+from arena.system import terminal
 from arena.views.escaping import printable
 from arena.views.screen.layout import Content, Layout
 from arena.views.screen.live import LiveTimeline
 from arena.views.screen.panel import progress, seat_entries
-from arena.views.screen.screen import Screen, has_keyboard, has_screen
+from arena.views.screen.screen import Screen
 from arena.views.screen.timeline import one_line
 from arena.views.screen.watching import Viewer, await_start
 
@@ -21,7 +22,7 @@ def check_playable(game: str) -> None:
             f"{game} has no keyboard controls, so `human` cannot play it. Name bots and add --watch, "
             f"or play {', '.join(playable)}."
         )
-    if not (has_screen() and has_keyboard()):
+    if not (terminal.has_screen() and terminal.has_keyboard()):
         raise InputError(
             "`human` needs a terminal for its keys and its screen. Run it in one, without a pipe or redirection."
         )
@@ -54,7 +55,7 @@ class HumanPlay:
                 changed = True
             if "q" in typed:
                 return
-            if changed or screen.stale:
+            if changed or screen.needs_redraw:
                 content = self._content()
                 screen.show(self._layout.arrange(content, screen.size(), self._controls[self._shown].focus))
             typed += screen.wait(others=timeline.sources())

@@ -7,8 +7,7 @@ from typing import Protocol
 from arena.analysis.played import PlayedMatch
 from arena.games.interface import Json
 from arena.match.live import Chosen, Faulted, LiveSpec, LiveUpdate, Logged, Moved, Started, Stop, UserInput
-from arena.match.referee import create_game
-from arena.match.replay import Move
+from arena.match.replay import Move, create_game
 from arena.match.spec import MatchRecord
 from arena.system import keeper
 from arena.views.screen.logs import LogRelay

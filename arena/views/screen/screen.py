@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from itertools import zip_longest
-from typing import Self
 
 from rich.console import Console
 from rich.text import Text
@@ -15,45 +14,26 @@ from arena.views.screen.keys import KeyReader
 _OPENING = "\x1b[?1049h\x1b[?25l\x1b[?7l"
 _CLOSING = "\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l"
 
-has_screen, has_keyboard = terminal.has_screen, terminal.has_keyboard
 
-
-class Screen:
+class Screen(terminal.Terminal):
     def __init__(self) -> None:
-        self.has_keyboard = has_keyboard()
-        self._terminal = terminal.Terminal(_OPENING, _CLOSING)
+        super().__init__(_OPENING, _CLOSING)
         self._console = Console(force_terminal=True, highlight=False, soft_wrap=True)
         self._keys = KeyReader()
         self._shown: list[Text] = []
 
-    def __enter__(self) -> Self:
-        self._terminal.__enter__()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._terminal.__exit__()
-
-    @property
-    def stale(self) -> bool:
-        """This is true when everything must be drawn anew, as after a change of size."""
-        return self._terminal.needs_redraw
-
-    def size(self) -> tuple[int, int]:
-        """Return the columns and the lines."""
-        return self._terminal.size()
-
     def show(self, lines: Sequence[Text]) -> None:
         """Write only the lines that have changed."""
-        parts = ["\x1b[2J"] if self.stale else []
-        shown = [] if self.stale else self._shown
+        parts = ["\x1b[2J"] if self.needs_redraw else []
+        shown = [] if self.needs_redraw else self._shown
         for number, (line, old) in enumerate(zip_longest(lines, shown, fillvalue=Text()), 1):
             if line != old:
                 with self._console.capture() as drawn:
                     self._console.print(line, end="")
                 parts.append(f"\x1b[{number};1H\x1b[2K{drawn.get()}")
-        self._shown, self._terminal.needs_redraw = list(lines), False
-        self._terminal.write("".join(parts))
+        self._shown, self.needs_redraw = list(lines), False
+        self.write("".join(parts))
 
     def wait(self, seconds: float = math.inf, others: Sequence[keeper.KeptProcess] = ()) -> list[str]:
         """Return the keys pressed within the time. It may return early, and does when one of `others` has output."""
-        return self._keys.read(self._terminal.read(seconds, others))
+        return self._keys.read(self.read(seconds, others))

@@ -6,11 +6,12 @@ from collections import deque
 from arena.analysis.played import PlayedMatch
 from arena.errors import InputError
 from arena.match.inputs import resend_inputs
+from arena.system import terminal
 from arena.views.escaping import printable
 from arena.views.progress import say
 from arena.views.screen.human import HumanPlay
 from arena.views.screen.live import LiveMatch, LiveTimeline
-from arena.views.screen.screen import Screen, has_screen
+from arena.views.screen.screen import Screen
 from arena.views.screen.timeline import StoredTimeline
 from arena.views.screen.watching import Viewer, print_scenes
 from arena.views.text.match import show_match
@@ -20,7 +21,7 @@ def show_live(live: LiveMatch, *, watch: bool) -> tuple[PlayedMatch, bool]:
     """Follow a match to its end. Also say whether its logs have already been printed."""
     people, clock = live.spec.people, live.spec.clock
     shown = watch or bool(people)
-    on_screen = shown and has_screen()
+    on_screen = shown and terminal.has_screen()
     timeline = LiveTimeline(live, on_screen=on_screen, shown=shown)
     if on_screen:
         with Screen() as screen:
@@ -36,7 +37,7 @@ def show_live(live: LiveMatch, *, watch: bool) -> tuple[PlayedMatch, bool]:
 
 
 def watch_again(match: PlayedMatch) -> None:
-    if has_screen():
+    if terminal.has_screen():
         with Screen() as screen:
             Viewer(StoredTimeline(match), screen).watch()
     else:

@@ -86,9 +86,8 @@ class Timeline(ABC):
         """The moves are shown from the next scene on."""
         for seat, move in moves.items():
             action = one_line(game.describe(move.action)) if move.answered else "no answer"
-            self._last_moves[seat] = MoveText(
-                action, move.ms, one_line(move.debug.note or "") if move.debug else ""
-            )
+            note = (move.debug and move.debug.note) or ""
+            self._last_moves[seat] = MoveText(action, move.ms, one_line(note))
 
 
 class StoredTimeline(Timeline):

@@ -32,7 +32,7 @@ class Viewer:
             return
         self._shown_at, changed = monotonic(), True
         while True:
-            if changed or screen.stale:
+            if changed or screen.needs_redraw:
                 screen.show(self._layout.arrange(self._content(), screen.size()))
             due = self._due() - monotonic()
             # Once a frame is overdue, only the worker or a key can bring something new.
@@ -81,22 +81,12 @@ class Viewer:
         timeline, keyboard = self._timeline, self._screen.has_keyboard
         scene = timeline.scenes[self._turn]
         speed = _SPEEDS[self._speed]
-        status = (
-            progress(timeline, scene)
-            + (f"  ×{speed:g}" if speed != 1 else "")
-            + ("  paused" if self._paused else "")
-        )
+        status = progress(timeline, scene) + (f"  ×{speed:g}" if speed != 1 else "")
+        status += "  paused" if self._paused else ""
         keys, scroll_keys = (_KEYS, "w a s d") if keyboard else ({"Ctrl-C": "quit"}, "")
-        seats = seat_entries(timeline, scene)
+        colours, seats = timeline.engine.colours, seat_entries(timeline, scene)
         return Content(
-            scene.board,
-            timeline.engine.colours,
-            timeline.title,
-            status,
-            seats,
-            keys,
-            scroll_keys,
-            log=timeline.log,
+            scene.board, colours, timeline.title, status, seats, keys, scroll_keys, log=timeline.log
         )
 
 
