@@ -20,10 +20,7 @@ def sum_at(index: NDArray[np.integer], values: Floats | Ints, size: int) -> Floa
 
 
 def sum_by(keys: Ints, *columns: Floats) -> tuple[Ints, list[Floats]]:
-    """Return the distinct keys in rising order, and each column summed by key. No key may be negative."""
-    if keys.max(initial=0) < 2 * len(keys):  # The keys are small enough to count without sorting.
-        distinct = np.flatnonzero(np.bincount(keys))
-        return distinct, [sum_at(keys, column, 0)[distinct] for column in columns]
+    """Return the distinct keys in rising order, and each column summed by key."""
     distinct, index = np.unique(keys, return_inverse=True)
     return distinct, [sum_at(index, column, len(distinct)) for column in columns]
 

@@ -37,9 +37,7 @@ class Matches:
         return self if kept.all() else self.select(np.flatnonzero(kept))
 
     def select(self, rows: Ints, first_seed: int = 0) -> "Matches":
-        # The arrays are stored seat by seat, because NumPy is slow to sum along a short contiguous axis.
-        bots, merit = np.asfortranarray(self.bots[rows]), np.asfortranarray(self.merit[rows])
-        return Matches(self.seed[rows] - first_seed, bots, merit, self.copies[rows])
+        return Matches(self.seed[rows] - first_seed, self.bots[rows], self.merit[rows], self.copies[rows])
 
 
 class Results(NamedTuple):

@@ -2,7 +2,6 @@
 
 import shlex
 from textwrap import indent
-from typing import assert_never
 
 from arena.diagnose import steps
 from arena.diagnose.margin import CLOSE_SHARE
@@ -95,8 +94,6 @@ def _lines(step: Step) -> list[str]:
             return _bad_reuse(found) if step.name == REUSE else _nondeterminism(found)
         case steps.TimeMargin() as margin:
             return _time_margin(margin)
-        case unknown:
-            assert_never(unknown)
 
 
 def _whole_match(played: steps.WholeMatch) -> list[str]:
