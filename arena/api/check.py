@@ -2,13 +2,10 @@
 
 import math
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
-from arena.config.maps import load_map
-from arena.config.settings import LimitSettings
+from arena.config.flags import MatchFlags
 from arena.config.tournament import EventSettings
 from arena.diagnose.examination import CheckSpec
 from arena.diagnose.steps import BUILD, STEPS, BuildFailed, Built, Step, Unusable
@@ -28,31 +25,18 @@ _MOST_TURNS, _MOST_SOLO_TURNS = 2000, 500
 """These limits hold unless the user sets `max_turns`. Without an opponent, a good bot could play for ever."""
 
 
-def check_bot(
-    game: str,
-    bot: str,
-    *,
-    seed: int,
-    map_file: Path | None,
-    seats: int | None,
-    options: Mapping[str, Any],
-    limits: LimitSettings,
-    sandbox: bool = False,
-) -> Iterator[Step]:
+def check_bot(bot: str, flags: MatchFlags) -> Iterator[Step]:
     """Yield all the steps in order, each as soon as it is decided."""
     listener = _CheckListener()
-    settings = EventSettings(
-        game=game, maps=[load_map(game, map_file, seats, options)], seed=seed, limits=limits, sandbox=sandbox
-    )
-    entrant = _find(bot, settings, listener)
+    entrant, options = _find(bot, flags.settings(), listener), flags.options
     if entrant.recipe and entrant.recipe.protocol:
-        options = {**adapter(entrant.recipe.protocol).options, **options}
-    setup = load_map(game, map_file, seats, options)
+        options = adapter(entrant.recipe.protocol).options | options
+    (setup,) = replace(flags, options=options).settings().maps
     most = _MOST_TURNS if setup.seats > 1 else _MOST_SOLO_TURNS
     if (setup.options["max_turns"] or math.inf) > most and "max_turns" not in map(str.lower, options):
-        setup = load_map(game, map_file, seats, {**options, "max_turns": most})
+        options = options | {"max_turns": most}
     to_come = list(STEPS)
-    for step in _steps(Event(replace(settings, maps=[setup]), [entrant]), listener):
+    for step in _steps(Event(replace(flags, options=options).settings(), [entrant]), listener):
         if step.name in to_come:  # A worker that died is replaced, and begins again.
             to_come.remove(step.name)
             yield step
@@ -90,10 +74,8 @@ def _steps(event: Event, listener: Listener) -> Iterator[Step]:
             yield Step(BUILD, "FAILED", BuildFailed(cause, output))
             return
         yield Step(BUILD, "ok", Built(list(recipe.build or ()), len(recipe.files)))
-        (setup,), random_moves = (
-            settings.maps,
-            Seat("random moves", "", {}, default_limits(settings.game), None),
-        )
+        (setup,) = settings.maps
+        random_moves = Seat("random moves", "", {}, default_limits(settings.game), None)
         seats = runner.seats(event) + (runner.seats(sparring) or [random_moves]) * (setup.seats - 1)
         spec = CheckSpec(
             "the check", event.match("", setup, settings.seed, seats), adapted=bool(recipe.protocol)

@@ -1,15 +1,14 @@
 """`arena play` plays one match between the bots and people that are named on the command line."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import cycle, islice
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from arena.analysis.played import PlayedMatch
-from arena.config.maps import load_map
-from arena.config.settings import LimitSettings, overlay
+from arena.config.flags import MatchFlags
+from arena.config.settings import overlay
 from arena.config.tournament import EventSettings
 from arena.entrants.events import Event, find_bots
 from arena.entrants.finding import HUMAN, Entrant, default_limits
@@ -71,35 +70,26 @@ def is_person(bot: str) -> bool:
 
 
 @contextmanager
-def prepare_match(
-    game: str,
-    bots: Sequence[str],
-    *,
-    seed: int,
-    map_file: Path | None,
-    options: Mapping[str, Any],
-    limits: LimitSettings,
-    sandbox: bool = False,
-) -> Iterator[PreparedMatch]:
+def prepare_match(bots: Sequence[str], flags: MatchFlags) -> Iterator[PreparedMatch]:
     """The bots take the seats in order, and repeat if the map or the game has more seats."""
-    game, listener = game.lower(), TerminalListener()
+    game, listener = flags.game, TerminalListener()
     fewest = game_class(game).seat_counts[0]
-    # Without reuse each bot exits within the match, so that its log is complete.
-    settings = EventSettings(game=game, maps=[], limits=limits, reuse=False, sandbox=sandbox)
+    surroundings = EventSettings(game=game, maps=[], sandbox=flags.sandbox)
     players: list[Entrant | None] = []  # None stands for a person.
     for bot in bots:
-        players += [None] if is_person(bot) else find_bots(bot, settings, listener.warn)
-    setup = load_map(game, map_file, None if map_file else max(fewest, len(players)), options)
+        players += [None] if is_person(bot) else find_bots(bot, surroundings, listener.warn)
+    settings = replace(flags, seats=None if flags.map_file else max(fewest, len(players))).settings()
+    (setup,) = settings.maps
     if len(players) > setup.seats:
-        raise InputError(
-            f"has {setup.seats} seats, but {len(players)} bots were named. Name fewer.", file=map_file
-        )
+        message = f"has {setup.seats} seats, but {len(players)} bots were named. Name fewer."
+        raise InputError(message, file=flags.map_file)
     # A person gets further seats only if there is no bot to take them.
     players += list(islice(cycle([*filter(None, players)] or players), setup.seats - len(players)))
-    event = Event(replace(settings, maps=[setup]), [*filter(None, players)])
+    # Without reuse each bot exits within the match, so that its log is complete.
+    event = Event(replace(settings, reuse=False), [*filter(None, players)])
     with open_runner([event], Backend(1), listener) as runner:
         bot_seats = iter(runner.seats(event))
-        person = Seat(HUMAN, HUMAN, {}, overlay(default_limits(game), limits), None)
+        person = Seat(HUMAN, HUMAN, {}, overlay(default_limits(game), settings.limits), None)
         seats = [next(bot_seats) if player else person for player in players]
         people = [seat for seat, player in enumerate(players) if player is None]
-        yield PreparedMatch(event.match("the match", setup, seed, seats), people, runner)
+        yield PreparedMatch(event.match("the match", setup, flags.seed, seats), people, runner)

@@ -139,14 +139,8 @@ class _RegressionRun(StoredRun[Regression]):
         for number, (event, format) in enumerate(zip(plan.events, self._formats, strict=True)):
             assert event.test
             pairs = format.test.pairs
-            halt = (
-                "engine"
-                if format.engine_failed
-                else "max time"
-                if format.total and not format.test.stop
-                else ""
-            )
-            test = structs.replace(event.test, halt=halt)
+            halt = "max time" if format.total and not format.test.stop else ""
+            test = structs.replace(event.test, halt="engine" if format.engine_failed else halt)
             events.append(structs.replace(event, total=MATCHES_IN_PAIR * pairs, test=test))
             store.cut_off(Group(number, *divmod(pairs, len(event.maps))))
         store.set_plan(Plan(plan.name, events))

@@ -1,5 +1,6 @@
 """Options that several commands share, so that each spells and explains them alike."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ def _map_path(_context: click.Context, _option: click.Parameter, text: str | Non
     return None if text is None or text.lower() == RANDOM_MAP else Path(text)
 
 
+game = click.argument("game", type=str.lower)
 map_file = click.option(
     "--map", "map_file", metavar="FILE", callback=_map_path, help="[default: generated from the seed]"
 )
@@ -53,3 +55,10 @@ scheduler = click.option(
 fresh = click.option(
     "--fresh", is_flag=True, help="Play everything again, and keep the old store under another name."
 )
+
+
+def match_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that all commands with `MatchFlags` have."""
+    for option in (sandbox, bank_ms, turn_ms, game_options, map_file):
+        command = option(command)
+    return command

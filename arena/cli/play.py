@@ -15,52 +15,33 @@ html_file = click.option(
 
 
 @click.command()
-@click.argument("game")
+@shared.game
 @click.argument("bots", metavar="BOT...", nargs=-1, required=True)
 @click.option(
     "--seed", type=int, default=0, show_default=True, help="A seed from matches.csv repeats that match."
 )
-@shared.map_file
-@shared.game_options
-@shared.turn_ms
-@shared.bank_ms
-@shared.sandbox
+@shared.match_flags
 @click.option("--no-clock", is_flag=True, help="Lift all time limits, and pass the bots' stderr through.")
 @watch_flag
 @html_file
-def play(
-    game: str,
-    bots: tuple[str, ...],
-    seed: int,
-    map_file: Path | None,
-    options: dict[str, Any],
-    turn_ms: int | None,
-    bank_ms: int | None,
-    sandbox: bool,
-    no_clock: bool,
-    watch: bool,
-    html: Path | None,
-) -> None:
+def play(bots: tuple[str, ...], no_clock: bool, watch: bool, html: Path | None, **flags: Any) -> None:
     """Play one match, and show how it ended and what the bots logged.
 
     A BOT is the name of a built-in bot or a path, and may end in :KEY=VALUE,... to set params.
     The bots take the seats in order. Name `human` to take a seat yourself.
     """
     from arena.api.play import is_person, prepare_match
-    from arena.config.settings import LimitSettings
+    from arena.config.flags import MatchFlags
     from arena.views.files.writing import check_writable, write_file
     from arena.views.html.replay import replay_page
     from arena.views.screen.human import check_playable
     from arena.views.screen.showing import show_ending, show_live
 
     if any(map(is_person, bots)):
-        check_playable(game)
+        check_playable(flags["game"])
     if html:
         check_writable(html, ".html")
-    limits = LimitSettings(turn_ms=turn_ms, bank_ms=bank_ms)
-    with prepare_match(
-        game, bots, seed=seed, map_file=map_file, options=options, limits=limits, sandbox=sandbox
-    ) as prepared:
+    with prepare_match(bots, MatchFlags(**flags)) as prepared:
         if watch or no_clock or prepared.people:
             match, logs_shown = show_live(prepared.start_live(clock=not no_clock), watch=watch)
         else:

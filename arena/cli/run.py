@@ -1,5 +1,7 @@
 """The command `arena run`."""
 
+from typing import Any
+
 import click
 
 from arena.cli import options as shared
@@ -13,15 +15,7 @@ from arena.cli import options as shared
 @click.option("--dry-run", is_flag=True, help="Only say how many matches would be played and reused.")
 @shared.fresh
 @click.option("--retry-faults", is_flag=True, help="Play again the matches with a fault or an absent bot.")
-def run(
-    file: str,
-    out: str | None,
-    workers: int | None,
-    scheduler: str | None,
-    dry_run: bool,
-    fresh: bool,
-    retry_faults: bool,
-) -> None:
+def run(file: str, out: str | None, dry_run: bool, fresh: bool, retry_faults: bool, **backend: Any) -> None:
     """Play the tournament in FILE and export its tables.
 
     Stored matches are reused, so the same command resumes a stopped run, adds rounds or an
@@ -36,7 +30,7 @@ def run(
         counts = tournament.dry_run(fresh=fresh)
         click.echo(f"Would play {counts.total - counts.reused} matches and reuse {counts.reused}.")
         return
-    show_summary(tournament.play(Backend(workers, scheduler), fresh=fresh))
+    show_summary(tournament.play(Backend(**backend), fresh=fresh))
     tournament.report_counts()
     if tournament.counts.failed:
         raise SystemExit(1)
