@@ -1,4 +1,4 @@
-# The baseline in the `guideline` preset, over 200 matches. It should score at least 90%.
+# The baseline in the `guideline` preset, over 200 matches.
 game: tetris
 options: {preset: guideline}
 rounds: 100

@@ -1,4 +1,4 @@
-# The baseline in the `quest` preset, over 200 matches. It should score at least 90%.
+# The baseline in the `quest` preset, over 200 matches.
 game: tetris
 rounds: 100
 bots: [random, baseline]

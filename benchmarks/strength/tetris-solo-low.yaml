@@ -1,4 +1,4 @@
-# Solo on a field of half the height. `bcts` should clear at least 4 times as many lines as `quest`.
+# Solo on a field of half the height.
 game: tetris
 seats: 1
 options: {height: 10, preview: 0, max_turns: null}

@@ -1,4 +1,4 @@
-# `quest` alone, to the top-out. It should average at least 10,000 lines. This is millions of turns.
+# `quest` alone, to the top-out. This is millions of turns.
 game: tetris
 seats: 1
 options: {preview: 0, max_turns: null}

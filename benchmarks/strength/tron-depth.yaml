@@ -1,4 +1,4 @@
-# What the champion's search is worth. It should score at least 75%.
+# What the champion's search is worth.
 game: tron
 rounds: 100
 bots:

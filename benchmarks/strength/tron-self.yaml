@@ -1,4 +1,4 @@
-# Draws hide small changes to a bot. The champion should draw under 30% against itself.
+# Draws hide small changes to a bot.
 game: tron
 rounds: 50
 bots:
