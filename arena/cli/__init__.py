@@ -1,5 +1,6 @@
 """The `arena` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
 import gc
 import io
 import sys
@@ -19,6 +20,10 @@ from arena.cli.exits import (
 )
 from arena.errors import ArenaError, InputError
 from arena.system import signals
+
+# Searching for garbage that is not there, during a command and at its end, would take a quarter of a short run.
+gc.set_threshold(200_000)
+atexit.register(gc.freeze)
 
 
 class _Commands(click.Group):
@@ -77,5 +82,3 @@ def main() -> None:
 
     Exit codes: 0 done or passed, 1 failed, 2 bad input, 3 inconclusive, 130 interrupted.
     """
-    # Searching for garbage that is not there would take a fifth of a short run, and a tenth of a large one.
-    gc.set_threshold(20_000)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
+from arena.entrants.cache import cache_folder
 from arena.entrants.sources import OUTPUT_MARK
 from arena.system.signal_deferral import deferring_signals
 
@@ -24,10 +25,11 @@ def asset(name: str | Path) -> Markup:
 @cache
 def _environment() -> "Environment":
     with deferring_signals():  # A run still writes its report after Ctrl-C, so this import must finish.
-        from jinja2 import Environment, FileSystemLoader, StrictUndefined
+        from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 
     environment = Environment(
         loader=FileSystemLoader(_HERE / "templates"),
+        bytecode_cache=FileSystemBytecodeCache(str(cache_folder("templates"))),
         undefined=StrictUndefined,
         autoescape=True,
         trim_blocks=True,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console
-from rich.table import Column, Table
+from rich.table import Table
 from rich.text import Text
 
 from arena.views.escaping import printable
@@ -18,12 +18,12 @@ def show_table(
     title: str, headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: Sequence[int]
 ) -> None:
     """The columns in `left` hold text, and the others numbers."""
-    columns = (
-        Column(_cell(header), justify="left" if at in left else "right") for at, header in enumerate(headers)
-    )
-    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for row in rows:
-        table.add_row(*map(_cell, row))
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    columns = [list(map(_cell, column)) for column in zip(headers, *rows, strict=True)]
+    for at, (header, *_) in enumerate(columns):
+        table.add_column(header, justify="left" if at in left else "right")
+    # Rich spends its time on each cell, so a whole column goes in as one cell of many lines.
+    table.add_row(*(Text("\n").join(cells) for _, *cells in columns))
     heading, *rest = printable(title).split("\n")
     console = Console(width=_ANY_WIDTH)
     with console.capture() as captured:
