@@ -37,6 +37,7 @@ from arena.entrants.sources import BOT_FILE, folder_files, follow, is_bot_materi
 from arena.entrants.unpacking import as_sent, unwrap
 from arena.errors import InputError, reading_bot_files
 from arena.games.interface import Json
+from arena.presence import exists
 from arena.registry import OWN_PROTOCOL
 
 
@@ -243,7 +244,7 @@ def _with_bot_file(
         python=given.python and find_python(given.python, base),
         framework=given.framework and os.path.abspath(base / os.path.expanduser(given.framework)),
     )
-    if folder is None or not (folder / BOT_FILE).exists() or not is_allowed(folder / BOT_FILE):
+    if folder is None or not is_allowed(folder / BOT_FILE) or not exists(folder / BOT_FILE):
         return keys
     own = Document.from_file(folder / BOT_FILE).read(BotFile)
     if sandbox and own.files:  # A pattern could search the whole disk, and gain the bot nothing.

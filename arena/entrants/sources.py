@@ -8,6 +8,7 @@ from pathlib import Path
 from arena.entrants.mentions import mentions
 from arena.entrants.references import Reference, references
 from arena.errors import InputError
+from arena.presence import exists
 from arena.store.files import STORE_FILE, WORK_FOLDER
 
 BOT_FILE = "bot.yaml"
@@ -102,7 +103,7 @@ def _walk(folder: Path, ignored: set[Path]) -> Iterator[Path]:
     while pending:
         current, above = pending.pop()
         for path in current.iterdir():
-            if path in ignored or not is_bot_material(path):
+            if path in ignored or is_clutter(path.name) or not (exists(path) and is_bot_material(path)):
                 continue
             if (count := count + 1) > MAX_FILES:
                 raise InputError(

@@ -10,13 +10,16 @@ from tempfile import TemporaryDirectory
 import msgspec
 
 from arena.errors import ArenaError, InputError
+from arena.presence import exists, is_file
 from arena.store.schema import APPLICATION_ID, FORMAT
 
 _BUSY_SECONDS = 60
 _READERS_CACHE_KB = 40_000
 """This holds the index of a million matches. The writer does without it, to stay small during play."""
 _NO_ROOM = "Check the disk and its free space, and run again; finished matches are kept."
-_IN_USE = "Close the other program that has it open."
+_IN_USE = (
+    "Close the other program that has it open. If there is none, copy the folder to a disk with file locks."
+)
 _WRITERS_FIXES = {
     sqlite3.SQLITE_FULL: "Free some disk space and run again; finished matches are kept.",
     sqlite3.SQLITE_IOERR: _NO_ROOM,
@@ -73,11 +76,11 @@ def snapshot(path: Path) -> Iterator[sqlite3.Connection]:
             # `rw` falls back on read-only, and where it may write it can undo a killed writer's half step.
             connection = begin(path, "mode=rw")
         except sqlite3.OperationalError as error:
-            if _code(error) not in _CANNOT_WRITE or not path.is_file() or Path(f"{path}-journal").exists():
+            if _code(error) not in _CANNOT_WRITE or not is_file(path) or exists(Path(f"{path}-journal")):
                 raise
             # A killed run leaves the store in WAL mode, for which even a reader must make an index file.
             stack.close()
-            if Path(f"{path}-wal").exists():
+            if exists(Path(f"{path}-wal")):
                 connection = begin(stack.enter_context(_scratch_copy(path)), "mode=rw")
             else:
                 connection = begin(path, "mode=ro&immutable=1")

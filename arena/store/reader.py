@@ -11,6 +11,7 @@ import msgspec
 from arena.errors import ArenaError, InputError
 from arena.match.replay import Replay
 from arena.match.spec import Fault, SeatResult, Status
+from arena.presence import is_file
 from arena.store.database import DamageError, check_structure, explained, has_tables, snapshot
 from arena.store.files import STORE_FILE
 from arena.store.schema import FoundMatch, Group, Plan, StoredMatch
@@ -147,11 +148,7 @@ def _no_match(match_id: str) -> InputError:
 def read_store(folder: Path) -> Iterator[StoreReader | None]:
     """Open a folder's store, or yield None if it has none."""
     path = folder / STORE_FILE
-    try:
-        found = path.is_file()
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}. Check its folder.", file=path) from None
-    if not found:
+    if not is_file(path):
         yield None
         return
     with explained(path, writing=False), snapshot(path) as connection:

@@ -81,6 +81,12 @@ def claim_folder(folder: Path) -> Iterator[Path]:
     with ExitStack() as held:
         try:
             work.mkdir(parents=True, exist_ok=True)
+            if not files.has_record_locks(work):
+                raise InputError(
+                    "is on a disk without file locks, where SQLite cannot keep results safe. "
+                    "Choose an --out on another disk, and copy the folder here afterwards.",
+                    file=folder,
+                )
             held.enter_context(file_lock(work / "lock", wait=False))
         except LockHeldError:
             raise InputError(

@@ -1,8 +1,11 @@
-"""Locks on files, which keep two runs apart. The system frees a lock when its holder dies."""
+"""Locks on files, which keep two runs apart. A lock becomes free when its holder dies."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+_LEASE_SECONDS = 10.0
+"""On a disk without `flock`, a lock is a marker file. It is free once its holder has not renewed it for this long."""
 
 
 class LockHeldError(Exception):
@@ -14,21 +17,27 @@ def file_lock(path: Path, *, wait: bool = True) -> Iterator[None]:
     """Hold the lock on `path`. The file is created, or else its time of change is set to now.
 
     Without `wait`, this raises `LockHeldError` if the lock is taken. It raises `OSError` if the file cannot be
-    written. On a disk that has no locks, as some network disks, the block runs without one.
+    written.
     """
     import filelock  # It takes 40 ms to load, and workers and most commands need no lock.
 
     with path.open("a"):  # This fails on a read-only file, whose owner could still touch it.
         path.touch()
-    # A soft lock is a marker file, which a killed run would leave behind.
-    lock = filelock.FileLock(path, blocking=wait, thread_local=False, fallback_to_soft=False)
-    try:
-        lock.acquire()
-    except filelock.Timeout:
-        raise LockHeldError from None
-    except OSError:
-        pass
-    try:
+    with ExitStack() as held:
+        try:
+            held.enter_context(
+                filelock.FileLock(path, blocking=wait, thread_local=False, fallback_to_soft=False)
+            )
+        except filelock.Timeout:
+            raise LockHeldError from None
+        except OSError:
+            # The disk has no `flock`. The library's own fallback would outlast a run killed on another machine.
+            patience = -1 if wait else 1.5 * _LEASE_SECONDS
+            lease = filelock.SoftFileLease(
+                f"{path}.lease", lease_duration=_LEASE_SECONDS, timeout=patience, thread_local=False
+            )
+            try:
+                held.enter_context(lease)
+            except filelock.Timeout:
+                raise LockHeldError from None
         yield
-    finally:
-        lock.release()

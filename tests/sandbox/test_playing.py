@@ -161,6 +161,7 @@ def test_a_failure_of_bubblewrap_is_no_fault_of_a_bot(here, seated, monkeypatch)
         ("setting up uid map: Permission denied", 1, "apparmor_parser -r"),
         ("loopback: Failed RTM_NEWADDR: Operation not permitted", 1, "apparmor_parser -r"),
         ("No permissions to create new namespace", 0, "user.max_user_namespaces"),
+        ("Cannot mount proc on /newroot/proc: Operation not permitted", 1, "masked.*systempaths=unconfined"),
         ("Unknown option --disable-userns", 1, "0.8 or newer"),
     ],
 )

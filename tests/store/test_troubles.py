@@ -1,6 +1,5 @@
 """Full disks, read-only folders, and damaged or newer stores: a clear message, and no result harmed."""
 
-import ctypes
 import os
 import random
 import resource
@@ -8,13 +7,14 @@ import shutil
 import sqlite3
 import subprocess
 import threading
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from harness import ARENA, CORRIDORS, read_csv, tables, write, write_bot
 from harness import arena as installed
+from permissions import with_mode
 
 import arena
 from arena.cli import main
@@ -72,24 +72,8 @@ def wipe_root_of(table):
     overwrite((page - 1) * size, bytes(size))
 
 
-@contextmanager
 def read_only(folder):
-    """Modes do not bind root, so on Linux this thread also lays down its capabilities for a while."""
-    paths = [*folder.rglob("*"), folder]
-    for path in paths:
-        path.chmod(0o555)
-    header, held = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
-    libc = ctypes.CDLL(None) if os.geteuid() == 0 else None
-    if libc:
-        assert libc.capget(header, held) == 0
-        assert libc.capset(header, (ctypes.c_uint32 * 6)(0, *held[1:])) == 0
-    try:
-        yield
-    finally:
-        if libc:
-            libc.capset(header, held)
-        for path in paths:
-            path.chmod(0o755)
+    return with_mode(0o555, *folder.rglob("*"), folder)
 
 
 @pytest.mark.parametrize(
@@ -174,6 +158,27 @@ def test_a_read_only_folder_can_be_read_also_after_a_kill(command, here, left):
         for each in WRITERS:
             assert "out: cannot be written to: Permission denied" in command(each, expect=2)
     assert STORE.read_bytes() == before
+
+
+@pytest.mark.parametrize("mode", [0, 0o444])
+def test_what_may_not_be_read_is_never_called_missing(command, here, monkeypatch, mode):
+    for test in ("exists", "is_file", "is_dir"):  # This is how Python 3.14 answers.
+        monkeypatch.setattr(Path, test, lambda path, test=test: getattr(os.path, test.replace("_", ""))(path))
+    shutil.copytree("out", "shut/out")
+    write_bot(here / "shut/bot.py")
+    write_bot(here / "team/bot.py")
+    write(here / "team/data/weights", "")
+    write(here / "all.yaml", "{game: tron, bots: [random, shut/*.py]}")
+    write(here / "files.yaml", "{game: tron, bots: [random, {path: team/bot.py, files: [shut/bot.py]}]}")
+    bots = [f"play tron {bot} random" for bot in ("shut", "shut/bot.py", "team")]
+    with with_mode(mode, here / "shut", here / "team/data"):
+        for each in (
+            *(each.replace(" out", " shut/out") for each in READERS),
+            *bots,
+            "run all.yaml",
+            "run files.yaml",
+        ):
+            assert "cannot be read: Permission denied" in command(each, expect=2), each
 
 
 def test_a_second_run_is_turned_away_even_with_fresh(command, here):

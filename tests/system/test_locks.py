@@ -1,4 +1,4 @@
-"""Locks keep runs apart, die with their holder, and are not needed for a run to work."""
+"""Locks keep runs apart, and die with their holder."""
 
 import errno
 import fcntl
@@ -6,9 +6,11 @@ import os
 import subprocess
 import sys
 
+import filelock
 import pytest
 
 from arena.entrants.cache import locked
+from arena.errors import InputError
 from arena.store.writer import claim_folder
 from arena.system.locks import LockHeldError, file_lock
 
@@ -41,15 +43,39 @@ def test_the_lock_file_stays_and_shows_its_last_use(here):
     assert lock.stat().st_mtime > 0
 
 
-@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
-def test_the_store_and_the_cache_work_on_a_disk_without_locks(here, monkeypatch, code):
-    refused = []
-
-    def refuse(descriptor, operation):
-        refused.append(operation)
+def refuse(code):
+    def call(*arguments):
         raise OSError(code, os.strerror(code))
 
-    monkeypatch.setattr(fcntl, "flock", refuse)
+    return call
+
+
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_disk_without_flock_still_keeps_runs_apart(here, monkeypatch, code):
+    monkeypatch.setattr(fcntl, "flock", refuse(code))
+    monkeypatch.setattr("arena.system.locks._LEASE_SECONDS", 60)
     with claim_folder(here / "out") as work, locked(here / "entry"):
-        assert work.is_dir()
-    assert len(refused) >= 2
+        for lock in (work / "lock", here / "entry/lock"):
+            with pytest.raises(filelock.Timeout):
+                filelock.SoftFileLease(f"{lock}.lease", lease_duration=60).acquire(blocking=False)
+    with claim_folder(here / "out"), locked(here / "entry"):
+        pass
+
+
+def test_without_flock_the_lock_of_a_killed_run_is_taken_over(here, monkeypatch):
+    monkeypatch.setattr(fcntl, "flock", refuse(errno.ENOSYS))
+    script = f"import fcntl, os\nfcntl.flock = lambda *_: os.close(-1)\n{HOLDER}"
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as holder:
+        holder.stdout.readline()
+        holder.kill()
+    assert (here / "lock.lease").exists()
+    with file_lock(here / "lock", wait=False):
+        pass
+
+
+def test_a_store_is_refused_on_a_disk_without_any_locks(here, monkeypatch):
+    monkeypatch.setattr(fcntl, "lockf", refuse(errno.ENOLCK))
+    with pytest.raises(InputError, match=r"without file locks.*another disk"), claim_folder(here / "out"):
+        pass

@@ -47,6 +47,11 @@ AppArmor blocks it, as it does by default from Ubuntu 24.04 on. Allow bubblewrap
   echo 'abi <abi/4.0>, profile bwrap {} flags=(unconfined) {{ userns, }}' | sudo tee /etc/apparmor.d/bwrap
   sudo apparmor_parser -r /etc/apparmor.d/bwrap"""
 
+_MASKED_PROC_FIX = """\
+Parts of /proc are masked, as containers do by default, and Linux then gives a sandbox no /proc of its own.
+Start the container with `--security-opt systempaths=unconfined` (Docker), `--security-opt unmask=ALL` (Podman) or \
+`procMount: Unmasked` (Kubernetes), or run Arena outside it."""
+
 
 class Sandbox:
     def __init__(self, folder: Path, private: Iterable[Path]) -> None:
@@ -123,6 +128,8 @@ class Sandbox:
     def _fix_for(self, cause: str) -> str:
         if "Unknown option" in cause:
             return "Install bubblewrap 0.8 or newer."
+        if re.search(r"mount proc .*not permitted", cause):
+            return _MASKED_PROC_FIX
         if not re.search(r"namespace|[ug]id map|loopback|not permitted|Permission denied|setuid", cause):
             return "Check that Python and Arena are installed in folders of their own, apart from the bots."
         if _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text().strip() == "1":

@@ -1,5 +1,6 @@
 """Removes folders, reads named pipes, and answers questions about paths and disks."""
 
+import fcntl
 import os
 import select
 import shutil
@@ -59,6 +60,16 @@ def is_executable(path: Path) -> bool:
 def is_in_system_folder(path: Path) -> bool:
     """Say whether an absolute path lies where the system keeps its own programs."""
     return path.parts[1] in ("bin", "sbin", "usr")
+
+
+def has_record_locks(folder: Path) -> bool:
+    """Say whether the disk has the locks that SQLite takes. Lustre and NFS can be mounted without them."""
+    with tempfile.TemporaryFile(dir=folder) as file:
+        try:
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            return False
+    return True
 
 
 def is_on_local_disk(folder: Path) -> bool:
