@@ -142,6 +142,8 @@ class PlayLoop:
 
     def _reuse(self, request: _Request, row: int, outcome: Outcome) -> None:
         self._store.add_member(Member(*request.group, request.match_id, row))
+        if request.event.schedule.ids_lack_names:
+            self._store.rename_seats(row, request.pairing.bots)
         self.counts.reused += 1
         self._record(request, outcome)
 

@@ -20,7 +20,12 @@ class Schedule:
         self.event, self.settings, self.format, self._test = event, event.settings, format, test
         self.seats = {seat.bot: seat for seat in seats}
         sandbox = ["sandbox"] if event.settings.sandbox else []
-        self._seat_hashes = {s.bot: hash_text(s.bot, s.version, s.limits, s.reuse, *sandbox) for s in seats}
+        self.ids_lack_names = bool(test and not test.names_in_ids)
+        self._seat_hashes = {}
+        for number, seat in enumerate(seats):
+            # An opponent or a filler may be the same version as one of the two bots that a test compares.
+            name = ("compared" if number < 2 else "other") if self.ids_lack_names else seat.bot
+            self._seat_hashes[seat.bot] = hash_text(name, seat.version, seat.limits, seat.reuse, *sandbox)
 
     def match_id(self, pairing: Pairing) -> str:
         map, seats = self.settings.maps[pairing.map], [self._seat_hashes[bot] for bot in pairing.bots]

@@ -79,6 +79,8 @@ class PlannedTest(Struct, frozen=True):
     halt: str = ""
     """Why play ended, if the test itself had not stopped."""
     sandbox: bool = False
+    names_in_ids: bool = True
+    """Whether its matches' ids depend on the bots' names, as they did in the first release."""
 
 
 class PlannedEvent(Struct, frozen=True):

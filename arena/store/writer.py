@@ -40,6 +40,14 @@ class StoreWriter(StoreReader):
     def commit(self) -> None:
         self._connection.commit()
 
+    def rename_seats(self, row: int, bots: Iterable[str]) -> None:
+        """Give a stored match the present names of its bots. Readers see them after the next commit."""
+        for seat, bot in enumerate(bots):
+            query = "UPDATE matches SET seats = json_set(seats, ?1, ?2) WHERE number = ?3"
+            self._connection.execute(
+                f"{query} AND json_extract(seats, ?1) != ?2", (f"$[{seat}][0]", bot, row)
+            )
+
     def set_plan(self, plan: Plan) -> None:
         """Commit a plan, together with any changes to its members."""
         with self._connection as connection:
