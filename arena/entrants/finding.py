@@ -16,7 +16,7 @@ from arena.config.paths import expand, is_pattern
 from arena.config.settings import BotEntry
 from arena.entrants.bot_text import name_at, split_bot
 from arena.entrants.git.history import History, NotAtRevisionError
-from arena.entrants.git.repository import Revision, is_tag_pattern
+from arena.entrants.git.repository import Revision, names_several
 from arena.entrants.launching import looks_like_a_bot
 from arena.entrants.protocols import check_fit, find_framework, usable_adapter
 from arena.entrants.recipe import Recipe, RecipeContext, make_recipe, working_tree_context
@@ -77,7 +77,7 @@ def parse_bot(text: str, game: str, base: Path, warn: Callable[[str], None]) -> 
             else suggest(target, builtin_bots(game))
         )
         raise InputError(f"{target!r} is neither a file nor a built-in {game} bot. {fix}")
-    if revision and not is_tag_pattern(revision):
+    if revision and not names_several(revision):
         name += f"@{revision}"
     return BotEntry(name=name + tail, path=target, rev=revision, params=params)
 

@@ -295,6 +295,62 @@ def test_revs_enter_a_history_with_one_lineage(repo):
     assert bot("mine.py:a=1,b=x").lineage == bot("mine.py@1.9:b=x,a=1").lineage != bot("mine.py").lineage
 
 
+def test_a_range_enters_each_commit_of_the_main_line(repo, monkeypatch):
+    git(repo, "checkout", "--quiet", "-b", "side")
+    commit(repo, "on a branch")
+    git(repo, "checkout", "--quiet", "main")
+    git(repo, "merge", "--no-ff", "--message=merge", "side")
+    names = [f"mine@{git(repo, 'rev-parse', name)[:10]}" for name in ("1.10", "HEAD")]
+    for entry in ({"path": "mine.py", "revs": "1.9..HEAD"}, "mine.py@1.9..", "mine.py@HEAD~2..main"):
+        found = entrants(entry, "random")[:-1]
+        assert [(each.name, read(each)) for each in found] == [(names[0], "# 1.10"), (names[1], "# edited")]
+    assert read(bot("mine.py@:/fix ..9")) == "# 1.9"
+    monkeypatch.setattr("arena.entrants.git.repository.MAX_RANGE", 1)
+    with pytest.raises(InputError, match="over 1 commits"):
+        entrants("mine.py@1.9..")
+
+
+@pytest.mark.parametrize("sandbox", [False, True])
+@pytest.mark.parametrize(
+    ("refusal", "message"), [("owner", "safe.directory"), ("config", "bad config"), ("no git", "Install it")]
+)
+def test_a_refusal_by_git_does_not_let_a_stale_product_play(
+    repo, here, monkeypatch, sandbox, refusal, message
+):
+    write(repo / ".gitignore", "made.py")
+    for folder in (repo / "c", here / "loose"):
+        write(folder / "bot.yaml", "{build: make, command: python made.py}")
+        write(folder / "made.py", "stale")
+
+    def files(path):
+        entry = parse_bot(path, "tron", repo, pytest.fail)
+        return find_entrants(entry, "tron", repo, pytest.fail, sandbox=sandbox)[0].recipe.files
+
+    assert files("c") == ("bot.yaml",)
+    if refusal == "owner":
+        monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    elif refusal == "config":
+        write(repo / ".git/config", "[broken")
+    else:
+        monkeypatch.setenv("PATH", str(here))
+    with pytest.raises(InputError, match=message):
+        files("c")
+    assert files("../loose") == ("bot.yaml", "made.py")
+
+
+def test_the_sandbox_takes_a_clone_that_includes_harmless_settings(repo, here):
+    included = here / "included.config"
+    git(repo, "config", "--file", included, "http.https://example.invalid/.extraheader", "X-Test: 1")
+    git(repo, "config", f"includeIf.gitdir:{repo}/.git.path", included)
+    git(repo, "config", "includeIf.gitdir:/github/workspace/.git.path", here / "only in a container")
+    entry = parse_bot("mine.py@1.9", "tron", repo, pytest.fail)
+    assert find_entrants(entry, "tron", repo, lambda _: None, sandbox=True)[0].recipe
+    git(repo, "config", "--file", included, "filter.own.smudge", "cat")
+    with pytest.raises(InputError, match=r"filter\.own\.smudge"):
+        find_entrants(entry, "tron", repo, pytest.fail, sandbox=True)
+
+
 @pytest.mark.parametrize("shared", [True, False])
 def test_a_pattern_of_paths_at_a_revision(repo, shared):
     for name in ("ada", "bob"):
@@ -326,6 +382,9 @@ def test_each_mistake_gets_its_fix(repo, here, monkeypatch):
         ("ours.py@HEAD~9", "the history of HEAD has 3 commit"),
         ("ours.py@--output=x", "no revision '--output=x'"),
         ("ours.py@--delete*", "no tag of .* matches"),
+        ("ours.py@HEAD..1.9", "has no commit"),
+        ("ours.py@1.9...HEAD", "two dots"),
+        ("ours.py@--all..HEAD", "no revision '--all'"),
         ("ours.py@^HEAD", "no revision"),
         ("ours.py@HEAD:ours.py", "no revision"),
         ("ours.py@", "no revision after its @"),

@@ -13,7 +13,7 @@ from arena.config.document import Document
 from arena.config.paths import expand
 from arena.config.settings import BotFile, overlay
 from arena.entrants.git.checkout import Checkout
-from arena.entrants.git.repository import Repository, Revision, is_tag_pattern
+from arena.entrants.git.repository import Repository, Revision, names_several
 from arena.entrants.git.revision_warnings import is_source_in, revision_warnings
 from arena.entrants.git.vetting import vet_repository, vet_submodules
 from arena.entrants.launching import find_python, programs
@@ -39,10 +39,10 @@ class History:
         self._checkout = cache(self._check_out)
 
     def names(self, path: Path, wanted: list[str]) -> list[str]:
-        """The revisions, with each tag pattern replaced by its tags."""
+        """The revisions, with each range or tag pattern replaced by those that it stands for."""
         names = []
         for name in wanted:
-            names += self._locate(path)[0].tags(name) if is_tag_pattern(name) else [name]
+            names += self._locate(path)[0].expand(name) if names_several(name) else [name]
         return list(dict.fromkeys(names))
 
     def revision(self, path: Path, name: str) -> Revision:

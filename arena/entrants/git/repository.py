@@ -13,6 +13,8 @@ from msgspec import Struct
 from arena.errors import InputError, suggest
 
 LINK, SUBMODULE = "120000", "160000"
+MAX_RANGE = 200
+"""The most commits in a range. Each of them is checked out whole."""
 
 _SETTINGS = (
     "core.fsmonitor=false",
@@ -27,6 +29,7 @@ _SETTINGS = (
 )
 # In a git hook these variables point to the hook's repository, which need not be the bot's.
 _INHERITED = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)")
+_NO_REPOSITORY = "not a git repository (or any"
 _DEEPEN = "Run `git fetch --unshallow --tags`, or in GitHub Actions give the checkout `fetch-depth: 0`."
 
 
@@ -57,25 +60,51 @@ def git(folder: Path, *arguments: str, feed: bytes = b"", index: Path | None = N
         done = subprocess.run(command, input=feed, capture_output=True, env=environment)
     except OSError as error:
         raise InputError(
-            f"old versions come from git, which cannot be run: {error.strerror}. Install it, and put it on PATH."
+            f"{folder} is read with git, which cannot be run: {error.strerror}. Install it, and put it on PATH."
         ) from None
     if done.returncode:
         raise GitError(f"git failed in {folder}: {' '.join(done.stderr.decode(errors='replace').split())}")
     return os.fsdecode(done.stdout).removesuffix("\n")
 
 
-def ignored_paths(folder: Path) -> set[Path]:
-    """What git ignores in a folder. The set is empty if there is no git or no repository."""
+def is_in_repository(folder: Path) -> bool:
+    """Raises `InputError` if there may be a repository, but git is missing or will not read it."""
+    real = folder.resolve()
+    mark = next(filter(os.path.lexists, (each / ".git" for each in (real, *real.parents))), None)
+    if not mark:
+        return False
+    if not os.access(mark, os.R_OK):  # Git would say that there is no repository.
+        raise InputError(
+            "cannot be read, so git cannot say what it ignores. Check its permissions.", file=mark
+        )
     try:
-        listing = git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    except InputError:
+        return git(folder, "rev-parse", "--is-inside-work-tree") == "true"
+    except GitError as error:
+        if _NO_REPOSITORY in str(error):
+            return False
+        raise InputError(f"Arena must know which files git ignores, but {error}") from None
+
+
+def ignored_paths(folder: Path) -> set[Path]:
+    """What git ignores in a folder. A refusal by git is an error, or a stale product of a build would play."""
+    if not is_in_repository(folder):
         return set()
+    listing = git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     ignored = {folder / name for name in _fields(listing)}
     # If the whole folder is ignored, as hand-ins often are, that does not tell which files a build makes.
     return set() if folder in ignored else ignored
 
 
-def is_tag_pattern(revision: str) -> bool:
+def names_several(revision: str) -> bool:
+    return _is_range(revision) or _is_tag_pattern(revision)
+
+
+def _is_range(revision: str) -> bool:
+    """Whether it is like `v1..HEAD`, and is not a search such as `:/wait..`."""
+    return ".." in revision and not re.search("[:{]/", revision)
+
+
+def _is_tag_pattern(revision: str) -> bool:
     """Whether it has a wildcard, and is not a search such as `HEAD^{/fix.*}`."""
     return bool(re.search(r"[*?[]", revision)) and not re.search(r"[{:]", revision)
 
@@ -91,7 +120,7 @@ class Repository(Struct, frozen=True):
         try:
             return cls(Path(git(folder, "rev-parse", "--show-toplevel")).resolve())
         except GitError as error:
-            if "not a git repository (or any" not in str(error):
+            if _NO_REPOSITORY not in str(error):
                 raise
         raise InputError(
             f"{path} is not in a git repository, so it has no old versions. "
@@ -133,7 +162,30 @@ class Repository(Struct, frozen=True):
             hint = "See `git tag` and `git log --oneline`, and write HEAD in capitals."
         raise InputError(f"{unknown}. {hint} If it is on a remote, run `git fetch --tags`.")
 
-    def tags(self, pattern: str) -> list[str]:
+    def expand(self, name: str) -> list[str]:
+        """The revisions that a range or a tag pattern stands for. Any other name stands for itself."""
+        if _is_range(name):
+            return self._commits(name)
+        return self._tags(name) if _is_tag_pattern(name) else [name]
+
+    def _commits(self, span: str) -> list[str]:
+        """The commits of a range, oldest first. A merged branch counts as one commit."""
+        first, _, last = span.partition("..")
+        if last.startswith(".") or ".." in last:
+            raise InputError(f"{span!r} is not a range. Write it with two dots, as in v1..HEAD.")
+        start, end = (self.resolve(name or "HEAD").commit for name in (first, last))
+        options = ("--first-parent", "--reverse", f"--max-count={MAX_RANGE + 1}")
+        commits = git(self.root, "rev-list", *options, f"{start}..{end}", "--").split()
+        if not commits:
+            raise InputError(
+                f"the range {span} has no commit. It holds those after its first end, up to its last."
+            )
+        if len(commits) > MAX_RANGE:
+            raise InputError(f"the range {span} has over {MAX_RANGE} commits. Narrow it, or use tags.")
+        # Git's own abbreviations grow with the repository, and a new name would lose a bot its matches.
+        return [commit[:10] for commit in commits]
+
+    def _tags(self, pattern: str) -> list[str]:
         """The tags that match, in version order."""
         listing = git(self.root, "tag", "--list", "--no-column", "--sort=version:refname", "--", pattern)
         if not listing:
@@ -150,6 +202,11 @@ class Repository(Struct, frozen=True):
 
     def tracks(self, path: Path) -> bool:
         return bool(git(self.root, "ls-files", "--", str(path)))
+
+    def working_files(self) -> dict[Path, bool]:
+        """Each file that git does not ignore, and whether it is untracked."""
+        listing = git(self.root, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
+        return {self.root / line[2:]: line.startswith("?") for line in _fields(listing)}
 
     def tree(self, commit: str) -> dict[str, TreeEntry]:
         entries = {}

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from arena.entrants.git.repository import SUBMODULE, Repository, git, ignored_paths
+from arena.entrants.git.repository import SUBMODULE, Repository, git, ignored_paths, is_in_repository
 from arena.errors import InputError
 
 _HARMLESS = re.compile(
@@ -12,6 +12,7 @@ _HARMLESS = re.compile(
     r"|autocrlf|safecrlf|eol|editor|hookspath|worktree|sparsecheckout\w*)"
     r"|extensions\.(objectformat|refstorage)|remote\..*\.(url|pushurl|fetch|push|tagopt|gh-resolved)"
     r"|submodule\.(.*\.)?(url|active)|lfs\.(repositoryformatversion|.*\.access)|http\..*extraheader"
+    r"|includeif\.gitdir:.*\.path"  # GitHub's checkout adds this. What it includes is vetted too.
     r"|(alias|branch|color|commit|gc|gui|init|pull|push|rebase|user)\..*"
 )
 _FIX = "Clone it afresh with `git clone`, or leave the revision out."
@@ -19,6 +20,8 @@ _FIX = "Clone it afresh with `git clone`, or leave the revision out."
 
 def ignored_if_harmless(folder: Path) -> set[Path]:
     """What git ignores in a folder, or nothing if the repository's settings make git unsafe to run."""
+    if not is_in_repository(folder):
+        return set()
     try:
         _vet_settings(folder)
     except InputError:
@@ -49,7 +52,7 @@ def vet_submodules(repository: Repository, commit: str, top: Path) -> None:
 
 
 def _vet_settings(folder: Path) -> None:
-    for key in git(folder, "config", "--local", "--no-includes", "--name-only", "--list", "-z").split("\0"):
+    for key in git(folder, "config", "--local", "--includes", "--name-only", "--list", "-z").split("\0"):
         if key and not _HARMLESS.fullmatch(key):
             raise InputError(
                 f"has the git setting {key!r:.80}, which could run a program outside the sandbox. {_FIX}",
