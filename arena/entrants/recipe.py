@@ -52,6 +52,10 @@ class Origin(Struct, frozen=True):
     """The files that the bot imports from those folders, each as its path in the working tree and its name."""
     borrowed: frozenset[str]
     """The files that come from the working tree, since git does not keep them."""
+    flaws: tuple[str, ...] = ()
+    """The known ways in which it is not the bot of that revision, as sentences without their subject."""
+    unknown: tuple[Path, ...] = ()
+    """The files that it gets as they are today, and that may have changed since that revision."""
 
 
 class RecipeContext(NamedTuple):

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -19,6 +20,14 @@ from arena.entrants.git.repository import Repository
 from arena.entrants.sources import OUTPUT_MARK
 from arena.entrants.versions import code_hash
 from arena.errors import InputError
+
+FINDER = """\
+import importlib.util, sys
+class Finder:
+    def find_spec(name, *_):
+        return importlib.util.spec_from_file_location(name, "{}") if name == "mapped" else None
+sys.meta_path.append(Finder)
+"""
 
 
 @pytest.fixture
@@ -151,7 +160,12 @@ def test_ignored_data_is_lent_and_uncommitted_data_is_reported(repo):
         assert "takes data/weights.bin from the working tree" in warnings.pop()
     write(repo / "book.json", "")
     write(repo / ".gitignore", "")
-    assert bot("mine.py@HEAD", warnings.append).recipe.files == ("helper.py", "mine.py")
+    write(repo / "other/book.json", "")
+    old = bot("mine.py@HEAD", warnings.append).recipe
+    assert old.files == ("helper.py", "mine.py")
+    assert "names book.json, data/weights.bin, which that revision lacks" in old.origin.flaws[0]
+    commit(repo, "a book for later versions")
+    assert bot("mine.py@HEAD~1", warnings.append).recipe.origin.flaws == ()
     assert "names book.json, data/weights.bin, which that revision lacks" in warnings.pop()
 
 
@@ -236,18 +250,64 @@ def test_bot_yaml_is_the_revisions_or_else_todays_and_python_is_todays(repo):
         assert (old.params, old.recipe.python) == ({"n": number}, str(repo / ".venv/bin/python"))
 
 
-def test_a_full_path_or_an_editable_install_into_the_repository_is_reported(repo, here):
+def test_a_full_path_or_an_editable_install_into_the_repository_is_reported_once_it_has_changed(repo, here):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", here / "env"], check=True)
     write(next(here.glob("env/lib/*/site-packages")) / "mine.pth", str(repo / "src"))
     write(repo / "mine.py", f"import sys; sys.path.append('{repo}/lib'); import far, installed")
     write(repo / "lib/far.py", "")
-    write(repo / "src/installed.py", "")
+    write(next(here.glob("env/lib/*/site-packages")) / "hook.pth", "import hook")
+    write(
+        next(here.glob("env/lib/*/site-packages")) / "hook.py", FINDER.format(repo / "elsewhere/__init__.py")
+    )
+    for name in ("src/installed.py", "src/unused.py", "elsewhere/__init__.py", "elsewhere/book.txt"):
+        write(repo / name, "")
     write(repo / "installed/README", "a folder of that name is not the module")
     commit(repo, "more")
-    warnings = []
-    entrants({"path": "mine.py", "rev": "HEAD", "python": "../env/bin/python"}, warn=warnings.append)
-    assert "reaches lib/far.py by a full path" in warnings[0]
-    assert "imports src/installed.py from the working tree" in warnings[1]
+
+    def flaws():
+        warnings = []
+        (old,) = entrants(
+            {"path": "mine.py", "rev": "HEAD", "python": "../env/bin/python"}, warn=warnings.append
+        )
+        assert warnings == [f"mine@HEAD {flaw}" for flaw in old.recipe.origin.flaws]
+        return " ".join(warnings)
+
+    write(repo / "src/unused.py", "# edited")
+    assert flaws() == ""
+    write(repo / "lib/far.py", "# edited")
+    assert "reaches lib/far.py by a full path" in flaws()
+    write(repo / "src/installed.py", "import os, mapped.deep as deep  # edited")
+    assert "imports src/installed.py from the working tree" in flaws()
+    commit(repo, "more")
+    (repo / "elsewhere/book.txt").unlink()
+    assert "imports elsewhere/book.txt from the working tree" in flaws()
+
+
+def test_an_ignored_link_to_a_changed_file_is_reported(repo):
+    write(repo / ".gitignore", "linked.py")
+    write(repo / "c/bot.py", "import linked")
+    (repo / "c/linked.py").symlink_to(repo / "helper.py")
+    commit(repo, "more")
+    assert bot("c@HEAD").recipe.origin.flaws == ()
+    write(repo / "helper.py", "# edited again")
+    assert "reaches helper.py" in bot("c@HEAD", lambda _: None).recipe.origin.flaws[0]
+
+
+def test_a_lent_file_is_unknown_unless_it_is_older_than_the_commit(repo, here, monkeypatch):
+    write(repo / ".gitignore", "*.bin\nnode_modules")
+    write(repo / "c/bot.py", 'open("../../far.bin")')
+    lent = [here / "far.bin", repo / "c/bot.yaml", repo / "c/weights.bin"]
+    write(repo / "c/node_modules/package/index.js", "")
+    for path in (lent[0], lent[2]):
+        os.utime(write(path, ""), (0, 0))
+    commit(repo, "now", "now")
+    with monkeypatch.context() as patch:
+        patch.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) + 3600} +0000")
+        author = ["-c", "user.name=Ada", "-c", "user.email=ada@example.invalid"]
+        subprocess.run(["git", *author, "commit", "--quiet", "--allow-empty", "--message=later"], check=True)
+    write(lent[1], "params: {risk: 1}")
+    assert list(bot("c@now", lambda _: None).recipe.origin.unknown) == lent
+    assert bot("c@HEAD", lambda _: None).recipe.origin.unknown == ()
 
 
 def test_an_old_version_is_built_and_plays_with_its_own_pythonpath(repo, monkeypatch):

@@ -13,9 +13,10 @@ from arena.config.document import Document
 from arena.config.paths import expand
 from arena.config.settings import BotFile, overlay
 from arena.entrants.git.checkout import Checkout
+from arena.entrants.git.fidelity import Fidelity
 from arena.entrants.git.repository import Repository, Revision, names_several
-from arena.entrants.git.revision_warnings import is_source_in, revision_warnings
 from arena.entrants.git.vetting import vet_repository, vet_submodules
+from arena.entrants.git.working_tree import is_source_in
 from arena.entrants.launching import find_python, programs
 from arena.entrants.recipe import Origin, Recipe, RecipeContext, make_recipe
 from arena.entrants.references import python_path
@@ -87,14 +88,18 @@ class History:
             if self._sandbox:
                 refuse_links(checkout.old(real), checkout.root)
             with reading_bot_files():
-                keys = self._keys(checkout, real, keys, label, is_bot=path is not None)
+                lent = self._lent_bot_file(checkout, real) if path else None
+                keys = self._keys(checkout, real, keys, label, lent)
                 recipe, params = self._recipe(checkout, real if path else None, keys, context)
                 recipe = _with_origin(recipe, checkout, revision)
-                for message in revision_warnings(recipe, checkout):
-                    self._warn(f"{label} {message}")
+                fidelity = Fidelity(recipe, checkout, revision, filter(None, [lent]))
         except InputError as error:
             raise InputError(f"at {revision.name}: {str(error).replace(str(checkout.mirror), '')}") from None
-        return recipe, params
+        for message in fidelity.warnings:
+            self._warn(f"{label} {message}")
+        assert recipe.origin
+        origin = structs.replace(recipe.origin, flaws=tuple(fidelity.flaws), unknown=tuple(fidelity.unknown))
+        return structs.replace(recipe, origin=origin), params
 
     def _check_out(self, repository: Repository, commit: str) -> Checkout:
         if self._sandbox:
@@ -111,15 +116,20 @@ class History:
         committed = link.is_symlink() and link.is_relative_to(repository.root) and repository.tracks(link)
         return repository, link if committed else real
 
-    def _keys(self, checkout: Checkout, path: Path, keys: BotFile, label: str, *, is_bot: bool) -> BotFile:
-        """The bot's keys. The interpreter, and a bot.yaml that the revision lacks, come from the working tree."""
+    def _lent_bot_file(self, checkout: Checkout, path: Path) -> Path | None:
+        """The working tree's bot.yaml, if the revision has none."""
+        old = checkout.old(path)
+        lacks = old.is_dir() and not (old / BOT_FILE).exists() and (path / BOT_FILE).exists()
+        # In the sandbox, a bot's own keys must not be trusted as if the tournament file gave them.
+        return path / BOT_FILE if lacks and not self._sandbox else None
+
+    def _keys(self, checkout: Checkout, path: Path, keys: BotFile, label: str, lent: Path | None) -> BotFile:
+        """The bot's keys. The interpreter comes from the working tree."""
         old = checkout.old(path)
         if keys.python:
             keys = structs.replace(keys, python=find_python(keys.python, self._base))
-        # In the sandbox, a bot's own keys must not be trusted as if the tournament file gave them.
-        borrows = is_bot and not self._sandbox
-        if borrows and old.is_dir() and not (old / BOT_FILE).exists() and (path / BOT_FILE).exists():
-            current = Document.from_file(path / BOT_FILE).read(BotFile)
+        if lent:
+            current = Document.from_file(lent).read(BotFile)
             if current.python and not keys.python:
                 current = structs.replace(current, python=find_python(current.python, path))
             keys = overlay(current, keys)

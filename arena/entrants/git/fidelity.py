@@ -1,0 +1,118 @@
+"""Judges whether an old version plays as it did, or lacks files or takes changed ones from the working tree."""
+
+import filecmp
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from arena import system
+from arena.entrants.git.checkout import Checkout, is_lfs_pointer
+from arena.entrants.git.repository import Revision
+from arena.entrants.git.working_tree import WorkingTreeUse
+from arena.entrants.recipe import Recipe
+
+_MAX_LISTED = 5
+_CLOCK_SLACK_SECONDS = 2
+"""Git and some disks keep only whole seconds."""
+
+
+class Fidelity:
+    """Each of its sentences lacks its subject, the bot's name. `lent` are further files that the bot was given."""
+
+    def __init__(self, recipe: Recipe, checkout: Checkout, revision: Revision, lent: Iterable[Path]) -> None:
+        self._checkout, self._time = checkout, revision.time
+        use = WorkingTreeUse(recipe, checkout)
+        reached, installed = use.among([*use.files, *recipe.in_place]), use.installed()
+        lacking = dict(use.lacking())
+        self.flaws = list(self._flaws(recipe, use, reached, installed, lacking))
+        """The known ways in which it is not the bot of that revision."""
+        doubtful = filter(self._may_have_changed, {*use.files, *recipe.in_place, *installed, *lent})
+        self.unknown = sorted({Path(os.path.realpath(path)) for path in doubtful})
+        """The files that it gets as they are today, and whose content at that revision nobody knows."""
+        self.warnings = list(self.flaws)
+        if borrowed := self._listed(path for path in (*reached, *installed) if not self._kept(path)):
+            self.warnings.append(
+                f"takes {borrowed} from the working tree, since git does not keep it. "
+                "If it changes how the bot plays, commit it (`git add -f`)."
+            )
+        if later := self._listed(path for path, untracked in lacking.items() if not untracked):
+            self.warnings.append(
+                f"names {later}, which that revision lacks. If the bot needs it, use a later one."
+            )
+
+    def _listed(self, paths: Iterable[Path]) -> str:
+        return listed(map(self._checkout.current, paths), self._checkout.repository.root)
+
+    def _flaws(
+        self,
+        recipe: Recipe,
+        use: WorkingTreeUse,
+        reached: Iterable[Path],
+        installed: Iterable[Path],
+        lacking: dict[Path, bool],
+    ) -> Iterator[str]:
+        if files := self._listed(filter(self._has_changed, reached)):
+            yield (
+                f"reaches {files} by a full path or a link, so it gets the working tree's file, which has changed. "
+                "Use a path relative to the bot, or PYTHONPATH."
+            )
+        if files := self._listed(filter(self._has_changed, installed)):
+            yield (
+                f"imports {files} from the working tree, through an editable install, and that has changed. "
+                "Put the folder that holds its package on PYTHONPATH, and each version gets its own."
+            )
+        if files := self._listed(path for path, untracked in lacking.items() if untracked):
+            yield (
+                f"names {files}, which that revision lacks and git does not track. "
+                "If the bot needs it, commit it and use that commit; if not, remove it."
+            )
+        if files := self._listed(filter(is_lfs_pointer, use.files)):
+            yield f"has only Git LFS's pointer for {files}. Run `git lfs install` and `git lfs fetch --all`."
+        home = self._checkout.current(recipe.root / recipe.home)
+        if files := self._listed(
+            path
+            for path in self._checkout.missing_submodules
+            if use.names(path) or (recipe.build and path.is_relative_to(home))
+        ):
+            yield (
+                f"lacks the submodule {files}, whose commit is not here. "
+                "Run `git submodule update --init --recursive`, and `git fetch` in it."
+            )
+
+    def _kept(self, path: Path) -> bool:
+        return self._checkout.has(self._checkout.old(path))
+
+    def _has_changed(self, path: Path) -> bool:
+        if not self._kept(path):
+            return False
+        self._checkout.match_line_ends([old := self._checkout.old(path)])
+        return not (path.is_file() and filecmp.cmp(path, old, shallow=False))
+
+    def _may_have_changed(self, path: Path) -> bool:
+        """Whether git lacks a file, and it or the way to it was touched after the commit."""
+        real, root = Path(os.path.realpath(path)), self._checkout.repository.root
+        if real.is_relative_to(self._checkout.mirror) or self._kept(real) or self._is_installed(real):
+            return False
+        reached = self._checkout.current(path)
+        way = {reached, *reached.parents, *real.parents}
+        untracked = (each for each in way if each.is_relative_to(root) and not self._kept(each))
+        # A move or a copy can keep a file's time of modification, but not the time at which its status changed.
+        changes = (
+            each.lstat() for each in {real, *untracked, *filter(Path.is_symlink, way)} if each.exists()
+        )
+        return any(max(each.st_ctime, each.st_mtime) > self._time - _CLOCK_SLACK_SECONDS for each in changes)
+
+    def _is_installed(self, path: Path) -> bool:
+        """Installed packages and programs are part of the machine, which all versions share."""
+        own = path.is_relative_to(self._checkout.repository.root)
+        packaged = not {"site-packages", "node_modules"}.isdisjoint(path.parts)
+        return packaged or (not own and system.files.is_in_system_folder(path))
+
+
+def listed(paths: Iterable[Path], root: Path) -> str:
+    """A few of the paths, as seen from `root`. One outside it gives only its name, since pages may be published."""
+    names = sorted(
+        {os.path.relpath(path, root) if path.is_relative_to(root) else path.name for path in paths}
+    )
+    more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
+    return ", ".join(names[:_MAX_LISTED]) + more

@@ -1,0 +1,135 @@
+"""Finds what an old version takes from the working tree, and what it looks for there in vain."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+from arena.entrants.git.checkout import Checkout
+from arena.entrants.launching import ask_program, installed_program, programs
+from arena.entrants.recipe import Recipe
+from arena.entrants.sources import folder_files, is_bot_material, is_environment_or_output
+
+_MAX_SOURCE_BYTES = 4 << 20
+_QUOTED = re.compile(r""""[^"\n]*"|'[^'\n]*'""")
+_FILE_NAME = re.compile(r"[^/\\\"'{}=]+")
+_IMPORT = re.compile(
+    r"""(?m)(?:^|[;:])[ \t]*(?:from +(\w+)[\w.]* +import\b|import +([\w., ]+))"""
+    r"""|(?:import_module|__import__)\(\s*f?["'](\w+)|\s-m +(\w+)"""
+)
+_FIND_MODULES = """
+import importlib.util, sys
+del sys.path[0]
+for spec in filter(None, map(importlib.util.find_spec, sys.argv[1:])):
+    for place in spec.submodule_search_locations or [spec.origin]:
+        print(place)
+"""
+
+
+def is_source_in(path: Path, root: Path) -> bool:
+    """Whether a path lies in a working tree, and not in a virtual environment there."""
+    inner = (each for each in (path, *path.parents) if each != root and each.is_relative_to(root))
+    return (
+        path.is_relative_to(root)
+        and "site-packages" not in path.parts
+        and not any(map(is_environment_or_output, inner))
+    )
+
+
+class WorkingTreeUse:
+    """All paths that its methods give are in the working tree."""
+
+    def __init__(self, recipe: Recipe, checkout: Checkout) -> None:
+        self._recipe, self._checkout = recipe, checkout
+        self.files = [recipe.root / name for name in recipe.copied_files()]
+        """The old version's own files, in the checkout."""
+        self._home = checkout.current(recipe.root / recipe.home)
+        self._programs = programs(recipe.command, self._home)
+        words = [*recipe.command, *recipe.build]
+        self._names, self._imports = _scan(" ".join(words))
+        self._names.update(*map(_FILE_NAME.findall, words))
+        launcher = installed_program(recipe.command[0])  # An editable install may have made it.
+        for file in [*self.files, Path(launcher)] if launcher else self.files:
+            names, imports = _scan_file(file)
+            self._names |= names
+            self._imports |= imports
+
+    def among(self, paths: Iterable[Path]) -> list[Path]:
+        """Those of the paths that lead into the repository's working tree."""
+        real = (Path(os.path.realpath(path)) for path in paths)
+        # In CI, the cache is often inside the repository.
+        outside_cache = (path for path in real if not path.is_relative_to(self._checkout.mirror))
+        return [path for path in outside_cache if is_source_in(path, self._checkout.repository.root)]
+
+    def installed(self) -> set[Path]:
+        """The files of the packages that it imports through editable installs, with those deleted since."""
+        if self._recipe.sandbox:  # A bot in the sandbox cannot see the working tree.
+            return set()
+        found, wanted = set[Path](), set(self._imports)
+        asked = {*self._own_modules(), *sys.stdlib_module_names, "__main__", "arena"}
+        while names := frozenset(wanted - asked):
+            asked |= names
+            for place in self.among(_find_modules(self._recipe.python or sys.executable, names)):
+                files = folder_files(place, set()) if place.is_dir() else {place}
+                if (old := self._checkout.old(place)).is_dir():
+                    files.update(map(self._checkout.current, folder_files(old, set())))
+                wanted.update(*(_scan_file(file)[1] for file in files if file.suffix == ".py"))
+                found |= files
+        return found - self._programs  # The old version starts its own copy of these.
+
+    def lacking(self) -> Iterator[tuple[Path, bool]]:
+        """The files that it names but does not get, each with whether git has no record of it."""
+        checkout, own = self._checkout, {file.name for file in self.files}
+        candidates = checkout.repository.working_files()
+        if self._recipe.sandbox and not self._recipe.build:  # The sandbox lends no ignored files.
+            candidates |= dict.fromkeys(map(checkout.current, checkout.ignored), True)
+        for path, untracked in candidates.items():
+            if path.name in own or not self.names(path) or path in self._programs:
+                continue
+            if not checkout.has(checkout.old(path)) and is_bot_material(path):
+                yield path, untracked
+
+    def names(self, path: Path) -> bool:
+        """Whether its source spells a path's name and folders in quotes, or imports it."""
+        if not ({path.name, path.name.removesuffix(".py")} & self._names or path.stem in self._imports):
+            return False
+        parts = Path(os.path.relpath(path, self._home)).parts
+        return all(
+            part == ".." or part in self._names or part.removesuffix(".py") in self._imports for part in parts
+        )
+
+    def _own_modules(self) -> set[str]:
+        recipe, modules = self._recipe, [file for file in self.files if file.suffix == ".py"]
+        # A package may be among the bot's files only because a string names it, and be imported from elsewhere.
+        beside = {file.parent for file in modules if not (file.parent / "__init__.py").exists()}
+        beside.add(recipe.root / recipe.home)
+        if recipe.origin:
+            beside |= {recipe.root / name for _, name in recipe.origin.python_path}
+        return {
+            file.relative_to(folder).parts[0].removesuffix(".py")
+            for folder in beside
+            for file in modules
+            if file.is_relative_to(folder)
+        }
+
+
+def _scan_file(file: Path) -> tuple[set[str], set[str]]:
+    if "node_modules" in file.parts or not file.is_file() or file.stat().st_size > _MAX_SOURCE_BYTES:
+        return set(), set()
+    content = file.read_bytes()
+    return _scan("" if b"\0" in content else content.decode("utf-8-sig", errors="replace"))
+
+
+def _scan(source: str) -> tuple[set[str], set[str]]:
+    """The parts of the paths that a text may hold in quotes, and the top-level modules that it imports."""
+    names = {name for quoted in _QUOTED.findall(source) for name in _FILE_NAME.findall(quoted)}
+    lists = ("".join(groups) for groups in _IMPORT.findall(source))
+    return names, {name for each in lists for name in re.findall(r"(?:^|,) *([^\W\d]\w*)", each)}
+
+
+@cache
+def _find_modules(python: str, names: frozenset[str]) -> list[Path]:
+    done = ask_program([python, "-E", "-c", _FIND_MODULES, *names])
+    return [Path(line) for line in os.fsdecode(done.stdout).splitlines() if os.path.isabs(line)]
