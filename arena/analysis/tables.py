@@ -69,8 +69,8 @@ def _event_rows(event: EventSummary) -> Iterator[Cells]:
 
 def _note(absence: str, stats: BotStats, matches: int) -> str:
     """Say why a bot is absent, or has no match without a fault."""
-    if given_up := stats.examples.get("absent"):
-        absence = absence or given_up.fault.message
+    if not absence and (forfeit := stats.examples.get("absent")):
+        return f"absent from {stats.faults['absent']:,} matches: {forfeit.fault.message}"
     if absence:
         return "absent: " + absence.partition("\n")[0]
     # A match against an absent bot is won unplayed, even by a bot that cannot start.

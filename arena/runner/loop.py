@@ -5,13 +5,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from arena.formats.base import DONE, Outcome, Pairing
-from arena.match.spec import MatchRecord, MatchSpec
+from arena.formats.fixed import FixedFormat
+from arena.match.spec import MatchRecord, MatchSpec, SeatResult
 from arena.runner.backend import Executor
-from arena.runner.hangs import HangWatch
 from arena.runner.jobs import JobError
 from arena.runner.listener import Counts, EngineFailure, Listener
 from arena.runner.ordering import InOrder
-from arena.runner.resume import changed_members, skip_members
+from arena.runner.resume import changed_members, has_forfeits, recall_hangs, skip_members
 from arena.runner.schedule import Schedule
 from arena.store.schema import Group, Member, Plan
 from arena.store.writer import StoreWriter
@@ -20,7 +20,7 @@ from arena.store.writer import StoreWriter
 class _EventState:
     def __init__(self, number: int, schedule: Schedule) -> None:
         self.number, self.schedule = number, schedule
-        self.hangs = HangWatch(schedule.seats.values())
+        self.hangs = schedule.hangs
         self.results = InOrder[tuple[Pairing, Outcome]]()
         self.upcoming: _Request | None = None
         """A match that the format has issued, and that waits for a worker."""
@@ -58,10 +58,16 @@ class PlayLoop:
         self._requests: dict[str, list[_Request]] = {}
         """For each match that is upcoming or being played, all who wait for it. Events can share a match."""
         self._retried: set[str] = set()
+        self._forfeits_played: set[str] = set()
+        """The matches with an absent bot that count as played in this run."""
+        self._recalled = has_forfeits(store)
         self.counts = Counts(total=sum(schedule.format.total for schedule in schedules))
         for event in self._events:
             if (members := changed_members(store, event.number, event.schedule)) is not None:
                 store.set_members(event.number, members)
+            if self._recalled:
+                recall_hangs(store, event.schedule, faultless=retry_faults)
+                self._withdraw_overturned(event)
             skip_members(store, event.number, event.schedule, faultless=retry_faults)
             self._draw(event)
         store.set_plan(Plan(name, [schedule.describe() for schedule in schedules]))
@@ -71,10 +77,9 @@ class PlayLoop:
         """Play until every format is done, or until the deadline."""
         if all(event.done for event in self._events):
             return
-        if not self._retry_faults and self._store.has_faults("timeout"):
+        if not self._recalled and self._store.has_faults("timeout"):
             for event in self._events:
-                for seats in self._store.seats_as_played(event.number):
-                    event.hangs.note(seats)
+                recall_hangs(self._store, event.schedule, faultless=self._retry_faults)
         formats = [event.schedule.format for event in self._events]
         with (
             self._listener.working(self.counts.total, self.counts.reused, "match", formats),
@@ -93,19 +98,21 @@ class PlayLoop:
             if all(event.done for event in self._events):
                 raise _AllDone
             upcoming = (event.upcoming for event in self._events if event.upcoming)
-            ready = [request for request in upcoming if request.event.hangs.may_start(request.pairing.bots)]
+            ready = [request for request in upcoming if request.event.hangs.may_start(request.pairing)]
             if not ready:
                 yield None
                 continue
             # The events go round by round together, so that a stopped run is balanced.
             event, pairing, match_id, _ = min(ready, key=lambda request: request.pairing.round)
             event.upcoming = None
-            yield event.hangs.start(event.schedule.spec(pairing, match_id))
+            yield event.hangs.start(pairing, event.schedule.spec(pairing, match_id))
 
     def _draw(self, event: _EventState) -> None:
         """Ask the format for pairings until one has to be played, or it has none."""
         while not (event.upcoming or event.done):
             if not isinstance(pairing := event.schedule.format.next(), Pairing):
+                if pairing is DONE and self._reopen(event):
+                    continue
                 event.done = pairing is DONE
                 return
             match_id = event.schedule.match_id(pairing)
@@ -113,15 +120,44 @@ class PlayLoop:
             faultless = self._retry_faults and match_id not in self._retried
             if match_id in self._requests:
                 self._requests[match_id].append(request)
-            elif stored := self._store.lookup(match_id, faultless=faultless):
-                self._reuse(request, stored.row, Outcome.of(stored))
+                continue
+            stored = self._store.lookup(match_id, faultless=faultless)
+            if stored and event.hangs.stands(pairing, stored.seats):
+                self._reuse(request, stored.row, stored.seats, Outcome.of(stored))
             else:
                 self._requests[match_id], event.upcoming = [request], request
+
+    def _withdraw_overturned(self, event: _EventState) -> dict[str, Pairing]:
+        """Take the presumed forfeits that the evidence does not support out of the plan, and return them."""
+        overturned = event.hangs.take_overturned()
+        for match_id, pairing in overturned.items():
+            self._store.remove_member(Group(event.number, pairing.round, pairing.map), match_id)
+        return overturned
+
+    def _reopen(self, event: _EventState) -> bool:
+        """Make a finished format issue the forfeits that later matches have overturned. Say if there are any."""
+        if not isinstance(format := event.schedule.format, FixedFormat):
+            # This format has made its choices from those forfeits, so it must begin again to do without them.
+            if bots := {bot for each in event.hangs.take_overturned().values() for bot in each.bots}:
+                self._listener.warn(
+                    f"some matches of {', '.join(sorted(bots))} were forfeited unplayed after many timeouts, "
+                    "but later ones were finished. Run again to play them."
+                )
+            return False
+        if not (overturned := self._withdraw_overturned(event)):
+            return False
+        played = self._forfeits_played.intersection(overturned)
+        self._forfeits_played -= played
+        self.counts.played -= len(played)
+        self.counts.reused -= len(overturned) - len(played)
+        self._listener.advance(-len(overturned))
+        format.play_only(overturned.values())
+        return True
 
     def _finish(self, result: MatchRecord | JobError) -> None:
         first, *sharing = self._requests.pop(result.id)
         event, pairing, settings = first.event, first.pairing, first.event.schedule.settings
-        event.hangs.finish(pairing.bots)
+        event.hangs.finish(pairing)
         if isinstance(result, JobError):
             self._listener.engine_failed(
                 EngineFailure(event.schedule.event, pairing, result.id, result.message)
@@ -133,14 +169,17 @@ class PlayLoop:
         map_hash = settings.maps[pairing.map].map_hash
         row = self._store.add(first.group, settings.game, map_hash, pairing.seed, result)
         self.counts.played += 1
-        event.hangs.note(result.seats)
+        event.hangs.note(result.id, pairing, result.seats)
+        if any(fault.status == "absent" for fault in result.faults):
+            self._forfeits_played.add(result.id)
         if self._retry_faults and result.faults:
             self._retried.add(result.id)
         self._record(first, outcome := Outcome.of(result))
         for request in sharing:
-            self._reuse(request, row, outcome)
+            self._reuse(request, row, result.seats, outcome)
 
-    def _reuse(self, request: _Request, row: int, outcome: Outcome) -> None:
+    def _reuse(self, request: _Request, row: int, seats: list[SeatResult], outcome: Outcome) -> None:
+        request.event.hangs.note(request.match_id, request.pairing, seats)
         self._store.add_member(Member(*request.group, request.match_id, row))
         if request.event.schedule.ids_lack_names:
             self._store.rename_seats(row, request.pairing.bots)

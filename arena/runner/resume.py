@@ -8,6 +8,8 @@ from functools import lru_cache
 
 from arena.formats.base import Outcome, Pairing
 from arena.formats.fixed import FixedFormat
+from arena.match.spec import SeatResult
+from arena.runner.hangs import FORFEIT
 from arena.runner.schedule import Schedule
 from arena.store.reader import StoreReader
 from arena.store.schema import Group, Member
@@ -25,17 +27,38 @@ def changed_members(store: StoreReader, number: int, schedule: Schedule) -> Iter
         if rounds <= settings.rounds and before[0].fingerprint == schedule.fingerprint(rounds):  # noqa: SIM102
             if rounds == settings.rounds or not store.has_round_from(settings.game, rounds):
                 return None
-    return _recognise(store, number, schedule, schedule.format)
+    return (
+        Member(number, pairing.round, pairing.map, match_id, row)
+        for row, match_id, pairing, _ in _recognise(store, schedule)
+    )
 
 
-def _recognise(store: StoreReader, number: int, schedule: Schedule, format: FixedFormat) -> Iterator[Member]:
-    maps = {map.hash: index for index, map in enumerate(format.setup.maps)}
-    match_seed = lru_cache(16)(format.setup.match_seed)
-    for row, match_id, round, map_hash, bots in store.all_matches(schedule.settings.game):
+def _recognise(
+    store: StoreReader, schedule: Schedule
+) -> Iterator[tuple[int, str, Pairing, list[SeatResult]]]:
+    """The row, id, pairing and seats of each stored match that the format may issue."""
+    format, setup = schedule.format, schedule.event.format_setup()
+    includes = format.includes if isinstance(format, FixedFormat) else None
+    maps = {map.hash: index for index, map in enumerate(setup.maps)}
+    match_seed = lru_cache(16)(setup.match_seed)
+    for row, match_id, round, map_hash, seats in store.all_matches(schedule.settings.game):
         if (map := maps.get(map_hash)) is not None:
-            pairing = Pairing(round, map, match_seed(round, map), bots)
-            if format.includes(pairing) and schedule.match_id(pairing) == match_id:
-                yield Member(number, round, map, match_id, row)
+            pairing = Pairing(round, map, match_seed(round, map), tuple([seat.bot for seat in seats]))
+            possible = includes(pairing) if includes else schedule.seats.keys() >= set(pairing.bots)
+            if possible and schedule.match_id(pairing) == match_id:
+                yield row, match_id, pairing, seats
+
+
+def has_forfeits(store: StoreReader) -> bool:
+    """Whether a bot was presumed to hang in a stored match. Only then must all matches be read to resume."""
+    return store.has_faults("absent", FORFEIT)
+
+
+def recall_hangs(store: StoreReader, schedule: Schedule, *, faultless: bool) -> None:
+    """Show an event's stored matches to its `HangWatch`."""
+    for _, match_id, pairing, seats in _recognise(store, schedule):
+        if not faultless or all(seat.status == "ok" for seat in seats):
+            schedule.hangs.note(match_id, pairing, seats)
 
 
 def skip_members(store: StoreReader, number: int, schedule: Schedule, *, faultless: bool) -> None:
@@ -56,12 +79,16 @@ def skip_members(store: StoreReader, number: int, schedule: Schedule, *, faultle
 def count_reusable(store: StoreReader, number: int, schedule: Schedule, *, faultless: bool) -> int:
     """How many of an event's matches need not be played. The store stays as it is."""
     format, count = schedule.format, 0
+    if has_forfeits(store):
+        recall_hangs(store, schedule, faultless=faultless)
+    overturned = schedule.hangs.take_overturned()
     if isinstance(format, FixedFormat):
         if (members := changed_members(store, number, schedule)) is None:
-            return store.current_count(number, faultless=faultless)
-        return sum(not (faultless and store.faults(member.id)) for member in members)
+            return store.current_count(number, faultless=faultless) - len(overturned)
+        return sum(not (faultless and store.faults(member.id)) for member in members) - len(overturned)
     while isinstance(pairing := format.next(), Pairing):
-        if not (found := store.lookup(schedule.match_id(pairing), faultless=faultless)):
+        match_id = schedule.match_id(pairing)
+        if match_id in overturned or not (found := store.lookup(match_id, faultless=faultless)):
             break
         format.record(pairing, Outcome.of(found))
         count += 1

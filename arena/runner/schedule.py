@@ -8,6 +8,7 @@ from arena.formats.base import Format, Pairing
 from arena.formats.fixed import FixedFormat
 from arena.hashing import hash_text
 from arena.match.spec import MatchSpec, Seat
+from arena.runner.hangs import HangWatch
 from arena.store.schema import PlannedBot, PlannedEvent, PlannedRevision, PlannedTest
 
 
@@ -19,6 +20,7 @@ class Schedule:
     ) -> None:
         self.event, self.settings, self.format, self._test = event, event.settings, format, test
         self.seats = {seat.bot: seat for seat in seats}
+        self.hangs = HangWatch(seats, "--fresh" if test else "--retry-faults")
         sandbox = ["sandbox"] if event.settings.sandbox else []
         self.ids_lack_names = bool(test and not test.names_in_ids)
         self._seat_hashes = {}

@@ -69,19 +69,10 @@ class StoreReader:
         faulty = self._connection.execute("SELECT count(*) FROM faults").fetchone()
         return plan, last, self.current_count(), faulty
 
-    def has_faults(self, status: Status) -> bool:
-        query = "SELECT 1 FROM faults WHERE instr(faults, ?) LIMIT 1"
-        return bool(self._connection.execute(query, (f'"status":"{status}"',)).fetchone())
-
-    def seats_as_played(self, event: int) -> Iterator[list[SeatResult]]:
-        """The seats of each of an event's matches, in the order in which the matches ended."""
-        query = (
-            "SELECT seats FROM matches WHERE number IN (SELECT match FROM current_matches WHERE event = ?)"
-        )
-        return (
-            _decode(_SEATS, seats)
-            for (seats,) in self._connection.execute(f"{query} ORDER BY number", (event,))
-        )
+    def has_faults(self, status: Status, message_start: str = "") -> bool:
+        query = "SELECT 1 FROM faults WHERE instr(faults, ?) AND instr(faults, ?) LIMIT 1"
+        texts = f'"status":"{status}"', f'"message":"{message_start}'
+        return bool(self._connection.execute(query, texts).fetchone())
 
     def current_matches(self, event: int) -> Iterator[StoredMatch]:
         """An event's matches, in an order that does not depend on which finished first."""
@@ -100,11 +91,11 @@ class StoreReader:
         for match_id, board, seed, turns, reason, start, moves, seats in rows:
             yield StoredMatch(match_id, board, seed, turns, reason, start, moves, _decode(_SEATS, seats))
 
-    def all_matches(self, game: str) -> Iterator[tuple[int, str, int, str, tuple[str, ...]]]:
-        """The number, id, round, map hash and bots of each match of a game, in the plan or not."""
+    def all_matches(self, game: str) -> Iterator[tuple[int, str, int, str, list[SeatResult]]]:
+        """The number, id, round, map hash and seats of each match of a game, in the plan or not."""
         query = "SELECT number, id, round, map_hash, seats FROM matches WHERE game = ?"
         for number, match_id, round, map_hash, seats in self._connection.execute(query, (game,)):
-            yield number, match_id, round, map_hash, tuple([seat.bot for seat in _decode(_SEATS, seats)])
+            yield number, match_id, round, map_hash, _decode(_SEATS, seats)
 
     def has_round_from(self, game: str, round: int) -> bool:
         """Whether a match of this round or a later one is stored, current or not."""

@@ -37,6 +37,11 @@ class StoreWriter(StoreReader):
         """Take a stored match into the plan. Readers see it after the next commit."""
         self._connection.execute(_ADD_MEMBER, member)
 
+    def remove_member(self, group: Group, match_id: str) -> None:
+        """Take a match out of the plan. It stays in the store."""
+        query = "DELETE FROM current_matches WHERE (event, round, board, id) = (?, ?, ?, ?)"
+        self._connection.execute(query, (*group, match_id))
+
     def commit(self) -> None:
         self._connection.commit()
 

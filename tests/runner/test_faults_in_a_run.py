@@ -3,52 +3,64 @@
 import os
 import shlex
 
-import pytest
-from harness import arena, read_csv, write, write_bot
+from harness import CORRIDORS, arena, read_csv, tables, write, write_bot
 
 import arena as api
 from arena.api.run import TournamentRun
+from arena.runner import hangs
 
 
-def cup(here, rounds=4):
-    hang = f"if not os.path.exists({str(here / 'fixed')!r}):\n    time.sleep(99)"
+def cup(here, rounds=2, hangs="True", maps=("small", "large")):
+    """A bot that hangs while the expression holds, against three others."""
+    hang = f"if ({hangs}) and not os.path.exists({str(here / 'fixed')!r}):\n    time.sleep(99)"
     write_bot(here / "moody.py", turn=hang)
     write_bot(here / "sound.py")
-    write(here / "in/broken.zip", "")  # matches against it are won unplayed, and prove nothing
-    bots = [{"path": "moody.py", "limits": {"turn_ms": 100, "bank_ms": 0}}, "sound.py", "in/*"]
-    return {"game": "tron", "rounds": rounds, "options": {"max_turns": 2}, "bots": bots}
+    write(here / "small", CORRIDORS)
+    write(here / "large", CORRIDORS.replace("12 5", "12 6") + "############\n")
+    bots = [{"path": "moody.py", "limits": {"turn_ms": 50, "bank_ms": 0}}]
+    bots += [{"path": "sound.py", "name": f"sound {number}"} for number in range(3)]
+    return {"game": "tron", "rounds": rounds, "options": {"max_turns": 1}, "maps": list(maps), "bots": bots}
 
 
 def statuses(results):
     rows = results.matches()
-    rows = rows[rows.match.isin(rows[rows.bot == "sound"].match)]
     return rows[rows.bot == "moody"].status.value_counts().to_dict()
 
 
-@pytest.mark.parametrize("workers", [1, 8])
-def test_a_bot_that_always_hangs_is_absent_after_five(here, workers):
-    results = api.run(cup(here), workers=workers, progress=False)
-    assert statuses(results) == {"timeout": 5, "absent": 3}
+def test_a_bot_that_always_hangs_forfeits_until_faults_are_retried(here, capsys):
+    settings = cup(here, maps=["small"])
+    results = api.run(settings, workers=3, progress=False)
+    assert statuses(results) == {"timeout": 7, "absent": 5}
     note = results.leaderboard().set_index("bot").note["moody"]
-    assert note.startswith("absent: timed out in 5 matches running")
-
-
-def test_the_count_goes_on_in_a_later_run_until_faults_are_retried(here):
-    assert statuses(api.run(cup(here, 2), progress=False)) == {"timeout": 4}
-    assert statuses(api.run(cup(here, 3), progress=False)) == {"timeout": 5, "absent": 1}
+    assert note.startswith("absent from 5 matches: timed out in all")
+    assert "--retry-faults" in note
     write(here / "fixed", "")
-    assert statuses(api.run(cup(here), progress=False)) == {"timeout": 5, "absent": 3}
-    assert statuses(api.run(cup(here), retry_faults=True, progress=False)) == {"ok": 8}
-    counts = TournamentRun(cup(here), None, retry_faults=True).dry_run(fresh=False)
-    assert (counts.total, counts.reused) == (24, 8)  # the broken zip is still absent
+    api.run(settings)
+    assert "Played 0 matches and reused 24." in capsys.readouterr().err
+    assert statuses(api.run(settings, retry_faults=True, progress=False)) == {"ok": 12}
 
 
-def test_timeouts_between_sound_matches_are_forgiven(here):
-    write_bot(here / "moody.py", turn="if seat == 0:\n    time.sleep(99)")
-    settings = cup(here / "other", 6) | {
-        "bots": [{"path": "moody.py", "limits": {"turn_ms": 100, "bank_ms": 0}}, "other/sound.py"]
-    }
-    assert statuses(api.run(settings, workers=1, progress=False)) == {"timeout": 6, "ok": 6}
+def test_a_bot_that_hangs_on_one_map_loses_nothing_on_another(here, capsys):
+    settings = cup(here, 1, "len(message['observation']['board']) == 6", ["large", "small"])
+    assert statuses(api.run(settings, workers=1)) == {"timeout": 6, "ok": 6}
+    assert "Played 24 matches and reused 0." in capsys.readouterr().err
+
+
+def test_a_forfeit_is_played_once_its_evidence_has_left_the_tournament(here):
+    api.run(cup(here, 1), workers=1, out="old", progress=False)
+    settings = cup(here, 1, maps=["large"])
+    assert TournamentRun(settings, "old").dry_run(fresh=False).reused == 8
+    assert statuses(api.run(settings, workers=1, out="old", progress=False)) == {"timeout": 5, "absent": 1}
+    api.run(settings, workers=1, out="new", progress=False)
+    assert tables("old") == tables("new")
+
+
+def test_the_first_releases_forfeits_are_played_where_nothing_supports_them(here, monkeypatch):
+    settings = cup(here, 1, "False", ["small"])
+    with monkeypatch.context() as old:
+        old.setattr(hangs._Evidence, "presumption", lambda *_: "timed out in 5 matches running.")
+        assert statuses(api.run(settings, progress=False)) == {"absent": 6}
+    assert statuses(api.run(settings, progress=False)) == {"ok": 6}
 
 
 def test_an_engines_exception_costs_one_match_and_is_shown_with_its_command(here):

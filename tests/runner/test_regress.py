@@ -352,7 +352,7 @@ def test_a_version_that_always_hangs_is_given_up(here):
     write_bot(here / "new.py", turn="time.sleep(99)")
     write_bot(here / "old.py")
     (test,) = duel(turn_ms=50, bank_ms=0).baselines
-    assert (test.verdict, test.new.faults["timeout"], test.pairs) == ("FAIL", 5, 36)
+    assert (test.verdict, test.new.faults["timeout"], test.pairs) == ("FAIL", 24, 36)
 
 
 def test_fresh_leaves_a_tournaments_store_alone(here):
