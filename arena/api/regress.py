@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -92,7 +93,8 @@ class _RegressionRun(StoredRun[Regression]):
         if plan and not plan.events[0].test:
             raise InputError("holds a tournament's results. Choose another --out.", file=self.folder)
         if self._own_folder:
-            (self.folder / ".gitignore").write_text("*\n")
+            with suppress(FileExistsError), (self.folder / ".gitignore").open("x") as file:
+                file.write("*\n")
 
     def schedules(self, runner: Runner) -> list[Schedule]:
         """One for each old version, however many names it has."""

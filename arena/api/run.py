@@ -20,6 +20,7 @@ from arena.runner.runner import Runner, make_seats, recipes_of
 from arena.runner.schedule import Schedule
 from arena.store.reader import read_store
 from arena.views.files.export import export
+from arena.views.files.ownership import RUN_FILES, refuse_foreign_files
 from arena.views.html.report import PageContext, report_hint, report_page
 from arena.views.progress import TerminalListener, describe_counts
 
@@ -48,6 +49,8 @@ def run(
 
 
 class TournamentRun(StoredRun[Summary]):
+    outputs = RUN_FILES
+
     def __init__(
         self,
         source: Source,
@@ -66,6 +69,7 @@ class TournamentRun(StoredRun[Summary]):
 
     def dry_run(self, *, fresh: bool) -> Counts:
         """Count what `play` would find to do. Nothing is built or written."""
+        refuse_foreign_files(self.folder, self.outputs)
         found = {entrant.recipe for event in self.events for entrant in event.entrants if entrant.found_at}
         staged = hash_in_place(recipes_of(self.events), found)
         schedules = self._schedules(lambda event: make_seats(event, staged))

@@ -14,6 +14,7 @@ from arena.runner.runner import Runner, open_runner
 from arena.runner.schedule import Schedule
 from arena.store.files import STORE_FILE
 from arena.store.writer import StoreWriter, claim_folder, set_aside, write_store
+from arena.views.files.ownership import REPORT_FILE, refuse_foreign_files
 
 ResultT = TypeVar("ResultT")
 
@@ -23,6 +24,8 @@ class StoredRun(ABC, Generic[ResultT]):
     events: Sequence[Event]
     folder: Path
     listener: Listener
+    outputs: Sequence[str] = (REPORT_FILE,)
+    """The files that `conclude` writes in the folder."""
     retry_faults = False
     deadline: float | None = None
     counts: Counts
@@ -43,6 +46,7 @@ class StoredRun(ABC, Generic[ResultT]):
         """Write the files that are derived from the store. `stopped` means that play was cut short."""
 
     def play(self, backend: Backend, *, fresh: bool) -> ResultT:
+        refuse_foreign_files(self.folder, self.outputs)
         with claim_folder(self.folder) as scratch:
             self.prepare_folder(fresh=fresh)
             try:

@@ -38,6 +38,13 @@ class DamageError(Exception):
     """SQLite can read the store, but what it holds cannot be right."""
 
 
+class NotAStoreError(InputError):
+    """Something of the user's has the store's name."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__("is not an Arena store. Move it away, or choose another folder.", file=path)
+
+
 @contextmanager
 def explained(path: Path, *, writing: bool) -> Iterator[None]:
     try:
@@ -117,7 +124,7 @@ def has_tables(connection: sqlite3.Connection, path: Path) -> bool:
     except UnicodeDecodeError:  # SQLite's complaint quotes the damaged bytes.
         raise DamageError("malformed database schema") from None
     if filled and not ours:
-        raise InputError("is not an Arena store. Move it away, or choose another folder.", file=path)
+        raise NotAStoreError(path)
     return ours
 
 

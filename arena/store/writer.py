@@ -13,7 +13,8 @@ import msgspec
 
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchRecord
-from arena.store.database import check_structure, connect, explained, has_tables
+from arena.presence import exists, is_file
+from arena.store.database import NotAStoreError, check_structure, connect, explained, has_tables
 from arena.store.files import STORE_FILE, WORK_FOLDER
 from arena.store.reader import StoreReader, read_store
 from arena.store.schema import TABLES, Group, Member, Plan
@@ -94,13 +95,17 @@ def claim_folder(folder: Path) -> Iterator[Path]:
     with ExitStack() as held:
         try:
             work.mkdir(parents=True, exist_ok=True)
+            if os.listdir(work) and not exists(work / "lock"):  # A run clears this folder.
+                raise InputError(
+                    "is not Arena's own folder. Move it away, or choose another --out.", file=work
+                )
+            held.enter_context(file_lock(work / "lock", wait=False))
             if not files.has_record_locks(work):
                 raise InputError(
                     "is on a disk without file locks, where SQLite cannot keep results safe. "
                     "Choose an --out on another disk, and copy the folder here afterwards.",
                     file=folder,
                 )
-            held.enter_context(file_lock(work / "lock", wait=False))
         except LockHeldError:
             raise InputError(
                 "is in use by another run. Wait for it, or choose another --out.", file=folder
@@ -114,13 +119,20 @@ def claim_folder(folder: Path) -> Iterator[Path]:
 
 def set_aside(folder: Path) -> Path | None:
     """Give the store another name, and return it."""
-    if not (folder / STORE_FILE).exists():
+    if not exists(folder / STORE_FILE):
         return None
-    with suppress(ArenaError), read_store(folder):
-        pass  # Closing the store merges a killed run's log into it, so that the renames cannot part the two.
+    if not is_file(folder / STORE_FILE):
+        raise NotAStoreError(folder / STORE_FILE)
+    try:
+        with read_store(folder):
+            pass  # Closing the store merges a killed run's log into it, so that the renames cannot part the two.
+    except NotAStoreError:
+        raise
+    except ArenaError:
+        pass  # A store that is damaged or too new is set aside as it is.
     stamp = f"{datetime.now():%Y%m%d-%H%M%S}"
     names = (folder / f"arena-{stamp}{f'-{n}' if n > 1 else ''}.sqlite" for n in count(1))
-    kept = next(name for name in names if not name.exists())
+    kept = next(name for name in names if not os.path.lexists(name))
     for suffix in ("", "-wal", "-shm", "-journal"):
         try:
             (folder / f"{STORE_FILE}{suffix}").rename(f"{kept}{suffix}")

@@ -12,9 +12,9 @@ from arena.analysis.summary import Summary
 from arena.analysis.tables import Table, leaderboard_table, matches_table, wins_table
 from arena.errors import ArenaError
 from arena.views.escaping import markdown_text, spreadsheet_text
+from arena.views.files.ownership import BYTE_ORDER_MARK, REPORT_FILE, is_foreign
 from arena.views.files.writing import replacing
 
-REPORT_FILE = "report.html"
 _USERS_COLUMNS = ("game", "bot", "opponent", "map", "reason")
 _MARKDOWN_COLUMNS = "game rank bot elo elo_low elo_high bound los matches wins draws losses score faults"
 
@@ -62,7 +62,7 @@ WRITERS: dict[str, Callable[[Table, TextIO], None]] = {
 
 def export(summary: Summary, folder: Path, report: str) -> None:
     def write_table(table: Table, file: TextIO) -> None:
-        file.write("\ufeff")  # Excel reads UTF-8 only after a byte-order mark.
+        file.write(BYTE_ORDER_MARK)  # Excel reads UTF-8 only after a byte-order mark.
         write_csv(table, file)
 
     writers: dict[str, Callable[[TextIO], object]] = {
@@ -71,13 +71,10 @@ def export(summary: Summary, folder: Path, report: str) -> None:
         "matches.csv": partial(write_table, matches_table(summary.events)),
         REPORT_FILE: lambda file: file.write(report),
     }
-    unwritten: dict[str | None, list[str]] = {}  # The files are listed under the cause of their failure.
+    unwritten: dict[str, list[str]] = {}  # The files are listed under the cause of their failure.
     for name, write in writers.items():
-        try:
-            with replacing(folder / name) as file:
-                write(file)
-        except OSError as error:
-            unwritten.setdefault(error.strerror, []).append(name)
+        if cause := _replace(folder / name, write):
+            unwritten.setdefault(cause, []).append(name)
     if unwritten:
         causes = " ".join(f"{', '.join(names)} cannot be written: {why}." for why, names in unwritten.items())
         raise ArenaError(
@@ -86,8 +83,17 @@ def export(summary: Summary, folder: Path, report: str) -> None:
 
 
 def write_report(folder: Path, page: str) -> None:
+    if cause := _replace(folder / REPORT_FILE, lambda file: file.write(page)):
+        raise ArenaError(f"{folder / REPORT_FILE} cannot be written: {cause}.")
+
+
+def _replace(path: Path, write: Callable[[TextIO], object]) -> str | None:
+    """Write one of a run's files, or return why not. The user may have put a file there during play."""
+    if is_foreign(path):
+        return "a file that no run wrote is in the way. Move it away"
     try:
-        with replacing(folder / REPORT_FILE) as file:
-            file.write(page)
+        with replacing(path) as file:
+            write(file)
     except OSError as error:
-        raise ArenaError(f"{folder / REPORT_FILE} cannot be written: {error.strerror}.") from None
+        return error.strerror or str(error)
+    return None

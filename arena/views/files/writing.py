@@ -13,6 +13,9 @@ from arena.entrants.sources import has_output_mark
 from arena.errors import ArenaError, InputError
 from arena.system import files
 
+DRAFT_SUFFIX = ".arena.part"
+"""A plain `.part` could be the user's, since download tools use it."""
+
 
 def check_writable(path: Path, suffix: str) -> None:
     """Refuse an unusable path at once, before the work whose result the file is to hold."""
@@ -53,7 +56,7 @@ def _is_plain(path: Path) -> bool:
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
     """Write a file so that a reader sees either all of the old one or all of the new."""
-    draft = path.with_name(f".{path.name}.part")
+    draft = path.with_name(f".{path.name}{DRAFT_SUFFIX}")
     try:
         with draft.open("w", encoding="utf-8", newline="") as file:
             yield file

@@ -13,7 +13,7 @@ import msgspec
 from arena.entrants.sources import OUTPUT_MARK
 from arena.errors import ArenaError, InputError
 from arena.store.schema import StoredMatch
-from arena.views.files.writing import check_writable, write_file
+from arena.views.files.writing import DRAFT_SUFFIX, check_writable, write_file
 from arena.views.html.addresses import (
     ALL,
     FAULTS,
@@ -125,16 +125,13 @@ def _clear(target: Path) -> None:
         found = [path for each in (target, *folders) if os.path.lexists(each) for path in each.iterdir()]
         ours = []
         for path in found:
+            if is_address(path.relative_to(target).as_posix()):
+                if not _is_ours(path):
+                    raise _in_the_way(path)
+                ours.append(path)
             # A killed export may have left a draft.
-            draft = path.name.startswith(".") and path.suffix == ".part"
-            page = path.with_name(path.stem[1:] or path.name) if draft else path
-            if not is_address(page.relative_to(target).as_posix()):
-                continue
-            if not (_is_ours(path) or (draft and not path.lstat().st_size)):
-                raise InputError(
-                    "is in the way, and no export wrote it. Move it, or export to another folder.", file=path
-                )
-            ours.append(path)
+            elif path.match(".*.html*.part") and (path.name.endswith(DRAFT_SUFFIX) or _is_ours(path)):
+                ours.append(path)
         for path in ours:
             path.unlink()
         for each in folders:
@@ -152,5 +149,13 @@ def _is_ours(path: Path) -> bool:
     return False
 
 
+def _in_the_way(path: Path) -> InputError:
+    return InputError(
+        "is in the way, and no export wrote it. Move it, or export to another folder.", file=path
+    )
+
+
 def _write(target: Path, address: str, page: str) -> None:
+    if os.path.lexists(target / address):  # It came during the export, or the disk ignores letter case.
+        raise _in_the_way(target / address)
     write_file(target / address, page.replace(OUTPUT_MARK, _SITE_MARK, 1))

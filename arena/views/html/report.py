@@ -9,7 +9,7 @@ from arena.analysis.regression_test import RegressionTest
 from arena.analysis.summary import Summary
 from arena.analysis.verdict import conclude
 from arena.views.escaping import path_argument, printable
-from arena.views.files.export import REPORT_FILE
+from arena.views.files.ownership import REPORT_FILE
 from arena.views.html import figures
 from arena.views.html.addresses import Links, bot_key
 from arena.views.html.sections import Ranking, Section

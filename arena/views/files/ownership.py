@@ -1,0 +1,54 @@
+"""Tells the files that a run wrote beside its store from a user's files of the same names, by their content."""
+
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+
+from arena.analysis.tables import LEADERBOARD, MATCHES, WINS
+from arena.entrants.sources import has_output_mark
+from arena.errors import InputError
+
+REPORT_FILE = "report.html"
+BYTE_ORDER_MARK = "\ufeff"
+
+_TABLES = {"leaderboard.csv": (LEADERBOARD, 21), "wins.csv": (WINS, 13), "matches.csv": (MATCHES, 14)}
+"""Each table's columns, and how many of them the first release wrote. Later ones are added at the end."""
+RUN_FILES = (*_TABLES, REPORT_FILE)
+_REPORT_SIGN = b'<section class="card" id="matches">'
+"""A report has this section. A replay page or a site's page, which have Arena's mark too, do not."""
+
+
+def refuse_foreign_files(folder: Path, names: Iterable[str]) -> None:
+    if foreign := [name for name in names if is_foreign(folder / name)]:
+        them = "it" if len(foreign) == 1 else "them"
+        raise InputError(
+            f"{', '.join(foreign)} would be overwritten, and no run wrote {them} in this form. "
+            f"Move {them} away, or choose another --out.",
+            file=folder,
+        )
+
+
+def is_foreign(path: Path) -> bool:
+    """Whether writing one of the `RUN_FILES` here could destroy something of the user's."""
+    try:
+        found = path.lstat()
+    except OSError:  # Either nothing is there, or nothing can be written there.
+        return False
+    if not stat.S_ISREG(found.st_mode):
+        return not stat.S_ISDIR(found.st_mode)  # A file never replaces a folder.
+    try:
+        return found.st_size > 0 and not (_is_report(path) if path.name == REPORT_FILE else _is_table(path))
+    except OSError:
+        return True
+
+
+def _is_report(path: Path) -> bool:
+    return has_output_mark(path) and _REPORT_SIGN in path.read_bytes()
+
+
+def _is_table(path: Path) -> bool:
+    """A table that a spreadsheet has saved again, or that has a further column, may hold the user's work."""
+    columns, fewest = _TABLES[path.name]
+    headers = (",".join([*columns][:width]) for width in range(fewest, len(columns) + 1))
+    with path.open("rb") as file:
+        return file.readline(1 << 16) in {f"{BYTE_ORDER_MARK}{header}\n".encode() for header in headers}
