@@ -137,6 +137,11 @@ class Game(ABC, Generic[OptionsT]):
     """The game's `Spaces` class for `arena.rl`, as `module:Class`. It is text so that bots need not import it."""
     colours: ClassVar[Colours] = {}
     """The colours in which a terminal shows the text of `draw`."""
+    endings: ClassVar[Mapping[str, str]] = {}
+    """A sentence for each of the game's own reasons in `Result`. It is empty if a seat's fault says it all.
+
+    `{losers}` stands for the seats that had no fault and did not win alone. Without any, the sentence is left out.
+    """
     pace: ClassVar[float] = 10
     """The default speed for watching a match, in steps a second."""
     _encoded: tuple[int, Json, bytes] = -1, None, b""

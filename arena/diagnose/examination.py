@@ -23,7 +23,7 @@ from arena.diagnose.probe import (
 from arena.diagnose.steps import DETERMINISM, FIRST_TURN, REUSE, START, WHOLE_MATCH, Step
 from arena.errors import ArenaError
 from arena.match.pool import BotPool
-from arena.match.spec import Fault, MatchSpec
+from arena.match.spec import Fault, MatchSpec, SeatResult
 
 # Only the first match is played whole, so that a slow bot too is checked in reasonable time.
 _LATER_MATCH, _REPEAT = Sample(turns=200, seconds=2.0), Sample(seconds=2.0)
@@ -121,11 +121,14 @@ class _Examination:
         first, *others = (probe.run for probe in self._probes)
         assert first.result
         stray = next(filter(None, (probe.report().stray for probe in self._probes)), "")
+        standing = zip(first.match.spec.seats, first.result.ranks, first.result.scores, strict=True)
         played = steps.WholeMatch(
+            first.match.spec.game,
             len(first.turns),
-            first.match.opponents,
-            first.result.ranks[0],
-            first.result.scores[0],
+            [
+                SeatResult(seat.bot, seat.version, rank, score, "ok", None, None)
+                for seat, rank, score in standing
+            ],
             first.result.reason,
             [run.match.seat for run in others],
             stray,

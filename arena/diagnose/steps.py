@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 from arena.diagnose.probe import Divergence
-from arena.match.spec import Fault, Limits
+from arena.match.spec import Fault, Limits, SeatResult
 
 STEPS = BUILD, START, FIRST_TURN, WHOLE_MATCH, REUSE, DETERMINISM, TIME_MARGIN = (
     "build",
@@ -69,10 +69,9 @@ class CrashOnEnd(_Tagged, frozen=True):
 class WholeMatch(_Tagged, frozen=True):
     """The bot played a match in seat 0 to its end, and a part of one in each of `other_seats`."""
 
+    game: str
     turns: int
-    opponents: list[str]
-    rank: int
-    score: int | float
+    seats: list[SeatResult]
     reason: str
     other_seats: list[int]
     stray: str

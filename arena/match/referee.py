@@ -13,6 +13,7 @@ from arena.match.process_player import ProcessPlayer
 from arena.match.replay import Move, Recorder, create_game
 from arena.match.spec import MatchRecord, MatchSpec, SeatResult
 
+FAULT = "fault"
 STOPPED = "stopped"
 
 BeforeMoves: TypeAlias = Callable[[Game[Any]], None]
@@ -132,4 +133,4 @@ class Referee:
             for seat, rank in enumerate(result.ranks)
         ]
         ended_by_fault = max(fault_turns.values()) == game.turn and len(game.playing()) < 2
-        return Result(ranks_by(merits), result.scores, "fault" if ended_by_fault else result.reason)
+        return Result(ranks_by(merits), result.scores, FAULT if ended_by_fault else result.reason)

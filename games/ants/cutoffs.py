@@ -10,6 +10,13 @@ LONE_SURVIVOR = "lone survivor"
 FOOD_NOT_GATHERED = "food not being gathered"
 HILLS_NOT_RAZED = "ants not razing hills"
 RANK_STABILIZED = "rank stabilized"
+ENDINGS = {
+    EXTERMINATION: "No colony was left.",
+    LONE_SURVIVOR: "Only one colony was left.",
+    FOOD_NOT_GATHERED: "The colonies left the food lying for too long.",
+    HILLS_NOT_RAZED: "One colony had most of the ants, but went too long without razing a hill.",
+    RANK_STABILIZED: "No colony with a hill could still improve its place.",
+}
 
 
 class Dominance(NamedTuple):

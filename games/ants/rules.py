@@ -11,7 +11,7 @@ from typing import ClassVar, Self
 
 from arena.games.actions import pick
 from arena.games.ants.board import Board
-from arena.games.ants.cutoffs import LONE_SURVIVOR, Dominance, cutoff_reason
+from arena.games.ants.cutoffs import ENDINGS, LONE_SURVIVOR, Dominance, cutoff_reason
 from arena.games.ants.drawing import COLOURS, draw_frame
 from arena.games.ants.food import FoodSupply
 from arena.games.ants.generator import generate_map
@@ -38,6 +38,7 @@ class Ants(Game[AntsOptions]):
     options_type = AntsOptions
     spaces = "arena.games.ants.spaces:AntsSpaces"
     colours = COLOURS
+    endings: ClassVar[Mapping[str, str]] = ENDINGS
     presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {
         "quick": {"max_turns": 300},
         "contest": {"max_turns": 1000, "min_area": 900, "max_area": 2400},

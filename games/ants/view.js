@@ -133,18 +133,20 @@ const view = {
   // Each ant that has just died is drawn as a cross in a flash, with a line to the enemies that were in range.
   drawFights(ctx, dead, ants, frame, { progress, pixel }, tones) {
     const gap = (from, to, size) => this.wrap(to - from + (size >> 1), size) - (size >> 1);
-    const collided = ([row, col]) => dead.filter((other) => other[0] === row && other[1] === col).length > 1;
-    const fallen = new Set(dead.filter((ant) => !collided(ant))), fighters = [...ants, ...fallen];
+    const heap = ([row, col]) => dead.filter((other) => other[0] === row && other[1] === col);
+    const fallen = new Set(dead.filter((ant) => heap(ant).length === 1)), fighters = [...ants, ...fallen];
     const flashes = new Path2D(), blows = new Path2D(), crosses = frame.scores.map(() => new Path2D());
     for (const ant of dead) {
       const [row, col, seat] = ant, radius = Math.max(0.85, 4 * pixel) * (1 + progress / 2);
+      // The crosses of ants that collided on one square stand side by side.
+      const reach = Math.max(0.32, 1.6 * pixel), aside = reach * (2 * heap(ant).indexOf(ant) + 1 - heap(ant).length);
       const foes = (fallen.has(ant) ? fighters : [])
         .filter((other) => other[2] !== seat)
         .map((other) => [gap(col, other[1], frame.cols), gap(row, other[0], frame.rows)])
         .filter(([dx, dy]) => dx * dx + dy * dy <= frame.attackradius2);
       for (const [x, y] of this.places(row, col, frame)) {
         flashes.roundRect(x - radius, y - radius, 2 * radius, 2 * radius, radius);
-        this.cross(crosses[seat], x, y, Math.max(0.32, 1.6 * pixel));
+        this.cross(crosses[seat], x + aside, y, reach);
         for (const [dx, dy] of foes) {
           blows.moveTo(x, y);
           blows.lineTo(x + dx, y + dy);

@@ -52,6 +52,7 @@ class Bomberman(Game[BombermanOptions]):
     options_type = BombermanOptions
     spaces = "arena.games.bomberman.spaces:BombermanSpaces"
     colours = COLOURS
+    endings: ClassVar[Mapping[str, str]] = {ELIMINATION: "{losers} had no unit left alive."}
     presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {"season4": {}}
 
     def __init__(self, *, seats: int, seed: int, options: BombermanOptions, map_text: str | None) -> None:

@@ -295,13 +295,14 @@ const view = {
     for (const { unit, step, place } of figures) {
       const bomb = frame.entities[unit.coordinates[0] + unit.coordinates[1] * frame.width];
       at(place, () => {
-        if (unit.hp <= 0) return sprites.grave(ctx, unit);
         ctx.save();
-        // A unit on a bomb is drawn smaller and higher, so that both can be seen.
+        // A unit or a grave on a bomb is drawn smaller and higher, so that both can be seen.
         const lift = bomb?.type === "b" ? (step.some(Boolean) ? 1 - scene.progress : 1) : 0;
         ctx.transform(1 - 0.25 * lift, 0, 0, 1 - 0.25 * lift, 0, -0.2 * lift);
-        sprites.unit(ctx, unit, step, step.some(Boolean) ? Math.sin(time * Math.PI) : 0);
+        if (unit.hp <= 0) sprites.grave(ctx, unit);
+        else sprites.unit(ctx, unit, step, step.some(Boolean) ? Math.sin(time * Math.PI) : 0);
         ctx.restore();
+        if (unit.hp <= 0) return;
         if (lasts(unit.stunned, frame)) sprites.ice(ctx);
         if (lasts(unit.invulnerable, frame)) sprites.shield(ctx, time);
       });

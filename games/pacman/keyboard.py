@@ -1,7 +1,8 @@
 """Pacman's keyboard controls. A person moves both agents of a team, and sees only what those agents see."""
 
 from arena.games.interface import ARROW_KEYS, Colours, Controls, GameError, Json
-from arena.games.pacman.maps import CAPSULE, DOT, FLOOR, STARTS, STOP, WALL
+from arena.games.pacman.drawing import draw_maze, sharing
+from arena.games.pacman.maps import STARTS, STOP, WALL
 
 COLOURS: Colours = {
     WALL: "dim",
@@ -32,21 +33,15 @@ class PacmanControls(Controls):
 
     def draw(self) -> str:
         seen = self._seen
-        cells = [[mark if mark == WALL else FLOOR for mark in row] for row in self.setup["layout"]]
-        for mark, places in ((DOT, seen["food"]), (CAPSULE, seen["capsules"])):
-            for x, y in places:
-                cells[-1 - y][x] = mark
         marks = ["@" if index == seen["agent"] else mark for index, mark in enumerate(STARTS)]
-        for mark, agent in sorted(zip(marks, seen["agents"], strict=True), key=lambda pair: pair[0]):
-            if agent["position"]:
-                x, y = agent["position"]
-                cells[-1 - y][x] = mark
+        positions = {mark: agent["position"] for mark, agent in zip(marks, seen["agents"], strict=True)}
+        places = {mark: positions[mark] for mark in sorted(marks, key="@".__ne__) if positions[mark]}
         captions = [f"Raid the {'left' if self.seat else 'right'} half"]
         if seen["moves_left"] is not None:
             captions[0] += f", {seen['moves_left']} moves left"
         for mark, agent, sonar in zip(marks, seen["agents"], seen["sonar"], strict=True):
             facts = ["Pacman" if agent["pacman"] else "ghost"]
             facts += [f"{key} {agent[key]}" for key in ("scared", "carrying") if agent[key]]
-            facts += [] if agent["position"] else [f"unseen, sonar {sonar}"]
+            facts += sharing(mark, places, seen) if mark in places else [f"unseen, sonar {sonar}"]
             captions.append(f"{mark}: {', '.join(facts)}")
-        return "\n".join([*(" ".join(row) for row in cells), *captions])
+        return "\n".join([*draw_maze(self.setup["layout"], places, seen), *captions])

@@ -52,6 +52,10 @@ class Pacman(Game[PacmanOptions]):
     controls = PacmanControls
     spaces = "arena.games.pacman.spaces:PacmanSpaces"
     colours = COLOURS
+    endings: ClassVar[Mapping[str, str]] = {
+        FOOD: "One team captured nearly all of the other's dots.",
+        FORFEIT: "",
+    }
     pace = 30
     presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {
         CARRY: {"max_turns": 1200},

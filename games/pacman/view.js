@@ -30,9 +30,10 @@ const view = {
     this.drawFood(ctx, frame, scene, tones);
     // Sonar readings change too fast to read during play, so they are shown only in a pause.
     const sonar = scene.progress ? null : scene.sight?.sonar;
+    const poses = frame.agents.map((_, index) => (scene.sight?.hidden[index] ? null : this.pose(index, frame, scene)));
     frame.agents.forEach((agent, index) => {
-      const hidden = scene.sight?.hidden[index];
-      if (!hidden) this.drawAgent(ctx, index, frame, scene, tones);
+      const hidden = !poses[index];
+      if (!hidden) this.drawAgent(ctx, index, this.makeRoom(poses[index], poses), frame, scene, tones);
       else if (sonar) this.drawSonar(ctx, index, sonar[index], frame, scene);
       this.drawLabel(ctx, index, hidden ? (sonar ? `sonar ${sonar[index]}` : "unseen") : null, frame, scene, tones);
     });
@@ -104,17 +105,40 @@ const view = {
     return { x: paint.mix(x, toX, share), y: paint.mix(y, toY, share), direction: later.direction, stride: share };
   },
 
-  drawAgent(ctx, index, frame, scene, tones) {
-    const agent = frame.agents[index], pose = this.pose(index, frame, scene);
+  // Agents that come within a cell of each other shrink and step aside, until they stand side by side on one cell.
+  makeRoom(pose, poses) {
+    const overlap = (other) => (other && other !== pose ? Math.max(0, 1 - Math.hypot(other.x - pose.x, other.y - pose.y)) : 0);
+    const own = poses.indexOf(pose), crowding = Math.max(...poses.map(overlap));
+    const aside = poses.reduce((sum, other, index) => sum + Math.sign(own - index) * overlap(other), 0);
+    return { ...pose, x: pose.x + 0.36 * aside, size: 1 - 0.35 * crowding, crowding };
+  },
+
+  drawAgent(ctx, index, pose, frame, scene, tones) {
+    const agent = frame.agents[index], { size, crowding } = pose;
     ctx.save();
     ctx.translate(pose.x, pose.y);
+    ctx.save();
+    ctx.scale(size, size);
     if (this.movesNext(index, frame, scene)) this.disc(ctx, 0, 0, 0.88, "#ffc80055");
     this.drawFigure(ctx, index, agent, pose, tones);
-    const zoom = Math.min(1.7, Math.max(1, 20 * scene.pixel)); // Badges are enlarged on small screens.
-    ctx.scale(zoom, zoom);
-    this.drawBadge(ctx, -0.25 - 0.28 / zoom, -0.25 - 0.28 / zoom, index, tones.ink, tones.floor);
-    if (agent.carrying) this.drawBadge(ctx, 0.35 + 0.25 / zoom, -0.3 - 0.3 / zoom, `+${agent.carrying}`, "#ffd23e", "#171b24");
     ctx.restore();
+    if (!pose.stride) this.drawCoveredFood(ctx, agent.position, frame, tones);
+    // Badges are enlarged on small screens. In a crowd they move above and below the agent, clear of its neighbours.
+    const zoom = Math.min(1.7 - 0.3 * crowding, Math.max(1, 20 * scene.pixel));
+    ctx.scale(zoom, zoom);
+    this.drawBadge(ctx, (-0.25 - 0.28 / zoom) * (1 - crowding), -0.25 - 0.28 / zoom, index, tones.ink, tones.floor);
+    const load = [(0.35 + 0.25 / zoom) * (1 - crowding), (-0.3 - 0.3 / zoom) * (1 - 2 * crowding)];
+    if (agent.carrying) this.drawBadge(ctx, ...load, `+${agent.carrying}`, "#ffd23e", "#171b24");
+    ctx.restore();
+  },
+
+  // A dot or a capsule under an agent is drawn again at its feet.
+  drawCoveredFood(ctx, [x, y], frame, tones) {
+    for (const [places, radius] of [[frame.food, 0.12], [frame.capsules, 0.22]]) {
+      if (!places.some(([a, b]) => a === x && b === y)) continue;
+      this.disc(ctx, 0, 0.45, radius + 0.06, tones.floor);
+      this.disc(ctx, 0, 0.45, radius, tones.dots[this.sideOf(x, frame)]);
+    }
   },
 
   movesNext: (index, frame, { progress, next }) => index === frame.agent && !progress && next !== frame,

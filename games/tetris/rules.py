@@ -44,6 +44,7 @@ class Tetris(Game[TetrisOptions]):
     controls = TetrisControls
     spaces = "arena.games.tetris.spaces:TetrisSpaces"
     colours = COLOURS
+    endings: ClassVar[Mapping[str, str]] = {TOP_OUT: "The blocks of {losers} reached the top.", FORFEIT: ""}
     pace = 5
     presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {
         "quest": {},

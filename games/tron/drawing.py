@@ -17,7 +17,8 @@ def draw_frame(frame: Json) -> str:
     for seat, trail in enumerate(frame["trails"]):
         for x, y in trail:
             cells[y][x] = TRAILS[seat]
-    for seat, trail in enumerate(frame["trails"]):
+    # With `jar_seat_bias`, seat 0 may enter the cell on which seat 1 crashes. The living head is drawn last.
+    for seat, trail in reversed(list(enumerate(frame["trails"]))):
         x, y = trail[-1]
         cells[y][x] = STARTS[seat] if frame["alive"][seat] else TRAILS[seat].upper()
     # A space between columns makes cells about square in a terminal.

@@ -44,6 +44,7 @@ class Tron(Game[TronOptions]):
     controls = TronControls
     spaces = "arena.games.tron.spaces:TronSpaces"
     colours = COLOURS
+    endings: ClassVar[Mapping[str, str]] = {CRASH: "{losers} hit a wall, a trail or another cycle."}
     presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {"contest": {}}
 
     def __init__(self, *, seats: int, seed: int, options: TronOptions, map_text: str | None) -> None:
@@ -178,10 +179,12 @@ class Tron(Game[TronOptions]):
     def frame(self) -> Json:
         trails = [[list(cell) for cell in trail] for trail in self._trails]
         alive = [seat in self._living for seat in range(self.seats)]
-        walls = list(self._map.rows)
-        for x, y in self._map.starts:
-            walls[y] = walls[y][:x] + FLOOR + walls[y][x + 1 :]
-        return {"walls": walls, "trails": trails, "alive": alive}
+        # A cell on which two seats met head-on is in no trail, so it is shown as wall.
+        cells = [list(row) for row in self._board]
+        for trail in self._trails:
+            for x, y in trail:
+                cells[y][x] = FLOOR
+        return {"walls": ["".join(row) for row in cells], "trails": trails, "alive": alive}
 
     def draw(self) -> str:
         return draw_frame(self.frame())

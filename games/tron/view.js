@@ -14,8 +14,10 @@ const view = {
     });
     trails.forEach((trail, seat) => this.drawTrail(ctx, trail, seat, frame.alive[seat], scene));
     trails.forEach((trail, seat) => {
+      if (!frame.alive[seat]) this[scene.faulted[seat] ? "drawFault" : "drawCrash"](ctx, ...trail.at(-1), seat, scene);
+    });
+    trails.forEach((trail, seat) => {
       if (frame.alive[seat]) paint.mark(ctx, seat, ...trail.at(-1), 0.46, scene.dark ? "#fff" : "#111827");
-      else this.drawCrash(ctx, ...trail.at(-1), seat, scene);
     });
   },
 
@@ -49,6 +51,16 @@ const view = {
     }
     ctx.globalAlpha = 1;
     paint.mark(ctx, seat, ...trail[0], 0.3);
+  },
+
+  // A cycle whose bot had a fault has hit nothing, so it gets a warning sign instead of an explosion.
+  drawFault(ctx, x, y, seat, { dark }) {
+    ctx.beginPath();
+    ctx.arc(x, y, 0.55, 0, 2 * Math.PI);
+    Object.assign(ctx, { fillStyle: dark ? "#060a14" : "#fff", strokeStyle: paint.colour(seat), lineWidth: 0.16 });
+    ctx.fill();
+    ctx.stroke();
+    paint.text(ctx, "!", x, y + 0.05, 0.85, dark ? "#fff" : "#111827", { weight: 800 });
   },
 
   drawCrash(ctx, x, y, seat, { dark }) {

@@ -63,7 +63,7 @@ def test_play_takes_params_a_map_options_and_a_limit(here):
         "play", "tron", bot, "random", "--map", "map.txt", "--option", "max_turns=2", "--turn-ms", "777"
     )
     assert "{'risk': 3, 'Mode': 'a,b', 'list': [1, 2]} 777" in done.stderr
-    assert "turn limit after 2 turns" in done.stdout
+    assert "after 2 turns. The turn limit was reached." in done.stdout
 
 
 def test_list():

@@ -121,6 +121,7 @@ def test_the_page_draws_only_what_a_seat_saw(page, tmp_path):
     assert trail[0] != trail[1] == land, "a path goes round the torus, not across it"
 
     show(page, path, 1, seat=0)
+    assert [each.is_visible() for each in page.locator(".stats").all()] == [True, False]
     unknown = at(0, 12)
     assert [at(3, 7), at(5, 4), at(3, 1)] == [enemy, water, land]
     assert [at(10, 20), at(7, 29), at(10, 15)] == [unknown] * 3

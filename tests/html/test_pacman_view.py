@@ -5,6 +5,7 @@ from random import Random
 import pytest
 from canvas import colour_at, seat_colour, show
 from harness import arena, write
+from scripted_page import scripted_page
 
 from arena.games.pacman import Pacman
 
@@ -76,3 +77,26 @@ def test_the_page_draws_beliefs_and_no_hidden_opponent(page, tmp_path):
     assert [at(1, 3), at(7, 1), at(11, 1)] == [red, red, blue]
     assert at(18, 3) == at(17, 3) != blue
     assert at(17, 3) != floor, "fog"
+
+
+def test_agents_on_one_cell_are_all_drawn(page, tmp_path):
+    layout, options = "%%%%%%%%\n%1.. ..%\n%3.. 24%\n%%%%%%%%\n", {"start_agent": 0, "max_turns": 4}
+    game = Pacman.create(map_text=layout, **options)
+    for move in ("East", "Stop", "East", "West"):
+        game.step(dict.fromkeys((0, 1), move))
+    assert game.draw().split("\n")[2] == "%   3 .   24  %"
+    assert "3: Red ghost at (2, 1), on a dot\n4: Blue ghost at (5, 1), with 2" in game.draw()
+    controls = Pacman.controls(1, game.setup(1))
+    controls.see(game.observe(1))
+    assert controls.draw().split("\n")[2] == "%   3 .   @4  %"
+
+    script = [[{"action": "East"}], [{"action": move} for move in ("Stop", "Stop", "Stop", "West")]]
+    flags = [f"--option={key}={value}" for key, value in options.items()]
+    path = scripted_page(tmp_path, "pacman", script, "--map", write(tmp_path / "a.lay", layout), *flags)
+    show(page, path, 5)
+    strip, blue = page.evaluate("view.strip(['.'.repeat(8)])"), seat_colour(page, 1)
+    across = [colour_at(page, 5.5 + aside, strip + 2.65, 8) == blue for aside in (-0.36, 0, 0.36)]
+    assert across == [True, False, True]
+    assert colour_at(page, 2.5, strip + 2.95, 8) == colour_at(page, 3.5, strip + 2.5, 8), (
+        "the dot under agent 2"
+    )

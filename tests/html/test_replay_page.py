@@ -42,7 +42,7 @@ def corridors(tmp_path_factory):
     folder = tmp_path_factory.mktemp("corridors")
     write(folder / "map.txt", CORRIDORS)
     write_bot(folder / "a.py", turn="reply['debug'] = dict(note=f'note {turn}', cells=[[10, 1, 1]])")
-    write_bot(folder / "b.py")
+    write_bot(folder / "b.py", turn="print('line\\n' * 30, turn, file=sys.stderr)")
     arena("play", "tron", "a.py", "b.py", "--map", "map.txt", "--html", "match.html", cwd=folder)
     return folder / "match.html"
 
@@ -89,7 +89,8 @@ def test_keys_buttons_and_the_chart_seek(page, corridors):
     page.keyboard.press("+")
     assert page.input_value("#speed") == "2"
     page.keyboard.press(" ")
-    page.wait_for_selector("#turn:has-text('End, after 8 turns: crash')")
+    page.wait_for_selector("#turn:has-text('End, after 8 turns')")
+    assert page.inner_text("#ending") == "a won after 8 turns. b hit a wall, a trail or another cycle."
     assert page.locator(".rank").all_text_contents() == ["winner", "place 2"]
 
 
@@ -105,6 +106,44 @@ def test_it_plays_on_opening_and_the_address_links_to_a_turn(page, corridors):
     for fragment, expected in [("#turn=99", "End"), ("#turn=-3", "Turn 1"), ("#turn=x&seat=7", "Turn 1")]:
         open_page(page, corridors, fragment)
         assert turn(page).startswith(expected)
+
+
+def test_the_address_keeps_up_with_playback(page, corridors):
+    page.clock.install()
+    open_page(page, corridors)
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 600)
+    page.select_option("#speed", "0.25")
+    page.keyboard.press(" ")
+    page.clock.run_for(2200)
+    assert (turn(page), page.is_visible("#ending")) == ("Turn 6 of 8", False)
+    assert page.evaluate("location.hash") in ("#turn=5", "#turn=6")
+
+
+@pytest.mark.parametrize("control", ["#speed", "#viewpoint", "#measure", "#theme", ".log summary >> nth=1"])
+def test_space_plays_after_a_control_was_used(page, corridors, control):
+    open_page(page, corridors)
+    page.click(control)
+    if page.locator("select:open").count():
+        page.keyboard.press("Enter")
+    page.keyboard.press(" ")
+    page.wait_for_selector("#turn:has-text('End')")
+    assert page.locator("select:open").count() == 0
+
+
+def test_a_log_opens_at_its_end_and_a_seat_s_view_has_no_output_of_another(page, corridors):
+    open_page(page, corridors)
+    page.locator(".log summary").last.click()
+    log = page.locator(".log pre").last
+    wait_until(
+        lambda: log.evaluate(
+            "log => log.scrollTop && log.scrollHeight - log.scrollTop - log.clientHeight < 1"
+        )
+    )
+    for seat in (0, 1):
+        page.select_option("#viewpoint", str(seat))
+        shown = page.inner_text("#seats")
+        assert ("note 1" in shown, "line" in shown) == (seat == 0, seat == 1)
+        assert [action.is_visible() for action in page.locator(".action").all()] == [seat == 0, seat == 1]
 
 
 def test_thoughts_are_drawn_in_their_cell_for_their_seat(page, corridors):
@@ -136,6 +175,7 @@ def test_html_from_bots_stays_text_and_can_be_left_out(page, here):
     page.click("text=crash in turn 2")
     page.wait_for_selector("#turn:has-text('Turn 2')")
     assert page.locator(".action").all_text_contents() == ["no answer", HTML]
+    assert f"The process of {HTML} died. b made an illegal move." in page.text_content("#ending")
     assert page.locator("img").count() == 0
 
     write(here / "public.html", replay_page(match, private=False))

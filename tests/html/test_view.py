@@ -72,6 +72,7 @@ def click_through(page, index):
     page.locator(".wins td a").first.click()
     expect(page.locator(".matches tbody tr")).to_have_count(6)
     expect(page.locator(".matches tbody tr").first).to_contain_text("calm won")
+    expect(page.locator(".cause").first).to_have_text(f"The process of {NAME} died.")
     page.locator("a.play").first.click()
     page.wait_for_selector("body[data-ready]")
     page.get_by_text("← Report").click()

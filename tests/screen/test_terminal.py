@@ -85,7 +85,7 @@ def test_a_person_wins_and_is_kept_from_a_wall(play, tmp_path):
     terminal.press(UP, "That way is blocked")
     assert "arrows, wasd" in terminal.screen()
     ending = terminal.finish(RIGHT * 4 + "dddd")
-    assert "crash after 8 turns" in ending
+    assert "human won after 8 turns. bot hit a wall" in ending
     assert re.search(r"0 +human +1 +8 +ok", ending)
     assert (tmp_path / "match.html").exists()
 
@@ -153,7 +153,7 @@ def test_without_a_clock_a_bot_is_awaited_and_its_log_comes_at_once(tmp_path):
         shown = process.stdout.read()
     assert re.findall(r"^turn (\d)", shown, re.MULTILINE) == list("012345678")
     assert "\x1b" not in shown
-    assert "crash after 8 turns" in shown
+    assert "won after 8 turns. " in shown
 
 
 def test_where_a_person_cannot_play():

@@ -17,6 +17,7 @@ from arena.registry import game_class
 from arena.views.escaping import printable
 from arena.views.html.patches import PatchSeries
 from arena.views.html.templating import render
+from arena.views.text.ending import describe_ending
 
 _MAX_ACTION = 120
 _MAX_NOTE = 2000
@@ -36,13 +37,14 @@ def replay_page(match: PlayedMatch, *, private: bool = True, back: str | None = 
             _add_move(seat, game, moves.get(index), private)
     for seat, sight in zip(seats, sights, strict=True):
         seat["sights"] = sight.patches if any(sight.patches) else None
-    data = msgspec.json.encode({"frames": frames.patches, "seats": seats, "reason": match.reason})
+    data = msgspec.json.encode({"frames": frames.patches, "seats": seats})
     return render(
         "replay.html",
         match=match,
         start=start,
         names=list(dict.fromkeys(seat.bot for seat in match.seats)),
         back=back,
+        ending=describe_ending(match),
         view=view or "text_view.js",
         data=base64.b64encode(gzip.compress(data, 6, mtime=0)).decode(),
     )

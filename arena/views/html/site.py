@@ -19,6 +19,7 @@ from arena.views.html.listings import MatchIndex
 from arena.views.html.replay import replay_page
 from arena.views.html.report import PageContext, make_sections, report_page, verdict_page
 from arena.views.html.sections import Ranking
+from arena.views.text.ending import describe_cause
 
 PAGE_SIZE = 100
 _FOLDERS = re.compile(r"[^=]*/(?=[^/,])")
@@ -89,6 +90,7 @@ class Site:
             opponent=opponent[0] if opponent else None,
             matches=matches,
             faults=faults,
+            describe_cause=describe_cause,
             total=total,
             page=page,
             pages=page_count(total),

@@ -115,7 +115,7 @@ class Layout:
         seats = [Text("  ").join(entry) for entry in content.seats[: lines // 3]]
         # A message takes the heading's place, so that the board stays where it is.
         return [
-            Text(content.message, "bold yellow") if content.message else head,
+            *(Text(content.message, "bold yellow").wrap(_WRAPPER, width) if content.message else [head]),
             *seats,
             *_log(content),
             *_flowed(content.keys, width),

@@ -14,7 +14,7 @@ def style_of(colour: int | str) -> str:
 
 def progress(timeline: Timeline, scene: Scene) -> str:
     if scene.turn == timeline.turns:
-        return f"turn {scene.turn}, the end: {timeline.reason}"
+        return f"turn {scene.turn}, the end"
     return f"turn {scene.turn}" + ("" if timeline.turns is None else f" of {timeline.turns}")
 
 

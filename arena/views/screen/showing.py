@@ -51,8 +51,7 @@ def show_ending(match: PlayedMatch, *, logs: bool = True) -> None:
             say(f"--- log of {match.seats[index].bot} (seat {index}) ---\n{log.rstrip()}\n")
     (final,) = deque(replay.positions(), maxlen=1)
     print(printable(final.draw()).rstrip("\n") + "\n")
-    turns = "1 turn" if match.turns == 1 else f"{match.turns} turns"
-    show_match(match, f"{replay.start.game}, seed {replay.start.seed}: {match.reason} after {turns}")
+    show_match(match, f"{replay.start.game}, seed {replay.start.seed}")
 
 
 def print_inputs(match: PlayedMatch, seat_or_bot: str) -> None:

@@ -12,6 +12,7 @@ from arena.match.spec import Fault
 from arena.registry import game_class
 from arena.system import keeper
 from arena.views.escaping import printable
+from arena.views.text.ending import describe_ending
 
 _MAX_TEXT = 300
 
@@ -50,8 +51,8 @@ class Timeline(ABC):
         self.log: Sequence[str] = ()
         """The screen shows these last lines of the bots' logs."""
         self.turns: int | None = None
-        """`turns`, `reason` and `ranks` are known once the match is over."""
-        self.reason = ""
+        """`turns`, `ending` and `ranks` are known once the match is over."""
+        self.ending = ""
         self.ranks: list[int] = []
         self._last_moves: dict[int, MoveText] = {}
 
@@ -74,7 +75,8 @@ class Timeline(ABC):
         return max(0, min(turn, len(self.scenes) - 1))
 
     def _conclude(self, match: PlayedMatch) -> None:
-        self.turns, self.reason, self.ranks = match.turns, match.reason, [seat.rank for seat in match.seats]
+        self.turns, self.ranks = match.turns, [seat.rank for seat in match.seats]
+        self.ending = describe_ending(match)
         self.faults = {fault.seat: fault for fault in match.faults}
 
     def _add_scene(self, game: Game[Any]) -> None:

@@ -85,8 +85,9 @@ class Viewer:
         status += "  paused" if self._paused else ""
         keys, scroll_keys = (_KEYS, "w a s d") if keyboard else ({"Ctrl-C": "quit"}, "")
         colours, seats = timeline.engine.colours, seat_entries(timeline, scene)
+        ending = timeline.ending if scene.turn == timeline.turns else ""
         return Content(
-            scene.board, colours, timeline.title, status, seats, keys, scroll_keys, log=timeline.log
+            scene.board, colours, timeline.title, status, seats, keys, scroll_keys, ending, timeline.log
         )
 
 

@@ -8,6 +8,7 @@ from arena.diagnose.margin import CLOSE_SHARE
 from arena.diagnose.steps import REUSE, Step
 from arena.match.spec import Fault
 from arena.views.escaping import printable
+from arena.views.text.ending import describe_cause
 from arena.views.text.wording import clip, count, when
 
 _LONGEST_LINE = 300
@@ -98,12 +99,15 @@ def _lines(step: Step) -> list[str]:
 
 def _whole_match(played: steps.WholeMatch) -> list[str]:
     summary = count(played.turns, "turn")
-    if opponents := played.opponents:
-        summary += f" against {opponents[0]}, rank {played.rank} of {len(opponents) + 1} ({played.reason})"
+    own, *opponents = played.seats
+    if opponents:
+        summary += f" against {opponents[0].bot}, rank {own.rank} of {len(played.seats)}"
         summary += f"; also tried seat {' and '.join(map(str, played.other_seats))}"
     else:
-        summary += f", score {played.score:,} ({played.reason})"
+        summary += f", score {own.score:,}"
     lines = [summary]
+    if cause := describe_cause(played.game, played.reason, played.seats):
+        lines.append(cause)
     if played.stray:
         lines += [f"It prints what is no reply on stdout: {played.stray}", _STRAY_FIX]
     if played.exit_crash:

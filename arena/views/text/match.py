@@ -2,6 +2,7 @@
 
 from arena.analysis.played import PlayedMatch
 from arena.views.escaping import printable
+from arena.views.text.ending import describe_ending
 from arena.views.text.faults import describe_fault, describe_stray
 from arena.views.text.tables import number_text, show_table
 
@@ -17,3 +18,4 @@ def show_match(match: PlayedMatch, title: str) -> None:
         print(printable(f"{bot} (seat {fault.seat}): {describe_fault(fault, stderr=False)}"))
     for bot, line in {seat.bot: seat.stray for seat in match.seats if seat.stray}.items():
         print(describe_stray(bot, line))
+    print(describe_ending(match))

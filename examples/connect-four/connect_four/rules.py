@@ -34,6 +34,11 @@ class ConnectFour(Game[ConnectFourOptions]):
     time_limits = TimeLimits(turn_ms=1000, bank_ms=2000)
     options_type = ConnectFourOptions
     presets: ClassVar = {"classic": {}, "small": {"width": 5, "height": 4}}
+    endings: ClassVar = {
+        "four in a row": "Four discs were in a row.",
+        "full board": "The board was full.",
+        "forfeit": "",
+    }
     spaces = "connect_four.spaces:ConnectFourSpaces"
 
     def __init__(self, **match):

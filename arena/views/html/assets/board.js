@@ -16,7 +16,8 @@ function drawBoard(match, state) {
   const scene = {
     frames: match.frames, at, next: match.frames[next], progress: state.position - at,
     seat: state.viewpoint, sight: sights?.[at] ?? null, nextSight: sights?.[next] ?? null,
-    names: match.seats.map((seat) => seat.name), dark: theme.isDark(), width, height, pixel: 1 / scale,
+    names: match.seats.map((seat) => seat.name), faulted: match.seats.map((seat) => Boolean(seat.fault)),
+    dark: theme.isDark(), width, height, pixel: 1 / scale,
     drawThoughts() {
       for (const [index, seat] of match.seats.entries()) {
         const thoughts = thoughtsDue && (state.viewpoint ?? index) === index && currentThoughts(seat, at);

@@ -3,7 +3,7 @@ function startPlayer(match) {
   const byId = (id) => document.getElementById(id), last = match.frames.length - 1;
   const state = { position: 0, playing: false, viewpoint: null, thoughts: true };
   const cards = match.seats.map((_, index) => new SeatCard(match, index)), chart = new Chart(byId("chart"), match);
-  let lastTick = 0, request = 0, linkTimer = 0;
+  let lastTick = 0, request = 0, linkTimer = 0, linkedAt = 0;
 
   const address = (at) => `#turn=${at + 1}` + (state.viewpoint === null ? "" : `&seat=${state.viewpoint}`);
 
@@ -12,7 +12,8 @@ function startPlayer(match) {
     drawBoard(match, state);
     chart.draw(state.position, byId("measure").value);
     for (const card of cards) card.show(at, state.viewpoint);
-    const label = at < last ? `Turn ${at + 1} of ${last}` : `End, after ${last} turns: ${match.reason}`;
+    const label = at < last ? `Turn ${at + 1} of ${last}` : `End, after ${last} ${last === 1 ? "turn" : "turns"}`;
+    byId("ending").hidden = at < last;
     Object.assign(byId("turn"), { textContent: label, href: address(at) });
     byId("scrub").value = at;
     byId("viewpoint").value = state.viewpoint ?? "";
@@ -26,9 +27,14 @@ function startPlayer(match) {
     cancelAnimationFrame(request);
     if (state.playing) request = requestAnimationFrame((now) => tick((lastTick = now)));
     draw();
-    // Browsers limit how often the address may change.
     clearTimeout(linkTimer);
-    linkTimer = setTimeout(() => state.playing || history.replaceState(null, "", address(state.position)), 150);
+    linkTimer = setTimeout(link, 150);
+  }
+
+  // Browsers limit how often the address may change, so callers leave a pause before the next call.
+  function link() {
+    linkedAt = performance.now();
+    history.replaceState(null, "", address(Math.floor(state.position)));
   }
 
   const seek = (position) => change({ position: Math.max(0, Math.min(last, Math.floor(position))), playing: false });
@@ -40,6 +46,7 @@ function startPlayer(match) {
     state.position += seconds * byId("speed").value * (view.turnsPerSecond ?? 5);
     if (state.position >= last) return seek(last);
     draw();
+    if (now - linkedAt > 350) link();
     request = requestAnimationFrame(tick);
   }
 
@@ -73,14 +80,14 @@ function startPlayer(match) {
   for (const [id, act] of Object.entries(buttons)) byId(id).addEventListener("click", act);
   addEventListener("keydown", (event) => {
     const act = keys[event.key] ?? keys[event.key.toLowerCase()];
-    // If a control has the keyboard's focus, Space belongs to that control.
-    const taken = event.key === " " && event.target.matches(":is(button, summary, select):focus-visible");
+    // Space presses a button that has the focus. A dropdown keeps the focus after a choice, so it opens by other keys.
+    const taken = event.key === " " && event.target.matches("button, summary");
     if (!act || taken || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     act(event);
   });
   // A clicked button gives up the focus, so that the keys still control the player.
-  byId("controls").addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+  addEventListener("click", (event) => event.detail && event.target.closest("button, summary")?.blur());
   byId("scrub").max = last;
   byId("scrub").addEventListener("input", (event) => seek(+event.target.value));
   for (const type of ["pointerdown", "pointermove"]) {

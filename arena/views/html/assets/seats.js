@@ -9,9 +9,8 @@ class SeatCard {
     paint.mark(this.part(".mark").getContext("2d"), index, 24, 25, 16);
     this.write(".name", name).title = `Seat ${index}`;
     this.write(".log pre", log);
-    this.part(".log").hidden = !log.trim();
-    this.part(".note").hidden = !thoughts.some((each) => each?.[0]);
-    this.part(".stats").hidden = !view.stats;
+    this.hasNotes = thoughts.some((each) => each?.[0]);
+    this.hasLog = Boolean(log.trim());
     this.part(".fault").hidden = !fault;
     if (fault) {
       const when = fault.turn ? ` in turn ${fault.turn}` : fault.status === "absent" ? "" : " at start-up";
@@ -33,6 +32,12 @@ class SeatCard {
   show(at, viewpoint) {
     const { seat, match } = this, ended = at === match.frames.length - 1;
     const moved = seat.latest[at], ms = seat.times[moved] ?? null;
+    // In another seat's view, this one's moves and output are withheld. Under fog, so are its figures.
+    const withheld = (viewpoint ?? this.index) !== this.index;
+    this.part(".move").hidden = this.part(".meter").hidden = withheld;
+    this.part(".note").hidden = withheld || !this.hasNotes;
+    this.part(".log").hidden = withheld || !this.hasLog;
+    this.part(".stats").hidden = !view.stats || (withheld && Boolean(match.seats[viewpoint].sights));
     this.card.classList.toggle("watched", viewpoint === this.index);
     this.write(".score", seat.scores[at].toLocaleString("en"));
     const shared = match.seats.filter((other) => other.rank === seat.rank).length > 1;
@@ -44,6 +49,6 @@ class SeatCard {
     this.write(".action", ms === null ? "" : seat.actions[moved] ?? "no answer");
     this.write(".time", ms === null ? "" : `${ms.toFixed(1)} ms`);
     this.part(".meter div").style.width = `${Math.min(100, (100 * ms) / seat.limit)}%`;
-    this.write(".note", currentThoughts(seat, at)?.[0] ?? "");
+    this.write(".note", withheld ? "" : currentThoughts(seat, at)?.[0] ?? "");
   }
 }
