@@ -1,15 +1,15 @@
 """What a store holds of a regression test: its unbroken run of finished pairs, up to the stop."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
 from arena.formats.base import Outcome
-from arena.formats.sequential import MATCHES_IN_PAIR, half_points, make_pair
+from arena.formats.comparison import Comparison, Roles, ScoredPair
 from arena.match.spec import Fault
-from arena.stats.sequential import Design, SequentialTest
+from arena.stats.sequential import Design
 from arena.store.reader import StoreReader
 from arena.store.schema import Group, Plan, PlannedEvent, StoredMatch
 
@@ -24,7 +24,7 @@ class FaultExample(NamedTuple):
 
 @dataclass
 class SideStats:
-    """How one of the two versions behaved."""
+    """How one of a test's bots behaved."""
 
     matches: int = 0
     false_starts: int = 0
@@ -35,6 +35,13 @@ class SideStats:
     """The count of each kind of fault. A kind is the status and, for a crash, its cause."""
     examples: dict[tuple[str, str], FaultExample] = field(default_factory=dict)
     """The first fault of each kind."""
+
+    @property
+    def started(self) -> bool:
+        return not self.matches or self.false_starts < self.matches
+
+    def by_status(self) -> dict[str, int]:
+        return dict(Counter(status for status, _ in self.faults.elements()).most_common())
 
     def add(self, match: StoredMatch, index: int, store: StoreReader) -> None:
         seat = match.seats[index]
@@ -59,31 +66,42 @@ class RegressionTest:
         self.plan, self.terms = plan, plan.test
         self.new, self.old = plan.bots[:2]
         self.identical = self.new.version == self.old.version
-        self.sprt = SequentialTest(Design(*self.terms.elo, *self.terms.llr, self.terms.max_pairs))
-        self.sides = {self.new.name: SideStats(), self.old.name: SideStats()}
+        self.roles = Roles.of([bot.name for bot in plan.bots], self.terms.opponents)
+        comparison = Comparison(self.roles, Design(*self.terms.elo, *self.terms.llr, self.terms.max_pairs))
+        self.sides = {bot.name: SideStats() for bot in plan.bots}
         self.outcomes = Counter[int]()
         """The counts of the new version's wins (2), draws (1) and losses (0)."""
+        self.by_rival = defaultdict[str, list[tuple[int, int]]](list)
+        """The new and the old version's half points from each pair that is evidence."""
+        self.left_out = 0
         self.same_play = True
         self.lost: dict[object, StoredMatch] = {}
-        """For each start that the new version lost from both seats, the shorter of the two matches."""
-        for pair in count():
-            matches = store.matches_in(Group(number, *divmod(pair, len(plan.maps))))
-            if self.sprt.stop or len(matches) < MATCHES_IN_PAIR:
+        """For each start from which only the new version took no point, the shortest of its matches."""
+        for number_in_test in count():
+            matches = store.matches_in(Group(number, *divmod(number_in_test, len(plan.maps))))
+            if comparison.stop or len(matches) < self.roles.matches_in_pair:
                 break
-            self._add_pair(sorted(matches, key=_bots), store)
+            matches.sort(key=_bots)
+            self._add_pair(comparison.add([(_bots(match), Outcome.of(match)) for match in matches]), matches)
+            for match in matches:
+                for index, seat in enumerate(match.seats):
+                    self.sides[seat.bot].add(match, index, store)
+        self.sprt, self.stop = comparison.sprt, comparison.stop
 
-    def _add_pair(self, matches: list[StoredMatch], store: StoreReader) -> None:
-        played = [(_bots(match), Outcome.of(match)) for match in matches]
-        self.sprt.extend([pair := make_pair(played, self.new.name, self.old.name)])
-        self.outcomes.update(half_points(played, self.new.name, self.old.name))
-        self.same_play &= matches[0].moves_hash == matches[1].moves_hash
-        if not pair.points:
+    def _add_pair(self, pair: ScoredPair, matches: list[StoredMatch]) -> None:
+        self.outcomes.update(pair.new.games)
+        if not pair.is_evidence:
+            self.left_out += 1
+            return
+        self.by_rival[pair.new.rival].append((pair.new.points, pair.old.points))
+        swap = {self.new.name: self.old.name, self.old.name: self.new.name}
+        moves = {_bots(match): match.moves_hash for match in matches}
+        self.same_play &= all(
+            moves[tuple(swap.get(bot, bot) for bot in bots)] == moves[bots] for bots in moves
+        )
+        if pair.old.points and not pair.new.points:
             own = [match for match in matches if self.new.name in _bots(match)]
-            self.lost.setdefault(pair.start, min(own, key=lambda match: match.turns))
-        for match in matches:
-            for index, seat in enumerate(match.seats):
-                if side := self.sides.get(seat.bot):
-                    side.add(match, index, store)
+            self.lost.setdefault((own[0].start_hash, _bots(own[0])), min(own, key=lambda match: match.turns))
 
 
 def read_tests(store: StoreReader, plan: Plan) -> list[RegressionTest]:

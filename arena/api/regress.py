@@ -16,19 +16,20 @@ from arena.analysis.verdict import Regression, conclude
 from arena.api.stored_run import StoredRun
 from arena.config.regression import RegressionSettings, read_regression
 from arena.entrants.events import Event
-from arena.entrants.regression import RegressionBots
+from arena.entrants.regression import RegressionBots, doubts
 from arena.errors import ArenaError, InputError
 from arena.formats.base import SEED_LIMIT
-from arena.formats.sequential import MATCHES_IN_PAIR, Sequential
+from arena.formats.sequential import Sequential
 from arena.hashing import hash_number
 from arena.match.spec import Seat
 from arena.runner.backend import Backend
 from arena.runner.runner import Runner
 from arena.runner.schedule import Schedule
-from arena.stats.sequential import Design, design
+from arena.stats.sequential import ALPHA, BETA, Design
 from arena.store.reader import open_results, read_store
-from arena.store.schema import Group, Plan, PlannedTest
+from arena.store.schema import Group, Plan, PlannedEvent, PlannedTest
 from arena.store.writer import StoreWriter
+from arena.views.escaping import printable
 from arena.views.files.export import write_report
 from arena.views.html.report import PageContext, report_hint, verdict_page
 from arena.views.sprt_progress import SprtProgress
@@ -43,10 +44,16 @@ def regress(
     *,
     mode: str = "non-regression",
     width: str = "default",
+    elo0: float | None = None,
+    elo1: float | None = None,
+    alpha: float = ALPHA,
+    beta: float = BETA,
+    fail_on_new_fault: bool = False,
+    opponent: Text | Sequence[Text] | None = None,
     max_pairs: int | None = None,
     max_time: float | str | None = None,
     seats: int | None = None,
-    filler: Text = "baseline",
+    filler: Text | None = None,
     seed: int | None = None,
     map: Text | Sequence[Text] | None = None,
     options: Mapping[str, Any] | None = None,
@@ -64,6 +71,8 @@ def regress(
     Bots are spelled as on the command line. The result is true if the verdict is PASS.
     """
     arguments: dict[str, Any] = {"game": game, "new": new, "against": against, "mode": mode, "width": width}
+    arguments |= {"elo0": elo0, "elo1": elo1, "alpha": alpha, "beta": beta}
+    arguments |= {"fail_on_new_fault": fail_on_new_fault, "opponent": opponent}
     arguments |= {"max_pairs": max_pairs, "max_time": max_time, "seats": seats, "filler": filler}
     arguments |= {"seed": seed, "map": map, "options": options, "sandbox": sandbox}
     arguments["limits"] = {"turn_ms": turn_ms, "bank_ms": bank_ms}
@@ -74,15 +83,18 @@ def regress(
 class _RegressionRun(StoredRun[Regression]):
     def __init__(self, settings: RegressionSettings, out: Text | None, progress: bool) -> None:
         self._settings, self._progress, self._own_folder = settings, progress, out is None
-        self.listener = SprtProgress(progress=progress, rerun="run the same test again")
+        self.listener = listener = SprtProgress(progress=progress, rerun="run the same test again")
+        self._warnings = listener.warnings
         self.deadline = (seconds := settings.seconds()) and monotonic() + seconds
         bots = RegressionBots(settings, self.listener.warn)
         self.events, self._spellings = bots.events, bots.spellings
+        self._opponents = len(bots.opponents)
         new = self.events[0].entrants[0].entry
         stem = Path(new.path).resolve().stem if new.path else new.builtin
         self.name = re.sub(r"[^\w.-]+", "-", f"regress-{settings.game.lower()}-{stem}")[:60]
         self.folder = Path("results", self.name) if out is None else Path(out)
         self._formats: list[Sequential] = []
+        self._earlier: list[PlannedEvent] = []
 
     def prepare_folder(self, *, fresh: bool) -> None:
         try:
@@ -92,6 +104,7 @@ class _RegressionRun(StoredRun[Regression]):
             plan = None  # Opening the store to write says what is wrong, unless it is to be set aside.
         if plan and not plan.events[0].test:
             raise InputError("holds a tournament's results. Choose another --out.", file=self.folder)
+        self._earlier = plan.events if plan and not fresh else []
         if self._own_folder:
             with suppress(FileExistsError), (self.folder / ".gitignore").open("x") as file:
                 file.write("*\n")
@@ -99,16 +112,18 @@ class _RegressionRun(StoredRun[Regression]):
     def schedules(self, runner: Runner) -> list[Schedule]:
         """One for each old version, however many names it has."""
         by_version: dict[str, tuple[Event, list[Seat]]] = {}
-        for event in self.events:
+        places = {event.settings.name: place for place, event in enumerate(self.events)}
+        # Two revisions may be one version while only one of them has lost what it borrows. That one must count.
+        for event in sorted(self.events, key=lambda event: list(map(bool, doubts(event))), reverse=True):
             seats = runner.seats(event)
             first, _ = by_version.setdefault(seats[1].version, (event, seats))
             if first is not event:
                 self.listener.note(
                     f"{seats[1].bot} is the same version as {first.entrants[1].name}, so one test serves for both."
                 )
-        settings = self._settings
-        terms = design(settings.mode, settings.width, baselines=len(by_version), max_pairs=settings.max_pairs)
-        return [self._schedule(event, seats, terms) for event, seats in by_version.values()]
+        terms = self._settings.design(baselines=len(by_version))
+        tests = sorted(by_version.values(), key=lambda test: places[test[0].settings.name])
+        return [self._schedule(event, seats, terms) for event, seats in tests]
 
     def _schedule(self, event: Event, seats: list[Seat], terms: Design) -> Schedule:
         settings, new, old = self._settings, seats[0].version, seats[1].version
@@ -127,12 +142,24 @@ class _RegressionRun(StoredRun[Regression]):
             settings.options,
             {key: value for key, value in limits.items() if value is not None},
             sandbox=settings.sandbox,
+            names_in_ids=self._resumes_with_names(seats),
+            opponents=self._opponents,
+            fail_on_new_fault=settings.fail_on_new_fault,
+            **{key: printable(text) for key, text in doubts(event)._asdict().items()},
+            warnings=self._warnings,
         )
         # Identical versions need no match.
-        self._formats.append(
-            Sequential(event.format_setup(), terms._replace(max_pairs=0) if new == old else terms)
-        )
+        terms = terms._replace(max_pairs=0) if new == old else terms
+        self._formats.append(Sequential(event.format_setup(), terms, self._opponents))
         return Schedule(event, seats, self._formats[-1], test)
+
+    def _resumes_with_names(self, seats: list[Seat]) -> bool:
+        """Whether the store has this very test from the first release, whose match ids hold the bots' names."""
+        bots = [(seat.bot, seat.version) for seat in seats]
+        return not self._opponents and any(
+            event.test and event.test.names_in_ids and [(bot.name, bot.version) for bot in event.bots] == bots
+            for event in self._earlier
+        )
 
     def settle(self, store: StoreWriter) -> None:
         """Leave what was played past each stop out of the tables, and note why a test has no stop."""
@@ -140,10 +167,11 @@ class _RegressionRun(StoredRun[Regression]):
         assert plan
         for number, (event, format) in enumerate(zip(plan.events, self._formats, strict=True)):
             assert event.test
-            pairs = format.test.pairs
-            halt = "max time" if format.total and not format.test.stop else ""
-            test = structs.replace(event.test, halt="engine" if format.engine_failed else halt)
-            events.append(structs.replace(event, total=MATCHES_IN_PAIR * pairs, test=test))
+            pairs = format.comparison.sprt.pairs
+            halt = "max time" if format.total and not format.comparison.stop else ""
+            halt = "engine" if format.engine_failed else halt
+            test = structs.replace(event.test, halt=halt, warnings=self._warnings)
+            events.append(structs.replace(event, total=format.roles.matches_in_pair * pairs, test=test))
             store.cut_off(Group(number, *divmod(pairs, len(event.maps))))
         store.set_plan(Plan(plan.name, events))
 
@@ -160,9 +188,10 @@ class _RegressionRun(StoredRun[Regression]):
         pairs = sum(test.sprt.pairs for test in tests)
         if stopped:
             self.listener.note(f"Stopped after {pairs:,} pairs. Run again to go on.")
-        elif matches := MATCHES_IN_PAIR * pairs:
+        elif matches := tests[0].roles.matches_in_pair * pairs:
             reused = max(0, matches - self.counts.played)
             note(f"Played {matches - reused:,} matches and reused {reused:,}. Results are in {self.folder}")
             if reused and any(side.faults for test in tests for side in test.sides.values()):
                 note("If the faults had a cause outside the bots' files, fix it and add --fresh.")
-        return conclude(tests)
+        result = conclude(tests)
+        return structs.replace(result, warnings=list(dict.fromkeys([*self._warnings, *result.warnings])))

@@ -211,7 +211,9 @@ class Document:
 
 def _fits(value: Any, wanted: types.Type) -> bool:
     match wanted:
-        case types.IntType(ge=low, le=high) if isinstance(value, int):
+        case types.IntType(ge=low, le=high) | types.FloatType(ge=low, le=high) if isinstance(
+            value, int | float
+        ):
             return (low is None or value >= low) and (high is None or value <= high)
         case types.LiteralType():
             return value in wanted.values
@@ -224,6 +226,8 @@ def _describe(wanted: types.Type) -> str:
             return f"a whole number from {low:,} to {high:,}"
         case types.IntType():
             return "a whole number"
+        case types.FloatType(ge=low, le=high) if low is not None and high is not None:
+            return f"a number from {low:,} to {high:,}"
         case types.BoolType():
             return "true or false"
         case types.LiteralType():

@@ -15,7 +15,12 @@ from arena.config.tournament import EventSettings, map_paths
 from arena.errors import InputError
 from arena.limits import MAX_SEATS
 from arena.registry import game_class
+from arena.stats.sequential import ALPHA, BETA, Design, default_bounds, design
 
+MAX_OPPONENTS = 100
+_NARROWEST_ELO = 0.5
+_Elo = Annotated[float, Meta(ge=-1000, le=1000)]
+_Risk = Annotated[float, Meta(ge=0.0001, le=0.4)]
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "": 1}
 _SPAN = r"(\d{1,9}(?:\.\d+)?)\s*(h|m|s|$)\s*"
 
@@ -26,10 +31,16 @@ class RegressionSettings(Struct, kw_only=True):
     against: list[str] = []
     mode: Literal["non-regression", "improvement"] = "non-regression"
     width: Literal["quick", "default", "fine"] = "default"
+    elo0: _Elo | None = None
+    elo1: _Elo | None = None
+    alpha: _Risk = ALPHA
+    beta: _Risk = BETA
+    fail_on_new_fault: bool = False
+    opponent: list[str] = []
     max_pairs: Annotated[int, Meta(ge=1, le=10**9)] | None = None
     max_time: str | None = None
     seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] | None = None
-    filler: str = "baseline"
+    filler: str | None = None
     seed: int | None = None
     map: list[str] = []
     options: dict[str, Any] = {}
@@ -48,6 +59,21 @@ class RegressionSettings(Struct, kw_only=True):
                 maps.setdefault(map.map_hash, structs.replace(map, name=name))
         return EventSettings(game=game, maps=list(maps.values()), limits=self.limits, sandbox=self.sandbox)
 
+    def bounds(self) -> tuple[float, float]:
+        """The new version's lead under each of the two hypotheses."""
+        low, high = default_bounds(self.mode, self.width)
+        return low if self.elo0 is None else self.elo0, high if self.elo1 is None else self.elo1
+
+    def design(self, baselines: int) -> Design:
+        return design(
+            *self.bounds(),
+            alpha=self.alpha,
+            beta=self.beta,
+            baselines=baselines,
+            pool=bool(self.opponent),
+            max_pairs=self.max_pairs,
+        )
+
     def seconds(self) -> float | None:
         if self.max_time is None:
             return None
@@ -63,4 +89,15 @@ class RegressionSettings(Struct, kw_only=True):
 
 def read_regression(arguments: Mapping[str, Any]) -> RegressionSettings:
     given = {key: value for key, value in arguments.items() if value is not None}
-    return Document.from_mapping(given).read(RegressionSettings)
+    settings = Document.from_mapping(given).read(RegressionSettings)
+    elo0, elo1 = settings.bounds()
+    if elo1 - elo0 < _NARROWEST_ELO:
+        raise InputError(
+            f"the bounds are {elo0:g} and {elo1:g} Elo. Set --elo1 at least {_NARROWEST_ELO} above --elo0."
+        )
+    if elo0 + elo1 < 0 and settings.mode == "improvement":
+        raise InputError(
+            f"an equal bot passes between {elo0:g} and {elo1:g} Elo. Raise them, or leave out --mode."
+        )
+    # Bounds that an equal bot fails ask for an improvement.
+    return structs.replace(settings, mode="improvement") if elo0 + elo1 > 0 else settings

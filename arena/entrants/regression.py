@@ -4,16 +4,48 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import structs
 
-from arena.config.regression import RegressionSettings
+from arena.config.regression import MAX_OPPONENTS, RegressionSettings
 from arena.entrants.bot_text import split_bot
 from arena.entrants.events import Event, find_bot, find_bots
 from arena.entrants.finding import Entrant, with_revision
+from arena.entrants.git.fidelity import listed
 from arena.entrants.git.repository import Repository
+from arena.entrants.recipe import Recipe
 from arena.errors import InputError
 from arena.registry import builtin_bots
+
+
+class Doubts(NamedTuple):
+    """What keeps a test from comparing the versions as they were. See the same fields of `PlannedTest`."""
+
+    flaw: str
+    shared: str
+
+
+def doubts(event: Event) -> Doubts:
+    new, old = (entrant.recipe for entrant in event.entrants[:2])
+    flaws, shared = [], set[Path]()
+    for role, recipe, other in (("old", old, new), ("new", new, old)):
+        if not (recipe and recipe.origin and other):
+            continue
+        flaws += [f"The {role} version {flaw}" for flaw in recipe.origin.flaws]
+        shared.update(recipe.origin.unknown)
+        if alone := _real_files(recipe).intersection(recipe.origin.unknown) - _real_files(other):
+            flaws.append(
+                f"The {role} version alone uses {listed(alone, Path.cwd())}, which git does not keep and which may "
+                "have changed. Commit it (`git add -f`), or keep a copy of that version and name the copy."
+            )
+    return Doubts(" ".join(flaws), listed(shared, Path.cwd()))
+
+
+def _real_files(recipe: Recipe) -> set[Path]:
+    paths = [*(recipe.root / name for name in recipe.copied_files()), *recipe.in_place]
+    return {Path(os.path.realpath(path)) for path in paths}
 
 
 class RegressionBots:
@@ -27,14 +59,36 @@ class RegressionBots:
             if not settings.sandbox:  # In the sandbox, git may not run in a repository that is not vetted.
                 self._refuse_bare_revision(text, test.new)
             olds += [self._named(text, "old", old) for old in find_bots(text, settings, warn)]
+        self.opponents = self._opponents(test.opponent, warn)
         fillers = []
         if any(map.seats > 2 for map in settings.maps):
-            fillers.append(self._named(test.filler, "filler", find_bot(test.filler, settings, warn)))
-        by_name = {old.name: old for old in olds}
+            text = "baseline" if test.filler is None else test.filler
+            fillers.append(self._named(text, "filler", find_bot(text, settings, warn)))
+        elif test.filler is not None:
+            warn(
+                f"--filler {test.filler} is not used, since it takes only seats after the second. "
+                "To have both versions play against it, use --opponent."
+            )
+        # An old version that cannot be built is absent, which leaves the tests against the others their verdicts.
+        by_name = {old.name: structs.replace(old, found_at=old.name) for old in olds}
         self.events = [
-            Event(replace(settings, name=name), [new, old, *fillers]) for name, old in by_name.items()
+            Event(replace(settings, name=name), [new, old, *self.opponents, *fillers])
+            for name, old in by_name.items()
         ]
-        """One event for each old version. Its entrants are the new version, that one, and any filler."""
+        """One event for each old version. Its entrants are the new version, that one, the opponents and any filler."""
+
+    def _opponents(self, texts: list[str], warn: Callable[[str], None]) -> list[Entrant]:
+        if texts and any(map.seats == 1 for map in self._settings.maps):
+            raise InputError(
+                "a solo game has no seat for --opponent. Leave it out, and the scores are compared."
+            )
+        found = [
+            (text, bot) for text in dict.fromkeys(texts) for bot in find_bots(text, self._settings, warn)
+        ]
+        if len(found) > MAX_OPPONENTS:
+            raise InputError(f"there are over {MAX_OPPONENTS} opponents. Name fewer.")
+        named = (self._named(text, "opponent", bot) for text, bot in found)
+        return list({bot.name: bot for bot in named}.values())
 
     def _named(self, text: str, role: str, entrant: Entrant) -> Entrant:
         target, _, params = split_bot(text, self._settings.folder)
@@ -44,7 +98,7 @@ class RegressionBots:
         # HEAD moves on, and a command that is printed now should still work then.
         moves_on = revision and re.match(r"HEAD|@", revision.name)
         self.spellings[name] = self._at(typed, revision.commit[:12]) if revision and moves_on else typed
-        # A version that is broken stops the test, even if a pattern found it.
+        # A bot that is broken stops the test, even if a pattern found it.
         return structs.replace(entrant, name=name, found_at="")
 
     def _at(self, text: str, revision: str) -> str:

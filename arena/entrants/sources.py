@@ -14,7 +14,7 @@ from arena.store.files import STORE_FILE, WORK_FOLDER
 BOT_FILE = "bot.yaml"
 MAX_FILES = 100_000
 OUTPUT_MARK = "Written by Arena"
-"""Arena puts this in the first 200 bytes of each .json, .xml or .html file that it writes for a user."""
+"""Arena puts this in the first 200 bytes of each .json, .xml, .html or .md file that it writes for a user."""
 
 _CLUTTER = re.compile(
     r"\.(git|hg|svn|jj|bzr|idea|vscode|tox|nox|cache|hypothesis|ipynb_checkpoints|DS_Store|\w+_cache)"
@@ -48,7 +48,7 @@ def is_bot_material(path: Path) -> bool:
 
 
 def _is_marked_output(path: Path) -> bool:
-    return path.suffix.lower() in (".json", ".xml", ".html") and has_output_mark(path)
+    return path.suffix.lower() in (".json", ".xml", ".html", ".md") and has_output_mark(path)
 
 
 def has_output_mark(path: Path) -> bool:

@@ -7,11 +7,12 @@ from statistics import fmean
 from typing import Literal, NamedTuple, TypeAlias
 
 from arena.stats.elo import expected_score
-from arena.stats.pair_likelihood import MEANS, Hypothesis
+from arena.stats.pair_likelihood import MEANS, Hypothesis, Lead, estimate_lead
 
 ALPHA = BETA = 0.05
-WIDTHS = {"quick": (50, 1_000), "default": (30, 2_500), "fine": (10, 22_500)}
-"""The Elo between the two hypotheses, and the number of pairs after which the test gives up."""
+WIDTHS = {"quick": 50, "default": 30, "fine": 10}
+"""The Elo between the two hypotheses."""
+_USUAL_MAX_PAIRS, _LOWEST_MAX_PAIRS = 2_500, 1_000
 MAX_REPEATS = 20
 """The test stops after this many consecutive pairs that add no evidence."""
 _LARGEST_EXPONENT = 700
@@ -19,7 +20,7 @@ _NORMAL = {
     deviation: math.exp(-(deviation**2) / 2) for deviation in (step * 6 / 59 - 3 for step in range(60))
 }
 
-Stop: TypeAlias = Literal["upper bound", "lower bound", "max pairs", "repeats"]
+Stop: TypeAlias = Literal["upper bound", "lower bound", "max pairs", "repeats", "one-sided"]
 
 
 class Pair(NamedTuple):
@@ -27,7 +28,10 @@ class Pair(NamedTuple):
     """This value is equal for pairs with the same starting position, chance and seats."""
     moves: Hashable
     points: int
-    """The new version's half points from both matches, 0 to 4."""
+    """The index of its value in the test's `means`. Head to head, that is the new version's half points, 0 to 4."""
+    opponent: Hashable = None
+    taken: int = 0
+    """The half points that both versions together took from the opponent, if they played one."""
 
 
 class Design(NamedTuple):
@@ -39,13 +43,31 @@ class Design(NamedTuple):
     max_pairs: int
 
 
-def design(mode: str, width: str, *, baselines: int = 1, max_pairs: int | None = None) -> Design:
-    """Set the hypotheses and bounds. Any one baseline can fail a version, so they share the risk of a false FAIL."""
-    span, cap = WIDTHS[width]
-    elo0, beta = (0 if mode == "improvement" else -span), BETA / baselines
-    return Design(
-        elo0, elo0 + span, math.log(beta / (1 - ALPHA)), math.log((1 - beta) / ALPHA), max_pairs or cap
-    )
+def default_bounds(mode: str, width: str) -> tuple[int, int]:
+    return (0, WIDTHS[width]) if mode == "improvement" else (-WIDTHS[width], 0)
+
+
+def design(
+    elo0: float,
+    elo1: float,
+    *,
+    alpha: float = ALPHA,
+    beta: float = BETA,
+    baselines: int = 1,
+    pool: bool = False,
+    max_pairs: int | None = None,
+) -> Design:
+    """Set the bounds. Any one baseline can fail a version, so they share the risk of a false FAIL."""
+    # A test's length grows with the product of its bounds, and with the inverse square of its width.
+    # A difference between two results against a pool varies twice as much as one result.
+    caution = math.prod(_llr_bounds(alpha, beta)) / math.prod(_llr_bounds(ALPHA, BETA))
+    pairs = _USUAL_MAX_PAIRS * caution * (WIDTHS["default"] / (elo1 - elo0)) ** 2
+    usual = max(100 * round(pairs / 100), _LOWEST_MAX_PAIRS) * (2 if pool else 1)
+    return Design(elo0, elo1, *_llr_bounds(alpha, beta / baselines), max_pairs or usual)
+
+
+def _llr_bounds(alpha: float, beta: float) -> tuple[float, float]:
+    return math.log(beta / (1 - alpha)), math.log((1 - beta) / alpha)
 
 
 @dataclass(slots=True)
@@ -58,14 +80,17 @@ class _Start:
 class SequentialTest:
     """The test takes pairs in the order of the schedule, and ignores all that come after it has stopped."""
 
+    means: Sequence[float] = MEANS
+    """The values that a pair can have."""
+
     def __init__(self, design: Design) -> None:
         self.design = design
-        self.counts = [0] * 5
+        self.counts = [0] * len(self.means)
         """The number of pairs with each number of half points, without the repeats that add no evidence."""
         self.path: list[float] = []
         """The log-likelihood ratio after each pair."""
         self.stop: Stop | None = None
-        self._null, self._alternative = (Hypothesis(expected_score(elo)) for elo in design[:2])
+        self._null, self._alternative = (Hypothesis(self.score_at(elo), self.means) for elo in design[:2])
         self._starts: dict[Hashable, _Start] = {}
         self._consecutive_repeats = 0
 
@@ -76,6 +101,23 @@ class SequentialTest:
     @property
     def llr(self) -> float:
         return self.path[-1] if self.path else 0.0
+
+    @property
+    def score(self) -> float:
+        """The mean value of the pairs."""
+        return fmean(self.means, self.counts) if any(self.counts) else 0.5
+
+    def score_at(self, elo: float) -> float:
+        """The mean value that a lead would give."""
+        return expected_score(elo)
+
+    def lead(self) -> Lead:
+        return estimate_lead(self.counts)
+
+    def skip(self) -> None:
+        """Pass over a pair that is no evidence. It still counts towards `max_pairs`."""
+        self.path.append(self.llr)
+        self.stop = self._reason_to_stop()
 
     def extend(self, pairs: Sequence[Pair]) -> None:
         for pair in pairs:
@@ -116,8 +158,8 @@ class SequentialTest:
         """Forecast roughly: take the mean time for a Brownian motion to reach a bound, over the plausible drifts."""
         if self.stop:
             return 0
-        plan, cells = self.design, list(zip(self.counts, MEANS, strict=True))
-        low, high = expected_score(plan.elo0), expected_score(plan.elo1)
+        plan, cells = self.design, list(zip(self.counts, self.means, strict=True))
+        low, high = self.score_at(plan.elo0), self.score_at(plan.elo1)
         # Two made-up pairs, with the variance of independent games, steady the first estimates.
         middle, total = (low + high) / 2, sum(self.counts) + 2
         mean = (sum(count * value for count, value in cells) + 2 * middle) / total

@@ -81,6 +81,15 @@ class PlannedTest(Struct, frozen=True):
     sandbox: bool = False
     names_in_ids: bool = True
     """Whether its matches' ids depend on the bots' names, as they did in the first release."""
+    opponents: int = 0
+    """This many of the event's bots, from the third on, are a pool that both versions play."""
+    fail_on_new_fault: bool = False
+    flaw: str = ""
+    """Why a version from git is not the bot of its revision."""
+    shared: str = ""
+    """The files that both versions get as they are today, and that may have changed."""
+    warnings: list[str] = []
+    """Those of the whole run, from finding the bots onwards."""
 
 
 class PlannedEvent(Struct, frozen=True):

@@ -9,8 +9,7 @@ from typing import NoReturn
 from tqdm import tqdm
 
 from arena.formats.base import Format
-from arena.formats.sequential import MATCHES_IN_PAIR, Sequential
-from arena.stats.pair_likelihood import estimate_lead
+from arena.formats.sequential import Sequential
 from arena.views.escaping import printable
 from arena.views.progress import LOG, LOG_INTERVAL, TerminalListener, is_watched, say
 
@@ -23,7 +22,15 @@ _FIRST_ESTIMATE_MATCHES = 4
 class SprtProgress(TerminalListener):
     """Shows one line for each test, redrawn on a terminal and repeated now and then in a log."""
 
-    _tests: Sequence[Sequential] = ()
+    def __init__(self, *, progress: bool, rerun: str) -> None:
+        super().__init__(progress=progress, rerun=rerun)
+        self._tests: Sequence[Sequential] = ()
+        self.warnings: list[str] = []
+        """They are kept for the test's result."""
+
+    def warn(self, message: str) -> None:
+        super().warn(message)
+        self.warnings.append(printable(message))
 
     @contextmanager
     def working(self, total: int, done: int, unit: str, formats: Sequence[Format] = ()) -> Iterator[None]:
@@ -52,7 +59,7 @@ class SprtProgress(TerminalListener):
         self._due = now + (_REDRAW_SECONDS if self._watched else LOG_INTERVAL)
         pace = f"{self._matches:,} matches in {_duration(now - self._began)}"
         if can_estimate:
-            left = MATCHES_IN_PAIR * sum(each.test.expected_pairs_left() for each in self._tests)
+            left = sum(map(_matches_left, self._tests))
             pace += f"; roughly {_duration(left * (now - self._began) / self._matches)} to go"
         texts = [*map(_gauge, self._tests), pace]
         if not self._watched:
@@ -61,12 +68,17 @@ class SprtProgress(TerminalListener):
             line.set_description_str(printable(text))
 
 
+def _matches_left(format: Sequential) -> float:
+    comparison = format.comparison
+    return 0 if comparison.stop else format.roles.matches_in_pair * comparison.sprt.expected_pairs_left()
+
+
 def _gauge(format: Sequential) -> str:
-    test, old = format.test, format.setup.bots[1]
+    test, old = format.comparison.sprt, format.roles.old
     share = (test.llr - test.design.lower) / (test.design.upper - test.design.lower)
     place = round(min(max(share, 0), 1) * (_WIDTH - 1))
     figures = f"LLR {test.llr:+z.2f}, {test.pairs:,} pairs"
-    if (elo := estimate_lead(test.counts).elo) is not None:
+    if (elo := test.lead().elo) is not None:
         figures += f", {elo:+z.0f} Elo"
     return f"FAIL [{'-' * place + 'o':-<{_WIDTH}}] PASS  {figures} against {old}"
 

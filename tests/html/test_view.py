@@ -22,8 +22,9 @@ from arena.match.spec import Limits, MatchRecord, SeatResult
 from arena.store.schema import Group, Plan, PlannedBot, PlannedEvent
 from arena.store.writer import claim_folder, write_store
 from arena.views.html.addresses import bot_address, is_address
+from arena.views.html.report import PageContext
 from arena.views.html.server import LivePages, open_server
-from arena.views.html.site import public_names
+from arena.views.html.site import Site, public_names
 
 NAME = "../<b onclick=alert(1)>é#?"
 SECRET = "<script>alert('secret')</script>"
@@ -177,6 +178,17 @@ def test_a_regression_test_shows_its_path_and_leads_to_lost_seeds(tmp_path, page
     page.wait_for_selector("body[data-ready]")
     assert dead_links(tmp_path / "site") == []
     assert not holding(tmp_path / "site", str(tmp_path))
+
+
+def test_a_bot_page_of_a_test_gives_its_role_and_no_rank(tmp_path, page):
+    arena.regress("tron", "random", "roomy", max_pairs=2, out=tmp_path, workers=1, progress=False)
+    site = Site(tmp_path, private=True)
+    for bot, heading in [
+        ("random", "The new version, tested against roomy"),
+        ("roomy", "The old version in the test of random"),
+    ]:
+        page.goto(write(tmp_path / f"{bot}.html", site.bot_page(bot, PageContext())).as_uri())
+        assert page.locator("h1, h2").all_inner_texts() == [bot, heading]
 
 
 def test_a_published_test_names_its_bots_without_their_folders():

@@ -1,16 +1,21 @@
 """`arena regress` with real bots. In a race each bot lasts a set number of turns, so results are by design."""
 
+import html
 import json
 import shlex
 import signal
 import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
 from harness import ARENA, CORRIDORS, arena, processes_under, wait_until, write, write_bot
+from markdown_it import MarkdownIt
 from repos import commit, git, init
 
 import arena as api
+from arena.views.html.report import PageContext
+from arena.views.html.site import Site
 
 RACER = """\
 if turn > 1 + lasts:
@@ -32,7 +37,7 @@ def regress(*arguments, expect=0, **keywords):
 
 def duel(new="new.py", against="old.py", **keywords):
     options = {"max_turns": 6} | keywords.pop("options", {})
-    return api.regress("tron", new, against, options=options, progress=False, **{"seed": 1} | keywords)
+    return api.regress("tron", new, against, options=options, **{"seed": 1, "progress": False} | keywords)
 
 
 def both_modes(**keywords):
@@ -282,6 +287,13 @@ def test_what_cannot_be_judged_is_skipped_in_a_bisection(here, arguments, plain)
         ({"map": "nowhere.txt"}, "no map"),
         ({"new": "*.py"}, "matches 2 bots"),
         ({"seats": 99}, "seats"),
+        ({"elo0": 5}, "--elo1 at least"),
+        ({"elo1": 5000}, "a number from -1,000 to 1,000"),
+        ({"elo0": float("nan")}, "finite"),
+        ({"elo0": -50, "mode": "improvement"}, "an equal bot passes"),
+        ({"alpha": 0}, "a number from 0.0001"),
+        ({"beta": 5}, "to 0.4"),
+        ({"opponent": [f"old.py:x={number}" for number in range(101)]}, "over 100 opponents"),
     ],
 )
 def test_bad_input(here, keywords, message):
@@ -292,17 +304,151 @@ def test_bad_input(here, keywords, message):
     assert not (here / "results").exists()
 
 
-def test_a_bot_that_never_starts_never_passes_and_fresh_forgets_its_faults(here):
-    gate = f"test -e {here}/fixed || exit 1\nexec python {here}/racer.py"
-    write(here / "new.sh", f"#!/bin/sh\n{gate}\n")
-    write(here / "old.sh", "#!/bin/sh\nexit 1\n")
+def test_only_the_new_versions_failure_to_start_is_a_verdict_and_fresh_forgets_faults(here):
+    for name in ("new", "old"):
+        gate = f"test -e {here}/{name}-fixed || exit 1\nexec python {here}/racer.py"
+        write(here / f"{name}.sh", f"#!/bin/sh\n{gate}\n")
     racer(here / "racer.py", 1)
-    assert duel("new.sh", "old.sh", width="quick").baselines[0].reason == "never started"
-    write(here / "fixed", "")
-    assert not duel("new.sh", "old.sh", width="quick")
-    result = duel("new.sh", "old.sh", width="quick", fresh=True)
-    assert result
-    assert "old.sh never started" in result.baselines[0].message
+
+    def outcome(**keywords):
+        result = duel("new.sh", "old.sh", width="quick", **keywords)
+        return result.verdict, result.baselines[0].reason
+
+    assert outcome() == ("INCONCLUSIVE", "both faulted")
+    write(here / "old-fixed", "")
+    assert outcome() == ("INCONCLUSIVE", "both faulted")
+    assert outcome(fresh=True, max_pairs=2) == ("FAIL", "never started")
+
+
+def test_an_old_version_that_cannot_play_is_named_with_its_cause_everywhere(here, command):
+    racer(here / "new.py", 9), racer(here / "weak.py", 0)
+    write(here / "lacking.py", "import not_installed")
+    write(here / "unbuilt/bot.yaml", "build: 'false'\ncommand: ./bot\n")
+    against = [f"--against={name}" for name in ("weak.py", "lacking.py", "unbuilt")]
+    files = ["--json=v.json", "--junit=v.xml", "--markdown=v.md", "--out=out", "--filler=random"]
+    text = command("regress", "tron", "new.py", *against, "--elo1=200", "--elo0=0", *files, expect=3)
+    result = json.loads((here / "v.json").read_text())
+    assert (result["mode"], result["elo_low"]) == ("improvement", None)
+    assert [(each["verdict"], each["reason"], each["pairs"]) for each in result["baselines"]] == [
+        ("PASS", "upper bound", 8),
+        *[("INCONCLUSIVE", "old faulted", 8)] * 2,
+    ]
+    for output in (
+        text,
+        *((here / name).read_text() for name in ("v.json", "v.xml", "v.md", "out/report.html")),
+    ):
+        for words in ("The old version cannot play", "not_installed", "its build", "use --opponent"):
+            assert words in output
+    assert "not_installed" not in Site(here / "out", private=False).index(PageContext())
+
+
+def test_no_pass_rests_on_weights_that_git_ignores(here):
+    write(init(here) / ".gitignore", "weights.txt")
+    write(here / "bot/weights.txt", "3")
+    racer(here / "bot/bot.py", "int(open('weights.txt').read())")
+    commit(here, "First")
+
+    def outcome(**keywords):
+        result = duel("bot", None, elo0=-200, **keywords)
+        assert "takes bot/weights.txt from the working tree" in result.warnings[0]
+        return result.verdict, result.baselines[0].reason
+
+    assert outcome() == ("INCONCLUSIVE", "borrowed")
+    racer(here / "bot/bot.py", "int(open('weights.txt').read())  # reworded")
+    assert outcome() == ("INCONCLUSIVE", "borrowed")
+    racer(here / "bot/bot.py", "int(open('weights.txt').read()) + 1")
+    assert outcome() == ("PASS", "upper bound")
+    assert "both play with today's bot/weights.txt" in duel("bot", None, elo0=-200).warnings[-1]
+    racer(here / "other.py", 9)
+    assert (
+        "old version alone uses bot/weights.txt"
+        in duel("other.py", "bot@HEAD", elo0=-200).baselines[0].message
+    )
+
+
+def test_no_pass_rests_on_an_editable_install_that_has_changed(here):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", here / "env"], check=True)
+    write(next(here.glob("env/lib/*/site-packages")) / "mine.pth", str(here / "src"))
+    write(init(here) / ".gitignore", "env")
+    write(here / "bot/bot.yaml", "python: ../env/bin/python")
+    racer(here / "bot/bot.py", "__import__('style').LASTS")
+    for lasts in (3, 1):
+        write(here / "src/style.py", f"LASTS = {lasts}")
+        commit(here, "Edit", tag=f"v{lasts}")
+    assert duel("bot", "bot@v1")
+    (both,) = duel("bot", ["bot@v1", "bot@v3"]).baselines
+    assert (both.verdict, both.against, "src/style.py" in both.message) == ("INCONCLUSIVE", "bot@v3", True)
+    for lasts, verdict in [(2, "INCONCLUSIVE"), (0, "FAIL")]:
+        racer(here / "bot/bot.py", lasts)
+        assert duel("bot", "bot@v3", elo0=-200).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("new", "old", "verdict"), [(0.3, 0, "FAIL"), (0.6, 0.1, "FAIL"), (0.2, 0.2, "INCONCLUSIVE")]
+)
+def test_a_new_or_far_commoner_fault_fails_on_request(here, new, old, verdict):
+    write_bot(here / "mine.py", turn="assert turn > 1 or dice.random() >= params['risk']")
+    bots = f"mine.py:risk={new}", f"mine.py:risk={old},old=1"
+    assert duel(*bots, width="fine", max_pairs=30).verdict == "INCONCLUSIVE"
+    assert duel(*bots, width="fine", max_pairs=30, fail_on_new_fault=True).verdict == verdict
+
+
+def test_versions_are_compared_by_their_results_against_a_pool(here):
+    racer(here / "new.py", "9 if params['sound'] else 0")
+    racer(here / "old.py", 2), racer(here / "rival.py", "dice.randrange(4)")
+    pool = ["rival.py", "old.py"]
+    result = duel("new.py:sound=0", opponent=pool, elo0=-150, out="out")
+    (test,) = result.baselines
+    assert (test.verdict, len(test.counts), test.wins + test.draws + test.losses) == (
+        "FAIL",
+        9,
+        2 * test.pairs,
+    )
+    assert [each.bot for each in test.opponents] == ["rival.py", "old.py (opponent)"]
+    assert (test.opponents[1].new_score, test.opponents[1].old_score) == (0, 0.5)
+    assert test.lost[0].command.count("new.py") == 1
+    matches = api.load("out").matches().groupby("bot").match.nunique()
+    assert matches["new.py:sound=0"] == matches["old.py"] == 2 * test.pairs
+    assert "Score against each opponent" in (here / "out/report.html").read_text()
+    assert duel("new.py:sound=1", opponent=pool, elo0=0, elo1=150)
+
+
+def test_matches_follow_the_bots_content_and_keep_their_sides_when_labels_swap(here, capsys):
+    def run(new, old, **keywords):
+        result = api.regress("tron", new, old, seats=3, filler=old, max_pairs=3, out="out", **keywords)
+        rows = api.load("out").matches()
+        assert set(rows[rows.bot == new].version) == {result.baselines[0].new.version}
+        return result.baselines[0], set(rows.match), "Played 0 matches" in capsys.readouterr().err
+
+    racer(here / "a/bot.py", 3), racer(here / "b/bot.py", 0)
+    first, ids, _ = run("a", "b")
+    for source, target in ("ac", "ba", "cb"):
+        (here / source).rename(here / target)
+    second, same_ids, reused = run("b", "a")
+    assert (same_ids, reused) == (ids, True)
+    assert (second.seed, second.wins, second.losses) == (first.seed, first.wins, 0)
+    assert first.wins > 0
+
+
+def test_a_test_whose_ids_hold_names_is_resumed(here, monkeypatch, capsys):
+    racer(here / "new.py", 3), racer(here / "old.py", 0)
+    with monkeypatch.context() as patch:
+        patch.setattr("arena.api.regress._RegressionRun._resumes_with_names", lambda *_: True)
+        duel(max_pairs=2)
+    duel(max_pairs=3, progress=True)
+    assert "Played 2 matches and reused 4" in capsys.readouterr().err
+
+
+def test_markdown_keeps_names_as_text_and_adds_to_a_step_summary(here, command, monkeypatch):
+    name = "<img src=x>|`` *a* [b](c) x@v1.0.py"
+    racer(here / name, 1)
+    summary = write(here / "step_summary_1", "Earlier\n\n")
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary))
+    for _ in range(2):
+        command("regress", "tron", name, "--against", name, "--markdown", summary)
+    page = MarkdownIt().enable("table").render(summary.read_text())
+    assert (page.count("<table>"), page.count("<td"), page.startswith("<p>Earlier")) == (2, 12, True)
+    assert page.count(f"<code>{html.escape(name)}") == 6
 
 
 def test_a_second_crash_of_the_same_class_is_new(here):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.stats.sequential import Design, Pair, SequentialTest, design
+from arena.stats.sequential import Design, Pair, SequentialTest, default_bounds, design
 
 VECTORS = json.loads(Path(__file__).with_name("vectors.json").read_text())
 PAIR_VECTORS = [match for match in VECTORS["matches"] if len(match["counts"]) == 5]
@@ -16,7 +16,7 @@ def distinct(points):
 
 
 def fed(pairs, plan=None):
-    test = SequentialTest(plan or design("non-regression", "default"))
+    test = SequentialTest(plan or design(-30, 0))
     test.extend(pairs)
     return test
 
@@ -41,16 +41,18 @@ def test_reference_ratios(match):
     ],
 )
 def test_unanimous_pairs(points, mode, stop, pairs):
-    test = fed(distinct([points] * 100), design(mode, "default"))
+    test = fed(distinct([points] * 100), design(*default_bounds(mode, "default")))
     assert (test.stop, test.pairs, sum(test.counts)) == (stop, pairs, pairs)
 
 
 def test_designs():
-    assert design("non-regression", "default") == pytest.approx((-30, 0, -2.944, 2.944, 2500), abs=1e-3)
-    assert design("improvement", "quick") == pytest.approx((0, 50, -2.944, 2.944, 1000), abs=1e-3)
-    assert design("non-regression", "fine", baselines=5) == pytest.approx(
+    assert design(-30, 0) == pytest.approx((-30, 0, -2.944, 2.944, 2500), abs=1e-3)
+    assert design(0, 50) == pytest.approx((0, 50, -2.944, 2.944, 1000), abs=1e-3)
+    assert design(-10, 0, baselines=5) == pytest.approx(
         (-10, 0, math.log(0.01 / 0.95), math.log(0.99 / 0.05), 22_500)
     )
+    assert design(0, 5, alpha=0.01, beta=0.1) == pytest.approx((0, 5, -2.293, 4.5, 107_100), abs=1e-3)
+    assert design(-30, 0, pool=True).max_pairs == 5000
 
 
 def test_only_the_cap_ends_a_test_centred_on_zero():

@@ -8,7 +8,7 @@ from pathlib import Path
 from arena import system
 from arena.entrants.git.checkout import Checkout, is_lfs_pointer
 from arena.entrants.git.repository import Revision
-from arena.entrants.git.working_tree import WorkingTreeUse
+from arena.entrants.git.working_tree import WorkingTreeUse, is_source_in
 from arena.entrants.recipe import Recipe
 
 _MAX_LISTED = 5
@@ -91,9 +91,9 @@ class Fidelity:
     def _may_have_changed(self, path: Path) -> bool:
         """Whether git lacks a file, and it or the way to it was touched after the commit."""
         real, root = Path(os.path.realpath(path)), self._checkout.repository.root
-        if real.is_relative_to(self._checkout.mirror) or self._kept(real) or self._is_installed(real):
-            return False
         reached = self._checkout.current(path)
+        if real.is_relative_to(self._checkout.mirror) or self._kept(real) or self._is_installed(reached):
+            return False
         way = {reached, *reached.parents, *real.parents}
         untracked = (each for each in way if each.is_relative_to(root) and not self._kept(each))
         # A move or a copy can keep a file's time of modification, but not the time at which its status changed.
@@ -104,9 +104,11 @@ class Fidelity:
 
     def _is_installed(self, path: Path) -> bool:
         """Installed packages and programs are part of the machine, which all versions share."""
-        own = path.is_relative_to(self._checkout.repository.root)
-        packaged = not {"site-packages", "node_modules"}.isdisjoint(path.parts)
-        return packaged or (not own and system.files.is_in_system_folder(path))
+        if "node_modules" in path.parts:
+            return True
+        if path.is_relative_to(root := self._checkout.repository.root):
+            return not is_source_in(path, root)
+        return system.files.is_in_system_folder(path) or not is_source_in(path, Path(path.anchor))
 
 
 def listed(paths: Iterable[Path], root: Path) -> str:

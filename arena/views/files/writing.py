@@ -38,11 +38,11 @@ def forget_output(path: Path) -> None:
             path.unlink()
 
 
-def write_file(path: Path, text: str) -> None:
+def write_file(path: Path, text: str, *, append: bool = False) -> None:
     try:
         sys.stdout.flush()  # The file may be stdout, so earlier output must go first.
-        mode = "a" if files.is_device_path(path) else "w"
-        with replacing(path) if _is_plain(path) else path.open(mode, encoding="utf-8") as file:
+        mode = "a" if append or files.is_device_path(path) else "w"
+        with replacing(path) if _is_plain(path) and not append else path.open(mode, encoding="utf-8") as file:
             file.write(text)
     except OSError as error:
         raise ArenaError(f"{path} cannot be written: {error.strerror}. Fix this, and run again.") from None

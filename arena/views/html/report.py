@@ -64,7 +64,8 @@ def report_page(summary: Summary, context: PageContext) -> str:
 def verdict_page(name: str, tests: Sequence[RegressionTest], context: PageContext) -> str:
     result = conclude(tests)
     pairs = list(zip(result.baselines, tests, strict=True))
-    return context.render("verdict.html", name=name, result=result, tests=pairs, words=verdict_text)
+    values = {"result": result, "tests": pairs, "words": verdict_text, "running": bool(context.stamp)}
+    return context.render("verdict.html", name=name, **values)
 
 
 def report_hint(folder: Path) -> str:

@@ -8,6 +8,7 @@ from arena.match.spec import Fault
 from arena.views.escaping import printable
 from arena.views.text.faults import describe_fault
 from arena.views.text.tables import number_text, show_table
+from arena.views.text.wording import count
 
 _SHOWN_LOSSES = 10
 
@@ -17,22 +18,35 @@ def show_verdict(result: Regression) -> None:
         heading = (
             f"{baseline.verdict}: {result.bot} against {baseline.against} ({result.game}, {result.mode})"
         )
-        if not baseline.pairs:
-            print(printable(f"{heading}\n{baseline.message}\n"))
-            continue
-        rows = [
-            [role, side.bot, side.version, faults_text(side), _ms(side.mean_ms), _ms(side.max_ms)]
-            for role, side in (("new", baseline.new), ("old", baseline.old))
-        ]
         title = "\n".join([heading, *summary_lines(baseline), ""])
-        show_table(title, ["", "Bot", "Version", "Faults", "Mean ms", "Max ms"], rows, left=range(4))
-        for paragraph in findings(baseline):
+        if baseline.pairs:
+            rows = [
+                [role, side.bot, side.version, faults_text(side), _ms(side.mean_ms), _ms(side.max_ms)]
+                for role, side in sides(baseline)
+            ]
+            show_table(title, ["", "Bot", "Version", "Faults", "Mean ms", "Max ms"], rows, left=range(4))
+        else:
+            print(printable(title))
+        for paragraph in [*findings(baseline), *warning_lines(baseline.warnings)]:
             print(printable(paragraph), end="\n\n")
     if len(result.baselines) > 1:
         agreeing = sum(baseline.verdict == result.verdict for baseline in result.baselines)
         print(f"Verdict: {result.verdict}, against {agreeing} of {len(result.baselines)} old versions.")
     else:
         print(f"Verdict: {result.verdict}")
+
+
+def sides(baseline: Baseline) -> list[tuple[str, Side]]:
+    """The bots of a test, each with its role."""
+    return [
+        ("new", baseline.new),
+        ("old", baseline.old),
+        *(("opponent", each) for each in baseline.opponents),
+    ]
+
+
+def warning_lines(warnings: list[str]) -> list[str]:
+    return [f"Warning: {text}" for text in warnings]
 
 
 def summary_lines(baseline: Baseline) -> list[str]:
@@ -43,8 +57,14 @@ def summary_lines(baseline: Baseline) -> list[str]:
         f"Elo difference: {elo_text(baseline.elo, baseline.elo_low, baseline.elo_high)}"
         + ("" if baseline.verdict == "INCONCLUSIVE" else "; indicative, as a stop leans towards its verdict"),
         f"Pairs: {baseline.pairs:,}, W-D-L {baseline.wins}-{baseline.draws}-{baseline.losses}, seed {baseline.seed}",
-        f"LLR: {baseline.llr:.2f}, between {baseline.llr_lower:.2f} (for {baseline.elo0:.0f} Elo) "
-        f"and {baseline.llr_upper:.2f} (for {baseline.elo1:.0f} Elo)",
+        f"LLR: {baseline.llr:.2f}, between {baseline.llr_lower:.2f} (for {baseline.elo0:zg} Elo) "
+        f"and {baseline.llr_upper:.2f} (for {baseline.elo1:zg} Elo)",
+        *(
+            f"Score against {each.bot}: new {each.new_score:.1%}, old {each.old_score:.1%}, "
+            f"in {count(each.pairs, 'pair')}"
+            for each in baseline.opponents
+            if each.pairs
+        ),
     ]
 
 
