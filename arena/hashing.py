@@ -1,6 +1,7 @@
-"""Stable hashes of JSON values. Stores keep them as ids and seeds, so they must never change."""
+"""Stable hashes of JSON values and files. Stores keep them as ids and seeds, so they must never change."""
 
-from hashlib import blake2b
+from hashlib import blake2b, file_digest
+from pathlib import Path
 
 import msgspec
 
@@ -13,6 +14,11 @@ def digest(*parts: object, size: int = 8) -> bytes:
 
 def hash_text(*parts: object, size: int = 8) -> str:
     return digest(*parts, size=size).hex()
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
 
 
 def hash_number(*parts: object) -> int:

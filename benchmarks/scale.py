@@ -35,7 +35,8 @@ import psutil
 from arena.entrants.building import hash_in_place
 from arena.entrants.events import read_tournament
 from arena.match.spec import Fault, SeatResult
-from arena.runner.runner import make_seats, recipes_of
+from arena.runner.bots import Bots, recipes_of
+from arena.runner.listener import Listener
 from arena.runner.schedule import Schedule
 from arena.store.schema import Plan
 from arena.store.writer import write_store
@@ -125,7 +126,11 @@ def build(folder: Path, size: Size) -> None:
     (draft := folder / "draft").mkdir(parents=True)
     tournament = read_tournament(write_tournament(folder, size), print)
     (event,) = tournament.events
-    schedule = Schedule(event, make_seats(event, hash_in_place(recipes_of([event]), ())), event.new_format())
+    schedule = Schedule(
+        event,
+        Bots([event], hash_in_place(recipes_of([event]), ()), Listener()).seats(event),
+        event.new_format(),
+    )
     with write_store(draft) as writer:
         writer.set_plan(Plan(tournament.name, [schedule.describe()]))
     matches, replay = enumerate(made_up_matches(schedule), 1), real_replay()

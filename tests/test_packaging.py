@@ -20,7 +20,7 @@ LINKED = ("games", "bots")
 DESCRIBE = """\
 import importlib.util, json, pathlib
 from arena.entrants.recipe import Recipe
-from arena.entrants.versions import code_hash
+from arena.entrants.versions import contents_of
 from arena.registry import adapter, builtin_bots, game_names, protocols, script_of
 from arena.runner.cluster.identity import identity
 
@@ -28,7 +28,7 @@ modules = [module for game in game_names() for module in builtin_bots(game).valu
 modules += [adapter(protocol).module for protocol in protocols()]
 files = {module: script_of(module) for module in modules} | {"mine": pathlib.Path("mine.py")}
 versions = {
-    name: code_hash(Recipe(file.parent, (file.name,), ".", ("python", file.name)), file.parent)
+    name: contents_of(Recipe(file.parent, (file.name,), ".", ("python", file.name)), file.parent).code
     for name, file in files.items()
 }
 bare = [name for name in ("games", "bots") if importlib.util.find_spec(name)]

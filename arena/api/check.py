@@ -69,7 +69,7 @@ def _steps(event: Event, listener: Listener) -> Iterator[Step]:
         return
     sparring = sparring_partners(settings, listener.warn, 1)
     with open_runner([event, sparring], Backend(1), listener) as runner:
-        if absence := runner.absence(entrant):
+        if absence := runner.bots.absence(entrant):
             cause, _, output = absence.partition("\n")
             yield Step(BUILD, "FAILED", BuildFailed(cause, output))
             return

@@ -1,7 +1,8 @@
 """Runs a tournament: plays the matches that the store lacks, then exports the tables and the report."""
 
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import nullcontext
 from os import PathLike, fspath
 from pathlib import Path
 
@@ -11,12 +12,12 @@ from arena.api.results import Results
 from arena.api.stored_run import StoredRun
 from arena.config.tournament import Source
 from arena.entrants.building import hash_in_place
-from arena.entrants.events import Event, read_tournament
-from arena.match.spec import Seat
+from arena.entrants.events import read_tournament
 from arena.runner.backend import Backend
+from arena.runner.bots import Bots, recipes_of
 from arena.runner.listener import Counts
 from arena.runner.resume import count_reusable
-from arena.runner.runner import Runner, make_seats, recipes_of
+from arena.runner.runner import Runner
 from arena.runner.schedule import Schedule
 from arena.store.reader import read_store
 from arena.views.files.export import export
@@ -33,15 +34,17 @@ def run(
     scheduler: str | None = None,
     fresh: bool = False,
     retry_faults: bool = False,
+    verify: bool = False,
     progress: bool = True,
 ) -> Results:
     """Play a tournament file, or a dict of the same keys, and write its store, tables and report to `out`.
 
     `out` defaults to `results/<name>`, and `workers` to the usable cores, or to all those of the Dask cluster
-    at `scheduler`. Matches that are stored already are reused, unless `fresh`, or `retry_faults` and they had a fault.
+    at `scheduler`. Matches that are stored already are reused, unless `fresh`, or `retry_faults` and they had a fault,
+    or `verify` and a deterministic bot now answers some of them differently.
     Raises `InputError` before the first match if anything is wrong.
     """
-    job = TournamentRun(tournament, out, retry_faults=retry_faults, progress=progress)
+    job = TournamentRun(tournament, out, retry_faults=retry_faults, verify=verify, progress=progress)
     results = Results(job.play(Backend(workers, scheduler), fresh=fresh))
     if progress:
         job.report_counts()
@@ -57,6 +60,7 @@ class TournamentRun(StoredRun[Summary]):
         out: str | PathLike[str] | None,
         *,
         retry_faults: bool = False,
+        verify: bool = False,
         progress: bool = True,
     ) -> None:
         rerun = "call arena.run again"
@@ -65,28 +69,30 @@ class TournamentRun(StoredRun[Summary]):
         self.listener = TerminalListener(progress=progress, rerun=rerun)
         self.name, self.events = read_tournament(source, self.listener.warn)
         self.folder = Path("results", self.name) if out is None else Path(out)
-        self.retry_faults = retry_faults
+        self.retry_faults, self.verify = retry_faults, verify
 
     def dry_run(self, *, fresh: bool) -> Counts:
         """Count what `play` would find to do. Nothing is built or written."""
         refuse_foreign_files(self.folder, self.outputs)
         found = {entrant.recipe for event in self.events for entrant in event.entrants if entrant.found_at}
-        staged = hash_in_place(recipes_of(self.events), found)
-        schedules = self._schedules(lambda event: make_seats(event, staged))
-        counts = Counts(total=sum(schedule.format.total for schedule in schedules))
-        if not fresh:
-            with read_store(self.folder) as store:
-                if store:
-                    store.check_results()
-                    for number, schedule in enumerate(schedules):
-                        counts.reused += count_reusable(store, number, schedule, faultless=self.retry_faults)
+        bots = Bots(self.events, hash_in_place(recipes_of(self.events), found), self.listener)
+        with nullcontext() if fresh else read_store(self.folder) as store:
+            if store:
+                store.check_results()
+                bots.recall(store)
+            schedules = self._schedules(bots)
+            counts = Counts(total=sum(schedule.format.total for schedule in schedules))
+            for number, schedule in enumerate(schedules):
+                counts.reused += (
+                    count_reusable(store, number, schedule, faultless=self.retry_faults) if store else 0
+                )
         return counts
 
     def schedules(self, runner: Runner) -> list[Schedule]:
-        return self._schedules(runner.seats)
+        return self._schedules(runner.bots)
 
-    def _schedules(self, seats: Callable[[Event], list[Seat]]) -> list[Schedule]:
-        return [Schedule(event, seats(event), event.new_format()) for event in self.events]
+    def _schedules(self, bots: Bots) -> list[Schedule]:
+        return [Schedule(event, bots.seats(event), event.new_format()) for event in self.events]
 
     def conclude(self, *, stopped: bool) -> Summary:
         summary = summarise(self.folder, checked=not stopped)

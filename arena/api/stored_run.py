@@ -12,7 +12,9 @@ from arena.runner.listener import Counts, Listener
 from arena.runner.loop import PlayLoop
 from arena.runner.runner import Runner, open_runner
 from arena.runner.schedule import Schedule
+from arena.runner.verifying import verify_answers
 from arena.store.files import STORE_FILE
+from arena.store.reader import read_store
 from arena.store.writer import StoreWriter, claim_folder, set_aside, write_store
 from arena.views.files.ownership import REPORT_FILE, refuse_foreign_files
 
@@ -27,6 +29,7 @@ class StoredRun(ABC, Generic[ResultT]):
     outputs: Sequence[str] = (REPORT_FILE,)
     """The files that `conclude` writes in the folder."""
     retry_faults = False
+    verify = False
     deadline: float | None = None
     counts: Counts
     """It is set once the store has this run's plan."""
@@ -61,15 +64,31 @@ class StoredRun(ABC, Generic[ResultT]):
                 raise
 
     def _play(self, backend: Backend, scratch: Path, fresh: bool) -> None:
-        with open_runner(self.events, backend, self.listener, scratch) as runner:
+        with open_runner(
+            self.events, backend, self.listener, scratch, rebuild=fresh or self.verify
+        ) as runner:
+            if not fresh:
+                self._recall(runner)
             schedules = self.schedules(runner)
             if fresh and (kept := set_aside(self.folder)):
                 self.listener.note(f"The old results are kept in {kept}.")
             with write_store(self.folder) as store:
-                loop = PlayLoop(self.name, schedules, store, self.listener, retry_faults=self.retry_faults)
+                loop = PlayLoop(
+                    self.name, schedules, runner.bots, store, self.listener, retry_faults=self.retry_faults
+                )
                 self.counts = loop.counts
                 loop.play(runner.executor, self.deadline)
+                runner.workers.close()  # A bot may write a file as it exits.
+                store.add_facts(runner.bots.take_new_facts())
+                store.commit()
                 self.settle(store)
+
+    def _recall(self, runner: Runner) -> None:
+        with read_store(self.folder, before_writing=True) as store:
+            if store:
+                runner.bots.recall(store)
+                if self.verify:
+                    verify_answers(self.events, runner, store, self.listener)
 
     def _salvage(self) -> None:
         """Export what there is. A failure in that must not hide why the run stopped."""

@@ -53,7 +53,9 @@ scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Play on this Dask cluster, such as tcp://lab1:8786."
 )
 fresh = click.option(
-    "--fresh", is_flag=True, help="Play everything again, and keep the old store under another name."
+    "--fresh",
+    is_flag=True,
+    help="Build and play everything again, and keep the old store under another name.",
 )
 
 

@@ -15,7 +15,12 @@ from arena.cli import options as shared
 @click.option("--dry-run", is_flag=True, help="Only say how many matches would be played and reused.")
 @shared.fresh
 @click.option("--retry-faults", is_flag=True, help="Play again the matches with a fault or an absent bot.")
-def run(file: str, out: str | None, dry_run: bool, fresh: bool, retry_faults: bool, **backend: Any) -> None:
+@click.option(
+    "--verify", is_flag=True, help="Play again a bot that now answers its stored matches differently."
+)
+def run(
+    file: str, out: str | None, dry_run: bool, fresh: bool, retry_faults: bool, verify: bool, **backend: Any
+) -> None:
     """Play the tournament in FILE and export its tables.
 
     Stored matches are reused, so the same command resumes a stopped run, adds rounds or an
@@ -25,7 +30,9 @@ def run(file: str, out: str | None, dry_run: bool, fresh: bool, retry_faults: bo
     from arena.runner.backend import Backend
     from arena.views.text.standings import show_summary
 
-    tournament = TournamentRun(file, out, retry_faults=retry_faults)
+    if dry_run and verify:
+        raise click.UsageError("--verify starts the bots, which --dry-run never does. Keep one.")
+    tournament = TournamentRun(file, out, retry_faults=retry_faults, verify=verify)
     if dry_run:
         counts = tournament.dry_run(fresh=fresh)
         click.echo(f"Would play {counts.total - counts.reused} matches and reuse {counts.reused}.")

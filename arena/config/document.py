@@ -143,7 +143,8 @@ class Document:
                 return self._struct(node, wanted, keys)
             case types.DictType() | types.AnyType(), MappingNode():
                 pairs = self._pairs(node, keys, fold_case=fold_case).items()
-                return {key: self._convert(value, types.AnyType(), (*keys, key)) for key, value in pairs}
+                value_type = getattr(wanted, "value_type", wanted)
+                return {key: self._convert(value, value_type, (*keys, key)) for key, value in pairs}
             case types.ListType() | types.AnyType(), SequenceNode():
                 item_type = getattr(wanted, "item_type", wanted)
                 return [self._convert(item, item_type, (*keys, at)) for at, item in enumerate(node.value)]

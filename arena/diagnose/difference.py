@@ -12,10 +12,9 @@ from arena.diagnose.probe import (
     Exchange,
     Probe,
     ProbeMatch,
-    ProbeRun,
     Sample,
     ask_again,
-    ask_fresh,
+    find_nondeterminism,
     record,
 )
 from arena.games.interface import Game
@@ -23,10 +22,6 @@ from arena.match.pool import BotPool
 from arena.match.referee import STOPPED, StopMatch
 from arena.match.replay import Move
 from arena.match.spec import Seat
-
-# A bot that flips one coin passes for deterministic in 1 of 2**repeats checks. Short games get more repeats.
-_FEWEST_REPEATS, _MOST_REPEATS = 7, 12
-_REPEATED_POSITIONS = 1000
 
 
 class DiffSpec(Struct, frozen=True, tag=True):
@@ -134,18 +129,6 @@ class _Versions:
             return replace(finding, new_nondeterminism=divergence, old_nondeterminism=divergence)
         return replace(
             finding,
-            new_nondeterminism=_find_nondeterminism(self._new.run.until(turn), self._pool),
-            old_nondeterminism=_find_nondeterminism(self._old.run.until(turn), self._pool),
+            new_nondeterminism=find_nondeterminism(self._new.run.until(turn), self._pool),
+            old_nondeterminism=find_nondeterminism(self._old.run.until(turn), self._pool),
         )
-
-
-def _find_nondeterminism(run: ProbeRun, pool: BotPool) -> Divergence | None:
-    def alike(first: Exchange, again: Choice) -> bool:
-        # In the last position, even the order of a list may be what set the versions apart.
-        return first is not run.exchanges[-1] and again.resembles(first.choice)
-
-    for _ in range(max(_FEWEST_REPEATS, min(_MOST_REPEATS, _REPEATED_POSITIONS // len(run.exchanges)))):
-        _, found = ask_fresh(run, pool, alike=alike)
-        if found and not (found.again.choice.timed_out or found.again.choice.equals(found.first.choice)):
-            return found
-    return None

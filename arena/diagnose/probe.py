@@ -21,6 +21,9 @@ from arena.match.replay import Move
 from arena.match.spec import Fault, MatchSpec, Seat
 
 _FEWEST_SAMPLED_TURNS = 5
+# A bot that flips one coin passes for deterministic in 1 of 2**repeats checks. Short games get more repeats.
+_FEWEST_REPEATS, _MOST_REPEATS = 7, 12
+_REPEATED_POSITIONS = 1000
 
 
 class ProbeMatch(Struct, frozen=True):
@@ -226,3 +229,17 @@ def ask_fresh(
         return len(probe.run.turns), divergence
     finally:
         pool.kill_busy()
+
+
+def find_nondeterminism(run: ProbeRun, pool: BotPool) -> Divergence | None:
+    """Ask several fresh processes the same, and return where one of them chose differently."""
+
+    def alike(first: Exchange, again: Choice) -> bool:
+        # In the last position, even the order of a list may be what set the versions apart.
+        return first is not run.exchanges[-1] and again.resembles(first.choice)
+
+    for _ in range(max(_FEWEST_REPEATS, min(_MOST_REPEATS, _REPEATED_POSITIONS // len(run.exchanges)))):
+        _, found = ask_fresh(run, pool, alike=alike)
+        if found and not (found.again.choice.timed_out or found.again.choice.equals(found.first.choice)):
+            return found
+    return None

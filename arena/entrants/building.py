@@ -1,5 +1,6 @@
 """Gives each bot a copy to play from, so that its author can go on editing, and builds it once."""
 
+import json
 import os
 import shlex
 import shutil
@@ -17,12 +18,14 @@ from arena.entrants.cache import cache_folder, locked
 from arena.entrants.finding import Entrant
 from arena.entrants.installed import lend_arena
 from arena.entrants.launching import PYTHON_WORDS, is_startable
+from arena.entrants.observing.build_inputs import BuildObserver
+from arena.entrants.observing.log import ObservationLog
 from arena.entrants.recipe import Recipe
 from arena.entrants.sandbox.command import OWN_FOLDER, Sandbox
 from arena.entrants.sandbox.products import tidy_products
-from arena.entrants.versions import code_hash, framework_copy, version
+from arena.entrants.versions import Contents, contents_of, framework_copy, version
 from arena.errors import ArenaError, InputError, reading_bot_files
-from arena.hashing import hash_text
+from arena.hashing import file_hash, hash_text
 from arena.match.build import BuildRecord, BuildSpec
 from arena.match.spec import Program, Seat
 from arena.registry import adapter, script_of
@@ -30,6 +33,7 @@ from arena.store.files import WORK_FOLDER
 
 OnBuild: TypeAlias = Callable[[str, Sequence[str]], None]
 """Called with a bot's folder and its build command, just before the build."""
+_INPUTS_FILE = "inputs.json"
 
 
 class Builder(Protocol):
@@ -43,17 +47,21 @@ class Builder(Protocol):
 class Staged(NamedTuple):
     """A bot that has been copied and built."""
 
-    code: str
-    """The hash of the files that will play."""
+    contents: Contents
+    """The hashes of the files that will play."""
     program: Program | None
     absence: str = ""
     """Why it cannot play, if it has no program."""
+    log: ObservationLog | None = None
+    """What the bot uses as it plays. A built-in bot has none, and nor has one in the sandbox any entries."""
+
+    @property
+    def code(self) -> str:
+        return self.contents.code
 
 
-def make_seat(
-    entrant: Entrant, staged: dict[Recipe, Staged], limits: LimitSettings | None, reuse: bool
-) -> Seat:
-    code, program, absence = staged[entrant.recipe] if entrant.recipe else Staged("", None, entrant.absence)
+def make_seat(entrant: Entrant, staged: Staged, code: str, limits: LimitSettings | None, reuse: bool) -> Seat:
+    program, absence = staged.program, staged.absence
     if absence and not entrant.found_at:
         raise InputError(f"{entrant.name}: {absence}")
     return Seat(
@@ -75,11 +83,12 @@ def hash_in_place(
     with reading_bot_files():
         staged = {}
         for recipe in recipes:
-            code = code_hash(recipe, recipe.root)
-            failed = (
-                recipe.build and recipe in may_be_absent and (_build_entry(recipe, code) / "failed").exists()
-            )
-            staged[recipe] = Staged(code, None, "unbuilt" if failed else "")
+            contents, failed = contents_of(recipe, recipe.root), False
+            if recipe.build:
+                entry = _build_entry(recipe, contents.code)
+                failed = recipe in may_be_absent and (entry / "failed").exists()
+                contents = contents.with_build_inputs(_hashes(_build_inputs(entry) or {}))
+            staged[recipe] = Staged(contents, None, "unbuilt" if failed else "")
         return staged
 
 
@@ -90,8 +99,13 @@ def stage(
     workers: Builder,
     on_build: OnBuild,
     on_copied: Callable[[Recipe, Path], None] | None = None,
+    *,
+    rebuild: bool = False,
 ) -> Iterator[dict[Recipe, Staged]]:
-    """Copy the bots into `folder` and build them. `on_copied` is called before the builds. The folder is temporary."""
+    """Copy the bots into `folder`, which is temporary, and build them.
+
+    `on_copied` is called before the builds. With `rebuild`, no build is taken from the cache.
+    """
     folder = folder.resolve()
     system.files.remove_tree(folder)
     try:
@@ -105,8 +119,12 @@ def stage(
             if unbuilt := {
                 r: _build_entry(r, staged[r].code) for r in copies if r.build and not staged[r].absence
             }:
-                for recipe, failure in _build(unbuilt, copies, sandbox, workers, on_build).items():
-                    staged[recipe] = Staged(staged[recipe].code, None, failure)
+                for recipe, built in _build(unbuilt, copies, sandbox, workers, on_build, rebuild).items():
+                    contents = staged[recipe].contents
+                    if isinstance(built, str):
+                        staged[recipe] = Staged(contents, None, built)
+                    else:
+                        staged[recipe] = staged[recipe]._replace(contents=contents.with_build_inputs(built))
         except OSError as error:
             raise ArenaError(
                 f"cannot copy the bots: {error}. Check the disk's free space and permissions."
@@ -133,7 +151,7 @@ def _copy(recipe: Recipe, root: Path, sandbox: Sandbox | None) -> Staged:
         try:
             shutil.copy2(recipe.root / name, root / name)  # This keeps the times, which `make` needs.
         except (PermissionError, FileNotFoundError):
-            return Staged("", None, f"{recipe.root / name} cannot be read. Check its permissions.")
+            return Staged(Contents(), None, f"{recipe.root / name} cannot be read. Check its permissions.")
     if recipe.framework:
         (folder := framework_copy(recipe.framework, root)).mkdir(parents=True)
         for name in recipe.framework.files:
@@ -145,11 +163,13 @@ def _copy(recipe: Recipe, root: Path, sandbox: Sandbox | None) -> Staged:
     for words in (recipe.command, recipe.build):
         if words and (name := os.path.normpath(os.path.join(recipe.home, words[0]))) in recipe.files:
             (root / name).chmod(0o755)
-    code = code_hash(recipe, root)
+    contents = contents_of(recipe, root)
     try:
-        return Staged(code, _program(recipe, root, sandbox))
+        program = _program(recipe, root, sandbox)
     except InputError as error:
-        return Staged(code, None, str(error))
+        return Staged(contents, None, str(error))
+    log = ObservationLog(root) if recipe.owner else None
+    return Staged(contents, log.attach(program) if log and not sandbox else program, log=log)
 
 
 def _program(recipe: Recipe, root: Path, sandbox: Sandbox | None, *, building: bool = False) -> Program:
@@ -189,8 +209,9 @@ def _plain_program(
     recipe: Recipe, words: tuple[str, ...], root: Path, python: str, sdk_folder: Path | None
 ) -> Program:
     command = [python, *words[1:]] if words[0] in PYTHON_WORDS else list(words)
-    environment = {}
-    search_path = os.environ.get("PYTHONPATH", "")
+    environment = dict(recipe.environment)
+    inherited = os.environ | environment
+    search_path = inherited.get("PYTHONPATH", "")
     if recipe.python_path:
         environment["PYTHONPATH"] = search_path = os.pathsep.join(
             filter(None, [*recipe.python_path, search_path])
@@ -202,7 +223,7 @@ def _plain_program(
     if sdk_folder:
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(sdk_folder), search_path]))
     # A script that calls `python` must find the bot's interpreter.
-    environment["PATH"] = os.pathsep.join([os.path.dirname(python), os.environ.get("PATH", os.defpath)])
+    environment["PATH"] = os.pathsep.join([os.path.dirname(python), inherited.get("PATH", os.defpath)])
     return Program(command, str(root / recipe.home), environment, {f"{root}/": recipe.shown_root()})
 
 
@@ -221,19 +242,28 @@ def _build(
     sandbox: Sandbox | None,
     workers: Builder,
     on_build: OnBuild,
-) -> dict[Recipe, str]:
-    """Replace each copy by its built form, from the cache if it is there. Returns the failures."""
+    rebuild: bool,
+) -> dict[Recipe, str | dict[str, str]]:
+    """Replace each copy by its built form, from the cache if it is there.
+
+    Returns for each bot why its build failed, or else the hashes of the outside files that the build read.
+    """
     recipes = {entry: recipe for recipe, entry in entries.items()}
     failures: dict[Path, str] = {}
     with ExitStack() as locks:
-        jobs = []
+        jobs, observers = [], {}
         for entry, recipe in sorted(recipes.items()):  # All runs lock in one order, so none deadlock.
             locks.enter_context(locked(entry))
-            if not (entry / "done").exists():
+            if rebuild or (inputs := _build_inputs(entry)) is None or inputs != _hashes(inputs):
                 on_build(recipe.shown_home(), recipe.build)
+                (entry / _INPUTS_FILE).unlink(missing_ok=True)
                 system.files.remove_tree(entry / "bot")
                 shutil.copytree(copies[recipe], entry / "bot")
-                jobs.append(BuildSpec(entry.name, _program(recipe, entry / "bot", sandbox, building=True)))
+                program = _program(recipe, entry / "bot", sandbox, building=True)
+                if not sandbox:
+                    observers[entry] = BuildObserver(entry / "bot")
+                    program = observers[entry].attach(program)
+                jobs.append(BuildSpec(entry.name, program))
         by_id = {entry.name: entry for entry in recipes}
         for outcome in workers.run(jobs):
             if not isinstance(outcome, BuildRecord):
@@ -246,12 +276,27 @@ def _build(
                 (entry / "failed").touch()
             else:
                 (entry / "failed").unlink(missing_ok=True)
-                (entry / "done").touch()
+                read = observers[entry].inputs() if entry in observers else []
+                (entry / _INPUTS_FILE).write_text(json.dumps(_hashes(read)))
         for recipe, entry in entries.items():
             if entry not in failures:
                 system.files.remove_tree(copies[recipe])
                 shutil.copytree(entry / "bot", copies[recipe], symlinks=True)
-    return {recipe: failures[entry] for recipe, entry in entries.items() if entry in failures}
+        return {
+            recipe: failures.get(entry) or _build_inputs(entry) or {} for recipe, entry in entries.items()
+        }
+
+
+def _build_inputs(entry: Path) -> dict[str, str] | None:
+    """The hashes that a build's outside files had when it ran, or None if it is not in the cache."""
+    try:
+        return dict(json.loads((entry / _INPUTS_FILE).read_text()))
+    except (FileNotFoundError, ValueError):
+        return None
+
+
+def _hashes(names: Iterable[str]) -> dict[str, str]:
+    return {name: file_hash(Path(name)) if os.path.isfile(name) else "missing" for name in names}
 
 
 def _build_failure(recipe: Recipe, record: BuildRecord, root: Path) -> str | None:

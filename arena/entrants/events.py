@@ -14,6 +14,7 @@ from arena.entrants.finding import Entrant, check_options, find_entrants, name_l
 from arena.errors import InputError, suggest
 from arena.formats import FORMATS
 from arena.formats.base import Format, FormatSetup, MapKey
+from arena.hashing import hash_text
 from arena.match.spec import MatchSpec, Seat
 from arena.registry import builtin_bots
 
@@ -26,7 +27,14 @@ class Event:
     entrants: Sequence[Entrant]
 
     def __post_init__(self) -> None:
-        self.entrants = [_fitted(entrant, self.settings) for entrant in self.entrants]
+        self.entrants = [self._with_own_copy(_fitted(entrant, self.settings)) for entrant in self.entrants]
+
+    def _with_own_copy(self, entrant: Entrant) -> Entrant:
+        """A bot may write into its folder, so no two entrants share one. The built-in bots write nothing."""
+        if not (entrant.recipe and (entrant.entry.path or entrant.entry.command)):
+            return entrant
+        owner = hash_text(self.settings.game, entrant.name, entrant.params)
+        return structs.replace(entrant, recipe=structs.replace(entrant.recipe, owner=owner))
 
     def format_setup(self) -> FormatSetup:
         settings = self.settings

@@ -17,6 +17,8 @@ _MAX_NAME_LENGTH = 250
 
 _QUOTED = re.compile(r""""([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`""")
 _WORD = re.compile(r"[\w.+/-]+")
+_KEY = re.compile(r"""(?<=[\w)\]])(\[|\.get\(|\.at\()\s*(["'])\w+\2""")
+"""A word in quotes that looks something up, as in `message["params"]`, names no file."""
 _PLACEHOLDER = re.compile(r"\$?\{[^{}]*\}|%[-0-9.]*[sdf]|^(?=\.\w+$)")
 _UPWARDS = re.compile(rb"""\.parent\.parent|\.parents\[|dirname\([^)]*dirname\(|pardir|["']\.\./?["']""")
 
@@ -65,7 +67,7 @@ def _scan_text(data: bytes, unquoted: bool) -> tuple[set[tuple[int, str]], set[s
     source = data.decode(errors="replace")
     words = set(_WORD.findall(source)) if unquoted else set()
     modules = {(0, word) for word in words if "/" not in word}  # An example is `python -m pack.main`.
-    return modules, words | {"".join(groups) for groups in _QUOTED.findall(source)}
+    return modules, words | {"".join(groups) for groups in _QUOTED.findall(_KEY.sub("", source))}
 
 
 def _scan_python(data: bytes) -> tuple[set[tuple[int, str]], set[str]]:
@@ -73,8 +75,11 @@ def _scan_python(data: bytes) -> tuple[set[tuple[int, str]], set[str]]:
     texts: set[str] = set()
     with warnings.catch_warnings(action="ignore"):
         tree = ast.parse(data)
+    keys: set[ast.AST] = set()
     for node in ast.walk(tree):
         match node:
+            case ast.Subscript(slice=key) | ast.Call(func=ast.Attribute(attr="get"), args=[key, *_]):
+                keys.add(key)
             case ast.Import():
                 modules.update((0, alias.name) for alias in node.names)
             case ast.ImportFrom():
@@ -89,7 +94,7 @@ def _scan_python(data: bytes) -> tuple[set[tuple[int, str]], set[str]]:
                     modules.add((0, str(name_node.value)))
                 else:
                     texts.update(("*.py", f"{_template(name_node).replace('.', '/')}.py"))
-            case ast.Constant(value=str(text)):
+            case ast.Constant(value=str(text)) if not (node in keys and text.isidentifier()):
                 texts.add(text)
             case ast.JoinedStr():
                 texts.add(_template(node))

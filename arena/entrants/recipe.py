@@ -33,12 +33,14 @@ from arena.entrants.protocols import (
 from arena.entrants.references import Reference, python_path, references
 from arena.entrants.sandbox import confinement
 from arena.entrants.sandbox.confinement import Confinement
-from arena.entrants.sources import BOT_FILE, folder_files, follow, is_bot_material
+from arena.entrants.sources import BOT_FILE, folder_files, follow, is_possible_output, is_wanted
 from arena.entrants.unpacking import as_sent, unwrap
 from arena.errors import InputError, reading_bot_files
 from arena.games.interface import Json
 from arena.presence import exists
 from arena.registry import OWN_PROTOCOL
+
+MAX_ENVIRONMENT_CHARACTERS = 16_000
 
 
 class Origin(Struct, frozen=True):
@@ -103,6 +105,21 @@ class Recipe(Struct, frozen=True):
     """If the bot runs in the sandbox, the user's folders that it was found in, which no bot may see."""
     python_path: tuple[str, ...] = ()
     """If the bot was sent from another machine, the folders on PYTHONPATH there."""
+    environment: tuple[tuple[str, str], ...] = ()
+    listed: frozenset[str] = frozenset()
+    """The files that `files` names. These names are relative to `home`, or full paths, as in a version's parts."""
+    guessed: frozenset[str] = frozenset()
+    """The files that the bot only seems to use, named likewise."""
+    possible_outputs: tuple[Path, ...] = ()
+    """Full paths that the bot names, and that look like its logs or do not exist yet."""
+    left_out: tuple[str, ...] = ()
+    """Files that the bot names, but that git ignores and so are taken for products of its build."""
+    owner: str = ""
+    """Sets apart the entrants of one bot, so that each gets a copy of its own. It is empty for a built-in bot."""
+
+    @property
+    def starts_python(self) -> bool:
+        return self.command[0] in PYTHON_WORDS
 
     def shown_root(self) -> str:
         return self.origin.shown_root if self.origin else os.path.join(self.zip_root or self.root, "")
@@ -161,7 +178,7 @@ def _file_filter(own: Path, context: RecipeContext) -> Callable[[Path], bool]:
 
 def _confine(own: Path | None, given: BotFile, home: Path, base: Path, context: RecipeContext) -> Confinement:
     """What a bot in the sandbox may have. Only the tournament's keys can add to it, never the bot's own."""
-    named = (each.path for each in _arguments(_words(given), given.params, home, []))
+    named = (each.path for each in _arguments(_words(given), [given.params, given.env], home, []))
     listed = [path for each in given.files or () for path in expand(each, home) or expand(each, base)]
     return Confinement(
         own, home, [*(path for path in named if path.resolve() not in context.others), *listed]
@@ -192,26 +209,25 @@ def _make_recipe(
         command = command_for(main, home)
     if loads and not (len(command) == 2 and command[0] in PYTHON_WORDS):
         raise InputError(f"the protocol {protocol} plays a Python file, such as {loads[0]}. Name one.")
-    start = [Reference(file) for file in (files if is_folder else filter(None, [path]))]
-    start += _arguments([*command, *build], keys.params, home, context.search_path)
-    reached = follow(start, home, context.search_path, is_allowed)
-    if is_folder:  # Its own files are already listed, without the products of its build.
-        reached = {each for each in reached if each.in_place or not each.path.is_relative_to(home)}
+    environment = _checked_environment(keys.env or {})
+    certain = {Reference(file) for file in (files if is_folder else filter(None, [path]))}
+    named = _arguments([*command, *build], [keys.params, keys.env], home, context.search_path)
+    reached = follow([*certain, *named], home, context.search_path, is_allowed)
+    own_products = {
+        each for each in reached if is_folder and not each.in_place and _is_in(each.path, left_out)
+    }
+    reached -= own_products
     # A program left by an earlier build is not copied, or `make` would think that it is up to date.
-    stale = {each for each in programs(command, home) if not products.isdisjoint([each, *each.parents])}
+    stale = {each for each in programs(command, home) if _is_in(each, products)}
     reached = {each for each in reached if each.path not in stale}
-    for pattern in keys.files or ():
-        if not (found := expand(pattern, home) or expand(pattern, base)):
-            raise InputError(
-                f"`files` names {pattern!r}, but there is no such file in {home}. Check the path."
-            )
-        listed = (Reference(each, os.path.isabs(pattern)) for each in found)
-        reached |= follow(
-            listed,
-            home,
-            context.search_path,
-            is_allowed if confined or given.files is None else lambda _: True,
-        )
+    roots = _listed_paths(keys.files or [], home, base)
+    reached |= follow(
+        roots, home, context.search_path, is_allowed if confined or given.files is None else lambda _: True
+    )
+    listed_paths = {each.path for each in roots}
+    listed = {each for each in reached if _is_in(each.path, listed_paths)}
+    outputs = set(filter(is_possible_output, reached - listed))
+    reached -= outputs
     if confined:  # The bot's own files are in its copy, so the originals stay hidden.
         reached = {each for each in reached if not (each.in_place and confined.is_own(each.path))}
         confinement.refuse_long(max(command, build, key=len))
@@ -219,8 +235,8 @@ def _make_recipe(
     if not build:
         check_startable(command[0], home)
     root = Path(os.path.commonpath([home, *(file.parent for file in files)]))
-    named = context.in_working_tree(Path(keys.framework)) if keys.framework else None
-    framework = find_framework(protocol, named, context.in_working_tree(home)) if protocol else None
+    chosen = context.in_working_tree(Path(keys.framework)) if keys.framework else None
+    framework = find_framework(protocol, chosen, context.in_working_tree(home)) if protocol else None
     if confined and protocol and framework and not given.framework:
         mark = usable_adapter(protocol).framework_file
         framework = confinement.own_framework(framework, mark, path and context.in_working_tree(own))
@@ -235,8 +251,43 @@ def _make_recipe(
         protocol=protocol,
         framework=framework,
         sandbox=context.sandbox,
+        environment=environment,
+        listed=_names(listed, home),
+        guessed=_names(reached - certain - listed, home),
+        possible_outputs=tuple(sorted(each.path for each in outputs)),
+        left_out=tuple(sorted(os.path.relpath(each.path, root) for each in own_products)),
     )
     return recipe, keys.params or {}
+
+
+def _is_in(path: Path, places: set[Path]) -> bool:
+    return bool(places) and not places.isdisjoint([path, *path.parents])
+
+
+def _names(files: set[Reference], home: Path) -> frozenset[str]:
+    return frozenset(str(path) if in_place else os.path.relpath(path, home) for path, in_place in files)
+
+
+def _listed_paths(patterns: list[str], home: Path, base: Path) -> list[Reference]:
+    listed: list[Reference] = []
+    for pattern in patterns:
+        if not (found := expand(pattern, home) or expand(pattern, base)):
+            raise InputError(
+                f"`files` names {pattern!r}, but there is no such file in {home}. Check the path."
+            )
+        listed += (Reference(each, os.path.isabs(pattern)) for each in found)
+    return listed
+
+
+def _checked_environment(variables: dict[str, str]) -> tuple[tuple[str, str], ...]:
+    for name in variables:
+        if not re.fullmatch(r"[^=\s\0]+", name):
+            raise InputError(f"`env` cannot set {name!r:.60}. Write each variable as NAME: VALUE.")
+    if sum(len(f"{name}={value}") for name, value in variables.items()) > MAX_ENVIRONMENT_CHARACTERS:
+        raise InputError(
+            f"`env` has over {MAX_ENVIRONMENT_CHARACTERS:,} characters. Put long values in a file."
+        )
+    return tuple(sorted(variables.items()))
 
 
 def _with_bot_file(
@@ -269,11 +320,8 @@ def _arguments(words: list[str], params: Json, home: Path, search_path: list[Pat
     texts = {part for word in words for part in (word, *re.split(r"[\s=]+", word))} | set(_texts_in(params))
     modules = {(0, word) for word in texts if re.fullmatch(r"\w[\w.]*", word)}
     mentioned = Mentions(frozenset(modules), frozenset(text for text in texts if text.isprintable()))
-    return [
-        each
-        for each in references(mentioned, home / "command", home, search_path)
-        if is_bot_material(each.path)
-    ]
+    named = references(mentioned, home / "command", home, search_path)
+    return [each for each in named if is_wanted(each, by_name=True)]
 
 
 def _texts_in(value: Json) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Finds the files that a bot's file names or imports.
 
-When in doubt, a file counts. One too many only makes matches be played again, but one too few gives stale results.
+These guesses decide what is copied for a bot before it plays, so when in doubt, a file is taken. They count for
+the version only as far as the bot is then seen to use them, or cannot be observed.
 """
 
 import glob
@@ -15,9 +16,6 @@ from arena import system
 from arena.entrants.mentions import JAVASCRIPT, Mentions
 
 INTERPRETERS = re.compile(r"(python|pypy|node|nodejs|deno|bun|java|ruby|perl|php|julia|dotnet)[0-9.]*")
-_INPUT_SUFFIXES = re.compile(
-    r"\.(py|[cm]?js|jar|sh|so|json|toml|ya?ml|np[yz]|pth?|onnx|pkl|pickle|h5|safetensors|bin|dat|nnue|weights)"
-)
 
 
 class Reference(NamedTuple):
@@ -40,10 +38,7 @@ def references(mentioned: Mentions, file: Path, home: Path, search_path: list[Pa
     # `.` and `..` are not the bot's data, but like any named folder they may be put on sys.path.
     yield from (Reference(path) for path in named if not home.is_relative_to(path))
     absolute = [Path(text) for text in mentioned.texts if os.path.isabs(text) and text.strip("/")]
-    # A bot may also be told to write to a full path, and its log must not make it a new version.
-    for path in absolute:
-        if os.path.isfile(path) and (_INPUT_SUFFIXES.fullmatch(path.suffix) or _is_own_program(path)):
-            yield Reference(path, in_place=True)
+    yield from (Reference(path, in_place=True) for path in absolute if _may_be_users_file(path))
     near, far = (
         [*bases, *filter(os.path.isdir, named)],
         list(filter(os.path.isdir, [*absolute, *search_path])),
@@ -66,10 +61,18 @@ def references(mentioned: Mentions, file: Path, home: Path, search_path: list[Pa
                 yield Reference(packages)
 
 
-def _is_own_program(path: Path) -> bool:
-    """Whether it is an executable other than a program of the system or an interpreter."""
-    installed = system.files.is_in_system_folder(path) or INTERPRETERS.fullmatch(path.name)
-    return system.files.is_executable(path) and not installed
+def _may_be_users_file(path: Path) -> bool:
+    """Whether a full path names a file, or a place for one, other than the system's own or an interpreter."""
+    if system.files.is_in_system_folder(path) or INTERPRETERS.fullmatch(path.name):
+        return False
+    return os.path.isfile(path) if os.path.lexists(path) else bool(path.suffix) and os.path.isdir(path.parent)
+
+
+def looks_like_output(path: Path) -> bool:
+    """Whether a file is likelier a bot's log than its input. A cluster's workers need not have it."""
+    return path.suffix.lower() in ("", ".log", ".txt", ".out", ".err", ".csv", ".jsonl") and not (
+        system.files.is_executable(path)
+    )
 
 
 class ModuleSearch:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from arena.entrants.mentions import mentions
-from arena.entrants.references import Reference, references
+from arena.entrants.mentions import Mentions, mentions
+from arena.entrants.references import Reference, looks_like_output, references
 from arena.errors import InputError
 from arena.presence import exists
 from arena.store.files import STORE_FILE, WORK_FOLDER
@@ -36,15 +36,18 @@ def is_clutter(name: str) -> bool:
     return bool(_CLUTTER.fullmatch(name))
 
 
-def is_bot_material(path: Path) -> bool:
-    """False for version control data, environments, caches, tournament files and Arena's output."""
+def is_bot_material(path: Path, *, by_name: bool = False) -> bool:
+    """False for version control data, environments, caches, tournament files and Arena's output.
+
+    A bot's own settings may look like a tournament, so such a file belongs to a bot that asks for it `by_name`.
+    """
     if is_clutter(path.name):
         return False
     if os.path.isdir(path):
         return path.name != WORK_FOLDER and not is_environment_or_output(path)
     if _OUTPUT.fullmatch(path.name) and os.path.exists(path.parent / STORE_FILE):
         return False
-    return os.path.isfile(path) and not _is_tournament_file(path) and not _is_marked_output(path)
+    return os.path.isfile(path) and (by_name or not _is_tournament_file(path)) and not _is_marked_output(path)
 
 
 def _is_marked_output(path: Path) -> bool:
@@ -79,7 +82,10 @@ def folder_files(folder: Path, ignored: set[Path]) -> set[Path]:
 def follow(
     start: Iterable[Reference], home: Path, search_path: list[Path], is_allowed: Callable[[Path], bool]
 ) -> set[Reference]:
-    """These files, the files in these folders, and all that they refer to, transitively."""
+    """These files, the files in these folders, and all that they refer to, transitively.
+
+    A full path is among them even if its file does not exist yet.
+    """
     found: set[Reference] = set()
     pending = list(start)
     while pending:
@@ -89,13 +95,28 @@ def follow(
         path, in_place = reference
         if path.is_dir():
             pending += (Reference(file, in_place) for file in _walk(path, set()))
-        elif "node_modules" not in path.parts:
+        elif not ("node_modules" in path.parts or is_possible_output(reference) or _is_tournament_file(path)):
+            named = mentions(path)
+            # A shell script that names a tournament file is likelier to run Arena than to be a bot.
             pending += (
                 Reference(each.path, in_place or each.in_place)
-                for each in references(mentions(path), path, path.parent if in_place else home, search_path)
-                if is_bot_material(each.path)
+                for each in references(named, path, path.parent if in_place else home, search_path)
+                if is_wanted(each, by_name=path.suffix != ".sh" and _is_spelled_out(each.path, named))
             )
     return {reference for reference in found if not reference.path.is_dir()}
+
+
+def is_wanted(reference: Reference, *, by_name: bool) -> bool:
+    return is_bot_material(reference.path, by_name=by_name) or is_possible_output(reference)
+
+
+def is_possible_output(reference: Reference) -> bool:
+    path, in_place = reference
+    return in_place and (not os.path.exists(path) or (os.path.isfile(path) and looks_like_output(path)))
+
+
+def _is_spelled_out(path: Path, named: Mentions) -> bool:
+    return any(text.endswith(path.name) for text in named.texts)
 
 
 def _walk(folder: Path, ignored: set[Path]) -> Iterator[Path]:

@@ -1,25 +1,48 @@
-"""A bot's version: a hash of all that decides its play."""
+"""A bot's version: a hash of all that decides its play, as far as that is known before it plays."""
 
-import hashlib
 import os
 import platform
+import re
 import shutil
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from arena import sdk
-from arena.entrants.helpers import SDK_FILE, helper_files
+from arena.entrants.helpers import SDK_FILE, helper_files, imports_in
 from arena.entrants.launching import PYTHON_WORDS, ask_program, installed_program
+from arena.entrants.mentions import MAX_SCANNED_BYTES
 from arena.entrants.protocols import Framework
 from arena.entrants.recipe import Recipe
 from arena.entrants.references import INTERPRETERS
-from arena.hashing import hash_text
+from arena.hashing import file_hash, hash_text
 from arena.registry import adapter, script_of
 
+_PYTHON_PATCH = re.compile(r"^((?:C?Python|PyPy) \d+\.\d+)\.\S+")
 
-def code_hash(recipe: Recipe, root: Path) -> str:
-    """Hash all of a bot but its params. `root` is the recipe's root, or that of a copy."""
+
+class Contents(NamedTuple):
+    """All of a bot but its params."""
+
+    code: str = ""
+    """One hash of it all."""
+    parts: Mapping[str, str] = {}
+    """A hash of each file and setting, by the name under which a user is told that it has changed."""
+    former_code: str = ""
+    """The code by which a store of format 1 knows this bot, which covers Python's patch version too."""
+    imports: frozenset[str] = frozenset()
+    """What a bot in the sandbox imports, since it is not observed."""
+
+    def with_build_inputs(self, hashes: Mapping[str, str]) -> Self:
+        if not hashes:
+            return self
+        code = hash_text(self.code, list(hashes.values()), size=16)
+        return type(self)(code, {**self.parts, **hashes}, "", self.imports)
+
+
+def contents_of(recipe: Recipe, root: Path) -> Contents:
+    """`root` is the recipe's root, or that of a copy."""
     files = {os.path.relpath(name, recipe.home): root / name for name in recipe.files}
     files |= {str(path): path for path in recipe.in_place}
     if recipe.origin:  # These get the working tree's paths, so that an unchanged bot is the same version.
@@ -32,7 +55,29 @@ def code_hash(recipe: Recipe, root: Path) -> str:
     }
     hashes = [{os.fsencode(name).hex(): each for name, each in group.items()} for group in (own, installed)]
     words = [os.fsencode(word) for word in recipe.command]
-    return hash_text(hashes, words, recipe.build, _interpreter_version(recipe), size=16)
+    exact = _interpreter_version(recipe)
+    interpreter = _PYTHON_PATCH.sub(r"\1", exact)
+    settings = {
+        "its command": words,
+        "its build": recipe.build,
+        "its env": recipe.environment,
+        "its interpreter's version": interpreter,
+        "its framework or the modules of Arena that it uses": hashes[1],
+    }
+    optional = [recipe.environment] if recipe.environment else []
+    return Contents(
+        hash_text(hashes, words, recipe.build, interpreter, *optional, size=16),
+        {name: hash_text(value) for name, value in settings.items()} | own,
+        hash_text(hashes, words, recipe.build, exact, *optional, size=16),
+        _top_level_imports(list(files.values()) if recipe.sandbox else []),
+    )
+
+
+def _top_level_imports(files: list[Path]) -> frozenset[str]:
+    sources = (file for file in files if file.suffix == ".py" and file.stat().st_size <= MAX_SCANNED_BYTES)
+    return frozenset(
+        name.partition(".")[0] for file in sources for dots, name in imports_in(file.read_bytes()) if not dots
+    )
 
 
 def _adapter_files(recipe: Recipe, root: Path) -> dict[str, Path]:
@@ -53,11 +98,6 @@ def framework_copy(framework: Framework, root: Path) -> Path:
 def version(code: str, params: dict[str, Any]) -> str:
     # The letter keeps spreadsheets from reading a hash such as 12e45 as a number.
     return "v" + hash_text(code, params, size=6)
-
-
-def file_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _interpreter_version(recipe: Recipe) -> str:

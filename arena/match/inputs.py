@@ -9,7 +9,7 @@ from typing import Any
 
 from arena.games.interface import Game, Result
 from arena.match import protocol
-from arena.match.player import SeatReport
+from arena.match.player import Player, SeatReport
 from arena.match.referee import Referee
 from arena.match.replay import Move, Replay
 from arena.match.spec import Fault
@@ -19,10 +19,19 @@ def resend_inputs(
     replay: Replay, faults: Sequence[Fault], seat: int, send: Callable[[bytes], object]
 ) -> None:
     """Call `send` with each line that the seat's bot was sent."""
+    play_again(replay, faults, seat, lambda fault: RecordedPlayer(replay, seat, fault, send))
+
+
+def play_again(
+    replay: Replay, faults: Sequence[Fault], seat: int, make_player: Callable[[Fault | None], Player]
+) -> None:
+    """Referee a recorded match. The player of one seat is made by the caller, from that seat's fault."""
     deque(replay.positions(), maxlen=0)  # This raises if the rules have changed since the match.
     fault_of = {fault.seat: fault for fault in faults}
     players = [
-        RecordedPlayer(replay, index, fault_of.get(index), send if index == seat else None)
+        make_player(fault_of.get(index))
+        if index == seat
+        else RecordedPlayer(replay, index, fault_of.get(index))
         for index in range(len(replay.start.seats))
     ]
     Referee(replay.spec(), players).play()

@@ -48,7 +48,7 @@ class ProcessPlayer:
     ) -> None:
         self._spec, self._index, self._pool = spec, index, pool
         self._seat = seat = spec.seats[index]
-        self._pool_key = (spec.game, seat.version, seat.limits.memory_mb, role)
+        self._pool_key = (spec.game, seat.version, seat.program, seat.limits.memory_mb, role)
         self._full_bank, self._on_log = full_bank, on_log
         self._turn_ms = seat.limits.turn_ms
         self._allowance = seat.limits.turn_ms / 1000 if clock else inf

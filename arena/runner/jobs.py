@@ -10,6 +10,7 @@ import msgspec
 from arena.diagnose.difference import DiffRecord, DiffSpec
 from arena.diagnose.examination import CheckRecord, CheckSpec
 from arena.diagnose.steps import Step
+from arena.diagnose.verification import VerifyRecord, VerifySpec
 from arena.errors import ArenaError
 from arena.match.build import BuildRecord, BuildSpec
 from arena.match.live import LiveSpec, LiveUpdate, UserInput
@@ -38,8 +39,10 @@ class JobUpdate(msgspec.Struct, frozen=True, tag=True):
     """This is a `LiveUpdate` or a `Step`. Bots' actions in it may hold integers too large for MessagePack."""
 
 
-Job: TypeAlias = MatchSpec | LiveSpec | DiffSpec | CheckSpec | BuildSpec
-JobResult: TypeAlias = MatchRecord | DiffRecord | CheckRecord | BuildRecord | JobError | JobUpdate
+Job: TypeAlias = MatchSpec | LiveSpec | DiffSpec | CheckSpec | VerifySpec | BuildSpec
+JobResult: TypeAlias = (
+    MatchRecord | DiffRecord | CheckRecord | VerifyRecord | BuildRecord | JobError | JobUpdate
+)
 
 _encode_json = msgspec.json.Encoder().encode
 _encode_result = msgspec.msgpack.Encoder().encode

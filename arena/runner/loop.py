@@ -8,6 +8,7 @@ from arena.formats.base import DONE, Outcome, Pairing
 from arena.formats.fixed import FixedFormat
 from arena.match.spec import MatchRecord, MatchSpec, SeatResult
 from arena.runner.backend import Executor
+from arena.runner.bots import Bots
 from arena.runner.jobs import JobError
 from arena.runner.listener import Counts, EngineFailure, Listener
 from arena.runner.ordering import InOrder
@@ -20,6 +21,7 @@ from arena.store.writer import StoreWriter
 class _EventState:
     def __init__(self, number: int, schedule: Schedule) -> None:
         self.number, self.schedule = number, schedule
+        self.recipes = {entrant.name: entrant.recipe for entrant in schedule.event.entrants}
         self.hangs = schedule.hangs
         self.results = InOrder[tuple[Pairing, Outcome]]()
         self.upcoming: _Request | None = None
@@ -47,6 +49,7 @@ class PlayLoop:
         self,
         name: str,
         schedules: Sequence[Schedule],
+        bots: Bots,
         store: StoreWriter,
         listener: Listener,
         *,
@@ -54,6 +57,7 @@ class PlayLoop:
     ) -> None:
         """Make the schedules the store's plan, and find the matches that they can reuse."""
         self._store, self._listener, self._retry_faults = store, listener, retry_faults
+        self._bots = bots
         self._events = [_EventState(number, schedule) for number, schedule in enumerate(schedules)]
         self._requests: dict[str, list[_Request]] = {}
         """For each match that is upcoming or being played, all who wait for it. Events can share a match."""
@@ -70,6 +74,7 @@ class PlayLoop:
                 self._withdraw_overturned(event)
             skip_members(store, event.number, event.schedule, faultless=retry_faults)
             self._draw(event)
+        store.add_facts(bots.take_new_facts())
         store.set_plan(Plan(name, [schedule.describe() for schedule in schedules]))
         self.counts.reused = store.current_count(faultless=retry_faults)
 
@@ -167,6 +172,7 @@ class PlayLoop:
                 self._record(request, Outcome())
             return
         map_hash = settings.maps[pairing.map].map_hash
+        self._store.add_facts(self._bots.take_new_facts(event.recipes[bot] for bot in pairing.bots))
         row = self._store.add(first.group, settings.game, map_hash, pairing.seed, result)
         self.counts.played += 1
         event.hangs.note(result.id, pairing, result.seats)

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from arena.entrants.building import Staged, make_seat, stage
+from arena.entrants.building import stage
 from arena.entrants.events import Event
-from arena.entrants.finding import Entrant
-from arena.entrants.recipe import Recipe
 from arena.match.spec import Seat
 from arena.runner.backend import Backend, Executor
+from arena.runner.bots import Bots, recipes_of
 from arena.runner.jobs import Job, JobError, JobResult, JobUpdate
 from arena.runner.listener import Listener
 from arena.runner.ordering import InOrder
@@ -18,20 +17,15 @@ from arena.runner.workers import Workers
 
 
 class Runner:
-    def __init__(self, staged: dict[Recipe, Staged], workers: Workers, executor: Executor) -> None:
-        self._staged = staged
+    def __init__(self, bots: Bots, workers: Workers, executor: Executor) -> None:
+        self.bots = bots
         self.workers = workers
         """The workers on this machine."""
         self.executor = executor
         """Plays the matches of a `PlayLoop`, here or on a cluster."""
 
-    def absence(self, entrant: Entrant) -> str:
-        """Why a bot cannot play, or empty text if it can."""
-        return self._staged[entrant.recipe].absence if entrant.recipe else entrant.absence
-
     def seats(self, event: Event) -> list[Seat]:
-        """A seat for each entrant. Raises `InputError` for a broken bot, unless a pattern found it."""
-        return make_seats(event, self._staged)
+        return self.bots.seats(event)
 
     def run(self, game: str, jobs: Iterable[Job]) -> Iterator[JobResult]:
         """Run jobs that are not stored. Their results come in the jobs' order, and their updates at once."""
@@ -50,19 +44,16 @@ class Runner:
                 yield due
 
 
-def make_seats(event: Event, staged: dict[Recipe, Staged]) -> list[Seat]:
-    return [make_seat(each, staged, event.settings.limits, event.settings.reuse) for each in event.entrants]
-
-
-def recipes_of(events: Sequence[Event]) -> list[Recipe]:
-    return list(dict.fromkeys(each.recipe for event in events for each in event.entrants if each.recipe))
-
-
 @contextmanager
 def open_runner(
-    events: Sequence[Event], backend: Backend, listener: Listener, scratch: Path | None = None
+    events: Sequence[Event],
+    backend: Backend,
+    listener: Listener,
+    scratch: Path | None = None,
+    *,
+    rebuild: bool = False,
 ) -> Iterator[Runner]:
-    """The bots' copies go into `scratch`, or else into a temporary folder."""
+    """The bots' copies go into `scratch`, or else into a temporary folder. `rebuild` ignores cached builds."""
     with ExitStack() as stack:
         scratch = scratch or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="arena-")))
         shipment = None
@@ -70,7 +61,7 @@ def open_runner(
             from arena.runner.cluster.connection import connect
             from arena.runner.cluster.shipment import Shipment
 
-            shipment = Shipment(stack.enter_context(connect(backend.scheduler.strip())))
+            shipment = Shipment(stack.enter_context(connect(backend.scheduler.strip())), rebuild=rebuild)
         # The bots are built here even for a cluster, so that this machine alone decides who is absent.
         workers = stack.enter_context(Workers(None if shipment else backend.workers, listener.warn))
         staged = stack.enter_context(
@@ -80,10 +71,12 @@ def open_runner(
                 workers,
                 listener.building,
                 shipment.pack if shipment else None,
+                rebuild=rebuild,
             )
         )
+        bots = Bots(events, staged, listener)
+        stack.callback(bots.warn_of_missing_files)
+        executor: Executor = workers
         if shipment:
-            staged, cluster = shipment.send(staged, workers, backend.workers, listener)
-            yield Runner(staged, workers, cluster)
-        else:
-            yield Runner(staged, workers, workers)
+            bots.stand_ins, executor = shipment.send(staged, workers, backend.workers, listener)
+        yield Runner(bots, workers, executor)

@@ -7,6 +7,7 @@ from typing import BinaryIO
 from arena.diagnose.difference import DiffSpec, find_difference
 from arena.diagnose.examination import CheckSpec, examine
 from arena.diagnose.steps import Step
+from arena.diagnose.verification import VerifySpec, verify
 from arena.entrants.sandbox.failures import FailureWatch
 from arena.errors import ArenaError
 from arena.match.build import run_build
@@ -67,6 +68,8 @@ def _work(job: Job, pool: BotPool, runner: _RunnerLink) -> JobResult:
         return find_difference(job, pool)
     if isinstance(job, CheckSpec):
         return examine(job, runner.send)
+    if isinstance(job, VerifySpec):
+        return verify(job, pool)
     record = run_build(job)
     pool.sweep()
     return record

@@ -112,10 +112,14 @@ def _scratch_copy(path: Path) -> Iterator[Path]:
         yield copy
 
 
+def format_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
 def has_tables(connection: sqlite3.Connection, path: Path) -> bool:
     """Whether the file is a store, as opposed to new and empty. Any other file is refused."""
     ours: bool = connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
-    if ours and (found := connection.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+    if ours and (found := format_of(connection)) > FORMAT:
         raise InputError(
             f"has format {found}, from a newer Arena (this one reads {FORMAT}). Upgrade Arena.", file=path
         )

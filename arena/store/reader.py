@@ -1,5 +1,6 @@
 """Reads a store as it is at one moment, also while a run writes to it."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,9 +13,9 @@ from arena.errors import ArenaError, InputError
 from arena.match.replay import Replay
 from arena.match.spec import Fault, SeatResult, Status
 from arena.presence import is_file
-from arena.store.database import DamageError, check_structure, explained, has_tables, snapshot
+from arena.store.database import DamageError, check_structure, explained, format_of, has_tables, snapshot
 from arena.store.files import STORE_FILE
-from arena.store.schema import FoundMatch, Group, Plan, StoredMatch
+from arena.store.schema import FactRow, FoundMatch, Group, Plan, StoredMatch
 
 _FAULTLESS = "match NOT IN (SELECT match FROM faults)"
 _SEATS = msgspec.json.Decoder(list[SeatResult])
@@ -42,6 +43,29 @@ class StoreReader:
         """Look for damage in all but the replays, which are large and have checksums of their own."""
         check_structure(self._connection, "current_matches", "matches", "faults")
         self.plan()
+
+    def version_facts(self) -> list[FactRow]:
+        """The facts about all versions of bots, the oldest first."""
+        if format_of(self._connection) < 2:
+            return []
+        check_structure(self._connection, "version_facts")
+        rows = self._connection.execute(
+            "SELECT code, kind, CAST(name AS BLOB), state FROM version_facts ORDER BY rowid"
+        )
+        return [FactRow(code, kind, os.fsdecode(name), state) for code, kind, name, state in rows]
+
+    def sample_of_matches(self, game: str, version: str, count: int) -> list[tuple[str, int]]:
+        """A version's first match and its longest on other seeds or seats. Each is an id and that seat."""
+        played = "FROM matches WHERE game = :game AND instr(seats, :version)"
+        is_first = "json_extract(seats, '$[0][1]') = :version"
+        rows = self._connection.execute(
+            f"""SELECT * FROM (SELECT id, seats, 0 {played} ORDER BY number LIMIT 1) UNION ALL
+                SELECT * FROM (SELECT id, seats, max(turns) {played}
+                               GROUP BY seed, {is_first} ORDER BY 3 DESC LIMIT :more)""",
+            {"game": game, "version": version, "more": count - 1},
+        )
+        seats = {match_id: [seat.version for seat in _decode(_SEATS, cell)] for match_id, cell, _ in rows}
+        return [(match_id, each.index(version)) for match_id, each in seats.items() if version in each]
 
     def current_count(self, event: int | None = None, *, faultless: bool = False) -> int:
         """The number of the plan's matches that are stored, in one event or in all."""
@@ -118,15 +142,19 @@ class StoreReader:
         row = self._connection.execute(query, (match_id,)).fetchone()
         return _decode(_FAULTS, row[0]) if row else []
 
-    def replay(self, match_id: str) -> Replay:
+    def replay_data(self, match_id: str) -> bytes:
         query = (
             "SELECT CAST(ifnull(replay, '') AS BLOB) FROM replays JOIN matches ON number = match WHERE id = ?"
         )
         if not (row := self._connection.execute(query, (match_id,)).fetchone()):
             self.find_match(match_id)
             raise DamageError(f"match {match_id} has no replay")
+        return bytes(row[0])
+
+    def replay(self, match_id: str) -> Replay:
+        data = self.replay_data(match_id)
         try:
-            return Replay(row[0])
+            return Replay(data)
         except ArenaError as error:
             raise ArenaError(f"match {match_id}: {error}") from None
 
@@ -136,13 +164,13 @@ def _no_match(match_id: str) -> InputError:
 
 
 @contextmanager
-def read_store(folder: Path) -> Iterator[StoreReader | None]:
-    """Open a folder's store, or yield None if it has none."""
+def read_store(folder: Path, *, before_writing: bool = False) -> Iterator[StoreReader | None]:
+    """Open a folder's store, or yield None if it has none. `before_writing` only changes the advice in errors."""
     path = folder / STORE_FILE
     if not is_file(path):
         yield None
         return
-    with explained(path, writing=False), snapshot(path) as connection:
+    with explained(path, writing=before_writing), snapshot(path) as connection:
         yield StoreReader(connection) if has_tables(connection, path) else None
 
 

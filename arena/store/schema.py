@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from arena.match.spec import Limits, SeatResult
 
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = 0x4152454E  # "AREN"
 
-TABLES = f"""
+FORMAT_1 = f"""
 BEGIN;
 CREATE TABLE matches (
     number INTEGER PRIMARY KEY,
@@ -38,9 +38,25 @@ CREATE TABLE current_matches (
     PRIMARY KEY (event, round, board, id)
 ) WITHOUT ROWID;
 PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
+PRAGMA user_version = 1;
 COMMIT;
 """
+
+FORMAT_2 = """
+BEGIN;
+-- What each version of a bot consists of and has used. `name` holds the bytes of a file's name.
+CREATE TABLE version_facts (
+    code TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    name BLOB NOT NULL,
+    state TEXT NOT NULL
+);
+PRAGMA user_version = 2;
+COMMIT;
+"""
+
+MIGRATIONS = [FORMAT_1, FORMAT_2]
+"""Each script takes a store to the next format, beginning with an empty file. Readers change nothing."""
 
 
 class PlannedRevision(Struct, frozen=True):
@@ -127,6 +143,15 @@ class Member(NamedTuple):
     id: str
     row: int
     """The match's `number`."""
+
+
+class FactRow(NamedTuple):
+    """A row of `version_facts`."""
+
+    code: str
+    kind: str
+    name: str
+    state: str
 
 
 class FoundMatch(NamedTuple):

@@ -14,10 +14,10 @@ import msgspec
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchRecord
 from arena.presence import exists, is_file
-from arena.store.database import NotAStoreError, check_structure, connect, explained, has_tables
+from arena.store.database import NotAStoreError, check_structure, connect, explained, format_of, has_tables
 from arena.store.files import STORE_FILE, WORK_FOLDER
 from arena.store.reader import StoreReader, read_store
-from arena.store.schema import TABLES, Group, Member, Plan
+from arena.store.schema import MIGRATIONS, FactRow, Group, Member, Plan
 from arena.system import files
 from arena.system.locks import LockHeldError, file_lock
 
@@ -42,6 +42,13 @@ class StoreWriter(StoreReader):
         """Take a match out of the plan. It stays in the store."""
         query = "DELETE FROM current_matches WHERE (event, round, board, id) = (?, ?, ?, ?)"
         self._connection.execute(query, (*group, match_id))
+
+    def add_facts(self, rows: Iterable[FactRow]) -> None:
+        """They are kept with the next commit, so no match is stored without what it has used."""
+        self._connection.executemany(
+            "INSERT INTO version_facts VALUES (?, ?, ?, ?)",
+            ((code, kind, os.fsencode(name), state) for code, kind, name, state in rows),
+        )
 
     def commit(self) -> None:
         self._connection.commit()
@@ -150,11 +157,11 @@ def write_store(folder: Path) -> Iterator[StoreWriter]:
     """Open or create the store of a folder that has been claimed."""
     path = folder / STORE_FILE
     with explained(path, writing=True), closing(connect(path, "mode=rwc")) as connection:
-        if has_tables(connection, path):
+        if exists := has_tables(connection, path):
             check_structure(connection)  # Writing to a damaged file would spread the damage.
             StoreReader(connection).plan()
-        else:
-            connection.executescript(TABLES)
+        for script in MIGRATIONS[format_of(connection) if exists else 0 :]:
+            connection.executescript(script)
         if files.is_on_local_disk(folder):  # WAL needs shared memory, which network disks do not give.
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
         try:

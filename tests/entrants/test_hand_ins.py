@@ -12,7 +12,7 @@ from harness import read_csv, write, write_bot
 import arena
 from arena.entrants import unpacking
 from arena.entrants.events import read_tournament
-from arena.entrants.versions import code_hash
+from arena.entrants.versions import contents_of
 from arena.errors import InputError
 
 
@@ -61,7 +61,7 @@ def test_however_it_is_wrapped_it_is_the_same_bot(here):
     found = entrants()
     assert set(found) == {"flat", "mac", "windows", "twice", "folder", "Zoë Å_1234_assignsubmission_file"}
     assert {tuple(files_of(each)) for each in found.values()} == {("bot.py", "helper.py")}
-    assert len({code_hash(each.recipe, each.recipe.root) for each in found.values()}) == 1
+    assert len({contents_of(each.recipe, each.recipe.root).code for each in found.values()}) == 1
 
 
 def test_a_folder_that_the_command_names_is_no_wrapper(here):

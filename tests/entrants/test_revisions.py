@@ -18,7 +18,7 @@ from arena.entrants.events import read_tournament
 from arena.entrants.finding import find_entrants, parse_bot, with_revision
 from arena.entrants.git.repository import Repository
 from arena.entrants.sources import OUTPUT_MARK
-from arena.entrants.versions import code_hash
+from arena.entrants.versions import contents_of
 from arena.errors import InputError
 
 FINDER = """\
@@ -61,7 +61,7 @@ def read(entrant, name="helper.py"):
 
 
 def code(entrant):
-    return code_hash(entrant.recipe, entrant.recipe.root)
+    return contents_of(entrant.recipe, entrant.recipe.root).code
 
 
 def snapshot(folder):

@@ -10,7 +10,7 @@ from arena.config.settings import BotFile
 from arena.entrants.helpers import helper_files, imports_in
 from arena.entrants.mentions import scan
 from arena.entrants.recipe import make_recipe
-from arena.entrants.versions import code_hash, version
+from arena.entrants.versions import contents_of, version
 
 
 def files_of(here, path, **keys):
@@ -19,7 +19,7 @@ def files_of(here, path, **keys):
 
 def hash_of(here, path, **keys):
     recipe, params = make_recipe(path and here / path, BotFile(**keys), here)
-    return version(code_hash(recipe, recipe.root), params)
+    return version(contents_of(recipe, recipe.root).code, params)
 
 
 def touch(here, *names):
@@ -79,6 +79,23 @@ def test_a_folder_is_all_its_files_but_clutter(here):
     assert files_of(here, "mine") == kept
 
 
+def test_settings_that_look_like_a_tournament_stay_with_the_bot_that_names_them(here):
+    for name in ("config.yaml", "cup.yaml"):
+        write(here / "mine" / name, "game: tron\nbots: [../rival.py]")
+    write(here / "mine/bot.py", "open(here + '/config.yaml')")
+    write(here / "mine/test.sh", "arena run cup.yaml")
+    touch(here, "rival.py")
+    assert files_of(here, "mine") == {"bot.py", "config.yaml", "test.sh"}
+    assert files_of(here, "mine/bot.py") == {"bot.py", "config.yaml"}
+
+
+@pytest.mark.parametrize("name", ["bot.py", "bot.js"])
+def test_a_key_is_not_a_folder(here, name):
+    write(here / name, """message["params"]['depth']; message.get("turn"); load(["data"])""")
+    touch(here, "params/a", "depth", "turn/a", "data/a")
+    assert files_of(here, name) == {name, "data/a"}
+
+
 def test_with_a_build_what_git_ignores_is_left_out(here):
     touch(here, "mine/bot.py", "mine/bot.o", "ignored/team/bot.py")
     write(here / ".gitignore", "*.o\nignored/")
@@ -120,7 +137,9 @@ def test_the_sdk_counts_by_its_revision(here, monkeypatch):
     assert hash_of(here, "mine.py") != before
 
 
-@pytest.mark.parametrize("keys", [{"params": {"a": 1}}, {"command": "python mine.py -x"}, {"build": "make"}])
+@pytest.mark.parametrize(
+    "keys", [{"params": {"a": 1}}, {"command": "python mine.py -x"}, {"build": "make"}, {"env": {"A": "1"}}]
+)
 def test_keys_that_decide_play_change_the_version(here, keys):
     touch(here, "mine.py")
     assert hash_of(here, "mine.py", **keys) != hash_of(here, "mine.py")
@@ -133,6 +152,17 @@ def test_the_interpreters_version_counts(here):
         write(here / f"{number}/python", f"#!/bin/sh\necho Python {number}").chmod(0o755)
         hashes.add(hash_of(here, "mine.py", python=f"{number}/python"))
     assert len(hashes) == 2
+
+
+def test_python_s_patch_version_does_not(here, monkeypatch):
+    def hash_under(number):
+        monkeypatch.setattr("platform.python_version", lambda: number)
+        write(here / f"{number}/python", f"#!/bin/sh\necho Python {number}").chmod(0o755)
+        return hash_of(here, "mine.py"), hash_of(here, "mine.py", python=f"{number}/python")
+
+    touch(here, "mine.py")
+    assert hash_under("3.12.1") == hash_under("3.12.10")
+    assert set(hash_under("3.12.1")).isdisjoint(hash_under("3.13.1"))
 
 
 def test_the_place_of_a_bot_and_the_order_of_params_do_not(here):
@@ -181,7 +211,7 @@ def test_common_layouts_bring_their_files(here, path, source, keys, needed):
     [
         ("sys.path.append('{here}/far'); import h", "far/h.py", True),
         ("import shelved", "shelf/shelved.py", True),
-        ("load('{here}/far/net.npz')", "far/net.npz", True),
+        ("load('{here}/far/net.ckpt')", "far/net.ckpt", True),
         ("open('{here}/far/moves.log', 'a')", "far/moves.log", False),
     ],
 )

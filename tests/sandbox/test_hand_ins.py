@@ -10,7 +10,7 @@ from toolbox import need
 
 from arena import InputError
 from arena.entrants.events import read_tournament
-from arena.entrants.versions import _reported_version, code_hash
+from arena.entrants.versions import _reported_version, contents_of
 
 both_ways = pytest.mark.parametrize("sandbox", [False, True])
 
@@ -19,7 +19,7 @@ def entrant(sandbox, path="in/*", **keys):
     settings = {"game": "pacman", "sandbox": sandbox, "bots": [{"path": path, **keys}]}
     found = read_tournament(settings, print).events[0].entrants[-1]
     if found.recipe:
-        code_hash(found.recipe, found.recipe.root)  # which asks the interpreter for its version
+        contents_of(found.recipe, found.recipe.root)  # which asks the interpreter for its version
     return found
 
 

@@ -83,7 +83,7 @@ def read_only(folder):
         (lambda: STORE.write_bytes(random.Random(0).randbytes(9000)), "is damaged"),
         (lambda: wipe_root_of("matches"), "is damaged"),
         (lambda: alter("UPDATE plan SET plan = '{\"name'"), "is damaged"),
-        (lambda: alter("PRAGMA user_version = 2"), "newer Arena"),
+        (lambda: alter("PRAGMA user_version = 99"), "newer Arena"),
         (lambda: alter("PRAGMA application_id = 7"), "not an Arena store"),
     ],
     ids=["truncated", "garbage", "middle", "plan", "newer", "foreign"],

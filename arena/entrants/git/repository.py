@@ -89,7 +89,12 @@ def ignored_paths(folder: Path) -> set[Path]:
     """What git ignores in a folder. A refusal by git is an error, or a stale product of a build would play."""
     if not is_in_repository(folder):
         return set()
-    listing = git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    try:
+        listing = git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    except GitError as error:
+        if "not superset of prefix" not in str(error):  # So git fails below a folder that is ignored whole.
+            raise
+        return set()
     ignored = {folder / name for name in _fields(listing)}
     # If the whole folder is ignored, as hand-ins often are, that does not tell which files a build makes.
     return set() if folder in ignored else ignored

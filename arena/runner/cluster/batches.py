@@ -17,6 +17,8 @@ class BatchResult(msgspec.Struct):
 
     worker: str
     outcomes: list[MatchRecord | JobError] = []
+    observed: dict[int, bytes] = {}
+    """The new entries in each bot's log of what it uses, by the number of its parcel."""
     seconds: float = 0.0
     """The matches took this long to play."""
     prepared: bool = True

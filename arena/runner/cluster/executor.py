@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from typing import NamedTuple
 
+from arena.entrants.observing.log import ObservationLog
 from arena.errors import ArenaError
 from arena.match.spec import MatchRecord, MatchSpec
 from arena.runner.cluster import host
@@ -38,12 +39,14 @@ class Cluster:
         self,
         link: Connection,
         parcels: Sequence[bytes],
+        logs: Sequence[ObservationLog | None],
         opinion: SecondOpinion,
         clock: Callable[[], float],
         max_matches: int | None,
         listener: Listener,
     ) -> None:
-        """At most `max_matches` are played at a time."""
+        """At most `max_matches` are played at a time. What each parcel's bot is seen to use goes into `logs`."""
+        self._logs = logs
         self._link, self._opinion, self._clock, self._max_matches = link, opinion, clock, max_matches
         self._news = threading.Event()
         self._roster = Roster(link, parcels, self._news.set, listener)
@@ -110,6 +113,9 @@ class Cluster:
             self._retry(batch.specs, "it was cancelled." if future.cancelled() else str(future.exception()))
             return
         result = decode_result(future.result())
+        for number, entries in result.observed.items():
+            if log := self._logs[number]:
+                log.append(entries)
         self._resize(result)
         if result.failure:
             self._roster.leave_out(result.worker, result.failure)

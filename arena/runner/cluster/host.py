@@ -29,12 +29,16 @@ class Host:
         with ExitStack() as undo:
             folder = Path(tempfile.mkdtemp(prefix="arena-", dir=scratch))
             undo.callback(system.files.remove_tree, folder)
-            bots = dict(unpack(data, folder / "parcels" / str(n)) for n, data in enumerate(parcels))
+            bots = [unpack(data, folder / "parcels" / str(n)) for n, data in enumerate(parcels)]
+            recipes, rebuild = [bot.recipe for bot in bots], any(bot.rebuild for bot in bots)
             builders = Workers(threads)
-            staged = undo.enter_context(stage(bots, folder / "bots", builders, lambda _bot, _command: None))
+            staged = undo.enter_context(
+                stage(recipes, folder / "bots", builders, lambda _bot, _command: None, rebuild=rebuild)
+            )
             builders.close()
+            self._logs = [staged[recipe].log for recipe in recipes]
             self._programs: list[Program] = []
-            for recipe, originals in bots.items():
+            for recipe, originals, _ in bots:
                 if not (program := staged[recipe].program):
                     raise InputError(f"for {recipe.shown_home()}, {staged[recipe].absence}")
                 copied = {copy: originals.get(source, source) for copy, source in program.copied.items()}
@@ -55,6 +59,9 @@ class Host:
                     result.outcomes.append(outcome)
         except ArenaError as error:
             result.failure = str(error)
+        with self._changed:
+            news = ((number, log.take_new()) for number, log in enumerate(self._logs) if log)
+            result.observed = {number: entries for number, entries in news if entries}
         result.seconds = monotonic() - began
 
     @contextmanager

@@ -14,8 +14,9 @@ from arena.entrants.launching import check_startable, find_python
 from arena.entrants.protocols import usable_adapter
 from arena.entrants.recipe import Recipe
 from arena.entrants.references import python_path
-from arena.entrants.versions import file_hash, framework_copy
+from arena.entrants.versions import framework_copy
 from arena.errors import InputError
+from arena.hashing import file_hash
 from arena.match.spec import MatchSpec, Program
 
 
@@ -32,9 +33,18 @@ class _Parcel(NamedTuple):
     framework: dict[str, _File]
     in_place: dict[Path, str]
     """Files that the bot reaches by their full paths cannot be sent, so only their hashes are."""
+    rebuild: bool
 
 
-def pack(recipe: Recipe, copy: Path) -> bytes:
+class Unpacked(NamedTuple):
+    recipe: Recipe
+    """The recipe for this machine."""
+    originals: dict[str, str]
+    """The client's path for each folder."""
+    rebuild: bool
+
+
+def pack(recipe: Recipe, copy: Path, *, rebuild: bool) -> bytes:
     python = recipe.python
     if python and shutil.which(name := os.path.basename(python)) == python:
         python = name  # The worker may have this interpreter in another folder.
@@ -44,15 +54,13 @@ def pack(recipe: Recipe, copy: Path) -> bytes:
         _read(copy, recipe.copied_files()),
         _read(framework_copy(framework, copy), framework.files) if framework else {},
         {path: file_hash(path) for path in recipe.in_place},
+        rebuild,
     )
     return zlib.compress(pickle.dumps(parcel), 1)
 
 
-def unpack(data: bytes, root: Path) -> tuple[Recipe, dict[str, str]]:
-    """Write a parcel's files. Return the recipe for this machine, and the client's path for each folder.
-
-    This raises `InputError` if this machine lacks something that the bot needs.
-    """
+def unpack(data: bytes, root: Path) -> Unpacked:
+    """Write a parcel's files. This raises `InputError` if this machine lacks something that the bot needs."""
     parcel: _Parcel = pickle.loads(zlib.decompress(data))
     recipe, framework, originals = parcel.recipe, parcel.recipe.framework, {}
     (root / recipe.home).mkdir(parents=True)
@@ -69,7 +77,9 @@ def unpack(data: bytes, root: Path) -> tuple[Recipe, dict[str, str]]:
     here = structs.replace(
         recipe, root=root, zip_root=recipe.shown_root(), framework=framework, python=python
     )
-    return structs.replace(here, sandbox=(*recipe.sandbox, root)) if recipe.sandbox else here, originals
+    if recipe.sandbox:
+        here = structs.replace(here, sandbox=(*recipe.sandbox, root))
+    return Unpacked(here, originals, parcel.rebuild)
 
 
 def _check_needs(parcel: _Parcel, root: Path) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from arena.entrants.building import Staged
 from arena.entrants.recipe import Recipe
+from arena.match.spec import Program
 from arena.runner.cluster.connection import Connection
 from arena.runner.cluster.executor import Cluster
 from arena.runner.cluster.parcels import pack, stand_in
@@ -13,23 +14,21 @@ from arena.runner.workers import Workers
 
 
 class Shipment:
-    def __init__(self, link: Connection) -> None:
-        self._link = link
+    def __init__(self, link: Connection, *, rebuild: bool) -> None:
+        self._link, self._rebuild = link, rebuild
         self._parcels: dict[Recipe, bytes] = {}
 
     def pack(self, recipe: Recipe, copy: Path) -> None:
         """Take a bot's copy before it is built, since each worker builds its own."""
-        self._parcels[recipe] = pack(recipe, copy)
+        self._parcels[recipe] = pack(recipe, copy, rebuild=self._rebuild)
 
     def send(
         self, staged: dict[Recipe, Staged], local: Workers, max_matches: int | None, listener: Listener
-    ) -> tuple[dict[Recipe, Staged], Cluster]:
-        """Return the bots with stand-ins for their programs, and the executor that plays them."""
+    ) -> tuple[dict[Recipe, Program], Cluster]:
+        """Return stand-ins for the bots' programs, and the executor that plays them."""
         programs = {recipe: each.program for recipe, each in staged.items() if each.program}
-        portable = {
-            recipe: staged[recipe]._replace(program=stand_in(number))
-            for number, recipe in enumerate(programs)
-        }
+        stand_ins = {recipe: stand_in(number) for number, recipe in enumerate(programs)}
         parcels = [self._parcels[recipe] for recipe in programs]
         opinion = SecondOpinion(local, list(programs.values()))
-        return staged | portable, Cluster(self._link, parcels, opinion, local.clock, max_matches, listener)
+        logs = [staged[recipe].log for recipe in programs]
+        return stand_ins, Cluster(self._link, parcels, logs, opinion, local.clock, max_matches, listener)

@@ -58,8 +58,8 @@ def is_executable(path: Path) -> bool:
 
 
 def is_in_system_folder(path: Path) -> bool:
-    """Say whether an absolute path lies where the system keeps its own programs."""
-    return path.parts[1] in ("bin", "sbin", "usr")
+    """Say whether an absolute path lies where the system keeps its own programs, settings and devices."""
+    return path.parts[1] in ("bin", "sbin", "lib", "usr", "etc", "dev", "proc", "sys")
 
 
 def has_record_locks(folder: Path) -> bool:

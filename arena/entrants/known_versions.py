@@ -1,0 +1,197 @@
+"""Matches bots with the versions that a store knows, and adds what they are seen to use while they play.
+
+What a bot reads is known only once it has played, but its matches need their ids before. So a version keeps the
+code that it got when it was first seen, and the store keeps facts about it. A later bot is that version if all
+the facts still hold for it. Otherwise it gets a new code.
+"""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+from typing import TypeAlias
+
+from arena.entrants.building import Staged
+from arena.entrants.installed import code_paths
+from arena.entrants.observing.log import Fact, Kind, facts_in
+from arena.entrants.observing.packages import is_third_party
+from arena.entrants.observing.states import States
+from arena.entrants.recipe import Recipe
+from arena.entrants.references import looks_like_output
+from arena.entrants.versions import Contents, version
+from arena.hashing import hash_text
+from arena.store.schema import FactRow, PlannedBot
+
+Facts: TypeAlias = dict[Fact, str]
+"""Each fact about a version, with the state that its file or package was in."""
+
+_UNSETTLED = "changed during the run"
+"""No file is ever in this state, so the version is not used again."""
+
+
+class KnownVersions:
+    def __init__(
+        self, staged: Mapping[Recipe, Staged], rows: Iterable[FactRow], earlier: Mapping[Recipe, PlannedBot]
+    ) -> None:
+        """`rows` are a store's facts, and `earlier` has the bots that played in its last run under the same names."""
+        self._staged, self._earlier = {r: each for r, each in staged.items() if not each.absence}, earlier
+        self._states = States()
+        self._ours = [path for _, path in code_paths()]
+        self._facts: dict[str, Facts] = {}
+        for code, kind, name, state in rows:
+            self._facts.setdefault(code, {})[Fact(kind, name)] = state
+        self._last_codes = _codes_of(earlier, self._facts)
+        self._unsaved: list[FactRow] = []
+        self._updatable: dict[Recipe, set[str]] = {recipe: set() for recipe in self._staged}
+        self.codes: dict[Recipe, str] = {}
+        self._choose_codes()
+
+    def void(self, recipes: Iterable[Recipe]) -> None:
+        """Give up the versions of bots that have changed in a way that cannot be observed."""
+        for recipe in recipes:
+            self._add(self.codes[recipe], Fact(Kind.VOID))
+        self._choose_codes()
+
+    def changes(self, recipe: Recipe) -> list[str]:
+        """What has changed in a bot since the last run, as far as the store knows what it was then."""
+        if recipe not in self._staged or (code := self._last_codes.get(recipe)) is None:
+            return []
+        return list(dict(self._changes(self._facts[code], recipe)))
+
+    def _choose_codes(self) -> None:
+        # Bots that differ must not share a version, even if no match so far has used what they differ in.
+        chosen: dict[tuple[str, str | None], str] = {}
+        first_codes = {each.code for each in self._staged.values()}
+        for recipe, staged in self._staged.items():
+            if (bot := (staged.code, recipe.python)) not in chosen:
+                chosen[bot] = self._code_for(
+                    recipe, staged.contents, first_codes - {staged.code} | {*chosen.values()}
+                )
+            self.codes[recipe] = chosen[bot]
+
+    def _code_for(self, recipe: Recipe, contents: Contents, taken: set[str]) -> str:
+        for code in chain([self._last_codes.get(recipe, ""), contents.code], self._facts):
+            if (
+                code in self._facts
+                and code not in taken
+                and not any(self._changes(self._facts[code], recipe))
+            ):
+                return code
+        earlier = None if recipe in self._last_codes else self._earlier.get(recipe)
+        from_format_1 = earlier and version(contents.former_code, earlier.params) == earlier.version
+        code = contents.former_code if from_format_1 else contents.code
+        while code in self._facts or code in taken:
+            changes = sorted(self._changes(self._facts.get(code, {}), recipe))
+            code = hash_text(code, ascii(changes), size=16)
+        for name, state in contents.parts.items():
+            self._add(code, Fact(Kind.GUESS if name in recipe.guessed else Kind.PART, name), state)
+        if from_format_1 or recipe.build or not recipe.starts_python:
+            self._add(code, Fact(Kind.UNOBSERVED))
+        return code
+
+    def _changes(self, facts: Facts, recipe: Recipe) -> Iterator[tuple[str, str]]:
+        """The name and present state of each thing that counts, and that differs from the facts."""
+        if Fact(Kind.VOID) in facts:
+            yield "its answers", ""
+        parts = self._staged[recipe].contents.parts
+        removed = (name for kind, name in facts if kind in (Kind.PART, Kind.GUESS) and name not in parts)
+        for name in chain(parts, removed):
+            before = facts.get(Fact(Kind.PART, name)) or facts.get(Fact(Kind.GUESS, name))
+            if before != parts.get(name) and _part_counts(name, facts, recipe, parts):
+                yield name, parts.get(name, "")
+        written_in = {os.path.dirname(name) or os.curdir for kind, name in facts if kind == Kind.WROTE}
+        for fact, before in facts.items():
+            kind, name = fact
+            is_own_work = Fact(Kind.WROTE, name) in facts or (kind == Kind.LISTED and name in written_in)
+            if kind in (Kind.PART, Kind.GUESS) or is_own_work:
+                continue
+            if (now := self._state(fact, recipe)) != before:
+                yield f"the package {name}" if kind == Kind.PACKAGE else name, now
+
+    def _state(self, fact: Fact, recipe: Recipe) -> str:
+        return self._states.of(fact, recipe, self._staged[recipe].contents.parts)
+
+    def take_new_facts(self, recipes: Iterable[Recipe], warn: Callable[[Recipe, str], None]) -> list[FactRow]:
+        """The facts that the store lacks, with what these bots have been seen to use since the last call."""
+        for recipe in recipes:
+            if (staged := self._staged.get(recipe)) and staged.log:
+                for fact in facts_in(staged.log.take_new()):
+                    self._observe(recipe, fact)
+                self._presume_uses(recipe)
+                for name in self._notice_updates(recipe):
+                    warn(
+                        recipe,
+                        f"seems to write {name}, which changed while it played. So that file does not count for its "
+                        "version. If you changed it yourself, list it under `files`, and use --fresh once.",
+                    )
+        unsaved, self._unsaved = self._unsaved, []
+        return unsaved
+
+    def _observe(self, recipe: Recipe, fact: Fact) -> None:
+        code, (kind, name) = self.codes[recipe], fact
+        if kind == Kind.PACKAGE:
+            if not is_third_party(name):
+                return
+        elif name and not os.path.isabs(name):
+            if kind == Kind.WROTE:
+                return  # What a bot writes into its copy is gone in the next run.
+            fact = Fact(kind, os.path.relpath(name, recipe.home))
+        elif kind == Kind.WROTE and Path(name).is_relative_to(recipe.root):
+            # The next run finds it among the bot's files.
+            self._add(code, Fact(kind, os.path.relpath(name, recipe.root / recipe.home)))
+        elif any(map(Path(name).is_relative_to, self._ours)):
+            return
+        if kind == Kind.UPDATABLE and os.path.isabs(name):
+            self._updatable[recipe].add(name)
+        if fact not in self._facts[code]:
+            is_unsettled = kind == Kind.READ and self._states.changed_in_this_run(name)
+            self._add(code, fact, _UNSETTLED if is_unsettled else self._state(fact, recipe))
+
+    def _presume_uses(self, recipe: Recipe) -> None:
+        """Take the guesses for what the hook cannot see."""
+        facts = self._facts[self.codes[recipe]]
+        for name in self._staged[recipe].contents.imports:
+            self._observe(recipe, Fact(Kind.PACKAGE, name))
+        if (
+            Fact(Kind.UNOBSERVED) in facts and not recipe.sandbox
+        ):  # In the sandbox, a bot can write none of them.
+            for name in {*map(str, (*recipe.in_place, *recipe.possible_outputs))} - recipe.listed:
+                self._observe(recipe, Fact(Kind.UPDATABLE, name))
+
+    def _notice_updates(self, recipe: Recipe) -> Iterator[str]:
+        """Take a file that has changed for the bot's own work. Yield it if that is news to the user."""
+        facts = self._facts[self.codes[recipe]]
+        for name in self._updatable[recipe]:
+            is_known = Fact(Kind.WROTE, name) in facts or Fact(Kind.READ, name) in facts
+            if not is_known and self._states.changed_in_this_run(name):
+                self._observe(recipe, Fact(Kind.WROTE, name))
+                if not (Path(name) in recipe.possible_outputs or looks_like_output(Path(name))):
+                    yield name
+
+    def _add(self, code: str, fact: Fact, state: str = "") -> None:
+        if fact not in (facts := self._facts.setdefault(code, {})):
+            facts[fact] = state
+            self._unsaved.append(FactRow(code, *fact, state))
+
+
+def _codes_of(bots: Mapping[Recipe, PlannedBot], known: Collection[str]) -> dict[Recipe, str]:
+    """The code behind each bot's version, if it is among the known ones."""
+    distinct = {hash_text(bot.params): bot.params for bot in bots.values()}.values()
+    codes = {version(code, params): code for params in distinct for code in known}
+    return {recipe: codes[bot.version] for recipe, bot in bots.items() if bot.version in codes}
+
+
+def _is_fully_observed(facts: Facts) -> bool:
+    return Fact(Kind.OBSERVED) in facts and Fact(Kind.UNOBSERVED) not in facts
+
+
+def _part_counts(name: str, facts: Facts, recipe: Recipe, parts: Mapping[str, str]) -> bool:
+    """Whether a change to a file or setting, or its coming or going, makes a new version whether it is used or not."""
+    if name in recipe.listed:
+        return True
+    if Fact(Kind.WROTE, name) in facts:
+        return False
+    is_certain = Fact(Kind.PART, name) in facts or (name in parts and name not in recipe.guessed)
+    # An import that failed has opened no file, so a new module is taken to be wanted.
+    is_new_module = name.endswith((".py", ".so", ".pyd")) and Fact(Kind.GUESS, name) not in facts
+    return is_certain or is_new_module or not _is_fully_observed(facts)

@@ -1,0 +1,90 @@
+"""The bots of one command, once they are copied and built."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from arena.entrants.building import Staged, make_seat
+from arena.entrants.events import Event
+from arena.entrants.finding import Entrant
+from arena.entrants.known_versions import KnownVersions
+from arena.entrants.observing.left_out import missing_file_warnings
+from arena.entrants.recipe import Recipe
+from arena.entrants.versions import Contents
+from arena.match.spec import Program, Seat
+from arena.runner.listener import Listener
+from arena.store.reader import StoreReader
+from arena.store.schema import FactRow, PlannedBot
+
+_MAX_NAMED = 5
+
+
+def recipes_of(events: Sequence[Event]) -> dict[Recipe, str]:
+    """Each copy that these events need, with the name of its entrant."""
+    return {each.recipe: each.name for event in events for each in event.entrants if each.recipe}
+
+
+class Bots:
+    def __init__(self, events: Sequence[Event], staged: Mapping[Recipe, Staged], listener: Listener) -> None:
+        self.staged, self._listener, self._names = staged, listener, recipes_of(events)
+        self._events = events
+        self.stand_ins: Mapping[Recipe, Program] = {}
+        """On a cluster, matches name these in place of this machine's programs."""
+        self.versions = KnownVersions(staged, (), {})
+
+    def recall(self, store: StoreReader) -> None:
+        """Give the bots the versions under which they have played in a store, and say which have changed."""
+        plan = store.plan()
+        planned = {
+            (event.game, bot.name): bot for event in (plan.events if plan else ()) for bot in event.bots
+        }
+        earlier = {
+            entrant.recipe: bot
+            for event in self._events
+            for entrant in event.entrants
+            if entrant.recipe and (bot := planned.get((event.settings.game, entrant.name)))
+        }
+        self.versions = KnownVersions(self.staged, store.version_facts(), earlier)
+        self._report_changes(earlier)
+
+    def _report_changes(self, earlier: Mapping[Recipe, PlannedBot]) -> None:
+        changed: dict[str, list[str]] = {}
+        for event in self._events:
+            for entrant, seat in zip(event.entrants, self.seats(event), strict=True):
+                recipe = entrant.recipe
+                if recipe and (before := earlier.get(recipe)) and before.version != seat.version:
+                    params = ["its params"] if recipe.owner and before.params != seat.params else []
+                    changed.setdefault(seat.bot, self.versions.changes(recipe) + params)
+        for name, changes in changed.items():
+            if changes:
+                more = f" and {len(changes) - _MAX_NAMED:,} more" if len(changes) > _MAX_NAMED else ""
+                self._listener.note(
+                    f"{name} has changed since the last run: {', '.join(changes[:_MAX_NAMED])}{more}."
+                )
+
+    def absence(self, entrant: Entrant) -> str:
+        """Why a bot cannot play, or empty text if it can."""
+        return self.staged[entrant.recipe].absence if entrant.recipe else entrant.absence
+
+    def seats(self, event: Event) -> list[Seat]:
+        """A seat for each entrant. Raises `InputError` for a broken bot, unless a pattern found it."""
+        return [self._seat(entrant, event) for entrant in event.entrants]
+
+    def _seat(self, entrant: Entrant, event: Event) -> Seat:
+        if recipe := entrant.recipe:
+            staged = self.staged[recipe]
+            code = self.versions.codes.get(recipe, staged.code)
+            staged = staged._replace(program=self.stand_ins.get(recipe, staged.program))
+        else:
+            code, staged = "", Staged(Contents(), None, entrant.absence)
+        return make_seat(entrant, staged, code, event.settings.limits, event.settings.reuse)
+
+    def take_new_facts(self, recipes: Iterable[Recipe | None] | None = None) -> list[FactRow]:
+        """What the store should learn about these bots, or about all of them."""
+        return self.versions.take_new_facts(filter(None, recipes or self.staged), self._warn)
+
+    def warn_of_missing_files(self) -> None:
+        for recipe, staged in self.staged.items():
+            for message in missing_file_warnings(recipe, staged.log) if staged.log else ():
+                self._warn(recipe, message)
+
+    def _warn(self, recipe: Recipe, message: str) -> None:
+        self._listener.warn(f"{self._names[recipe]} {message}")

@@ -1,0 +1,218 @@
+"""A rerun plays again exactly the bots whose real inputs have changed, and says what changed."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from harness import CORRIDORS, read_csv, write, write_bot
+from toolbox import need
+
+
+@pytest.fixture
+def cup(here, command):
+    """Runs these bots against `random`, and returns what is said to have changed in each."""
+    write(here / "lanes.txt", CORRIDORS)
+
+    def run(*bots, flags=()):
+        entries = "".join(f"- {{challenger: true, path: {bot}}}\n" for bot in bots)
+        settings = "game: tron\nrounds: 1\nformat: gauntlet\nmaps: lanes.txt\n"
+        write(here / "cup.yaml", f"{settings}bots:\n- random\n{entries}")
+        run.output = command("run", "cup.yaml", "--workers", 1, *flags)
+        run.played = int(re.search(r"(?:Played|Would play) (\d+)", run.output)[1])
+        changes = re.findall(r"(\w+) has changed since the last run: (.*)\.\n", run.output)
+        return {bot: what.replace(f"{here}/", "") for bot, what in changes}
+
+    return run
+
+
+def statuses():
+    return {row["status"] for row in read_csv("results/cup/matches.csv")}
+
+
+def test_what_a_python_bot_uses_counts_however_it_is_reached(here, cup):
+    far = f"far = os.path.join({str(here)!r}, 'f' + 'ar', '')\n"
+    uses = {
+        "opens": ("open(far + 'net' + '.ckpt').read()", "far/net.ckpt"),
+        "unzips": ("sys.path.append(far + 'lib.zip'); open(far + 'lib.zip')", "far/lib.zip"),
+        "imports": ("sys.path.append(far); __import__('hel' + 'per')", "far/helper.py"),
+        "lists": ("os.listdir(far + 'nets')", "far/nets/new.pt"),
+        "seeks": ("os.path.exists(far + 'best')", "far/best"),
+        "tries": ("try: open(far + 'book')\nexcept OSError: pass", "far/book"),
+        "queries": ("import sqlite3; sqlite3.connect(far + 'empty.db')", "far/empty.db"),
+        "beside": ("open('w.json').read()", "w.json"),
+        "optional": ("os.path.exists('later.json')", "later.json"),
+    }
+    for name in ("net.ckpt", "lib.zip", "helper.py", "nets/old.pt", "empty.db", "../w.json"):
+        write(here / "far" / name, "")
+    bots = [write_bot(here / f"{name}.py", top=far + code).name for name, (code, _) in uses.items()]
+    assert (cup(*bots), statuses()) == ({}, {"ok"})
+    for _, changed in uses.values():
+        write(here / changed, "# changed")
+    expected = {name: changed.removesuffix("/new.pt") for name, (_, changed) in uses.items()}
+    assert (cup(*bots, flags=["--dry-run"]), cup.played) == (expected, 2 * len(bots))
+    assert (cup(*bots), cup.played) == (expected, 2 * len(bots))
+    write(here / "far/net.ckpt", "")
+    assert (cup(*bots), cup.played) == ({"opens": "far/net.ckpt"}, 0)  # Its first matches count again.
+
+
+def test_what_a_bot_only_seems_to_use_or_writes_itself_does_not_count(here, cup):
+    write(here / "params/notes.txt", "a")
+    write(here / "state.pkl", "0")
+    write(here / "listed.pkl", "0")
+    write_bot(here / "key.py")
+    write_bot(here / "logs/bot.py", start=f"note({str(here / 'logs')!r} + f'/{{os.getpid()}}.json', 1)")
+    save = "open(path).read(); note(path + '~', random.random()); os.replace(path + '~', path)"
+    write_bot(here / "learns.py", top=f"path = {str(here / 'state.pkl')!r}; open(path)", bottom=save)
+    write_bot(here / "listed.py", top=f"path = {str(here / 'listed.pkl')!r}", bottom=save)
+    write_bot(here / "script.py")
+    write(here / "shell.sh", f"#!/bin/sh\necho $$ >> {here}/shell.log\nexec python script.py\n")
+    bots = ["key.py", "logs", "learns.py", "shell.sh", f"listed.py, files: {here / 'listed.pkl'}"]
+    cup(*bots)
+    write(here / "params/notes.txt", "b")
+    assert (cup(*bots), cup.played, statuses()) == ({"listed": "listed.pkl"}, 2, {"ok"})
+
+
+def test_guesses_count_for_a_bot_that_is_not_wholly_observed(here, cup):
+    for name in ("near.bin", "far/net.ckpt", "far/book.txt"):
+        write(here / name, "1")
+    write_bot(here / "spawns.py", top="subprocess.run(['cat', 'near.bin'], capture_output=True)")
+    write_bot(here / "script.py")
+    write(
+        here / "shell.sh",
+        f"#!/bin/sh\ncat {here}/far/net.ckpt {here}/far/book.txt >&2\nexec python script.py",
+    )
+    cup("spawns.py", "shell.sh")
+    for name in ("near.bin", "far/net.ckpt", "far/book.txt"):
+        write(here / name, "2")
+    assert cup("spawns.py", "shell.sh") == {"spawns": "near.bin", "shell": "far/net.ckpt, far/book.txt"}
+
+
+def test_a_model_that_changes_during_the_run_leaves_no_match_to_reuse(here, cup):
+    write(here / "net.pt", "1")
+    retrain = f"subprocess.run('echo 2 > {here}/net.pt', shell=True)"
+    write_bot(here / "mine.py", top=f"if open({str(here / 'net.pt')!r}).read() == '1': {retrain}")
+    cup("mine.py")
+    assert (cup("mine.py"), cup.played) == ({"mine": "net.pt"}, 2)
+
+
+def test_packages_count_by_what_is_installed(here, cup):
+    def install(environment, name, number, code=""):
+        site = next(here.glob(f"{environment}/lib/*/site-packages"))
+        for old in site.glob(f"{name}_dist-*"):
+            shutil.rmtree(old)
+        write(site / name / "__init__.py", code)
+        write(site / f"{name}_dist-{number}.dist-info/METADATA", f"Name: {name}_dist\nVersion: {number}\n")
+        write(site / f"{name}_dist-{number}.dist-info/RECORD", f"{name}/__init__.py,sha256={len(code)},1\n")
+
+    for environment in ("a", "b"):
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", environment], check=True)
+        for name in ("upgraded", "reinstalled", "unused"):
+            install(environment, name, 1)
+    names = ("upgraded", "reinstalled", "added", "json")
+    for name in names:
+        write_bot(here / f"uses_{name}.py", top=f"try: import {name}\nexcept ImportError: pass")
+    bots = [f"uses_{name}.py, python: a/bin/python" for name in names]
+    bots.append("uses_upgraded.py, name: other, python: b/bin/python")
+    cup(*bots)
+    for name, number, code in [
+        ("upgraded", 2, ""),
+        ("reinstalled", 1, "#"),
+        ("added", 1, ""),
+        ("unused", 2, ""),
+    ]:
+        install("a", name, number, code)
+    assert (cup(*bots), cup.played) == ({f"uses_{name}": f"the package {name}" for name in names[:3]}, 6)
+
+
+def test_the_hook_leaves_a_bot_s_python_as_it_was(here, cup, monkeypatch):
+    write(here / "own/sitecustomize.py", "MARK = 1")
+    monkeypatch.setenv("PYTHONPATH", str(here / "own"))
+    checks = """
+        import shutil, sitecustomize, pathlib
+        assert sitecustomize.MARK and not any("observing" in each for each in sys.path)
+        assert shutil.rmtree.avoids_symlink_attacks and not pathlib.Path("no\\0such").exists()
+        shutil.copystat(__file__, __file__, follow_symlinks=False)
+        assert os.stat(0) and os.stat(path=b".")
+    """
+    cup(write_bot(here / "mine.py", top=checks).name)
+    assert statuses() == {"ok"}
+
+
+@pytest.mark.parametrize("flags", ["", "-MD"])
+def test_a_header_at_a_full_path_means_a_new_build_and_version(here, cup, flags):
+    need("g++")
+    write(here / "in clude/deep/mood.inc", '"exit(0)"')
+    write_bot(here / "mine/source.py")
+    write(here / "mine/mood.cpp", '#include "deep/mood.inc"')
+    write(
+        here / "mine/make.sh",
+        f'g++ -E -P {flags} -I"{here}/in clude" mood.cpp -o mood.txt && cp source.py bot.py',
+    )
+    write(here / "mine/bot.yaml", "build: sh make.sh\ncommand: python bot.py")
+    cup("mine")
+    write(here / "in clude/deep/mood.inc", '"pass"')
+    assert (cup("mine", flags=["--dry-run"]), cup.played) == ({"mine": "in clude/deep/mood.inc"}, 2)
+    assert (cup("mine"), cup.played, "Building" in cup.output) == (
+        {"mine": "in clude/deep/mood.inc"},
+        2,
+        True,
+    )
+    assert (cup("mine"), cup.played, "Building" in cup.output) == ({}, 0, False)
+    cup("mine", flags=["--fresh"])
+    assert "Building" in cup.output
+
+
+def test_env_reaches_the_bot_and_its_build_and_counts(here, cup):
+    write_bot(here / "mine/bot.py", top="assert os.environ['DEPTH'] == open('built').read().strip() != '4'")
+    write(here / "mine/bot.yaml", "build: [sh, -c, 'echo $DEPTH > built']\nenv: {DEPTH: 007, OTHER: true}")
+    assert (cup("mine"), statuses()) == ({}, {"ok"})
+    assert (cup("mine, env: {DEPTH: 4}"), statuses()) == ({"mine": "its env"}, {"ok", "crash"})
+
+
+def test_verify_plays_again_a_deterministic_bot_that_answers_differently(here, cup, monkeypatch):
+    moody = "if turn > 2 and os.environ['MOOD'] == 'bad': reply['action'] = 'N'"
+    write_bot(here / "moody.py", turn=moody)
+    write_bot(here / "steady.py")
+    write_bot(here / "fixed.py", top="assert os.environ['MOOD'] == 'bad'")
+    write_bot(here / "dicey.py", turn="reply['action'] = [random.random()]")
+    write_bot(here / "counts.py", top="n = 0", start="n += 1", turn="if n == 1: reply['action'] = 'N'")
+    bots = ["moody.py", "steady.py", "fixed.py", "dicey.py", "counts.py"]
+    monkeypatch.setenv("MOOD", "good")
+    cup(*bots)
+    monkeypatch.setenv("MOOD", "bad")
+    cup(*bots, flags=["--verify"])
+    assert cup.played == 4
+    assert "same answers as before: steady." in cup.output
+    assert "playing again: moody, fixed." in cup.output
+    assert "does not repeat its own answers: dicey, counts." in cup.output
+    assert (cup(*bots), cup.played) == ({}, 0)
+
+
+def test_each_entrant_has_a_folder_of_its_own(here, cup):
+    write_bot(here / "mine.py", start=f"note({str(here / 'folders.log')!r}, os.getcwd())")
+    cup("mine.py, name: a", "mine.py, name: b", "mine.py, name: c, params: {risk: 1}")
+    assert len(set(Path("folders.log").read_text().split())) == 3
+
+
+def test_a_file_that_is_wanted_but_was_not_copied_is_named(here, cup):
+    write_bot(here / "built/bot.py", top="os.path.exists('net.bin'); open('made.bin'); note('run.log', 1)")
+    write(here / "built/bot.yaml", "build: touch made.bin")
+    write(here / "native/bot.sh", "#!/bin/sh\ncat net.bin made.bin >&2")
+    write(here / "native/bot.yaml", "build: touch made.bin\ncommand: ./bot.sh")
+    write_bot(here / "joined.py", top="os.path.exists('ne' + 't')")
+    for name in (
+        "net",
+        *(f"{bot}/{file}" for bot in ("built", "native") for file in ("net.bin", "made.bin")),
+    ):
+        write(here / name, "1")
+    write(here / ".gitignore", "*.bin")
+    subprocess.run(["git", "init", "-q"], check=True)
+    cup("built", "native", "joined.py")
+    assert re.findall(r"Warning: (.*), which was not copied for it, since (\w+)", cup.output) == [
+        ("built opens net.bin", "git"),
+        ("native names net.bin", "git"),
+        ("joined opens net", "Arena"),
+    ]
