@@ -20,6 +20,7 @@ from scipy.optimize import root
 from scipy.special import expit, logit
 
 from arena.stats.arrays import Floats, Ints
+from arena.stats.contrasts import Contrasts
 from arena.stats.overall import overall
 from arena.stats.records import Standings
 from arena.stats.tally import Tally
@@ -29,6 +30,7 @@ DRAW_MARGIN = float(logit(0.55))
 """Two performances this close are a tie: 10% of the duels between equals."""
 TRUTH_SEEDS = 200_000
 MIN_COVERAGE, MAX_COVERAGE, WIDTH_TOLERANCE = 93, 97, 0.15
+SEEDS = 3, 5, 25, 250
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,10 @@ class Scenario:
     name: str
     bots: int
     spread: float
-    widths: tuple[float, ...] = ()
-    """The reference median ± Elo at each number of games."""
+    widths: tuple[float | None, ...] = ()
+    """The reference median ± Elo at each of `seeds`. It is known only where the interval is nearly symmetric."""
+    depths: tuple[float | None, ...] = ()
+    """The reference median Elo from the best bot's rating down to its lower end, at each of `seeds`."""
     seats: int = 2
     seat_bias: float = 0
     """Standard deviation of the first seat's advantage on a seed, in Elo."""
@@ -47,8 +51,7 @@ class Scenario:
     """Standard deviation of each bot's advantage on a seed, in Elo."""
     split: float | None = None
     """If set, the first seat wins on this share of the seeds, and one bot wins both games on the rest."""
-    games: tuple[int, ...] = (10, 50, 500)
-    """Per pairing."""
+    seeds: tuple[int, ...] = SEEDS
 
     @cached_property
     def line_ups(self) -> Ints:
@@ -88,38 +91,55 @@ class Scenario:
 
         return root(surplus, np.zeros(self.bots)).x
 
-    def standings(self, rng: np.random.Generator, games: int, *, newcomer_seeds: int = 0) -> Standings:
-        """One tournament. With `newcomer_seeds`, the middle bot plays that many seeds only."""
+    def tally(self, rng: np.random.Generator, count: int, *, newcomer_seeds: int = 0) -> Tally:
+        """One tournament of `count` seeds. With `newcomer_seeds`, the middle bot plays that many seeds only."""
         tally = Tally([str(bot) for bot in range(self.bots)])
         numbers = np.array([tally.numbers[str(bot)] for bot in range(self.bots)])
-        ranks = self.play(rng, games // self.seats)
+        ranks = self.play(rng, count)
         played = np.ones(ranks.shape[:2], bool)
         if newcomer_seeds:
             played[newcomer_seeds:] = (self.line_ups != self.bots // 2).all(axis=1)
         seeds, line_ups = np.nonzero(played)
         starts = range(len(seeds))
         tally.add(seeds.tolist(), numbers[self.line_ups[line_ups]], -1.0 * ranks[played], starts, starts)
-        return tally.standings()
+        return tally
 
 
-PLAIN = Scenario("6 bots over 400 Elo", 6, 400, (124, 42, 13))
-SEAT_BIAS = Scenario("same, seat bias s.d. 400", 6, 400, (98, 33, 10), seat_bias=400)
-MAP_BIAS = Scenario("same, maps suit bots, s.d. 200", 6, 400, (189, 63, 19), map_bias=200)
-EQUALS = Scenario("2 equal bots", 2, 0)
+PLAIN = Scenario("6 bots over 400 Elo", 6, 400, (None, 124, 42, 13), (186, None, 45, 14))
+SEAT_BIAS = Scenario("same, seat bias s.d. 400", 6, 400, (None, 98, 33, 10), seat_bias=400)
+MAP_BIAS = Scenario(
+    "same, maps suit bots, s.d. 200", 6, 400, (None, None, 63, 19), (219, None, 62, 19), map_bias=200
+)
+LOPSIDED = Scenario("6 bots over 1,500 Elo", 6, 1500, (None, 306, 99, 28), (465, None, 127, 37))
+FREE_FOR_ALL = Scenario("6-bot free-for-all over 1,000 Elo", 6, 1000, seats=6, map_bias=100)
 SCENARIOS = [
     PLAIN,
     SEAT_BIAS,
     MAP_BIAS,
-    Scenario("6 bots over 1,500 Elo", 6, 1500, (306, 99, 28)),
-    Scenario("2 bots 600 Elo apart", 2, 600, (518, 139, 42)),
-    Scenario("2 bots, 94% of pairs 1–1", 2, 0, (88, 20, 5), split=0.94),
+    LOPSIDED,
+    # At 25 seeds the median depth jumps between those of two records, 134 and 113, so it is no check.
+    Scenario("2 bots 600 Elo apart", 2, 600, (None, None, 139, 42), (319, None, None, 40)),
+    Scenario("2 bots, 94% of pairs 1–1", 2, 0, (None, None, None, 5), split=0.94),
     # The reference gives no spread or biases for this one. They were chosen to agree with its widths,
     # so only its coverage is an independent check.
     Scenario(
-        "10-bot free-for-all, ties", 10, 400, (243, 121, 28), seats=10, map_bias=100, games=(30, 50, 500)
+        "10-bot free-for-all, ties",
+        10,
+        400,
+        (None, 121, None, 28),
+        seats=10,
+        map_bias=100,
+        seeds=(3, 5, 25, 50),
     ),
+    FREE_FOR_ALL,
 ]
-OVERALL_GAMES = [PLAIN, SEAT_BIAS, MAP_BIAS]
+OVERALL_TABLES = {
+    "the first three": [PLAIN, SEAT_BIAS, MAP_BIAS],
+    "the lopsided two": [LOPSIDED, FREE_FOR_ALL],
+}
+EQUALS = Scenario("2 equal bots", 2, 0)
+SPECIALISTS = [Scenario("one is better", 2, 400), Scenario("the other is better", 2, -400)]
+"""Two bots that are equal over these two games."""
 
 
 @dataclass
@@ -144,7 +164,7 @@ class Intervals:
 
 
 Results = dict[tuple[str, str], dict[int, Intervals]]
-"""By kind of interval and scenario, then by games per pairing."""
+"""By kind of interval and scenario, then by seeds."""
 
 
 def true_elo(scenario: Scenario, standings: Standings) -> Floats:
@@ -153,71 +173,105 @@ def true_elo(scenario: Scenario, standings: Standings) -> Floats:
     return 1500 + (scenario.true_strength - centre) / ELO
 
 
-def record(results: Results, scenario: Scenario, games: int, standings: Standings) -> None:
+def record(results: Results, scenario: Scenario, seeds: int, standings: Standings) -> None:
     elo = true_elo(scenario, standings)
     share = (scenario.true_scores.sum(axis=1) - 0.5) / (scenario.bots - 1)
     for row in standings.rows:
-        results["elo", scenario.name][games].add(elo[int(row.bot)], row.elo_low, row.elo_high)
-        results["score", scenario.name][games].add(share[int(row.bot)], row.score_low, row.score_high)
+        results["elo", scenario.name][seeds].add(elo[int(row.bot)], row.elo_low, row.elo_high)
+        results["score", scenario.name][seeds].add(share[int(row.bot)], row.score_low, row.score_high)
     for pairing in standings.pairings:
         lead = logit(scenario.true_scores[int(pairing.bot), int(pairing.opponent)]) / ELO
-        results["pairing", scenario.name][games].add(lead, pairing.elo_low, pairing.elo_high)
+        results["pairing", scenario.name][seeds].add(lead, pairing.elo_low, pairing.elo_high)
+    if scenario.depths:
+        assert standings.fit is not None
+        # The reference centres on the mean of all bots, where a leaderboard takes that of the core.
+        best_from_mean = np.eye(scenario.bots)[-1:] - 1 / scenario.bots
+        (down,), _ = Contrasts([standings.fit], [best_from_mean]).margins()
+        results["depth", scenario.name][seeds].half_widths.append(-down / ELO)
+
+
+def record_anchored(intervals: Intervals, scenario: Scenario, tally: Tally) -> None:
+    """Fix the weakest bot at 1500."""
+    elo = 1500 + (scenario.true_strength - scenario.true_strength[0]) / ELO
+    for row in tally.standings("0").rows:
+        if row.bot != "0":
+            intervals.add(elo[int(row.bot)], row.elo_low, row.elo_high)
+
+
+def record_overall(intervals: Intervals, played: dict[Scenario, Standings]) -> None:
+    expected = np.mean([expit(game.true_strength[:, None] - game.true_strength) for game in played], axis=0)
+    truth = (expected.sum(axis=1) - 0.5) / (len(expected) - 1)
+    for row in overall(list(played.values())):
+        intervals.add(truth[int(row.bot)], row.score_low, row.score_high)
 
 
 def simulate(rng: np.random.Generator, runs: int) -> Results:
     results: Results = defaultdict(lambda: defaultdict(Intervals))
-    expected = [expit(game.true_strength[:, None] - game.true_strength) for game in OVERALL_GAMES]
-    true_overall = (np.mean(expected, axis=0).sum(axis=1) - 0.5) / (PLAIN.bots - 1)
     for _ in range(runs):
-        for size, games in enumerate(PLAIN.games):
-            played = {scenario: scenario.standings(rng, scenario.games[size]) for scenario in SCENARIOS}
+        for size, seeds in enumerate(SEEDS):
+            tallies = {scenario: scenario.tally(rng, scenario.seeds[size]) for scenario in SCENARIOS}
+            played = {scenario: tally.standings() for scenario, tally in tallies.items()}
             for scenario, standings in played.items():
-                record(results, scenario, scenario.games[size], standings)
-            for row in overall([played[game] for game in OVERALL_GAMES]):
-                results["overall", ""][games].add(true_overall[int(row.bot)], row.score_low, row.score_high)
-            best = EQUALS.standings(rng, games).rows[0]
-            results["false lead", ""][games].hits.append(best.bot == "0" and (best.los or 0) > 0.95)
-        standings = PLAIN.standings(rng, 500, newcomer_seeds=5)
+                record(results, scenario, scenario.seeds[size], standings)
+            record_anchored(results["anchored", LOPSIDED.name][seeds], LOPSIDED, tallies[LOPSIDED])
+            for name, games in OVERALL_TABLES.items():
+                record_overall(results["overall", name][seeds], {game: played[game] for game in games})
+            for name, best in (
+                ("one game", EQUALS.tally(rng, seeds).standings().rows[0]),
+                ("overall", overall([game.tally(rng, seeds).standings() for game in SPECIALISTS])[0]),
+            ):
+                results["false lead", name][seeds].hits.append(best.bot == "0" and (best.los or 0) > 0.95)
+        standings = PLAIN.tally(rng, 250, newcomer_seeds=5).standings()
         row = next(row for row in standings.rows if int(row.bot) == PLAIN.bots // 2)
-        results["newcomer", ""][10].add(true_elo(PLAIN, standings)[int(row.bot)], row.elo_low, row.elo_high)
+        results["newcomer", ""][5].add(true_elo(PLAIN, standings)[int(row.bot)], row.elo_low, row.elo_high)
     return results
 
 
 def report(results: Results) -> Iterator[str]:
-    def cell(figures: Sequence[float], digits: int) -> str:
-        return " / ".join(f"{figure:.{digits}f}" for figure in figures)
+    def cell(figures: Sequence[float], digits: int = 0) -> str:
+        return "/".join(f"{figure:.{digits}f}" for figure in figures)
 
     def coverage(kind: str, name: str = "") -> str:
         return cell([intervals.coverage for intervals in results[kind, name].values()], 1)
 
-    yield "| Scenario | Elo, % | Median ± Elo | Reference ± Elo | Score, % | Head to head, % |"
-    yield "|---|---|---|---|---|---|"
+    def widths(kind: str, name: str) -> str:
+        return cell([intervals.width for intervals in results[kind, name].values()])
+
+    yield "| Scenario | Elo, % | Median ± Elo | Score, % | Head to head, % |"
+    yield "|---|---|---|---|---|"
+    for name in (scenario.name for scenario in SCENARIOS):
+        cells = coverage("elo", name), widths("elo", name), coverage("score", name), coverage("pairing", name)
+        yield f"| {name} | {' | '.join(cells)} |"
+    yield "\nFrom the best bot's rating down to its lower end:"
     for scenario in SCENARIOS:
-        name = scenario.name
-        widths = cell([intervals.width for intervals in results["elo", name].values()], 0)
-        cells = coverage("elo", name), widths, cell(scenario.widths, 0), coverage("score", name)
-        yield f"| {name} | {' | '.join(cells)} | {coverage('pairing', name)} |"
-    yield f"\nOverall leaderboard of the first three scenarios: {coverage('overall')}%"
+        if scenario.depths:
+            yield f"  {scenario.name}: {widths('depth', scenario.name)} Elo"
+    yield f"{LOPSIDED.name}, anchored on the weakest: {coverage('anchored', LOPSIDED.name)}%"
+    for name in OVERALL_TABLES:
+        yield f"The overall table of {name}: {coverage('overall', name)}%"
     yield f"A newcomer with 5 seeds among bots with 250: {coverage('newcomer')}%"
-    yield f"A given one of two equal bots reaches LOS > 0.95 in {coverage('false lead')}% of runs"
+    for name in ("one game", "overall"):
+        yield f"A given one of two equal bots reaches LOS > 0.95, {name}: {coverage('false lead', name)}%"
 
 
 def misses(results: Results) -> Iterator[str]:
     for (kind, name), sizes in results.items():
-        for games, intervals in sizes.items():
-            place = f"{kind} interval, {name or 'all'}, {games} games"
+        for seeds, intervals in sizes.items():
+            place = f"{kind} interval, {name or 'all'}, {seeds} seeds"
             if 0 in intervals.half_widths:
                 yield f"{place}: zero width"
-            if kind in ("elo", "overall", "newcomer"):
+            if kind in ("elo", "anchored", "overall", "newcomer"):
                 if math.inf in intervals.half_widths:
                     yield f"{place}: missing"
-                if not MIN_COVERAGE <= intervals.coverage <= (MAX_COVERAGE if games == 500 else 100):
+                most = MAX_COVERAGE if seeds == max(sizes) and kind != "newcomer" else 100
+                if not MIN_COVERAGE <= intervals.coverage <= most:
                     yield f"{place}: coverage {intervals.coverage:.1f}%"
     for scenario in SCENARIOS:
-        for games, reference in zip(scenario.games, scenario.widths, strict=True):
-            width = results["elo", scenario.name][games].width
-            if abs(width / reference - 1) > WIDTH_TOLERANCE:
-                yield f"elo interval, {scenario.name}, {games} games: ± {width:.1f}, not {reference}"
+        for kind, references in ("elo", scenario.widths), ("depth", scenario.depths):
+            for seeds, reference in zip(scenario.seeds, references, strict=False):
+                width = results[kind, scenario.name][seeds].width
+                if reference and abs(width / reference - 1) > WIDTH_TOLERANCE:
+                    yield f"{kind}, {scenario.name}, {seeds} seeds: {width:.1f} Elo, not {reference}"
 
 
 def main() -> int:
@@ -226,7 +280,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     results = simulate(np.random.default_rng(arguments.seed), arguments.runs)
-    print(f"{arguments.runs} runs at 10 / 50 / 500 games per pairing (free-for-all: 30 / 50 / 500)\n")
+    print(f"{arguments.runs} runs at 3/5/25/250 seeds (10-bot free-for-all: 3/5/25/50)\n")
     print(*report(results), sep="\n")
     missed = list(misses(results))
     print("\nMissed:" if missed else "\nAccepted.", *missed, sep="\n")

@@ -28,9 +28,9 @@ def _columns(names: str, *, text: str, integer: str) -> dict[str, type]:
 
 LEADERBOARD = _columns(
     "game rank bot version elo elo_low elo_high bound los matches wins draws losses score score_low score_high "
-    "faults params group at_turn_limit note",
+    "faults params group at_turn_limit note provisional",
     text="game bot version bound params note",
-    integer="rank matches wins draws losses faults group at_turn_limit",
+    integer="rank matches wins draws losses faults group at_turn_limit provisional",
 )
 WINS = _columns(
     "game bot opponent wins draws losses score elo elo_low elo_high los classic_error95 classic_los",
@@ -97,6 +97,7 @@ def leaderboard_row(
     return (
         game, row.rank, row.bot, version, *elo, row.bound, _rounded(row.los, 4),
         row.matches, row.wins, row.draws, row.losses, *score, faults, params, row.group, at_limit, note,
+        int(row.provisional),
     )  # fmt: skip
 
 

@@ -28,7 +28,7 @@ def run(
     """
     from arena.api.run import TournamentRun
     from arena.runner.backend import Backend
-    from arena.views.text.standings import show_summary
+    from arena.views.text.standings import show_outcome
 
     if dry_run and verify:
         raise click.UsageError("--verify starts the bots, which --dry-run never does. Keep one.")
@@ -37,7 +37,7 @@ def run(
         counts = tournament.dry_run(fresh=fresh)
         click.echo(f"Would play {counts.total - counts.reused} matches and reuse {counts.reused}.")
         return
-    show_summary(tournament.play(Backend(**backend), fresh=fresh))
+    show_outcome(tournament.play(Backend(**backend), fresh=fresh), tournament.folder)
     tournament.report_counts()
     if tournament.counts.failed:
         raise SystemExit(1)

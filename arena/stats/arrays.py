@@ -1,7 +1,7 @@
 """Array types and the grouping that the other modules share."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -12,6 +12,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Sparse: TypeAlias = "csr_array[np.float64, tuple[int, int]]"
+
+BATCH_CELLS = 1_000_000
 
 
 def sum_at(index: NDArray[np.integer], values: Floats | Ints, size: int) -> Floats:
@@ -39,6 +41,12 @@ def number_rows(columns: Iterable[NDArray[np.integer]]) -> Ints:
             keys = number(keys)
         keys = keys * base + column
     return number(keys)
+
+
+def slices(items: int, cells_each: int) -> Iterator[slice]:
+    """Cut the items into batches, to limit the size of arrays that have many cells for each item."""
+    step = max(1, BATCH_CELLS // max(cells_each, 1))
+    return (slice(begin, begin + step) for begin in range(0, items, step))
 
 
 def stack_rows(parts: Sequence[Sparse]) -> Sparse:

@@ -9,10 +9,22 @@ NAMES_SHOWN = 5
 
 
 def anchor_warnings(rows: Sequence[Row], anchor: str | None) -> Iterator[str]:
-    if any(row.bot == anchor and row.rank is None for row in rows):
+    row = next((row for row in rows if row.bot == anchor), None)
+    if row and row.elo is None:
         yield (
             f"The anchor {anchor} has no matches against another bot, so the ratings centre on their mean. "
             "Let it play, or choose another anchor."
+        )
+    elif row and row.provisional:
+        yield (
+            f"The anchor {anchor} has few matches, which makes every rating uncertain. "
+            "Let it play more, or choose another anchor."
+        )
+    elif row and row.bound:
+        yield (
+            f"The anchor {anchor} {'won' if row.bound == 'lower' else 'lost'} everything against the rest, so they "
+            f"may be any distance further {'below' if row.bound == 'lower' else 'above'} it. "
+            "An anchor of middling strength measures them better."
         )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from arena.stats.arrays import Floats, sum_at
+from arena.stats.arrays import Floats, slices, sum_at
 from arena.stats.evidence import Evidence
 from arena.stats.groups import Groups
 from arena.stats.intervals import Uncertainty, over_seeds
@@ -17,8 +17,6 @@ PRIOR_DRAWS = 1.0
 """Each bot gets this many virtual draws, spread over its opponents, so that a perfect score stays finite."""
 TOLERANCE = 1e-9
 MAX_STEPS = 1000
-BATCH_CELLS = 1_000_000
-"""This limits the size of the arrays that have a column for each contrast."""
 
 
 class Fit:
@@ -30,11 +28,23 @@ class Fit:
         first, second = evidence.first, evidence.second
         opponents = np.bincount(np.concatenate([first, second]))
         self._virtual_draws = prior_draws * (1 / opponents[first] + 1 / opponents[second]) / 2
+        self.games = evidence.won + evidence.lost + self._virtual_draws
+        """The weight of each pair's comparisons, real and virtual."""
         self.strength = self._maximise_likelihood()
+        self.gaps = self.strength[first] - self.strength[second]
 
-        self._expected = expit(self.strength[first] - self.strength[second])
+        self._expected = expit(self.gaps)
         self._inverse_curvature = np.linalg.inv(self._curvature(self._expected))
         self._residual_products = self._sum_residual_products()
+
+    def influence(self, contrasts: Floats) -> Floats:
+        """Return how much a point more for each bot (a column) would change each contrast (a row)."""
+        return contrasts @ self._inverse_curvature
+
+    def gaps_of(self, strengths: Floats) -> Floats:
+        """Return the gap of each pair (a row) under each row of `strengths` (a column)."""
+        by_bot = np.ascontiguousarray(strengths.T)
+        return by_bot.take(self._evidence.first, axis=0) - by_bot.take(self._evidence.second, axis=0)
 
     def uncertainty(self, contrasts: Floats) -> Uncertainty:
         """Return the spread between seeds, plus a minimum that allows for one upset that has not been seen yet."""
@@ -42,12 +52,10 @@ class Fit:
         information = self._expected * (1 - self._expected)
         repeats = np.bincount(evidence.schedule_of_seed, minlength=evidence.schedules.shape[0])
         weight, squared_weight, floor = np.zeros((3, len(contrasts)))
-        influence = self._inverse_curvature @ contrasts.T
-        step = max(1, BATCH_CELLS // max(evidence.schedules.shape))
-        for begin in range(0, len(contrasts), step):
-            batch = slice(begin, begin + step)
-            leverage = (influence[evidence.first, batch] - influence[evidence.second, batch]) ** 2
-            by_schedule = evidence.schedules @ (information[:, None] * leverage)
+        influence = self.influence(contrasts)
+        for batch in slices(len(contrasts), max(evidence.schedules.shape)):
+            leverage = self.gaps_of(influence[batch]) ** 2
+            by_schedule = np.asarray(evidence.schedules @ (information[:, None] * leverage))
             weight[batch] = repeats @ by_schedule
             squared_weight[batch] = repeats @ by_schedule**2
             floor[batch] = self._virtual_draws @ leverage
@@ -56,7 +64,7 @@ class Fit:
 
     def squared_residuals(self, contrasts: Floats) -> Floats:
         """Return the plain sandwich variance of each contrast, with no correction and no minimum."""
-        influence = contrasts @ self._inverse_curvature
+        influence = self.influence(contrasts)
         squares: Floats = ((influence @ self._residual_products) * influence).sum(axis=1)
         return np.maximum(squares, 0)
 
@@ -80,7 +88,7 @@ class Fit:
     def _curvature(self, expected: Floats) -> Floats:
         """Return minus the Hessian. A term for each group's level makes it invertible, and affects no contrast."""
         evidence = self._evidence
-        information = (evidence.won + evidence.lost + self._virtual_draws) * expected * (1 - expected)
+        information = self.games * expected * (1 - expected)
         matrix = np.zeros((evidence.bots, evidence.bots))
         matrix[evidence.first, evidence.second] = matrix[evidence.second, evidence.first] = -information
         np.fill_diagonal(matrix, -matrix.sum(axis=1))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtrit
 
 from arena.stats.arrays import Floats, Ints, sum_at, sum_by
 
@@ -24,20 +24,10 @@ class Uncertainty:
 
     variance: Floats
     seeds: Floats
-    """The effective number of seeds behind each figure. Below 2 the methods give NaN."""
+    """The effective number of seeds behind each figure. Below 2 the variance and the quantile are NaN."""
 
     def quantile(self) -> Floats:
-        return np.asarray(stdtrit(self._degrees(), 0.975), np.float64)
-
-    def around(self, value: Floats) -> Estimates:
-        margin = self.quantile() * np.sqrt(self.variance)
-        return Estimates(value, value - margin, value + margin)
-
-    def likelihood_above_zero(self, value: Floats) -> Floats:
-        return stdtr(self._degrees(), value / np.sqrt(self.variance))
-
-    def _degrees(self) -> Floats:
-        return np.where(self.seeds >= 2, self.seeds - 1, np.nan)
+        return np.asarray(stdtrit(np.where(self.seeds >= 2, self.seeds - 1, np.nan), 0.975), np.float64)
 
 
 def over_seeds(squared_residuals: Floats, weight: Floats, squared_weight: Floats) -> Uncertainty:
@@ -51,6 +41,7 @@ def mean_estimates(bot: Ints, totals: Floats, counts: Floats, bots: int) -> Esti
     """Return each bot's mean with a t interval, from one total and one count for each bot and seed.
 
     An unbounded score gives no scale for what has not been seen, so seeds that all agree give no interval.
+    If no bot ever scored below 0, the game is taken to have no such scores, and the intervals end there.
     """
     count = sum_at(bot, counts, bots)
     with np.errstate(invalid="ignore"):
@@ -58,7 +49,8 @@ def mean_estimates(bot: Ints, totals: Floats, counts: Floats, bots: int) -> Esti
     residuals = (totals - mean[bot] * counts) / count[bot]
     error = over_seeds(sum_at(bot, residuals**2, bots), count, sum_at(bot, counts**2, bots))
     varies = np.sqrt(error.variance) > 1e-12 * np.abs(mean)
-    return Uncertainty(np.where(varies, error.variance, np.nan), error.seeds).around(mean)
+    margin = np.where(varies, error.quantile() * np.sqrt(error.variance), np.nan)
+    return Estimates(mean, np.maximum(mean - margin, -np.inf if (totals < 0).any() else 0), mean + margin)
 
 
 class ShareSums:

@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 from msgspec.structs import replace
 
-from arena.stats.arrays import Floats, Ints, optional
+from arena.stats.arrays import Flags, Floats, Ints, optional
+from arena.stats.contrasts import Contrasts
 from arena.stats.elo import ELO_PER_UNIT
 from arena.stats.fit import Fit
 from arena.stats.intervals import Estimates
@@ -42,51 +43,66 @@ def rank(bots: Ints, merit: Floats) -> tuple[Ints, list[int]]:
     return order[np.lexsort((order, tier))], (np.searchsorted(tier, tier) + 1).tolist()
 
 
-def with_unranked(ranked: list[Row], everyone: Sequence[Row]) -> list[Row]:
-    placed = {row.bot for row in ranked}
-    return ranked + [row for row in everyone if row.bot not in placed]
+def in_listed_order(rows: Sequence[Row], order: Ints) -> list[Row]:
+    """List the ranked bots and then the provisional ones, each as in `order`. The bots that it lacks come last."""
+    placed = sorted((rows[bot] for bot in order.tolist()), key=lambda row: row.provisional)
+    return placed + [row for row in rows if row.group is None]
 
 
 def rank_by_rating(rows: Sequence[Row], fit: Fit, anchor: int | None) -> list[Row]:
-    """Rate each group around the mean of its core, or around the anchor if that is one of its bots."""
-    groups = fit.groups
-    ranked: list[Row] = []
+    """Rate each group around its centre, which is the anchor if that is one of its bots."""
+    groups, provisional, rows = fit.groups, _provisional(rows), list(rows)
+    unit, listed = np.eye(len(rows)), []
     for number, members in enumerate(groups.members, 1):
-        order, ranks = rank(members, fit.strength)
-        selected = (order[:, None] == np.arange(len(rows))).astype(np.float64)
-        centre = order == anchor if anchor in order.tolist() else groups.core[order]
-        from_centre = selected - selected[centre].mean(axis=0)
-        from_next = selected[:-1] - selected[1:]
-
-        lead = fit.uncertainty(from_centre).around(from_centre @ fit.strength)
-        elo, low, high = (
-            optional(BASE_RATING + ELO_PER_UNIT * np.where(order == anchor, 0, figure))
-            for figure in (lead.value, lead.low, lead.high)
+        centre = (
+            members[members == anchor] if anchor in members else _centre(members, groups.core, provisional)
         )
-        los = [*optional(fit.uncertainty(from_next).likelihood_above_zero(from_next @ fit.strength)), None]
-        ranked += [
-            replace(
+        from_centre = unit[members] - unit[centre].mean(axis=0)
+        lead = from_centre @ fit.strength
+        down, up = np.where(members == anchor, 0, Contrasts([fit], [from_centre]).margins())
+        elo, low, high = (optional(BASE_RATING + ELO_PER_UNIT * (lead + shift)) for shift in (0, down, up))
+        for at, bot in enumerate(members.tolist()):
+            rows[bot] = replace(
                 rows[bot],
-                rank=ranks[place],
                 group=number,
-                elo=elo[place],
-                elo_low=low[place],
-                elo_high=high[place],
+                provisional=bool(provisional[bot]),
+                elo=elo[at],
+                elo_low=low[at],
+                elo_high=high[at],
                 bound="lower" if groups.at_least[bot] else "upper" if groups.at_most[bot] else "",
-                los=los[place],
             )
-            for place, bot in enumerate(order.tolist())
-        ]
-    return with_unranked(ranked, rows)
+
+        order, ranks = rank(members[~provisional[members]], fit.strength)
+        from_next = unit[order[:-1]] - unit[order[1:]]
+        los = [*optional(Contrasts([fit], [from_next]).superiority(from_next @ fit.strength)), None]
+        for place, bot in enumerate(order.tolist()):
+            rows[bot] = replace(rows[bot], rank=ranks[place], los=los[place])
+        listed += rank(members, fit.strength)[0].tolist()
+    return in_listed_order(rows, np.array(listed))
 
 
 def rank_by_score(rows: Sequence[Row], scores: Floats, pairings: Sequence[Pairing]) -> list[Row]:
     """Rank the bots of a solo game. The likelihood of superiority is that of the head-to-head result."""
-    order, ranks = rank(np.flatnonzero(np.isfinite(scores)), scores)
+    scored, provisional, rows = np.flatnonzero(np.isfinite(scores)), _provisional(rows), list(rows)
+    order, ranks = rank(scored[~provisional[scored]], scores)
     next_bot = dict(pairwise(rows[bot].bot for bot in order.tolist()))
     los = {pairing.bot: pairing.los for pairing in pairings if next_bot.get(pairing.bot) == pairing.opponent}
-    ranked = [
-        replace(rows[bot], rank=place, group=1, los=los.get(rows[bot].bot))
-        for bot, place in zip(order.tolist(), ranks, strict=True)
-    ]
-    return with_unranked(ranked, rows)
+    for bot, place in zip(order.tolist(), ranks, strict=True):
+        rows[bot] = replace(rows[bot], rank=place, group=1, los=los.get(rows[bot].bot))
+    for bot in scored[provisional[scored]].tolist():
+        rows[bot] = replace(rows[bot], group=1, provisional=True)
+    return in_listed_order(rows, rank(scored, scores)[0])
+
+
+def _provisional(rows: Sequence[Row]) -> Flags:
+    """Flag the bots with under ten matches, and under a tenth of the median among the bots that have played."""
+    matches = np.array([row.matches for row in rows])
+    return np.asarray(matches < min(10, np.median(matches[matches > 0]) / 10))
+
+
+def _centre(members: Ints, core: Flags, provisional: Flags) -> Ints:
+    """Return the bots whose mean is the base rating. A provisional one would pass its uncertainty on to all."""
+    for chosen in (core & ~provisional, ~provisional):
+        if np.count_nonzero(chosen[members]) > 1:
+            return members[chosen[members]]
+    return members[core[members]]

@@ -16,18 +16,20 @@ class Row(Struct, frozen=True, kw_only=True):
 
     bot: str
     rank: int | None = None
-    """The rank within the group, from 1. Equal ratings share a rank, and an unrated bot has None."""
+    """The rank within the group, from 1. Equal ratings share a rank, and an unrated or provisional bot has None."""
     group: int | None = None
     """Groups are numbered from 1, largest first. No chain of matches links bots of different groups."""
+    provisional: bool = False
+    """The bot has far fewer matches than the others. It has its figures, but neither a rank nor a `los`."""
     elo: float | None = None
     """The rating is None in solo and overall tables."""
     elo_low: float | None = None
     """This and `elo_high` are the 95% interval. They are None with fewer than two effective seeds."""
     elo_high: float | None = None
     bound: Bound = ""
-    """If the results give only a bound for the rating, `lower` means "at least" and `upper` means "at most"."""
+    """The one end of the interval that the results give, if the prior sets the rating and the other end."""
     los: float | None = None
-    """The likelihood, from 0 to 1, that the bot is better than the next one in its group."""
+    """The likelihood, from 0 to 1, that the bot is better than the next ranked one in its group."""
     matches: int = 0
     """The sum of wins, draws and losses. It includes duplicate matches."""
     wins: int = 0
@@ -86,7 +88,7 @@ class Standings:
     """The tables and warnings that follow from the matches of one game."""
 
     rows: list[Row]
-    """The rows go group by group, best first. Unrated bots come last."""
+    """The rows go group by group, best first. Provisional bots follow, and unrated ones come last."""
     pairings: list[Pairing] = field(default_factory=list)
     """Each pair that met appears from both sides, sorted by the names of bot and opponent."""
     seats: list[SeatScore] = field(default_factory=list)

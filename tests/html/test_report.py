@@ -15,6 +15,7 @@ from arena.store.schema import Group, Plan, PlannedBot, PlannedEvent
 from arena.store.writer import write_store
 from arena.views.html.figures import Axis, line_points
 from arena.views.html.report import PageContext, report_page
+from arena.views.html.site import Site
 
 MARKUP = "<img src=x onerror=alert(1)>'\"</script>"
 
@@ -93,13 +94,33 @@ def test_bounds_groups_solo_games_and_the_overall_table(tmp_path, page):
     solo = [[(bot, 1, 1000 * rank)] for rank, bot in enumerate(bots)]
     invent(tmp_path, bots, [duel(MARKUP, "b"), duel("c", "d")] * 3, solo, [])
     page.goto((tmp_path / "report.html").as_uri())
-    for text in ("≥ ", "≤ ", "Group 2", MARKUP):
+    for text in (" or more", " or less", "Group 2", MARKUP):
         expect(page.locator("#leaderboard-0 table")).to_contain_text(text)
     expect(page.locator("#leaderboard-1 tbody tr").first).to_contain_text("3,000.0")
     expect(page.locator("#overall tbody tr")).to_have_count(4)
     expect(page.locator("#maps-0")).to_contain_text("script>")
     page.locator("#wins-0 td.h10").first.hover()
     expect(page.locator("#tip")).to_contain_text("won 3, drew 0, lost 0")
+
+
+def test_a_provisional_bot_comes_last_and_a_phone_says_that_columns_are_hidden(tmp_path, page):
+    invent(tmp_path, "abv", [duel("a", "b"), duel("a", "b"), duel("b", "a")] * 10 + [duel("v", "a")])
+    page.goto((tmp_path / "report.html").as_uri())
+    rows = page.locator("#leaderboard-0 tbody tr")
+    assert [text.split()[0] for text in rows.all_inner_texts()] == ["1", "2", "Provisional", "v"]
+    hint, box = page.get_by_text("Scroll sideways"), page.locator("#leaderboard-0 .scroll")
+    for width, hidden_columns in (1200, False), (390, True):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert hint.is_visible() == box.evaluate("box => box.scrollWidth > box.clientWidth") == hidden_columns
+    expect(page.locator("#leaderboard-0 th", has_text="95% interval")).to_be_in_viewport(ratio=1)
+
+
+def test_a_bots_page_tells_its_two_kinds_of_los_apart(tmp_path):
+    invent(tmp_path, "abv", [duel("a", "b"), duel("b", "a")] * 10 + [duel("a", "b"), duel("v", "a")])
+    text = Site(tmp_path, private=True).bot_page("a", PageContext())
+    assert (text.count(">LOS<"), text.count(">Head-to-head LOS<")) == (1, 1)
+    assert "counts only the matches of these two" in text
+    assert "rank 1 of 2" in text
 
 
 def test_a_hundred_bots_fit_a_desk_and_a_phone(tmp_path, page):

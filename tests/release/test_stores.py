@@ -44,7 +44,13 @@ def test_the_tables_are_those_that_the_run_exported(here, run):
     export(summarise(folder), folder, "")
     for name in ("leaderboard.csv", "wins.csv", "matches.csv"):
         then = pd.read_csv(FIXTURES / run / name)
-        pd.testing.assert_frame_equal(pd.read_csv(folder / name)[then.columns], then, rtol=1e-3)
+        now = pd.read_csv(folder / name).iloc[:, : len(then.columns)]
+        if name == "leaderboard.csv":
+            # That release's symmetric intervals were wrong for lopsided results. They must stay in the same cells.
+            for table in (then, now):
+                table[["elo_low", "elo_high", "los"]] *= 0
+                table.loc[table.game == "overall", ["score_low", "score_high"]] *= 0
+        pd.testing.assert_frame_equal(now, then, rtol=1e-3)
 
 
 def test_faults_notes_and_logs_are_kept_and_shown(here):

@@ -1,8 +1,11 @@
 """One file over several games, and solo games."""
 
+import json
+import re
+
 import pytest
 from harness import arena as command
-from harness import read_csv
+from harness import read_csv, write
 
 import arena
 
@@ -34,6 +37,26 @@ def test_a_bot_that_misses_a_game_is_unranked_overall(here):
     results = arena.run({"games": games, "rounds": 1, "bots": ["random", "baseline"]}, progress=False)
     overall = results.leaderboard("overall")
     assert (list(overall.bot)[-1], list(overall["rank"].isna())) == ("roomy", [False, False, True])
+
+
+def test_a_run_of_several_games_ends_with_one_screen_that_hides_no_fault_or_missing_figure(here):
+    def run(rounds, *bots):
+        write(here / "cup.yaml", json.dumps({"games": GAMES, "rounds": rounds, "bots": ["baseline", *bots]}))
+        return command("run", "cup.yaml", "--workers", 1)
+
+    done = run(3, "random")
+    lines = done.stdout.splitlines() + done.stderr.splitlines()[-3:]
+    assert len(lines) <= 24
+    assert max(map(len, lines)) <= 80
+    assert lines[0].startswith("overall")
+    assert re.search(r"(?m)^pacman +6 +0 +baseline +6-0-0 +\d+ +\d+ or more$", done.stdout)
+    assert "arena leaderboard results/cup" in done.stdout
+    assert "Win table" not in done.stdout
+
+    write(here / "broken.py", "1 / 0")
+    shown = run(1, "broken.py").stdout
+    assert "Faults of broken in pacman: 2 crash" in shown
+    assert "tron, pacman: No interval for baseline, broken" in shown
 
 
 def test_a_solo_game_is_ranked_by_mean_score_and_counts_turn_limits(here):

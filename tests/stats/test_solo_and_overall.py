@@ -43,7 +43,7 @@ def noisy(seed, seeds, **means):
 
 
 def test_solo_ranks_by_mean_with_a_t_interval():
-    scores = [10, 50, 20, 1000.25]
+    scores = [-10, 50, 20, 1000.25]
     standings = solo(steady=[30, 50, 40, 60], lucky=scores, idle=[])
     lucky, steady, idle = standings.rows
     margin = stdtrit(3, 0.975) * statistics.stdev(scores) / 2
@@ -59,6 +59,20 @@ def test_solo_ranks_by_mean_with_a_t_interval():
     ]
     assert (lucky.wins, lucky.draws, lucky.losses, steady.wins, idle.matches) == (1, 1, 2, 2, 0)
     assert lucky.los == pytest.approx(head_to_head([2, 0, 1, 0, 1]).los)
+
+
+def test_a_solo_interval_stays_above_zero_if_all_scores_do():
+    assert [row.score_low for row in solo(a=[0, 5, 900], b=[0, 0, 1]).rows] == [0, 0]
+    assert all(row.score_low < 0 for row in solo(a=[0, 5, 900], b=[0, -1, 1]).rows)
+
+
+def test_one_lucky_solo_game_is_provisional():
+    rows = solo(lucky=[99], **noisy(7, 20, a=9, b=5)).rows
+    assert [(row.bot, row.rank, row.provisional, row.los is None) for row in rows] == [
+        ("a", 1, False, False),
+        ("b", 2, False, True),
+        ("lucky", None, True, True),
+    ]
 
 
 def test_solo_bots_are_compared_on_shared_seeds_only():
@@ -115,13 +129,36 @@ def test_overall_is_the_mean_expected_score_against_each_field():
     assert (rows[-1].bot, rows[-1].score, rows[-1].matches, rows[-2].los) == ("guest", None, 180, None)
 
 
-def test_overall_carries_the_ratings_uncertainty_over():
-    game = duels(**noisy(4, 40, a=1, b=0))
+@pytest.mark.parametrize("lead", [1, 50])
+def test_overall_carries_the_ratings_uncertainty_over(lead):
+    game = duels(**noisy(4, 12, a=lead, b=0))
     rated, (once, _), (twice, _) = game.rows[0], overall([game]), overall([game, game])
-    gap_margin = 2 * (rated.elo_high - rated.elo) / ELO
-    assert once.score_high - once.score == pytest.approx(once.score * (1 - once.score) * gap_margin)
-    assert twice.score_high - twice.score == pytest.approx((once.score_high - once.score) / math.sqrt(2))
+    ends = [expit(2 * (end - 1500) / ELO) for end in (rated.elo_low, rated.elo_high)]
+    assert [once.score_low, once.score_high, once.los] == pytest.approx([*ends, rated.los], abs=1e-4)
+    assert once.score_low < twice.score_low < twice.score < twice.score_high < once.score_high < 1
     assert twice.los > once.los > 0.5
+
+
+def test_overall_gives_even_odds_to_bots_that_each_win_a_game():
+    rows = overall([duels(a=[1] * 9, b=[0] * 9), duels(a=[0] * 9, b=[1] * 9)])
+    assert [(row.rank, row.los) for row in rows] == [(1, pytest.approx(0.5)), (1, None)]
+
+
+def test_a_bot_that_is_provisional_in_one_game_is_so_overall_and_no_opponent_there():
+    full, field = duels(**noisy(8, 40, a=1, b=0, c=0, late=9)), noisy(9, 40, a=2, b=1, c=0)
+    *ranked, late = overall([full, duels(**field, late=[99])])
+    assert [row.rank for row in ranked] == [1, 2, 3]
+    assert (late.bot, late.rank, late.provisional, late.los, ranked[-1].los) == (
+        "late",
+        None,
+        True,
+        None,
+        None,
+    )
+    assert late.score > ranked[0].score
+    for row, without in zip(ranked, overall([full, duels(**field)]), strict=False):
+        figures = without.score, without.score_low, without.score_high
+        assert (row.score, row.score_low, row.score_high) == pytest.approx(figures, abs=0.005)
 
 
 def test_overall_has_no_interval_if_one_game_has_none():

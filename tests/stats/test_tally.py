@@ -1,16 +1,18 @@
 import math
 import random
+import re
 from collections import Counter, defaultdict
 from itertools import combinations
 
 import numpy as np
 import pytest
 from msgspec.structs import astuple
+from scipy.optimize import brentq
 from scipy.special import expit, stdtr, stdtrit
 from tallies import add_match
 
 from arena.errors import InputError
-from arena.stats import fit, matches
+from arena.stats import arrays, contrasts, matches
 from arena.stats.head_to_head import head_to_head
 from arena.stats.overall import overall
 from arena.stats.tally import MAX_BOTS, Tally
@@ -51,8 +53,8 @@ def comparisons_of(played):
                 yield seed, one, other, (1 + np.sign(other_rank - rank)) / 2, 1 / (len(bots) - 1)
 
 
-def plain_error(played, strength, contrast):
-    """The standard error and degrees of freedom of a contrast, one comparison at a time."""
+def plain_root(played, strength, contrast):
+    """The signed root of the scaled deviance by a contrast's shift, and its degrees of freedom, with plain loops."""
     names = sorted(strength)
     unit = dict(zip(names, np.eye(len(names)), strict=True))
     real = list(comparisons_of(played))
@@ -74,25 +76,117 @@ def plain_error(played, strength, contrast):
             residual[seed] += weight * (y - p) * (x @ influence)
             information[seed] += weight * p * (1 - p) * (x @ influence) ** 2
     seeds = round(information.total() ** 2 / sum(value**2 for value in information.values()))
-    return math.sqrt(seeds / (seeds - 1) * sum(value**2 for value in residual.values()) + floor), seeds - 1
+    variance = seeds / (seeds - 1) * sum(value**2 for value in residual.values()) + floor
+    model_variance = contrast @ influence
+    effect = (2 * 1.5 + (seeds - 1) * variance / model_variance) / (seeds + 1)
+
+    def log_likelihood(shift):
+        moved = np.array([strength[name] for name in names]) + shift * influence / model_variance
+        _, x, y, weight, _ = map(np.array, zip(*terms, strict=True))
+        return weight @ (y * np.log(expit(x @ moved)) + (1 - y) * np.log(expit(-x @ moved)))
+
+    def root(shift):
+        return math.copysign(math.sqrt(2 * (log_likelihood(0) - log_likelihood(shift)) / effect), shift)
+
+    return root, seeds + 1
 
 
-@pytest.mark.parametrize(("seeds", "batch"), [(12, 10**6), (12, 7), (150, 30)])
-def test_intervals_and_los_follow_the_formula(monkeypatch, seeds, batch):
+def plain_margins(root, degrees):
+    quantile = stdtrit(degrees, 0.975)
+    return [ELO * brentq(lambda shift: abs(root(shift)) - quantile, 0, end) for end in (-30, 30)]
+
+
+@pytest.mark.parametrize(("seeds", "batch", "anchor"), [(3, 10**6, None), (12, 7, "c"), (150, 30, None)])
+def test_intervals_and_los_follow_the_formula(monkeypatch, seeds, batch, anchor):
     monkeypatch.setattr(matches, "BATCH_COMPARISONS", batch)
-    monkeypatch.setattr(fit, "BATCH_CELLS", batch)
+    monkeypatch.setattr(arrays, "BATCH_CELLS", batch)
     played = untidy_matches(random.Random(seeds), 80, seeds=seeds)
-    rows = rate("abcde", played).rows
+    played += [(seed % seeds, "ab", WIN) for seed in range(60)]  # A lopsided pair skews the likelihood.
+    rows = rate("abcde", played, anchor).rows
     strength = {row.bot: (row.elo - 1500) / ELO for row in rows}
     unit = dict(zip("abcde", np.eye(5), strict=True))
     for row, below in zip(rows, [*rows[1:], None], strict=True):
-        error, degrees = plain_error(played, strength, unit[row.bot] - 1 / 5)
-        margin = ELO * stdtrit(degrees, 0.975) * error
-        assert (row.elo_low, row.elo_high) == pytest.approx((row.elo - margin, row.elo + margin))
+        if row.bot != anchor:
+            margins = plain_margins(*plain_root(played, strength, unit[row.bot] - unit.get(anchor, 1 / 5)))
+            assert [row.elo_low - row.elo, row.elo_high - row.elo] == pytest.approx(margins, abs=0.05)
         if below:
-            error, degrees = plain_error(played, strength, unit[row.bot] - unit[below.bot])
-            assert row.los == pytest.approx(stdtr(degrees, (row.elo - below.elo) / ELO / error))
+            root, degrees = plain_root(played, strength, unit[row.bot] - unit[below.bot])
+            assert row.los == pytest.approx(stdtr(degrees, -root((below.elo - row.elo) / ELO)), abs=1e-4)
     assert rows[-1].los is None
+
+
+def test_the_parabola_for_small_changes_moves_no_figure_that_is_shown(monkeypatch):
+    rng, names = random.Random(6), [f"{number:02}" for number in range(40)]
+    played = [
+        (seed, pair, LOSS if rng.random() < expit((int(pair[1]) - int(pair[0])) / 4) else WIN)
+        for seed in range(3)
+        for pair in combinations(names, 2)
+    ]
+    quick = rate(names, played).rows
+    monkeypatch.setattr(contrasts, "SMALL_CHANGE", 1e-12)
+    for row, exact in zip(quick, rate(names, played).rows, strict=True):
+        assert (row.elo_low, row.elo_high) == pytest.approx((exact.elo_low, exact.elo_high), abs=0.05)
+        assert row.los == pytest.approx(exact.los, abs=1e-4)
+
+
+def test_lopsided_records_get_the_lower_ends_of_the_reference():
+    quickstart = [(seed, bots, WIN) for seed in range(3) for bots in ("ab", "ac", "bc") * 2]
+    champion = rate("abc", [*quickstart[:-1], (2, "bc", DRAW)]).rows[0]
+    assert (champion.wins, champion.bound, round(champion.elo), round(champion.elo_low)) == (
+        12,
+        "lower",
+        2118,
+        1490,
+    )
+    best = rate("ab", [(game // 2, "ab", WIN if game else LOSS) for game in range(50)]).rows[0]
+    assert round(best.elo - best.elo_low) == 134
+
+
+def even_field(games_a_pair):
+    return [(pair, ranks, games_a_pair // 2) for pair in combinations("abcd", 2) for ranks in (WIN, LOSS)]
+
+
+@pytest.mark.parametrize(
+    ("games_a_pair", "visits", "provisional"),
+    [(40, 1, True), (40, 9, True), (40, 10, False), (10, 2, True), (10, 3, False), (2, 1, False)],
+)
+def test_a_bot_is_provisional_under_ten_matches_and_a_tenth_of_the_median(games_a_pair, visits, provisional):
+    idle = [f"idle{number}" for number in range(9)]  # They do not lower the median.
+    rows = rate([*"abcdv", *idle], single_games(*even_field(games_a_pair), ("va", WIN, visits))).rows
+    visitor = rows[4 if provisional else 0]
+    assert (visitor.bot, visitor.provisional, visitor.group) == ("v", provisional, 1)
+    assert visitor.rank == (None if provisional else 1)
+    assert visitor.elo > 1500
+    assert [row.bot for row in rows[5:] if not row.provisional] == idle
+    assert sum(row.los is not None for row in rows) == (3 if provisional else 4 if visits > 1 else 3)
+
+
+def test_a_provisional_bot_leaves_the_figures_of_the_others_alone():
+    field = [*even_field(40), ("ab", WIN, 10)]
+    alone = rate("abcd", single_games(*field)).rows
+    *others, visitor = rate("abcdv", single_games(*field, ("vd", DRAW, 1))).rows
+    assert (visitor.bot, visitor.bound, visitor.los) == ("v", "", None)
+    for row, before in zip(others, alone, strict=True):
+        figures = (before.elo, before.elo_low, before.elo_high)
+        assert (row.elo, row.elo_low, row.elo_high) == pytest.approx(figures, abs=0.5)
+
+
+def test_provisional_bots_follow_every_group_and_may_be_a_group_of_their_own():
+    played = single_games(*even_field(40), ("va", WIN, 1), ("xy", WIN, 90), ("xy", LOSS, 9), ("qp", WIN, 2))
+    rows = rate("abcdvxypq", played).rows
+    assert [(row.bot, row.group, row.rank) for row in rows[4:]] == [
+        *(("x", 3, 1), ("y", 3, 2)),
+        *(("v", 1, None), ("q", 2, None), ("p", 2, None)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("visits", "words"), [(1, "has few matches"), (20, "lost everything.*further above")]
+)
+def test_an_anchor_that_holds_nothing_in_place_is_a_warning(visits, words):
+    standings = rate("abcdv", single_games(*even_field(40), ("av", WIN, visits)), "v")
+    assert by_name(standings)["v"].elo == 1500
+    assert re.match(f"The anchor v {words}", standings.warnings[0])
 
 
 def test_scores_and_pairings_follow_the_comparisons(monkeypatch):
@@ -199,7 +293,7 @@ def test_a_clean_sweep_is_a_bound_with_plain_numbers():
     best, worst = rate("ab", played, "b").rows
     assert (best.bound, worst.bound) == ("lower", "upper")
     assert best.elo == pytest.approx(1500 + ELO * math.log(50.5 / 0.5))
-    assert best.elo_low == pytest.approx(1574, abs=1)
+    assert 1850 < best.elo_low < best.elo < best.elo_high < math.inf
     assert 0.9 < best.score_low < 0.95
     assert (best.score_high, worst.score_low) == (1, 0)
 

@@ -16,7 +16,9 @@ from arena.views.files.ownership import BYTE_ORDER_MARK, REPORT_FILE, is_foreign
 from arena.views.files.writing import replacing
 
 _USERS_COLUMNS = ("game", "bot", "opponent", "map", "reason")
-_MARKDOWN_COLUMNS = "game rank bot elo elo_low elo_high bound los matches wins draws losses score faults"
+_MARKDOWN_COLUMNS = (
+    "game rank bot elo elo_low elo_high bound los matches wins draws losses score faults provisional"
+)
 
 
 def write_csv(table: Table, file: TextIO) -> None:
@@ -42,6 +44,10 @@ def write_json(table: Table, file: TextIO) -> None:
 def write_markdown(table: Table, file: TextIO) -> None:
     """Write the main columns of a leaderboard, and leave out those that are empty."""
     records = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+    for row in records:
+        row["provisional"] = "yes" if row["provisional"] else ""
+        if row["bound"]:  # A reader is shown only the end of the interval that the results give.
+            row["elo_high" if row["bound"] == "lower" else "elo_low"] = None
     names = [
         name for name in _MARKDOWN_COLUMNS.split() if any(row[name] not in (None, "") for row in records)
     ]

@@ -25,7 +25,7 @@ class Axis:
         self.ticks = [n * step for n in range(math.ceil(self._low / step), math.floor(self._high / step) + 1)]
 
     def at(self, value: float) -> float:
-        return round((value - self._low) / (self._high - self._low) * 100, 2)
+        return round(min(max((value - self._low) / (self._high - self._low), 0), 1) * 100, 2)
 
     def down(self, value: float) -> float:
         """Return the value's place on a vertical axis, measured from the top."""

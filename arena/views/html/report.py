@@ -14,6 +14,7 @@ from arena.views.html import figures
 from arena.views.html.addresses import Links, bot_key
 from arena.views.html.sections import Ranking, Section
 from arena.views.html.templating import render
+from arena.views.text import ratings as ratings_text
 from arena.views.text import verdict as verdict_text
 from arena.views.text.faults import stray_advice
 
@@ -40,6 +41,7 @@ class PageContext:
             stamp=self.stamp,
             notice=self.notice,
             figures=figures,
+            ratings=ratings_text,
             bot_key=bot_key,
             fault_and_turn=fault_and_turn,
             stray_advice=stray_advice,
@@ -69,5 +71,5 @@ def verdict_page(name: str, tests: Sequence[RegressionTest], context: PageContex
 
 
 def report_hint(folder: Path) -> str:
-    """Return the line with which a run points to its report."""
-    return f"The report is {folder / REPORT_FILE}. To watch matches: arena view {path_argument(folder)}"
+    """Return the lines with which a run points to its report."""
+    return f"The report is {folder / REPORT_FILE}.\nTo watch matches: arena view {path_argument(folder)}"

@@ -12,6 +12,7 @@ from arena.config.maps import RANDOM_MAP
 from arena.stats.records import Pairing, Row
 from arena.store.schema import PlannedBot
 from arena.views.html.figures import Axis
+from arena.views.text.ratings import interval_text
 
 _MOST_MAP_CELLS = 12_000
 
@@ -29,12 +30,29 @@ class Ranking:
         self.rows, self.solo = rows, solo
         self.rated = any(row.elo is not None for row in rows)
         self.grouped = len({row.group for row in rows} - {None}) > 1
-        self.axis = Axis(value for row in rows for value in self.estimate(row))
+        # A provisional bot's interval may be so wide that it would squeeze all others into a dot.
+        self.axis = Axis(value for row in rows for value in self.estimate(row)[: 1 if row.provisional else 3])
 
     def estimate(self, row: Row) -> Estimate:
-        if self.rated:
-            return Estimate(row.elo, row.elo_low, row.elo_high)
-        return Estimate(row.score, row.score_low, row.score_high)
+        """Return what a chart draws. An end that the results do not give is None."""
+        if not self.rated:
+            return Estimate(row.score, row.score_low, row.score_high)
+        low, high = row.elo_low, row.elo_high
+        return Estimate(
+            row.elo, None if row.bound == "upper" else low, None if row.bound == "lower" else high
+        )
+
+    def interval(self, row: Row) -> str:
+        ends = (row.elo_low, row.elo_high) if self.rated else (row.score_low, row.score_high)
+        return interval_text(*ends, self.text, row.bound)
+
+    def heading(self, row: Row) -> str:
+        """Return the title of the part of the table that holds the row, or "" if the part needs none."""
+        if row.provisional:
+            return f"Provisional, in group {row.group}" if self.grouped else "Provisional"
+        if row.group is None:
+            return "Unrated" if any(each.rank for each in self.rows) else ""
+        return f"Group {row.group}" if self.grouped else ""
 
     def text(self, value: float | None) -> str:
         return f"{value:z.0f}" if self.rated and value is not None else self.score(value)
@@ -46,7 +64,7 @@ class Ranking:
         return self.text(value).replace(".0", "")
 
     def headline(self, row: Row) -> str:
-        return {"lower": "≥ ", "upper": "≤ ", "": ""}[row.bound] + self.text(self.estimate(row).value)
+        return self.text(self.estimate(row).value)
 
 
 class Version(NamedTuple):
