@@ -79,10 +79,11 @@ def _by_results(test: RegressionTest) -> Judgement:
             no_gain = f"No gain of {elo1:g} Elo was shown, which does not mean that it is weaker."
             return Judgement("FAIL", reason, no_gain if elo1 > 0 else weaker)
         case "repeats":
+            distinct = f"The {2 * sum(sprt.counts):,} distinct games have a score of {sprt.score:.1%}. "
             message = (
                 f"The last {MAX_REPEATS} pairs repeated earlier ones move for move. "
-                f"The {test.roles.matches_in_pair * sum(sprt.counts):,} distinct games have a score of "
-                f"{sprt.score:.1%}. For a verdict, vary the start: leave out --map, or add maps."
+                f"{'' if test.roles.opponents else distinct}"
+                "For a verdict, vary the start: leave out --map, or add maps."
             )
         case "engine":
             message = f"The engine failed in pair {sprt.pairs + 1:,}, and no pair may be skipped. Try another --seed."
@@ -121,6 +122,8 @@ def _remarks(test: RegressionTest) -> Iterator[str]:
 
 def warnings_about(test: RegressionTest, judgement: Judgement) -> Iterator[str]:
     """What weakens a test's result. These may quote a bot's output."""
+    if test.terms.flaw and judgement.verdict == "FAIL":
+        yield test.terms.flaw
     if test.terms.shared and judgement.reason != "borrowed":
         yield (
             f"{test.new.name} and {test.old.name} both play with today's {test.terms.shared}, "

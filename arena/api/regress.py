@@ -15,8 +15,9 @@ from arena.analysis.regression_test import read_tests
 from arena.analysis.verdict import Regression, conclude
 from arena.api.stored_run import StoredRun
 from arena.config.regression import RegressionSettings, read_regression
+from arena.entrants.doubts import Doubts, doubts
 from arena.entrants.events import Event
-from arena.entrants.regression import RegressionBots, doubts
+from arena.entrants.regression import RegressionBots
 from arena.errors import ArenaError, InputError
 from arena.formats.base import SEED_LIMIT
 from arena.formats.sequential import Sequential
@@ -111,10 +112,13 @@ class _RegressionRun(StoredRun[Regression]):
 
     def schedules(self, runner: Runner) -> list[Schedule]:
         """One for each old version, however many names it has."""
+        self._versions = runner.bots.versions
         by_version: dict[str, tuple[Event, list[Seat]]] = {}
         places = {event.settings.name: place for place, event in enumerate(self.events)}
         # Two revisions may be one version while only one of them has lost what it borrows. That one must count.
-        for event in sorted(self.events, key=lambda event: list(map(bool, doubts(event))), reverse=True):
+        for event in sorted(
+            self.events, key=lambda event: list(map(bool, self._doubts(event))), reverse=True
+        ):
             seats = runner.seats(event)
             first, _ = by_version.setdefault(seats[1].version, (event, seats))
             if first is not event:
@@ -145,13 +149,16 @@ class _RegressionRun(StoredRun[Regression]):
             names_in_ids=self._resumes_with_names(seats),
             opponents=self._opponents,
             fail_on_new_fault=settings.fail_on_new_fault,
-            **{key: printable(text) for key, text in doubts(event)._asdict().items()},
+            **self._doubts(event)._asdict(),
             warnings=self._warnings,
         )
         # Identical versions need no match.
         terms = terms._replace(max_pairs=0) if new == old else terms
         self._formats.append(Sequential(event.format_setup(), terms, self._opponents))
         return Schedule(event, seats, self._formats[-1], test)
+
+    def _doubts(self, event: Event) -> Doubts:
+        return Doubts(*map(printable, doubts(event, self._versions.read_elsewhere)))
 
     def _resumes_with_names(self, seats: list[Seat]) -> bool:
         """Whether the store has this very test from the first release, whose match ids hold the bots' names."""
@@ -165,12 +172,14 @@ class _RegressionRun(StoredRun[Regression]):
         """Leave what was played past each stop out of the tables, and note why a test has no stop."""
         plan, events = store.plan(), []
         assert plan
+        by_name = {event.settings.name: event for event in self.events}
         for number, (event, format) in enumerate(zip(plan.events, self._formats, strict=True)):
             assert event.test
             pairs = format.comparison.sprt.pairs
             halt = "max time" if format.total and not format.comparison.stop else ""
             halt = "engine" if format.engine_failed else halt
-            test = structs.replace(event.test, halt=halt, warnings=self._warnings)
+            found = self._doubts(by_name[event.name])  # The matches have shown more of what the bots read.
+            test = structs.replace(event.test, halt=halt, warnings=self._warnings, **found._asdict())
             events.append(structs.replace(event, total=format.roles.matches_in_pair * pairs, test=test))
             store.cut_off(Group(number, *divmod(pairs, len(event.maps))))
         store.set_plan(Plan(plan.name, events))

@@ -58,6 +58,12 @@ class KnownVersions:
             return []
         return list(dict(self._changes(self._facts[code], recipe)))
 
+    def read_elsewhere(self, recipe: Recipe) -> set[Path]:
+        """The files outside its copy that a bot is known to read, and not to write."""
+        facts = self._facts.get(self.codes.get(recipe, ""), {})
+        read = (name for kind, name in facts if kind == Kind.READ and Fact(Kind.WROTE, name) not in facts)
+        return set(map(Path, filter(os.path.isabs, read)))
+
     def _choose_codes(self) -> None:
         # Bots that differ must not share a version, even if no match so far has used what they differ in.
         chosen: dict[tuple[str, str | None], str] = {}

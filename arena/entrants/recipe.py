@@ -54,6 +54,7 @@ class Origin(Struct, frozen=True):
     """The files that the bot imports from those folders, each as its path in the working tree and its name."""
     borrowed: frozenset[str]
     """The files that come from the working tree, since git does not keep them."""
+    repository: Path
     flaws: tuple[str, ...] = ()
     """The known ways in which it is not the bot of that revision, as sentences without their subject."""
     unknown: tuple[Path, ...] = ()

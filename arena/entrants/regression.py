@@ -4,8 +4,6 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
 
 from msgspec import structs
 
@@ -13,39 +11,9 @@ from arena.config.regression import MAX_OPPONENTS, RegressionSettings
 from arena.entrants.bot_text import split_bot
 from arena.entrants.events import Event, find_bot, find_bots
 from arena.entrants.finding import Entrant, with_revision
-from arena.entrants.git.fidelity import listed
 from arena.entrants.git.repository import Repository
-from arena.entrants.recipe import Recipe
 from arena.errors import InputError
 from arena.registry import builtin_bots
-
-
-class Doubts(NamedTuple):
-    """What keeps a test from comparing the versions as they were. See the same fields of `PlannedTest`."""
-
-    flaw: str
-    shared: str
-
-
-def doubts(event: Event) -> Doubts:
-    new, old = (entrant.recipe for entrant in event.entrants[:2])
-    flaws, shared = [], set[Path]()
-    for role, recipe, other in (("old", old, new), ("new", new, old)):
-        if not (recipe and recipe.origin and other):
-            continue
-        flaws += [f"The {role} version {flaw}" for flaw in recipe.origin.flaws]
-        shared.update(recipe.origin.unknown)
-        if alone := _real_files(recipe).intersection(recipe.origin.unknown) - _real_files(other):
-            flaws.append(
-                f"The {role} version alone uses {listed(alone, Path.cwd())}, which git does not keep and which may "
-                "have changed. Commit it (`git add -f`), or keep a copy of that version and name the copy."
-            )
-    return Doubts(" ".join(flaws), listed(shared, Path.cwd()))
-
-
-def _real_files(recipe: Recipe) -> set[Path]:
-    paths = [*(recipe.root / name for name in recipe.copied_files()), *recipe.in_place]
-    return {Path(os.path.realpath(path)) for path in paths}
 
 
 class RegressionBots:

@@ -80,6 +80,8 @@ def _gauge(format: Sequential) -> str:
     figures = f"LLR {test.llr:+z.2f}, {test.pairs:,} pairs"
     if (elo := test.lead().elo) is not None:
         figures += f", {elo:+z.0f} Elo"
+    if (stop := format.comparison.stop) and stop != test.stop:
+        figures = f"{stop}, {test.pairs:,} pairs"
     return f"FAIL [{'-' * place + 'o':-<{_WIDTH}}] PASS  {figures} against {old}"
 
 

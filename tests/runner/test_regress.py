@@ -383,6 +383,28 @@ def test_no_pass_rests_on_an_editable_install_that_has_changed(here):
         assert duel("bot", "bot@v3", elo0=-200).verdict == verdict
 
 
+@pytest.mark.parametrize("way", ["spelled", "joined", "env", "seen only in play"])
+def test_no_pass_rests_on_a_changed_file_at_a_full_path(here, monkeypatch, way):
+    monkeypatch.setenv("MODEL", str(here / "models/net.txt"))
+    lasts = {
+        "spelled": f"int(open('{here}/models/net.txt').read())",
+        "joined": f"int(open(os.path.join('{here}', 'models', 'net' + '.txt')).read())",
+        "env": "__import__('style').LASTS",
+        "seen only in play": "int(open(os.environ['MODEL']).read())",
+    }[way]
+    write(init(here) / "bot/bot.yaml", f"env: {{PYTHONPATH: {here}/lib}}")
+    racer(here / "bot/bot.py", lasts)
+    write(here / "models/net.txt", "3"), write(here / "lib/style.py", "LASTS = 3")
+    commit(here, "First")
+    assert duel("bot", None)
+    write(here / "models/net.txt", "0"), write(here / "lib/style.py", "LASTS = 0")
+    if way == "seen only in play":
+        racer(here / "bot/bot.py", f"{lasts} + 1")
+    (test,) = duel("bot", None, elo0=-200).baselines
+    assert (test.verdict, test.reason) == ("INCONCLUSIVE", "borrowed")
+    assert ("lib/style.py" if way == "env" else "models/net.txt") in test.message
+
+
 @pytest.mark.parametrize(
     ("new", "old", "verdict"), [(0.3, 0, "FAIL"), (0.6, 0.1, "FAIL"), (0.2, 0.2, "INCONCLUSIVE")]
 )

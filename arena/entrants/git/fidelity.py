@@ -17,16 +17,27 @@ _CLOCK_SLACK_SECONDS = 2
 
 
 class Fidelity:
-    """Each of its sentences lacks its subject, the bot's name. `lent` are further files that the bot was given."""
+    """Each of its sentences lacks its subject, the bot's name."""
 
-    def __init__(self, recipe: Recipe, checkout: Checkout, revision: Revision, lent: Iterable[Path]) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        checkout: Checkout,
+        revision: Revision,
+        *,
+        lent: Iterable[Path] = (),
+        read: Iterable[Path] = (),
+    ) -> None:
+        """`lent` are files that Arena has read for the bot, and `read` those that the bot was seen to open."""
         self._checkout, self._time = checkout, revision.time
         use = WorkingTreeUse(recipe, checkout)
-        reached, installed = use.among([*use.files, *recipe.in_place]), use.installed()
+        installed = use.installed()
+        used = {*use.files, *recipe.in_place, *use.at_full_paths(), *read} - installed
+        reached = use.among(used)
         lacking = dict(use.lacking())
         self.flaws = list(self._flaws(recipe, use, reached, installed, lacking))
         """The known ways in which it is not the bot of that revision."""
-        doubtful = filter(self._may_have_changed, {*use.files, *recipe.in_place, *installed, *lent})
+        doubtful = filter(self._may_have_changed, {*used, *installed, *lent})
         self.unknown = sorted({Path(os.path.realpath(path)) for path in doubtful})
         """The files that it gets as they are today, and whose content at that revision nobody knows."""
         self.warnings = list(self.flaws)

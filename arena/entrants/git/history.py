@@ -92,7 +92,7 @@ class History:
                 keys = self._keys(checkout, real, keys, label, lent)
                 recipe, params = self._recipe(checkout, real if path else None, keys, context)
                 recipe = _with_origin(recipe, checkout, revision)
-                fidelity = Fidelity(recipe, checkout, revision, filter(None, [lent]))
+                fidelity = Fidelity(recipe, checkout, revision, lent=filter(None, [lent]))
         except InputError as error:
             raise InputError(f"at {revision.name}: {str(error).replace(str(checkout.mirror), '')}") from None
         for message in fidelity.warnings:
@@ -193,6 +193,7 @@ def _with_origin(recipe: Recipe, checkout: Checkout, revision: Revision) -> Reci
         tuple((str(folder), os.path.relpath(old, root)) for folder, old in folders.items()),
         tuple((str(next(as_reached(path))), os.path.relpath(path, root)) for path in moved),
         frozenset(os.path.relpath(path, root) for path in (*files, *moved) if not checkout.has(path)),
+        checkout.repository.root,
     )
     return structs.replace(
         recipe,

@@ -13,6 +13,7 @@ from arena.entrants.recipe import Recipe
 from arena.entrants.sources import folder_files, is_bot_material, is_environment_or_output
 
 _MAX_SOURCE_BYTES = 4 << 20
+_LOG_SUFFIXES = (".log", ".out", ".err")
 _QUOTED = re.compile(r""""[^"\n]*"|'[^'\n]*'""")
 _FILE_NAME = re.compile(r"[^/\\\"'{}=]+")
 _IMPORT = re.compile(
@@ -20,9 +21,9 @@ _IMPORT = re.compile(
     r"""|(?:import_module|__import__)\(\s*f?["'](\w+)|\s-m +(\w+)"""
 )
 _FIND_MODULES = """
-import importlib.util, sys
-del sys.path[0]
-for spec in filter(None, map(importlib.util.find_spec, sys.argv[1:])):
+import importlib.util, os, sys
+sys.path[:1] = filter(os.path.isabs, sys.argv[1].split(os.pathsep))
+for spec in filter(None, map(importlib.util.find_spec, sys.argv[2:])):
     for place in spec.submodule_search_locations or [spec.origin]:
         print(place)
 """
@@ -47,14 +48,14 @@ class WorkingTreeUse:
         """The old version's own files, in the checkout."""
         self._home = checkout.current(recipe.root / recipe.home)
         self._programs = programs(recipe.command, self._home)
-        words = [*recipe.command, *recipe.build]
-        self._names, self._imports = _scan(" ".join(words))
-        self._names.update(*map(_FILE_NAME.findall, words))
+        words = [*recipe.command, *recipe.build, *(value for _, value in recipe.environment)]
+        self._texts, self._imports = set(words), _scan(" ".join(words))[1]
         launcher = installed_program(recipe.command[0])  # An editable install may have made it.
         for file in [*self.files, Path(launcher)] if launcher else self.files:
-            names, imports = _scan_file(file)
-            self._names |= names
+            texts, imports = _scan_file(file)
+            self._texts |= texts
             self._imports |= imports
+        self._names = {name for text in self._texts for name in _FILE_NAME.findall(text)}
 
     def among(self, paths: Iterable[Path]) -> list[Path]:
         """Those of the paths that lead into the repository's working tree."""
@@ -69,15 +70,31 @@ class WorkingTreeUse:
             return set()
         found, wanted = set[Path](), set(self._imports)
         asked = {*self._own_modules(), *sys.stdlib_module_names, "__main__", "arena"}
+        python, search_path = self._recipe.python, dict(self._recipe.environment).get("PYTHONPATH", "")
         while names := frozenset(wanted - asked):
             asked |= names
-            for place in self.among(_find_modules(self._recipe.python or sys.executable, names)):
+            for place in self.among(_find_modules(python or sys.executable, search_path, names)):
                 files = folder_files(place, set()) if place.is_dir() else {place}
                 if (old := self._checkout.old(place)).is_dir():
                     files.update(map(self._checkout.current, folder_files(old, set())))
                 wanted.update(*(_scan_file(file)[1] for file in files if file.suffix == ".py"))
                 found |= files
         return found - self._programs  # The old version starts its own copy of these.
+
+    def at_full_paths(self) -> Iterator[Path]:
+        """The files that it may put together from a full path and other words of its source, except logs."""
+        if self._recipe.sandbox:
+            return
+        spelled = (Path(os.path.expanduser(text)) for text in self._texts if re.match(r"~?/\w", text))
+        pending, seen = [*spelled, *self._recipe.possible_outputs], set()
+        while pending:
+            if not os.path.exists(path := pending.pop()) or (real := os.path.realpath(path)) in seen:
+                continue
+            seen.add(real)
+            if path.is_file() and path.suffix not in _LOG_SUFFIXES and path not in self._programs:
+                yield path
+            elif path.is_dir() and os.access(path, os.R_OK):
+                pending += (each for each in path.iterdir() if {each.name, each.stem} & self._names)
 
     def lacking(self) -> Iterator[tuple[Path, bool]]:
         """The files that it names but does not get, each with whether git has no record of it."""
@@ -123,13 +140,13 @@ def _scan_file(file: Path) -> tuple[set[str], set[str]]:
 
 
 def _scan(source: str) -> tuple[set[str], set[str]]:
-    """The parts of the paths that a text may hold in quotes, and the top-level modules that it imports."""
-    names = {name for quoted in _QUOTED.findall(source) for name in _FILE_NAME.findall(quoted)}
+    """What a source has in quotes, and the top-level modules that it imports."""
+    texts = {quoted[1:-1] for quoted in _QUOTED.findall(source)}
     lists = ("".join(groups) for groups in _IMPORT.findall(source))
-    return names, {name for each in lists for name in re.findall(r"(?:^|,) *([^\W\d]\w*)", each)}
+    return texts, {name for each in lists for name in re.findall(r"(?:^|,) *([^\W\d]\w*)", each)}
 
 
 @cache
-def _find_modules(python: str, names: frozenset[str]) -> list[Path]:
-    done = ask_program([python, "-E", "-c", _FIND_MODULES, *names])
+def _find_modules(python: str, search_path: str, names: frozenset[str]) -> list[Path]:
+    done = ask_program([python, "-E", "-c", _FIND_MODULES, search_path, *names])
     return [Path(line) for line in os.fsdecode(done.stdout).splitlines() if os.path.isabs(line)]
