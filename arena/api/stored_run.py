@@ -78,8 +78,8 @@ class StoredRun(ABC, Generic[ResultT]):
                 )
                 self.counts = loop.counts
                 loop.play(runner.executor, self.deadline)
-                runner.workers.close()  # A bot may write a file as it exits.
-                store.add_facts(runner.bots.take_new_facts())
+                runner.workers.close()
+                store.add_facts(runner.bots.facts_after_play())
                 store.commit()
                 self.settle(store)
 

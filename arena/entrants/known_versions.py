@@ -15,7 +15,7 @@ from arena.entrants.building import Staged
 from arena.entrants.installed import code_paths
 from arena.entrants.observing.log import Fact, Kind, facts_in
 from arena.entrants.observing.packages import is_third_party
-from arena.entrants.observing.states import States
+from arena.entrants.observing.states import States, state_of_file
 from arena.entrants.recipe import Recipe
 from arena.entrants.references import looks_like_output
 from arena.entrants.versions import Contents, version
@@ -105,23 +105,28 @@ class KnownVersions:
             before = facts.get(Fact(Kind.PART, name)) or facts.get(Fact(Kind.GUESS, name))
             if before != parts.get(name) and _part_counts(name, facts, recipe, parts):
                 yield name, parts.get(name, "")
-        written_in = {os.path.dirname(name) or os.curdir for kind, name in facts if kind == Kind.WROTE}
         for fact, before in facts.items():
-            kind, name = fact
-            is_own_work = Fact(Kind.WROTE, name) in facts or (kind == Kind.LISTED and name in written_in)
-            if kind in (Kind.PART, Kind.GUESS) or is_own_work:
-                continue
-            if (now := self._state(fact, recipe)) != before:
-                yield f"the package {name}" if kind == Kind.PACKAGE else name, now
+            if _is_input(fact, facts) and (now := self._states.of(fact, recipe, parts, facts)) != before:
+                yield f"the package {fact.name}" if fact.kind == Kind.PACKAGE else fact.name, now
 
-    def _state(self, fact: Fact, recipe: Recipe) -> str:
-        return self._states.of(fact, recipe, self._staged[recipe].contents.parts)
+    def note_own_files(self, *, playing: bool) -> None:
+        """Note the state of the files that bots read and write. During play it is unknown, in case of a kill."""
+        for code in set(self.codes.values()):
+            facts = self._facts[code]
+            for name in [
+                name for kind, name in facts if kind == Kind.WROTE and Fact(Kind.READ, name) in facts
+            ]:
+                state = "" if playing or not os.path.isabs(name) else state_of_file(name)
+                if facts.get(left := Fact(Kind.LEFT, name), "") != state:
+                    facts[left] = state
+                    self._unsaved.append(FactRow(code, *left, state))
 
     def take_new_facts(self, recipes: Iterable[Recipe], warn: Callable[[Recipe, str], None]) -> list[FactRow]:
         """The facts that the store lacks, with what these bots have been seen to use since the last call."""
         for recipe in recipes:
             if (staged := self._staged.get(recipe)) and staged.log:
-                for fact in facts_in(staged.log.take_new()):
+                # What a bot has written comes first, since that is left out of a folder's state.
+                for fact in sorted(facts_in(staged.log.take_new()), key=lambda fact: fact.kind != Kind.WROTE):
                     self._observe(recipe, fact)
                 self._presume_uses(recipe)
                 for name in self._notice_updates(recipe):
@@ -149,9 +154,10 @@ class KnownVersions:
             return
         if kind == Kind.UPDATABLE and os.path.isabs(name):
             self._updatable[recipe].add(name)
-        if fact not in self._facts[code]:
+        if fact not in (facts := self._facts[code]):
+            parts = self._staged[recipe].contents.parts
             is_unsettled = kind == Kind.READ and self._states.changed_in_this_run(name)
-            self._add(code, fact, _UNSETTLED if is_unsettled else self._state(fact, recipe))
+            self._add(code, fact, _UNSETTLED if is_unsettled else self._states.of(fact, recipe, parts, facts))
 
     def _presume_uses(self, recipe: Recipe) -> None:
         """Take the guesses for what the hook cannot see."""
@@ -189,6 +195,14 @@ def _codes_of(bots: Mapping[Recipe, PlannedBot], known: Collection[str]) -> dict
 
 def _is_fully_observed(facts: Facts) -> bool:
     return Fact(Kind.OBSERVED) in facts and Fact(Kind.UNOBSERVED) not in facts
+
+
+def _is_input(fact: Fact, facts: Facts) -> bool:
+    if fact.kind == Kind.LEFT:
+        return bool(facts[fact])
+    if fact.kind in (Kind.READ, Kind.UPDATABLE, Kind.SOUGHT):
+        return Fact(Kind.WROTE, fact.name) not in facts
+    return fact.kind in (Kind.LISTED, Kind.PACKAGE)
 
 
 def _part_counts(name: str, facts: Facts, recipe: Recipe, parts: Mapping[str, str]) -> bool:

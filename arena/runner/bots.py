@@ -77,9 +77,19 @@ class Bots:
             code, staged = "", Staged(Contents(), None, entrant.absence)
         return make_seat(entrant, staged, code, event.settings.limits, event.settings.reuse)
 
-    def take_new_facts(self, recipes: Iterable[Recipe | None] | None = None) -> list[FactRow]:
-        """What the store should learn about these bots, or about all of them."""
-        return self.versions.take_new_facts(filter(None, recipes or self.staged), self._warn)
+    def facts_before_play(self) -> list[FactRow]:
+        self.versions.note_own_files(playing=True)
+        return self.new_facts(self.staged)
+
+    def new_facts(self, recipes: Iterable[Recipe | None]) -> list[FactRow]:
+        """What the store has yet to learn about these bots."""
+        return self.versions.take_new_facts(filter(None, recipes), self._warn)
+
+    def facts_after_play(self) -> list[FactRow]:
+        """The bots must have exited, since one may write a file as it does."""
+        seen = self.new_facts(self.staged)
+        self.versions.note_own_files(playing=False)
+        return seen + self.new_facts(())
 
     def warn_of_missing_files(self) -> None:
         for recipe, staged in self.staged.items():

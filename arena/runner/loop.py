@@ -74,7 +74,7 @@ class PlayLoop:
                 self._withdraw_overturned(event)
             skip_members(store, event.number, event.schedule, faultless=retry_faults)
             self._draw(event)
-        store.add_facts(bots.take_new_facts())
+        store.add_facts(bots.facts_before_play())
         store.set_plan(Plan(name, [schedule.describe() for schedule in schedules]))
         self.counts.reused = store.current_count(faultless=retry_faults)
 
@@ -172,7 +172,7 @@ class PlayLoop:
                 self._record(request, Outcome())
             return
         map_hash = settings.maps[pairing.map].map_hash
-        self._store.add_facts(self._bots.take_new_facts(event.recipes[bot] for bot in pairing.bots))
+        self._store.add_facts(self._bots.new_facts(event.recipes[bot] for bot in pairing.bots))
         row = self._store.add(first.group, settings.game, map_hash, pairing.seed, result)
         self.counts.played += 1
         event.hangs.note(result.id, pairing, result.seats)

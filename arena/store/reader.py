@@ -45,7 +45,7 @@ class StoreReader:
         self.plan()
 
     def version_facts(self) -> list[FactRow]:
-        """The facts about all versions of bots, the oldest first."""
+        """The facts about all versions of bots, the oldest first. A later row overrules an earlier one."""
         if format_of(self._connection) < 2:
             return []
         check_structure(self._connection, "version_facts")

@@ -42,10 +42,12 @@ def test_what_a_python_bot_uses_counts_however_it_is_reached(here, cup):
         "seeks": ("os.path.exists(far + 'best')", "far/best"),
         "tries": ("try: open(far + 'book')\nexcept OSError: pass", "far/book"),
         "queries": ("import sqlite3; sqlite3.connect(far + 'empty.db')", "far/empty.db"),
+        "raw": ("import io; io.FileIO(far + 'raw')", "far/raw"),
+        "maps": ("os.open(far + 'mapped', os.O_RDWR)", "far/mapped"),
         "beside": ("open('w.json').read()", "w.json"),
         "optional": ("os.path.exists('later.json')", "later.json"),
     }
-    for name in ("net.ckpt", "lib.zip", "helper.py", "nets/old.pt", "empty.db", "../w.json"):
+    for name in ("net.ckpt", "lib.zip", "helper.py", "nets/old.pt", "empty.db", "raw", "mapped", "../w.json"):
         write(here / "far" / name, "")
     bots = [write_bot(here / f"{name}.py", top=far + code).name for name, (code, _) in uses.items()]
     assert (cup(*bots), statuses()) == ({}, {"ok"})
@@ -73,6 +75,20 @@ def test_what_a_bot_only_seems_to_use_or_writes_itself_does_not_count(here, cup)
     cup(*bots)
     write(here / "params/notes.txt", "b")
     assert (cup(*bots), cup.played, statuses()) == ({"listed": "listed.pkl"}, 2, {"ok"})
+
+
+def test_a_user_s_change_to_what_the_bot_has_written_counts(here, cup):
+    top = f"""
+        os.makedirs(nets := {str(here)!r} + "/ne" + "ts", exist_ok=True)
+        if not os.listdir(nets): note(nets + "/default", 1)
+        open(nets + "/default")
+    """
+    write_bot(here / "mine.py", top=top)
+    assert [cup("mine.py"), cup("mine.py")] == [{}, {}]
+    write(here / "nets/default", "2")
+    assert cup("mine.py") == {"mine": "nets/default"}
+    write(here / "nets/better", "3")
+    assert cup("mine.py") == {"mine": "nets"}
 
 
 def test_guesses_count_for_a_bot_that_is_not_wholly_observed(here, cup):
@@ -136,6 +152,11 @@ def test_the_hook_leaves_a_bot_s_python_as_it_was(here, cup, monkeypatch):
         assert shutil.rmtree.avoids_symlink_attacks and not pathlib.Path("no\\0such").exists()
         shutil.copystat(__file__, __file__, follow_symlinks=False)
         assert os.stat(0) and os.stat(path=b".")
+        import io, pickle, traceback
+        assert isinstance(open(__file__).buffer.raw, io.FileIO) and isinstance(io.FileIO(__file__), io.RawIOBase)
+        assert pickle.loads(pickle.dumps(open)) is open
+        try: open("missing")
+        except OSError: assert "sitecustomize" not in traceback.format_exc()
     """
     cup(write_bot(here / "mine.py", top=checks).name)
     assert statuses() == {"ok"}

@@ -27,9 +27,11 @@ class Kind(StrEnum):
     UNOBSERVED = "unobserved"
     """The bot has native code or other programs, whose files the hook cannot see."""
     PART = "part"
-    """A setting or file that is part of the bot. This kind and the next two never come from the hook."""
+    """A setting or file that is part of the bot. This kind and those below never come from the hook."""
     GUESS = "guess"
     """A file that only seems to be part of the bot."""
+    LEFT = "left"
+    """The bot reads and writes this file, and a run ended with it so. Only a change between runs counts."""
     VOID = "void"
     """The bot has stopped answering as it did in this version's matches."""
 

@@ -4,7 +4,8 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -20,18 +21,27 @@ class States:
 
     def __init__(self) -> None:
         self._began = time.time()
-        self._of_path = cache(_state_of_path)
+        self._of_file = cache(state_of_file)
         self._packages = cache(Packages)
 
-    def of(self, fact: Fact, recipe: Recipe, parts: Mapping[str, str]) -> str:
+    def of(self, fact: Fact, recipe: Recipe, parts: Mapping[str, str], facts: Container[Fact]) -> str:
         """`parts` has the hashes of the bot's copied files. A fact that has no state gives empty text."""
-        if fact.kind == Kind.PACKAGE:
+        kind, name = fact
+        if kind == Kind.PACKAGE:
             own = {} if recipe.sandbox else dict(recipe.environment)
             python_path = own.get("PYTHONPATH", os.environ.get("PYTHONPATH", "")).split(os.pathsep)
-            return self._packages(recipe.python or sys.executable, tuple(python_path)).state(fact.name)
-        if fact.kind == Kind.UPDATABLE:
-            fact = Fact(Kind.READ, fact.name)
-        return self._of_path(*fact) if os.path.isabs(fact.name) else _state_in_copy(fact, parts)
+            return self._packages(recipe.python or sys.executable, tuple(python_path)).state(name)
+        is_outside = os.path.isabs(name)
+        if kind in (Kind.READ, Kind.UPDATABLE, Kind.LEFT):
+            return self._of_file(name) if is_outside else parts.get(name, "")
+        if kind == Kind.SOUGHT:
+            found = _holds_something(name) if is_outside else name in parts or _entries_in_copy(name, parts)
+            return "exists" if found else ""
+        if kind == Kind.LISTED:
+            entries = _entries(name) if is_outside else _entries_in_copy(name, parts)
+            paths = (os.path.normpath(os.path.join(name, each)) for each in entries)
+            return hash_text(sorted(ascii(path) for path in paths if Fact(Kind.WROTE, path) not in facts))
+        return ""
 
     def changed_in_this_run(self, name: str) -> bool:
         try:
@@ -44,26 +54,25 @@ class States:
         return any(self._began <= moment <= time.time() for moment in (status.st_mtime, status.st_ctime))
 
 
-def _state_in_copy(fact: Fact, parts: Mapping[str, str]) -> str:
-    kind, name = fact
-    if kind not in (Kind.LISTED, Kind.SOUGHT):
-        return parts.get(name, "") if kind == Kind.READ else ""
-    prefix = "" if name == os.curdir else os.path.join(name, "")
-    inside = {each[len(prefix) :].partition(os.sep)[0] for each in parts if each.startswith(prefix)}
-    if kind == Kind.LISTED:
-        return hash_text(sorted(map(ascii, inside)))
-    return "exists" if inside or name in parts else ""
-
-
-def _state_of_path(kind: str, name: str) -> str:
-    try:
-        if kind == Kind.READ and os.path.isfile(name):
-            return file_hash(Path(name))
-        if kind == Kind.LISTED:
-            return hash_text(sorted(ascii(each) for each in os.listdir(name) if not is_clutter(each)))
-        # An empty file is a signal between programs, such as a lock, and holds nothing to play by.
-        if kind == Kind.SOUGHT and (os.path.isdir(name) or os.path.getsize(name)):
-            return "exists"
-    except OSError:
-        pass
+def state_of_file(name: str) -> str:
+    with suppress(OSError):
+        return file_hash(Path(name)) if os.path.isfile(name) else ""
     return ""
+
+
+def _holds_something(name: str) -> bool:
+    """An empty file is a signal between programs, such as a lock, and holds nothing to play by."""
+    with suppress(OSError):
+        return os.path.isdir(name) or os.path.getsize(name) > 0
+    return False
+
+
+def _entries(folder: str) -> set[str]:
+    with suppress(OSError):
+        return {name for name in os.listdir(folder) if not is_clutter(name)}
+    return set()
+
+
+def _entries_in_copy(folder: str, parts: Mapping[str, str]) -> set[str]:
+    prefix = "" if folder == os.curdir else os.path.join(folder, "")
+    return {name[len(prefix) :].partition(os.sep)[0] for name in parts if name.startswith(prefix)}

@@ -1,9 +1,13 @@
 """Python runs this as a bot starts, since its folder is on PYTHONPATH. It logs what the bot uses.
 
-It runs in the bot's own interpreter, so it needs nothing newer than Python 3.8, and loads no further module.
+It wraps the functions through which Python reaches files. An audit hook would be shorter, but it does not see
+`os.stat`, and any audit hook taxes each call of `id`. That makes `copy.deepcopy` 1.8 times slower, on the bot's clock.
+
+This runs in the bot's own interpreter, so it needs nothing newer than Python 3.8, and loads no further module.
 An entry of the log is a kind, a space, a name and a zero byte. `log.py` explains the kinds.
 """
 
+import io
 import os
 import sys
 
@@ -16,6 +20,12 @@ _MAX_ENTRIES = 100_000
 _SEEDING_BYTES = 256 << 10
 _READ_THROUGH_PYTHON = ("numpy", "msgspec")
 """These packages have native code, but leave it to Python to open files."""
+_LOG = os.environ.get("ARENA_OBSERVATIONS", "")
+_COPY, _BESIDE_COPY = os.path.splitext(_LOG)[0], os.path.join(os.path.dirname(_LOG), "")
+_PACKAGE_FOLDERS = [each + os.sep for each in sys.path if each.endswith(("site-packages", "dist-packages"))]
+_STANDARD_LIBRARY = (os.path.dirname(os.__file__) + os.sep, os.path.join(sys.base_exec_prefix, "DLLs", ""))
+_FileIO = io.FileIO
+_logged: "set[bytes]" = set()
 
 
 def _log(kind: str, name: str = "") -> None:
@@ -23,24 +33,20 @@ def _log(kind: str, name: str = "") -> None:
         kind, name = "unobserved", ""
     if (entry := os.fsencode(f"{kind} {name}")) not in _logged:
         _logged.add(entry)
-        with _open(_LOG, "ab", buffering=0) as log:
+        with _FileIO(_LOG, "a") as log:
             log.write(entry + b"\0")
 
 
 def _log_file(kind: str, file: "Any") -> None:
-    if isinstance(file, int) or (path := os.path.abspath(os.fsdecode(file))) == _LOG or _is_bytecode(path):
+    path = os.path.abspath(os.fsdecode(file))
+    if "__pycache__" in path or "\0" in path:
         return
     if path.startswith(_BESIDE_COPY):
         _log(kind, os.path.relpath(path, _COPY))
     elif package := _package_of(path):
-        if package.isidentifier():
-            _log("package", package)
-    elif not path.startswith(_NEVER_INPUT):
+        _log("package", package)
+    elif not path.startswith((*_STANDARD_LIBRARY, "/dev/", "/proc/", "/sys/")):
         _log(kind, path)
-
-
-def _is_bytecode(path: str) -> bool:
-    return "__pycache__" in path or bool(sys.pycache_prefix and path.startswith(sys.pycache_prefix))
 
 
 def _package_of(path: str) -> str:
@@ -50,96 +56,147 @@ def _package_of(path: str) -> str:
     return ""
 
 
-def _is_standard(path: str) -> bool:
-    return path.startswith(("<frozen", *_STANDARD_LIBRARY)) and not _package_of(path)
+def _on_open(file: "Any", mode: str = "r", *_: "Any", **_more: "Any") -> None:
+    _log_file("wrote" if "r" not in mode else "updatable" if "+" in mode else "read", file)
 
 
-def _caller() -> str:
-    """The file of the code that caused the event."""
-    return sys._getframe(3).f_code.co_filename
+def _on_os_open(path: "Any", flags: "Any", *_: "Any", **_more: "Any") -> None:
+    writes = flags & (os.O_WRONLY | os.O_TRUNC | os.O_APPEND | os.O_EXCL)
+    _on_open(path, "w" if writes else "r+" if flags & os.O_RDWR else "r")
 
 
-def _on_open(file: "Any", _mode: "Any", flags: int) -> None:
-    if flags & (os.O_WRONLY | os.O_TRUNC | os.O_APPEND | os.O_EXCL):
-        _log_file("wrote", file)
-    else:
-        _log_file("updatable" if flags & os.O_RDWR else "read", file)
+def _on_code(path: str) -> None:
+    # A module that has bytecode is run without its source being opened.
+    if path.endswith(f"{sys.implementation.cache_tag}.pyc") or ".opt-" in path:
+        path = sys.modules["_frozen_importlib_external"].source_from_cache(path)
+    _log_file("read", path)
 
 
-def _on_import(module: str, native_file: "str | None", *_: "Any") -> None:
-    if native_file:
-        _on_native_library(native_file)
-    elif not _is_standard(_caller()):  # A package that is missing now may be installed later.
-        _log("package", module.partition(".")[0])
-
-
-def _on_native_library(file: "Any") -> None:
-    if file and not _is_standard(file := os.fsdecode(file)):
+def _on_native_library(file: "Any", *_: "Any") -> None:
+    package = _package_of(file := os.fsdecode(file))
+    if package or not file.startswith(_STANDARD_LIBRARY):
         _log_file("read", file)
-        if _package_of(file) not in _READ_THROUGH_PYTHON:
+        if package not in _READ_THROUGH_PYTHON:
             _log("unobserved")
 
 
-def _on_exec(code: "Any") -> None:
-    # A module that has bytecode is run without its source being opened.
-    if not code.co_filename.startswith("<"):
-        _log_file("read", code.co_filename)
-
-
-def _on_listing(folder: "Any") -> None:
-    if not _caller().startswith("<frozen importlib"):  # Each import lists the folders on sys.path.
-        _log_file("listed", folder or ".")
-
-
-def _on_program(program: "Any", words: "Any" = (), *_: "Any") -> None:
+def _on_program(words: "Any", *_: "Any", **_more: "Any") -> None:
     _log("unobserved")
-    for word in map(os.fsdecode, filter(None, (program, *words))):
+    for number, word in enumerate(map(os.fsdecode, words if isinstance(words, (list, tuple)) else [words])):
         if os.path.isabs(word) and word != sys.executable:
-            _log_file("read" if word == program else "updatable", word)
+            _log_file("updatable" if number else "read", word)
 
 
-def _on_database(name: "Any") -> None:
-    _log_file("updatable", os.fsdecode(name).split("file:", 1)[-1].partition("?")[0])
+def _on_database(database: "Any", *_: "Any", **_more: "Any") -> None:
+    _log_file("updatable", os.fsdecode(database).split("file:", 1)[-1].partition("?")[0])
 
 
-def _on_change(file: "Any", *_: "Any") -> None:
-    _log_file("wrote", file)
+def _on_path(kind: str) -> "Callable[..., None]":
+    return lambda path=None, *_, **_more: _log_file(kind, path or ".")
 
 
-_HANDLERS: "dict[str, Callable[..., None]]" = {
-    "open": _on_open,
-    "import": _on_import,
-    "exec": _on_exec,
-    "ctypes.dlopen": _on_native_library,
-    "sqlite3.connect": _on_database,
-    "os.rename": lambda _old, new, *_: _on_change(new),
-    "os.system": lambda _: _log("unobserved"),
-    **dict.fromkeys(("os.listdir", "os.scandir"), _on_listing),
-    **dict.fromkeys(("os.mkdir", "os.remove", "os.truncate"), _on_change),
-    **dict.fromkeys(("subprocess.Popen", "os.exec", "os.posix_spawn"), _on_program),
+_OBSERVED: "dict[str, dict[str, Callable[..., None]]]" = {
+    "builtins": {"open": _on_open},
+    "io": {"open": _on_open, "open_code": _on_code},
+    "_io": {"open_code": _on_code},
+    "_imp": {"create_dynamic": lambda spec, *_: _on_native_library(spec.origin)},
+    "os": {
+        **dict.fromkeys(("stat", "access"), _on_path("sought")),
+        **dict.fromkeys(("listdir", "scandir"), _on_path("listed")),
+        **dict.fromkeys(("mkdir", "remove", "unlink", "truncate"), _on_path("wrote")),
+        **dict.fromkeys(("rename", "replace"), lambda src, dst, **_: _log_file("wrote", dst)),
+        **dict.fromkeys(("execv", "execve", "posix_spawn", "posix_spawnp"), _on_program),
+        "system": lambda _: _log("unobserved"),
+        "open": _on_os_open,
+    },
+    "_sqlite3": {"connect": _on_database},
+    "_ctypes": dict.fromkeys(("dlopen", "LoadLibrary"), _on_native_library),
+    "_posixsubprocess": {"fork_exec": _on_program},
+    "_winapi": {"CreateProcess": _on_program},
 }
+"""The functions of each module that are wrapped, each with what to do before it is called."""
+_WRAPPED_BEFORE = {
+    "sqlite3": ["_sqlite3"],
+    "ctypes": ["_ctypes"],
+    "subprocess": ["_posixsubprocess", "_winapi"],
+}
+"""These modules are wrapped only when the public one that takes their functions is imported."""
 
 
-def _audit(event: str, arguments: "Any", handlers: "dict[str, Callable[..., None]]" = _HANDLERS) -> None:
-    if event in handlers:
-        try:  # noqa: SIM105 (Importing contextlib would slow each bot's start.)
-            handlers[event](*arguments)
-        except Exception:
-            pass  # The bot's own call must go on, also if its arguments are wrong.
+def _quietly(observe: "Callable[..., None]", arguments: "Any", options: "Any") -> None:
+    try:  # noqa: SIM105 (Importing contextlib would slow each bot's start.)
+        observe(*arguments, **options)
+    except Exception:
+        pass  # The bot's own call must go on, also if it names a descriptor or has wrong arguments.
 
 
-class _Stat:
-    """Stands in for `os.stat`, which has no audit event. `os.path.exists` and pathlib call it."""
+class _Wrapper:
+    """Unlike a function, but like the built-in one that it stands for, this does not become a method in a class."""
 
-    def __init__(self) -> None:
-        self.__wrapped__, self.__name__ = os.stat, "stat"
-        for functions in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
-            if os.stat in functions:
+    def __init__(self, module: "Any", name: str, observe: "Callable[..., None]") -> None:
+        self.__wrapped__, self._observe = getattr(module, name), observe
+        self.__module__, self.__name__, self.__qualname__ = module.__name__, name, name
+        for functions in (
+            os.supports_fd,
+            os.supports_dir_fd,
+            os.supports_follow_symlinks,
+            os.supports_effective_ids,
+        ):
+            if self.__wrapped__ in functions:
                 functions.add(self)
 
-    def __call__(self, path: "Any", **options: "Any") -> os.stat_result:
-        _audit("stat", ("sought", path), {"stat": _log_file})
-        return self.__wrapped__(path, **options)
+    def __call__(self, /, *arguments: "Any", **options: "Any") -> "Any":
+        _quietly(self._observe, arguments, options)
+        try:
+            return self.__wrapped__(*arguments, **options)
+        except Exception as error:
+            error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
+            raise  # The traceback now ends in the bot's own line.
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+
+class _LikeFileIO(type):
+    def __instancecheck__(cls, value: object) -> bool:
+        return isinstance(value, _FileIO) if cls is FileIO else super().__instancecheck__(value)
+
+
+class FileIO(_FileIO, metaclass=_LikeFileIO):  # type: ignore[metaclass]
+    def __init__(self, *arguments: "Any", **options: "Any") -> None:
+        _quietly(_on_open, arguments, options)
+        super().__init__(*arguments, **options)
+
+
+class _ImportObserver:
+    """It finds nothing. It sees each import, also of a package that is missing now and may be installed later."""
+
+    def find_spec(self, name: str, path: "Any" = None, _target: "Any" = None) -> None:
+        if path is None:
+            _quietly(_log, ("package", name), {})
+        for module in _WRAPPED_BEFORE.get(name, ()):
+            _quietly(_wrap, (module,), {})
+
+
+def _wrap(name: str) -> None:
+    module = __import__(name)
+    for function, observe in _OBSERVED.pop(name).items():
+        if hasattr(module, function):
+            setattr(module, function, _Wrapper(module, function, observe))
+
+
+def _begin() -> None:
+    # All processes of a bot share the log, which so stays short however many are started.
+    with open(_LOG, "rb") as earlier:
+        _logged.update(earlier.read(_SEEDING_BYTES).split(b"\0")[:-1])
+    _log("observed")
+    _log_file("read", sys.argv[0])
+    for name in ("builtins", "io", "_io", "_imp", "os"):
+        _wrap(name)
+    io.FileIO = FileIO  # type: ignore[misc]
+    sys.meta_path.insert(0, _ImportObserver())
+    if "subprocess" in sys.modules:  # Something has taken its functions before they could be wrapped.
+        _log("unobserved")
 
 
 def _run_the_hidden_sitecustomize() -> None:
@@ -156,21 +213,5 @@ def _run_the_hidden_sitecustomize() -> None:
 
 if __name__ == "sitecustomize":
     _run_the_hidden_sitecustomize()
-    _open = open
-    _LOG = os.environ.get("ARENA_OBSERVATIONS", "")
-    _COPY, _BESIDE_COPY = os.path.splitext(_LOG)[0], os.path.join(os.path.dirname(_LOG), "")
-    _PACKAGE_FOLDERS = [
-        each + os.sep for each in sys.path if each.endswith(("site-packages", "dist-packages"))
-    ]
-    _STANDARD_LIBRARY = (
-        os.path.dirname(os.__file__) + os.sep,
-        os.path.join(sys.base_exec_prefix, "DLLs", ""),
-    )
-    _NEVER_INPUT = (*_STANDARD_LIBRARY, "/dev/", "/proc/", "/sys/")
     if os.path.isfile(_LOG):
-        # All processes of a bot share the log, which so stays short however many are started.
-        with open(_LOG, "rb") as _earlier:
-            _logged = set(_earlier.read(_SEEDING_BYTES).split(b"\0")[:-1])
-        _log("observed")
-        sys.addaudithook(_audit)
-        os.stat = _Stat()
+        _begin()
