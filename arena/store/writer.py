@@ -19,8 +19,9 @@ from arena.store.files import STORE_FILE, WORK_FOLDER
 from arena.store.reader import StoreReader, read_store
 from arena.store.schema import MIGRATIONS, FactRow, Group, Member, Plan
 from arena.system import files
-from arena.system.locks import LockHeldError, file_lock
+from arena.system.locks import LockHeldError, file_lock, is_locked
 
+_RUNNING_LOCK = "running"
 _ADD_MEMBER = "REPLACE INTO current_matches VALUES (?, ?, ?, ?, ?)"
 
 
@@ -113,6 +114,8 @@ def claim_folder(folder: Path) -> Iterator[Path]:
                     "Choose an --out on another disk, and copy the folder here afterwards.",
                     file=folder,
                 )
+            # A viewer tests this second lock. Testing the first could turn a starting run away.
+            held.enter_context(file_lock(work / _RUNNING_LOCK))
         except LockHeldError:
             raise InputError(
                 "is in use by another run. Wait for it, or choose another --out.", file=folder
@@ -122,6 +125,10 @@ def claim_folder(folder: Path) -> Iterator[Path]:
                 f"cannot be written to: {error.strerror}. Choose another with --out.", file=folder
             ) from None
         yield work
+
+
+def is_running(folder: Path) -> bool:
+    return is_locked(folder / WORK_FOLDER / _RUNNING_LOCK)
 
 
 def set_aside(folder: Path) -> Path | None:

@@ -1,8 +1,11 @@
 """Locks on files, which keep two runs apart. A lock becomes free when its holder dies."""
 
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+from arena.system import files
 
 _LEASE_SECONDS = 10.0
 """On a disk without `flock`, a lock is a marker file. It is free once its holder has not renewed it for this long."""
@@ -41,3 +44,11 @@ def file_lock(path: Path, *, wait: bool = True) -> Iterator[None]:
             except filelock.Timeout:
                 raise LockHeldError from None
         yield
+
+
+def is_locked(path: Path) -> bool:
+    """Say whether a run holds the lock. This writes nothing, but may delay `file_lock` for an instant."""
+    try:
+        return files.is_flocked(path) or time.time() - Path(f"{path}.lease").stat().st_mtime < _LEASE_SECONDS
+    except OSError:
+        return False

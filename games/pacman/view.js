@@ -31,9 +31,11 @@ const view = {
     // Sonar readings change too fast to read during play, so they are shown only in a pause.
     const sonar = scene.progress ? null : scene.sight?.sonar;
     const poses = frame.agents.map((_, index) => (scene.sight?.hidden[index] ? null : this.pose(index, frame, scene)));
+    const spread = poses.map((pose) => pose && this.makeRoom(pose, poses));
+    spread.forEach((pose, index) => pose && this.drawAgent(ctx, index, pose, frame, scene, tones));
     frame.agents.forEach((agent, index) => {
-      const hidden = !poses[index];
-      if (!hidden) this.drawAgent(ctx, index, this.makeRoom(poses[index], poses), frame, scene, tones);
+      const hidden = !spread[index];
+      if (!hidden) this.drawBadges(ctx, index, spread[index], frame, scene, tones);
       else if (sonar) this.drawSonar(ctx, index, sonar[index], frame, scene);
       this.drawLabel(ctx, index, hidden ? (sonar ? `sonar ${sonar[index]}` : "unseen") : null, frame, scene, tones);
     });
@@ -114,14 +116,19 @@ const view = {
   },
 
   drawAgent(ctx, index, pose, frame, scene, tones) {
-    const agent = frame.agents[index], { size, crowding } = pose;
     ctx.save();
     ctx.translate(pose.x, pose.y);
-    ctx.save();
-    ctx.scale(size, size);
+    ctx.scale(pose.size, pose.size);
     if (this.movesNext(index, frame, scene)) this.disc(ctx, 0, 0, 0.88, "#ffc80055");
-    this.drawFigure(ctx, index, agent, pose, tones);
+    this.drawFigure(ctx, index, frame.agents[index], pose, tones);
     ctx.restore();
+  },
+
+  // Badges are drawn after all the agents, so that none is covered.
+  drawBadges(ctx, index, pose, frame, scene, tones) {
+    const agent = frame.agents[index], { crowding } = pose;
+    ctx.save();
+    ctx.translate(pose.x, pose.y);
     if (!pose.stride) this.drawCoveredFood(ctx, agent.position, frame, tones);
     // Badges are enlarged on small screens. In a crowd they move above and below the agent, clear of its neighbours.
     const zoom = Math.min(1.7 - 0.3 * crowding, Math.max(1, 20 * scene.pixel));

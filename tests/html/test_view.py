@@ -7,8 +7,10 @@ import shutil
 import signal
 import subprocess
 import threading
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
+from itertools import count
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
@@ -18,7 +20,7 @@ from playwright.sync_api import expect
 
 import arena
 from arena.cli import main
-from arena.match.spec import Limits, MatchRecord, SeatResult
+from arena.match.spec import Fault, Limits, MatchRecord, SeatResult
 from arena.store.schema import Group, Plan, PlannedBot, PlannedEvent
 from arena.store.writer import claim_folder, write_store
 from arena.views.html.addresses import bot_address, is_address
@@ -153,6 +155,91 @@ def test_it_follows_a_run_from_its_start_and_keeps_the_place(tmp_path, page, mon
         page.get_by_role("link", name="2", exact=True).first.click()
         expect(page.locator("a.play")).to_have_count(30)
         page.goto("about:blank")
+
+
+@pytest.fixture
+def followed(tmp_path, browser, monkeypatch):
+    """A tab on a run's report, with functions that store a match, end the run and end the server."""
+    monkeypatch.setattr("arena.views.html.server._REST", 0)
+    bots, numbers = [PlannedBot(f"b{n}", "v", {}, Limits(1, 1, 1), "") for n in range(3)], count()
+    with (
+        ExitStack() as run,
+        ExitStack() as server,
+        browser.new_page(viewport={"width": 400, "height": 600}) as tab,
+    ):
+        run.enter_context(claim_folder(tmp_path))
+        store = run.enter_context(write_store(tmp_path))
+        store.set_plan(Plan("cup", [PlannedEvent("tron", "tron", "", 9, None, ["random"], bots)]))
+
+        def add(winner, loser):
+            n = next(numbers)
+            seats = [SeatResult(winner, "v", 1, 0, "ok", 1, 1), SeatResult(loser, "v", 2, 0, "crash", 1, 1)]
+            faults = [Fault(1, "crash", 1, "died", stderr="a line\n" * 90 + f"{loser}Error")]
+            record = MatchRecord(f"m{n:08x}", seats, 1, "fault", n, n, faults, b"")
+            store.add(Group(0, n, 0), "tron", "", n, record)
+
+        add("b0", "b1")
+        add("b0", "b2")
+        tab.add_init_script("{ const wait = setTimeout; setTimeout = (act, ms) => wait(act, ms / 20) }")
+        tab.goto(server.enter_context(serving(tmp_path)))
+        yield SimpleNamespace(tab=tab, add=add, end_run=run.close, end_server=server.close)
+
+
+def shows(tab, selector, text):
+    expect(tab.locator(selector)).to_contain_text(text, timeout=30_000)
+
+
+def test_an_update_keeps_all_that_the_reader_did(followed):
+    tab, at_end = (
+        followed.tab,
+        "log => log.scrollTop > 0 && log.scrollHeight - log.scrollTop - log.clientHeight < 1",
+    )
+    read, folded, new = (tab.locator("pre.log", has_text=f"{bot}Error") for bot in ("b1", "b2", "b0"))
+    table, link = tab.locator(".scroll").first, tab.locator(".ranking").get_by_role("link", name="b1")
+    assert read.evaluate(at_end)
+    tab.locator("summary", has_text="b2").click()
+    link.focus()
+    table.evaluate("box => box.scrollLeft = 30")
+    read.evaluate("log => { log.scrollTop = 100; log.scrollIntoView({block: 'center'}) }")
+    place = read.bounding_box()["y"]
+    for pair in [("b2", "b0"), ("b2", "b1"), *[("b1", "b0")] * 3]:  # Rows and faults change places.
+        followed.add(*pair)
+    shows(tab, "#unfinished", "7 of 9")
+    assert (read.evaluate("log => log.scrollTop"), table.evaluate("box => box.scrollLeft")) == (100, 30)
+    assert read.bounding_box()["y"] == pytest.approx(place, abs=2)
+    assert (folded.is_visible(), new.evaluate(at_end)) == (False, True)
+    expect(link).to_be_focused()
+    updated = tab.text_content("main")
+    tab.reload()
+    assert tab.text_content("main") == updated
+
+
+def test_the_page_says_when_it_is_paused_and_when_the_run_or_the_server_has_stopped(followed):
+    tab = followed.tab
+    shows(tab, "#following", "Following the run")
+    tab.locator("#unfinished span").select_text()
+    shows(tab, "#following", "paused")
+    followed.add("b1", "b2")
+    for _ in range(3):
+        tab.wait_for_event("response")
+    assert "2 of 9" in tab.evaluate("getSelection().toString()")
+    tab.evaluate("getSelection().removeAllRanges()")
+    shows(tab, "#unfinished", "3 of 9")
+    followed.end_run()
+    shows(tab, "#following", "stopped before its end")
+    shows(tab, "#unfinished", "the run has stopped")
+    followed.end_server()
+    shows(tab, "#following", "The server has stopped")
+
+
+def test_a_finished_run_and_one_that_never_began_say_so(cup, tmp_path, page):
+    with claim_folder(tmp_path):
+        pass
+    for folder, selector, text in [(cup, "#following", "has finished"), (tmp_path, "h1", "has no results")]:
+        with serving(folder) as address:
+            page.goto(address)
+            shows(page, selector, text)
+            page.goto("about:blank")
 
 
 def test_nothing_is_computed_again_while_nothing_changes(cup, monkeypatch):

@@ -11,8 +11,8 @@ import pytest
 
 from arena.entrants.cache import locked
 from arena.errors import InputError
-from arena.store.writer import claim_folder
-from arena.system.locks import LockHeldError, file_lock
+from arena.store.writer import claim_folder, is_running
+from arena.system.locks import LockHeldError, file_lock, is_locked
 
 HOLDER = """
 import pathlib, sys
@@ -30,9 +30,11 @@ def test_a_lock_is_held_until_its_holder_is_killed(here):
         holder.stdout.readline()
         with pytest.raises(LockHeldError), file_lock(here / "lock", wait=False):
             pass
+        assert is_locked(here / "lock")
         holder.kill()
         with file_lock(here / "lock"):
             assert holder.wait() != 0
+        assert not is_locked(here / "lock")
 
 
 def test_the_lock_file_stays_and_shows_its_last_use(here):
@@ -58,6 +60,8 @@ def test_a_disk_without_flock_still_keeps_runs_apart(here, monkeypatch, code):
         for lock in (work / "lock", here / "entry/lock"):
             with pytest.raises(filelock.Timeout):
                 filelock.SoftFileLease(f"{lock}.lease", lease_duration=60).acquire(blocking=False)
+        assert is_running(here / "out")
+    assert not is_running(here / "out")
     with claim_folder(here / "out"), locked(here / "entry"):
         pass
 

@@ -72,6 +72,16 @@ def has_record_locks(folder: Path) -> bool:
     return True
 
 
+def is_flocked(path: Path) -> bool:
+    """Say whether a file has an exclusive `flock`. On a disk without that call, none has."""
+    with path.open("rb") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+    return False
+
+
 def is_on_local_disk(folder: Path) -> bool:
     import psutil
 

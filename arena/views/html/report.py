@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from arena.analysis.bot_stats import fault_and_turn
 from arena.analysis.regression_test import RegressionTest
@@ -30,6 +31,8 @@ class PageContext:
     """The run's folder. A page without links needs it to say how to watch the matches."""
     stamp: str = ""
     """A hash of the store's state when the server made the page. A page that has one follows the run."""
+    state: Literal["", "running", "finished", "stopped"] = ""
+    """How the run stood then. Only the server knows."""
     notice: str = ""
 
     def render(self, template: str, **values: object) -> str:
@@ -39,6 +42,7 @@ class PageContext:
             private=self.private,
             folder=path_argument(self.folder) if self.folder else None,
             stamp=self.stamp,
+            state=self.state,
             notice=self.notice,
             figures=figures,
             ratings=ratings_text,

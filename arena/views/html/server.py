@@ -4,6 +4,7 @@ import errno
 import sys
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
@@ -16,6 +17,7 @@ from arena.errors import ArenaError, InputError
 from arena.hashing import hash_text
 from arena.store.files import WORK_FOLDER
 from arena.store.reader import open_results, read_store
+from arena.store.writer import is_running
 from arena.views.html.addresses import BOT, INDEX, LISTING, REPLAY, Listing
 from arena.views.html.report import PageContext
 from arena.views.html.site import Site, page_count
@@ -25,7 +27,6 @@ _PORTS = [*range(8470, 8490), 0]
 _START_SECONDS = 2
 _REST = 10
 """After reading the store, the server waits this many times as long, to leave the cores to the bots."""
-_WAITING = "waiting"
 
 Pages = Callable[[str], str | None]
 
@@ -35,28 +36,44 @@ class LivePages:
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, threading.Lock()
-        self._stamp, self._rest_until = _WAITING, 0.0
-        self._pages: Pages = self._waiting_page
+        self._stamp, self._rest_until = "", 0.0
+        self._pages: Pages = lambda _: None
+        self._rest = 0
+        """The first reading earns no rest, since most of its time goes into loading libraries."""
 
     def latest(self) -> tuple[str, Pages]:
         with self._lock:
-            if monotonic() >= self._rest_until and (stamp := self._read_stamp()) != self._stamp:
-                began = monotonic()
-                if stamp == _WAITING:
-                    self._pages = self._waiting_page
-                else:
-                    site = Site(self._folder, private=True)
-                    self._pages = lru_cache(8)(partial(_page, site, PageContext(stamp=stamp)))
-                self._stamp, self._rest_until = stamp, monotonic() + (monotonic() - began) * _REST
+            # This is asked before the store is read, so that a run that has ended is shown whole.
+            running = is_running(self._folder)
+            if monotonic() >= self._rest_until or not running:
+                self._refresh(running)
             return self._stamp, self._pages
 
-    def _read_stamp(self) -> str:
+    def _refresh(self, running: bool) -> None:
         with read_store(self._folder) as store:
-            return hash_text(repr(store.state())) if store and store.plan() else _WAITING
+            contents = store.state() if store and store.plan() else None
+        if (stamp := hash_text(repr((running, contents)))) == self._stamp:
+            return
+        began = monotonic()
+        context = PageContext(stamp=stamp, state="running" if running else "stopped")
+        if contents is None:
+            self._pages = partial(_empty_page, context)
+        else:
+            site = Site(self._folder, private=True)
+            if not running and all(event.played >= event.plan.total for event in site.summary.events):
+                context = replace(context, state="finished")
+            self._pages = lru_cache(8)(partial(_page, site, context))
+        self._stamp, self._rest_until = stamp, monotonic() + (monotonic() - began) * self._rest
+        if contents:
+            self._rest = _REST
 
-    def _waiting_page(self, address: str) -> str:
-        text = "This page fills as soon as the bots are built and play begins."
-        return _message("The run is starting", text, stamp=_WAITING)
+
+def _empty_page(context: PageContext, address: str) -> str:
+    if context.state == "running":
+        title, text = "The run is starting", "This page fills as soon as the bots are built and play begins."
+    else:
+        title, text = "The run has no results", "It stopped before play began. Its terminal says why."
+    return context.render("message.html", title=title, text=text)
 
 
 def _page(site: Site, context: PageContext, address: str) -> str | None:
@@ -76,8 +93,8 @@ def _page(site: Site, context: PageContext, address: str) -> str | None:
     return None
 
 
-def _message(title: str, text: str, stamp: str = "") -> str:
-    return PageContext(stamp=stamp).render("message.html", title=title, text=text)
+def _message(title: str, text: str) -> str:
+    return PageContext().render("message.html", title=title, text=text)
 
 
 class RunServer(ThreadingTCPServer):

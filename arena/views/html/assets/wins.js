@@ -4,9 +4,10 @@
   const tip = document.getElementById("tip"), tables = new WeakMap();
 
   function read(box) {
-    if (!tables.has(box)) {
+    const source = box.dataset.bots + box.dataset.records; // They change while the page follows a run.
+    if (tables.get(box)?.source !== source) {
       const records = box.dataset.records.split(";").map((line) => line.split(","));
-      tables.set(box, { bots: JSON.parse(box.dataset.bots), records });
+      tables.set(box, { source, bots: JSON.parse(box.dataset.bots), records });
     }
     return tables.get(box);
   }
