@@ -121,6 +121,12 @@ def test_a_match_is_watched_while_it_is_played_and_broken_off(play, tmp_path, en
         terminal.finish(code=130)
 
 
+def test_a_watched_match_ends_with_its_sentences(play):
+    terminal = play("bot.py", "random", "--watch")
+    terminal.press("", "bot won after 8")
+    assert "random hit a wall, a trail or another cycle." in terminal.finish("q")
+
+
 def test_without_a_clock_a_bot_is_awaited_and_its_log_comes_at_once(tmp_path):
     gate = tmp_path / "gate"
     wait = f"""

@@ -70,7 +70,7 @@ def report_page(summary: Summary, context: PageContext) -> str:
 def verdict_page(name: str, tests: Sequence[RegressionTest], context: PageContext) -> str:
     result = conclude(tests)
     pairs = list(zip(result.baselines, tests, strict=True))
-    values = {"result": result, "tests": pairs, "words": verdict_text, "running": bool(context.stamp)}
+    values = {"result": result, "tests": pairs, "words": verdict_text, "running": context.state == "running"}
     return context.render("verdict.html", name=name, **values)
 
 
