@@ -55,7 +55,8 @@ def judge(test: RegressionTest) -> Judgement:
             "Commit it (`git add -f`), or keep a copy of the old bot and name that with --against."
         )
         return Judgement("INCONCLUSIVE", "borrowed", message)
-    return judgement._replace(message=" ".join([judgement.message, *_remarks(test)]))
+    remarks = () if judgement.reason in ("new faulted", "new fault", "one-sided") else _remarks(test)
+    return judgement._replace(message=" ".join([judgement.message, *remarks]))
 
 
 def _by_results(test: RegressionTest) -> Judgement:

@@ -267,6 +267,23 @@ def test_a_regression_test_shows_its_path_and_leads_to_lost_seeds(tmp_path, page
     assert not holding(tmp_path / "site", str(tmp_path))
 
 
+def test_a_test_has_no_verdict_while_it_runs(tmp_path, page, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("arena.views.html.server._REST", 0)
+    monkeypatch.setattr("arena.store.writer.StoreWriter.add", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        arena.regress("tron", "random", "roomy", out=tmp_path, workers=1, progress=False)
+    with serving(tmp_path) as address:
+        with claim_folder(tmp_path):
+            page.goto(address)
+            assert (page.title(), page.locator("h1").inner_text()) == ("RUNNING · random", "RUNNING random")
+            expect(page.locator("main")).not_to_contain_text("Run again")
+        expect(page.locator("h1 .verdict")).to_have_text("INCONCLUSIVE", timeout=30_000)
+        page.goto("about:blank")
+
+
 def test_a_bot_page_of_a_test_gives_its_role_and_no_rank(tmp_path, page):
     arena.regress("tron", "random", "roomy", max_pairs=2, out=tmp_path, workers=1, progress=False)
     site = Site(tmp_path, private=True)
