@@ -11,6 +11,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
+from arena import system
 from arena.entrants.building import Staged
 from arena.entrants.installed import code_paths
 from arena.entrants.observing.log import Fact, Kind, facts_in
@@ -150,7 +151,7 @@ class KnownVersions:
         elif kind == Kind.WROTE and Path(name).is_relative_to(recipe.root):
             # The next run finds it among the bot's files.
             self._add(code, Fact(kind, os.path.relpath(name, recipe.root / recipe.home)))
-        elif any(map(Path(name).is_relative_to, self._ours)):
+        elif any(map(Path(name).is_relative_to, self._ours)) or system.files.is_machine_state(Path(name)):
             return
         if kind == Kind.UPDATABLE and os.path.isabs(name):
             self._updatable[recipe].add(name)

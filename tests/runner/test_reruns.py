@@ -64,7 +64,7 @@ def test_what_a_bot_only_seems_to_use_or_writes_itself_does_not_count(here, cup)
     write(here / "params/notes.txt", "a")
     write(here / "state.pkl", "0")
     write(here / "listed.pkl", "0")
-    write_bot(here / "key.py")
+    write_bot(here / "key.py", top="open('/proc/uptime').read() if sys.platform == 'linux' else 0")
     write_bot(here / "logs/bot.py", start=f"note({str(here / 'logs')!r} + f'/{{os.getpid()}}.json', 1)")
     save = "open(path).read(); note(path + '~', random.random()); os.replace(path + '~', path)"
     write_bot(here / "learns.py", top=f"path = {str(here / 'state.pkl')!r}; open(path)", bottom=save)

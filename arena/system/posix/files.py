@@ -53,6 +53,11 @@ def is_device_path(path: Path) -> bool:
     return path.is_relative_to("/dev")
 
 
+def is_machine_state(path: Path) -> bool:
+    """Say whether the path shows a device or a running process, and so reads differently each time."""
+    return any(map(path.is_relative_to, ("/dev", "/proc", "/sys"))) and not path.is_relative_to("/dev/shm")
+
+
 def is_executable(path: Path) -> bool:
     return os.access(path, os.X_OK)
 

@@ -45,7 +45,7 @@ def _log_file(kind: str, file: "Any") -> None:
         _log(kind, os.path.relpath(path, _COPY))
     elif package := _package_of(path):
         _log("package", package)
-    elif not path.startswith((*_STANDARD_LIBRARY, "/dev/", "/proc/", "/sys/")):
+    elif not path.startswith(_STANDARD_LIBRARY):
         _log(kind, path)
 
 
