@@ -123,6 +123,15 @@ def test_an_old_version_travels_with_its_modules_and_gets_the_local_verdict(here
     assert set(matches[0].status) == {"ok"}
 
 
+def test_what_a_bot_reads_on_a_worker_counts_for_its_version(here, pair):
+    write_bot(here / "mine.py", top=f"open({str(here)!r} + '/ne' + 't')")
+    versions = []
+    for weights in "112":
+        write(here / "net", weights)
+        versions.append(set(run(cup("mine.py", "random", rounds=1), pair).matches().version))
+    assert versions[0] == versions[1] != versions[2]
+
+
 def test_the_sandbox_holds_on_a_worker(here, pair):
     need("bwrap")
     secret = write(here / "secret.txt", "")

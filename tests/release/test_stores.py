@@ -110,3 +110,12 @@ def test_single_file_bots_keep_their_versions_so_their_run_is_resumed(here, monk
     resumed = arena.run(folder / "cup.yaml", out=folder).matches()
     assert "Played 0 matches and reused 30." in capsys.readouterr().err
     assert list(resumed.version) == list(pd.read_csv(FIXTURES / "plain/matches.csv").version)
+    # The migrated store knows these versions by their facts, and no longer by Python's patch version.
+    monkeypatch.setattr("platform.python_version", lambda: "3.11.8")
+    arena.run(folder / "cup.yaml", out=folder)
+    assert "Played 0 matches and reused 30." in capsys.readouterr().err
+
+
+def test_reading_a_store_does_not_migrate_it(here):
+    played_matches(folder := copy_of("plain", here))
+    assert (folder / "arena.sqlite").read_bytes() == (FIXTURES / "plain/arena.sqlite").read_bytes()

@@ -9,7 +9,7 @@ import uuid
 import psutil
 import pytest
 from click.testing import CliRunner
-from harness import write, write_bot
+from harness import read_csv, write, write_bot
 from toolbox import need
 
 import arena
@@ -73,6 +73,18 @@ def test_the_kits_and_a_built_in_bot_play(here, seated, cli):
         for language in languages:
             assert (record := play(language)).turns == 3
             assert not record.faults
+
+
+def test_env_reaches_only_the_bot_and_its_packages_count(here, cli, monkeypatch):
+    need("bwrap")
+    # The loader complains of a missing library on stderr, which the first process uses for its reports.
+    write_bot(here / "mine/bot.py", top="import msgspec\nassert os.environ['LD_PRELOAD'] == 'none.so'")
+    write(here / "mine/bot.yaml", "env: {LD_PRELOAD: none.so}")
+    write(here / "cup.yaml", "game: tron\nrounds: 1\nsandbox: true\nbots: [mine, random]")
+    cli("run", "cup.yaml")
+    assert {row["status"] for row in read_csv("results/cup/matches.csv")} == {"ok"}
+    monkeypatch.setattr("arena.entrants.observing.packages.Packages.state", lambda *_: "upgraded")
+    assert "mine has changed since the last run: the package msgspec." in cli("run", "cup.yaml", "--dry-run")
 
 
 def test_every_adapter_reaches_its_bot(here, seated):

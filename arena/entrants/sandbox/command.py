@@ -98,7 +98,8 @@ class Sandbox:
         environment = {key: value for key, value in os.environ.items() if _PASSED_ON.fullmatch(key)}
         if site.ENABLE_USER_SITE:
             environment["PYTHONUSERBASE"] = site.getuserbase()
-        environment |= _ENVIRONMENT | program.environment
+        # A bot chooses its variables, and one such as LD_PRELOAD would run its code in the first process.
+        environment |= _ENVIRONMENT | {f"FOR_BOT_{key}": value for key, value in program.environment.items()}
         command = [
             *("/bin/sh", "-c", failures.SCRIPT, "sandbox", self._bubblewrap),
             *_ISOLATION,

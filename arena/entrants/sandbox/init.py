@@ -41,7 +41,8 @@ def _become_bot(folder: str, command: tuple[str, ...], report: int) -> None:
     os.write(report, b"started\n")
     try:
         os.chdir(folder)
-        os.environ["PWD"] = folder
+        own = {key: os.environ.pop(key) for key in list(os.environ) if key.startswith("FOR_BOT_")}
+        os.environ.update({key.removeprefix("FOR_BOT_"): value for key, value in own.items()}, PWD=folder)
         os.execvp(command[0], command)
     except OSError as error:
         if error.errno in (errno.EAGAIN, errno.ENOMEM, errno.ENFILE):
