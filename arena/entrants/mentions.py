@@ -4,12 +4,14 @@ import ast
 import os
 import re
 import warnings
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 JAVASCRIPT = (".js", ".mjs", ".cjs", ".ts")
-_QUOTING = (*JAVASCRIPT, ".rb", ".pl", ".lua", ".c", ".cpp", ".cc", ".h", ".hpp", ".java", ".json", ".toml")
+_COMPILED = (".c", ".cpp", ".cc", ".h", ".hpp", ".java", ".kt", ".cs", ".rs", ".go")
+_QUOTING = (*JAVASCRIPT, *_COMPILED, ".rb", ".pl", ".lua", ".json", ".toml")
 _UNQUOTED = (".sh", ".yaml", ".yml", ".ini", ".cfg")
 _EXECUTABLE_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 MAX_SCANNED_BYTES = 4 << 20
@@ -30,6 +32,17 @@ class Mentions(NamedTuple):
     """Whatever may be a path. A `*` stands for a part that is filled in at run time."""
     looks_up: bool = False
     """Whether it builds paths from a folder above its own."""
+
+    def top_level_modules(self) -> set[str]:
+        names = (name.partition(".")[0] for dots, name in self.modules if not dots)
+        return set(filter(str.isidentifier, names))
+
+
+def mentions_in_words(words: Iterable[str]) -> Mentions:
+    """What a command's words name, as in `-m module`, `--book=FILE` and `sh -c "..."`."""
+    texts = {part for word in words for part in (word, *re.split(r"[\s=]+", word))}
+    modules = {(0, word) for word in texts if re.fullmatch(r"\w[\w.]*", word)}
+    return Mentions(frozenset(modules), frozenset(filter(str.isprintable, texts)))
 
 
 def mentions(file: Path) -> Mentions:

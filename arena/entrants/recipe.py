@@ -22,7 +22,7 @@ from arena.entrants.launching import (
     main_file,
     programs,
 )
-from arena.entrants.mentions import Mentions
+from arena.entrants.mentions import mentions_in_words
 from arena.entrants.protocols import (
     Framework,
     evident_protocol,
@@ -317,10 +317,8 @@ def _with_bot_file(
 
 
 def _arguments(words: list[str], params: Json, home: Path, search_path: list[Path]) -> list[Reference]:
-    """What a command's words and the params name, as in `-m module`, `--book=FILE` and `sh -c "..."`."""
-    texts = {part for word in words for part in (word, *re.split(r"[\s=]+", word))} | set(_texts_in(params))
-    modules = {(0, word) for word in texts if re.fullmatch(r"\w[\w.]*", word)}
-    mentioned = Mentions(frozenset(modules), frozenset(text for text in texts if text.isprintable()))
+    """The files that a command's words and the params name."""
+    mentioned = mentions_in_words([*words, *_texts_in(params)])
     named = references(mentioned, home / "command", home, search_path)
     return [each for each in named if is_wanted(each, by_name=True)]
 

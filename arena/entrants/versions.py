@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from arena import sdk
-from arena.entrants.helpers import SDK_FILE, helper_files, imports_in
+from arena.entrants.helpers import SDK_FILE, helper_files
 from arena.entrants.launching import PYTHON_WORDS, ask_program, installed_program
-from arena.entrants.mentions import MAX_SCANNED_BYTES
+from arena.entrants.mentions import mentions
 from arena.entrants.protocols import Framework
 from arena.entrants.recipe import Recipe
 from arena.entrants.references import INTERPRETERS
@@ -65,18 +65,12 @@ def contents_of(recipe: Recipe, root: Path) -> Contents:
         "its framework or the modules of Arena that it uses": hashes[1],
     }
     optional = [recipe.environment] if recipe.environment else []
+    sources = [file for file in files.values() if recipe.sandbox and file.suffix == ".py"]
     return Contents(
         hash_text(hashes, words, recipe.build, interpreter, *optional, size=16),
         {name: hash_text(value) for name, value in settings.items()} | own,
         hash_text(hashes, words, recipe.build, exact, *optional, size=16),
-        _top_level_imports(list(files.values()) if recipe.sandbox else []),
-    )
-
-
-def _top_level_imports(files: list[Path]) -> frozenset[str]:
-    sources = (file for file in files if file.suffix == ".py" and file.stat().st_size <= MAX_SCANNED_BYTES)
-    return frozenset(
-        name.partition(".")[0] for file in sources for dots, name in imports_in(file.read_bytes()) if not dots
+        frozenset(name for file in sources for name in mentions(file).top_level_modules()),
     )
 
 

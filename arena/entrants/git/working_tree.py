@@ -9,17 +9,10 @@ from pathlib import Path
 
 from arena.entrants.git.checkout import Checkout
 from arena.entrants.launching import ask_program, installed_program, programs
+from arena.entrants.mentions import Mentions, mentions, mentions_in_words
 from arena.entrants.recipe import Recipe
 from arena.entrants.sources import folder_files, is_bot_material, is_environment_or_output
 
-_MAX_SOURCE_BYTES = 4 << 20
-_LOG_SUFFIXES = (".log", ".out", ".err")
-_QUOTED = re.compile(r""""[^"\n]*"|'[^'\n]*'""")
-_FILE_NAME = re.compile(r"[^/\\\"'{}=]+")
-_IMPORT = re.compile(
-    r"""(?m)(?:^|[;:])[ \t]*(?:from +(\w+)[\w.]* +import\b|import +([\w., ]+))"""
-    r"""|(?:import_module|__import__)\(\s*f?["'](\w+)|\s-m +(\w+)"""
-)
 _FIND_MODULES = """
 import importlib.util, os, sys
 sys.path[:1] = filter(os.path.isabs, sys.argv[1].split(os.pathsep))
@@ -49,13 +42,14 @@ class WorkingTreeUse:
         self._home = checkout.current(recipe.root / recipe.home)
         self._programs = programs(recipe.command, self._home)
         words = [*recipe.command, *recipe.build, *(value for _, value in recipe.environment)]
-        self._texts, self._imports = set(words), _scan(" ".join(words))[1]
         launcher = installed_program(recipe.command[0])  # An editable install may have made it.
-        for file in [*self.files, Path(launcher)] if launcher else self.files:
-            texts, imports = _scan_file(file)
-            self._texts |= texts
-            self._imports |= imports
-        self._names = {name for text in self._texts for name in _FILE_NAME.findall(text)}
+        found = [
+            mentions_in_words(words),
+            *map(_mentions, [*self.files, *map(Path, filter(None, [launcher]))]),
+        ]
+        self._texts = {text for each in found for text in each.texts}
+        self._imports = {name for each in found for name in each.top_level_modules()}
+        self._names = {name for text in self._texts for name in re.split(r"[/\\*=]", text)}
 
     def among(self, paths: Iterable[Path]) -> list[Path]:
         """Those of the paths that lead into the repository's working tree."""
@@ -77,7 +71,9 @@ class WorkingTreeUse:
                 files = folder_files(place, set()) if place.is_dir() else {place}
                 if (old := self._checkout.old(place)).is_dir():
                     files.update(map(self._checkout.current, folder_files(old, set())))
-                wanted.update(*(_scan_file(file)[1] for file in files if file.suffix == ".py"))
+                wanted.update(
+                    *(_mentions(file).top_level_modules() for file in files if file.suffix == ".py")
+                )
                 found |= files
         return found - self._programs  # The old version starts its own copy of these.
 
@@ -91,7 +87,7 @@ class WorkingTreeUse:
             if not os.path.exists(path := pending.pop()) or (real := os.path.realpath(path)) in seen:
                 continue
             seen.add(real)
-            if path.is_file() and path.suffix not in _LOG_SUFFIXES and path not in self._programs:
+            if path.is_file() and path.suffix not in (".log", ".out", ".err") and path not in self._programs:
                 yield path
             elif path.is_dir() and os.access(path, os.R_OK):
                 pending += (each for each in path.iterdir() if {each.name, each.stem} & self._names)
@@ -132,18 +128,8 @@ class WorkingTreeUse:
         }
 
 
-def _scan_file(file: Path) -> tuple[set[str], set[str]]:
-    if "node_modules" in file.parts or not file.is_file() or file.stat().st_size > _MAX_SOURCE_BYTES:
-        return set(), set()
-    content = file.read_bytes()
-    return _scan("" if b"\0" in content else content.decode("utf-8-sig", errors="replace"))
-
-
-def _scan(source: str) -> tuple[set[str], set[str]]:
-    """What a source has in quotes, and the top-level modules that it imports."""
-    texts = {quoted[1:-1] for quoted in _QUOTED.findall(source)}
-    lists = ("".join(groups) for groups in _IMPORT.findall(source))
-    return texts, {name for each in lists for name in re.findall(r"(?:^|,) *([^\W\d]\w*)", each)}
+def _mentions(file: Path) -> Mentions:
+    return mentions(file) if "node_modules" not in file.parts and file.is_file() else Mentions()
 
 
 @cache
