@@ -1,8 +1,9 @@
 """A reader for CSV tables as people and spreadsheets save them: with any delimiter, and perhaps a title."""
 
 import csv
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import product
 from pathlib import Path
 
 from arena.errors import InputError
@@ -15,41 +16,51 @@ MAX_TITLE_LINES = 100
 DELIMITERS = ",;\t"
 _MAX_HEADER_LINES = 10
 """A spreadsheet's heading may hold line breaks."""
+_HEADINGS_SHOWN = 60
 
 
 class CsvTable:
-    """A table whose header names all of `columns`, in any order and among others.
+    """The header is the line with most of the `expected` columns, or else the first that looks like one.
 
-    `is_result` tests a line's cells in those columns, so that no title or quoted cell swallows a result.
+    Call `select` before reading the rows.
     """
 
-    def __init__(self, path: Path, columns: Sequence[str], is_result: Callable[[list[str]], bool]) -> None:
-        self._path, self._lines, self._is_result = path, _read_lines(path), is_result
-        self._wanted = [label(column) for column in columns]
-        candidates = (
-            (start, delimiter, *_first_row(self._lines[start : start + _MAX_HEADER_LINES], delimiter))
-            for start in range(min(len(self._lines), MAX_TITLE_LINES + 1))
-            for delimiter in DELIMITERS
-        )
-        start, self.delimiter, header, height = max(
-            candidates, key=lambda found: len(set(self._wanted).intersection(map(label, set(found[2]))))
-        )
+    def __init__(self, path: Path, expected: Iterable[str]) -> None:
+        self.path, self._lines = path, _read_lines(path)
+        self._expected = set(map(label, expected))
+        starts = range(min(len(self._lines), MAX_TITLE_LINES + 1))
+        start, self.delimiter = max(product(starts, DELIMITERS), key=lambda found: self._likeness(*found))
+        header, height = self._row_at(start, self.delimiter)
+        self.header = [cell.strip() for cell in header]
+        self.labels = [label(cell) for cell in header]
+        self._header_start, self._header_end = start, start + height
         self.line = start + 1
         """The line on which the current row begins, counted from 1."""
-        self._header_end = start + height
-        self.labels = [label(cell) for cell in header]
+        self.width = 0
+        """The number of cells that the current row had, before it was filled up to the header's."""
+
+    def find(self, columns: Sequence[str], advice: str) -> list[int]:
+        """Return the position of each column. A refusal lists the columns that there are, and gives the advice."""
         for column in columns:
-            if (count := self.labels.count(label(column))) != 1:
-                problem = "has two columns named" if count else "lacks"
-                raise self.error(
-                    f"the header {problem} {column}. It must name each of {', '.join(columns)} once."
-                )
-        self.positions = [self.labels.index(wanted) for wanted in self._wanted]
-        self._refuse_results(1, start, f"stands above the header on line {self.line}. Move it below.")
+            if self.labels.count(label(column)) > 1:
+                raise self.error(f"the header has two columns named {column}. Rename one of them.")
+            if label(column) not in self.labels:
+                found = [quote(heading) for heading in self.header if heading]
+                more = f" and {len(found) - _HEADINGS_SHOWN} more" if len(found) > _HEADINGS_SHOWN else ""
+                listed = ", ".join(found[:_HEADINGS_SHOWN]) + more or "none"
+                raise self.error(f"the header lacks {column}. The columns found are {listed}.\n{advice}")
+        return [self.labels.index(label(column)) for column in columns]
+
+    def select(self, columns: Sequence[str], is_result: Callable[[list[str]], bool]) -> None:
+        """`is_result` tests a line's cells, so that no title or quoted cell swallows a result."""
+        self.positions, self._is_result = self.find(columns, ""), is_result
+        self._refuse_results(
+            1, self._header_start, f"stands above the header on line {self.line}. Move it below."
+        )
         self._refuse_run_on(self._header_end)
 
     def rows(self) -> Iterator[list[str]]:
-        """Yield all the cells of each row below the header, but for empty rows and repeats of the header."""
+        """Yield a cell for each column in each row below the header, but for empty rows and repeats of the header."""
         body = (line + "\n" for line in self._lines[self._header_end :])
         reader = csv.reader(body, delimiter=self.delimiter, skipinitialspace=True)
         self.line = self._header_end + 1
@@ -57,7 +68,7 @@ class CsvTable:
             for row in reader:
                 if (last_line := self._header_end + reader.line_num) > self.line:
                     self._refuse_run_on(last_line)
-                cells = [cell.strip() for cell in row]
+                cells, self.width = self._filled(row), len(row)
                 if any(cells) and not self._repeats_header(cells):
                     if any(cells[len(self.labels) :]):
                         raise self.error(
@@ -69,16 +80,29 @@ class CsvTable:
         except csv.Error as error:
             raise self.error(f'{error}. Look for a quotation mark (") that is never closed.') from None
 
-    def pick(self, cells: list[str]) -> list[str]:
-        """Return a row's cells in `columns`. Those that a short row lacks are empty."""
-        return [cells[at].strip() if at < len(cells) else "" for at in self.positions]
-
     def error(self, message: str, line: int | None = None) -> InputError:
-        return InputError(message, file=self._path, line=line or self.line)
+        return InputError(message, file=self.path, line=line or self.line)
+
+    def _row_at(self, start: int, delimiter: str) -> tuple[list[str], int]:
+        return _first_row(self._lines[start : start + _MAX_HEADER_LINES], delimiter)
+
+    def _likeness(self, start: int, delimiter: str) -> tuple[int, bool]:
+        """Rate a line as the header. One expected name is no sign, since a result may be that of a column."""
+        cells, height = self._row_at(start, delimiter)
+        named = len(self._expected.intersection(map(label, set(cells))))
+        if named > 1:
+            return named, True
+        filled = sum(bool(cell.strip()) for cell in cells)
+        return 0, filled > max(1, len(cells) / 2) and len(cells) >= len(
+            self._row_at(start + height, delimiter)[0]
+        ) > 1
+
+    def _filled(self, row: list[str]) -> list[str]:
+        return [cell.strip() for cell in row] + [""] * (len(self.labels) - len(row))
 
     def _repeats_header(self, cells: list[str]) -> bool:
         """Files that were joined end to end repeat their header."""
-        return list(map(label, self.pick(cells))) == self._wanted
+        return all(label(cells[at]) == self.labels[at] for at in self.positions)
 
     def _refuse_run_on(self, last_line: int) -> None:
         problem = f'is inside a quoted cell of line {self.line}. Close the quotation mark (") there.'
@@ -86,14 +110,17 @@ class CsvTable:
 
     def _refuse_results(self, first: int, last: int, problem: str) -> None:
         for number, line in enumerate(self._lines[first - 1 : last], first):
-            if self._is_result(self.pick(_first_row([line], self.delimiter)[0])):
+            row, _ = _first_row([line], self.delimiter)
+            self.width = len(row)
+            ends_first_cell = bool(row) and row[0].count('"') % 2 and 0 not in self.positions
+            if not ends_first_cell and self._is_result(self._filled(row)):
                 raise self.error(f"the result {quote(line)} {problem}", number)
 
 
 @lru_cache(maxsize=4096)
 def label(cell: str) -> str:
-    """`Player A`, `player-a` and `PLAYER_A` have the same label."""
-    return "".join(filter(str.isalnum, cell.casefold()))
+    """`Player A`, `player-a` and `PLAYER_A` have the same label. A heading such as `#` is its own."""
+    return "".join(filter(str.isalnum, cell.casefold())) or cell.strip()
 
 
 def quote(text: str) -> str:

@@ -3,12 +3,13 @@
 import sys
 from pathlib import Path
 
-from arena.analysis.rate import rate_file
+from arena.analysis.rate import rate_file, ratings_table
+from arena.analysis.result_columns import Columns
 from arena.analysis.summary import summarise
-from arena.analysis.tables import LEADERBOARD, Table, leaderboard_row, leaderboard_table
+from arena.analysis.tables import leaderboard_table
 from arena.views.escaping import printable
 from arena.views.files.export import WRITERS
-from arena.views.text.standings import show_standings, show_summary
+from arena.views.text.standings import show_overall, show_standings, show_summary
 
 
 def show_leaderboard(folder: Path, game: str | None, form: str) -> None:
@@ -19,11 +20,15 @@ def show_leaderboard(folder: Path, game: str | None, form: str) -> None:
         WRITERS[form](leaderboard_table(summary, game), sys.stdout)
 
 
-def show_ratings(file: Path, anchor: str | None, form: str) -> None:
-    standings = rate_file(file, anchor)
+def show_ratings(file: Path, columns: Columns, anchor: str | None, form: str, *, skip_invalid: bool) -> None:
+    ratings = rate_file(file, columns, anchor, skip_invalid=skip_invalid)
     if form == "table":
-        show_standings(file.name, standings, {})
+        for game, standings in ratings.games.items():
+            show_standings(game or file.name, standings, {})
+        if ratings.overall:
+            show_overall(ratings.overall)
         return
-    for warning in standings.warnings:
-        print(printable(f"Warning: {warning}"), file=sys.stderr)
-    WRITERS[form](Table(LEADERBOARD, [leaderboard_row("", row) for row in standings.rows]), sys.stdout)
+    for game, standings in ratings.games.items():
+        for warning in standings.warnings:
+            print(printable(f"Warning: {game}{': ' if game else ''}{warning}"), file=sys.stderr)
+    WRITERS[form](ratings_table(ratings), sys.stdout)

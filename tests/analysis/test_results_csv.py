@@ -1,6 +1,6 @@
 import pytest
+from duel_tables import read_results
 
-from arena.analysis.results_csv import read_results
 from arena.errors import InputError
 
 HEADER = "player_a,player_b,score_a\n"

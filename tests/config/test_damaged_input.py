@@ -12,11 +12,11 @@ from random import Random
 
 import msgspec
 import pytest
+from duel_tables import read_results
 from harness import write
 from samples import BOT_YAML, GAMES_WITH_MAPS, RESULTS, TOURNAMENT, open_map
 
 from arena import InputError, make_game
-from arena.analysis.results_csv import read_results
 from arena.entrants.cache import cache_folder
 from arena.entrants.events import read_tournament
 from arena.entrants.finding import find_entrants, parse_bot

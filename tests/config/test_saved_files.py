@@ -7,12 +7,12 @@ import time
 from pathlib import Path
 
 import pytest
+from duel_tables import read_results
 from harness import arena
 from samples import BOT_YAML, GAMES_WITH_MAPS, RESULTS, TOURNAMENT, open_map
 
 from arena import InputError, make_game
 from arena.analysis import csv_table
-from arena.analysis.results_csv import read_results
 from arena.config import document
 from arena.config.document import Document
 from arena.config.maps import load_map

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from duel_tables import read_results
 from tallies import add_match
 
-from arena.analysis.results_csv import read_results
 from arena.stats.comparisons import compare
 from arena.stats.elo import ELO_PER_UNIT
 from arena.stats.fit import Fit
