@@ -51,7 +51,7 @@ class Aggregator:
         for match in batch:
             by_seat_count[len(match.seats)].append(match)
             for seat in match.seats:
-                if seat.status != "ok" or seat.stray or seat.restart:
+                if seat.status != "ok" or seat.stray or seat.restart or seat.warnings:
                     self._note_problems(match)
                     break
         for seat_count, matches in by_seat_count.items():
@@ -76,6 +76,7 @@ class Aggregator:
         for index, seat in enumerate(match.seats):
             stats = self._bot_stats[seat.bot]
             stats.stray, stats.restart = stats.stray or seat.stray, stats.restart or seat.restart
+            stats.warnings = (seat.warnings or {}) | stats.warnings
             if seat.status != "ok":
                 stats.faults[seat.status] += 1
                 if seat.status not in stats.examples:

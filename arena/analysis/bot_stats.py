@@ -36,6 +36,8 @@ class BotStats:
     """The first fault of each status."""
     stray: str = ""
     restart: str = ""
+    warnings: dict[str, str] = field(default_factory=dict)
+    """The first warning of each kind."""
     at_turn_limit: int = 0
     turn_ms: Mean = field(default_factory=Mean)
     max_ms: float = 0

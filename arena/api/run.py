@@ -97,6 +97,9 @@ class TournamentRun(StoredRun[Summary]):
     def conclude(self, *, stopped: bool) -> Summary:
         summary = summarise(self.folder, checked=not stopped)
         export(summary, self.folder, report_page(summary, PageContext(folder=self.folder)))
+        for event in summary.events:  # The runner never sees most of the matches that it reuses.
+            for bot, stats in event.bot_stats.items():
+                self.listener.warn_about(bot, stats.warnings)
         if not self.retry_faults:  # Ctrl-C may have come between storing a match and counting it.
             self.counts.played = sum(event.played for event in summary.events) - self.counts.reused
         if stopped:

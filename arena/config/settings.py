@@ -16,6 +16,7 @@ class LimitSettings(Struct, kw_only=True):
     bank_ms: Annotated[int, Meta(ge=0, le=MAX_MS)] | None = None
     start_ms: Annotated[int, Meta(ge=1, le=MAX_MS)] | None = None
     memory_mb: Annotated[int, Meta(ge=1, le=10**9)] | None = None
+    ponder: bool | None = None
 
 
 class BotFile(Struct, kw_only=True):

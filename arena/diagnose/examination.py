@@ -22,6 +22,7 @@ from arena.diagnose.probe import (
 )
 from arena.diagnose.steps import DETERMINISM, FIRST_TURN, REUSE, START, WHOLE_MATCH, Step
 from arena.errors import ArenaError
+from arena.match import pondering
 from arena.match.pool import BotPool
 from arena.match.spec import Fault, MatchSpec, SeatResult
 
@@ -29,6 +30,7 @@ from arena.match.spec import Fault, MatchSpec, SeatResult
 _LATER_MATCH, _REPEAT = Sample(turns=200, seconds=2.0), Sample(seconds=2.0)
 # Short matches are repeated more often, since chance could hide in a few turns.
 _ENOUGH_TURNS, _MOST_REPEATS = 30, 6
+_IDLE_TURNS, _IDLE_SHARE, _LONGEST_IDLE_SECONDS = 4, 5 * pondering.SHARE, 2.0
 _CLOCK_SHARE = 0.5
 """A bot that thinks for this share of its limit is taken to stop by the clock."""
 
@@ -89,7 +91,7 @@ class _Examination:
     def _play(self, match: ProbeMatch) -> steps.FaultInMatch | steps.CrashOnEnd | None:
         """Play a match in a fresh process, which is kept for the reuse step if the bot offers that."""
         probe = Probe(match, self._pool, match.spec.id, _LATER_MATCH if self._probes else WHOLE)
-        record(probe, self._pool, before_moves=partial(self._report_progress, probe.run))
+        record(probe, self._pool, before_moves=partial(self._between_steps, probe))
         self._report_progress(probe.run)
         if probe.fault:
             return steps.FaultInMatch(_place(match, probe.fault.turn), probe.fault)
@@ -107,6 +109,13 @@ class _Examination:
         self._probes.append(probe)
         return None
 
+    def _between_steps(self, probe: Probe) -> None:
+        self._report_progress(probe.run)
+        # The opponent is quick. A wait stands in for a slow one, and shows what the bot would do meanwhile.
+        process, limit = probe.player.process, probe.run.match.bot.limits.turn_ms / 1000
+        if process and 0 < len(probe.run.turns) <= _IDLE_TURNS:
+            process.wait_while_busy(min(_IDLE_SHARE * limit, _LONGEST_IDLE_SECONDS))
+
     def _report_progress(self, run: ProbeRun) -> None:
         """This is called between steps, when the rules have already judged the bot's last action."""
         sound = [exchange for exchange in run.exchanges[:2] if not exchange.choice.fault]
@@ -122,6 +131,9 @@ class _Examination:
         assert first.result
         stray = next(filter(None, (probe.report().stray for probe in self._probes)), "")
         standing = zip(first.match.spec.seats, first.result.ranks, first.result.scores, strict=True)
+        warnings = {
+            kind: text for each in self._probes for kind, text in (each.report().warnings or {}).items()
+        }
         played = steps.WholeMatch(
             first.match.spec.game,
             len(first.turns),
@@ -133,8 +145,10 @@ class _Examination:
             [run.match.seat for run in others],
             stray,
             self._exit_crash,
+            list(warnings.values()),
+            first.match.bot.bot,
         )
-        return Step(WHOLE_MATCH, "warning" if stray or self._exit_crash else "ok", played)
+        return Step(WHOLE_MATCH, "warning" if stray or self._exit_crash or warnings else "ok", played)
 
     def _judge_reuse(self) -> Step:
         """Each of two processes is given the match that the other played when it was fresh."""

@@ -73,6 +73,7 @@ def make_seat(entrant: Entrant, staged: Staged, code: str, limits: LimitSettings
         program,
         absence,
         reuse if entrant.entry.reuse is None else entrant.entry.reuse,
+        params_checked=not entrant.entry.path and entrant.entry.command is None,
     )
 
 

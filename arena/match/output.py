@@ -63,7 +63,7 @@ class BotOutput:
                 line = lines[index]
                 if self._follows_a_match and not self.last_reply and awaited.parse(line) is None:
                     # Half a line from the last match may have come after `forget_stdout`, and precede the reply.
-                    line = line[line.rfind(b"{") :]
+                    line = line[line.rfind(b'{"ready"' if b'{"ready"' in line else b"{") :]
                 reply = awaited.parse(line) if b"{" in line and len(line) <= MAX_LINE_BYTES else None
                 if reply is not None:
                     self.last_reply = lines.pop(index) + b"\n"
@@ -109,6 +109,11 @@ class BotOutput:
         cause = "".join((errors or lines)[-1:])[:200]
         return cause + _MISSING_FILE_HINT if _MISSING_FILE.search(cause) else cause
 
+    def last_error(self) -> str:
+        """Return the error that the log ends with, or empty text. Only its stack may follow it."""
+        lines = [line for line in self.log_text().splitlines() if line[:1].strip()]
+        return lines[-1][:200] if lines and _ERROR_LINE.fullmatch(lines[-1]) else ""
+
     def unanswered_text(self) -> str:
         """Return the end of stdout since the last reply."""
         return _text((self._recent_strays + self._partial)[-_RECENT_BYTES:])
@@ -123,6 +128,8 @@ class BotOutput:
             return (
                 f"It printed {last!r}, but a reply is one line of valid JSON like {example}.{next(flaws, '')}"
             )
+        if error := self.last_error():
+            return f"Its log ends with {error!r}. Fix that, or else make it faster or raise the limit."
         return "If it did write a reply, flush stdout after the line; else make it faster or raise the limit."
 
 

@@ -16,6 +16,7 @@ class SeatReport(NamedTuple):
     max_ms: float | None = None
     stray: str = ""
     restart: str = ""
+    warnings: dict[str, str] | None = None
 
 
 class Player(Protocol):

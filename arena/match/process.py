@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
-from time import monotonic, thread_time
+from time import monotonic, sleep, thread_time
 from typing import TypeAlias
 
 from arena.match import machine
 from arena.match.clock import Stopwatch, sample_gap
 from arena.match.memory import MemoryGauge
 from arena.match.output import BotOutput
+from arena.match.pondering import PonderGauge
 from arena.match.protocol import Awaited, ReplyT
 from arena.match.spec import Program, Status
 from arena.system import child, clocks, processes
@@ -20,6 +21,8 @@ GRACE = 0.3
 LOG_GAP = 0.05
 """Without a clock, this many seconds pass between reads of the other bots' logs."""
 
+_EXIT_SECONDS = 2.0
+"""A bot that has closed its stdout gets this long to exit. Large libraries can be slow to unload."""
 _IDLE_SECONDS, _IDLE_GAP = 2.0, 0.005
 _DRAIN_READS = 17
 """This many reads empty the largest pipe. The limit keeps a bot that writes for ever from holding us up."""
@@ -73,7 +76,18 @@ class BotProcess:
         self.last_used = 0.0
         """The last reply cost this many seconds."""
         self.memory = MemoryGauge(self.pid)
+        self.pondering = PonderGauge(self.pid)
         self.output = BotOutput()
+        self._paused: list[int] = []
+
+    def pause(self) -> None:
+        """Stop the whole tree until `resume`. What it is sent meanwhile waits for it."""
+        if self._child.exit_code() is None:
+            self._paused = processes.pause_tree(self.pid)
+
+    def resume(self) -> None:
+        paused, self._paused = self._paused, []
+        processes.resume(paused)
 
     def ask(
         self, line: bytes, awaited: Awaited[ReplyT], allowance: float, bank: float
@@ -177,7 +191,9 @@ class BotProcess:
     def _explain_death(self) -> str:
         if self.memory.overrun:
             return self.memory.overrun
-        if (code := self._child.exit_code(wait=GRACE)) is None:
+        if (code := self._await_exit()) is None:
+            if error := self.output.last_error():
+                return f"stopped answering, and was slow to exit: {error}"
             return "closed its stdout. Keep it open for the replies."
         self._drain(None)
         cause, ending = self.output.likely_cause(), processes.describe_exit(code)
@@ -187,6 +203,12 @@ class BotProcess:
         if processes.was_killed_outright(code):
             return f"{ending}, and not by Arena. Was the machine out of memory?"
         return f"{ending}: {cause}" if cause else f"{ending}, with nothing on stderr."
+
+    def _await_exit(self) -> int | None:
+        deadline = running_time() + _EXIT_SECONDS
+        while (code := self._child.exit_code(wait=LOG_GAP)) is None and running_time() < deadline:
+            self._drain(None)  # A bot cannot exit while its stderr is full.
+        return code
 
     def send(self, line: bytes) -> None:
         """Write what fits now. The rest follows during later waits."""
@@ -217,6 +239,7 @@ class BotProcess:
 
     def wait_until_idle(self) -> None:
         """Wait, with the bot's input still open, until it has dealt with what it was sent."""
+        self.resume()
         deadline = monotonic() + (_IDLE_SECONDS if clocks.CAN_SAMPLE else GRACE)
         cpu_before = None
         while self._child.exit_code() is None and monotonic() < deadline:
@@ -229,18 +252,34 @@ class BotProcess:
                     return
                 cpu_before = cpu
 
+    def wait_while_busy(self, seconds: float) -> None:
+        """Wait up to this long while the bot computes. Its stdout is left for the next question."""
+        deadline = monotonic() + seconds
+        while clocks.CAN_SAMPLE and monotonic() < deadline and not self._is_idle():
+            self.read_log()
+
+    def _is_idle(self) -> bool:
+        """Watch the tree for a moment, and say whether it slept throughout."""
+        before = clocks.cpu_times(clocks.sample_tree(self.pid).pids)
+        sleep(_IDLE_GAP)
+        tree = clocks.sample_tree(self.pid)
+        return tree.asleep and clocks.cpu_times(tree.pids) == before
+
     def describe_crash(self) -> str:
         """Say how the bot died. The text is empty if it still runs, or exited with code 0."""
         return self._explain_death() if self._child.exit_code() else ""
 
     def begin_match(self) -> None:
         """Discard the stdout that is left from the last match. What the bot has logged since then is kept."""
+        self.resume()
+        self.pondering.begin_match()
         self.output = BotOutput()
         self._drain(None)
         self.output.forget_stdout()
 
     def finish(self) -> None:
         """Close the input, and give the process a moment to exit by itself."""
+        self.resume()
         process, deadline = self._child, running_time() + GRACE
         while process.any_output_is_open and (left := deadline - running_time()) > 0:
             if not process.unsent:

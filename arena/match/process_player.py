@@ -8,8 +8,9 @@ from typing import Any
 
 import msgspec
 
+from arena.errors import suggest
 from arena.games.interface import Game, Json, Result
-from arena.match import machine, protocol
+from arena.match import machine, pondering, protocol
 from arena.match.output import BotOutput
 from arena.match.player import SeatReport
 from arena.match.pool import BotPool
@@ -23,6 +24,8 @@ MAX_EXCESS_BYTES = 32 << 20
 """The replay keeps all actions, so in one match they may exceed `LARGE_ACTION_BYTES` by only this in all."""
 _SLOW_REPLY_SECONDS = 0.01
 """Memory is measured at once after a reply this slow, since the match may end before the next measurement."""
+_NAMED_PARAMS, _ADVICE_LENGTH = 5, 300
+"""These limits keep a warning short, since each match stores it."""
 _KEPT_INPUT_BYTES = 64 << 10
 _KEPT_OUTPUT_BYTES = 4 << 10
 
@@ -54,6 +57,12 @@ class ProcessPlayer:
         self._allowance = seat.limits.turn_ms / 1000 if clock else inf
         self.set_bank(seat.limits.bank_ms / 1000)
         self._times = array("d")
+        self._pauses = clock and not seat.limits.ponder
+        self._long_wait = pondering.SHARE * self._allowance
+        self._replied_at = inf
+        self._pondering: pondering.PonderGauge | None = None
+        self.declared_params: dict[str, Json] | None = None
+        """The bot's params with their defaults, if its `ready` gave them."""
         self._debug_bytes = self._excess_bytes = 0
         self._sent = b""
         self._output = BotOutput()
@@ -98,6 +107,9 @@ class ProcessPlayer:
         if reply.ready is not True:
             raise BotError("protocol", f"must answer the start message with {protocol.READY.example}.")
         self.offers_reuse = self._seat.reuse and reply.reuse is True
+        self.declared_params, self._pondering = reply.declared_params(), process.pondering
+        if self._pauses:
+            process.pause()
 
     def move(self, game: Game[Any]) -> Move:
         return self.ask(game.turn + 1, game.observe_json(self._index))
@@ -107,8 +119,18 @@ class ProcessPlayer:
         process, bank_ms = self.process, self.bank_ms
         assert process
         line = self._sent = protocol.turn_line(turn, self._turn_ms, bank_ms, observation_json)
+        gauge = process.pondering
+        if (long := monotonic() - self._replied_at > self._long_wait) or gauge.to_measure:
+            gauge.end_wait(long=long)
+        if self._pauses:
+            process.resume()
         try:
             answer, used = process.ask(line, protocol.ANSWER, self._allowance, self._bank)
+            if self._pauses:
+                process.pause()
+            if gauge.to_measure:
+                gauge.begin_wait()
+            self._replied_at = monotonic()
             if used > _SLOW_REPLY_SECONDS:
                 _check_memory(process, used)
             if (size := len(self._output.last_reply)) > LARGE_ACTION_BYTES:
@@ -204,7 +226,23 @@ class ProcessPlayer:
             round(max(times) * 1000, 3) if times else None,
             "" if quoted else output.first_stray,
             self.restart_fault.message if self.restart_fault else "",
+            self._warnings() or None,
         )
+
+    def _warnings(self) -> dict[str, str]:
+        warnings, declared = {}, self.declared_params
+        if self._pondering and (text := self._pondering.warning(self._allowance)):
+            warnings["pondering"] = text
+        if declared is not None and not self._seat.params_checked:
+            unknown = [name for name in self._seat.params if name not in declared]
+            if sentences := [_describe_unknown(name, declared) for name in unknown[:_NAMED_PARAMS]]:
+                warnings["params"] = " It ".join(sentences)
+        return warnings
+
+
+def _describe_unknown(param: str, declared: dict[str, Json]) -> str:
+    advice = suggest(param, declared)[:_ADVICE_LENGTH] if declared else "It declares none."
+    return f"does not declare the param {param!r:.80}, and may ignore it. {advice}"
 
 
 def _check_memory(process: BotProcess, used: float) -> None:

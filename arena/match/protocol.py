@@ -19,6 +19,7 @@ _SHORTEST_TOO_DEEP = 2 * MAX_NESTING
 
 ReplyT = TypeVar("ReplyT")
 _encode = msgspec.json.Encoder().encode
+_decode_params = msgspec.json.Decoder(dict[str, Any]).decode
 _TURN = b'{"type":"turn","turn":%d,"turn_ms":%d,"bank_ms":%d,"observation":%b}\n'
 _END = b'{"type":"end","result":%b,"observation":%b}\n'
 
@@ -26,6 +27,14 @@ _END = b'{"type":"end","result":%b,"observation":%b}\n'
 class Ready(Struct):
     ready: Any
     reuse: Any = False
+    params: Raw = Raw()
+
+    def declared_params(self) -> dict[str, Json] | None:
+        """The bot's params with their defaults, or None if it does not say."""
+        try:
+            return _decode_params(self.params) if self.params else None
+        except (msgspec.DecodeError, ValueError, RecursionError):
+            return None  # A bot that is older than this key may mean something else by it.
 
 
 class Answer(Struct):

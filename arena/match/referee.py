@@ -60,10 +60,12 @@ class Referee:
         for seat, player, rank, score in zip(
             self._spec.seats, players, result.ranks, result.scores, strict=True
         ):
-            log, mean_ms, max_ms, stray, restart = player.report()
+            log, mean_ms, max_ms, stray, restart, warnings = player.report()
             status = player.fault.status if player.fault else "ok"
             seats.append(
-                SeatResult(seat.bot, seat.version, rank, score, status, mean_ms, max_ms, stray, restart)
+                SeatResult(
+                    seat.bot, seat.version, rank, score, status, mean_ms, max_ms, stray, restart, warnings
+                )
             )
             logs.append(log)
         replay, moves_hash = self._recorder.finish(game, self.early_drops, logs)

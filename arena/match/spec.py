@@ -2,20 +2,24 @@
 
 from typing import Any, Literal, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 Status: TypeAlias = Literal["ok", "timeout", "crash", "illegal", "protocol", "memory", "absent"]
 OnFault: TypeAlias = Literal["last", "rules"]
 
 
-class Limits(Struct, frozen=True):
+class Limits(Struct, frozen=True, omit_defaults=True):
+    """Match ids hash this record's JSON. It leaves out a new limit at its default, so that stored ids stay valid."""
+
     start_ms: int
     """This time runs from the `start` message to `ready`, and includes the launch of the process."""
     turn_ms: int
     bank_ms: int
     """The bank lasts for the whole match, and pays for what a turn takes beyond `turn_ms`."""
-    memory_mb: int = 2048
+    memory_mb: int = field(default_factory=lambda: 2048)  # Unlike a plain default, this is never left out.
     """This limits the resident memory of the bot's whole process tree, in MiB."""
+    ponder: bool = True
+    """False pauses the bot's whole process tree between its turns."""
 
 
 class Program(Struct, frozen=True):
@@ -45,6 +49,8 @@ class Seat(Struct, frozen=True):
     """This says why there is no program."""
     reuse: bool = True
     """False overrules the bot's offer to play another match."""
+    params_checked: bool = False
+    """This is true if any unknown params were reported before the match, as a built-in bot's are."""
 
     def as_authored(self, text: str) -> str:
         return self.program.as_authored(text) if self.program else text
@@ -89,6 +95,8 @@ class SeatResult(Struct, frozen=True, array_like=True):
     """This is the first line on the bot's stdout that was not a reply."""
     restart: str = ""
     """If a process that the bot offered for reuse had to be replaced, this says why."""
+    warnings: dict[str, str] | None = None
+    """For each kind of warning, sentences that follow the bot's name."""
 
 
 class MatchRecord(Struct, frozen=True, tag=True):

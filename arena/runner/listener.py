@@ -1,6 +1,6 @@
 """What the runner reports as it works. It never prints or draws anything itself."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -35,6 +35,9 @@ class Listener:
 
     def warn(self, message: str) -> None:
         """Something may not be as the user wants it, but the command goes on."""
+
+    def warn_about(self, bot: str, warnings: Mapping[str, str]) -> None:
+        """A match has warnings about a bot, as in `SeatResult`. Later matches may repeat their kinds."""
 
     def building(self, bot: str, command: Sequence[str]) -> None:
         """A bot's build is about to run."""

@@ -175,7 +175,7 @@ class PlayLoop:
         self._store.add_facts(self._bots.new_facts(event.recipes[bot] for bot in pairing.bots))
         row = self._store.add(first.group, settings.game, map_hash, pairing.seed, result)
         self.counts.played += 1
-        event.hangs.note(result.id, pairing, result.seats)
+        self._note(first, result.seats)
         if any(fault.status == "absent" for fault in result.faults):
             self._forfeits_played.add(result.id)
         if self._retry_faults and result.faults:
@@ -185,12 +185,18 @@ class PlayLoop:
             self._reuse(request, row, result.seats, outcome)
 
     def _reuse(self, request: _Request, row: int, seats: list[SeatResult], outcome: Outcome) -> None:
-        request.event.hangs.note(request.match_id, request.pairing, seats)
+        self._note(request, seats)
         self._store.add_member(Member(*request.group, request.match_id, row))
         if request.event.schedule.ids_lack_names:
             self._store.rename_seats(row, request.pairing.bots)
         self.counts.reused += 1
         self._record(request, outcome)
+
+    def _note(self, request: _Request, seats: list[SeatResult]) -> None:
+        request.event.hangs.note(request.match_id, request.pairing, seats)
+        for bot, seat in zip(request.pairing.bots, seats, strict=True):
+            if seat.warnings:
+                self._listener.warn_about(bot, seat.warnings)
 
     def _record(self, request: _Request, outcome: Outcome) -> None:
         event = request.event

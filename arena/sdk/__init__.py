@@ -20,6 +20,7 @@ REVISION = "3fb7c7ff516d51627514af73d4f43e52456b77d06e85a7b95e3b06932b21ad25"
 
 Change it only when the same bot would play differently, because all its stored matches are then played again.
 """
+_MAX_DEFAULT_BYTES, _MAX_DECLARATION_BYTES = 1000, 1 << 18
 
 
 class Bot:
@@ -88,18 +89,20 @@ class Bot:
 def run(bot: type[Bot], *, params: dict[str, Any] | None = None, reuse: bool = True) -> None:
     """Play matches until the input ends. From here on, `print` goes to the bot's log.
 
-    `params` are defaults. Pass `reuse=False` if a match leaves state in globals or class attributes.
+    `params` are defaults, and Arena warns of an entry's param that is not among them.
+    Pass `reuse=False` if a match leaves state in globals or class attributes.
     """
     sys.stdout.flush()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, default=_to_json).encode
+    ready = {"ready": True, "reuse": reuse, **({} if params is None else _declaration(params))}
     for line in sys.stdin.buffer:
         message = json.loads(line)
         if message["type"] == "start":
             player = bot()
             player._begin(message, params or {})
-            reply: dict[str, Any] = {"ready": True, "reuse": reuse}
+            reply: dict[str, Any] = ready
         elif message["type"] == "turn":
             reply = player._answer(message)
         else:
@@ -114,6 +117,24 @@ def run(bot: type[Bot], *, params: dict[str, Any] | None = None, reuse: bool = T
             print(f"debug was left out: {error}", file=sys.stderr)
         replies.write(text.encode() + b"\n")
         replies.flush()
+
+
+def _declaration(params: dict[str, Any]) -> dict[str, Any]:
+    """Tell Arena the params. A default may be any object, and one that is no short JSON is sent as null."""
+    declared = {}
+    for name, default in params.items():
+        try:
+            text = json.dumps(default, allow_nan=False, ensure_ascii=False, default=_to_number).encode()
+        except (TypeError, ValueError, RecursionError):
+            text = b"null"
+        declared[str(name)] = json.loads(text) if len(text) <= _MAX_DEFAULT_BYTES else None
+    return {"params": declared} if len(json.dumps(declared)) <= _MAX_DECLARATION_BYTES else {}
+
+
+def _to_number(value: Any) -> Any:
+    if getattr(value, "shape", None) == ():  # This is one of NumPy's numbers.
+        return _to_json(value)
+    raise TypeError
 
 
 def _to_json(value: Any) -> Any:

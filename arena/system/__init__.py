@@ -9,7 +9,7 @@ Callers write `from arena.system import clocks`, and get that module of the side
     keeper       a worker that never outlives the runner, and leaves no process behind
     memory       the memory that a process holds
     pipes        the pipes that a worker has to the runner and from its sandboxes
-    processes    finding and ending process trees, and counting the cores
+    processes    finding, pausing and ending process trees, and counting the cores
     signals      requests to stop, and notice of suspensions
     terminal     the keyboard and the screen
 

@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import NoReturn, TextIO, cast
 
@@ -54,12 +54,19 @@ class TerminalListener(Listener):
         self._progress, self._rerun = progress, rerun
         self._bar: tqdm[NoReturn] | None = None
         self._engine_failures = 0
+        self._warned: set[tuple[str, str]] = set()
 
     def note(self, message: str) -> None:
         say(message)
 
     def warn(self, message: str) -> None:
         warn(message)
+
+    def warn_about(self, bot: str, warnings: Mapping[str, str]) -> None:
+        for kind, text in warnings.items():
+            if (bot, kind) not in self._warned:
+                self._warned.add((bot, kind))
+                self.warn(f"{bot} {text}")
 
     def building(self, bot: str, command: Sequence[str]) -> None:
         say(f"Building {bot}: {shlex.join(command)}")

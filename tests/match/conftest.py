@@ -19,6 +19,7 @@ def seat(here):
         bank_ms=0,
         start_ms=20_000,
         memory_mb=2048,
+        ponder=True,
         reuse=True,
         params=None,
         command=None,
@@ -27,7 +28,7 @@ def seat(here):
         name = f"bot{next(numbers)}"
         write_bot(here / f"{name}.py", **snippets)
         program = Program(command or [sys.executable, f"{name}.py"], str(here))
-        limits = Limits(start_ms, turn_ms, bank_ms, memory_mb)
+        limits = Limits(start_ms, turn_ms, bank_ms, memory_mb, ponder)
         return Seat(name, name, params or {}, limits, program, reuse=reuse)
 
     return make

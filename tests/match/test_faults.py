@@ -17,6 +17,9 @@ def corridors(width, height):
     return "\n".join([f"{width} {height}", *rows, ""])
 
 
+SLOW_EXIT = "import atexit; atexit.register(lambda: (os.close(1), time.sleep(%s)))"
+
+
 @pytest.mark.parametrize(
     ("bot", "status", "turn", "words"),
     [
@@ -39,6 +42,18 @@ def corridors(width, height):
         ({"turn": "1 / (3 - turn)"}, "crash", 3, "ZeroDivisionError"),
         ({"turn": "os.kill(os.getpid(), signal.SIGSEGV)"}, "crash", 1, "signal 11"),
         ({"turn": "os.close(1); time.sleep(60)"}, "crash", 1, "closed its stdout"),
+        ({"top": SLOW_EXIT % 0.5, "turn": "1 / 0"}, "crash", 1, "code 1: ZeroDivisionError"),
+        ({"top": SLOW_EXIT % 60, "turn": "1 / 0"}, "crash", 1, "slow to exit: ZeroDivisionError"),
+        (
+            {
+                "top": "threading.Thread(target=time.sleep, args=[60]).start()",
+                "turn": "1 / 0",
+                "turn_ms": 300,
+            },
+            "timeout",
+            1,
+            "log ends with 'ZeroDivisionError",
+        ),
         ({"turn": 'subprocess.Popen(["sleep", "60"]); os._exit(7)'}, "crash", 1, "code 7"),
         ({"turn": "time.sleep(60)", "turn_ms": 100}, "timeout", 1, "flush"),
         ({"turn": "burn(60)", "turn_ms": 100}, "timeout", 1, "100 ms"),

@@ -1,13 +1,17 @@
 """What real bots are sent, and how their replies are read."""
 
+import itertools
 import json
+import math
 import sys
 
+import numpy
 import pytest
 from harness import write
 
+from arena import sdk
 from arena.match.output import LOG_BYTES, BotOutput
-from arena.match.protocol import ANSWER, MAX_LINE_BYTES
+from arena.match.protocol import ANSWER, MAX_LINE_BYTES, READY
 from arena.match.replay import Replay
 from arena.views.text.faults import stray_advice
 
@@ -191,3 +195,23 @@ def test_a_replay_of_any_size_reads_back(play, seat, note_bytes):
     record = play(thinker, seat())
     notes = [debug.note for chunk in Replay(record.replay).chunks() for _, _, debug in chunk.debug]
     assert [len(note) for note in notes] == [note_bytes + 1] * record.turns
+
+
+def test_the_sdk_declares_its_params_whatever_their_defaults():
+    defaults = {"risk": 1.5, "weights": [1, 2], "depth": numpy.int64(3), "most": math.inf, "rule": len}
+    defaults |= {"table": [0] * 10**6, "ids": itertools.count(), "odd": "\ud800"}
+    line = json.dumps({"ready": True, **sdk._declaration(defaults)}).encode()
+    wanted = dict.fromkeys(defaults) | {"risk": 1.5, "weights": [1, 2], "depth": 3}
+    assert READY.parse(line).declared_params() == wanted
+
+
+@pytest.mark.parametrize(
+    ("declared", "words"),
+    [({"risk": 1}, "Did you mean 'risk'?"), ({}, "declares none"), ({"rsik": 0}, None), (["risk"], None)],
+)
+def test_a_param_that_the_bot_does_not_declare_gets_a_warning(play, seat, declared, words):
+    result = play(
+        seat(start=f"reply['params'] = {declared}", params={"rsik": 3}), seat(params={"x": 1})
+    ).seats
+    assert words in result[0].warnings["params"] if words else result[0].warnings is None
+    assert (result[0].status, result[1].warnings) == ("ok", None)

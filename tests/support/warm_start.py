@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 _SERVER = multiprocessing.get_context("forkserver")
@@ -29,7 +30,8 @@ def run_warm(arguments, timeout):
     with tempfile.TemporaryDirectory() as scratch:
         outputs = [Path(scratch, name) for name in ("stdout", "stderr")]
         process = _SERVER.Process(target=_main, args=(arguments, os.getcwd(), dict(os.environ), outputs))
-        process.start()
+        with chdir("/"):  # The first call starts the server, which must not stay in a test's folder.
+            process.start()
         process.join(timeout)
         if process.exitcode is None:
             process.kill()

@@ -3,7 +3,7 @@
 import os
 import time
 
-from arena.system.posix import procfs
+from arena.system.posix import procfs, runtime_threads
 from arena.system.samples import TreeSample
 
 _CLOCK_BOOTTIME = 7
@@ -42,6 +42,13 @@ def sample_tree(root: int) -> TreeSample:
                 if int(thread) == pid:
                     reaped[pid] = (int(fields[_REAPED_USER]) + int(fields[_REAPED_SYSTEM])) * _TICK_SECONDS
     return TreeSample(pids, asleep, reaped)
+
+
+def own_work(root: int) -> float:
+    """Return a running total of a tree's CPU seconds, without those of its compilers and garbage collectors."""
+    tree = sample_tree(root)
+    total = sum(cpu_times(tree.pids).values()) + sum(tree.reaped_cpu.values())
+    return total - sum(map(runtime_threads.cpu_time, tree.pids))
 
 
 def may_have_started_after(pid: int, moment: float) -> bool:

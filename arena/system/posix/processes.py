@@ -42,13 +42,23 @@ def orphans(root: int, known: Collection[int]) -> list[int]:
     return [pid for pid in children(os.getpid()) if pid != root and (pid in known or _session(pid) == root)]
 
 
-def kill_tree(root: int) -> None:
-    """Kill a process that has not been waited for yet, its descendants, and its group if it leads one."""
+def pause_tree(root: int) -> list[int]:
+    """Stop a process that has not been waited for yet, and its descendants. Return them all."""
     pids = [root]
     for pid in pids:
         _send(pid, signal.SIGSTOP)  # A stopped process cannot start a child that we would miss.
         pids += children(pid)
-    for pid in (-root, *pids):
+    return pids
+
+
+def resume(pids: Collection[int]) -> None:
+    for pid in pids:
+        _send(pid, signal.SIGCONT)
+
+
+def kill_tree(root: int) -> None:
+    """Kill a process that has not been waited for yet, its descendants, and its group if it leads one."""
+    for pid in (-root, *pause_tree(root)):
         _send(pid, signal.SIGKILL)
 
 

@@ -154,11 +154,15 @@ class Section:
 
     @cached_property
     def bots_with_problems(self) -> list[str]:
-        """The bots that were absent, had a fault, printed stray lines or were restarted."""
+        """The bots that were absent, had a fault, printed stray lines, were restarted or got a warning."""
         return [
             name
             for name in self.rows
-            if self.bots[name].absence or (each := self.bot_stats[name]).faults or each.stray or each.restart
+            if self.bots[name].absence
+            or (each := self.bot_stats[name]).faults
+            or each.stray
+            or each.restart
+            or each.warnings
         ]
 
 

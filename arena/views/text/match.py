@@ -19,3 +19,8 @@ def show_match(match: PlayedMatch, title: str) -> None:
     for bot, line in {seat.bot: seat.stray for seat in match.seats if seat.stray}.items():
         print(describe_stray(bot, line))
     print(describe_ending(match))
+    warnings = {
+        (seat.bot, kind): text for seat in match.seats for kind, text in (seat.warnings or {}).items()
+    }
+    for (bot, _), text in warnings.items():
+        print(printable(f"Warning: {bot} {text}"))
