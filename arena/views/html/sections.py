@@ -34,10 +34,10 @@ class Ranking:
         self.axis = Axis(value for row in rows for value in self.estimate(row)[: 1 if row.provisional else 3])
 
     def estimate(self, row: Row) -> Estimate:
-        """Return what a chart draws. An end that the results do not give is None."""
+        """Return what a chart draws. An end that the results do not give is None, and an anchor has neither."""
         if not self.rated:
             return Estimate(row.score, row.score_low, row.score_high)
-        low, high = row.elo_low, row.elo_high
+        low, high = (None, None) if row.elo_low == row.elo_high else (row.elo_low, row.elo_high)
         return Estimate(
             row.elo, None if row.bound == "upper" else low, None if row.bound == "lower" else high
         )

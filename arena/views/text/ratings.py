@@ -40,7 +40,7 @@ def game_notes(standings: Standings) -> Iterator[str]:
 
 def overall_notes(rows: Sequence[Row]) -> Iterator[str]:
     if any(row.los is not None for row in rows):
-        yield "LOS is the likelihood of being better than the next row, over all games."
+        yield "LOS is the likelihood of being better than the next ranked bot, over all games."
     if any(row.provisional for row in rows):
         yield "A provisional bot has no rank, as it has too few matches in some game."
     if any(row.score is None for row in rows):

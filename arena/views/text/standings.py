@@ -93,12 +93,12 @@ def _show_leaders(events: Sequence[EventSummary]) -> None:
     lines = []
     for event in events:
         best = event.standings.rows[0]
-        tied = sum(row.rank == 1 and row.group == best.group for row in event.standings.rows) - 1
+        tied = sum(row.rank == 1 and row.group == best.group for row in event.standings.rows) > 1
         if event.standings.solo:
             figures = number_text(best.score, _MEAN), _interval(best.score_low, best.score_high, _MEAN)
         else:
             figures = number_text(best.elo, _ELO), _interval(best.elo_low, best.elo_high, _ELO, best.bound)
-        leader = f"{best.bot} (tied with {tied})" if tied else best.bot
+        leader = f"{best.bot} (tied)" if tied else best.bot
         faults = sum(stats.faults.total() for stats in event.bot_stats.values())
         lines.append([event.plan.name, _played(event), faults, leader, _record(best), *figures])
     measure = "Elo or score" if any(event.standings.solo for event in events) else "Elo"
