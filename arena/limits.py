@@ -1,5 +1,7 @@
 """Limits on input. They have a module of their own so that the commands can read them without loading more."""
 
+MAX_DEPTH = 64
+"""Folders in a bot, or below a `**`. Python's own walks and copies fail some hundreds deep."""
 MAX_MS = 86_400_000
 MAX_SEATS = 1000
 MAX_MAP_BYTES = 32 << 20

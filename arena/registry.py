@@ -24,6 +24,15 @@ from arena.textfile import read_text
 OWN_PROTOCOL = "arena"
 
 
+class EntryFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """How a contest starts a bot whose main file has a certain name. `{file}` stands for that file."""
+
+    command: list[str] = []
+    """Without one, the user is asked for it."""
+    build: list[str] = []
+    """A word such as `*.c` stands for the files beside it that have that suffix."""
+
+
 class Adapter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A process that speaks Arena's protocol for a bot that speaks another."""
 
@@ -38,6 +47,8 @@ class Adapter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The packages that the adapter imports, each with the extra of Arena that installs it."""
     loads: list[str] = []
     """The usual names of the bot's file, if the adapter imports it. The bot's interpreter then runs the adapter."""
+    entry_files: dict[str, EntryFile] = {}
+    """The contest's names for a bot's main file. The first that a folder has is started, unless it has a `command`."""
     framework_file: str = ""
     """The file that marks the contest's `framework` folder, if one is needed. ARENA_FRAMEWORK gives that folder."""
 

@@ -3,8 +3,10 @@
 import glob
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
+from arena.limits import MAX_DEPTH
 from arena.presence import exists
 
 
@@ -15,7 +17,26 @@ def is_pattern(text: str, base: Path) -> bool:
 def expand(text: str, base: Path) -> list[Path]:
     """The existing files and folders that a path or pattern names, sorted."""
     text = os.path.expanduser(text)
-    names = sorted(glob.glob(text, root_dir=base, recursive=True)) if is_pattern(text, base) else [text]
+    names = (
+        sorted({name.rstrip("/") or name for name in _matches(text, base)})
+        if is_pattern(text, base)
+        else [text]
+    )
     if not names:
         exists(base / text)  # This raises if the reason is a folder that may not be entered.
     return [Path(os.path.abspath(base / name)) for name in names if exists(base / name)]
+
+
+def _matches(pattern: str, base: Path) -> Iterator[str]:
+    """Do as a recursive `glob` does. That has no limit, so one deep folder would make it fail for all."""
+    if not (found := re.search(r"(?<![^/])\*\*(/+|$)", pattern)):
+        yield from glob.glob(pattern, root_dir=base)
+        return
+    head, tail = pattern[: found.start()], pattern[found.end() :]
+    folders = glob.glob(head, root_dir=base) if head else [""]
+    for _ in range(MAX_DEPTH + 1):
+        starts = list(map(glob.escape, folders))
+        for start in starts:
+            yield from _matches(start + tail, base)
+            yield from () if found[1] else glob.glob(f"{start}*", root_dir=base)
+        folders = [folder for start in starts for folder in glob.glob(f"{start}*/", root_dir=base)]

@@ -23,9 +23,12 @@ from arena.entrants.observing.log import ObservationLog
 from arena.entrants.recipe import Recipe
 from arena.entrants.sandbox.command import OWN_FOLDER, Sandbox
 from arena.entrants.sandbox.products import tidy_products
+from arena.entrants.scripts import missing_script
+from arena.entrants.sources import MAX_PATH_BYTES, is_too_deep
 from arena.entrants.versions import Contents, contents_of, framework_copy, version
 from arena.errors import ArenaError, InputError, reading_bot_files
 from arena.hashing import file_hash, hash_text
+from arena.limits import MAX_DEPTH
 from arena.match.build import BuildRecord, BuildSpec
 from arena.match.spec import Program, Seat
 from arena.registry import adapter, script_of
@@ -148,6 +151,8 @@ def _sandbox_for(recipes: Collection[Recipe], folder: Path) -> Sandbox | None:
 def _copy(recipe: Recipe, root: Path, sandbox: Sandbox | None) -> Staged:
     (root / recipe.home).mkdir(parents=True)
     for name in recipe.copied_files():
+        if len(os.fsencode(name)) > MAX_PATH_BYTES:
+            return Staged(Contents(), None, f"has a path of over {MAX_PATH_BYTES:,} bytes. Shorten it.")
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         try:
             shutil.copy2(recipe.root / name, root / name)  # This keeps the times, which `make` needs.
@@ -166,7 +171,7 @@ def _copy(recipe: Recipe, root: Path, sandbox: Sandbox | None) -> Staged:
             (root / name).chmod(0o755)
     contents = contents_of(recipe, root)
     try:
-        program = _program(recipe, root, sandbox)
+        program = structs.replace(_program(recipe, root, sandbox), start_note=recipe.start_note)
     except InputError as error:
         return Staged(contents, None, str(error))
     log = ObservationLog(root) if recipe.owner else None
@@ -303,10 +308,15 @@ def _hashes(names: Iterable[str]) -> dict[str, str]:
 def _build_failure(recipe: Recipe, record: BuildRecord, root: Path) -> str | None:
     build, program = shlex.join(recipe.build), recipe.command[0]
     if failure := record.failure or (recipe.sandbox and tidy_products(root)):
-        return f"its build, `{build}`, {failure}"
+        cause, newline, log = failure.partition("\n")
+        note = recipe.build_note and f" ({recipe.build_note})"
+        return f"its build, `{build}`, {cause}{note}{newline}{log}"
+    if is_too_deep(root):
+        return f"its build, `{build}`, left folders over {MAX_DEPTH} deep, or paths of over {MAX_PATH_BYTES:,} bytes."
+    home, fix = root / recipe.home, recipe.start_note or recipe.build_note or "Check `command`."
     # A link is accepted unchecked, since it leads somewhere else inside the sandbox.
-    if is_startable(program, root / recipe.home) or (
-        recipe.sandbox and os.path.islink(root / recipe.home / program)
-    ):
-        return None
-    return f"its build, `{build}`, ran, but there is no program {program!r}. Check `command`."
+    if not (is_startable(program, home) or (recipe.sandbox and os.path.islink(home / program))):
+        return f"its build, `{build}`, ran, but there is no program {program!r}. {fix}"
+    if script := missing_script(recipe.command, home):
+        return f"its build, `{build}`, ran, but there is no script {script!r}. {fix}"
+    return None

@@ -264,6 +264,8 @@ class _Finder:
             if self._revisions:
                 return list(self._old_versions(bot, path, around))
             recipe, params = make_recipe(path, entry, self._base, around)
+            for warning in recipe.warnings:
+                self._warn(f"{name}: {warning}")
             return [structs.replace(bot, recipe=recipe, params=params)]
         except InputError as error:
             return [_absent(bot, error)]

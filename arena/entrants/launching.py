@@ -5,13 +5,19 @@ import re
 import shlex
 import shutil
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from arena import system
 from arena.config.settings import Command
+from arena.entrants.protocols import find_loaded_file
 from arena.entrants.references import INTERPRETERS
+from arena.entrants.scripts import missing_script
+from arena.entrants.shell_syntax import refuse_shell_syntax
 from arena.entrants.sources import BOT_FILE
 from arena.errors import InputError
+from arena.registry import Adapter, EntryFile
 
 PYTHON_WORDS = ("python", "python3")
 """As a command's first word, these mean the bot's own interpreter."""
@@ -25,7 +31,14 @@ _LAUNCHERS = {
 }
 _MAIN_STEMS = ("bot", "main", "mybot", "my_bot", "__main__")
 _LIKE_BOT_FILE = re.compile(r"(?i)bot\.ya?ml(\.txt)?")
-_SHELL_OPERATORS = re.compile(r"&&|\|\||[|;&<]|\d?>>?")
+
+
+class Guess(NamedTuple):
+    """How to start a bot that has no `command`."""
+
+    file: Path
+    command: tuple[str, ...]
+    build: tuple[str, ...] = ()
 
 
 def command_words(command: Command, key: str) -> tuple[str, ...]:
@@ -35,8 +48,7 @@ def command_words(command: Command, key: str) -> tuple[str, ...]:
         raise InputError(f"`{key}` cannot be split into words: {error}. Check its quotes.") from None
     if not words or not words[0]:
         raise InputError(f"`{key}` is empty. Name a program, or leave the key out.")
-    if isinstance(command, str) and any(map(_SHELL_OPERATORS.fullmatch, shlex.split(command, posix=False))):
-        raise InputError(f"`{key}` runs without a shell. For one, write {key}: [sh, -c, {command!r}].")
+    refuse_shell_syntax(command, words, key)
     return tuple(words)
 
 
@@ -45,10 +57,46 @@ def looks_like_a_bot(folder: Path) -> bool:
     return any(os.path.isfile(folder / name) for name in names)
 
 
-def main_file(folder: Path, files: set[Path], loads: list[str]) -> Path:
+def guess_for_folder(folder: Path, files: set[Path], adapter: Adapter | None) -> Guess:
+    loads, entries = (adapter.loads, adapter.entry_files) if adapter else ([], {})
+    if loaded := find_loaded_file(loads, folder, files):
+        return Guess(loaded, _command_for(loaded, folder))
     misnamed = [file for file in files if file.parent == folder and _LIKE_BOT_FILE.fullmatch(file.name)]
     if misnamed and not (folder / BOT_FILE).exists():  # A guess might start the wrong script.
         raise InputError(f"holds {min(misnamed).name}, which is not read. Rename it {BOT_FILE}.", file=folder)
+    top = sorted(file.name for file in files if file.parent == folder)
+    for wanted, entry in entries.items():
+        for name in (name for name in top if name.lower() == wanted.lower()):
+            if entry.command:
+                return Guess(folder / name, _fill(entry.command, name, top), _fill(entry.build, name, top))
+            if not looks_like_a_bot(folder):  # Any script beside it is a helper.
+                message = f"holds {name}, which Arena cannot start by itself. Give its `command` and `build`."
+                raise InputError(message, file=folder)
+    main = _main_file(folder, files, loads)
+    return Guess(main, _command_for(main, folder))
+
+
+def command_for_file(file: Path, entries: Mapping[str, EntryFile]) -> tuple[str, ...]:
+    try:
+        return _command_for(file, file.parent)
+    except InputError:
+        for name, entry in entries.items():
+            if file.suffix and Path(name).suffix == file.suffix.lower() and entry.command and not entry.build:
+                return _fill(entry.command, file.name, [])
+        raise
+
+
+def _fill(words: list[str], file: str, neighbours: list[str]) -> tuple[str, ...]:
+    filled: list[str] = []
+    for word in words:
+        if word.startswith("*."):
+            filled += (f"./{name}" for name in neighbours if name.endswith(word[1:]))
+        else:
+            filled.append(word.replace("{file}", file))
+    return tuple(filled)
+
+
+def _main_file(folder: Path, files: set[Path], loads: list[str]) -> Path:
     scripts = [file for file in files if file.parent == folder and file.suffix.lower() in _LAUNCHERS]
     for stem in (*_MAIN_STEMS, folder.name.lower()):
         if len(named := [script for script in scripts if script.stem.lower() == stem]) == 1:
@@ -62,7 +110,7 @@ def main_file(folder: Path, files: set[Path], loads: list[str]) -> Path:
     raise InputError(f"does not say how to start the bot. Add a {BOT_FILE} with `command: ...`.", file=folder)
 
 
-def command_for(file: Path, home: Path) -> tuple[str, ...]:
+def _command_for(file: Path, home: Path) -> tuple[str, ...]:
     if launcher := _LAUNCHERS.get(file.suffix.lower()):
         name = str(file.relative_to(home))
         return (*launcher, f"./{name}" if name.startswith("-") else name)
@@ -102,11 +150,13 @@ def ask_program(command: list[str], folder: str | None = None) -> subprocess.Com
         return subprocess.CompletedProcess(command, 1, b"", b"")
 
 
-def check_startable(program: str, home: Path) -> None:
-    if is_startable(program, home):
-        return
-    fix = f"Write ./{program}" if os.path.isfile(home / program) else "Install it, or check `command`"
-    raise InputError(f"the program {program!r} was not found. {fix}.")
+def check_startable(command: tuple[str, ...], home: Path, advice: str = "") -> None:
+    """Refuse a command whose program or script is not there. `advice` replaces the usual fix."""
+    if not is_startable(program := command[0], home):
+        fix = f"Write ./{program}." if os.path.isfile(home / program) else "Install it, or check `command`."
+        raise InputError(f"the program {program!r} was not found. {advice or fix}")
+    if script := missing_script(command, home):
+        raise InputError(f"there is no script {script!r} in {home}. {advice or 'Check `command`.'}")
 
 
 def find_python(name: str, base: Path) -> str:

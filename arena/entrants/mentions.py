@@ -51,7 +51,7 @@ def mentions(file: Path) -> Mentions:
         if head.startswith(_EXECUTABLE_MAGIC):
             return _names_in_binary(head + content.read(), file.parent)
         shebang = head.startswith(b"#!")
-        python = file.suffix == ".py" or (shebang and b"python" in head)
+        python = file.suffix in (".py", ".py3", ".pypy") or (shebang and b"python" in head)
         unquoted = python or shebang or file.suffix in _UNQUOTED
         if not (unquoted or file.suffix in _QUOTING) or file.stat().st_size > MAX_SCANNED_BYTES:
             return Mentions()

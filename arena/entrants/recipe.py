@@ -16,10 +16,10 @@ from arena.entrants.git.vetting import ignored_if_harmless
 from arena.entrants.launching import (
     PYTHON_WORDS,
     check_startable,
-    command_for,
+    command_for_file,
     command_words,
     find_python,
-    main_file,
+    guess_for_folder,
     programs,
 )
 from arena.entrants.mentions import mentions_in_words
@@ -27,13 +27,14 @@ from arena.entrants.protocols import (
     Framework,
     evident_protocol,
     find_framework,
-    find_loaded_file,
     usable_adapter,
 )
 from arena.entrants.references import Reference, python_path, references
 from arena.entrants.sandbox import confinement
 from arena.entrants.sandbox.confinement import Confinement
-from arena.entrants.sources import BOT_FILE, folder_files, follow, is_possible_output, is_wanted
+from arena.entrants.scripts import missing_module, through_link
+from arena.entrants.shell_syntax import shell_advice
+from arena.entrants.sources import BOT_FILE, check_depth, folder_files, follow, is_possible_output, is_wanted
 from arena.entrants.unpacking import as_sent, unwrap
 from arena.errors import InputError, reading_bot_files
 from arena.games.interface import Json
@@ -115,6 +116,11 @@ class Recipe(Struct, frozen=True):
     """Full paths that the bot names, and that look like its logs or do not exist yet."""
     left_out: tuple[str, ...] = ()
     """Files that the bot names, but that git ignores and so are taken for products of its build."""
+    start_note: str = ""
+    """Is added to the message of a crash, since the bot may not have been started as its author meant."""
+    build_note: str = ""
+    """The same, for a failed build."""
+    warnings: tuple[str, ...] = ()
     owner: str = ""
     """Sets apart the entrants of one bot, so that each gets a copy of its own. It is empty for a built-in bot."""
 
@@ -149,6 +155,8 @@ def make_recipe(
         if keys.python:
             bots = map(context.in_working_tree, [path, *context.others])
             confinement.refuse_own_python(find_python(keys.python, base), bots)
+    if path.is_symlink() and path.is_dir():  # For the bot, `..` is the folder above the link's target.
+        path = path.resolve()
     inner, unpacked = unwrap(path, _words(keys))
     context = context._replace(confined=context.confined or bool(unpacked))
     try:
@@ -159,7 +167,8 @@ def make_recipe(
 
 
 def _words(keys: BotFile) -> list[str]:
-    return [word for key in (keys.command, keys.build) if key for word in command_words(key, "command")]
+    commands = {"command": keys.command, "build": keys.build}
+    return [word for key, command in commands.items() if command for word in command_words(command, key)]
 
 
 def _file_filter(own: Path, context: RecipeContext) -> Callable[[Path], bool]:
@@ -197,17 +206,25 @@ def _make_recipe(
     protocol = None if (keys.protocol or OWN_PROTOCOL).lower() == OWN_PROTOCOL else str(keys.protocol).lower()
     if path and not keys.protocol and keys.command is None:
         protocol = evident_protocol(path)
-    loads = usable_adapter(protocol).loads if protocol else []
+    adapter = usable_adapter(protocol) if protocol else None
+    loads = adapter.loads if adapter else []
     build = command_words(keys.build, "build") if keys.build else ()
     products = context.ignored_in(home) if build else set()
     left_out = products | confined.stray_links() if confined else products
     files = set(filter(is_allowed, folder_files(home, left_out))) if is_folder else set()
+    start_note, build_note = shell_advice(keys.command, "command"), shell_advice(keys.build, "build")
     if keys.command is not None:
         command = command_words(keys.command, "command")
+    elif is_folder:
+        main, command, usual_build = guess_for_folder(home, files, adapter)
+        build = build or usual_build
+        start_note = f"Arena started {main.relative_to(home)}. If that is not the bot, give its `command`."
     else:
         assert path is not None
-        main = find_loaded_file(loads, home, files) or main_file(home, files, loads) if is_folder else path
-        command = command_for(main, home)
+        command = command_for_file(path, adapter.entry_files if adapter else {})
+    if not build:
+        _check_command(command, keys, home)
+    command = through_link(command, home, is_allowed)
     if loads and not (len(command) == 2 and command[0] in PYTHON_WORDS):
         raise InputError(f"the protocol {protocol} plays a Python file, such as {loads[0]}. Name one.")
     environment = _checked_environment(keys.env or {})
@@ -233,9 +250,9 @@ def _make_recipe(
         reached = {each for each in reached if not (each.in_place and confined.is_own(each.path))}
         confinement.refuse_long(max(command, build, key=len))
     files |= {each.path for each in reached if not each.in_place}
-    if not build:
-        check_startable(command[0], home)
     root = Path(os.path.commonpath([home, *(file.parent for file in files)]))
+    for folder in {file.parent for file in files}:
+        check_depth(len(Path(os.path.relpath(folder, home)).parts), path or home)
     chosen = context.in_working_tree(Path(keys.framework)) if keys.framework else None
     framework = find_framework(protocol, chosen, context.in_working_tree(home)) if protocol else None
     if confined and protocol and framework and not given.framework:
@@ -257,8 +274,26 @@ def _make_recipe(
         guessed=_names(reached - certain - listed, home),
         possible_outputs=tuple(sorted(each.path for each in outputs)),
         left_out=tuple(sorted(os.path.relpath(each.path, root) for each in own_products)),
+        start_note=start_note,
+        build_note=build_note,
+        warnings=tuple(
+            filter(
+                None,
+                [
+                    shell_advice(keys.command, "command", only_if_sure=True),
+                    shell_advice(keys.build, "build", only_if_sure=True),
+                ],
+            )
+        ),
     )
     return recipe, keys.params or {}
+
+
+def _check_command(command: tuple[str, ...], keys: BotFile, home: Path) -> None:
+    check_startable(command, home, shell_advice(keys.command, "command"))
+    finds_what_arena_does = not (keys.python or keys.env or os.environ.get("PYTHONPATH"))
+    if command[0] in PYTHON_WORDS and finds_what_arena_does and (module := missing_module(command, home)):
+        raise InputError(f"there is no module {module!r} in {home}, nor is it installed. Check `command`.")
 
 
 def _is_in(path: Path, places: set[Path]) -> bool:

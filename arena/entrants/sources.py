@@ -8,11 +8,14 @@ from pathlib import Path
 from arena.entrants.mentions import Mentions, mentions
 from arena.entrants.references import Reference, looks_like_output, references
 from arena.errors import InputError
+from arena.limits import MAX_DEPTH
 from arena.presence import exists
 from arena.store.files import STORE_FILE, WORK_FOLDER
 
 BOT_FILE = "bot.yaml"
 MAX_FILES = 100_000
+MAX_PATH_BYTES = 2000
+"""A path within a bot must leave room for the folder that it is copied into."""
 OUTPUT_MARK = "Written by Arena"
 """Arena puts this in the first 200 bytes of each .json, .xml, .html or .md file that it writes for a user."""
 
@@ -119,10 +122,27 @@ def _is_spelled_out(path: Path, named: Mentions) -> bool:
     return any(text.endswith(path.name) for text in named.texts)
 
 
+def check_depth(depth: int, bot: Path) -> None:
+    if depth > MAX_DEPTH:
+        raise InputError(f"has folders over {MAX_DEPTH} deep. Flatten them.", file=bot)
+
+
+def is_too_deep(root: Path) -> bool:
+    """Whether a folder holds more levels, or longer paths, than can be copied. No link is followed."""
+    level, longest = [os.fsencode(root)], len(os.fsencode(root)) + MAX_PATH_BYTES
+    for _ in range(2 * MAX_DEPTH + 1):  # The bot's own folder may lie as deep again below `root`.
+        entries = [entry for folder in level for entry in os.scandir(folder)]
+        if any(len(entry.path) > longest for entry in entries):
+            return True
+        level = [entry.path for entry in entries if entry.is_dir(follow_symlinks=False)]
+    return bool(level)
+
+
 def _walk(folder: Path, ignored: set[Path]) -> Iterator[Path]:
     pending, count = [(folder, {folder.resolve()})], 0
     while pending:
         current, above = pending.pop()
+        check_depth(len(above) - 1, folder)
         for path in current.iterdir():
             if path in ignored or is_clutter(path.name) or not (exists(path) and is_bot_material(path)):
                 continue

@@ -17,12 +17,12 @@ from pathlib import Path
 
 from arena import system
 from arena.entrants.cache import cache_folder, locked
-from arena.entrants.sources import is_bot_material, is_clutter
+from arena.entrants.sources import check_depth, is_bot_material, is_clutter
 from arena.errors import ArenaError, InputError
+from arena.limits import MAX_DEPTH
 
 MAX_BYTES = 256 << 20
 MAX_FILES = 20_000
-MAX_DEPTH = 64
 _MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EMFILE, errno.ENOMEM)
 _UTF8_NAMES = 0x800
 _DOCUMENT = re.compile(
@@ -41,8 +41,9 @@ def unwrap(path: Path, words: Collection[str]) -> tuple[Path, dict[Path, str]]:
     unpacked, each with the path of its zip, for `as_sent`.
     """
     unpacked: dict[Path, str] = {}
-    zips = 0
+    zips, depth, top = 0, 0, path
     while True:
+        check_depth(depth, top)
         if is_zip(path):
             shown = as_sent(str(path), unpacked)
             if (zips := zips + 1) > 2:
@@ -55,7 +56,7 @@ def unwrap(path: Path, words: Collection[str]) -> tuple[Path, dict[Path, str]]:
             return path, unpacked
         if any(re.match(rf"(\./)?{re.escape(inside[0].name)}($|[./])", word) for word in words):
             return path, unpacked
-        path = inside[0]
+        path, depth = inside[0], depth + 1
 
 
 def as_sent(text: str, unpacked: dict[Path, str]) -> str:

@@ -181,6 +181,8 @@ class ProcessPlayer:
             except machine.ShortageError:
                 self._pool.retire_idle()  # This may leave room for the next try.
                 raise
+            if (note := self._seat.program.start_note) and (status == "crash" or turn <= 1):
+                message += f" ({note})"
         self.fault = self._make_fault(turn, status, message)
 
     def _kill(self) -> None:

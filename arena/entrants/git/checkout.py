@@ -120,7 +120,7 @@ class Checkout:
                 "is both a file and a folder in that commit. Commit it again.",
                 file=self.current(min(clashes)),
             )
-        for folder in self._folders:
+        for folder in sorted(self._folders):  # Parents come first, so that no depth makes this recurse.
             (draft / folder.relative_to(self.root)).mkdir(parents=True, exist_ok=True)
         for repository, commit, files in self._trees:
             folder = draft / repository.root.relative_to(self.repository.root)
@@ -158,7 +158,8 @@ class Checkout:
         for path in sorted(wanted):
             # Nothing is written through a link, since it may lead into the working tree.
             if not os.path.lexists(path) and _is_free_of_links(path.parent):
-                with suppress(FileExistsError, NotADirectoryError):  # The commit may have a file in the way.
+                # The commit may have a file in the way, and the path may be deeper than any bot's.
+                with suppress(FileExistsError, NotADirectoryError, RecursionError):
                     path.parent.mkdir(parents=True, exist_ok=True)
                     path.symlink_to(self.current(path))
 

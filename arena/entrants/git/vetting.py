@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from arena.entrants.git.repository import SUBMODULE, Repository, git, ignored_paths, is_in_repository
+from arena.entrants.sources import check_depth
 from arena.errors import InputError
 
 _HARMLESS = re.compile(
@@ -34,6 +35,7 @@ def vet_repository(repository: Repository) -> None:
     _vet_settings(repository.root)
     _vet_git_folder(repository.root, repository.root)
     for folder, folders, files in os.walk(repository.root / ".git"):
+        check_depth(len(Path(folder).relative_to(repository.root).parts), repository.root)
         if "hooks" in folders:
             folders.remove("hooks")
         for path in (Path(folder, name) for name in (*folders, *files)):

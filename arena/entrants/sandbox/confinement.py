@@ -12,6 +12,7 @@ from arena.config.paths import is_pattern
 from arena.entrants.launching import installed_program
 from arena.entrants.protocols import Framework
 from arena.errors import InputError
+from arena.limits import MAX_DEPTH
 
 MAX_WORDS = 1000
 """The most words in a command. bubblewrap takes 9,000 arguments, including its own."""
@@ -34,11 +35,13 @@ class Confinement:
     def stray_links(self) -> set[Path]:
         """The links in the bot's folder that lead to files it is not allowed."""
         links = set()
-        pending = list(filter(os.path.isdir, self._own))
+        pending = [(folder, 0) for folder in self._own if os.path.isdir(folder)]
         while pending:
-            for path in pending.pop().iterdir():
+            folder, depth = pending.pop()
+            for path in folder.iterdir():
                 if not path.is_symlink():
-                    pending += [path] if path.is_dir() else []
+                    # A bot may lie MAX_DEPTH below its hand-in, and is refused if it is that deep again.
+                    pending += [(path, depth + 1)] if path.is_dir() and depth < 2 * MAX_DEPTH else []
                 elif not self.is_allowed(path):
                     links.add(path)
         return links

@@ -4,10 +4,11 @@ import os
 import stat
 from pathlib import Path
 
+from arena.limits import MAX_DEPTH
+
 MAX_BYTES = 2 << 30
 MAX_FILES = 200_000
 MAX_PATH_BYTES = 1000
-MAX_DEPTH = 64
 
 
 def tidy_products(root: Path) -> str | None:

@@ -92,7 +92,7 @@ def _check_needs(parcel: _Parcel, root: Path) -> None:
             )
     if recipe.protocol:
         usable_adapter(recipe.protocol)
-    check_startable((recipe.build or recipe.command)[0], root / recipe.home)
+    check_startable((recipe.build or recipe.command)[:1], root / recipe.home)
 
 
 def _read(folder: Path, names: Iterable[str]) -> dict[str, _File]:
