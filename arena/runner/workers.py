@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from time import monotonic
 from typing import Self
@@ -31,9 +31,9 @@ def check_count(count: int | None) -> None:
 class Worker:
     """This is one worker process, with the jobs that it has been given and has not finished."""
 
-    def __init__(self) -> None:
+    def __init__(self, environment: Mapping[str, str] | None) -> None:
         try:
-            self.process = keeper.KeptProcess("arena.runner.keeper")
+            self.process = keeper.KeptProcess("arena.runner.keeper", environment)
         except OSError as error:
             raise ArenaError(
                 f"cannot start a worker: {error.strerror}. Use fewer --workers, or raise this machine's limits."
@@ -77,10 +77,16 @@ class Worker:
 class Workers:
     """Up to `count` workers are started, as there is work for them. `warn` is told if the machine is too busy."""
 
-    def __init__(self, count: int | None = None, warn: Callable[[str], None] = lambda _: None) -> None:
+    def __init__(
+        self,
+        count: int | None = None,
+        warn: Callable[[str], None] = lambda _: None,
+        *,
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
         check_count(count)
         cores = processes.usable_cores()
-        self._count = count or cores
+        self._count, self._environment = count or cores, environment
         self._workers: list[Worker] = []
         self.clock = RunningTime()
         self._load = LoadWatch(self._count, cores, warn)
@@ -169,7 +175,7 @@ class Workers:
 
     def _least_busy(self) -> Worker:
         if len(self._workers) < self._count and all(worker.jobs for worker in self._workers):
-            self._workers.append(Worker())
+            self._workers.append(Worker(self._environment))
         return min(self._with_room(), key=lambda worker: len(worker.jobs))
 
     def _remove(self, worker: Worker) -> None:

@@ -1,5 +1,6 @@
 """Runs on a real scheduler and real workers, on loopback."""
 
+import json
 import os
 import shutil
 import socket
@@ -130,6 +131,24 @@ def test_what_a_bot_reads_on_a_worker_counts_for_its_version(here, pair):
         write(here / "net", weights)
         versions.append(set(run(cup("mine.py", "random", rounds=1), pair).matches().version))
     assert versions[0] == versions[1] != versions[2]
+
+
+def test_a_bot_has_the_environment_of_a_local_one_and_its_warnings_arrive(here, empty, monkeypatch, capsys):
+    empty.add_worker("nursed", nanny=True)  # It is the nanny that sets Dask's variables.
+    monkeypatch.setenv("MKL_NUM_THREADS", "3")
+    write_bot(
+        here / "bot.py",
+        top=f"note('{here}/seen', json.dumps(dict(os.environ)))",
+        start="reply['params'] = {}",
+    )
+    tournament = cup("bot.py:risk=1", "random", rounds=1)
+    run(tournament, empty)
+    assert "does not declare the param 'risk'" in capsys.readouterr().err
+    run(tournament, workers=1)
+    remote, *_, local = map(json.loads, lines(here / "seen"))
+    differing = {name for name, _ in remote.items() ^ local.items() if not name.startswith("ARENA_")}
+    assert differing <= {"WORKER", "XDG_CACHE_HOME", "PWD", "PYTHONPATH", "LINES", "COLUMNS"}
+    assert (remote["WORKER"], remote["MKL_NUM_THREADS"]) == ("nursed", "3")
 
 
 def test_the_sandbox_holds_on_a_worker(here, pair):

@@ -33,10 +33,11 @@ class LoopbackCluster:
             process.kill()
             process.wait()
 
-    def add_worker(self, name, **environment):
+    def add_worker(self, name, *, nanny=False, **environment):
         """It has a folder and a build cache of its own, and its bots find its name in WORKER."""
         home = self.folder / name
-        arguments = ["worker", self.address, "--nthreads", "1", "--no-nanny", "--local-directory", home]
+        arguments = ["worker", self.address, "--nthreads", "1", "--local-directory", home]
+        arguments += [] if nanny else ["--no-nanny"]
         environment = {"WORKER": name, "XDG_CACHE_HOME": str(home / "cache"), **environment}
         self.workers[name] = self._start(name, arguments, environment)
 

@@ -17,6 +17,7 @@ from arena.entrants.building import stage
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchRecord, MatchSpec, Program
 from arena.runner.cluster.batches import PATIENCE_SECONDS, BatchResult, decode_batch, encode_result
+from arena.runner.cluster.environment import without_dask
 from arena.runner.cluster.identity import difference, identity
 from arena.runner.cluster.parcels import unpack, with_programs
 from arena.runner.jobs import JobError
@@ -24,14 +25,17 @@ from arena.runner.workers import Workers
 
 
 class Host:
-    def __init__(self, parcels: Sequence[bytes], scratch: str, threads: int) -> None:
+    def __init__(
+        self, parcels: Sequence[bytes], scratch: str, threads: int, environment: dict[str, str]
+    ) -> None:
         """This raises `ArenaError` if a bot cannot be made ready here."""
+        self._environment = environment
         with ExitStack() as undo:
             folder = Path(tempfile.mkdtemp(prefix="arena-", dir=scratch))
             undo.callback(system.files.remove_tree, folder)
             bots = [unpack(data, folder / "parcels" / str(n)) for n, data in enumerate(parcels)]
             recipes, rebuild = [bot.recipe for bot in bots], any(bot.rebuild for bot in bots)
-            builders = Workers(threads)
+            builders = Workers(threads, environment=environment)
             staged = undo.enter_context(
                 stage(recipes, folder / "bots", builders, lambda _bot, _command: None, rebuild=rebuild)
             )
@@ -68,7 +72,7 @@ class Host:
     def _slot(self) -> Iterator[Workers]:
         """A slot keeps its idle bots from one batch to the next."""
         with self._changed:
-            slot = self._idle.pop() if self._idle else Workers(1)
+            slot = self._idle.pop() if self._idle else Workers(1, environment=self._environment)
             self._busy.add(slot)
             if self._closed:
                 slot.abandon()
@@ -111,12 +115,13 @@ _leases = weakref.WeakValueDictionary[tuple[str, str], Lease]()
 """The key is the run and the worker's address, since several workers may share a process."""
 
 
-def prepare(run: str, wanted: dict[str, str], *parcels: bytes) -> Lease:
+def prepare(run: str, wanted: dict[str, str], variables: dict[str, str], *parcels: bytes) -> Lease:
     # Slots start from what is installed now, which may be newer than this process.
     if unlike := difference(wanted, identity()):
         raise ArenaError(unlike)
     worker = get_worker()
-    lease = _leases[run, worker.address] = Lease(Host(parcels, worker.local_directory, worker.state.nthreads))
+    host = Host(parcels, worker.local_directory, worker.state.nthreads, without_dask(variables))
+    lease = _leases[run, worker.address] = Lease(host)
     return lease
 
 

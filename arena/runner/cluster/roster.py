@@ -11,6 +11,7 @@ from typing import Any
 from arena.errors import ArenaError
 from arena.runner.cluster import host, identity
 from arena.runner.cluster.connection import Connection, Held
+from arena.runner.cluster.environment import client_variables
 from arena.runner.listener import Listener
 
 _LOOK_SECONDS = 1
@@ -109,7 +110,9 @@ class Roster:
                 return
             if self._sent is None:  # The bots are uploaded once, and the workers pass them on.
                 self._sent = [self._link.hold(None, bytes, parcel) for parcel in self._parcels]
-            member.lease = self._link.hold(address, host.prepare, self.run, identity.AT_IMPORT, *self._sent)
+            member.lease = self._link.hold(
+                address, host.prepare, self.run, identity.AT_IMPORT, client_variables(), *self._sent
+            )
             member.step = self._begin(address, bool, member.lease)
 
 

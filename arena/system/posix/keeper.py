@@ -10,7 +10,7 @@ import select
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NoReturn
 
@@ -24,15 +24,16 @@ _READ_BYTES = 1 << 18
 class KeptProcess:
     """This is the runner's handle on a worker. Starting one raises `OSError` on failure.
 
-    The worker's program is `module`, which must call `keep`.
+    The worker's program is `module`, which must call `keep`. An `environment` replaces this process's own.
     """
 
-    def __init__(self, module: str) -> None:
+    def __init__(self, module: str, environment: Mapping[str, str] | None = None) -> None:
         lifeline, self._lifeline = os.pipe()
         try:
             # -P keeps a user's folder off the path, since it may hold modules named like those we import.
             self._keeper = subprocess.Popen(
                 [sys.executable, "-P", "-m", module, str(lifeline)],
+                env=environment,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 bufsize=0,
