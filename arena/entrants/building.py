@@ -277,7 +277,7 @@ def _build(
             entry = by_id[outcome.id]
             if failure := _build_failure(recipes[entry], outcome, entry / "bot"):
                 failures[entry] = failure
-                if sandbox:  # The build may have failed by filling the disk.
+                if sandbox or is_too_deep(entry / "bot"):  # It may fill the disk, or trip other programs.
                     system.files.remove_tree(entry / "bot")
                 (entry / "failed").touch()
             else:

@@ -33,19 +33,20 @@ def shell_advice(command: Command | None, key: str, *, only_if_sure: bool = Fals
     """Advice on a command that can start, but that holds what a shell would read. It is empty if there is none."""
     if not command or (only_if_sure and not isinstance(command, str)):
         return ""
-    words = shlex.split(command) if isinstance(command, str) else command
-    if any(map(_TAKES_CODE.fullmatch, words)) and not isinstance(command, str):
-        return ""
-    if isinstance(command, str):
-        # A shell fills in variables between double quotes. There they are fine only in code for another program.
-        keeps_variables = not any(map(_TAKES_CODE.fullmatch, words))
-        words = _QUOTED.sub(lambda part: _variable(part[1] or "") if keeps_variables else "", command).split()
-    found = next(filter((_SURE if only_if_sure else _POSSIBLE).search, words), "")
-    if not (found or only_if_sure) and isinstance(command, str) and "\n" in command.strip():
+    if found := next(filter((_SURE if only_if_sure else _POSSIBLE).search, _exposed_words(command)), ""):
+        return f"`{key}` runs without a shell, so {found!r:.60} is plain text. {_fix(command, key, found)}"
+    if not only_if_sure and isinstance(command, str) and "\n" in command.strip():
         return f"`{key}` runs without a shell, so its lines make one command. {_fix(command, key, '')}"
-    return (
-        found and f"`{key}` runs without a shell, so {found!r:.60} is plain text. {_fix(command, key, found)}"
-    )
+    return ""
+
+
+def _exposed_words(command: Command) -> list[str]:
+    """The words without what is quoted, or is code for the program, as after `sh -c`."""
+    has_code = any(map(_TAKES_CODE.fullmatch, command.split() if isinstance(command, str) else command))
+    if not isinstance(command, str):
+        return [] if has_code else command
+    # A shell fills in variables even between double quotes.
+    return _QUOTED.sub(lambda part: "" if has_code else _variable(part[1] or ""), command).split()
 
 
 def _variable(text: str) -> str:

@@ -110,8 +110,12 @@ class BotOutput:
         return cause + _MISSING_FILE_HINT if _MISSING_FILE.search(cause) else cause
 
     def last_error(self) -> str:
-        """Return the error that the log ends with, or empty text. Only its stack may follow it."""
-        lines = [line for line in self.log_text().splitlines() if line[:1].strip()]
+        """Return the error that the log ends with, or empty text. Only its stack and Arena's hints may follow it."""
+        lines = [
+            line
+            for line in self.log_text().splitlines()
+            if line[:1].strip() and not line.startswith("[arena]")
+        ]
         return lines[-1][:200] if lines and _ERROR_LINE.fullmatch(lines[-1]) else ""
 
     def unanswered_text(self) -> str:

@@ -87,6 +87,12 @@ def test_shell_syntax_that_a_bot_may_ignore_gets_a_warning(here, tail):
     assert ["without a shell" in each for each in warnings] == [True]
 
 
+def test_an_open_quote_in_a_bots_own_file_is_explained(here):
+    write(here / "bot/bot.yaml", "command: python it's.py")
+    with pytest.raises(InputError, match="Check its quotes"):
+        recipe_of()
+
+
 def test_a_fault_says_how_the_bot_was_started(here):
     write(here / "in/guessed/helper.py", "")
     write(here / "in/argument/bot.py", "import sys; open(sys.argv[1])")
