@@ -32,8 +32,8 @@ from urllib.parse import urlsplit
 import msgspec
 import psutil
 
-from arena.entrants.building import hash_in_place
 from arena.entrants.events import read_tournament
+from arena.entrants.staging import hash_in_place
 from arena.match.spec import Fault, SeatResult
 from arena.runner.bots import Bots, recipes_of
 from arena.runner.listener import Listener

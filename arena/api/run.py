@@ -11,8 +11,8 @@ from arena.analysis.summary import Summary, summarise
 from arena.api.results import Results
 from arena.api.stored_run import StoredRun
 from arena.config.tournament import Source
-from arena.entrants.building import hash_in_place
 from arena.entrants.events import read_tournament
+from arena.entrants.staging import hash_in_place
 from arena.runner.backend import Backend
 from arena.runner.bots import Bots, recipes_of
 from arena.runner.listener import Counts

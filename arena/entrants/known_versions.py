@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import TypeAlias
 
 from arena import system
-from arena.entrants.building import Staged
 from arena.entrants.installed import code_paths
 from arena.entrants.observing.log import Fact, Kind, facts_in
 from arena.entrants.observing.packages import is_third_party
 from arena.entrants.observing.states import States, state_of_file
 from arena.entrants.recipe import Recipe
 from arena.entrants.references import looks_like_output
+from arena.entrants.staging import Staged
 from arena.entrants.versions import Contents, version
 from arena.hashing import hash_text
 from arena.store.schema import FactRow, PlannedBot

@@ -140,10 +140,13 @@ def is_too_deep(root: Path) -> bool:
 
 def _walk(folder: Path, ignored: set[Path]) -> Iterator[Path]:
     pending, count = [(folder, {folder.resolve()})], 0
+    longest = len(os.fsencode(folder)) + MAX_PATH_BYTES
     while pending:
         current, above = pending.pop()
         check_depth(len(above) - 1, folder)
         for path in current.iterdir():
+            if len(os.fsencode(path)) > longest:
+                raise InputError(f"has a path of over {MAX_PATH_BYTES:,} bytes. Shorten it.", file=folder)
             if path in ignored or is_clutter(path.name) or not (exists(path) and is_bot_material(path)):
                 continue
             if (count := count + 1) > MAX_FILES:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from arena.entrants.building import Staged, make_seat
 from arena.entrants.events import Event
 from arena.entrants.finding import Entrant
 from arena.entrants.known_versions import KnownVersions
 from arena.entrants.observing.left_out import missing_file_warnings
 from arena.entrants.recipe import Recipe
+from arena.entrants.staging import Staged, make_seat
 from arena.entrants.versions import Contents
 from arena.match.spec import Program, Seat
 from arena.runner.listener import Listener

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from arena.entrants.building import stage
 from arena.entrants.events import Event
+from arena.entrants.staging import stage
 from arena.match.spec import Seat
 from arena.runner.backend import Backend, Executor
 from arena.runner.bots import Bots, recipes_of

@@ -13,7 +13,7 @@ from distributed import get_worker
 from msgspec import structs
 
 from arena import system
-from arena.entrants.building import stage
+from arena.entrants.staging import stage
 from arena.errors import ArenaError, InputError
 from arena.match.spec import MatchRecord, MatchSpec, Program
 from arena.runner.cluster.batches import PATIENCE_SECONDS, BatchResult, decode_batch, encode_result

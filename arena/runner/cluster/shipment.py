@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from arena.entrants.building import Staged
 from arena.entrants.recipe import Recipe
+from arena.entrants.staging import Staged
 from arena.match.spec import Program
 from arena.runner.cluster.connection import Connection
 from arena.runner.cluster.executor import Cluster

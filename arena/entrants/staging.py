@@ -1,0 +1,152 @@
+"""Gives each bot a built copy to play from, so that its author can go on editing."""
+
+import os
+import shutil
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import structs
+
+from arena import system
+from arena.config.settings import LimitSettings, overlay
+from arena.entrants.building import Builder, OnBuild, build, build_entry, present_hashes, recorded_inputs
+from arena.entrants.finding import Entrant
+from arena.entrants.observing.log import ObservationLog
+from arena.entrants.programs import program_of
+from arena.entrants.recipe import Recipe
+from arena.entrants.sandbox.command import Sandbox
+from arena.entrants.versions import Contents, contents_of, framework_copy, version
+from arena.errors import ArenaError, InputError, reading_bot_files
+from arena.match.spec import Program, Seat
+from arena.store.files import WORK_FOLDER
+
+
+class Staged(NamedTuple):
+    """A bot that has been copied and built."""
+
+    contents: Contents
+    """The hashes of the files that will play."""
+    program: Program | None
+    absence: str = ""
+    """Why it cannot play, if it has no program."""
+    log: ObservationLog | None = None
+    """What the bot uses as it plays. A built-in bot has none, and nor has one in the sandbox any entries."""
+
+    @property
+    def code(self) -> str:
+        return self.contents.code
+
+
+def make_seat(entrant: Entrant, staged: Staged, code: str, limits: LimitSettings | None, reuse: bool) -> Seat:
+    program, absence = staged.program, staged.absence
+    if absence and not entrant.found_at:
+        raise InputError(f"{entrant.name}: {absence}")
+    return Seat(
+        entrant.name,
+        # An absent bot may be fixed without a change to its files, so its forfeits get a version of their own.
+        version(f"absent {code}" if absence else code, entrant.params),
+        entrant.params,
+        overlay(overlay(entrant.default_limits, limits), entrant.entry.limits),
+        program,
+        absence,
+        reuse if entrant.entry.reuse is None else entrant.entry.reuse,
+        params_checked=not entrant.entry.path and entrant.entry.command is None,
+    )
+
+
+def hash_in_place(
+    recipes: Collection[Recipe], may_be_absent: Collection[Recipe | None]
+) -> dict[Recipe, Staged]:
+    """Hash the bots without copying them, for a dry run. A build that failed last time is expected to fail again."""
+    with reading_bot_files():
+        staged = {}
+        for recipe in recipes:
+            contents, failed = contents_of(recipe, recipe.root), False
+            if recipe.build:
+                entry = build_entry(recipe, contents.code)
+                failed = recipe in may_be_absent and (entry / "failed").exists()
+                contents = contents.with_build_inputs(present_hashes(recorded_inputs(entry) or {}))
+            staged[recipe] = Staged(contents, None, "unbuilt" if failed else "")
+        return staged
+
+
+@contextmanager
+def stage(
+    recipes: Collection[Recipe],
+    folder: Path,
+    workers: Builder,
+    on_build: OnBuild,
+    on_copied: Callable[[Recipe, Path], None] | None = None,
+    *,
+    rebuild: bool = False,
+) -> Iterator[dict[Recipe, Staged]]:
+    """Copy the bots into `folder`, which is temporary, and build them.
+
+    `on_copied` is called before the builds. With `rebuild`, no build is taken from the cache.
+    """
+    folder = folder.resolve()
+    system.files.remove_tree(folder)
+    try:
+        copies = {recipe: folder / str(number) for number, recipe in enumerate(recipes)}
+        try:
+            sandbox = _sandbox_for(recipes, folder)
+            staged = {recipe: _copy(recipe, root, sandbox) for recipe, root in copies.items()}
+            for recipe, root in copies.items():
+                if on_copied and staged[recipe].program:
+                    on_copied(recipe, root)
+            if unbuilt := {
+                r: build_entry(r, staged[r].code) for r in copies if r.build and not staged[r].absence
+            }:
+                for recipe, built in build(unbuilt, copies, sandbox, workers, on_build, rebuild).items():
+                    contents = staged[recipe].contents
+                    if isinstance(built, str):
+                        staged[recipe] = Staged(contents, None, built)
+                    else:
+                        staged[recipe] = staged[recipe]._replace(contents=contents.with_build_inputs(built))
+        except OSError as error:
+            raise ArenaError(
+                f"cannot copy the bots: {error}. Check the disk's free space and permissions."
+            ) from None
+        yield staged
+    finally:
+        workers.close()  # Idle bots still run in these folders.
+        system.files.remove_tree(folder)
+
+
+def _sandbox_for(recipes: Collection[Recipe], folder: Path) -> Sandbox | None:
+    """The sandbox for all bots, or None if none of them asks for one."""
+    if not (private := {place for recipe in recipes for place in recipe.sandbox}):
+        return None
+    # The folder that holds the store is hidden too.
+    private.update(each.parent for each in folder.parents if each.name == WORK_FOLDER)
+    return Sandbox(folder / "sandbox", private)
+
+
+def _copy(recipe: Recipe, root: Path, sandbox: Sandbox | None) -> Staged:
+    (root / recipe.home).mkdir(parents=True)
+    for name in recipe.copied_files():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        try:
+            shutil.copy2(recipe.root / name, root / name)  # This keeps the times, which `make` needs.
+        except (PermissionError, FileNotFoundError):
+            return Staged(Contents(), None, f"{recipe.root / name} cannot be read. Check its permissions.")
+    if recipe.framework:
+        (folder := framework_copy(recipe.framework, root)).mkdir(parents=True)
+        for name in recipe.framework.files:
+            shutil.copy2(recipe.framework.folder / name, folder)
+    if recipe.origin and recipe.build:
+        for name in recipe.origin.borrowed:  # `make` must see the working tree's products as out of date.
+            os.utime(root / name, (0, 0))
+    # Mail and zips lose the permission to execute.
+    for words in (recipe.command, recipe.build):
+        if words and (name := os.path.normpath(os.path.join(recipe.home, words[0]))) in recipe.files:
+            (root / name).chmod(0o755)
+    contents = contents_of(recipe, root)
+    try:
+        program = structs.replace(program_of(recipe, root, sandbox), start_note=recipe.start_note)
+    except InputError as error:
+        return Staged(contents, None, str(error))
+    log = ObservationLog(root) if recipe.owner else None
+    return Staged(contents, log.attach(program) if log and not sandbox else program, log=log)
