@@ -1,6 +1,6 @@
 """How often is the regression test wrong, and how long does it take? Simulates it with `SequentialTest` and `PoolTest`.
 
-    python benchmarks/sequential_errors.py [--runs 2000] [--seed 0] [--fine] [--only duels|pools]
+    python benchmarks/sequential_errors.py [--runs 2000] [--seed 0] [--fine] [--only duels|faults|pools]
 
 Exits 1 unless both error rates are at most 6.5%, and the mean games are within 10% of the reference.
 """
@@ -13,6 +13,9 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import erfinv, expit, logit
 
+from arena.formats.base import Outcome
+from arena.formats.comparison import Comparison, Played, Roles
+from arena.match.spec import Status
 from arena.stats.elo import ELO_PER_UNIT, expected_score
 from arena.stats.pool import PoolTest, pool_pair
 from arena.stats.sequential import Design, Pair, SequentialTest, default_bounds, design
@@ -58,6 +61,31 @@ def simulate(plan: Design, elo: float, runs: int, dice: np.random.Generator) -> 
         stops.append(test.stop)
         pairs += test.pairs
     return stops.count("upper bound") / runs, stops.count("lower bound") / runs, 2 * pairs / runs
+
+
+def simulate_faults(
+    plan: Design, elo: float, crashes: float, runs: int, dice: np.random.Generator
+) -> list[str]:
+    """Why each test stops, if that share of either version's losses are crashes."""
+    odds, starts, stops = game_odds(elo), count(), []
+
+    def game(points: int, crash: bool, order: int) -> Played:
+        ranks = (1 + (points == 0), 1 + (points == 2))[::order]
+        statuses: list[Status] = ["crash" if crash and rank == 2 else "ok" for rank in ranks]
+        return ("new", "old")[::order], Outcome(ranks, (0, 0), statuses, next(starts))
+
+    for _ in range(runs):
+        test = Comparison(Roles("new", "old"), plan)
+        while not test.stop:
+            for points, crashed in zip(
+                dice.choice(3, (50, 2), p=odds).tolist(),
+                (dice.random((50, 2)) < crashes).tolist(),
+                strict=True,
+            ):
+                if not test.stop:
+                    test.add(list(map(game, points, crashed, (1, -1))))
+        stops.append(str(test.stop))
+    return stops
 
 
 def simulate_pool(
@@ -119,6 +147,23 @@ def duels(runs: int, dice: np.random.Generator, *, fine: bool) -> bool:
     return accepted
 
 
+def faults(runs: int, dice: np.random.Generator) -> bool:
+    print("| Bounds | Losses that are crashes | False PASS | False FAIL | INCONCLUSIVE |")
+    print("|---|---|---|---|---|")
+    accepted = True
+    for bounds, crashes in [((-50, 0), 0.2), ((-50, 0), 0.6), ((0, 50), 0.6)]:
+        low, high = (simulate_faults(design(*bounds), elo, crashes, runs, dice) for elo in bounds)
+        errors = (
+            low.count("upper bound") / runs,
+            (high.count("lower bound") + high.count("new faulted")) / runs,
+        )
+        undecided = sum(stop not in ("upper bound", "lower bound", "new faulted") for stop in low + high)
+        accepted &= max(errors) <= MAX_ERROR
+        shares = " | ".join(f"{each:.1%}" for each in (*errors, undecided / (2 * runs)))
+        print(f"| {bounds[0]} to {bounds[1]} | {crashes:.0%} | {shares} |", flush=True)
+    return accepted
+
+
 def pools(runs: int, dice: np.random.Generator) -> bool:
     print("| Bounds | Pool | False PASS | False FAIL | INCONCLUSIVE | Mean games: low / high |")
     print("|---|---|---|---|---|---|")
@@ -144,12 +189,14 @@ def main() -> int:
     parser.add_argument(
         "--fine", action="store_true", help="also the fine width, which takes ten times as long"
     )
-    parser.add_argument("--only", choices=["duels", "pools"])
+    parser.add_argument("--only", choices=["duels", "faults", "pools"])
     arguments = parser.parse_args()
     dice, accepted = np.random.default_rng(arguments.seed), True
-    if arguments.only != "pools":
+    if arguments.only in (None, "duels"):
         accepted &= duels(arguments.runs, dice, fine=arguments.fine)
-    if arguments.only != "duels":
+    if arguments.only in (None, "faults"):
+        accepted &= faults(arguments.runs, dice)
+    if arguments.only in (None, "pools"):
         accepted &= pools(arguments.runs, dice)
     print("Accepted." if accepted else "Not accepted.")
     return 0 if accepted else 1
