@@ -29,7 +29,7 @@ def game_notes(standings: Standings) -> Iterator[str]:
     """Yield the warnings of a game's leaderboard, and what a reader needs to know of its unusual rows."""
     yield from standings.warnings
     if any(row.bound for row in standings.rows):
-        yield "A bot that won or lost everything against the rest has only one end to its interval, and a rough Elo."
+        yield "A bot that won or lost everything against the rest has at most one end to its interval, and a rough Elo."
     if any(row.provisional for row in standings.rows):
         yield "A provisional bot has no rank, as it has under ten matches and under a tenth of the median."
     if standings.solo and any(row.los is not None for row in standings.rows):
