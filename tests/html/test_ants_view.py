@@ -6,6 +6,7 @@ from random import Random
 import pytest
 from canvas import colour_at, seat_colour, show
 from harness import arena, write
+from scripted_page import scripted_page
 
 from arena.games.ants import MOVES, Ants, World
 
@@ -126,3 +127,14 @@ def test_the_page_draws_only_what_a_seat_saw(page, tmp_path):
     assert [at(3, 7), at(5, 4), at(3, 1)] == [enemy, water, land]
     assert [at(10, 20), at(7, 29), at(10, 15)] == [unknown] * 3
     assert unknown not in (enemy, land, water)
+
+
+def test_ants_that_collide_each_leave_a_cross(page, tmp_path):
+    board = write(tmp_path / "a.map", map_with({(3, 4): "a", (3, 6): "b", (9, 2): "A", (9, 20): "B"}))
+    script = [[{"action": [order]}, {"action": []}] for order in ([3, 4, "e"], [3, 6, "w"])]
+    options = [f"--option={each}" for each in ("scenario=true", "food=none", "max_turns=2")]
+    show(page, scripted_page(tmp_path, "ants", script, "--map", board, *options), 2)
+    crosses = [
+        colour_at(page, MARGIN + 5.5 + aside, MARGIN + 3.5, COLS + 2 * MARGIN) for aside in (-0.32, 0.32)
+    ]
+    assert sorted(crosses) == sorted(seat_colour(page, seat) for seat in (0, 1))

@@ -92,6 +92,16 @@ def test_a_blast_is_one_cross_and_leaves_its_marks(page, match):
     assert colour(page, 6, 0) not in (*FLOOR, FLAME), "it burns next"
 
 
+def test_a_grave_does_not_hide_the_bomb_under_it(page, tmp_path):
+    units = {"c": unit("c", "a", 0, 0), "d": unit("d", "b", 5, 3), "f": unit("f", "b", 6, 3)}
+    units["e"] = unit("e", "a", 3, 1) | {"hp": 0}
+    bomb = entity("b", 3, 1, unit_id="d", agent_id="b", expires=30, hp=1, blast_diameter=3)
+    state = {"world": {"width": WIDTH, "height": HEIGHT}, "unit_state": units, "entities": [bomb]}
+    arguments = ["--map", write(tmp_path / "map.json", json.dumps(state)), "--option=max_turns=2"]
+    show(page, scripted_page(tmp_path, "bomberman", [[{"action": []}]] * 2, *arguments), 0)
+    assert [colour(page, 3.15, 1.25), colour(page, 3, 0.72)] == ["#dfe3ea", "#141824"]
+
+
 @pytest.mark.parametrize(
     ("action", "words"),
     [
