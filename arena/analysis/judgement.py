@@ -62,7 +62,7 @@ def judge(test: RegressionTest) -> Judgement:
 def _by_results(test: RegressionTest) -> Judgement:
     sprt, (elo0, elo1) = test.sprt, test.terms.elo
     if test.identical:
-        message = "The two versions are identical, so nothing was played."
+        message = "The two versions are identical, so there is nothing to compare."
         return Judgement("FAIL" if test.terms.mode == "improvement" else "PASS", "identical", message)
     reason = test.stop or test.terms.halt or UNFINISHED
     if test.stop and not test.sides[test.new.name].started and reason not in ("both faulted", "old faulted"):
@@ -117,8 +117,9 @@ def _remarks(test: RegressionTest) -> Iterator[str]:
     elif outcomes[2] == games:
         yield "It won every game, so its lead has a lower bound only."
     elif outcomes[0] == games:
-        crashes = new.by_status().get("crash", 0)
-        yield f"It lost every game, with {crashes:,} crashes, so its lead has an upper bound only."
+        crashes = new.by_status().get("crash")
+        cause = f", with {crashes:,} crashes" if crashes else ""
+        yield f"It lost every game{cause}, so its lead has an upper bound only."
 
 
 def warnings_about(test: RegressionTest, judgement: Judgement) -> Iterator[str]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from time import monotonic
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
 from msgspec import structs
 
@@ -20,13 +20,14 @@ from arena.entrants.events import Event
 from arena.entrants.regression import RegressionBots
 from arena.errors import ArenaError, InputError
 from arena.formats.base import SEED_LIMIT
+from arena.formats.comparison import FEWEST_PAIRS
 from arena.formats.sequential import Sequential
 from arena.hashing import hash_number
 from arena.match.spec import Seat
 from arena.runner.backend import Backend
 from arena.runner.runner import Runner
 from arena.runner.schedule import Schedule
-from arena.stats.sequential import ALPHA, BETA, Design
+from arena.stats.sequential import ALPHA, BETA, Design, Stop
 from arena.store.reader import open_results, read_store
 from arena.store.schema import Group, Plan, PlannedEvent, PlannedTest
 from arena.store.writer import StoreWriter
@@ -152,13 +153,15 @@ class _RegressionRun(StoredRun[Regression]):
             **self._doubts(event)._asdict(),
             warnings=self._warnings,
         )
-        # Identical versions need no match.
-        terms = terms._replace(max_pairs=0) if new == old else terms
+        if new == old:  # They need no match, unless that can show that they do not use a doubtful file.
+            recipe = event.entrants[1].recipe
+            observe = (test.flaw or test.shared) and recipe and recipe.starts_python and not recipe.sandbox
+            terms = terms._replace(max_pairs=FEWEST_PAIRS if observe else 0)
         self._formats.append(Sequential(event.format_setup(), terms, self._opponents))
         return Schedule(event, seats, self._formats[-1], test)
 
-    def _doubts(self, event: Event) -> Doubts:
-        return Doubts(*map(printable, doubts(event, self._versions.read_elsewhere)))
+    def _doubts(self, event: Event, *, played: bool = False) -> Doubts:
+        return Doubts(*map(printable, doubts(event, self._versions, played=played)))
 
     def _resumes_with_names(self, seats: list[Seat]) -> bool:
         """Whether the store has this very test from the first release, whose match ids hold the bots' names."""
@@ -175,10 +178,13 @@ class _RegressionRun(StoredRun[Regression]):
         by_name = {event.settings.name: event for event in self.events}
         for number, (event, format) in enumerate(zip(plan.events, self._formats, strict=True)):
             assert event.test
-            pairs = format.comparison.sprt.pairs
-            halt = "max time" if format.total and not format.comparison.stop else ""
+            new, old = event.bots[:2]
+            pairs = 0 if new.version == old.version else format.comparison.sprt.pairs
+            stop = format.comparison.stop
+            halt = "max time" if format.total and not stop else ""
             halt = "engine" if format.engine_failed else halt
-            found = self._doubts(by_name[event.name])  # The matches have shown more of what the bots read.
+            # The matches have shown what the bots read, unless faults cut them short.
+            found = self._doubts(by_name[event.name], played=stop in get_args(Stop))
             test = structs.replace(event.test, halt=halt, warnings=self._warnings, **found._asdict())
             events.append(structs.replace(event, total=format.roles.matches_in_pair * pairs, test=test))
             store.cut_off(Group(number, *divmod(pairs, len(event.maps))))

@@ -27,6 +27,17 @@ def expand(text: str, base: Path) -> list[Path]:
     return [Path(os.path.abspath(base / name)) for name in names if exists(base / name)]
 
 
+def unreadable_folders(pattern: str, base: Path) -> Iterator[Path]:
+    """The folders on a pattern's way that may not be searched, which `glob` passes over in silence."""
+    starts = [str(each) for each in Path(os.path.expanduser(pattern)).parents if is_pattern(str(each), base)]
+    for folder in sorted({base / name for start in starts for name in _matches(start, base)}):
+        try:
+            os.scandir(os.path.join(folder, os.curdir)).close()
+        except OSError as error:
+            if isinstance(error, PermissionError):
+                yield folder
+
+
 def _matches(pattern: str, base: Path) -> Iterator[str]:
     """Do as a recursive `glob` does. That has no limit, so one deep folder would make it fail for all."""
     if not (found := re.search(r"(?<![^/])\*\*(/+|$)", pattern)):

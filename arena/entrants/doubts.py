@@ -1,7 +1,7 @@
 """Finds what keeps a regression test from comparing its two versions as they were."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,9 @@ from arena.entrants.finding import Entrant
 from arena.entrants.git.checkout import Checkout
 from arena.entrants.git.fidelity import Fidelity, listed
 from arena.entrants.git.repository import Repository
+from arena.entrants.known_versions import KnownVersions
 from arena.entrants.recipe import Recipe
+from arena.entrants.sources import BOT_FILE
 from arena.errors import reading_bot_files
 
 
@@ -21,20 +23,17 @@ class Doubts(NamedTuple):
     shared: str
 
 
-def doubts(event: Event, read_elsewhere: Callable[[Recipe], set[Path]]) -> Doubts:
-    """`read_elsewhere` gives the files outside its copy that a bot has been seen to read so far."""
+def doubts(event: Event, versions: KnownVersions, *, played: bool) -> Doubts:
+    """Once a whole test is `played`, a file that a bot was never seen to use raises no doubt."""
     new, old = event.entrants[:2]
     flaws, shared = [], set[Path]()
     for role, entrant, other in (("old", old, new), ("new", new, old)):
         if not (entrant.recipe and other.recipe):
             continue
-        read = read_elsewhere(entrant.recipe)
-        own_flaws, unknown = _fidelity(entrant, read)
+        own_flaws, unknown = _fidelity(entrant, versions, played)
         flaws += [f"The {role} version {flaw}" for flaw in own_flaws]
         shared |= unknown
-        if alone := unknown & _files(entrant.recipe, read) - _files(
-            other.recipe, read_elsewhere(other.recipe)
-        ):
+        if alone := unknown & _files(entrant.recipe, versions) - _files(other.recipe, versions):
             flaws.append(
                 f"The {role} version alone uses {listed(alone, Path.cwd())}, which git does not keep and which may "
                 "have changed. Commit it (`git add -f`), or keep a copy of that version and name the copy."
@@ -43,17 +42,22 @@ def doubts(event: Event, read_elsewhere: Callable[[Recipe], set[Path]]) -> Doubt
 
 
 @reading_bot_files()
-def _fidelity(entrant: Entrant, read: set[Path]) -> tuple[Sequence[str], set[Path]]:
+def _fidelity(entrant: Entrant, versions: KnownVersions, played: bool) -> tuple[Sequence[str], set[Path]]:
     """Its flaws, and the files whose content at its revision is unknown."""
     recipe, revision = entrant.recipe, entrant.revision
     if not (recipe and revision and (origin := recipe.origin)):
         return (), set()
-    if not read:
+    read, all_inputs = versions.read_elsewhere(recipe), versions.all_inputs(recipe) if played else None
+    if not (read or all_inputs):
         return origin.flaws, set(origin.unknown)
-    fidelity = Fidelity(recipe, Checkout(Repository(origin.repository), revision.commit), revision, read=read)
-    return fidelity.flaws, {*origin.unknown, *fidelity.unknown}
+    checkout = Checkout(Repository(origin.repository), revision.commit)
+    lent = [path for path in origin.unknown if path.name == BOT_FILE]
+    fidelity = Fidelity(recipe, checkout, revision, lent=lent, read=read, all_inputs=all_inputs)
+    return fidelity.flaws, set(fidelity.unknown)
 
 
-def _files(recipe: Recipe, read: set[Path]) -> set[Path]:
-    paths = [*(recipe.root / name for name in recipe.copied_files()), *recipe.in_place, *read]
-    return {Path(os.path.realpath(path)) for path in paths}
+def _files(recipe: Recipe, versions: KnownVersions) -> set[Path]:
+    copied = (recipe.root / name for name in recipe.copied_files())
+    return {
+        Path(os.path.realpath(path)) for path in (*copied, *recipe.in_place, *versions.read_elsewhere(recipe))
+    }

@@ -12,7 +12,7 @@ from msgspec import Struct, structs
 
 from arena.config.document import MAX_NESTING, json_scalar
 from arena.config.names import as_name, checked_name, name_after, pattern_names
-from arena.config.paths import expand, is_pattern
+from arena.config.paths import expand, is_pattern, unreadable_folders
 from arena.config.settings import BotEntry
 from arena.entrants.bot_text import name_at, split_bot
 from arena.entrants.git.history import History, NotAtRevisionError
@@ -225,7 +225,7 @@ class _Finder:
     ) -> None:
         self._entry, self._revisions, self._base, self._warn = entry, revisions, base, warn
         self._history = History(base, warn, sandbox=sandbox)
-        self._around = working_tree_context(base, sandbox=sandbox)
+        self._around = working_tree_context(base, warn, sandbox=sandbox)
 
     def matches(self, pattern: str) -> list[Entrant]:
         template = checked_name(self._entry.name or "*")
@@ -234,6 +234,8 @@ class _Finder:
                 "bots that a pattern finds are named after their files. Put a * in `name` for that part."
             )
         paths = [path for path in expand(pattern, self._base) if _is_entrant(path, self._warn)]
+        for folder in unreadable_folders(pattern, self._base):
+            self._warn(f"{folder} cannot be read, so no bot in it is entered. Check its permissions.")
         if self._revisions:
             paths += sorted(
                 path for path in self._history.matches(pattern, self._revisions) if not path.exists()

@@ -65,6 +65,13 @@ class KnownVersions:
         read = (name for kind, name in facts if kind == Kind.READ and Fact(Kind.WROTE, name) not in facts)
         return set(map(Path, filter(os.path.isabs, read)))
 
+    def all_inputs(self, recipe: Recipe) -> set[Path] | None:
+        """Each file that a bot has read or asked for so far, or None if it may have used others unseen."""
+        facts = self._facts.get(self.codes.get(recipe, ""), {})
+        names = (name for kind, name in facts if kind in (Kind.READ, Kind.UPDATABLE, Kind.SOUGHT))
+        paths = {Path(os.path.normpath(recipe.root / recipe.home / name)) for name in names}
+        return paths if _is_fully_observed(facts) else None
+
     def _choose_codes(self) -> None:
         # Bots that differ must not share a version, even if no match so far has used what they differ in.
         chosen: dict[tuple[str, str | None], str] = {}

@@ -91,8 +91,9 @@ def _scan_python(data: bytes) -> tuple[set[tuple[int, str]], set[str]]:
     keys: set[ast.AST] = set()
     for node in ast.walk(tree):
         match node:
-            case ast.Subscript(slice=key) | ast.Call(func=ast.Attribute(attr="get"), args=[key, *_]):
-                keys.add(key)
+            case ast.Subscript(owner, key) | ast.Call(ast.Attribute(owner, "get"), [key, *_]):
+                if getattr(owner, "attr", None) != "environ":  # A variable's value may be a path.
+                    keys.add(key)
             case ast.Import():
                 modules.update((0, alias.name) for alias in node.names)
             case ast.ImportFrom():

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -77,10 +78,10 @@ class RecipeContext(NamedTuple):
     """If the bot is to run in the sandbox, the user's folders that it was found in."""
 
 
-def working_tree_context(base: Path, *, sandbox: bool) -> RecipeContext:
+def working_tree_context(base: Path, warn: Callable[[str], None], *, sandbox: bool) -> RecipeContext:
     """The context of a bot in the working tree."""
     if sandbox:
-        return RecipeContext(python_path(), ignored_if_harmless, sandbox=(base,))
+        return RecipeContext(python_path(), partial(ignored_if_harmless, warn), sandbox=(base,))
     return RecipeContext(python_path())
 
 
@@ -224,7 +225,9 @@ def _make_recipe(
         command = command_for_file(path, adapter.entry_files if adapter else {})
     if not build:
         _check_command(command, keys, home)
-    command = through_link(command, home, is_allowed)
+    # In an old version, an ignored program is a link to today's, which must never be started.
+    todays = set(map(context.in_working_tree, programs(command, home)))
+    command = through_link(command, home, lambda target: is_allowed(target) and target not in todays)
     if loads and not (len(command) == 2 and command[0] in PYTHON_WORDS):
         raise InputError(f"the protocol {protocol} plays a Python file, such as {loads[0]}. Name one.")
     environment = _checked_environment(keys.env or {})

@@ -283,6 +283,33 @@ def test_a_full_path_or_an_editable_install_into_the_repository_is_reported_once
     assert "imports elsewhere/book.txt from the working tree" in flaws()
 
 
+def test_a_changed_package_that_pip_has_copied_from_the_repository_is_reported(repo, here):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", here / "env"], check=True)
+    write(next(here.glob("env/lib/*/site-packages")) / "mylib/__init__.py", "")
+    write(repo / "src/mylib/__init__.py", ""), write(repo / "mine.py", "import mylib")
+    commit(repo, "more")
+    entry = {"path": "mine.py", "rev": "HEAD", "python": "../env/bin/python"}
+    assert entrants(entry)[0].recipe.origin.flaws == ()
+    write(repo / "src/mylib/__init__.py", "# edited")
+    assert "imports src/mylib/__init__.py" in entrants(entry, warn=print)[0].recipe.origin.flaws[0]
+
+
+def test_a_changed_file_that_the_sandbox_withholds_is_reported(repo):
+    settings = {"game": "tron", "sandbox": True, "bots": ["mine.py@HEAD"]}
+    (old,) = read_tournament(settings, print).events[0].entrants
+    assert "names helper.py, which has changed, but the sandbox" in old.recipe.origin.flaws[0]
+
+
+def test_an_old_version_never_starts_the_program_that_was_built_in_the_working_tree(repo):
+    write(repo / ".gitignore", "/c/bot")
+    write(repo / "c/bot.yaml", "{build: cp bot.sh bot, command: ./bot}")
+    for name in ("bot.sh", "bot"):
+        write(repo / "c" / name, "#!/bin/sh\ncat bot.sh").chmod(0o755)
+    commit(repo, "more")
+    old = bot("c@HEAD")
+    assert (old.recipe.command, code(old)) == (("./bot",), code(bot("c")))
+
+
 def test_an_ignored_link_to_a_changed_file_is_reported(repo):
     write(repo / ".gitignore", "linked.py")
     write(repo / "c/bot.py", "import linked")

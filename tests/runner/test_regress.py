@@ -366,6 +366,21 @@ def test_no_pass_rests_on_weights_that_git_ignores(here):
     )
 
 
+def test_an_unchanged_bot_passes_beside_its_logs_and_files_that_it_does_not_use(here):
+    write(init(here) / ".gitignore", "*.txt\n*.md\n*.bin")
+    source = "open('trace.txt', 'w'); open('debug.log', 'a')\nif turn > 99: open('endgames.bin')"
+    write_bot(here / "bot/bot.py", turn=source)
+    commit(here, "First")
+    for name in ("trace.txt", "notes.md"):
+        write(here / "bot" / name, "new")
+    result = duel("bot", None)
+    assert (result.verdict, result.baselines[0].reason, result.pairs) == ("PASS", "identical", 0)
+    write(here / "bot/debug.log", "untracked")
+    assert duel("bot", None, elo0=-200)
+    write(here / "bot/endgames.bin", "new")
+    assert "can differ only in bot/endgames.bin," in duel("bot", None, elo0=-200).baselines[0].message
+
+
 def test_no_pass_rests_on_an_editable_install_that_has_changed(here):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", here / "env"], check=True)
     write(next(here.glob("env/lib/*/site-packages")) / "mine.pth", str(here / "src"))
@@ -383,14 +398,15 @@ def test_no_pass_rests_on_an_editable_install_that_has_changed(here):
         assert duel("bot", "bot@v3", elo0=-200).verdict == verdict
 
 
-@pytest.mark.parametrize("way", ["spelled", "joined", "env", "seen only in play"])
+@pytest.mark.parametrize("way", ["spelled", "joined", "env", "inherited", "seen only in play"])
 def test_no_pass_rests_on_a_changed_file_at_a_full_path(here, monkeypatch, way):
     monkeypatch.setenv("MODEL", str(here / "models/net.txt"))
     lasts = {
         "spelled": f"int(open('{here}/models/net.txt').read())",
         "joined": f"int(open(os.path.join('{here}', 'models', 'net' + '.txt')).read())",
         "env": "__import__('style').LASTS",
-        "seen only in play": "int(open(os.environ['MODEL']).read())",
+        "inherited": "int(open(os.environ['MODEL']).read())",
+        "seen only in play": "int(open(os.environ['model'.upper()]).read())",
     }[way]
     write(init(here) / "bot/bot.yaml", f"env: {{PYTHONPATH: {here}/lib}}")
     racer(here / "bot/bot.py", lasts)

@@ -139,6 +139,15 @@ def test_git_runs_none_of_its_programs(here, place, sandbox):
     assert ("git clone" in found.absence) == sandbox
 
 
+def test_the_user_is_told_when_git_is_not_asked_for_the_products_of_a_build(here, capsys):
+    eve = repository(here / "in/eve", {".gitignore": "*.o", "bot.yaml": "build: make"})
+    write(eve / "stale.o", "")
+    assert ("stale.o" not in entrant(True).recipe.files, capsys.readouterr().out) == (True, "")
+    git(eve, "config", "diff.tool", "meld")
+    entrant(True)
+    assert "'diff.tool', so the sandbox does not ask git" in capsys.readouterr().out
+
+
 @both_ways
 @pytest.mark.parametrize("way", ["gitdir", "link", "alternates", "later bot.yaml"])
 def test_an_old_version_brings_no_file_from_outside(here, way, sandbox):

@@ -18,6 +18,7 @@ from permissions import with_mode
 
 import arena
 from arena.cli import main
+from arena.entrants.events import read_tournament
 from arena.store.reader import read_store
 from arena.store.writer import claim_folder, write_store
 
@@ -179,6 +180,18 @@ def test_what_may_not_be_read_is_never_called_missing(command, here, monkeypatch
             "run files.yaml",
         ):
             assert "cannot be read: Permission denied" in command(each, expect=2), each
+
+
+@pytest.mark.parametrize("mode", [0o000, 0o444])
+def test_a_pattern_names_the_folder_that_it_cannot_search(here, mode):
+    for name in ("ada", "bob"):
+        write_bot(here / "class" / name / "bot.py")
+    warnings = []
+    with with_mode(mode, here / "class/bob"):
+        read_tournament({"game": "tron", "bots": ["random", "class/*/bot.py"]}, warnings.append)
+    assert warnings == [
+        f"{here}/class/bob cannot be read, so no bot in it is entered. Check its permissions."
+    ]
 
 
 def test_a_second_run_is_turned_away_even_with_fresh(command, here):

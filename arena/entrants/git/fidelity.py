@@ -10,6 +10,7 @@ from arena.entrants.git.checkout import Checkout, is_lfs_pointer
 from arena.entrants.git.repository import Revision
 from arena.entrants.git.working_tree import WorkingTreeUse, is_source_in
 from arena.entrants.recipe import Recipe
+from arena.entrants.references import looks_like_output
 
 _MAX_LISTED = 5
 _CLOCK_SLACK_SECONDS = 2
@@ -27,14 +28,33 @@ class Fidelity:
         *,
         lent: Iterable[Path] = (),
         read: Iterable[Path] = (),
+        all_inputs: Iterable[Path] | None = None,
     ) -> None:
-        """`lent` are files that Arena has read for the bot, and `read` those that the bot was seen to open."""
+        """`lent` are files that Arena has read for the bot, and `read` those that it was seen to open elsewhere.
+
+        `all_inputs` are given if the bot has played a whole test, and can have used no other file.
+        """
         self._checkout, self._time = checkout, revision.time
         use = WorkingTreeUse(recipe, checkout)
         installed = use.installed()
-        used = {*use.files, *recipe.in_place, *use.at_full_paths(), *read} - installed
+        inputs = None if all_inputs is None else set(map(self._real, all_inputs))
+
+        def may_matter(path: Path) -> bool:
+            if inputs is None:
+                return path.suffix != ".log"
+            # A file that the source names may be opened only in a rare position.
+            return self._real(path) in inputs or (
+                use.names(checkout.current(path)) and not looks_like_output(path)
+            )
+
+        guessed = {*use.files, *recipe.in_place, *use.at_full_paths()}
+        used = {*filter(may_matter, guessed), *read} - installed
         reached = use.among(used)
-        lacking = dict(use.lacking())
+        lacking = {
+            path: untracked
+            for path, untracked in use.not_given.items()
+            if may_matter(path) and not self._kept(path)
+        }
         self.flaws = list(self._flaws(recipe, use, reached, installed, lacking))
         """The known ways in which it is not the bot of that revision."""
         doubtful = filter(self._may_have_changed, {*used, *installed, *lent})
@@ -50,6 +70,9 @@ class Fidelity:
             self.warnings.append(
                 f"names {later}, which that revision lacks. If the bot needs it, use a later one."
             )
+
+    def _real(self, path: Path) -> str:
+        return os.path.realpath(self._checkout.current(path))
 
     def _listed(self, paths: Iterable[Path]) -> str:
         return listed(map(self._checkout.current, paths), self._checkout.repository.root)
@@ -69,13 +92,18 @@ class Fidelity:
             )
         if files := self._listed(filter(self._has_changed, installed)):
             yield (
-                f"imports {files} from the working tree, through an editable install, and that has changed. "
+                f"imports {files} from the working tree, through an install, and that has changed. "
                 "Put the folder that holds its package on PYTHONPATH, and each version gets its own."
             )
         if files := self._listed(path for path, untracked in lacking.items() if untracked):
             yield (
                 f"names {files}, which that revision lacks and git does not track. "
                 "If the bot needs it, commit it and use that commit; if not, remove it."
+            )
+        if recipe.sandbox and (files := self._listed(filter(self._has_changed, use.not_given))):
+            yield (
+                f"names {files}, which has changed, but the sandbox gives it to neither version. "
+                "Name a folder that holds all of the bot."
             )
         if files := self._listed(filter(is_lfs_pointer, use.files)):
             yield f"has only Git LFS's pointer for {files}. Run `git lfs install` and `git lfs fetch --all`."

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from arena.entrants.git.repository import SUBMODULE, Repository, git, ignored_paths, is_in_repository
@@ -19,13 +20,15 @@ _HARMLESS = re.compile(
 _FIX = "Clone it afresh with `git clone`, or leave the revision out."
 
 
-def ignored_if_harmless(folder: Path) -> set[Path]:
+def ignored_if_harmless(warn: Callable[[str], None], folder: Path) -> set[Path]:
     """What git ignores in a folder, or nothing if the repository's settings make git unsafe to run."""
     if not is_in_repository(folder):
         return set()
-    try:
-        _vet_settings(folder)
-    except InputError:
+    if key := _risky_setting(folder):
+        warn(
+            f"{folder} has the git setting {key!r:.80}, so the sandbox does not ask git what it ignores, "
+            "and a file left by an earlier build may play. Remove that setting, or those files."
+        )
         return set()
     return ignored_paths(folder)
 
@@ -53,13 +56,17 @@ def vet_submodules(repository: Repository, commit: str, top: Path) -> None:
                 vet_submodules(inner, entry.object, top)
 
 
+def _risky_setting(folder: Path) -> str:
+    keys = git(folder, "config", "--local", "--includes", "--name-only", "--list", "-z").split("\0")
+    return next((key for key in keys if key and not _HARMLESS.fullmatch(key)), "")
+
+
 def _vet_settings(folder: Path) -> None:
-    for key in git(folder, "config", "--local", "--includes", "--name-only", "--list", "-z").split("\0"):
-        if key and not _HARMLESS.fullmatch(key):
-            raise InputError(
-                f"has the git setting {key!r:.80}, which could run a program outside the sandbox. {_FIX}",
-                file=folder,
-            )
+    if key := _risky_setting(folder):
+        raise InputError(
+            f"has the git setting {key!r:.80}, which could run a program outside the sandbox. {_FIX}",
+            file=folder,
+        )
 
 
 def _vet_git_folder(folder: Path, top: Path) -> None:

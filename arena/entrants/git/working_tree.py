@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from arena.entrants.git.checkout import Checkout
@@ -59,7 +59,7 @@ class WorkingTreeUse:
         return [path for path in outside_cache if is_source_in(path, self._checkout.repository.root)]
 
     def installed(self) -> set[Path]:
-        """The files of the packages that it imports through editable installs, with those deleted since."""
+        """The files of the packages that it imports and that were installed from there, with those deleted since."""
         if self._recipe.sandbox:  # A bot in the sandbox cannot see the working tree.
             return set()
         found, wanted = set[Path](), set(self._imports)
@@ -67,7 +67,8 @@ class WorkingTreeUse:
         python, search_path = self._recipe.python, dict(self._recipe.environment).get("PYTHONPATH", "")
         while names := frozenset(wanted - asked):
             asked |= names
-            for place in self.among(_find_modules(python or sys.executable, search_path, names)):
+            places = _find_modules(python or sys.executable, search_path, names)
+            for place in self.among(map(self._source_of, places)):
                 files = folder_files(place, set()) if place.is_dir() else {place}
                 if (old := self._checkout.old(place)).is_dir():
                     files.update(map(self._checkout.current, folder_files(old, set())))
@@ -77,32 +78,44 @@ class WorkingTreeUse:
                 found |= files
         return found - self._programs  # The old version starts its own copy of these.
 
+    def _source_of(self, place: Path) -> Path:
+        """Where `pip install .` has copied a module or package from, if the repository has the usual layout."""
+        sources = (self._checkout.repository.root / folder / place.name for folder in ("src", "."))
+        modules = (each for each in sources if each.is_file() or (each / "__init__.py").is_file())
+        return next(modules, place) if place.parent.name == "site-packages" else place
+
     def at_full_paths(self) -> Iterator[Path]:
-        """The files that it may put together from a full path and other words of its source, except logs."""
+        """The files that it may put together from a full path and other words of its source."""
         if self._recipe.sandbox:
             return
-        spelled = (Path(os.path.expanduser(text)) for text in self._texts if re.match(r"~?/\w", text))
+        inherited = (value for name, value in os.environ.items() if name in self._texts)
+        texts = [*self._texts, *inherited]
+        spelled = (Path(os.path.expanduser(text)) for text in texts if re.match(r"~?/\w", text))
         pending, seen = [*spelled, *self._recipe.possible_outputs], set()
         while pending:
             if not os.path.exists(path := pending.pop()) or (real := os.path.realpath(path)) in seen:
                 continue
             seen.add(real)
-            if path.is_file() and path.suffix not in (".log", ".out", ".err") and path not in self._programs:
+            if path.is_file() and path not in self._programs:
                 yield path
             elif path.is_dir() and os.access(path, os.R_OK):
                 pending += (each for each in path.iterdir() if {each.name, each.stem} & self._names)
 
-    def lacking(self) -> Iterator[tuple[Path, bool]]:
+    @cached_property
+    def not_given(self) -> dict[Path, bool]:
         """The files that it names but does not get, each with whether git has no record of it."""
         checkout, own = self._checkout, {file.name for file in self.files}
         candidates = checkout.repository.working_files()
         if self._recipe.sandbox and not self._recipe.build:  # The sandbox lends no ignored files.
             candidates |= dict.fromkeys(map(checkout.current, checkout.ignored), True)
-        for path, untracked in candidates.items():
-            if path.name in own or not self.names(path) or path in self._programs:
-                continue
-            if not checkout.has(checkout.old(path)) and is_bot_material(path):
-                yield path, untracked
+        return {
+            path: untracked
+            for path, untracked in candidates.items()
+            if path.name not in own
+            and self.names(path)
+            and path not in self._programs
+            and is_bot_material(path)
+        }
 
     def names(self, path: Path) -> bool:
         """Whether its source spells a path's name and folders in quotes, or imports it."""
