@@ -72,16 +72,25 @@ class StoredRun(ABC, Generic[ResultT]):
             schedules = self.schedules(runner)
             if fresh and (kept := set_aside(self.folder)):
                 self.listener.note(f"The old results are kept in {kept}.")
-            with write_store(self.folder) as store:
-                loop = PlayLoop(
-                    self.name, schedules, runner.bots, store, self.listener, retry_faults=self.retry_faults
-                )
-                self.counts = loop.counts
-                loop.play(runner.executor, self.deadline)
-                runner.workers.close()
-                store.add_facts(runner.bots.facts_after_play())
-                store.commit()
-                self.settle(store)
+            try:
+                with write_store(self.folder) as store:
+                    loop = PlayLoop(
+                        self.name,
+                        schedules,
+                        runner.bots,
+                        store,
+                        self.listener,
+                        retry_faults=self.retry_faults,
+                    )
+                    self.counts = loop.counts
+                    loop.play(runner.executor, self.deadline)
+                    _dismiss_bots(runner, store)
+                    self.settle(store)
+            except KeyboardInterrupt:
+                if hasattr(self, "counts"):
+                    with write_store(self.folder) as store:
+                        _dismiss_bots(runner, store)
+                raise
 
     def _recall(self, runner: Runner) -> None:
         with read_store(self.folder, before_writing=True) as store:
@@ -97,3 +106,10 @@ class StoredRun(ABC, Generic[ResultT]):
                 self.conclude(stopped=True)
             except ArenaError as error:
                 self.listener.warn(str(error))
+
+
+def _dismiss_bots(runner: Runner, store: StoreWriter) -> None:
+    """Let the bots exit, and note the state in which they leave their files."""
+    runner.workers.close()
+    store.add_facts(runner.bots.facts_after_play())
+    store.commit()

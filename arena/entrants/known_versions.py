@@ -1,4 +1,4 @@
-"""Matches bots with the versions that a store knows, and adds what they are seen to use while they play.
+"""Matches bots with the versions that a store knows.
 
 What a bot reads is known only once it has played, but its matches need their ids before. So a version keeps the
 code that it got when it was first seen, and the store keeps facts about it. A later bot is that version if all
@@ -6,18 +6,14 @@ the facts still hold for it. Otherwise it gets a new code.
 """
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
-from arena import system
-from arena.entrants.installed import code_paths
-from arena.entrants.observing.log import Fact, Kind, facts_in
-from arena.entrants.observing.packages import is_third_party
-from arena.entrants.observing.states import States, state_of_file
+from arena.entrants.observing.log import Fact, Kind
+from arena.entrants.observing.states import States
 from arena.entrants.recipe import Recipe
-from arena.entrants.references import looks_like_output
 from arena.entrants.staging import Staged
 from arena.entrants.versions import Contents, version
 from arena.hashing import hash_text
@@ -26,9 +22,6 @@ from arena.store.schema import FactRow, PlannedBot
 Facts: TypeAlias = dict[Fact, str]
 """Each fact about a version, with the state that its file or package was in."""
 
-_UNSETTLED = "changed during the run"
-"""No file is ever in this state, so the version is not used again."""
-
 
 class KnownVersions:
     def __init__(
@@ -36,21 +29,19 @@ class KnownVersions:
     ) -> None:
         """`rows` are a store's facts, and `earlier` has the bots that played in its last run under the same names."""
         self._staged, self._earlier = {r: each for r, each in staged.items() if not each.absence}, earlier
-        self._states = States()
-        self._ours = [path for _, path in code_paths()]
+        self.states = States()
         self._facts: dict[str, Facts] = {}
         for code, kind, name, state in rows:
             self._facts.setdefault(code, {})[Fact(kind, name)] = state
         self._last_codes = _codes_of(earlier, self._facts)
         self._unsaved: list[FactRow] = []
-        self._updatable: dict[Recipe, set[str]] = {recipe: set() for recipe in self._staged}
         self.codes: dict[Recipe, str] = {}
         self._choose_codes()
 
     def void(self, recipes: Iterable[Recipe]) -> None:
         """Give up the versions of bots that have changed in a way that cannot be observed."""
         for recipe in recipes:
-            self._add(self.codes[recipe], Fact(Kind.VOID))
+            self._set(self.codes[recipe], Fact(Kind.VOID))
         self._choose_codes()
 
     def changes(self, recipe: Recipe) -> list[str]:
@@ -71,6 +62,20 @@ class KnownVersions:
         names = (name for kind, name in facts if kind in (Kind.READ, Kind.UPDATABLE, Kind.SOUGHT))
         paths = {Path(os.path.normpath(recipe.root / recipe.home / name)) for name in names}
         return paths if _is_fully_observed(facts) else None
+
+    def facts(self, recipe: Recipe) -> Facts:
+        return self._facts[self.codes[recipe]]
+
+    def state_of(self, fact: Fact, recipe: Recipe) -> str:
+        return self.states.of(fact, recipe, self._staged[recipe].contents.parts, self.facts(recipe))
+
+    def note(self, recipe: Recipe, fact: Fact, state: str = "") -> None:
+        self._set(self.codes[recipe], fact, state)
+
+    def take_unsaved(self) -> list[FactRow]:
+        """The facts that the store lacks."""
+        unsaved, self._unsaved = self._unsaved, []
+        return unsaved
 
     def _choose_codes(self) -> None:
         # Bots that differ must not share a version, even if no match so far has used what they differ in.
@@ -98,9 +103,9 @@ class KnownVersions:
             changes = sorted(self._changes(self._facts.get(code, {}), recipe))
             code = hash_text(code, ascii(changes), size=16)
         for name, state in contents.parts.items():
-            self._add(code, Fact(Kind.GUESS if name in recipe.guessed else Kind.PART, name), state)
+            self._set(code, Fact(Kind.GUESS if name in recipe.guessed else Kind.PART, name), state)
         if from_format_1 or recipe.build or not recipe.starts_python:
-            self._add(code, Fact(Kind.UNOBSERVED))
+            self._set(code, Fact(Kind.UNOBSERVED))
         return code
 
     def _changes(self, facts: Facts, recipe: Recipe) -> Iterator[tuple[str, str]]:
@@ -114,82 +119,11 @@ class KnownVersions:
             if before != parts.get(name) and _part_counts(name, facts, recipe, parts):
                 yield name, parts.get(name, "")
         for fact, before in facts.items():
-            if _is_input(fact, facts) and (now := self._states.of(fact, recipe, parts, facts)) != before:
+            if _is_input(fact, facts) and (now := self.states.of(fact, recipe, parts, facts)) != before:
                 yield f"the package {fact.name}" if fact.kind == Kind.PACKAGE else fact.name, now
 
-    def note_own_files(self, *, playing: bool) -> None:
-        """Note the state of the files that bots read and write. During play it is unknown, in case of a kill."""
-        for code in set(self.codes.values()):
-            facts = self._facts[code]
-            for name in [
-                name for kind, name in facts if kind == Kind.WROTE and Fact(Kind.READ, name) in facts
-            ]:
-                state = "" if playing or not os.path.isabs(name) else state_of_file(name)
-                if facts.get(left := Fact(Kind.LEFT, name), "") != state:
-                    facts[left] = state
-                    self._unsaved.append(FactRow(code, *left, state))
-
-    def take_new_facts(self, recipes: Iterable[Recipe], warn: Callable[[Recipe, str], None]) -> list[FactRow]:
-        """The facts that the store lacks, with what these bots have been seen to use since the last call."""
-        for recipe in recipes:
-            if (staged := self._staged.get(recipe)) and staged.log:
-                # What a bot has written comes first, since that is left out of a folder's state.
-                for fact in sorted(facts_in(staged.log.take_new()), key=lambda fact: fact.kind != Kind.WROTE):
-                    self._observe(recipe, fact)
-                self._presume_uses(recipe)
-                for name in self._notice_updates(recipe):
-                    warn(
-                        recipe,
-                        f"seems to write {name}, which changed while it played. So that file does not count for its "
-                        "version. If you changed it yourself, list it under `files`, and use --fresh once.",
-                    )
-        unsaved, self._unsaved = self._unsaved, []
-        return unsaved
-
-    def _observe(self, recipe: Recipe, fact: Fact) -> None:
-        code, (kind, name) = self.codes[recipe], fact
-        if kind == Kind.PACKAGE:
-            if not is_third_party(name):
-                return
-        elif name and not os.path.isabs(name):
-            if kind == Kind.WROTE:
-                return  # What a bot writes into its copy is gone in the next run.
-            fact = Fact(kind, os.path.relpath(name, recipe.home))
-        elif kind == Kind.WROTE and Path(name).is_relative_to(recipe.root):
-            # The next run finds it among the bot's files.
-            self._add(code, Fact(kind, os.path.relpath(name, recipe.root / recipe.home)))
-        elif any(map(Path(name).is_relative_to, self._ours)) or system.files.is_machine_state(Path(name)):
-            return
-        if kind == Kind.UPDATABLE and os.path.isabs(name):
-            self._updatable[recipe].add(name)
-        if fact not in (facts := self._facts[code]):
-            parts = self._staged[recipe].contents.parts
-            is_unsettled = kind == Kind.READ and self._states.changed_in_this_run(name)
-            self._add(code, fact, _UNSETTLED if is_unsettled else self._states.of(fact, recipe, parts, facts))
-
-    def _presume_uses(self, recipe: Recipe) -> None:
-        """Take the guesses for what the hook cannot see."""
-        facts = self._facts[self.codes[recipe]]
-        for name in self._staged[recipe].contents.imports:
-            self._observe(recipe, Fact(Kind.PACKAGE, name))
-        if (
-            Fact(Kind.UNOBSERVED) in facts and not recipe.sandbox
-        ):  # In the sandbox, a bot can write none of them.
-            for name in {*map(str, (*recipe.in_place, *recipe.possible_outputs))} - recipe.listed:
-                self._observe(recipe, Fact(Kind.UPDATABLE, name))
-
-    def _notice_updates(self, recipe: Recipe) -> Iterator[str]:
-        """Take a file that has changed for the bot's own work. Yield it if that is news to the user."""
-        facts = self._facts[self.codes[recipe]]
-        for name in self._updatable[recipe]:
-            is_known = Fact(Kind.WROTE, name) in facts or Fact(Kind.READ, name) in facts
-            if not is_known and self._states.changed_in_this_run(name):
-                self._observe(recipe, Fact(Kind.WROTE, name))
-                if not (Path(name) in recipe.possible_outputs or looks_like_output(Path(name))):
-                    yield name
-
-    def _add(self, code: str, fact: Fact, state: str = "") -> None:
-        if fact not in (facts := self._facts.setdefault(code, {})):
+    def _set(self, code: str, fact: Fact, state: str = "") -> None:
+        if (facts := self._facts.setdefault(code, {})).get(fact) != state:
             facts[fact] = state
             self._unsaved.append(FactRow(code, *fact, state))
 
@@ -208,7 +142,7 @@ def _is_fully_observed(facts: Facts) -> bool:
 def _is_input(fact: Fact, facts: Facts) -> bool:
     if fact.kind == Kind.LEFT:
         return bool(facts[fact])
-    if fact.kind in (Kind.READ, Kind.UPDATABLE, Kind.SOUGHT):
+    if fact.kind in (Kind.READ, Kind.UPDATABLE, Kind.SOUGHT, Kind.LINK):
         return Fact(Kind.WROTE, fact.name) not in facts
     return fact.kind in (Kind.LISTED, Kind.PACKAGE)
 

@@ -38,6 +38,8 @@ def references(mentioned: Mentions, file: Path, home: Path, search_path: list[Pa
     # `.` and `..` are not the bot's data, but like any named folder they may be put on sys.path.
     yield from (Reference(path) for path in named if not home.is_relative_to(path))
     absolute = [Path(text) for text in mentioned.texts if os.path.isabs(text) and text.strip("/")]
+    if file.suffix in JAVASCRIPT:  # `require` lets a module's suffix be left out.
+        absolute += [module for path in absolute if os.path.isfile(module := Path(f"{path}{file.suffix}"))]
     yield from (Reference(path, in_place=True) for path in absolute if _may_be_users_file(path))
     near, far = (
         [*bases, *filter(os.path.isdir, named)],

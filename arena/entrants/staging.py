@@ -149,4 +149,4 @@ def _copy(recipe: Recipe, root: Path, sandbox: Sandbox | None) -> Staged:
     except InputError as error:
         return Staged(contents, None, str(error))
     log = ObservationLog(root) if recipe.owner else None
-    return Staged(contents, log.attach(program) if log and not sandbox else program, log=log)
+    return Staged(contents, log.attach(program, recipe.python) if log and not sandbox else program, log=log)

@@ -4,7 +4,7 @@ import os
 import platform
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 from arena import sdk
 from arena.entrants.helpers import SDK_FILE, helper_files
 from arena.entrants.launching import PYTHON_WORDS, ask_program, installed_program
-from arena.entrants.mentions import mentions
+from arena.entrants.mentions import mentions, mentions_in_words
 from arena.entrants.protocols import Framework
 from arena.entrants.recipe import Recipe
 from arena.entrants.references import INTERPRETERS
@@ -32,7 +32,7 @@ class Contents(NamedTuple):
     former_code: str = ""
     """The code by which a store of format 1 knows this bot, which covers Python's patch version too."""
     imports: frozenset[str] = frozenset()
-    """What a bot in the sandbox imports, since it is not observed."""
+    """What its files import, if the hook may not run to observe that."""
 
     def with_build_inputs(self, hashes: Mapping[str, str]) -> Self:
         if not hashes:
@@ -65,13 +65,22 @@ def contents_of(recipe: Recipe, root: Path) -> Contents:
         "its framework or the modules of Arena that it uses": hashes[1],
     }
     optional = [recipe.environment] if recipe.environment else []
-    sources = [file for file in files.values() if recipe.sandbox and file.suffix == ".py"]
+    sources = [file for file in files.values() if file.suffix == ".py"]
+    unobserved = sources if sources and _may_lack_the_hook(recipe, files.values()) else []
     return Contents(
         hash_text(hashes, words, recipe.build, interpreter, *optional, size=16),
         {name: hash_text(value) for name, value in settings.items()} | own,
         hash_text(hashes, words, recipe.build, exact, *optional, size=16),
-        frozenset(name for file in sources for name in mentions(file).top_level_modules()),
+        frozenset(name for file in unobserved for name in mentions(file).top_level_modules()),
     )
+
+
+def _may_lack_the_hook(recipe: Recipe, files: Iterable[Path]) -> bool:
+    """Python finds the hook on PYTHONPATH, which a flag may ignore, and a script may replace."""
+    if recipe.sandbox or recipe.starts_python:
+        return bool(recipe.sandbox) or not {"-E", "-I"}.isdisjoint(recipe.command)
+    scripts = [mentions(file) for file in files if file.suffix in ("", ".sh", ".bash")]
+    return any("PYTHONPATH" in each.texts for each in [mentions_in_words(recipe.command), *scripts])
 
 
 def _adapter_files(recipe: Recipe, root: Path) -> dict[str, Path]:

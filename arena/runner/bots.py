@@ -1,11 +1,13 @@
 """The bots of one command, once they are copied and built."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 from arena.entrants.events import Event
 from arena.entrants.finding import Entrant
 from arena.entrants.known_versions import KnownVersions
 from arena.entrants.observing.left_out import missing_file_warnings
+from arena.entrants.observing.recording import Recorder
 from arena.entrants.recipe import Recipe
 from arena.entrants.staging import Staged, make_seat
 from arena.entrants.versions import Contents
@@ -77,19 +79,22 @@ class Bots:
             code, staged = "", Staged(Contents(), None, entrant.absence)
         return make_seat(entrant, staged, code, event.settings.limits, event.settings.reuse)
 
-    def facts_before_play(self) -> list[FactRow]:
-        self.versions.note_own_files(playing=True)
-        return self.new_facts(self.staged)
+    @cached_property
+    def _recorder(self) -> Recorder:
+        return Recorder(self.versions, self.staged, self._warn)
 
-    def new_facts(self, recipes: Iterable[Recipe | None]) -> list[FactRow]:
-        """What the store has yet to learn about these bots."""
-        return self.versions.take_new_facts(filter(None, recipes), self._warn)
+    def facts_before_play(self) -> list[FactRow]:
+        """What the store has yet to learn about the bots."""
+        self._recorder.before_play()
+        return self.versions.take_unsaved()
+
+    def facts_after_match(self, recipes: Iterable[Recipe | None]) -> list[FactRow]:
+        self._recorder.after_match(recipes)
+        return self.versions.take_unsaved()
 
     def facts_after_play(self) -> list[FactRow]:
-        """The bots must have exited, since one may write a file as it does."""
-        seen = self.new_facts(self.staged)
-        self.versions.note_own_files(playing=False)
-        return seen + self.new_facts(())
+        self._recorder.after_play()
+        return self.versions.take_unsaved()
 
     def warn_of_missing_files(self) -> None:
         for recipe, staged in self.staged.items():

@@ -172,7 +172,7 @@ class PlayLoop:
                 self._record(request, Outcome())
             return
         map_hash = settings.maps[pairing.map].map_hash
-        self._store.add_facts(self._bots.new_facts(event.recipes[bot] for bot in pairing.bots))
+        self._store.add_facts(self._bots.facts_after_match(event.recipes[bot] for bot in pairing.bots))
         row = self._store.add(first.group, settings.game, map_hash, pairing.seed, result)
         self.counts.played += 1
         self._note(first, result.seats)

@@ -1,5 +1,6 @@
 """A rerun plays again exactly the bots whose real inputs have changed, and says what changed."""
 
+import math
 import re
 import shutil
 import subprocess
@@ -10,18 +11,23 @@ import pytest
 from harness import CORRIDORS, read_csv, write, write_bot
 from toolbox import need
 
+from arena.entrants.mentions import mentions
+from arena.entrants.observing.states import States
+from arena.entrants.references import Reference, references
+from arena.runner.loop import PlayLoop
+
 
 @pytest.fixture
 def cup(here, command):
     """Runs these bots against `random`, and returns what is said to have changed in each."""
     write(here / "lanes.txt", CORRIDORS)
 
-    def run(*bots, flags=()):
+    def run(*bots, flags=(), expect=0):
         entries = "".join(f"- {{challenger: true, path: {bot}}}\n" for bot in bots)
         settings = "game: tron\nrounds: 1\nformat: gauntlet\nmaps: lanes.txt\n"
         write(here / "cup.yaml", f"{settings}bots:\n- random\n{entries}")
-        run.output = command("run", "cup.yaml", "--workers", 1, *flags)
-        run.played = int(re.search(r"(?:Played|Would play) (\d+)", run.output)[1])
+        run.output = command("run", "cup.yaml", "--workers", 1, *flags, expect=expect)
+        run.played = sum(map(int, re.findall(r"(?:Played|Would play) (\d+)", run.output)))
         changes = re.findall(r"(\w+) has changed since the last run: (.*)\.\n", run.output)
         return {bot: what.replace(f"{here}/", "") for bot, what in changes}
 
@@ -44,11 +50,14 @@ def test_what_a_python_bot_uses_counts_however_it_is_reached(here, cup):
         "queries": ("import sqlite3; sqlite3.connect(far + 'empty.db')", "far/empty.db"),
         "raw": ("import io; io.FileIO(far + 'raw')", "far/raw"),
         "maps": ("os.open(far + 'mapped', os.O_RDWR)", "far/mapped"),
+        "globs": ("import glob; glob.glob(far + 'runs/*/best.pt')", "far/runs/1/best.pt"),
+        "may_import": ("sys.path.append(far)\ntry: import tuned\nexcept ImportError: pass", "far/tuned.py"),
         "beside": ("open('w.json').read()", "w.json"),
         "optional": ("os.path.exists('later.json')", "later.json"),
     }
     for name in ("net.ckpt", "lib.zip", "helper.py", "nets/old.pt", "empty.db", "raw", "mapped", "../w.json"):
         write(here / "far" / name, "")
+    (here / "far/runs/1").mkdir(parents=True)
     bots = [write_bot(here / f"{name}.py", top=far + code).name for name, (code, _) in uses.items()]
     assert (cup(*bots), statuses()) == ({}, {"ok"})
     for _, changed in uses.values():
@@ -91,6 +100,50 @@ def test_a_user_s_change_to_what_the_bot_has_written_counts(here, cup):
     assert cup("mine.py") == {"mine": "nets"}
 
 
+def test_a_link_counts_for_where_it_leads(here, cup):
+    write(here / "a.pt", "1")
+    (link := here / "latest").symlink_to("a.pt")
+    write_bot(here / "mine.py", top=f"open(os.path.realpath({str(here)!r} + '/lat' + 'est'))")
+    cup("mine.py")
+    link.unlink()
+    link.symlink_to(write(here / "b.pt", "2"))
+    assert cup("mine.py") == {"mine": "latest"}
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_a_file_that_a_bot_updates_counts_when_it_is_replaced(here, cup, monkeypatch, interrupted):
+    def play_and_interrupt(*arguments, play=PlayLoop.play):
+        play(*arguments)
+        raise KeyboardInterrupt
+
+    updates = {
+        "in_place": "with open(path, 'r+') as file: file.write(str(random.random()))",
+        "touches": "os.utime(path); open(path)",
+        "saves": "open(path); import atexit; atexit.register(note, path, 1)",
+    }
+    for name, code in updates.items():
+        write_bot(here / f"{name}.py", top=f"path = {str(write(here / f'{name}.bin', '0'))!r}\n{code}")
+    bots = [f"{name}.py" for name in updates]
+    with monkeypatch.context() as patch:
+        if interrupted:
+            patch.setattr(PlayLoop, "play", play_and_interrupt)
+        cup(*bots, expect=130 if interrupted else 0)
+    assert cup(*bots, flags=["--dry-run"]) == {}
+    for name in updates:
+        write(here / f"{name}.bin", "retrained")
+    assert cup(*bots, flags=["--dry-run"]) == {name: f"{name}.bin" for name in updates}
+
+
+def test_a_named_file_is_not_looked_at_after_every_match(here, cup, monkeypatch):
+    looks = []
+    monkeypatch.setattr("arena.entrants.observing.recording._SECONDS_BETWEEN_CHECKS", math.inf)
+    monkeypatch.setattr(States, "changed_in_this_run", lambda _, name: looks.append(name))
+    write_bot(here / "script.py")
+    write(here / "shell.sh", f"#!/bin/sh\n# {write(here / 'net.bin', '1')}\nexec python script.py")
+    cup("shell.sh", "shell.sh, name: twin")
+    assert looks.count(str(here / "net.bin")) == 4  # For each bot, after the run's first match and its last.
+
+
 def test_guesses_count_for_a_bot_that_is_not_wholly_observed(here, cup):
     for name in ("near.bin", "far/net.ckpt", "far/book.txt"):
         write(here / name, "1")
@@ -104,6 +157,12 @@ def test_guesses_count_for_a_bot_that_is_not_wholly_observed(here, cup):
     for name in ("near.bin", "far/net.ckpt", "far/book.txt"):
         write(here / name, "2")
     assert cup("spawns.py", "shell.sh") == {"spawns": "near.bin", "shell": "far/net.ckpt, far/book.txt"}
+
+
+def test_node_may_require_a_full_path_without_its_suffix(here):
+    library = write(here / "far/lib.js", "")
+    bot = write(here / "mine/bot.js", f"require('{here}/far/lib')")
+    assert Reference(library, in_place=True) in references(mentions(bot), bot, bot.parent, [])
 
 
 def test_a_model_that_changes_during_the_run_leaves_no_match_to_reuse(here, cup):
@@ -132,6 +191,13 @@ def test_packages_count_by_what_is_installed(here, cup):
         write_bot(here / f"uses_{name}.py", top=f"try: import {name}\nexcept ImportError: pass")
     bots = [f"uses_{name}.py, python: a/bin/python" for name in names]
     bots.append("uses_upgraded.py, name: other, python: b/bin/python")
+    bots.append(f"uses_upgraded.py, name: direct, command: {here}/a/bin/python uses_upgraded.py")
+    bots.append(
+        "uses_upgraded.py, name: hookless, python: a/bin/python, command: env -u PYTHONPATH python uses_upgraded.py"
+    )
+    bots.append("uses_upgraded.py, name: isolated, python: a/bin/python, command: python -I uses_upgraded.py")
+    write_bot(here / "lists.py", top="import importlib.metadata as m; list(m.distributions())")
+    bots.append("lists.py, python: a/bin/python")
     cup(*bots)
     for name, number, code in [
         ("upgraded", 2, ""),
@@ -140,7 +206,10 @@ def test_packages_count_by_what_is_installed(here, cup):
         ("unused", 2, ""),
     ]:
         install("a", name, number, code)
-    assert (cup(*bots), cup.played) == ({f"uses_{name}": f"the package {name}" for name in names[:3]}, 6)
+    expected = {f"uses_{name}": f"the package {name}" for name in names[:3]}
+    expected |= {"direct": "the package upgraded in a/bin/python"}
+    expected |= dict.fromkeys(["hookless", "isolated"], "the package upgraded")
+    assert (cup(*bots), cup.played) == (expected, 12)
 
 
 def test_the_hook_leaves_a_bot_s_python_as_it_was(here, cup, monkeypatch):

@@ -1,6 +1,7 @@
 """The log in which all processes of one copy of a bot note what they use."""
 
 import os
+import sys
 from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
@@ -21,7 +22,10 @@ class Kind(StrEnum):
     LISTED = "listed"
     SOUGHT = "sought"
     """The bot asked whether this exists."""
+    LINK = "link"
+    """The bot asked where this leads."""
     PACKAGE = "package"
+    """Its name is that of an import. ` in ` and an interpreter follow, unless that is the bot's `python`."""
     OBSERVED = "observed"
     """The hook ran."""
     UNOBSERVED = "unobserved"
@@ -48,11 +52,15 @@ class ObservationLog:
         self.copy, self._path, self._offset = copy, copy.with_suffix(".observed"), 0
         self._path.write_bytes(b"")
 
-    def attach(self, program: Program) -> Program:
+    def attach(self, program: Program, python: str | None = None) -> Program:
         """The same program, with the hook in each Python process that it starts."""
         inherited = program.environment.get("PYTHONPATH", os.environ.get("PYTHONPATH"))
         search_path = os.pathsep.join(filter(None, [str(Path(__file__).with_name("hook")), inherited]))
-        added = {"PYTHONPATH": search_path, "ARENA_OBSERVATIONS": str(self._path)}
+        added = {
+            "PYTHONPATH": search_path,
+            "ARENA_OBSERVATIONS": str(self._path),
+            "ARENA_OBSERVED_PYTHON": python or sys.executable,
+        }
         return structs.replace(program, environment=program.environment | added)
 
     def take_new(self) -> bytes:

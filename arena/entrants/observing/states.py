@@ -30,13 +30,16 @@ class States:
         if kind == Kind.PACKAGE:
             own = {} if recipe.sandbox else dict(recipe.environment)
             python_path = own.get("PYTHONPATH", os.environ.get("PYTHONPATH", "")).split(os.pathsep)
-            return self._packages(recipe.python or sys.executable, tuple(python_path)).state(name)
+            name, _, python = name.partition(" in ")
+            return self._packages(python or recipe.python or sys.executable, tuple(python_path)).state(name)
         is_outside = os.path.isabs(name)
         if kind in (Kind.READ, Kind.UPDATABLE, Kind.LEFT):
             return self._of_file(name) if is_outside else parts.get(name, "")
         if kind == Kind.SOUGHT:
             found = _holds_something(name) if is_outside else name in parts or _entries_in_copy(name, parts)
             return "exists" if found else ""
+        if kind == Kind.LINK and is_outside:
+            return ascii(os.path.realpath(name))
         if kind == Kind.LISTED:
             entries = _entries(name) if is_outside else _entries_in_copy(name, parts)
             paths = (os.path.normpath(os.path.join(name, each)) for each in entries)

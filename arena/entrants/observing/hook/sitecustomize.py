@@ -24,6 +24,9 @@ _LOG = os.environ.get("ARENA_OBSERVATIONS", "")
 _COPY, _BESIDE_COPY = os.path.splitext(_LOG)[0], os.path.join(os.path.dirname(_LOG), "")
 _PACKAGE_FOLDERS = [each + os.sep for each in sys.path if each.endswith(("site-packages", "dist-packages"))]
 _STANDARD_LIBRARY = (os.path.dirname(os.__file__) + os.sep, os.path.join(sys.base_exec_prefix, "DLLs", ""))
+_IS_USUAL_PYTHON = os.path.dirname(sys.executable) == os.path.dirname(
+    os.environ.get("ARENA_OBSERVED_PYTHON", "")
+)
 _FileIO = io.FileIO
 _logged: "set[bytes]" = set()
 
@@ -44,9 +47,16 @@ def _log_file(kind: str, file: "Any") -> None:
     if path.startswith(_BESIDE_COPY):
         _log(kind, os.path.relpath(path, _COPY))
     elif package := _package_of(path):
-        _log("package", package)
-    elif not path.startswith(_STANDARD_LIBRARY):
+        _log_package(package)
+    elif not (path + os.sep).startswith((*_STANDARD_LIBRARY, *_PACKAGE_FOLDERS)):
         _log(kind, path)
+
+
+def _log_package(name: str) -> None:
+    if _IS_USUAL_PYTHON:
+        _log("package", name)
+    elif not sys.executable.startswith(_BESIDE_COPY):  # An environment in the copy is a product of the build.
+        _log("package", f"{name} in {sys.executable}")
 
 
 def _package_of(path: str) -> str:
@@ -91,6 +101,11 @@ def _on_database(database: "Any", *_: "Any", **_more: "Any") -> None:
     _log_file("updatable", os.fsdecode(database).split("file:", 1)[-1].partition("?")[0])
 
 
+def _on_link(path: "Any", **_: "Any") -> None:
+    if not os.fsdecode(path).startswith(os.path.dirname(sys.executable)):  # These move with a project.
+        _log_file("link", path)
+
+
 def _on_path(kind: str) -> "Callable[..., None]":
     return lambda path=None, *_, **_more: _log_file(kind, path or ".")
 
@@ -103,12 +118,16 @@ _OBSERVED: "dict[str, dict[str, Callable[..., None]]]" = {
     "os": {
         **dict.fromkeys(("stat", "access"), _on_path("sought")),
         **dict.fromkeys(("listdir", "scandir"), _on_path("listed")),
-        **dict.fromkeys(("mkdir", "remove", "unlink", "truncate"), _on_path("wrote")),
-        **dict.fromkeys(("rename", "replace"), lambda src, dst, **_: _log_file("wrote", dst)),
+        **dict.fromkeys(("mkdir", "remove", "unlink", "truncate", "utime", "chmod"), _on_path("wrote")),
+        **dict.fromkeys(
+            ("rename", "replace", "link", "symlink"), lambda src, dst, *_, **_more: _log_file("wrote", dst)
+        ),
         **dict.fromkeys(("execv", "execve", "posix_spawn", "posix_spawnp"), _on_program),
         "system": lambda _: _log("unobserved"),
         "open": _on_os_open,
+        "readlink": _on_link,
     },
+    os.path.__name__: {"lexists": _on_path("sought")},
     "_sqlite3": {"connect": _on_database},
     "_ctypes": dict.fromkeys(("dlopen", "LoadLibrary"), _on_native_library),
     "_posixsubprocess": {"fork_exec": _on_program},
@@ -173,9 +192,18 @@ class _ImportObserver:
 
     def find_spec(self, name: str, path: "Any" = None, _target: "Any" = None) -> None:
         if path is None:
-            _quietly(_log, ("package", name), {})
+            _quietly(_log_package, (name,), {})
         for module in _WRAPPED_BEFORE.get(name, ()):
             _quietly(_wrap, (module,), {})
+
+
+class _FailedImportObserver:
+    """It is asked after Python's own finders, and logs where they have looked in vain."""
+
+    def find_spec(self, name: str, path: "Any" = None, _target: "Any" = None) -> None:
+        for folder in sys.path if path is None else path:
+            for suffix in ("", ".py"):
+                _quietly(_log_file, ("sought", f"{folder or '.'}/{name.rpartition('.')[2]}{suffix}"), {})
 
 
 def _wrap(name: str) -> None:
@@ -191,10 +219,14 @@ def _begin() -> None:
         _logged.update(earlier.read(_SEEDING_BYTES).split(b"\0")[:-1])
     _log("observed")
     _log_file("read", sys.argv[0])
-    for name in ("builtins", "io", "_io", "_imp", "os"):
+    for name in ("builtins", "io", "_io", "_imp", "os", os.path.__name__):
         _wrap(name)
     io.FileIO = FileIO  # type: ignore[misc]
     sys.meta_path.insert(0, _ImportObserver())
+    sys.meta_path.append(_FailedImportObserver())
+    # An editable install imports pathlib early, and up to Python 3.10 that module keeps the functions it finds.
+    if hasattr(sys.modules.get("pathlib"), "_NormalAccessor"):
+        del sys.modules["pathlib"]
     if "subprocess" in sys.modules:  # Something has taken its functions before they could be wrapped.
         _log("unobserved")
 
