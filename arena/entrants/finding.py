@@ -19,7 +19,8 @@ from arena.entrants.git.history import History, NotAtRevisionError
 from arena.entrants.git.repository import Revision, names_several
 from arena.entrants.launching import looks_like_a_bot
 from arena.entrants.protocols import check_fit, find_framework, usable_adapter
-from arena.entrants.recipe import Recipe, RecipeContext, make_recipe, working_tree_context
+from arena.entrants.recipe import Recipe
+from arena.entrants.recipe_making import RecipeContext, make_recipe, working_tree_context
 from arena.entrants.sandbox.confinement import fixed_part, refuse_links
 from arena.entrants.sources import is_bot_material, is_environment_or_output
 from arena.errors import InputError, suggest

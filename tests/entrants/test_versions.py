@@ -9,7 +9,7 @@ from arena import sdk
 from arena.config.settings import BotFile
 from arena.entrants.helpers import helper_files, imports_in
 from arena.entrants.mentions import scan
-from arena.entrants.recipe import make_recipe
+from arena.entrants.recipe_making import make_recipe
 from arena.entrants.versions import contents_of, version
 
 

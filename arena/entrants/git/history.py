@@ -18,7 +18,8 @@ from arena.entrants.git.repository import Repository, Revision, names_several
 from arena.entrants.git.vetting import vet_repository, vet_submodules
 from arena.entrants.git.working_tree import is_source_in
 from arena.entrants.launching import find_python, programs
-from arena.entrants.recipe import Origin, Recipe, RecipeContext, make_recipe
+from arena.entrants.recipe import Origin, Recipe
+from arena.entrants.recipe_making import RecipeContext, make_recipe
 from arena.entrants.references import python_path
 from arena.entrants.sandbox.confinement import fixed_part, refuse_links
 from arena.entrants.sources import BOT_FILE, is_bot_material
