@@ -7,8 +7,7 @@ import pytest
 from harness import ROOT
 
 POSIX_KEYWORDS = {"pass_fds", "preexec_fn", "process_group", "start_new_session"}
-POSIX_TEXT = re.compile(r"/(bin|dev|etc|proc|sys|tmp|usr)(/\S*)?")
-POSIX_PROGRAMS = {"chmod", "rm", "sh"}
+POSIX_TEXT = re.compile(r"/(bin|dev|etc|proc|sys|tmp|usr)(/\S*)?|chmod|rm|sh")
 
 
 def posix_uses(source):
@@ -16,8 +15,6 @@ def posix_uses(source):
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.keyword) and node.arg in POSIX_KEYWORDS:
             yield node.arg
-        elif isinstance(node, ast.List | ast.Tuple) and node.elts:
-            yield from POSIX_PROGRAMS & {getattr(node.elts[0], "value", None)}
         elif (
             isinstance(node, ast.Constant)
             and isinstance(node.value, str)

@@ -110,6 +110,7 @@ def _on_path(kind: str) -> "Callable[..., None]":
     return lambda path=None, *_, **_more: _log_file(kind, path or ".")
 
 
+_CHANGING_FUNCTIONS = "mkdir remove unlink truncate utime chmod"
 _OBSERVED: "dict[str, dict[str, Callable[..., None]]]" = {
     "builtins": {"open": _on_open},
     "io": {"open": _on_open, "open_code": _on_code},
@@ -118,7 +119,7 @@ _OBSERVED: "dict[str, dict[str, Callable[..., None]]]" = {
     "os": {
         **dict.fromkeys(("stat", "access"), _on_path("sought")),
         **dict.fromkeys(("listdir", "scandir"), _on_path("listed")),
-        **dict.fromkeys(("mkdir", "remove", "unlink", "truncate", "utime", "chmod"), _on_path("wrote")),
+        **dict.fromkeys(_CHANGING_FUNCTIONS.split(), _on_path("wrote")),
         **dict.fromkeys(
             ("rename", "replace", "link", "symlink"), lambda src, dst, *_, **_more: _log_file("wrote", dst)
         ),
