@@ -1,6 +1,6 @@
 """Exceptions mean bad input or a failing machine. A bot's failure is a result, never an exception."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 
@@ -30,6 +30,11 @@ def reading_bot_files() -> Iterator[None]:
         raise InputError(
             f"cannot be read: {error.strerror}. Check its permissions.", file=error.filename
         ) from None
+
+
+def first_few(names: Sequence[str], most: int = 5) -> str:
+    """A list for a message, which only counts what comes after the first `most` names."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

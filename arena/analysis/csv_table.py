@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import product
 from pathlib import Path
 
-from arena.errors import InputError
+from arena.errors import InputError, first_few
 from arena.textfile import read_text
 
 MAX_BYTES = 128 << 20
@@ -45,9 +45,10 @@ class CsvTable:
             if self.labels.count(label(column)) > 1:
                 raise self.error(f"the header has two columns named {column}. Rename one of them.")
             if label(column) not in self.labels:
-                found = [quote(heading) for heading in self.header if heading]
-                more = f" and {len(found) - _HEADINGS_SHOWN} more" if len(found) > _HEADINGS_SHOWN else ""
-                listed = ", ".join(found[:_HEADINGS_SHOWN]) + more or "none"
+                listed = (
+                    first_few([quote(heading) for heading in self.header if heading], _HEADINGS_SHOWN)
+                    or "none"
+                )
                 raise self.error(f"the header lacks {column}. The columns found are {listed}.\n{advice}")
         return [self.labels.index(label(column)) for column in columns]
 
@@ -92,10 +93,9 @@ class CsvTable:
         named = len(self._expected.intersection(map(label, set(cells))))
         if named > 1:
             return named, True
-        filled = sum(bool(cell.strip()) for cell in cells)
-        return 0, filled > max(1, len(cells) / 2) and len(cells) >= len(
-            self._row_at(start + height, delimiter)[0]
-        ) > 1
+        is_mostly_filled = sum(bool(cell.strip()) for cell in cells) > max(1, len(cells) / 2)
+        below, _ = self._row_at(start + height, delimiter)
+        return 0, is_mostly_filled and len(cells) >= len(below) > 1
 
     def _filled(self, row: list[str]) -> list[str]:
         return [cell.strip() for cell in row] + [""] * (len(self.labels) - len(row))

@@ -195,9 +195,8 @@ def _without_split_draws(table: CsvTable, at: int) -> Iterator[list[str]]:
         if score == "0" and following.rstrip("0") == "5":
             if table.width > len(table.labels) or not table.labels[at + 1]:
                 raise table.error(_SPLIT_DRAW)
-            if table.width - 1 > max(
-                table.positions
-            ):  # Read as a draw, the row would still have both players.
+            # Read as a draw, the row would still have both players.
+            if table.width - 1 > max(table.positions):
                 doubtful_line = doubtful_line or table.line
         elif parse_score(score) == 0.5 or (
             following.isdigit() and parse_score(f"{score},{following}") is None

@@ -116,10 +116,9 @@ class _RegressionRun(StoredRun[Regression]):
         self._versions = runner.bots.versions
         by_version: dict[str, tuple[Event, list[Seat]]] = {}
         places = {event.settings.name: place for place, event in enumerate(self.events)}
+        found = {event.settings.name: self._doubts(event) for event in self.events}
         # Two revisions may be one version while only one of them has lost what it borrows. That one must count.
-        for event in sorted(
-            self.events, key=lambda event: list(map(bool, self._doubts(event))), reverse=True
-        ):
+        for event in sorted(self.events, key=lambda event: [not each for each in found[event.settings.name]]):
             seats = runner.seats(event)
             first, _ = by_version.setdefault(seats[1].version, (event, seats))
             if first is not event:
@@ -128,9 +127,9 @@ class _RegressionRun(StoredRun[Regression]):
                 )
         terms = self._settings.design(baselines=len(by_version))
         tests = sorted(by_version.values(), key=lambda test: places[test[0].settings.name])
-        return [self._schedule(event, seats, terms) for event, seats in tests]
+        return [self._schedule(event, seats, terms, found[event.settings.name]) for event, seats in tests]
 
-    def _schedule(self, event: Event, seats: list[Seat], terms: Design) -> Schedule:
+    def _schedule(self, event: Event, seats: list[Seat], terms: Design, found: Doubts) -> Schedule:
         settings, new, old = self._settings, seats[0].version, seats[1].version
         seed = settings.seed
         if seed is None:  # Each edit meets fresh maps, so that nobody tunes a bot to one set of them.
@@ -150,12 +149,12 @@ class _RegressionRun(StoredRun[Regression]):
             names_in_ids=self._resumes_with_names(seats),
             opponents=self._opponents,
             fail_on_new_fault=settings.fail_on_new_fault,
-            **self._doubts(event)._asdict(),
+            **found._asdict(),
             warnings=self._warnings,
         )
         if new == old:  # They need no match, unless that can show that they do not use a doubtful file.
             recipe = event.entrants[1].recipe
-            observe = (test.flaw or test.shared) and recipe and recipe.starts_python and not recipe.sandbox
+            observe = (test.flaw or test.shared) and recipe and recipe.is_observable
             terms = terms._replace(max_pairs=FEWEST_PAIRS if observe else 0)
         self._formats.append(Sequential(event.format_setup(), terms, self._opponents))
         return Schedule(event, seats, self._formats[-1], test)

@@ -72,25 +72,19 @@ class StoredRun(ABC, Generic[ResultT]):
             schedules = self.schedules(runner)
             if fresh and (kept := set_aside(self.folder)):
                 self.listener.note(f"The old results are kept in {kept}.")
-            try:
-                with write_store(self.folder) as store:
-                    loop = PlayLoop(
-                        self.name,
-                        schedules,
-                        runner.bots,
-                        store,
-                        self.listener,
-                        retry_faults=self.retry_faults,
-                    )
-                    self.counts = loop.counts
+            with write_store(self.folder) as store:
+                loop = PlayLoop(
+                    self.name, schedules, runner.bots, store, self.listener, retry_faults=self.retry_faults
+                )
+                self.counts = loop.counts
+                try:
                     loop.play(runner.executor, self.deadline)
                     _dismiss_bots(runner, store)
                     self.settle(store)
-            except KeyboardInterrupt:
-                if hasattr(self, "counts"):
-                    with write_store(self.folder) as store:
-                        _dismiss_bots(runner, store)
-                raise
+                except KeyboardInterrupt:
+                    store.rollback()
+                    _dismiss_bots(runner, store)
+                    raise
 
     def _recall(self, runner: Runner) -> None:
         with read_store(self.folder, before_writing=True) as store:

@@ -40,6 +40,10 @@ class BotEntry(BotFile, kw_only=True):
     limits: LimitSettings | None = None
     reuse: bool | None = None
 
+    @property
+    def is_builtin(self) -> bool:
+        return not self.path and self.command is None
+
 
 class GameEntry(Struct, kw_only=True):
     name: str | None = None

@@ -146,7 +146,6 @@ class _Examination:
             stray,
             self._exit_crash,
             list(warnings.values()),
-            first.match.bot.bot,
         )
         return Step(WHOLE_MATCH, "warning" if stray or self._exit_crash or warnings else "ok", played)
 

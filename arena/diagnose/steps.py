@@ -79,7 +79,6 @@ class WholeMatch(_Tagged, frozen=True):
     """The bot died in this way when its input was closed."""
     warnings: list[str] = []
     """These are sentences that follow the bot's name."""
-    bot: str = ""
 
 
 class Agreement(_Tagged, frozen=True):

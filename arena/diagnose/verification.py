@@ -21,7 +21,7 @@ Finding: TypeAlias = Literal["same", "changed", "nondeterministic", "unknown"]
 _SAMPLE = Sample(seconds=20)
 
 
-class PlayedMatch(Struct, frozen=True):
+class SampledMatch(Struct, frozen=True):
     replay: bytes
     faults: list[Fault]
     seat: int
@@ -31,7 +31,7 @@ class VerifySpec(Struct, frozen=True, tag=True):
     id: str
     program: Program
     reuse: bool
-    matches: list[PlayedMatch]
+    matches: list[SampledMatch]
 
 
 class VerifyRecord(Struct, frozen=True, tag=True):
@@ -68,7 +68,7 @@ def _compare(stored: ProbeRun, pool: BotPool) -> Finding:
     return "nondeterministic" if find_nondeterminism(probe.run, pool) else "changed"
 
 
-def _stored_run(match: PlayedMatch, spec: VerifySpec) -> ProbeRun | None:
+def _stored_run(match: SampledMatch, spec: VerifySpec) -> ProbeRun | None:
     """None for a replay that cannot be played again, as under other rules."""
     with suppress(ArenaError):
         replay = Replay(match.replay)

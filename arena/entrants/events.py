@@ -31,7 +31,7 @@ class Event:
 
     def _with_own_copy(self, entrant: Entrant) -> Entrant:
         """A bot may write into its folder, so no two entrants share one. The built-in bots write nothing."""
-        if not (entrant.recipe and (entrant.entry.path or entrant.entry.command)):
+        if not entrant.recipe or entrant.entry.is_builtin:
             return entrant
         owner = hash_text(self.settings.game, entrant.name, entrant.params)
         return structs.replace(entrant, recipe=structs.replace(entrant.recipe, owner=owner))

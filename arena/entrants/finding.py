@@ -175,7 +175,7 @@ def _find(
     if entry.builtin and (entry.path or entry.command):
         raise InputError("a bot is either `builtin`, or has a `path` or `command`. Keep one.")
     revisions = _revisions(entry)
-    if not entry.path and entry.command is None:
+    if entry.is_builtin:
         builtin = _builtin(entry, game, warn)
         if revisions:
             raise _no_history(entry.builtin or builtin.name)

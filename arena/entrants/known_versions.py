@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
-from arena.entrants.observing.log import Fact, Kind
+from arena.entrants.observing.log import ASKED_FOR, Fact, Kind
 from arena.entrants.observing.states import States
 from arena.entrants.recipe import Recipe
 from arena.entrants.staging import Staged
@@ -59,7 +59,7 @@ class KnownVersions:
     def all_inputs(self, recipe: Recipe) -> set[Path] | None:
         """Each file that a bot has read or asked for so far, or None if it may have used others unseen."""
         facts = self._facts.get(self.codes.get(recipe, ""), {})
-        names = (name for kind, name in facts if kind in (Kind.READ, Kind.UPDATABLE, Kind.SOUGHT))
+        names = (name for kind, name in facts if kind in ASKED_FOR)
         paths = {Path(os.path.normpath(recipe.root / recipe.home / name)) for name in names}
         return paths if _is_fully_observed(facts) else None
 
@@ -142,7 +142,7 @@ def _is_fully_observed(facts: Facts) -> bool:
 def _is_input(fact: Fact, facts: Facts) -> bool:
     if fact.kind == Kind.LEFT:
         return bool(facts[fact])
-    if fact.kind in (Kind.READ, Kind.UPDATABLE, Kind.SOUGHT, Kind.LINK):
+    if fact.kind in (*ASKED_FOR, Kind.LINK):
         return Fact(Kind.WROTE, fact.name) not in facts
     return fact.kind in (Kind.LISTED, Kind.PACKAGE)
 

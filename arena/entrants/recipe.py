@@ -5,12 +5,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from arena.entrants.launching import (
-    PYTHON_WORDS,
-)
-from arena.entrants.protocols import (
-    Framework,
-)
+from arena.entrants.launching import PYTHON_WORDS
+from arena.entrants.protocols import Framework
 
 
 class Origin(Struct, frozen=True):
@@ -74,6 +70,11 @@ class Recipe(Struct, frozen=True):
     @property
     def starts_python(self) -> bool:
         return self.command[0] in PYTHON_WORDS
+
+    @property
+    def is_observable(self) -> bool:
+        """Whether the hook can see the bot's own process."""
+        return self.starts_python and not self.sandbox
 
     def shown_root(self) -> str:
         return self.origin.shown_root if self.origin else os.path.join(self.zip_root or self.root, "")

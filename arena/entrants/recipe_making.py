@@ -102,7 +102,7 @@ class _Start(NamedTuple):
 
 
 class _Reach(NamedTuple):
-    """The files that a bot refers to, sorted as the fields of `Recipe` are."""
+    """The files that a bot refers to. `Recipe` explains all fields but the first."""
 
     used: set[Reference]
     listed: set[Reference]

@@ -32,7 +32,7 @@ class Staged(NamedTuple):
     absence: str = ""
     """Why it cannot play, if it has no program."""
     log: ObservationLog | None = None
-    """What the bot uses as it plays. A built-in bot has none, and nor has one in the sandbox any entries."""
+    """What the bot uses as it plays. A built-in bot has no log, and in the sandbox the log stays empty."""
 
     @property
     def code(self) -> str:
@@ -52,7 +52,7 @@ def make_seat(entrant: Entrant, staged: Staged, code: str, limits: LimitSettings
         program,
         absence,
         reuse if entrant.entry.reuse is None else entrant.entry.reuse,
-        params_checked=not entrant.entry.path and entrant.entry.command is None,
+        params_checked=entrant.entry.is_builtin,
     )
 
 

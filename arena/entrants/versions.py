@@ -77,8 +77,10 @@ def contents_of(recipe: Recipe, root: Path) -> Contents:
 
 def _may_lack_the_hook(recipe: Recipe, files: Iterable[Path]) -> bool:
     """Python finds the hook on PYTHONPATH, which a flag may ignore, and a script may replace."""
-    if recipe.sandbox or recipe.starts_python:
-        return bool(recipe.sandbox) or not {"-E", "-I"}.isdisjoint(recipe.command)
+    if recipe.sandbox:
+        return True
+    if recipe.starts_python:
+        return not {"-E", "-I"}.isdisjoint(recipe.command)
     scripts = [mentions(file) for file in files if file.suffix in ("", ".sh", ".bash")]
     return any("PYTHONPATH" in each.texts for each in [mentions_in_words(recipe.command), *scripts])
 

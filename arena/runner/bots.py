@@ -11,12 +11,11 @@ from arena.entrants.observing.recording import Recorder
 from arena.entrants.recipe import Recipe
 from arena.entrants.staging import Staged, make_seat
 from arena.entrants.versions import Contents
+from arena.errors import first_few
 from arena.match.spec import Program, Seat
 from arena.runner.listener import Listener
 from arena.store.reader import StoreReader
 from arena.store.schema import FactRow, PlannedBot
-
-_MAX_NAMED = 5
 
 
 def recipes_of(events: Sequence[Event]) -> dict[Recipe, str]:
@@ -30,7 +29,11 @@ class Bots:
         self._events = events
         self.stand_ins: Mapping[Recipe, Program] = {}
         """On a cluster, matches name these in place of this machine's programs."""
-        self.versions = KnownVersions(staged, (), {})
+
+    @cached_property
+    def versions(self) -> KnownVersions:
+        """The versions as no store knows them, unless `recall` has set others."""
+        return KnownVersions(self.staged, (), {})
 
     def recall(self, store: StoreReader) -> None:
         """Give the bots the versions under which they have played in a store, and say which have changed."""
@@ -57,10 +60,7 @@ class Bots:
                     changed.setdefault(seat.bot, self.versions.changes(recipe) + params)
         for name, changes in changed.items():
             if changes:
-                more = f" and {len(changes) - _MAX_NAMED:,} more" if len(changes) > _MAX_NAMED else ""
-                self._listener.note(
-                    f"{name} has changed since the last run: {', '.join(changes[:_MAX_NAMED])}{more}."
-                )
+                self._listener.note(f"{name} has changed since the last run: {first_few(changes)}.")
 
     def absence(self, entrant: Entrant) -> str:
         """Why a bot cannot play, or empty text if it can."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from arena.diagnose.verification import PlayedMatch, VerifyRecord, VerifySpec
+from arena.diagnose.verification import SampledMatch, VerifyRecord, VerifySpec
 from arena.entrants.events import Event
 from arena.runner.listener import Listener
 from arena.runner.runner import Runner
@@ -26,7 +26,7 @@ def verify_answers(events: Sequence[Event], runner: Runner, store: StoreReader, 
     def jobs() -> Iterator[VerifySpec]:
         for number, (recipe, (game, seat)) in enumerate(candidates.items()):
             sample = store.sample_of_matches(game, seat.version, _VERIFIED_MATCHES)
-            matches = [PlayedMatch(store.replay_data(each), store.faults(each), at) for each, at in sample]
+            matches = [SampledMatch(store.replay_data(each), store.faults(each), at) for each, at in sample]
             if (program := runner.bots.staged[recipe].program) and matches:
                 yield VerifySpec(str(number), program, seat.reuse, matches)
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from arena.errors import first_few
 from arena.stats.groups import Groups
 from arena.stats.records import Row
-
-NAMES_SHOWN = 5
 
 
 def anchor_warnings(rows: Sequence[Row], anchor: str | None) -> Iterator[str]:
@@ -30,16 +29,16 @@ def anchor_warnings(rows: Sequence[Row], anchor: str | None) -> Iterator[str]:
 
 def group_warnings(names: Sequence[str], groups: Groups) -> Iterator[str]:
     if len(groups.members) > 1:
-        listed = [f"({_first_names([names[bot] for bot in members])})" for members in groups.members]
+        listed = [f"({first_few([names[bot] for bot in members])})" for members in groups.members]
         yield (
-            f"The bots form {len(listed)} groups that no match links: {_first_names(listed)}. Ranks and ratings "
+            f"The bots form {len(listed)} groups that no match links: {first_few(listed)}. Ranks and ratings "
             "compare only within a group. Add matches between the groups to join them."
         )
     unbounded = groups.set_by_prior & ~groups.at_least & ~groups.at_most
     if unbounded.any():
         between = [name for name, flagged in zip(names, unbounded, strict=True) if flagged]
         yield (
-            f"The results give the order of {_first_names(between)} but not the gaps: every point went to the bots "
+            f"The results give the order of {first_few(between)} but not the gaps: every point went to the bots "
             "above, and none to those below. Add opponents of similar strength to measure them."
         )
 
@@ -54,9 +53,4 @@ def interval_warnings(rows: Sequence[Row], *, solo: bool, duplicates: int) -> It
         if duplicates
         else "Play more rounds."
     )
-    yield f"No interval for {_first_names(lacking)}: {cause}. {fix}"
-
-
-def _first_names(names: Sequence[str]) -> str:
-    rest = len(names) - NAMES_SHOWN
-    return ", ".join(names[:NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")
+    yield f"No interval for {first_few(lacking)}: {cause}. {fix}"

@@ -1,6 +1,6 @@
 """Leaderboard rows: counts and scores first, then places and ratings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -43,7 +43,7 @@ def rank(bots: Ints, merit: Floats) -> tuple[Ints, list[int]]:
     return order[np.lexsort((order, tier))], (np.searchsorted(tier, tier) + 1).tolist()
 
 
-def in_listed_order(rows: Sequence[Row], order: Ints) -> list[Row]:
+def _in_listed_order(rows: Sequence[Row], order: Ints) -> list[Row]:
     """List the ranked bots and then the provisional ones, each as in `order`. The bots that it lacks come last."""
     placed = sorted((rows[bot] for bot in order.tolist()), key=lambda row: row.provisional)
     return placed + [row for row in rows if row.group is None]
@@ -78,20 +78,35 @@ def rank_by_rating(rows: Sequence[Row], fit: Fit, anchor: int | None) -> list[Ro
         for place, bot in enumerate(order.tolist()):
             rows[bot] = replace(rows[bot], rank=ranks[place], los=los[place])
         listed += rank(members, fit.strength)[0].tolist()
-    return in_listed_order(rows, np.array(listed))
+    return _in_listed_order(rows, np.array(listed))
 
 
 def rank_by_score(rows: Sequence[Row], scores: Floats, pairings: Sequence[Pairing]) -> list[Row]:
     """Rank the bots of a solo game. The likelihood of superiority is that of the head-to-head result."""
-    scored, provisional, rows = np.flatnonzero(np.isfinite(scores)), _provisional(rows), list(rows)
+    los = {(pairing.bot, pairing.opponent): pairing.los for pairing in pairings}
+
+    def superiority(order: Ints) -> list[float | None]:
+        return [los.get(pair) for pair in pairwise(rows[bot].bot for bot in order.tolist())]
+
+    return list_by_score(rows, np.flatnonzero(np.isfinite(scores)), scores, _provisional(rows), superiority)
+
+
+def list_by_score(
+    rows: Sequence[Row],
+    scored: Ints,
+    scores: Floats,
+    provisional: Flags,
+    superiority: Callable[[Ints], list[float | None]],
+) -> list[Row]:
+    """Rank the `scored` bots as one group. `superiority` gives each bot's likelihood over the next in an order."""
+    rows = list(rows)
     order, ranks = rank(scored[~provisional[scored]], scores)
-    next_bot = dict(pairwise(rows[bot].bot for bot in order.tolist()))
-    los = {pairing.bot: pairing.los for pairing in pairings if next_bot.get(pairing.bot) == pairing.opponent}
-    for bot, place in zip(order.tolist(), ranks, strict=True):
-        rows[bot] = replace(rows[bot], rank=place, group=1, los=los.get(rows[bot].bot))
+    los = [*superiority(order), None]
+    for place, bot in enumerate(order.tolist()):
+        rows[bot] = replace(rows[bot], rank=ranks[place], group=1, los=los[place])
     for bot in scored[provisional[scored]].tolist():
         rows[bot] = replace(rows[bot], group=1, provisional=True)
-    return in_listed_order(rows, rank(scored, scores)[0])
+    return _in_listed_order(rows, rank(scored, scores)[0])
 
 
 def _provisional(rows: Sequence[Row]) -> Flags:

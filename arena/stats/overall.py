@@ -6,14 +6,13 @@ Averaging Elo would let the most lopsided game decide, and pooling matches the m
 from collections.abc import Sequence
 
 import numpy as np
-from msgspec.structs import replace
 from scipy.special import expit
 
 from arena.stats.arrays import Floats, Ints, optional
 from arena.stats.contrasts import Contrasts
 from arena.stats.fit import Fit
 from arena.stats.intervals import Estimates
-from arena.stats.leaderboard import TIE, in_listed_order, rank, unranked_rows
+from arena.stats.leaderboard import TIE, list_by_score, unranked_rows
 from arena.stats.records import Row, Standings
 
 _TOLERANCE = 1e-4
@@ -44,15 +43,13 @@ def overall(standings: Sequence[Standings]) -> list[Row]:
     scores.value[scored], scores.low[scored], scores.high[scored] = (
         _moved_scores(fields, lines, scored, shifts) for shifts in (np.zeros(len(scored)), *lines.margins())
     )
-    order, ranks = rank(scored[~provisional[scored]], scores.value)
-    los = [*optional(_superiority(fields, order[:-1], order[1:], -np.diff(scores.value[order]))), None]
 
-    rows = unranked_rows(names, outcomes, scores)
-    for place, bot in enumerate(order.tolist()):
-        rows[bot] = replace(rows[bot], rank=ranks[place], group=1, los=los[place])
-    for bot in scored[provisional[scored]].tolist():
-        rows[bot] = replace(rows[bot], group=1, provisional=True)
-    return in_listed_order(rows, rank(scored, scores.value)[0])
+    def superiority(order: Ints) -> list[float | None]:
+        return optional(_superiority(fields, order[:-1], order[1:], -np.diff(scores.value[order])))
+
+    return list_by_score(
+        unranked_rows(names, outcomes, scores), scored, scores.value, provisional, superiority
+    )
 
 
 class _Field:

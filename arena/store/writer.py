@@ -54,6 +54,9 @@ class StoreWriter(StoreReader):
     def commit(self) -> None:
         self._connection.commit()
 
+    def rollback(self) -> None:
+        self._connection.rollback()
+
     def rename_seats(self, row: int, bots: Iterable[str]) -> None:
         """Give a stored match the present names of its bots. Readers see them after the next commit."""
         for seat, bot in enumerate(bots):
@@ -164,10 +167,10 @@ def write_store(folder: Path) -> Iterator[StoreWriter]:
     """Open or create the store of a folder that has been claimed."""
     path = folder / STORE_FILE
     with explained(path, writing=True), closing(connect(path, "mode=rwc")) as connection:
-        if exists := has_tables(connection, path):
+        if is_store := has_tables(connection, path):
             check_structure(connection)  # Writing to a damaged file would spread the damage.
             StoreReader(connection).plan()
-        for script in MIGRATIONS[format_of(connection) if exists else 0 :]:
+        for script in MIGRATIONS[format_of(connection) if is_store else 0 :]:
             connection.executescript(script)
         if files.is_on_local_disk(folder):  # WAL needs shared memory, which network disks do not give.
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")

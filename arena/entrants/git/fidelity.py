@@ -11,8 +11,8 @@ from arena.entrants.git.repository import Revision
 from arena.entrants.git.working_tree import WorkingTreeUse, is_source_in
 from arena.entrants.recipe import Recipe
 from arena.entrants.references import looks_like_output
+from arena.errors import first_few
 
-_MAX_LISTED = 5
 _CLOCK_SLACK_SECONDS = 2
 """Git and some disks keep only whole seconds."""
 
@@ -155,5 +155,4 @@ def listed(paths: Iterable[Path], root: Path) -> str:
     names = sorted(
         {os.path.relpath(path, root) if path.is_relative_to(root) else path.name for path in paths}
     )
-    more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
-    return ", ".join(names[:_MAX_LISTED]) + more
+    return first_few(names)

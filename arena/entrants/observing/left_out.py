@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from arena.entrants.observing.log import Kind, ObservationLog
+from arena.entrants.observing.log import ASKED_FOR, ObservationLog
 from arena.entrants.recipe import Recipe
 from arena.entrants.sources import is_bot_material
 
@@ -13,8 +13,8 @@ _MAX_WARNINGS = 5
 def missing_file_warnings(recipe: Recipe, log: ObservationLog) -> Iterator[str]:
     """Each is a sentence that lacks its subject, the bot's name."""
     facts = set(log.all_facts())
-    wanted = {name for kind, name in facts if kind in (Kind.READ, Kind.UPDATABLE, Kind.SOUGHT)}
-    named = set() if recipe.starts_python and not recipe.sandbox else set(recipe.left_out)
+    wanted = {name for kind, name in facts if kind in ASKED_FOR}
+    named = set() if recipe.is_observable else set(recipe.left_out)
     missing = [
         name
         for name in sorted(wanted | named)

@@ -40,6 +40,10 @@ class Kind(StrEnum):
     """The bot has stopped answering as it did in this version's matches."""
 
 
+ASKED_FOR = (Kind.READ, Kind.UPDATABLE, Kind.SOUGHT)
+"""The ways in which a bot asks for a file."""
+
+
 class Fact(NamedTuple):
     kind: str
     name: str = ""

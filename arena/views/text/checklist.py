@@ -110,7 +110,7 @@ def _whole_match(played: steps.WholeMatch) -> list[str]:
         lines.append(cause)
     if played.stray:
         lines += [f"It prints what is no reply on stdout: {played.stray}", _STRAY_FIX]
-    lines += [f"{played.bot} {text}" for text in played.warnings]
+    lines += [f"{own.bot} {text}" for text in played.warnings]
     if played.exit_crash:
         lines += ["It crashes when its input is closed.", *_fault(played.exit_crash), _EXIT_FIX]
     return lines
