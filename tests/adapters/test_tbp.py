@@ -203,7 +203,8 @@ def test_the_bot_and_its_children_run_only_in_its_turns_and_get_their_thinking_t
     ],
 )
 def test_a_mistake_at_the_start_is_explained(here, hook, keywords, message):
-    with AdapterHost("tbp", write_tbp_bot(hook) if hook else write(here / "bot.py", "input()")) as host:
+    bot = write_tbp_bot(hook) if hook else write(here / "bot.py", "import sys; sys.stdin.read()")
+    with AdapterHost("tbp", bot) as host:
         assert host.start(guideline().setup(0), **keywords) is None
         assert message in host.log()
         assert "Traceback" not in host.log()
