@@ -14,15 +14,26 @@ if TYPE_CHECKING:
     from arena.api.results import Results, load
     from arena.api.run import run
     from arena.errors import ArenaError, InputError
-    from arena.registry import make_game
+    from arena.registry import game_class, make_game
 
-__all__ = ["ArenaError", "InputError", "Regression", "Results", "load", "make_game", "regress", "run"]
+__all__ = [
+    "ArenaError",
+    "InputError",
+    "Regression",
+    "Results",
+    "game_class",
+    "load",
+    "make_game",
+    "regress",
+    "run",
+]
 
 _HOMES = {
     "ArenaError": "arena.errors",
     "InputError": "arena.errors",
     "Regression": "arena.analysis.verdict",
     "Results": "arena.api.results",
+    "game_class": "arena.registry",
     "load": "arena.api.results",
     "make_game": "arena.registry",
     "regress": "arena.api.regress",

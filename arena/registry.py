@@ -95,6 +95,7 @@ def game_names() -> list[str]:
 
 @cache
 def game_class(name: str) -> type[Game[Any]]:
+    """The engine of an installed game."""
     for point in _entry_points().select(group="arena.games", name=name.lower()):
         engine: type[Game[Any]] = _load(point)
         return engine

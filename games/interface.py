@@ -290,6 +290,10 @@ class Game(ABC, Generic[OptionsT]):
     def frame(self) -> Json:
         """The whole position, with nothing hidden, for `view.js`. Its shape may change between releases."""
 
+    def facts(self) -> dict[str, bool | int | float | str]:
+        """What results may be split by, such as the map's size. It is asked for before the first step."""
+        return {}
+
     def sight(self, seat: int) -> Json:
         """What `view.js` needs beside the frame to draw only what the seat knows. None if it sees all."""
         return None

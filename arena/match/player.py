@@ -9,7 +9,7 @@ from arena.match.spec import Fault
 
 
 class SeatReport(NamedTuple):
-    """A player adds these to the match's record. All but `log` are fields of `SeatResult`."""
+    """A player adds these to the match's record. After `log` come the last fields of `SeatResult`."""
 
     log: str = ""
     mean_ms: float | None = None
@@ -17,6 +17,7 @@ class SeatReport(NamedTuple):
     stray: str = ""
     restart: str = ""
     warnings: dict[str, str] | None = None
+    metrics: dict[str, float] | None = None
 
 
 class Player(Protocol):

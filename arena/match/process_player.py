@@ -11,6 +11,7 @@ import msgspec
 from arena.errors import suggest
 from arena.games.interface import Game, Json, Result
 from arena.match import machine, pondering, protocol
+from arena.match.metrics import MetricReader
 from arena.match.output import BotOutput
 from arena.match.player import SeatReport
 from arena.match.pool import BotPool
@@ -64,6 +65,7 @@ class ProcessPlayer:
         self.declared_params: dict[str, Json] | None = None
         """The bot's params with their defaults, if its `ready` gave them."""
         self._debug_bytes = self._excess_bytes = 0
+        self._metrics = MetricReader(self._log)
         self._sent = b""
         self._output = BotOutput()
         self.process: BotProcess | None = None
@@ -145,7 +147,8 @@ class ProcessPlayer:
             move = Move(False, None, floor(used * 1e6), bank_ms)
         else:
             debug = self._read_debug(answer, turn) if answer.debug else None
-            move = Move(True, answer.action, floor(used * 1e6), bank_ms, debug, size)
+            metrics = self._metrics.read(answer.metrics, turn) if answer.metrics else None
+            move = Move(True, answer.action, floor(used * 1e6), bank_ms, debug, size, metrics)
         self._times.append(used)
         if used > self._allowance and not self._full_bank:
             self.set_bank(max(0.0, self._bank - (used - self._allowance)))
@@ -166,9 +169,12 @@ class ProcessPlayer:
             return None
         try:
             return protocol.decode_debug(answer.debug)
-        except (msgspec.DecodeError, ValueError, RecursionError) as error:
-            self._output.log(f"[arena] turn {turn}: debug was left out: {error}\n".encode())
+        except protocol.BAD_JSON as error:
+            self._log(f"turn {turn}: debug was left out: {error}")
             return None
+
+    def _log(self, message: str) -> None:
+        self._output.log(f"[arena] {message}\n".encode())
 
     def forfeit(self, turn: int, reason: str) -> None:
         self._fail(turn, "illegal", reason)
@@ -229,12 +235,15 @@ class ProcessPlayer:
             "" if quoted else output.first_stray,
             self.restart_fault.message if self.restart_fault else "",
             self._warnings() or None,
+            self._metrics.means(),
         )
 
     def _warnings(self) -> dict[str, str]:
         warnings, declared = {}, self.declared_params
         if self._pondering and (text := self._pondering.warning(self._allowance)):
             warnings["pondering"] = text
+        if self._metrics.warning:
+            warnings["metrics"] = self._metrics.warning
         if declared is not None and not self._seat.params_checked:
             unknown = [name for name in self._seat.params if name not in declared]
             if sentences := [_describe_unknown(name, declared) for name in unknown[:_NAMED_PARAMS]]:

@@ -1,6 +1,7 @@
 """This is version 1 of the bot protocol: it writes Arena's lines and parses a bot's."""
 
 import codecs
+import re
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
@@ -17,10 +18,14 @@ MAX_NESTING = 64
 _SHORTEST_TOO_DEEP = 2 * MAX_NESTING
 """Each level of nesting takes two brackets, so a shorter line needs no check."""
 
+BAD_JSON = (msgspec.DecodeError, ValueError, RecursionError)
+"""Decoding what a bot wrote may raise any of these."""
+
 ReplyT = TypeVar("ReplyT")
 _encode = msgspec.json.Encoder().encode
 _decode_params = msgspec.json.Decoder(dict[str, Any]).decode
 _TURN = b'{"type":"turn","turn":%d,"turn_ms":%d,"bank_ms":%d,"observation":%b}\n'
+_METRICS = re.compile(rb'"metrics"\s*:\s*\{[^{}]*\}')
 _END = b'{"type":"end","result":%b,"observation":%b}\n'
 
 
@@ -33,7 +38,7 @@ class Ready(Struct):
         """The bot's params with their defaults, or None if it does not say."""
         try:
             return _decode_params(self.params) if self.params else None
-        except (msgspec.DecodeError, ValueError, RecursionError):
+        except BAD_JSON:
             return None  # A bot that is older than this key may mean something else by it.
 
 
@@ -41,6 +46,7 @@ class Answer(Struct):
     action: Any
     turn: Any = None
     debug: Raw = Raw()
+    metrics: Raw = Raw()
 
 
 class Debug(Struct, omit_defaults=True):
@@ -86,14 +92,19 @@ class Awaited(Generic[ReplyT]):
     def parse(self, line: bytes) -> ReplyT | None:
         try:
             reply = self._decode(line)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            # Some runtimes open their output with a byte-order mark.
-            if line.startswith(codecs.BOM_UTF8 + b"{"):
-                return self.parse(line.removeprefix(codecs.BOM_UTF8))
-            return None
+        except BAD_JSON:
+            try:
+                reply = self._decode(_repaired(line))
+            except BAD_JSON:
+                return None
         if len(line) > _SHORTEST_TOO_DEEP and nesting(getattr(reply, self._key)) > MAX_NESTING:
             return None
         return reply
+
+
+def _repaired(line: bytes) -> bytes:
+    """Some runtimes open their output with a byte-order mark, and many write a metric's NaN as no JSON can."""
+    return _METRICS.sub(b'"metrics":"not JSON"', line.removeprefix(codecs.BOM_UTF8))
 
 
 READY = Awaited(Ready, "ready", '{"ready": true}')

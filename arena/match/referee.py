@@ -48,6 +48,7 @@ class Referee:
         """The hooks are called in each step, before the game changes. They must not change it themselves."""
         game, players = self._game, self._players
         start_hash = hash_number(game.integer_state(), game.seed if game.has_chance() else None)
+        facts = game.facts()
         try:
             if self._start():
                 self._play_steps(before_moves, after_moves)
@@ -60,18 +61,14 @@ class Referee:
         for seat, player, rank, score in zip(
             self._spec.seats, players, result.ranks, result.scores, strict=True
         ):
-            log, mean_ms, max_ms, stray, restart, warnings = player.report()
+            report = player.report()
             status = player.fault.status if player.fault else "ok"
-            seats.append(
-                SeatResult(
-                    seat.bot, seat.version, rank, score, status, mean_ms, max_ms, stray, restart, warnings
-                )
-            )
-            logs.append(log)
+            seats.append(SeatResult(seat.bot, seat.version, rank, score, status, *report[1:]))
+            logs.append(report.log)
         replay, moves_hash = self._recorder.finish(game, self.early_drops, logs)
         faults = [player.fault for player in players if player.fault]
         return MatchRecord(
-            self._spec.id, seats, game.turn, result.reason, start_hash, moves_hash, faults, replay
+            self._spec.id, seats, game.turn, result.reason, start_hash, moves_hash, faults, replay, facts
         )
 
     def _start(self) -> bool:

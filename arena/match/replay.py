@@ -1,11 +1,10 @@
-"""A replay holds enough to play a match again, with the time and the debug notes behind each action.
+"""A replay holds enough to play a match again, with the time, debug notes and metrics of each action.
 
 Format 1 is gzipped JSON Lines: a `Start`, any number of `Chunk`s, and an `Ending`.
 """
 
 import gzip
 import zlib
-from collections import defaultdict
 from collections.abc import Iterator
 from hashlib import blake2b
 from typing import Any
@@ -39,6 +38,7 @@ class Move(Struct, gc=False):
     debug: Debug | None = None
     reply_bytes: int = 0
     """The size of the reply decides where a replay's chunks end. A replay does not keep it."""
+    metrics: dict[str, float] | None = None
 
     @property
     def ms(self) -> float:
@@ -72,6 +72,8 @@ class Chunk(Struct):
     """Each move has its turn, its seat, the microseconds used, and `bank_ms` as it was sent."""
     debug: list[tuple[int, int, Debug]] = []
     """Each move with debug notes has its turn, its seat and those notes."""
+    metrics: list[tuple[int, int, dict[str, float]]] = []
+    """Likewise for each move with metrics."""
 
 
 class Ending(Struct):
@@ -106,6 +108,8 @@ class Recorder:
             chunk.clocks.append((turn, seat, move.microseconds, move.bank_ms))
             if move.debug:
                 chunk.debug.append((turn, seat, move.debug))
+            if move.metrics:
+                chunk.metrics.append((turn, seat, move.metrics))
             self._chunk_bytes += move.reply_bytes
         if self._chunk_bytes > _CHUNK_BYTES:
             self._close_chunk()
@@ -161,18 +165,18 @@ class Replay:
 
     def moves(self) -> Iterator[dict[int, Move]]:
         """Yield the moves of each step, by seat."""
-        turn = 0
+        first = 1
         for chunk in self.chunks():
-            notes = {(when, seat): debug for when, seat, debug in chunk.debug}
-            clocks = defaultdict(list)
-            for when, *clock in chunk.clocks:
-                clocks[when].append(clock)
-            for actions in chunk.actions:
-                turn += 1
-                yield {
-                    seat: Move(seat in actions, actions.get(seat), used, bank_ms, notes.get((turn, seat)))
-                    for seat, used, bank_ms in clocks[turn]
-                }
+            steps: dict[int, dict[int, Move]] = {first + index: {} for index in range(len(chunk.actions))}
+            for turn, seat, used, bank_ms in chunk.clocks:
+                actions = chunk.actions[turn - first]
+                steps[turn][seat] = Move(seat in actions, actions.get(seat), used, bank_ms)
+            for turn, seat, debug in chunk.debug:
+                steps[turn][seat].debug = debug
+            for turn, seat, metrics in chunk.metrics:
+                steps[turn][seat].metrics = metrics
+            yield from steps.values()
+            first += len(steps)
 
     def positions(self) -> Iterator[Game[Any]]:
         """Play the match again, and yield the same game object before the first step and after each."""

@@ -99,6 +99,8 @@ class SeatResult(Struct, frozen=True, array_like=True):
     """If a process that the bot offered for reuse had to be replaced, this says why."""
     warnings: dict[str, str] | None = None
     """For each kind of warning, sentences that follow the bot's name."""
+    metrics: dict[str, float] | None = None
+    """Each metric's mean over the turns in which the bot reported it."""
 
 
 class MatchRecord(Struct, frozen=True, tag=True):
@@ -111,3 +113,4 @@ class MatchRecord(Struct, frozen=True, tag=True):
     moves_hash: int
     faults: list[Fault]
     replay: bytes
+    facts: dict[str, bool | int | float | str] = {}

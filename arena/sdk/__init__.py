@@ -6,6 +6,7 @@ This file needs only the standard library, and runs on the older Pythons that a 
 from __future__ import annotations
 
 import json
+import math
 import os
 import random
 import sys
@@ -43,6 +44,7 @@ class Bot:
 
     _deadline = 0.0
     _debug: dict[str, Any] | None = None
+    _turn_metrics: dict[str, float | None] | None = None
 
     def start(self) -> None:
         """Prepare for the match. The attributes above are set, and the start-up clock runs."""
@@ -69,6 +71,10 @@ class Bot:
         given = {"note": note if note is None else str(note), "cells": cells, "paths": paths}
         self._debug = {**(self._debug or {}), **{k: v for k, v in given.items() if v is not None}}
 
+    def metric(self, /, **values: float) -> None:
+        """Report numbers for this turn, such as `depth=7`. Arena leaves out a bad one, with a warning."""
+        self._turn_metrics = {**(self._turn_metrics or {}), **{k: _finite(v) for k, v in values.items()}}
+
     def _begin(self, start: dict[str, Any], defaults: dict[str, Any]) -> None:
         self.game, self.seat, self.seats = start["game"], start["seat"], start["seats"]
         self.seed, self.limits, self.setup = start["seed"], start["limits"], start["setup"]
@@ -83,6 +89,8 @@ class Bot:
         reply = {"action": self.act(message["observation"]), "turn": self.turn}
         if self._debug:
             reply["debug"], self._debug = self._debug, None
+        if self._turn_metrics:
+            reply["metrics"], self._turn_metrics = self._turn_metrics, None
         return reply
 
 
@@ -129,6 +137,14 @@ def _declaration(params: dict[str, Any]) -> dict[str, Any]:
             text = b"null"
         declared[str(name)] = json.loads(text) if len(text) <= _MAX_DEFAULT_BYTES else None
     return {"params": declared} if len(json.dumps(declared)) <= _MAX_DECLARATION_BYTES else {}
+
+
+def _finite(value: Any) -> float | None:
+    """A number that JSON can hold, or else None."""
+    try:
+        return float(value) if math.isfinite(value) else None
+    except (TypeError, ValueError, OverflowError, RuntimeError):
+        return None
 
 
 def _to_number(value: Any) -> Any:
