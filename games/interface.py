@@ -160,13 +160,56 @@ class Game(ABC, Generic[OptionsT]):
         cls, *, seats: int | None = None, seed: int = 0, map_text: str | None = None, **options: Json
     ) -> Self:
         """Check the arguments and start a match. `seats` defaults to the map's count, else 2."""
-        try:
-            seed = operator.index(seed)  # NumPy's integers would overflow in the dice
-        except TypeError:
-            raise GameError(f"the seed must be a whole number, not {seed!r}.") from None
+        seed = _whole_number("seed", seed)
         seats = cls.resolve_seats(seats, map_text)
         resolved: Any = cls.resolve_options(options, seats)
         return cls(seats=seats, seed=seed, options=resolved, map_text=map_text)
+
+    @classmethod
+    def from_observation(
+        cls,
+        setup: Json,
+        observation: Json,
+        *,
+        seat: int,
+        seed: int = 0,
+        memory: Any = None,
+        turn: int | None = None,
+    ) -> Self:
+        """A playable game in which the seat has this setup and observation. A game offers it by defining `_rebuild`.
+
+        What the seat knows is exact. The rest is drawn from `seed`, consistently with `memory`, which is the
+        game's own record of earlier observations, if it has one. `turn` is the step that is being decided, from 1,
+        as in `Bot.turn`. It is for the games whose observations do not tell it, which otherwise have to estimate it.
+        """
+        seat, seed = _whole_number("seat", seat), _whole_number("seed", seed)
+        played = None if turn is None else _whole_number("turn", turn) - 1
+        if played is not None and played < 0:
+            raise GameError(f"turns count from 1, so the turn cannot be {turn}.")
+        seats = cls.seat_counts[-1]
+        if 0 <= seat < seats:
+            try:
+                game = cls._rebuild(setup, observation, seat=seat, seed=seed, memory=memory, played=played)
+            except GameError:
+                raise
+            except (LookupError, TypeError, ValueError, AttributeError) as error:
+                raise GameError(
+                    f"this is not a setup and an observation of {cls.__name__} ({error!r:.200}). "
+                    "Pass both as the bot got them, the setup first."
+                ) from error
+            if seat < (seats := game.seats):
+                return game
+        raise GameError(f"there is no seat {seat}. Seats count from 0, and this game has at most {seats}.")
+
+    @classmethod
+    def _rebuild(
+        cls, setup: Json, observation: Json, *, seat: int, seed: int, memory: Any, played: int | None
+    ) -> Self:
+        """Build the game for `from_observation`. `played` is the number of steps so far, if the caller gave a turn.
+
+        Do not change the arguments, and keep no list or dict of theirs.
+        """
+        raise GameError(f"{cls.__name__} cannot be rebuilt from an observation: it does not define _rebuild.")
 
     @classmethod
     def resolve_seats(cls, seats: int | None, map_text: str | None) -> int:
@@ -324,6 +367,13 @@ class Game(ABC, Generic[OptionsT]):
 def ranks_by(merits: Sequence[Any]) -> list[int]:
     """Rank values that can be compared. The greatest gets rank 1, and equal values share a rank."""
     return [1 + sum(other > merit for other in merits) for merit in merits]
+
+
+def _whole_number(name: str, value: Any) -> int:
+    try:
+        return operator.index(value)  # NumPy's integers would overflow in the dice.
+    except TypeError:
+        raise GameError(f"the {name} must be a whole number, not {value!r}.") from None
 
 
 @cache
