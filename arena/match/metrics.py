@@ -16,7 +16,7 @@ MAX_SIZE = 1e100
 MAX_VALUES = 1_000_000
 """The replay keeps every value, so a seat may report only this many in one match."""
 
-_NAME = re.compile(rf"[A-Za-z]\w{{0,{MAX_NAME_LENGTH - 1}}}", re.ASCII)
+NAME = re.compile(rf"[A-Za-z]\w{{0,{MAX_NAME_LENGTH - 1}}}", re.ASCII)
 _decode_object = msgspec.json.Decoder(dict[str, Raw] | None).decode
 _decode_value = msgspec.json.Decoder(float | bool).decode
 
@@ -52,7 +52,7 @@ class MetricReader:
 
     def _add(self, name: str, text: Raw) -> float:
         if name not in self._sums:
-            if not _NAME.fullmatch(name):
+            if not NAME.fullmatch(name):
                 raise ValueError(
                     f"a name is a letter, then letters, digits or _, up to {MAX_NAME_LENGTH} in all"
                 )

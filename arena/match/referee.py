@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 from msgspec.structs import replace
 
 from arena.games.interface import Game, Json, Result, ranks_by
-from arena.hashing import hash_number
+from arena.match.facts import checked_facts
 from arena.match.player import Player
 from arena.match.pool import BotPool
 from arena.match.process_player import ProcessPlayer
-from arena.match.replay import Move, Recorder, create_game
+from arena.match.replay import Move, Recorder, create_game, hash_start
 from arena.match.spec import MatchRecord, MatchSpec, SeatResult
 
 FAULT = "fault"
@@ -47,8 +47,8 @@ class Referee:
     ) -> MatchRecord:
         """The hooks are called in each step, before the game changes. They must not change it themselves."""
         game, players = self._game, self._players
-        start_hash = hash_number(game.integer_state(), game.seed if game.has_chance() else None)
-        facts = game.facts()
+        start_hash = hash_start(game)
+        facts = checked_facts(game.facts())
         try:
             if self._start():
                 self._play_steps(before_moves, after_moves)

@@ -137,6 +137,10 @@ def create_game(match: MatchSpec | Start) -> Game[Any]:
     return engine.create(seats=len(match.seats), seed=match.seed, map_text=match.map_text, **match.options)
 
 
+def hash_start(game: Game[Any]) -> int:
+    return hash_number(game.integer_state(), game.seed if game.has_chance() else None)
+
+
 def state_hash(game: Game[Any]) -> str:
     return hash_text(game.integer_state())
 

@@ -21,6 +21,7 @@ from arena.games.ants.options import AntsOptions
 from arena.games.ants.orders import describe_orders, read_orders
 from arena.games.ants.torus import MOVES
 from arena.games.dice import Dice
+from arena.games.facts import share, size_facts
 from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, GameError, Json, Result, TimeLimits, ranks_by
 from arena.games.map_text import without_trailing_space
 
@@ -255,6 +256,14 @@ class Ants(Game[AntsOptions]):
             [-1 if holder is None else self.seats if holder == "food" else holder, self._dominance.turns],
             [supply.budget, *map(list, sorted(supply.pending.items()))] if supply else [],
         ]
+
+    def facts(self) -> dict[str, bool | int | float | str]:
+        game_map, torus = self._board.map, self._board.map.torus
+        return {
+            **size_facts(torus.cols, torus.rows, self.seats),
+            "water_share": share(len(game_map.water), torus.size),
+            "hills": len(game_map.hills),
+        }
 
     def has_chance(self) -> bool:
         """Without new food, the only random choice is the hill on which a seat with several hills spawns."""

@@ -32,6 +32,7 @@ from arena.games.bomberman.packets import can_act, screen
 from arena.games.bomberman.tables import neighbours
 from arena.games.bomberman.world import World
 from arena.games.dice import Dice
+from arena.games.facts import share, size_facts
 from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, Json, Result, TimeLimits, ranks_by
 
 ELIMINATION = "elimination"
@@ -176,6 +177,16 @@ class Bomberman(Game[BombermanOptions]):
             for cell, entity in world.entities.items()
         ]
         return [world.tick, [world.width, world.height], self._present[:], units, entities]
+
+    def facts(self) -> dict[str, bool | int | float | str]:
+        start = self._start
+        kinds, cells = [entity["type"] for entity in start.entities], start.width * start.height
+        return {
+            **size_facts(start.width, start.height, self.seats),
+            "wall_share": share(kinds.count(METAL), cells),
+            "block_share": share(kinds.count(WOOD) + kinds.count(ORE), cells),
+            "units": len(start.units),
+        }
 
     def has_chance(self) -> bool:
         options = self.options

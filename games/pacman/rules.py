@@ -14,13 +14,14 @@ from typing import ClassVar, Self
 
 from arena.games.actions import pick, quote
 from arena.games.dice import Dice
+from arena.games.facts import share, size_facts
 from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, Json, Result, TimeLimits, ranks_by
 from arena.games.map_text import without_trailing_space
 from arena.games.pacman.agent import Agent
 from arena.games.pacman.drawing import draw_frame
 from arena.games.pacman.generator import generate_layout
 from arena.games.pacman.keyboard import COLOURS, PacmanControls
-from arena.games.pacman.maps import STEPS, STOP, Cell, read_layout
+from arena.games.pacman.maps import STEPS, STOP, WALL, Cell, read_layout
 from arena.games.pacman.options import CARRY, CLASSIC, PacmanOptions
 from arena.games.pacman.sonar import SonarNoise
 from arena.games.pacman.view_cache import ViewCache
@@ -313,6 +314,17 @@ class Pacman(Game[PacmanOptions]):
             ],
             *(sorted(cells) for cells in (layout.walls, self._food, self._capsules)),
         ]
+
+    def facts(self) -> dict[str, bool | int | float | str]:
+        layout = self._layout
+        inner = "".join(row[1:-1] for row in layout.rows[1:-1])
+        return {
+            **size_facts(layout.width, layout.height, self.seats),
+            "wall_share": share(inner.count(WALL), len(inner)),
+            "dots": len(layout.food),
+            "capsules": len(layout.capsules),
+            "first_seat": self._start_agent,
+        }
 
     def has_chance(self) -> bool:
         """Who moves first is part of the starting position, so only the sonar's noise is left to chance."""

@@ -8,6 +8,7 @@ from copy import copy
 from random import Random
 from typing import ClassVar, Self
 
+from arena.games.facts import size_facts
 from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, Json, Result, TimeLimits, ranks_by
 from arena.games.tetris import srs
 from arena.games.tetris.drawing import draw_frame
@@ -201,6 +202,9 @@ class Tetris(Game[TetrisOptions]):
                 for player in self._players
             ),
         ]
+
+    def facts(self) -> dict[str, bool | int | float | str]:
+        return size_facts(WIDTH, self.options.height, self.seats)
 
     def has_chance(self) -> bool:
         return True

@@ -5,11 +5,13 @@ A cell is (x, y), and (0, 0) is the top left cell. `Tron._step` plays one turn.
 
 from collections.abc import Collection, Mapping
 from copy import copy
+from itertools import combinations
 from random import Random
 from types import MappingProxyType
 from typing import ClassVar, Self, TypeGuard
 
 from arena.games.actions import pick, quote
+from arena.games.facts import share, size_facts
 from arena.games.interface import (
     IN_PROGRESS,
     TURN_LIMIT,
@@ -196,6 +198,17 @@ class Tron(Game[TronOptions]):
             [[*trail[-1], len(trail) - 1] for trail in self._trails],
             [seats.copy() for seats in self._crashes],
         ]
+
+    def facts(self) -> dict[str, bool | int | float | str]:
+        width, height, starts = self._width, self._height, self._map.starts
+        # The border is left out, or small maps would seem to have more walls. Starts are stored as wall.
+        inner = "".join(row[1:-1] for row in self._map.rows[1:-1])
+        walls = inner.count(WALL) - sum(0 < x < width - 1 and 0 < y < height - 1 for x, y in starts)
+        return {
+            **size_facts(width, height, self.seats),
+            "wall_share": share(walls, len(inner)),
+            "start_distance": min(abs(a - x) + abs(b - y) for (a, b), (x, y) in combinations(starts, 2)),
+        }
 
     def has_chance(self) -> bool:
         return False

@@ -24,6 +24,7 @@ import pytest
 
 from arena.games.dice import Dice
 from arena.games.interface import IN_PROGRESS, TURN_LIMIT, GameError, ranks_by
+from arena.match.facts import checked_facts
 from arena.registry import game_class, game_names
 
 SHORT = 12
@@ -155,6 +156,14 @@ def test_a_finished_game_is_still_readable_and_stays_as_it_is(variant):
         game.step({})
     game.drop(range(game.seats))
     assert snapshot(game) == before
+
+
+def test_facts_are_valid_and_follow_from_the_start(variant):
+    game = variant.start()
+    before, facts = snapshot(game), game.facts()
+    assert checked_facts(facts) == facts == variant.start().facts()
+    assert snapshot(game) == before
+    assert facts.get("players", variant.seats) == variant.seats
 
 
 def test_seed_and_actions_determine_the_match(variant):

@@ -104,5 +104,8 @@ class ConnectFour(Game[ConnectFourOptions]):
     def integer_state(self):
         return [self.turn, self.scores[:], self.observe(0)["columns"]]
 
+    def facts(self):
+        return {"width": self.options.width, "height": self.options.height}
+
     def has_chance(self):
         return False
