@@ -11,6 +11,7 @@ from typing import ClassVar, Self
 import msgspec
 
 from arena.games.actions import pick
+from arena.games.bomberman import rebuilding
 from arena.games.bomberman.drawing import COLOURS, draw_state
 from arena.games.bomberman.frames import describe_packets, make_frame
 from arena.games.bomberman.generator import generate_map
@@ -23,6 +24,7 @@ from arena.games.bomberman.maps import (
     METAL,
     ORE,
     WOOD,
+    Map,
     read_map,
     write_map,
 )
@@ -56,9 +58,19 @@ class Bomberman(Game[BombermanOptions]):
     endings: ClassVar[Mapping[str, str]] = {ELIMINATION: "{losers} had no unit left alive."}
     presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {"season4": {}}
 
-    def __init__(self, *, seats: int, seed: int, options: BombermanOptions, map_text: str | None) -> None:
+    def __init__(
+        self,
+        *,
+        seats: int,
+        seed: int,
+        options: BombermanOptions,
+        map_text: str | None,
+        start: Map | None = None,
+    ) -> None:
         super().__init__(seats=seats, seed=seed, options=options, map_text=map_text)
-        self._start = start = generate_map(options, seed) if map_text is None else read_map(map_text)
+        self._start = start = start or (
+            generate_map(options, seed) if map_text is None else read_map(map_text)
+        )
         self._world = World(start, options, Dice(seed, _PLAY_DICE))
         self._present = [0, 1]
         """The seats that have not been dropped."""
@@ -66,6 +78,15 @@ class Bomberman(Game[BombermanOptions]):
         self._observation: Json = None
         """Both seats get the same observation, so it is built once a tick."""
         self._observer = Observer(self._world, self._teams, options)
+
+    @classmethod
+    def _rebuild(
+        cls, setup: Json, observation: Json, *, seat: int, seed: int, memory: object, played: int | None
+    ) -> Self:
+        start, options = rebuilding.read_state(observation), rebuilding.read_options(setup)
+        game = cls(seats=len(AGENT_IDS), seed=seed, options=options, map_text=None, start=start)
+        game.turn = game._world.tick = observation["tick"]
+        return game
 
     @classmethod
     def tidy_map(cls, map_text: str) -> str:
@@ -82,7 +103,8 @@ class Bomberman(Game[BombermanOptions]):
         actual = msgspec.structs.replace(
             self.options, map_width=start.width, map_height=start.height, units_per_agent=len(team)
         )
-        return {"agent_id": AGENT_IDS[seat], "unit_ids": team[:], "settings": actual.settings()}
+        limit = {"max_turns": actual.max_turns} if actual.max_turns else {}
+        return {"agent_id": AGENT_IDS[seat], "unit_ids": team[:], "settings": actual.settings(), **limit}
 
     def to_move(self) -> list[int]:
         return [] if self._is_over() else self._present[:]

@@ -42,8 +42,6 @@ class World:
             for unit_id, unit in self.units.items()
         }
         self.unit_at = {cell: unit_id for unit_id, cell in self.cell_of.items()}
-        self.decided = False
-        """Whether an agent has lost its last unit. Every map starts with a living unit for each agent."""
         self._living = dict.fromkeys(AGENT_IDS, 0)
         self._bombs_placed = dict.fromkeys(AGENT_IDS, 0)
         self._expiring: dict[int, list[tuple[int, Entity]]] = {}
@@ -56,6 +54,8 @@ class World:
         self._offsets = {move: dx + dy * width for move, (dx, dy) in tables.STEPS.items()}
         for unit in start.units:
             self._living[unit["agent_id"]] += unit["hp"] > 0
+        self.decided = 0 in self._living.values()
+        """Whether an agent has lost its last unit."""
         for entity in start.entities:
             self._put(entity["x"] + entity["y"] * width, entity)
 

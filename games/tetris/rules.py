@@ -10,7 +10,7 @@ from typing import ClassVar, Self
 
 from arena.games.facts import size_facts
 from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, Json, Result, TimeLimits, ranks_by
-from arena.games.tetris import srs
+from arena.games.tetris import rebuilding, srs
 from arena.games.tetris.drawing import draw_frame
 from arena.games.tetris.field import CELLS, PIECES, ROW, STRIDE, WIDTH
 from arena.games.tetris.frames import describe_drop, describe_path, last_move
@@ -20,20 +20,14 @@ from arena.games.tetris.options import TetrisOptions
 from arena.games.tetris.pieces import deal_batch
 from arena.games.tetris.player import Player
 from arena.games.tetris.quest import Quest
+from arena.games.tetris.rising import rising_rows
 from arena.games.tetris.row_cache import RowCache
 
 TOP_OUT = "top-out"
 FORFEIT = "forfeit"
 _VERSUS_TURNS = 1000
 _SOLO_TURNS = 10_000
-_TURNS_BEFORE_RISING = 200
 _SHAPES = {piece: [list(cell) for cell in rotations[0]] for piece, rotations in CELLS.items()}
-
-
-def rising_rows(turn: int) -> int:
-    """The garbage rows that every field of a versus game gets in a turn, so that all games end."""
-    late = turn - _TURNS_BEFORE_RISING
-    return late**2 // 2000 - (late - 1) ** 2 // 2000 if late > 0 else 0
 
 
 class Tetris(Game[TetrisOptions]):
@@ -52,18 +46,40 @@ class Tetris(Game[TetrisOptions]):
         "guideline": {"height": srs.HEIGHT, "preview": 5, "randomizer": "seven_bag"},
     }
 
-    def __init__(self, *, seats: int, seed: int, options: TetrisOptions, map_text: str | None) -> None:
+    def __init__(
+        self,
+        *,
+        seats: int,
+        seed: int,
+        options: TetrisOptions,
+        map_text: str | None,
+        start: list[Player] | None = None,
+    ) -> None:
         super().__init__(seats=seats, seed=seed, options=options, map_text=map_text)
         self._rules = (Guideline if options.preset == "guideline" else Quest)(seats, seed, options)
-        queue = deal_batch(seed, options.randomizer, 0)
-        self._players = [Player(queue) for _ in range(seats)]
-        self._living = list(range(seats))
+        if start is None:
+            queue = deal_batch(seed, options.randomizer, 0)
+            start = [Player(queue) for _ in range(seats)]
+        self._players = start
+        self._living = [seat for seat, player in enumerate(start) if not player.exit]
         self._min_living = min(seats, 2)
         """Play goes on while at least this many seats live."""
         self._last_exit = TOP_OUT
         self._observation: Json = None
         """All seats get the same observation, so it is built once a turn."""
         self._row_caches = [RowCache() for _ in range(seats)]
+
+    @classmethod
+    def _rebuild(
+        cls, setup: Json, observation: Json, *, seat: int, seed: int, memory: object, played: int | None
+    ) -> Self:
+        options = rebuilding.read_options(setup)
+        players, played = rebuilding.read_players(observation, options, seed, played)
+        game = cls(seats=len(players), seed=seed, options=options, map_text=None, start=players)
+        game.turn = played
+        if not game.to_move() and all(player.exit != rebuilding.TOPPED_OUT for player in players):
+            game._last_exit = FORFEIT
+        return game
 
     @classmethod
     def preset_defaults(cls, preset: str, seats: int) -> Mapping[str, Json]:

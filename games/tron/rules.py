@@ -23,11 +23,12 @@ from arena.games.interface import (
     TimeLimits,
     ranks_by,
 )
+from arena.games.tron import rebuilding
 from arena.games.tron.drawing import COLOURS, draw_frame
 from arena.games.tron.generator import generate_map
 from arena.games.tron.json_cache import JsonCache
 from arena.games.tron.keyboard import TronControls
-from arena.games.tron.maps import FLOOR, WALL, Cell, read_map, without_blank_end
+from arena.games.tron.maps import FLOOR, WALL, Cell, Map, read_map, without_blank_end
 from arena.games.tron.options import TronOptions
 
 _STEPS = {"N": (0, -1), "E": (1, 0), "S": (0, 1), "W": (-1, 0)}
@@ -49,9 +50,11 @@ class Tron(Game[TronOptions]):
     endings: ClassVar[Mapping[str, str]] = {CRASH: "{losers} hit a wall, a trail or another cycle."}
     presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {"contest": {}}
 
-    def __init__(self, *, seats: int, seed: int, options: TronOptions, map_text: str | None) -> None:
+    def __init__(
+        self, *, seats: int, seed: int, options: TronOptions, map_text: str | None, start: Map | None = None
+    ) -> None:
         super().__init__(seats=seats, seed=seed, options=options, map_text=map_text)
-        self._map = generate_map(seats, options, seed) if map_text is None else read_map(map_text)
+        self._map = start or (generate_map(seats, options, seed) if map_text is None else read_map(map_text))
         self._width, self._height = len(self._map.rows[0]), len(self._map.rows)
         self._board = list(self._map.rows)
         """`board[y][x]` is `FLOOR` or `WALL`. Trails and heads count as wall."""
@@ -61,6 +64,20 @@ class Tron(Game[TronOptions]):
         self._crashes: list[list[int]] = []
         """The seats that have crashed, earliest first. Seats that crashed together are in one list."""
         self._json_cache = JsonCache()
+
+    @classmethod
+    def _rebuild(
+        cls, setup: Json, observation: Json, *, seat: int, seed: int, memory: object, played: int | None
+    ) -> Self:
+        start, options = rebuilding.read_board(setup, observation), rebuilding.read_options(setup)
+        game = cls(seats=len(start.starts), seed=seed, options=options, map_text=None, start=start)
+        game.turn = turn = played or 0
+        # Only a trail's end and length affect play. The seats that are out are taken to have crashed just now.
+        for trail, head in zip(game._trails, observation["heads"], strict=True):
+            trail *= turn + 1 if head else max(turn, 1)
+        if crashed := [owner for owner, head in enumerate(observation["heads"]) if not head]:
+            game._drop(crashed)
+        return game
 
     @classmethod
     def tidy_map(cls, map_text: str) -> str:
@@ -80,7 +97,10 @@ class Tron(Game[TronOptions]):
         return options
 
     def setup(self, seat: int) -> Json:
-        return {"width": self._width, "height": self._height}
+        unusual = {
+            name: value for name in rebuilding.UNUSUAL_OPTIONS if (value := getattr(self.options, name))
+        }
+        return {"width": self._width, "height": self._height, **unusual}
 
     def to_move(self) -> list[int]:
         if len(self._living) < 2 or self.turn == self.options.max_turns:

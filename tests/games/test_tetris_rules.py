@@ -11,7 +11,7 @@ from arena.games.interface import GameError
 from arena.games.tetris import Tetris, spells
 from arena.games.tetris.field import CELLS, FLOOR_MASKS, drop, full_rows, read_rows, remove_rows, write_rows
 from arena.games.tetris.pieces import deal_batch, garbage_hole
-from arena.games.tetris.rules import rising_rows
+from arena.games.tetris.rising import rising_rows
 
 PRESETS = ["quest", "guideline"]
 WELL = "#########."

@@ -27,6 +27,11 @@ def wins(columns, x, seat):
     return any(run(dx, dy) + run(-dx, -dy) >= 3 for dx, dy in ((1, 0), (0, 1), (1, 1), (1, -1)))
 
 
+def _top_disc_wins(columns, x):
+    *below, seat = columns[x]
+    return wins([*columns[:x], below, *columns[x + 1 :]], x, seat)
+
+
 class ConnectFour(Game[ConnectFourOptions]):
     summary = "Drop discs in turn; four in a row wins"
     rules_version = 1
@@ -49,8 +54,17 @@ class ConnectFour(Game[ConnectFourOptions]):
         self.scores = [0, 0]
         self.reason = IN_PROGRESS
 
+    @classmethod
+    def _rebuild(cls, setup, observation, *, seat, seed, memory, played):
+        game = cls.create(seed=seed, **setup)
+        game.columns = [column[:] for column in observation["columns"]]
+        game.turn = sum(map(len, game.columns))
+        game._end_if_over([x for x, column in enumerate(game.columns) if column])
+        return game
+
     def setup(self, seat):
-        return {"width": self.options.width, "height": self.options.height}
+        options = self.options
+        return {"width": options.width, "height": options.height, "max_turns": options.max_turns}
 
     def to_move(self):
         return [self.turn % 2] if self.reason == IN_PROGRESS else []
@@ -70,15 +84,18 @@ class ConnectFour(Game[ConnectFourOptions]):
         if type(x) is not int or x not in legal:
             self._drop([seat])
             return {seat: f"{x!r:.40} is no open column. Answer one of {legal}."}
-        won = wins(self.columns, x, seat)
         self.columns[x].append(seat)
-        if won:
-            self.scores[seat], self.reason = 1, "four in a row"
+        self._end_if_over([x])
+        return {}
+
+    def _end_if_over(self, last_columns):
+        """The last disc is at the top of one of these columns."""
+        if any(_top_disc_wins(self.columns, x) for x in last_columns):
+            self.scores[(self.turn - 1) % 2], self.reason = 1, "four in a row"
         elif not open_columns(self.columns, self.options.height):
             self.reason = "full board"
         elif self.turn == self.options.max_turns:
             self.reason = TURN_LIMIT
-        return {}
 
     def _drop(self, seats):
         self.scores, self.reason = [int(seat not in seats) for seat in (0, 1)], "forfeit"
