@@ -12,16 +12,20 @@ from importlib.metadata import EntryPoint, EntryPoints, entry_points
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 
 from arena.errors import InputError, suggest
 from arena.games.interface import Game, GameError, Json
 from arena.limits import MAX_MAP_BYTES
-from arena.textfile import read_text
+from arena.textfile import read_text, with_lf
 
 OWN_PROTOCOL = "arena"
+RANDOM_MAP = "random"
+
+MapSource: TypeAlias = Path | str
+"""A map's file, or its text."""
 
 
 class EntryFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -145,9 +149,17 @@ def plugin_modules() -> set[str]:
     return {point.module for point in _entry_points()}
 
 
-def read_map(game: str, path: Path, seats: int | None) -> tuple[str, int]:
-    """A map file's text, the same however the file was saved, and its seat count."""
-    engine, text = game_class(game), read_text(path, MAX_MAP_BYTES)
+def map_source(map: str | PathLike[str] | None) -> MapSource | None:
+    """Read a `map` argument. Text with a line break or a JSON object is a map, and other text is a file's name."""
+    if isinstance(map, str) and ("\n" in map or map.startswith('{"')):
+        return map
+    return None if map is None or map == RANDOM_MAP else Path(map)
+
+
+def read_map(game: str, source: MapSource, seats: int | None) -> tuple[str, int]:
+    """A map's text, the same however it was saved, and its seat count."""
+    engine, path = game_class(game), source if isinstance(source, Path) else None
+    text = read_text(source, MAX_MAP_BYTES) if isinstance(source, Path) else with_lf(source).lstrip("\n")
     try:
         text = engine.tidy_map(text)
         return text, engine.resolve_seats(seats, text)
@@ -161,11 +173,15 @@ def make_game(
     seats: int | None = None,
     seed: int = 0,
     map: str | PathLike[str] | None = None,
+    map_text: str | None = None,
     **options: Json,
 ) -> Game[Any]:
-    """Start a match to step through in this process. Without a `map` file, the seed generates one."""
-    engine = game_class(name)
-    map_text = None if map in (None, "random") else read_map(name, Path(map or ""), seats)[0]
+    """Start a match to step through in this process. Without a map, the seed generates one."""
+    engine, source = game_class(name), map_source(map)
+    if source and map_text is not None:
+        raise InputError("`map` and `map_text` both give a map. Leave one out.")
+    source = source or map_text
+    map_text = None if source is None else read_map(name, source, seats)[0]
     try:
         return engine.create(seats=seats, seed=seed, map_text=map_text, **options)
     except GameError as error:

@@ -7,6 +7,8 @@ from pathlib import Path
 from arena.errors import InputError
 from arena.system import files
 
+OUTPUT_MARK = "Written by Arena"
+"""Arena puts this in the first 200 bytes of each .json, .xml, .html or .md file that it writes for a user."""
 _ARCHIVE_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")
 """The first bytes of a zip (which includes .xlsx, .ods and .docx), an old Office file and a gzipped file."""
 
@@ -24,7 +26,7 @@ def read_text(path: Path, max_bytes: int, *, fallback: str | None = None, pipe_o
             "is a workbook, document or archive, not text. Unpack it, or save it as plain text (a table as CSV).",
             file=path,
         )
-    text = _with_lf(_decode(path, data, fallback)).lstrip("\ufeff")
+    text = with_lf(_decode(path, data, fallback)).lstrip("\ufeff")
     if "\0" in text:
         raise InputError(
             "holds a zero byte, so it is not text, or partly UTF-16. Save all of it as plain text in UTF-8.",
@@ -56,7 +58,7 @@ def _decode(path: Path, data: bytes, fallback: str | None) -> str:
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = _with_lf(error.object[: error.start].decode(encoding)).count("\n") + 1
+        line = with_lf(error.object[: error.start].decode(encoding)).count("\n") + 1
         message = f"is not {name} text. Check this line for damage, and save the whole file as UTF-8."
         raise InputError(message, file=path, line=line) from None
 
@@ -65,5 +67,5 @@ def _is_utf8_beyond_ascii(line: bytes) -> bool:
     return not line.isascii() and line.decode(errors="ignore").encode() == line
 
 
-def _with_lf(text: str) -> str:
+def with_lf(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")

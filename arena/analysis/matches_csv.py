@@ -9,8 +9,8 @@ from arena.analysis.bot_stats import BotStats
 from arena.analysis.csv_table import CsvTable, quote
 from arena.analysis.result_cells import parse_numbers
 from arena.analysis.results_csv import Match
-from arena.config.maps import RANDOM_MAP
 from arena.games.interface import TURN_LIMIT
+from arena.registry import RANDOM_MAP
 
 _FORMULA_GUARD = re.compile(r"^'(?=\s*[-=+@])")
 

@@ -9,8 +9,8 @@ from msgspec import Struct, structs
 from arena.analysis.commands import flags, option_flags
 from arena.analysis.judgement import Verdict, judge, warnings_about
 from arena.analysis.regression_test import RegressionTest, SideStats
-from arena.config.maps import RANDOM_MAP
 from arena.match.spec import Status
+from arena.registry import RANDOM_MAP
 from arena.stats.pair_likelihood import Lead
 from arena.store.schema import PlannedBot, StoredMatch
 

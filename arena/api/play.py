@@ -12,7 +12,7 @@ from arena.config.settings import overlay
 from arena.config.tournament import EventSettings
 from arena.entrants.events import Event, find_bots
 from arena.entrants.finding import HUMAN, Entrant, default_limits
-from arena.errors import ArenaError, InputError
+from arena.errors import InputError
 from arena.match.live import LiveSpec, LiveUpdate, UserInput
 from arena.match.spec import MatchRecord, MatchSpec, Seat
 from arena.registry import game_class
@@ -48,10 +48,7 @@ class RunningMatch:
         self.spec, self.source, self._worker = spec, worker.process, worker
 
     def receive(self, seconds: float | None) -> list[LiveUpdate | MatchRecord]:
-        arrived = self._worker.read() if self._worker.wait(seconds) else []
-        if arrived is None:
-            raise ArenaError("the match's worker died. Is the machine out of memory?")
-        return [self._unpack(result) for _, result in arrived]
+        return [self._unpack(result) for result in self._worker.receive(seconds)]
 
     def send(self, user_input: UserInput) -> None:
         self._worker.send(user_input)

@@ -16,7 +16,7 @@ def _assignments(_context: click.Context, _option: click.Parameter, texts: tuple
 
 
 def _map_path(_context: click.Context, _option: click.Parameter, text: str | None) -> Path | None:
-    from arena.config.maps import RANDOM_MAP
+    from arena.registry import RANDOM_MAP
 
     return None if text is None or text.lower() == RANDOM_MAP else Path(text)
 

@@ -10,9 +10,7 @@ from arena.config.coercion import coerce
 from arena.errors import InputError, suggest
 from arena.games.interface import GameError
 from arena.hashing import hash_text
-from arena.registry import game_class, read_map
-
-RANDOM_MAP = "random"
+from arena.registry import RANDOM_MAP, game_class, read_map
 
 
 class MapSetup(Struct, frozen=True):

@@ -9,12 +9,12 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, structs
 
 from arena.config.document import Document
-from arena.config.maps import RANDOM_MAP, MapSetup, load_map
+from arena.config.maps import MapSetup, load_map
 from arena.config.settings import LimitSettings
 from arena.config.tournament import EventSettings, map_paths
 from arena.errors import InputError
 from arena.limits import MAX_SEATS
-from arena.registry import game_class
+from arena.registry import RANDOM_MAP, game_class
 from arena.stats.sequential import ALPHA, BETA, Design, default_bounds, design
 
 MAX_OPPONENTS = 100

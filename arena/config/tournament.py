@@ -11,13 +11,13 @@ from typing import Any, NamedTuple, TypeAlias
 from msgspec import structs
 
 from arena.config.document import Document, Keys
-from arena.config.maps import RANDOM_MAP, MapSetup, OptionError, load_map
+from arena.config.maps import MapSetup, OptionError, load_map
 from arena.config.names import checked_name
 from arena.config.paths import expand
 from arena.config.settings import BotEntry, GameEntry, LimitSettings, TournamentFile, overlay
 from arena.errors import InputError
 from arena.match.spec import OnFault
-from arena.registry import game_class
+from arena.registry import RANDOM_MAP, game_class
 
 OVERALL = "overall"
 _DEFAULTS = GameEntry(seed=0, rounds=5, format="round-robin", maps=[RANDOM_MAP], on_fault="last", reuse=True)

@@ -11,13 +11,12 @@ from arena.errors import InputError
 from arena.limits import MAX_DEPTH
 from arena.presence import exists
 from arena.store.files import STORE_FILE, WORK_FOLDER
+from arena.textfile import OUTPUT_MARK
 
 BOT_FILE = "bot.yaml"
 MAX_FILES = 100_000
 MAX_PATH_BYTES = 2000
 """A path within a bot must leave room for the folder that it is copied into."""
-OUTPUT_MARK = "Written by Arena"
-"""Arena puts this in the first 200 bytes of each .json, .xml, .html or .md file that it writes for a user."""
 
 _CLUTTER = re.compile(
     r"\.(git|hg|svn|jj|bzr|idea|vscode|tox|nox|cache|hypothesis|ipynb_checkpoints|DS_Store|\w+_cache)"

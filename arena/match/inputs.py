@@ -62,8 +62,8 @@ class RecordedPlayer:
             self._send(
                 protocol.turn_line(game.turn + 1, turn_ms, move.bank_ms, game.observe_json(self._seat))
             )
-        if not move.answered:
-            self.fault = self._recorded_fault
+        if (fault := self._recorded_fault) and fault.turn == game.turn + 1 and fault.status != "illegal":
+            self.fault = fault
         return move
 
     def forfeit(self, turn: int, reason: str) -> None:

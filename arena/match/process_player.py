@@ -32,7 +32,7 @@ _KEPT_OUTPUT_BYTES = 4 << 10
 
 
 class ProcessPlayer:
-    """A caller that has no game can use `begin`, `ask` and `release` in place of the `Player` methods.
+    """A caller that has no game can use `begin`, `ask` and `end` in place of the `Player` methods.
 
     An idle process is reused only by a player with the same `role`. With `full_bank`, no turn reduces
     the bank of the next. Without `clock`, the bot is still told its limits, so that it plays as usual.
@@ -165,13 +165,11 @@ class ProcessPlayer:
 
     def _read_debug(self, answer: protocol.Answer, turn: int) -> protocol.Debug | None:
         self._debug_bytes += len(answer.debug)
-        if self._debug_bytes > MAX_DEBUG_BYTES:
-            return None
-        try:
-            return protocol.decode_debug(answer.debug)
-        except protocol.BAD_JSON as error:
-            self._log(f"turn {turn}: debug was left out: {error}")
-            return None
+        return (
+            protocol.read_debug(answer.debug, turn, self._log)
+            if self._debug_bytes <= MAX_DEBUG_BYTES
+            else None
+        )
 
     def _log(self, message: str) -> None:
         self._output.log(f"[arena] {message}\n".encode())
@@ -211,7 +209,11 @@ class ProcessPlayer:
 
     def leave(self, game: Game[Any], result: Result) -> None:
         if self.process:
-            self.process.send(protocol.end_line(result, game.observe_json(self._index)))
+            self.end(result, game.observe_json(self._index))
+
+    def end(self, result: Result, observation_json: bytes) -> None:
+        if self.process:
+            self.process.send(protocol.end_line(result, observation_json))
             self.release()
 
     def release(self) -> None:

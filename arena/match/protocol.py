@@ -110,7 +110,15 @@ def _repaired(line: bytes) -> bytes:
 READY = Awaited(Ready, "ready", '{"ready": true}')
 ANSWER = Awaited(Answer, "action", '{"action": ...}')
 
-decode_debug: Callable[[Raw], Debug | None] = msgspec.json.Decoder(Debug | None).decode
+_decode_debug: Callable[[Raw], Debug | None] = msgspec.json.Decoder(Debug | None).decode
+
+
+def read_debug(debug: Raw, turn: int, log: Callable[[str], None]) -> Debug | None:
+    try:
+        return _decode_debug(debug)
+    except BAD_JSON as error:
+        log(f"turn {turn}: debug was left out: {error}")
+        return None
 
 
 def nesting(value: Json) -> int:

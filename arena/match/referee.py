@@ -1,14 +1,15 @@
 """The referee plays one match: it asks the players in turn, steps the game, and ranks those that faulted."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
 from arena.games.interface import Game, Json, Result, ranks_by
-from arena.match.facts import checked_facts
+from arena.match.opening import OpeningPlayer
 from arena.match.player import Player
 from arena.match.pool import BotPool
+from arena.match.position import game_at
 from arena.match.process_player import ProcessPlayer
 from arena.match.replay import Move, Recorder, create_game, hash_start
 from arena.match.spec import MatchRecord, MatchSpec, SeatResult
@@ -36,25 +37,38 @@ class Referee:
     """`players` has one player for each seat. In each step, the seats in `ask_last` follow the others."""
 
     def __init__(self, spec: MatchSpec, players: Sequence[Player], *, ask_last: Collection[int] = ()) -> None:
+        if position := spec.position:
+            players = [OpeningPlayer(player, seat, position.steps) for seat, player in enumerate(players)]
         self._spec, self._players, self._ask_last = spec, players, ask_last
-        self._game = create_game(spec)
-        self._recorder = Recorder(spec, self._game)
-        self.early_drops: list[list[int]] = []
+        self.game = game = create_game(spec)
+        self._recorder = Recorder(spec, game)
+        self._facts, self._start_hash = (
+            checked_facts(game.facts()),
+            hash_start(game_at(position) if position else game),
+        )
+        self._ended_by_fault = False
+        self.early_drops = list(position.early_drops) if position else []
         """These groups of seats were dropped before the first step, in this order."""
+        for seats in self.early_drops:
+            game.drop(seats)
 
     def play(
         self, before_moves: BeforeMoves | None = None, after_moves: AfterMoves | None = None
     ) -> MatchRecord:
         """The hooks are called in each step, before the game changes. They must not change it themselves."""
-        game, players = self._game, self._players
-        start_hash = hash_start(game)
-        facts = checked_facts(game.facts())
         try:
-            if self._start():
-                self._play_steps(before_moves, after_moves)
-            result = self._standing()
+            for game in self.steps(after_moves):
+                if before_moves:
+                    before_moves(game)
         except StopMatch:
-            result = replace(self._standing(), reason=STOPPED)
+            return self.finish(stopped=True)
+        return self.finish()
+
+    def finish(self, *, stopped: bool = False) -> MatchRecord:
+        """Tell the players the result, after the last of `steps` or in place of the next."""
+        game, players, result = self.game, self._players, self.standing()
+        if stopped:
+            result = replace(result, reason=STOPPED)
         for player in players:
             player.leave(game, result)
         seats, logs = [], []
@@ -68,33 +82,45 @@ class Referee:
         replay, moves_hash = self._recorder.finish(game, self.early_drops, logs)
         faults = [player.fault for player in players if player.fault]
         return MatchRecord(
-            self._spec.id, seats, game.turn, result.reason, start_hash, moves_hash, faults, replay, facts
+            self._spec.id,
+            seats,
+            game.turn,
+            result.reason,
+            self._start_hash,
+            moves_hash,
+            faults,
+            replay,
+            self._facts,
         )
 
     def _start(self) -> bool:
         """Start the players, and say whether there is a match to play."""
         if not self._drop_faulted():
             return False
-        for seat in self._game.playing():
-            self._players[seat].start(self._game)
+        for seat in self.game.playing():
+            self._players[seat].start(self.game)
         return self._drop_faulted()
 
     def _drop_faulted(self) -> bool:
         """Drop the seats that are absent or failed to start, and say whether the match goes on."""
-        if faulted := [seat for seat in self._game.playing() if self._players[seat].fault]:
-            self._game.drop(faulted)
-            self.early_drops.append(faulted)
-        return not (faulted and self._too_few_left())
+        faulted = [seat for seat in self.game.playing() if self._players[seat].fault]
+        if not faulted or self._spec.opening_turns:
+            return True
+        self.game.drop(faulted)
+        self.early_drops.append(faulted)
+        return self._goes_on_after_fault()
 
-    def _play_steps(self, before_moves: BeforeMoves | None, after_moves: AfterMoves | None) -> None:
-        game, players, recorder, ask_last = self._game, self._players, self._recorder, self._ask_last
+    def steps(self, after_moves: AfterMoves | None = None) -> Iterator[Game[Any]]:
+        """Start the players and play the match. The game is yielded before each step's moves are asked for."""
+        if not self._start():
+            return
+        game, players, recorder, ask_last = self.game, self._players, self._recorder, self._ask_last
         present = game.seats
         while movers := game.to_move():
             if len(movers) < present and len(playing := game.playing()) < present:
                 present = len(playing)
                 self._dismiss_all_but(playing)
-            if before_moves:
-                before_moves(game)
+            yield game
             moves: dict[int, Move] = {}
             actions: dict[int, Json] = {}
             for seat in sorted(movers, key=ask_last.__contains__) if ask_last else movers:
@@ -109,21 +135,22 @@ class Referee:
             if silent or forfeits:
                 for seat, reason in forfeits.items():
                     players[seat].forfeit(game.turn, reason)
-                if self._too_few_left():
+                if game.turn > self._spec.opening_turns and not self._goes_on_after_fault():
                     return
 
     def _dismiss_all_but(self, playing: list[int]) -> None:
-        result = self._standing()
+        result = self.standing()
         for seat, player in enumerate(self._players):
             if seat not in playing:
-                player.leave(self._game, result)
+                player.leave(self.game, result)
 
-    def _too_few_left(self) -> bool:
-        return self._spec.on_fault == "last" and len(self._game.playing()) < 2
+    def _goes_on_after_fault(self) -> bool:
+        self._ended_by_fault = self._spec.on_fault == "last" and len(self.game.playing()) < 2
+        return not self._ended_by_fault
 
-    def _standing(self) -> Result:
+    def standing(self) -> Result:
         """Give the game's result, with the seats that faulted placed as `on_fault` says."""
-        game, result = self._game, self._game.result()
+        result = self.game.result()
         fault_turns = {seat: player.fault.turn for seat, player in enumerate(self._players) if player.fault}
         if self._spec.on_fault == "rules" or not fault_turns:
             return result
@@ -131,5 +158,4 @@ class Referee:
             (0, fault_turns[seat]) if seat in fault_turns else (1, -rank)
             for seat, rank in enumerate(result.ranks)
         ]
-        ended_by_fault = max(fault_turns.values()) == game.turn and len(game.playing()) < 2
-        return Result(ranks_by(merits), result.scores, FAULT if ended_by_fault else result.reason)
+        return Result(ranks_by(merits), result.scores, FAULT if self._ended_by_fault else result.reason)

@@ -7,14 +7,17 @@ import gzip
 import zlib
 from collections.abc import Iterator
 from hashlib import blake2b
+from itertools import islice
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.errors import ArenaError
 from arena.games.interface import Game, Json
-from arena.hashing import hash_number, hash_text
+from arena.hashing import hash_number
+from arena.match.position import Position, state_hash, step_as_recorded
 from arena.match.protocol import Debug
 from arena.match.spec import Limits, MatchSpec, OnFault, Seat
 from arena.registry import game_class
@@ -52,7 +55,15 @@ class RecordedSeat(Struct):
     limits: Limits
 
 
-class Start(Struct):
+class Opening(Struct):
+    """A match from a position has the position's steps as its first, and the position's early drops too."""
+
+    turns: int
+    early_drops: list[list[int]]
+    bot_seed: int
+
+
+class Start(Struct, omit_defaults=True):
     format: int
     game: str
     rules_version: int
@@ -61,6 +72,7 @@ class Start(Struct):
     seed: int
     on_fault: OnFault
     seats: list[RecordedSeat]
+    opening: Opening | None = None
 
 
 class Chunk(Struct):
@@ -94,11 +106,12 @@ class Recorder:
         self._compressed: list[bytes] = []
         options = msgspec.structs.asdict(game.options)
         seats = [RecordedSeat(seat.bot, seat.version, seat.params, seat.limits) for seat in spec.seats]
-        self._write(
-            Start(
-                FORMAT, spec.game, game.rules_version, options, spec.map_text, spec.seed, spec.on_fault, seats
-            )
+        start = Start(
+            FORMAT, spec.game, game.rules_version, options, spec.map_text, game.seed, spec.on_fault, seats
         )
+        if spec.position:
+            start.opening = Opening(spec.opening_turns, spec.position.early_drops, spec.seed)
+        self._write(start)
 
     def add_step(self, turn: int, actions: dict[int, Json], moves: dict[int, Move]) -> None:
         """`actions` holds the actions of those `moves` that were answered."""
@@ -134,15 +147,12 @@ class Recorder:
 
 def create_game(match: MatchSpec | Start) -> Game[Any]:
     engine = game_class(match.game)
-    return engine.create(seats=len(match.seats), seed=match.seed, map_text=match.map_text, **match.options)
+    seed = match.position.seed if isinstance(match, MatchSpec) and match.position else match.seed
+    return engine.create(seats=len(match.seats), seed=seed, map_text=match.map_text, **match.options)
 
 
 def hash_start(game: Game[Any]) -> int:
     return hash_number(game.integer_state(), game.seed if game.has_chance() else None)
-
-
-def state_hash(game: Game[Any]) -> str:
-    return hash_text(game.integer_state())
 
 
 class Replay:
@@ -165,7 +175,39 @@ class Replay:
         """Give the match as it was set up, but without its id or the bots' programs."""
         start = self.start
         seats = [Seat(seat.bot, seat.version, seat.params, seat.limits, None) for seat in start.seats]
-        return MatchSpec("", start.game, start.options, start.map_text, start.seed, seats, start.on_fault)
+        position = None
+        if opening := start.opening:
+            position = replace(self.position(opening.turns), early_drops=opening.early_drops)
+        return MatchSpec(
+            "", start.game, start.options, start.map_text, self.bot_seed, seats, start.on_fault, position
+        )
+
+    @property
+    def bot_seed(self) -> int:
+        return self.start.opening.bot_seed if self.start.opening else self.start.seed
+
+    @property
+    def opening_turns(self) -> int:
+        return self.start.opening.turns if self.start.opening else 0
+
+    def steps(self) -> Iterator[dict[int, Json]]:
+        """Yield the actions of each step, by seat."""
+        return (actions for chunk in self.chunks() for actions in chunk.actions)
+
+    def position(self, steps: int) -> Position:
+        """The position after so many steps. It is not checked, and has no `state_hash`."""
+        start = self.start
+        return Position(
+            game=start.game,
+            rules_version=start.rules_version,
+            seats=len(start.seats),
+            seed=start.seed,
+            bot_seed=self.bot_seed,
+            options=start.options,
+            map_text=start.map_text,
+            early_drops=self.ending.early_drops,
+            steps=list(islice(self.steps(), steps)),
+        )
 
     def moves(self) -> Iterator[dict[int, Move]]:
         """Yield the moves of each step, by seat."""
@@ -194,9 +236,8 @@ class Replay:
         for seats in self.ending.early_drops:
             game.drop(seats)
         yield game
-        for chunk in self.chunks():
-            for actions in chunk.actions:
-                game.step(actions, [seat for seat in game.to_move() if seat not in actions])
-                yield game
+        for actions in self.steps():
+            step_as_recorded(game, actions)
+            yield game
         if state_hash(game) != self.ending.state_hash:
             raise ArenaError(f"this replay ends differently than its match did: {start.game} has changed.")

@@ -4,6 +4,8 @@ from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct, field
 
+from arena.match.position import Position
+
 Status: TypeAlias = Literal["ok", "timeout", "crash", "illegal", "protocol", "memory", "absent"]
 OnFault: TypeAlias = Literal["last", "rules"]
 
@@ -66,6 +68,13 @@ class MatchSpec(Struct, frozen=True, tag=True):
     seed: int
     seats: list[Seat]
     on_fault: OnFault = "last"
+    position: Position | None = None
+    """The match plays on from this. The game then has the position's seed, and `seed` is only for the bots."""
+
+    @property
+    def opening_turns(self) -> int:
+        """The number of turns whose moves the position decides."""
+        return len(self.position.steps) if self.position else 0
 
 
 class Fault(Struct, frozen=True):

@@ -14,6 +14,7 @@ from arena.diagnose.verification import VerifyRecord, VerifySpec
 from arena.errors import ArenaError
 from arena.match.build import BuildRecord, BuildSpec
 from arena.match.live import LiveSpec, LiveUpdate, UserInput
+from arena.match.remote_player import SeatCall, SeatReply
 from arena.match.spec import MatchRecord, MatchSpec
 
 LENGTH_BYTES = 4
@@ -39,9 +40,9 @@ class JobUpdate(msgspec.Struct, frozen=True, tag=True):
     """This is a `LiveUpdate` or a `Step`. Bots' actions in it may hold integers too large for MessagePack."""
 
 
-Job: TypeAlias = MatchSpec | LiveSpec | DiffSpec | CheckSpec | VerifySpec | BuildSpec
+Job: TypeAlias = MatchSpec | LiveSpec | DiffSpec | CheckSpec | VerifySpec | BuildSpec | SeatCall
 JobResult: TypeAlias = (
-    MatchRecord | DiffRecord | CheckRecord | VerifyRecord | BuildRecord | JobError | JobUpdate
+    MatchRecord | DiffRecord | CheckRecord | VerifyRecord | BuildRecord | SeatReply | JobError | JobUpdate
 )
 
 _encode_json = msgspec.json.Encoder().encode

@@ -14,6 +14,7 @@ from arena.match.build import run_build
 from arena.match.live import LiveSpec, LiveUpdate, UserInput, play_live
 from arena.match.pool import BotPool
 from arena.match.referee import play_match
+from arena.match.remote_player import SeatCall, SeatHost
 from arena.match.spec import MatchSpec
 from arena.runner.jobs import Job, JobError, JobResult, decode_input, decode_job, pack_result, pack_update
 from arena.system import pipes, signals
@@ -23,14 +24,20 @@ def serve() -> None:
     results = pipes.take_stdout()  # A game that prints must not corrupt the results.
     signals.notice_suspensions()
     pool, sandboxes = BotPool(), FailureWatch()
+    seats = SeatHost(pool)
     for line in sys.stdin.buffer:
         if not line.endswith(b"\n"):
             return  # The runner died while it wrote this line.
         job = decode_job(line)
         try:
-            results.write(
-                pack_result(_work_or_explain(job, pool, _RunnerLink(job.id, results, sandboxes), sandboxes))
-            )
+            result = _work(job, pool, seats, _RunnerLink(job.id, results, sandboxes))
+            sandboxes.check()
+        except (ArenaError, OSError, MemoryError) as error:
+            result = JobError(job.id, str(error) or "this machine is out of memory.", machine=True)
+        except Exception:
+            result = JobError(job.id, traceback.format_exc(), machine=False)
+        try:
+            results.write(pack_result(result))
             results.flush()
         except BrokenPipeError:
             return
@@ -59,9 +66,11 @@ class _RunnerLink:
         return [decode_input(line) for line in lines]
 
 
-def _work(job: Job, pool: BotPool, runner: _RunnerLink) -> JobResult:
+def _work(job: Job, pool: BotPool, seats: SeatHost, runner: _RunnerLink) -> JobResult:
     if isinstance(job, MatchSpec):
         return play_match(job, pool)
+    if isinstance(job, SeatCall):
+        return seats.answer(job)
     if isinstance(job, LiveSpec):
         return play_live(job, runner)
     if isinstance(job, DiffSpec):
@@ -73,14 +82,3 @@ def _work(job: Job, pool: BotPool, runner: _RunnerLink) -> JobResult:
     record = run_build(job)
     pool.sweep()
     return record
-
-
-def _work_or_explain(job: Job, pool: BotPool, runner: _RunnerLink, sandboxes: FailureWatch) -> JobResult:
-    try:
-        result = _work(job, pool, runner)
-        sandboxes.check()
-        return result
-    except (ArenaError, OSError, MemoryError) as error:
-        return JobError(job.id, str(error) or "this machine is out of memory.", machine=True)
-    except Exception:
-        return JobError(job.id, traceback.format_exc(), machine=False)

@@ -54,9 +54,12 @@ class Worker:
         self.process.send(pack_job(user_input))
         self.process.flush()
 
-    def wait(self, seconds: float | None) -> bool:
-        """Say whether `read` has something to return within the time."""
-        return bool(keeper.wait_for_output([self.process], seconds))
+    def receive(self, seconds: float | None) -> list[JobResult]:
+        """Return what arrives within the time, for a job that cannot be tried again."""
+        arrived = self.read() if keeper.wait_for_output([self.process], seconds) else []
+        if arrived is None:
+            raise ArenaError("the match's worker died. Is the machine out of memory?")
+        return [result for _, result in arrived]
 
     def read(self) -> list[tuple[Job, JobResult]] | None:
         """Return the jobs that are now finished or have an update, or None if the worker is dead."""
@@ -161,7 +164,7 @@ class Workers:
                         yield result
 
     def hand_over(self, job: Job) -> Worker:
-        """Start a job that cannot be tried again. The caller reads its worker, and only `close` may follow."""
+        """Start a job that cannot be tried again. The caller reads its worker, and `run` may not follow."""
         worker = self._least_busy()
         worker.give(job)
         worker.process.flush()

@@ -103,7 +103,6 @@ def run(bot: type[Bot], *, params: dict[str, Any] | None = None, reuse: bool = T
     sys.stdout.flush()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, default=_to_json).encode
     ready = {"ready": True, "reuse": reuse, **({} if params is None else _declaration(params))}
     for line in sys.stdin.buffer:
         message = json.loads(line)
@@ -117,14 +116,18 @@ def run(bot: type[Bot], *, params: dict[str, Any] | None = None, reuse: bool = T
             if message["type"] == "end":
                 player.end(message["result"], message["observation"])
             continue
-        try:
-            text = encode(reply)
-        except (TypeError, ValueError) as error:
-            reply.pop("debug", None)  # Bad debug data must not lose the match. A bad action fails again.
-            text = encode(reply)
-            print(f"debug was left out: {error}", file=sys.stderr)
-        replies.write(text.encode() + b"\n")
+        replies.write(_reply_line(reply))
         replies.flush()
+
+
+def _reply_line(reply: dict[str, Any]) -> bytes:
+    try:
+        text = _encode(reply)
+    except (TypeError, ValueError) as error:
+        reply.pop("debug", None)  # Bad debug data must not lose the match. A bad action fails again.
+        text = _encode(reply)
+        print(f"debug was left out: {error}", file=sys.stderr)
+    return text.encode() + b"\n"
 
 
 def _declaration(params: dict[str, Any]) -> dict[str, Any]:
@@ -160,3 +163,6 @@ def _to_json(value: Any) -> Any:
     if isinstance(value, Iterable):
         return list(value)
     raise TypeError(f"{value!r} cannot be sent as JSON. Reply with text, numbers, lists and dicts.")
+
+
+_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, default=_to_json).encode

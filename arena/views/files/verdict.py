@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from msgspec import to_builtins
 
 from arena.analysis.verdict import Regression
-from arena.entrants.sources import OUTPUT_MARK
+from arena.textfile import OUTPUT_MARK
 from arena.views.escaping import markdown_text, printable
 from arena.views.text.verdict import elo_text, findings, summary_lines, warning_lines
 

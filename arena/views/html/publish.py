@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 
 import msgspec
 
-from arena.entrants.sources import OUTPUT_MARK
 from arena.errors import ArenaError, InputError
 from arena.store.schema import StoredMatch
+from arena.textfile import OUTPUT_MARK
 from arena.views.files.writing import DRAFT_SUFFIX, check_writable, write_file
 from arena.views.html.addresses import (
     ALL,

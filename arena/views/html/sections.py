@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from arena.analysis.bot_stats import Mean
 from arena.analysis.summary import EventSummary
-from arena.config.maps import RANDOM_MAP
+from arena.registry import RANDOM_MAP
 from arena.stats.records import Pairing, Row
 from arena.store.schema import PlannedBot
 from arena.views.html.figures import Axis

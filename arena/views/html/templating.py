@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from arena.entrants.cache import cache_folder
-from arena.entrants.sources import OUTPUT_MARK
 from arena.system.signal_deferral import deferring_signals
+from arena.textfile import OUTPUT_MARK
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -1,0 +1,87 @@
+"""A bot may play in the caller's own process. It then has no clock, and its exceptions are the caller's."""
+
+import copy
+import sys
+from collections.abc import Callable
+from time import perf_counter_ns
+from typing import Any
+
+import msgspec
+
+from arena import sdk
+from arena.errors import InputError
+from arena.games.interface import Game, Json, Result
+from arena.match import protocol
+from arena.match.metrics import MetricReader
+from arena.match.player import SeatReport
+from arena.match.replay import Move
+from arena.match.spec import Fault, MatchSpec
+
+_decode = msgspec.json.Decoder().decode
+
+
+def bot_from_function(choose: Callable[[Json, int], Json]) -> type[sdk.Bot]:
+    class FunctionBot(sdk.Bot):
+        def act(self, observation: Json) -> Json:
+            return choose(observation, self.seat)
+
+    return FunctionBot
+
+
+class LocalPlayer:
+    """It talks to an SDK bot as `sdk.run` does, so the bot makes the same moves as in a process of its own.
+
+    An engine's observations share their parts, so each bot is given copies. Only a bot that is known to leave
+    them as they are may be `read_only`, which saves the time for that.
+    """
+
+    def __init__(self, spec: MatchSpec, seat: int, bot: type[sdk.Bot], *, read_only: bool = False) -> None:
+        self._spec, self._seat, self._bot_class, self._read_only = spec, seat, bot, read_only
+        self._limits = spec.seats[seat].limits
+        self._bot: sdk.Bot | None = None
+        self._log: list[str] = []
+        self._metrics = MetricReader(self._log.append)
+        self._microseconds: list[int] = []
+        self.fault: Fault | None = None
+
+    def start(self, game: Game[Any]) -> None:
+        message = _decode(protocol.start_line(self._spec, self._seat, game.setup(self._seat)))
+        defaults = getattr(sys.modules.get(self._bot_class.__module__), "PARAMS", {})
+        self._bot = self._bot_class()
+        self._bot._begin(message, copy.deepcopy(defaults))
+
+    def move(self, game: Game[Any]) -> Move:
+        assert self._bot
+        turn, limits = game.turn + 1, self._limits
+        observation = game.observe(self._seat) if self._read_only else _decode(game.observe_json(self._seat))
+        began = perf_counter_ns()
+        reply = self._bot._answer({"turn": turn, "turn_ms": limits.turn_ms, "observation": observation})
+        self._microseconds.append(used := (perf_counter_ns() - began) // 1000)
+        if type(action := reply["action"]) is str and len(reply) == 2:
+            return Move(
+                True, action, used, limits.bank_ms
+            )  # Plain text is the same after a trip through JSON.
+        line = sdk._reply_line(reply)
+        if not (answer := protocol.ANSWER.parse(line)):
+            raise InputError(f"this action cannot be sent as a reply: {action!r:.80}. Keep to plain JSON.")
+        debug = protocol.read_debug(answer.debug, turn, self._log.append) if answer.debug else None
+        metrics = self._metrics.read(answer.metrics, turn) if answer.metrics else None
+        return Move(True, answer.action, used, limits.bank_ms, debug, len(line), metrics)
+
+    def forfeit(self, turn: int, reason: str) -> None:
+        self._bot, self.fault = None, Fault(self._seat, "illegal", turn, reason)
+
+    def leave(self, game: Game[Any], result: Result) -> None:
+        bot, self._bot = self._bot, None
+        if bot:
+            bot.end(msgspec.to_builtins(result), _decode(game.observe_json(self._seat)))
+
+    def report(self) -> SeatReport:
+        times, warning = self._microseconds, self._metrics.warning
+        return SeatReport(
+            "".join(f"[arena] {line}\n" for line in self._log),
+            round(sum(times) / len(times) / 1000, 3) if times else None,
+            max(times) / 1000 if times else None,
+            warnings={"metrics": warning} if warning else None,
+            metrics=self._metrics.means(),
+        )
