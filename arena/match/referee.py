@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 from msgspec.structs import replace
 
 from arena.games.interface import Game, Json, Result, ranks_by
+from arena.match.facts import checked_facts
 from arena.match.opening import OpeningPlayer
 from arena.match.player import Player
 from arena.match.pool import BotPool
@@ -42,10 +43,8 @@ class Referee:
         self._spec, self._players, self._ask_last = spec, players, ask_last
         self.game = game = create_game(spec)
         self._recorder = Recorder(spec, game)
-        self._facts, self._start_hash = (
-            checked_facts(game.facts()),
-            hash_start(game_at(position) if position else game),
-        )
+        self._facts = checked_facts(game.facts())
+        self._start_hash = hash_start(game_at(position) if position else game)
         self._ended_by_fault = False
         self.early_drops = list(position.early_drops) if position else []
         """These groups of seats were dropped before the first step, in this order."""
