@@ -44,4 +44,4 @@ def suggest(word: str, known: Iterable[str]) -> str:
     choices = list(known)
     if nearest := get_close_matches(word.lower(), choices, n=1):
         return f"Did you mean {nearest[0]!r}?"
-    return f"Choose from {', '.join(choices)}."
+    return f"Choose from {', '.join(choices)}." if choices else "There is none to choose from."

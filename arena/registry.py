@@ -7,6 +7,7 @@ names, under a protocol's name, a mapping with the keys of `Adapter`. Group `are
 under a game's name, a mapping from languages to mappings with the keys of `Kit`.
 """
 
+import sys
 from functools import cache
 from importlib.metadata import EntryPoint, EntryPoints, entry_points
 from importlib.util import find_spec
@@ -87,6 +88,11 @@ def _load(point: EntryPoint) -> Any:
     try:
         return point.load()
     except (ImportError, AttributeError) as error:
+        missing = error.name if isinstance(error, ModuleNotFoundError) else None
+        if missing and "." not in missing and missing != point.module.partition(".")[0]:
+            raise InputError(
+                f"{point.name} needs the package {missing}. Install it for {sys.executable}."
+            ) from error
         raise InputError(
             f"the entry point {point.name} = {point.value} in {point.group} cannot be loaded: {error}. "
             "Fix the package that declares it and install it again, or uninstall it."
@@ -103,6 +109,10 @@ def game_class(name: str) -> type[Game[Any]]:
     for point in _entry_points().select(group="arena.games", name=name.lower()):
         engine: type[Game[Any]] = _load(point)
         return engine
+    if not game_names():
+        raise InputError(
+            "this Python finds no games, since Arena is not installed in it. Install it with pip."
+        )
     raise InputError(f"unknown game {name!r}. {suggest(name, game_names())}")
 
 
@@ -147,6 +157,11 @@ def script_of(module: str) -> Path:
 def plugin_modules() -> set[str]:
     """The modules that provide games, bots, adapters or kits, Arena's own among them."""
     return {point.module for point in _entry_points()}
+
+
+def entry_points_text() -> str:
+    """Arena's entry points, as a package's `entry_points.txt` would declare them."""
+    return "".join(f"[{point.group}]\n{point.name} = {point.value}\n" for point in _entry_points())
 
 
 def map_source(map: str | PathLike[str] | None) -> MapSource | None:

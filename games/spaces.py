@@ -8,12 +8,15 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from typing import Any, Self, TypeAlias
 
-from arena.games.interface import GameError, Json
+from arena.games.interface import Game, GameError, Json
 
 __all__ = ["Spaces"]
 
 Size: TypeAlias = tuple[int, int]
 """The numbers of rows and of columns."""
+
+Encoded: TypeAlias = tuple[tuple[int, ...], bytes | bytearray]
+"""A shape, and a byte for each of its elements."""
 
 ON = 255
 """The byte that stands for 1.0 in an observation."""
@@ -62,6 +65,14 @@ class Spaces(ABC):
         """Whether the seat is out with a rank that can no longer change, though others may play on."""
         return False
 
+    def global_state(self, game: Game[Any]) -> Encoded | None:
+        """The whole position with nothing hidden, as a shape that does not depend on the seed, and its bytes.
+
+        This is called on a separate instance for seat 0, which no agent reads, and which has seen nothing.
+        Without it, the seats' observations together stand for the state.
+        """
+        return None
+
 
 def level(value: int | None, most: int | None) -> int:
     """Scale `value` from the range 0 to `most` into a byte, clipping it at both ends.
@@ -71,6 +82,12 @@ def level(value: int | None, most: int | None) -> int:
     if not value or not most or value < 0:
         return 0
     return ON if value >= most else -(-ON * value // most)
+
+
+def time_left(game: Game[Any]) -> int:
+    """The share of `max_turns` that is left, as a byte. It is 0 if there is no limit."""
+    most = game.options.max_turns
+    return level(most and most - game.turn, most)
 
 
 class Planes:

@@ -64,6 +64,12 @@ def test_its_environment_and_a_bots_version_follow_its_code(site, here):
 
         api_test(rl.env("connect-four"))
         seed_test(lambda: rl.env("connect-four", preset="small"))
+        env = rl.env("connect-four")  # Its spaces define no state, so the observations stand for it.
+        env.reset()
+        env.step(0)
+        assert env.state() in env.state_space
+        first, second = (env.observe(agent)["observation"].tolist() for agent in env.agents)
+        assert env.state().tolist() == first + second
         assert "connect_four/rules.py" in helper_files([Path("search.py")])
         assert {"connect_four/spaces.py", "arena/games/tron/spaces.py"} <= {*helper_files([Path("policy.py")])}
     """)

@@ -10,7 +10,7 @@ from arena.entrants.mentions import MAX_SCANNED_BYTES, scan
 from arena.entrants.references import ModuleSearch
 
 SDK_FILE = "arena/sdk/__init__.py"
-_WAYS_TO_ANY_GAME = ("arena.make_game.", "arena.rl.")
+_WAYS_TO_ANY_GAME = ("arena.game_class.", "arena.make_game.", "arena.rl.")
 _PLAIN_IMPORT = re.compile(rb"\n *(?:from (\.*)([\w.]*) )?import (\([\w\s,]*\)|[\w., ]+)(?=\n)")
 _SIGN_OF_OTHER_IMPORTS = re.compile(rb"import|arena(?<![\"'`]arena)|\\\n")
 

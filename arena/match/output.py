@@ -9,10 +9,12 @@ LOG_BYTES = 16 << 10
 _RECENT_BYTES = 2 << 10
 _NEWLINE = ord("\n")
 _ERROR_LINE = re.compile(r"(?!\s).*(Error|Exception|error|panicked|fatal).*")
-_MISSING_FILE = re.compile(r"No such file|No module named|Cannot find module|ENOENT|NoSuchFile|FileNotFound")
-_MISSING_FILE_HINT = (
-    " (A bot plays from a copy of its files. If one is missing there, list it under `files`.)"
-)
+_HINTS = {
+    "No module named": " (Install it for the bot's Python. If it is your own file, list it under `files`.)",
+    "No such file|Cannot find module|ENOENT|NoSuchFile|FileNotFound": (
+        " (A bot plays from a copy of its files. If one is missing there, list it under `files`.)"
+    ),
+}
 _FLAWS = {
     rb"[:,[]\s*(NaN|-?Infinity)\s*[],}]": " NaN and Infinity are not JSON.",
     rb"\{'": " Write it with a JSON library, such as Python's json.dumps.",
@@ -107,7 +109,7 @@ class BotOutput:
         # Node and Java print a stack, and more, after the error itself.
         errors = [line for line in lines if _ERROR_LINE.fullmatch(line)]
         cause = "".join((errors or lines)[-1:])[:200]
-        return cause + _MISSING_FILE_HINT if _MISSING_FILE.search(cause) else cause
+        return cause + next((hint for sign, hint in _HINTS.items() if re.search(sign, cause)), "")
 
     def last_error(self) -> str:
         """Return the error that the log ends with, or empty text. Only its stack and Arena's hints may follow it."""

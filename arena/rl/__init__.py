@@ -1,21 +1,23 @@
-"""Each game as a PettingZoo environment, built from the spaces that the game declares."""
+"""Each game as an environment of PettingZoo or Gymnasium, built from the spaces that the game declares."""
 
-from importlib.util import find_spec
+from arena.rl.requirements import StandIn, missing_packages
+
+if _error := missing_packages("numpy", "msgspec"):
+    raise _error
+
 from os import PathLike
-
-if _missing := [name for name in ("gymnasium", "pettingzoo") if find_spec(name) is None]:
-    raise ModuleNotFoundError(
-        f"arena.rl needs {' and '.join(_missing)}. Install Arena with its `rl` extra: "
-        "in Arena's folder, run pip install '.[rl]'",
-        name=_missing[0],
-    )
+from typing import TYPE_CHECKING, cast
 
 from arena.games.interface import Json
 from arena.rl.bot import PolicyBot
-from arena.rl.environments import SimultaneousEnv, TurnEnv
 from arena.rl.scenario import Scenario
 
+if TYPE_CHECKING:
+    from arena.rl.environments import SimultaneousEnv, TurnEnv
+
 __all__ = ["PolicyBot", "env", "parallel_env"]
+
+_PETTINGZOO = ("gymnasium", "pettingzoo")
 
 
 def env(
@@ -25,9 +27,14 @@ def env(
     map: str | PathLike[str] | None = None,
     render_mode: str | None = None,
     **options: Json,
-) -> TurnEnv:
+) -> "TurnEnv":
     """Make an AEC environment of any game. Further keywords are the game's options."""
-    return TurnEnv(Scenario(game, seats, map, options), render_mode)
+    scenario = Scenario(game, seats, map, options)
+    if error := missing_packages(*_PETTINGZOO):
+        return cast("TurnEnv", StandIn(scenario, error))
+    from arena.rl.environments import TurnEnv
+
+    return TurnEnv(scenario, render_mode)
 
 
 def parallel_env(
@@ -37,6 +44,11 @@ def parallel_env(
     map: str | PathLike[str] | None = None,
     render_mode: str | None = None,
     **options: Json,
-) -> SimultaneousEnv:
+) -> "SimultaneousEnv":
     """Make a parallel environment of a game whose seats all move at once."""
-    return SimultaneousEnv(Scenario(game, seats, map, options), render_mode)
+    scenario = Scenario(game, seats, map, options)
+    if error := missing_packages(*_PETTINGZOO):
+        return cast("SimultaneousEnv", StandIn(scenario, error))
+    from arena.rl.environments import SimultaneousEnv
+
+    return SimultaneousEnv(scenario, render_mode)

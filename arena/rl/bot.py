@@ -1,17 +1,19 @@
 """A trained policy as a bot for tournaments."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from arena import sdk
 from arena.errors import InputError
-from arena.rl.environments import SimultaneousEnv, TurnEnv
 from arena.rl.scenario import Observation
+
+if TYPE_CHECKING:
+    from arena.rl.base import BaseEnv
 
 
 class PolicyBot(sdk.Bot):
     """Set `env` to an environment like the one that the policy was trained in, and define `choose`."""
 
-    env: TurnEnv | SimultaneousEnv
+    env: "BaseEnv"
 
     def choose(self, observation: Observation) -> Any:
         """Return an action of the environment for one of its observations."""

@@ -1,43 +1,34 @@
 """PettingZoo's two kinds of environment, AEC and parallel."""
 
-import secrets
 from typing import Any
 
 from gymnasium.spaces import Space
 from pettingzoo import AECEnv, ParallelEnv
 
 from arena.errors import InputError
-from arena.games.dice import Dice
-from arena.games.interface import Game, Json
+from arena.games.interface import Json
+from arena.rl.base import NO_EPISODE, RENDER_MODES, BaseEnv
 from arena.rl.episode import Episode
 from arena.rl.scenario import Observation, Scenario
 
-_RENDER_MODES = ["ansi", "human"]
-_SEEDS = 10**15
-_NO_EPISODE = "no episode is in progress. Call reset() first."
 
-
-class _BaseEnv:
+class _MultiAgentEnv(BaseEnv):
     """What the two APIs have in common."""
 
     def __init__(self, scenario: Scenario, render_mode: str | None) -> None:
-        if render_mode not in (None, *_RENDER_MODES):
-            raise InputError(f"unknown render_mode {render_mode!r}. Use 'ansi' or 'human', or leave it out.")
-        self.scenario, self.render_mode = scenario, render_mode
+        super().__init__(scenario, render_mode)
         self.metadata = {
             "name": scenario.name,
-            "render_modes": _RENDER_MODES,
+            "render_modes": RENDER_MODES,
             "is_parallelizable": scenario.simultaneous,
         }
         self._seat_of = {f"player_{seat}": seat for seat in range(scenario.seats)}
         self.possible_agents = list(self._seat_of)
         self.agents: list[str] = []
         self.observation_spaces: dict[str, Space[Any]] = {
-            each: scenario.observation_space() for each in self._seat_of
+            each: self._observation_space() for each in self._seat_of
         }
-        self.action_spaces = {each: scenario.action_space() for each in self._seat_of}
-        self._seeds = Dice(secrets.randbits(64))
-        self._latest: Episode | None = None
+        self.action_spaces = {each: self._action_space() for each in self._seat_of}
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]
@@ -45,36 +36,16 @@ class _BaseEnv:
     def action_space(self, agent: str) -> Space[Any]:
         return self.action_spaces[agent]
 
-    @property
-    def game(self) -> Game[Any]:
-        """The game that is being played, including what is hidden from the seats."""
-        return self._episode().game
-
-    def render(self) -> str | None:
-        self._print_if_human()
-        return self.game.draw() if self.render_mode == "ansi" else None
-
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _print_if_human(self) -> None:
-        if self.render_mode == "human":
-            print(self.game.draw(), end="\n\n")
-
-    def _episode(self) -> Episode:
-        if self._latest is None:
-            raise InputError(_NO_EPISODE)
-        return self._latest
-
     def _begin(self, seed: int | None) -> None:
-        self._latest = Episode(self.scenario, self._seeds.below(_SEEDS) if seed is None else seed)
-        if seed is not None:
-            self._seeds = Dice(self.game.seed)
+        self._latest = Episode(self.scenario, self._new_game(seed))
         self.agents = self.possible_agents[:]
         self._print_if_human()
 
 
-class TurnEnv(_BaseEnv, AECEnv[str, Observation, Any]):
+class TurnEnv(_MultiAgentEnv, AECEnv[str, Observation, Any]):
     """Seats that move at once are asked one by one, and see nothing of each other's choice."""
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
@@ -92,7 +63,7 @@ class TurnEnv(_BaseEnv, AECEnv[str, Observation, Any]):
 
     def step(self, action: Any) -> None:
         if not self.agents:
-            raise InputError(_NO_EPISODE)
+            raise InputError(NO_EPISODE)
         agent, episode = self.agent_selection, self._episode()
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
@@ -123,7 +94,7 @@ class TurnEnv(_BaseEnv, AECEnv[str, Observation, Any]):
             self.agent_selection = (done or due)[0]
 
 
-class SimultaneousEnv(_BaseEnv, ParallelEnv[str, Observation, Any]):
+class SimultaneousEnv(_MultiAgentEnv, ParallelEnv[str, Observation, Any]):
     def __init__(self, scenario: Scenario, render_mode: str | None) -> None:
         if not scenario.simultaneous:
             raise InputError(f"in {scenario.name} the seats take turns. Use arena.rl.env({scenario.name!r}).")
@@ -141,7 +112,7 @@ class SimultaneousEnv(_BaseEnv, ParallelEnv[str, Observation, Any]):
         dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], dict[str, dict[str, Any]]
     ]:
         if not self.agents:
-            raise InputError(_NO_EPISODE)
+            raise InputError(NO_EPISODE)
         episode = self._episode()
         due = {self.possible_agents[seat]: seat for seat in episode.game.to_move()}
         if missing := [agent for agent in due if agent not in actions]:

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from arena.games.interface import TURN_LIMIT, Json
+from numpy.typing import NDArray
+
+from arena.games.interface import TURN_LIMIT, Game, Json
 from arena.rl.scenario import Observation, Scenario
 
 
@@ -17,9 +19,8 @@ class StepResult(NamedTuple):
 
 
 class Episode:
-    def __init__(self, scenario: Scenario, seed: int) -> None:
-        self._scenario = scenario
-        self.game = game = scenario.start(seed)
+    def __init__(self, scenario: Scenario, game: Game[Any]) -> None:
+        self._scenario, self.game = scenario, game
         self._views = [scenario.view(seat, game.setup(seat)) for seat in range(game.seats)]
         for view in self._views:
             view.see(game.observe(view.seat))
@@ -32,6 +33,9 @@ class Episode:
     def observe(self, seat: int) -> Observation:
         waits = seat in self.game.playing() and seat not in self.game.to_move()
         return self._scenario.arrays(self._views[seat], may_act=not waits and seat not in self._terminated)
+
+    def state(self) -> NDArray[Any]:
+        return self._scenario.state(self.game, self._views)
 
     def action(self, seat: int, choice: Any) -> Json:
         return self._scenario.action(self._views[seat], choice)

@@ -1,20 +1,21 @@
-"""A game with fixed seats, map and options, and its observations and actions as NumPy arrays."""
+"""A game with fixed seats, map and options, and its observations and actions as NumPy arrays.
 
-from collections.abc import Mapping
+A `PolicyBot` plays with this module alone, so it imports neither Gymnasium nor PettingZoo.
+"""
+
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
 import numpy as np
-from gymnasium import spaces
 from numpy.typing import NDArray
 
 from arena.errors import InputError
 from arena.games.interface import Game, GameError, Json
-from arena.games.spaces import ON, Spaces
+from arena.games.spaces import ON, Encoded, Spaces
 from arena.registry import game_class, read_map
-from arena.rl.task import Choices
 
 Observation: TypeAlias = dict[str, NDArray[Any]]
 
@@ -39,8 +40,8 @@ class Scenario:
         self.simultaneous = game.to_move() == game.playing()
         self._largest_board = None if self._map_text else self._spaces.largest_board(game.options, game.seats)
         sample = self.view(0, game.setup(0))
-        self.shape, self._choices = sample.shape, np.array(sample.choices)
-        self._mask_size = int(self._choices.sum())
+        self.shape, self.choices = sample.shape, np.array(sample.choices)
+        self.mask_size = int(self.choices.sum())
 
     def start(self, seed: int) -> Game[Any]:
         try:
@@ -54,20 +55,18 @@ class Scenario:
     def view(self, seat: int, setup: Json) -> Spaces:
         return self._spaces(seat, self.seats, setup, self._largest_board)
 
-    def observation_space(self) -> spaces.Dict:
-        return spaces.Dict(
-            observation=spaces.Box(0, 1, self.shape, np.float32),
-            action_mask=spaces.Box(0, 1, (self._mask_size,), np.int8),
-        )
-
-    def action_space(self) -> spaces.Space[Any]:
-        return Choices(self._choices) if len(self._choices) > 1 else spaces.Discrete(self._mask_size)
-
     def arrays(self, view: Spaces, *, may_act: bool = True) -> Observation:
-        numbers = np.frombuffer(view.encode(), np.uint8).reshape(self.shape).astype(np.float32)
-        numbers /= ON
-        mask = bytearray(view.mask() if may_act else self._mask_size)
-        return {"observation": numbers, "action_mask": np.frombuffer(mask, np.int8)}
+        mask = bytearray(view.mask() if may_act else self.mask_size)
+        return {
+            "observation": _floats((self.shape, view.encode())),
+            "action_mask": np.frombuffer(mask, np.int8),
+        }
+
+    def state(self, game: Game[Any], views: Sequence[Spaces]) -> NDArray[np.float32]:
+        """The whole position. If the game cannot encode that, it is the seats' observations, end to end."""
+        if encoded := self.view(0, game.setup(0)).global_state(game):
+            return _floats(encoded)
+        return np.concatenate([_floats((self.shape, view.encode())) for view in views])
 
     def action(self, view: Spaces, choice: Any) -> Json:
         try:
@@ -76,11 +75,18 @@ class Scenario:
             parts = np.empty(0)
         if (
             parts.dtype.kind not in "iu"
-            or parts.shape != self._choices.shape
-            or ((parts < 0) | (parts >= self._choices)).any()
+            or parts.shape != self.choices.shape
+            or ((parts < 0) | (parts >= self.choices)).any()
         ):
             raise InputError(
                 f"{choice!r:.60} is not an action of seat {view.seat}. "
-                f"Give whole numbers from its action_space, {self.action_space()}."
+                f"Give whole numbers from its action_space: from 0, and below {self.choices}."
             )
         return view.action(parts.tolist())
+
+
+def _floats(encoded: Encoded) -> NDArray[np.float32]:
+    shape, data = encoded
+    numbers = np.frombuffer(data, np.uint8).reshape(shape).astype(np.float32)
+    numbers /= ON
+    return numbers

@@ -1,18 +1,22 @@
 """Ants' spaces for reinforcement learning: planes of what a colony sees and remembers, and an order a square."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from arena.games.ants.generator import largest_board
+from arena.games.ants.maps import LAND, WATER
 from arena.games.ants.options import AntsOptions
 from arena.games.ants.torus import MOVES, torus_of
-from arena.games.interface import Json
-from arena.games.spaces import ON, Planes, Size, Spaces, level
+from arena.games.interface import Game, Json
+from arena.games.spaces import ON, Encoded, Planes, Size, Spaces, level, time_left
 
 PLANES = (
     *("board", "in_sight", "explored", "water", "food"),
     *(f"{side}_{kind}" for kind in ("ants", "hills", "dead") for side in ("own", "enemy")),
     "time_left",
 )
+_SEAT_PLANES = ("ants", "hills", "hive", "score", "alive", "dominance")
+_WATER = bytes.maketrans((LAND + WATER).encode(), bytes([0, ON]))
 _ORDERS = (None, *MOVES)
 _ONLY_STAY = bytes([order is None for order in _ORDERS])
 _DIGITS = bytes.maketrans(b"01", bytes([0, ON]))
@@ -66,6 +70,28 @@ class AntsSpaces(Spaces):
                 planes.mark(f"enemy_{kind}" if owner else f"own_{kind}", row, col)
         planes.fill("time_left", level(max_turns and max_turns - self._turn, max_turns))
         return planes.data
+
+    def global_state(self, game: Game[Any]) -> Encoded:
+        frame, torus = game.frame(), self._torus
+        names = ["board", "water", "food", "food_dominance", "time_left"]
+        names += [f"{seat}_{name}" for seat in range(self.seats) for name in _SEAT_PLANES]
+        planes = Planes(names, (torus.rows, torus.cols), (self.shape[1], self.shape[2]))
+        planes.write("board", self._rows_of(torus.everywhere))
+        planes.write("water", [row.encode().translate(_WATER) for row in frame["terrain"]])
+        for row, col in frame["food"]:
+            planes.mark("food", row, col)
+        for kind in ("ants", "hills"):
+            for row, col, owner in frame[kind]:
+                planes.mark(f"{owner}_{kind}", row, col)
+        for seat in range(self.seats):
+            planes.fill(f"{seat}_hive", level(frame["hives"][seat], ON))
+            planes.fill(f"{seat}_score", level(frame["scores"][seat], ON))
+            planes.fill(f"{seat}_alive", ON * frame["alive"][seat])
+        holder, turns = frame["cutoff"]
+        if holder is not None:
+            planes.fill(f"{holder}_dominance", level(turns, game.options.cutoff_turn))
+        planes.fill("time_left", time_left(game))
+        return planes.shape, planes.data
 
     def _rows_of(self, bits: int) -> Iterator[bytes]:
         size, cols = self._torus.size, self._torus.cols

@@ -1,6 +1,7 @@
 """Bomberman's spaces for reinforcement learning: planes of the board and the units, and a choice for each own unit."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from arena.games.bomberman.maps import (
     AMMO,
@@ -17,8 +18,8 @@ from arena.games.bomberman.maps import (
 )
 from arena.games.bomberman.packets import can_act
 from arena.games.bomberman.tables import STEPS
-from arena.games.interface import Json
-from arena.games.spaces import ON, Planes, Size, Spaces, level
+from arena.games.interface import Game, Json
+from arena.games.spaces import ON, Encoded, Planes, Size, Spaces, level, time_left
 
 _BOARD_PLANES = (
     *("metal", "wood", "ore", "ammo", "blast_pickup", "freeze_pickup", "blast", "fire"),
@@ -61,16 +62,16 @@ class BombermanSpaces(Spaces):
             if kind in _BLOCKS:
                 planes.mark(_BLOCKS[kind], row, col, level(entity["hp"], _ORE_HP) if kind == ORE else ON)
             elif kind == BOMB:
-                planes.mark("fuse", row, col, self._time_left(entity, "bomb_duration_ticks"))
+                planes.mark("fuse", row, col, self._life_left(entity, "bomb_duration_ticks"))
                 planes.mark("bomb_reach", row, col, self._reach(entity))
                 planes.mark("armed", row, col, ON * self._is_armed(entity))
                 planes.mark(f"bombs_{order.index(entity['unit_id'])}", row, col)
             elif kind == BLAST:
                 name = "blast" if "expires" in entity else "fire"
-                planes.mark(name, row, col, self._time_left(entity, "blast_duration_ticks"))
+                planes.mark(name, row, col, self._life_left(entity, "blast_duration_ticks"))
             else:
                 name, duration = _PICKUPS[kind]
-                planes.mark(name, row, col, self._time_left(entity, duration))
+                planes.mark(name, row, col, self._life_left(entity, duration))
         planes.fill(
             "until_fire", level(settings["game_duration_ticks"] - tick, settings["game_duration_ticks"])
         )
@@ -88,7 +89,13 @@ class BombermanSpaces(Spaces):
                 planes.mark(f"{name}_{number}", top - y, x, byte)
         return planes.data
 
-    def _time_left(self, entity: Entity, duration: str) -> int:
+    def global_state(self, game: Game[Any]) -> Encoded:
+        """A seat sees the whole position, so this only adds a plane for the time."""
+        self.see(game.observe(0))
+        count, rows, cols = self.shape
+        return (count + 1, rows, cols), self.encode() + bytes([time_left(game)]) * (rows * cols)
+
+    def _life_left(self, entity: Entity, duration: str) -> int:
         if "expires" not in entity:
             return ON
         return level(entity["expires"] - self.observation["tick"], self._settings[duration])

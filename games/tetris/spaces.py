@@ -1,9 +1,10 @@
 """Tetris's spaces for reinforcement learning: a flat record of each player, own first, and a choice of placement."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from arena.games.interface import Json
-from arena.games.spaces import ON, Size, Spaces, level
+from arena.games.interface import Game, Json
+from arena.games.spaces import ON, Encoded, Size, Spaces, level, time_left
 from arena.games.tetris import srs
 from arena.games.tetris.field import CELLS, FLOOR_MASKS, PIECES, WIDTH, read_rows
 
@@ -61,6 +62,11 @@ class TetrisSpaces(Spaces):
             numbers.extend(level(player[key], _MAX_LINES) for key in ("lines", "attack"))
         numbers.append(level(self.observation["rising"], _MAX_ROWS))
         return numbers
+
+    def global_state(self, game: Game[Any]) -> Encoded:
+        """A seat sees all but the pieces that chance has yet to deal, so this only adds the time."""
+        self.see(game.observe(0))
+        return (self.shape[0] + 1,), self.encode() + bytes([time_left(game)])
 
     def mask(self) -> bytes | bytearray:
         players = self.observation["players"]

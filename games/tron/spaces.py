@@ -1,9 +1,10 @@
 """Tron's spaces for reinforcement learning: an observation is three planes, and an action is one of four moves."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from arena.games.interface import Json
-from arena.games.spaces import ON, Planes, Size, Spaces
+from arena.games.interface import Game, Json
+from arena.games.spaces import ON, Encoded, Planes, Size, Spaces, time_left
 from arena.games.tron.maps import FLOOR, WALL
 from arena.games.tron.options import TronOptions
 from arena.games.tron.position import Position
@@ -19,21 +20,31 @@ class TronSpaces(Spaces):
 
     def __init__(self, seat: int, seats: int, setup: Json, room: Size | None) -> None:
         super().__init__(seat, seats, setup, room)
-        self._blank = Planes(PLANES, (setup["height"], setup["width"]), room)
-        self._blank.fill("blocked")
-        self.shape = self._blank.shape
+        self._board, self._room = (setup["height"], setup["width"]), room
+        self.shape = Planes(PLANES, self._board, room).shape
 
     @classmethod
     def largest_board(cls, options: TronOptions, seats: int) -> Size:
         return options.max_side, options.max_side
 
     def encode(self) -> bytearray:
-        planes = self._blank.copy()
-        planes.write("blocked", [row.encode().translate(_BLOCKED) for row in self.observation["board"]])
-        for seat, head in enumerate(self.observation["heads"]):
+        heads = ["head" if seat == self.seat else "other_heads" for seat in range(self.seats)]
+        return self._draw(PLANES, self.observation, heads).data
+
+    def global_state(self, game: Game[Any]) -> Encoded:
+        heads = [f"head_{seat}" for seat in range(self.seats)]
+        planes = self._draw(["blocked", *heads, "time_left"], game.observe(0), heads)
+        planes.fill("time_left", time_left(game))
+        return planes.shape, planes.data
+
+    def _draw(self, names: Sequence[str], observation: Json, head_planes: list[str]) -> Planes:
+        planes = Planes(names, self._board, self._room)
+        planes.fill("blocked")
+        planes.write("blocked", [row.encode().translate(_BLOCKED) for row in observation["board"]])
+        for name, head in zip(head_planes, observation["heads"], strict=True):
             if head:
-                planes.mark("head" if seat == self.seat else "other_heads", head[1], head[0])
-        return planes.data
+                planes.mark(name, head[1], head[0])
+        return planes
 
     def mask(self) -> bytes:
         safe = Position(self.observation, self.seat).safe_moves() or MOVES

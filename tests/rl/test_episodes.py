@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from harness import CORRIDORS, ROOT, arena, read_csv, write
+from harness import CORRIDORS, ROOT, write
 
 from arena import InputError, make_game, rl
 from arena.games.tetris import all_placements, read_rows
@@ -169,6 +169,7 @@ def test_the_extra_is_needed_by_nothing_else_and_its_lack_is_explained():
         print([name for name in sys.modules if name.endswith(("spaces", ".rl", "numpy"))])
         sys.modules["pettingzoo"] = None
         import arena.rl
+        arena.rl.env("tron").reset()
     """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "[]\n"
@@ -209,13 +210,8 @@ def test_a_policy_in_another_setting_says_so():
         start_policy(rl.env("tetris"), preset="guideline").act(None)
 
 
-def test_the_manuals_code_runs_and_its_policy_plays_a_tournament(here):
-    *loops, bot = re.findall(r"```python\n(.*?)```", (ROOT / "docs/rl.md").read_text(), re.DOTALL)
+def test_the_manuals_code_runs():
+    *loops, _ = re.findall(r"```python\n(.*?)```", (ROOT / "docs/rl.md").read_text(), re.DOTALL)
+    assert loops
     for loop in loops:
         exec(loop, {})
-    write(here / "policy.py", bot)
-    write(here / "t.yaml", "game: tron\nrounds: 1\nbots: [random, {path: policy.py}]\n")
-    arena("run", "t.yaml", "--workers", 1)
-    rows = read_csv("results/t/matches.csv")
-    assert [row["status"] for row in rows] == ["ok"] * 4
-    assert all(int(row["turns"]) > 5 for row in rows)

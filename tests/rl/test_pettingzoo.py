@@ -47,5 +47,14 @@ def test_parallel(game, keywords):
     pettingzoo.parallel_seed_test(lambda: rl.parallel_env(game, **keywords), CYCLES)
 
 
+@pytest.mark.parametrize("name", ["tron-4", "ants-3", "bomberman", "quest-3", "guideline-solo", "pacman"])
+def test_state(name):
+    game, keywords = ALL[name]
+    env = rl.env(game, **keywords)
+    env.action_space("player_0").seed(0)
+    # Pacman has no parallel environment, and all that is asked of that one is `reset` and `state`.
+    pettingzoo.state_test(env, rl.parallel_env(game, **keywords) if name in SIMULTANEOUS else env, 3)
+
+
 def test_render():
     pettingzoo.render_test(lambda render_mode: rl.env("tron", render_mode=render_mode))
