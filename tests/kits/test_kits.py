@@ -6,11 +6,13 @@ import runpy
 import shlex
 import subprocess
 
+import msgspec
 import pytest
 from harness import write
 from toolbox import need
 
 import arena
+from arena.match.metrics import MetricReader
 from arena.match.replay import Replay
 from arena.registry import kits
 
@@ -23,6 +25,7 @@ GAMES = {
     "bomberman": ({"max_turns": 150}, [(2, {"max_turns": 10})]),
     "tetris": ({}, [(1, {"max_turns": 15}), (3, {"preset": "guideline", "max_turns": 15})]),
 }
+METRICS = {"tron": "room", "pacman": "carrying", "ants": "ants", "bomberman": "safe", "tetris": "cost"}
 # `arena check` starts a bot many times, so it gets one kit of each game, and at least one of each language.
 CHECKED = {"tron": "cpp", "pacman": "java", "ants": "javascript", "bomberman": "python", "tetris": "python"}
 
@@ -63,8 +66,10 @@ def test_each_kit_beats_random_and_repeats_its_moves(command, staged_bots, here,
             replay = Replay(record.replay)
             assert replay.ending.logs[0].endswith("Playing seat 0 of 2\n")
             assert next(replay.chunks()).debug[0][2].note
+            assert list(record.seats[0].metrics) == [METRICS[game]]
+            assert not record.seats[0].warnings
             assert moves_in_last_seat(language) == when_fresh, language
-            played[language] = moves(record), when_fresh
+            played[language] = moves(record), when_fresh, record.seats[0].metrics
     # These three have the same random generator, so they must agree move for move.
     assert played["javascript"] == played["cpp"] == played["java"]
 
@@ -90,15 +95,27 @@ ECHOES = {
     "javascript": """
         const { Bot, run } = require("./arena.js");
         run(class extends Bot {
-          act(seen) { console.log("chatter"); this.debug("é", { cells: [[1, 2, 0.5]] }); return [seen, this.params]; }
+          act(seen) {
+            console.log("chatter");
+            this.debug("é", { cells: [[1, 2, 0.5]] });
+            if (this.turn > 7) return 0;
+            this.metric({ depth: 1, safe: true, nan: NaN, far: -Infinity, text: "1", loop: this });
+            this.metric({ depth: 7n, 'a"\\ud800': 1, ["x".repeat(2e6)]: 1 });
+            this.metric();
+            return [seen, this.params];
+          }
         });
         """,
     "cpp": """
+        #include <cmath>
         #include "arena.hpp"
         struct Echo : Bot {
           Json act(const Json& seen) override {
             std::puts("chatter");
             debug("é", Json::list({Json::list({1, 2, 0.5})}));
+            if (turn > 7) return 0;
+            metric("depth", 1), metric("safe", true), metric("nan", NAN), metric("far", -INFINITY);
+            metric("depth", size_t{7}), metric("a\\"\\xff", 1), metric(std::string(2000000, 'x'), 1);
             return Json::list({seen, params});
           }
         };
@@ -110,6 +127,9 @@ ECHOES = {
             public Object act(Json seen) {
                 System.out.println("chatter");
                 debug("é", List.of(List.of(1, 2, 0.5)), List.of());
+                if (turn > 7) return 0;
+                metric("depth", 1); metric("safe", true); metric("nan", Double.NaN); metric("far", -1 / 0.0);
+                metric("depth", 7L); metric("a\\"\\ud800", 1); metric("x".repeat(2000000), 1); metric(null, 1);
                 return List.of(seen, params);
             }
             public static void main(String[] arguments) throws Exception { run(MyBot::new); }
@@ -143,13 +163,20 @@ def test_a_loop_carries_any_json_both_ways_and_keeps_prints_out_of_it(command, h
         json.dumps({"type": "start", "params": value, **start}),
         json.dumps({"type": "news"}),
         json.dumps({"type": "turn", "turn": 7, "turn_ms": 9, "observation": value}, ensure_ascii=False),
+        json.dumps({"type": "turn", "turn": 8, "turn_ms": 9, "observation": None}),
         json.dumps({"type": "end", "result": {}, "observation": None}),
     ]
     done = subprocess.run(
         shlex.split(keys["command"]), input="\n".join([*lines, ""]).encode(), capture_output=True, check=True
     )
-    ready, answer = map(json.loads, done.stdout.splitlines())
+    ready, answer, next_answer = map(json.loads, done.stdout.splitlines())
     assert ready == {"ready": True, "reuse": True}
     assert (answer["action"], answer["turn"]) == ([value, value], 7)
     assert (answer["debug"]["note"], answer["debug"]["cells"]) == ("é", [[1, 2, 0.5]])
+    line, reader = done.stdout.splitlines()[1], MetricReader(lambda _: None)
+    assert len(line) < 2000
+    metrics = msgspec.json.decode(line.decode(), type=dict[str, msgspec.Raw])["metrics"]
+    assert reader.read(metrics, 7) == {"depth": 7, "safe": 1}
+    assert reader.warning
+    assert "metrics" not in next_answer
     assert done.stderr.endswith(b"chatter\n")

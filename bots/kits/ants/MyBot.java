@@ -53,6 +53,7 @@ public class MyBot extends Bot {
         send(unexplored, ants.size());
         for (int ant : ants) move(ant, rng.below(4));
         debug(ants.size() + " ants, " + enemyHills.size() + " hills to raze"); // the replay shows this note
+        metric("ants", ants.size()); // the replay charts this number
         return orders;
     }
 

@@ -49,6 +49,7 @@ class MyBot : public Bot {
     for (int ant : ants) move(ant, rng.below(4));
     // The replay shows this note.
     debug(std::to_string(ants.size()) + " ants, " + std::to_string(hills.size()) + " hills to raze");
+    metric("ants", ants.size());  // the replay charts this number
     return orders;
   }
 

@@ -44,6 +44,7 @@ class MyBot extends Bot {
     this.send(unexplored, ants.length);
     for (const ant of ants) this.move(ant, "nesw"[this.rng.below(4)]);
     this.debug(`${ants.length} ants, ${hills.length} hills to raze`); // the replay shows this note
+    this.metric({ ants: ants.length }); // the replay charts this number
     return this.orders;
   }
 

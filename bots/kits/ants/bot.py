@@ -46,6 +46,7 @@ class MyBot(sdk.Bot):
         for ant in ants:
             self.move(ant, self.rng.choice("nesw"))
         self.debug(f"{len(ants)} ants, {len(self.enemy_hills)} hills to raze")  # the replay shows this note
+        self.metric(ants=len(ants))  # the replay charts this number
         return self.orders
 
     def send(self, goals: list[Square], count: int) -> None:

@@ -50,6 +50,7 @@ public class MyBot extends Bot {
             }
         }
         debug(allSafe ? "all safe" : "taking cover"); // the replay shows this note
+        metric("safe", allSafe); // the replay charts this number
         List<Object> packets = new ArrayList<>();
         for (Json unit : team) {
             Object packet = decide(unit);

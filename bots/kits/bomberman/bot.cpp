@@ -51,6 +51,7 @@ class MyBot : public Bot {
       }
     }
     debug(allSafe ? "all safe" : "taking cover");  // the replay shows this note
+    metric("safe", allSafe);  // the replay charts this number
     for (const Json& unit : team) {
       Json packet = decide(unit);
       if (packet.isNull()) continue;

@@ -30,6 +30,7 @@ class MyBot extends Bot {
     }
     this.allSafe = team.every((unit) => !this.danger.has(key(...unit.coordinates)));
     this.debug(this.allSafe ? "all safe" : "taking cover"); // the replay shows this note
+    this.metric({ safe: this.allSafe }); // the replay charts this number
     const packets = [];
     for (const unit of team) {
       const packet = this.decide(unit);

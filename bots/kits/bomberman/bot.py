@@ -41,6 +41,7 @@ class MyBot(sdk.Bot):
                 self.targets.add((x, y))
         self.all_safe = all(tuple(unit["coordinates"]) not in self.danger for unit in team)
         self.debug("all safe" if self.all_safe else "taking cover")  # the replay shows this note
+        self.metric(safe=self.all_safe)  # the replay charts this number
         return [{**packet, "unit_id": unit["unit_id"]} for unit in team if (packet := self.decide(unit))]
 
     def decide(self, unit: Any) -> dict[str, Any] | None:

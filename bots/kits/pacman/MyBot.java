@@ -42,6 +42,7 @@ public class MyBot extends Bot {
         int load = me.get("carrying").asInt();
         boolean goingHome = load >= FULL_LOAD || (load > 0 && dots.size() <= 2);
         debug(goingHome ? "going home" : "fetching dots"); // the replay shows this note
+        metric("carrying", load); // the replay charts this number
 
         // Search outward from the agent, and remember the first move of the way to each cell.
         List<String> moves = rng.shuffled(List.of("North", "South", "East", "West")); // a random order breaks ties

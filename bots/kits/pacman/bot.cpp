@@ -42,6 +42,7 @@ class MyBot : public Bot {
     }
     bool goingHome = load >= FULL_LOAD || (load > 0 && dotsLeft <= 2);
     debug(goingHome ? "going home" : "fetching dots");  // the replay shows this note
+    metric("carrying", load);  // the replay charts this number
 
     // Search outward from the agent, and remember the first move of the way to each cell.
     std::vector<int> moves = rng.shuffled<int>({0, 1, 2, 3});  // a random order breaks ties

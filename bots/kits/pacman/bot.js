@@ -29,6 +29,7 @@ class MyBot extends Bot {
     const dots = new Set(observation.food.map((dot) => this.cell(dot)).filter((dot) => !this.isHome(dot)));
     const goingHome = me.carrying >= FULL_LOAD || (me.carrying > 0 && dots.size <= 2);
     this.debug(goingHome ? "going home" : "fetching dots"); // the replay shows this note
+    this.metric({ carrying: me.carrying }); // the replay charts this number
 
     // Search outward from the agent, and remember the first move of the way to each cell.
     const moves = this.rng.shuffled(Object.keys(this.steps)); // a random order breaks ties

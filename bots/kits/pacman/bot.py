@@ -34,6 +34,7 @@ class MyBot(sdk.Bot):
         dots = {(x, y) for x, y in observation["food"] if not self.is_home(x)}
         going_home = me["carrying"] >= FULL_LOAD or (me["carrying"] > 0 and len(dots) <= 2)
         self.debug("going home" if going_home else "fetching dots")  # the replay shows this note
+        self.metric(carrying=me["carrying"])  # the replay charts this number
 
         # Search outward from the agent, and remember the first move of the way to each cell.
         moves = self.rng.sample(list(MOVES), 4)  # a random order breaks ties

@@ -15,6 +15,7 @@ public abstract class Bot {
 
     private double deadline;
     private Object debugOutput;
+    private Map<String, Double> turnMetrics = new HashMap<>();
 
     /** Prepare for the match. */
     public void start() {}
@@ -38,6 +39,18 @@ public abstract class Bot {
     /** Store a note in the replay, with cells to draw as [a, b, weight 0..1], and paths of [a, b]. */
     protected void debug(String note, List<?> cells, List<?> paths) {
         debugOutput = Map.of("note", note, "cells", cells, "paths", paths);
+    }
+
+    /** Report a number for this turn, as in metric("depth", 7). Arena leaves out a bad one, with a warning. */
+    protected void metric(String name, double value) {
+        // An odd name must not spoil the whole reply.
+        String safeName = name == null ? "" : name.substring(0, Math.min(name.length(), 60));
+        turnMetrics.put(safeName.replaceAll("[^ -~]", "?"), value);
+    }
+
+    /** Report true as 1 and false as 0. */
+    protected void metric(String name, boolean value) {
+        metric(name, value ? 1 : 0);
     }
 
     /** Play matches until the input ends. */
@@ -91,7 +104,9 @@ public abstract class Bot {
         reply.put("action", act(message.get("observation")));
         reply.put("turn", message.get("turn"));
         if (debugOutput != null) reply.put("debug", debugOutput);
+        if (!turnMetrics.isEmpty()) reply.put("metrics", turnMetrics);
         debugOutput = null;
+        turnMetrics = new HashMap<>();
         return reply;
     }
 

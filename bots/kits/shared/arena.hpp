@@ -57,6 +57,14 @@ class Bot {
     debugOutput = Json::object({{"note", note}, {"cells", cells}, {"paths", paths}});
   }
 
+  // Report a number for this turn, as in metric("depth", 7). Arena leaves out a bad one, with a warning.
+  void metric(const std::string& name, double value) {
+    std::string safeName = name.substr(0, 60);  // an odd name must not spoil the whole reply
+    for (char& letter : safeName)
+      if (letter < ' ' || letter > '~') letter = '?';
+    turnMetrics.set(safeName, value);
+  }
+
   // Play matches until the input ends. Pass false if a match leaves state in globals.
   template <class Player>
   static int run(bool reuse = true) {
@@ -89,7 +97,7 @@ class Bot {
 
  private:
   double deadline = 0;
-  Json debugOutput;
+  Json debugOutput, turnMetrics = Json::object();
 
   static double nowMs() {
     timespec now;
@@ -115,7 +123,9 @@ class Bot {
     deadline = nowMs() + message["turn_ms"].asDouble();
     Json reply = Json::object({{"action", act(message["observation"])}, {"turn", message["turn"]}});
     if (!debugOutput.isNull()) reply.set("debug", debugOutput);
+    if (turnMetrics.size()) reply.set("metrics", turnMetrics);
     debugOutput = Json();
+    turnMetrics = Json::object();
     return reply;
   }
 };

@@ -56,6 +56,15 @@ class Bot {
   debug(note, { cells, paths } = {}) {
     this._debug = { note: String(note), cells, paths };
   }
+
+  /** Report numbers for this turn, as in { depth: 7 }. Arena leaves out a bad one, with a warning. */
+  metric(values) {
+    for (const [name, value] of Object.entries(values ?? {})) {
+      const safeName = name.slice(0, 60).replace(/[^ -~]/g, "?"); // an odd name must not spoil the whole reply
+      const isNumber = ["number", "bigint", "boolean"].includes(typeof value);
+      this._metrics = { ...this._metrics, [safeName]: isNumber ? Number(value) : null };
+    }
+  }
 }
 
 /** Play matches until the input ends. Pass { reuse: false } if a match leaves state in globals. */
@@ -76,8 +85,8 @@ function run(BotClass, { reuse = true } = {}) {
       bot.turn = message.turn;
       bot._deadline = performance.now() + message.turn_ms;
       const action = bot.act(message.observation) ?? null; // undefined would drop the key
-      send({ action, turn: message.turn, debug: bot._debug });
-      bot._debug = undefined;
+      send({ action, turn: message.turn, debug: bot._debug, metrics: bot._metrics });
+      bot._debug = bot._metrics = undefined;
     } else if (message.type === "end") {
       bot.end(message.result, message.observation);
     }

@@ -59,6 +59,7 @@ public class MyBot extends Bot {
             for (int i = 0; i < 4; i++) cells[i] = new int[] {cells[i][1], -cells[i][0]}; // a clockwise turn
         }
         debug(piece + " costs " + (int) bestCost); // the replay shows this note
+        metric("cost", bestCost); // the replay charts this number
         return best;
     }
 

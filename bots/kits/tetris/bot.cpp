@@ -60,6 +60,7 @@ class MyBot : public Bot {
       for (auto& cell : shape.cells) cell = {cell.dy, -cell.dx};  // a clockwise turn
     }
     debug(piece + " costs " + std::to_string(int(bestCost)));  // the replay shows this note
+    metric("cost", bestCost);  // the replay charts this number
     return best;
   }
 

@@ -50,6 +50,7 @@ class MyBot extends Bot {
       cells = cells.map(([dx, dy]) => [dy, -dx]); // a clockwise turn
     }
     this.debug(`${piece} costs ${Math.floor(bestCost)}`); // the replay shows this note
+    this.metric({ cost: bestCost }); // the replay charts this number
     return best;
   }
 

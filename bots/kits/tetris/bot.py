@@ -58,6 +58,7 @@ class MyBot(sdk.Bot):
                 x += 1
             cells = [(dy, -dx) for dx, dy in cells]  # a clockwise turn
         self.debug(f"{piece} costs {int(best_cost)}")  # the replay shows this note
+        self.metric(cost=best_cost)  # the replay charts this number
         return best
 
     def cost(self, cells: list[tuple[int, int]], x: int, y: int) -> int:

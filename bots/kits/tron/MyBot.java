@@ -38,6 +38,7 @@ public class MyBot extends Bot {
             }
         }
         debug(bestMove + " scores " + (int) bestScore); // the replay shows this note
+        metric("room", room(x, y) - 1); // the replay charts this number
         return bestMove;
     }
 

@@ -37,6 +37,7 @@ class MyBot : public Bot {
       }
     }
     debug(bestMove + " scores " + std::to_string(int(bestScore)));  // the replay shows this note
+    metric("room", room(x, y) - 1);  // the replay charts this number
     return bestMove;
   }
 

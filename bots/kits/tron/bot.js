@@ -24,6 +24,7 @@ class MyBot extends Bot {
       if (score > bestScore) [bestMove, bestScore] = [move, score];
     }
     this.debug(`${bestMove} scores ${Math.floor(bestScore)}`); // the replay shows this note
+    this.metric({ room: this.room(x, y) - 1 }); // the replay charts this number
     return bestMove;
   }
 

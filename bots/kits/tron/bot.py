@@ -27,6 +27,7 @@ class MyBot(sdk.Bot):
                 if score > best_score:
                     best_move, best_score = move, score
         self.debug(f"{best_move} scores {int(best_score)}")  # the replay shows this note
+        self.metric(room=self.room(x, y) - 1)  # the replay charts this number
         return best_move
 
     def evaluate(self, x: int, y: int) -> int:
