@@ -100,10 +100,10 @@ class Board:
             if self.ants[square] == self.hills[square]:
                 self.last_occupied[square] = turn
             else:
-                self._raze(square, self.ants[square])
+                self.raze_hill(square, self.ants[square])
         return len(self.hills) < standing
 
-    def _raze(self, square: int, raider: int) -> None:
+    def raze_hill(self, square: int, raider: int) -> None:
         owner = self.hills.pop(square)
         del self.last_occupied[square]
         self.scores[raider] += RAZE_REWARD
@@ -141,4 +141,4 @@ class Board:
     def award_bonus(self, survivor: int) -> None:
         """The last seat alive scores as if it had razed all the other seats' hills."""
         for square in [square for square, owner in self.hills.items() if owner != survivor]:
-            self._raze(square, survivor)
+            self.raze_hill(square, survivor)

@@ -31,11 +31,16 @@ class Dominance(NamedTuple):
             army.bit_count() + hive * hills
             for army, hive, hills in zip(board.armies, board.hives, board.hill_counts(), strict=True)
         ]
-        needed = (sum(populations) + len(board.food)) * share
+        return self.after_count(populations, len(board.food), share, besieged)
+
+    def after_count(
+        self, populations: Sequence[int], food: int, share: float, besieged: Collection[int]
+    ) -> "Dominance":
+        needed = (sum(populations) + food) * share
         holder: int | Literal["food"]
         if max(populations) >= needed:
             holder = populations.index(max(populations))
-        elif len(board.food) >= needed:
+        elif food >= needed:
             holder = "food"
         else:
             return Dominance()

@@ -93,15 +93,17 @@ class Deck:
 class FoodSupply:
     """Adds new food to a board. Food for a square that holds an ant or food waits until the square is free."""
 
-    def __init__(self, game_map: Map, options: AntsOptions, dice: Dice) -> None:
-        if not (choices := symmetries(game_map)):
-            raise GameError(
-                "the map does not look the same from every seat's hills, so food cannot be dealt fairly. "
-                "Make it symmetric, or set the option food to none.",
-            )
+    def __init__(self, game_map: Map, options: AntsOptions, dice: Dice, sets: FoodSets | None = None) -> None:
+        """Deal from `sets`, or without them from those of one of the map's symmetries."""
         self._map = game_map
         self.rates = draw_rates(options, dice)
-        sets = food_sets(game_map, dice.choice(choices), options.viewradius2)
+        if sets is None:
+            if not (choices := symmetries(game_map)):
+                raise GameError(
+                    "the map does not look the same from every seat's hills, so food cannot be dealt fairly. "
+                    "Make it symmetric, or set the option food to none.",
+                )
+            sets = food_sets(game_map, dice.choice(choices), options.viewradius2)
         self._deck = Deck(sets.everywhere, Dice(dice.bits()))
         self._opening = Deck(sets.visible, Dice(dice.bits())).deal(self.rates.visible * game_map.seats)
         self.budget = 0

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from copy import copy
 from math import isqrt
 from random import Random
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from arena.games.actions import pick
 from arena.games.ants.board import Board
@@ -28,6 +28,11 @@ from arena.games.map_text import without_trailing_space
 __all__ = ["MOVES", "Ants"]
 
 SURVIVED, ELIMINATED, DROPPED, INVALID = _STATUSES = "survived", "eliminated", "dropped", "invalid"
+SETUP_OPTIONS = (
+    *("max_turns", "viewradius2", "attackradius2", "spawnradius2"),
+    *("cutoff_percent", "cutoff_turn", "strict", "food"),
+)
+"""The options that the seats are told. As in the contest, the food's rates are secret."""
 _MAP_DICE, _FOOD_DICE, _SPAWN_DICE = range(3)
 
 
@@ -67,6 +72,14 @@ class Ants(Game[AntsOptions]):
         self._add_end_to_views(seat for seat in range(seats) if seat not in self.to_move())
 
     @classmethod
+    def _rebuild(
+        cls, setup: Json, observation: Json, *, seat: int, seed: int, memory: Any, played: int | None
+    ) -> Self:
+        from arena.games.ants.rebuilding import rebuild  # That module imports this one.
+
+        return rebuild(cls, setup, observation, seat, seed, memory, played)
+
+    @classmethod
     def tidy_map(cls, map_text: str) -> str:
         return without_trailing_space(map_text)
 
@@ -79,10 +92,8 @@ class Ants(Game[AntsOptions]):
         return {
             "rows": torus.rows,
             "cols": torus.cols,
-            "max_turns": options.max_turns,
-            "viewradius2": options.viewradius2,
-            "attackradius2": options.attackradius2,
-            "spawnradius2": options.spawnradius2,
+            "seats": self.seats,
+            **{name: getattr(options, name) for name in SETUP_OPTIONS},
         }
 
     def to_move(self) -> list[int]:

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from math import isqrt
 
+from arena.games.ants.ledger import Ledger
 from arena.games.ants.torus import torus_of
 from arena.games.interface import Json
 
@@ -35,6 +36,8 @@ class World:
         self.enemy_hills: dict[int, int] = {}
         self.last_seen = [0] * (self.rows * self.cols)
         """For each square, the `turn` in which it was last in sight, or 0."""
+        self.ledger = Ledger(setup)
+        """What `Ants.from_observation` needs beside the map."""
         self._steps = torus_of(self.rows, self.cols).steps
         self.exits: list[tuple[int, ...]] = list(zip(*self._steps.values(), strict=True))
         """For each square, its neighbours that are not known to be water."""
@@ -53,15 +56,24 @@ class World:
         ants = {row * cols + col: owner for row, col, owner in observation["ants"]}
         self.ants = {square for square, owner in ants.items() if owner == 0}
         self.enemies = {square: owner for square, owner in ants.items() if owner != 0}
+        known = dict.fromkeys(self.hills, 0) | self.enemy_hills
+        watched = {square for square in known if self.last_seen[square] == self.turn - 1}
         self._update_last_seen()
         last_seen, turn = self.last_seen, self.turn
         self.food = {square for square in self.food if last_seen[square] != turn}
-        self.food.update(row * cols + col for row, col in observation["food"])
-        known = dict.fromkeys(self.hills, 0) | self.enemy_hills
+        self.food.update(food := [row * cols + col for row, col in observation["food"]])
         hills = {square: owner for square, owner in known.items() if last_seen[square] != turn}
         hills.update((row * cols + col, owner) for row, col, owner in observation["hills"])
         self.hills = {square for square, owner in hills.items() if owner == 0}
         self.enemy_hills = {square: owner for square, owner in hills.items() if owner != 0}
+        # The ant on a missing hill razed it, if the hill stood a turn ago.
+        razed = {
+            square: (owner, ants.get(square) if square in watched else None)
+            for square, owner in known.items()
+            if square not in hills
+        }
+        dead = [(row * cols + col, owner) for row, col, owner in observation["dead"]]
+        self.ledger.update(turn - 1, ants, food, dead, hills, razed)
 
     def in_sight(self, square: int) -> bool:
         return self.last_seen[square] == self.turn > 0

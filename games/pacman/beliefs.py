@@ -41,7 +41,9 @@ class Beliefs:
             agent: {self._starts[agent]: 1.0} if respawn else dict.fromkeys(their_half, 1 / len(their_half))
             for agent in opponents
         }
-        self._previous: Mapping[str, Any] | None = None
+        self.latest: Mapping[str, Any] | None = None
+        """The observation of the last `update`."""
+        self.updates = 0
         self._last_listed_food = [*setup["food"], *setup["capsules"]]
         self._edible = {(x, y) for x, y in self._last_listed_food}
         # With `legacy_bugs`, a capsule in Blue's first column is not eaten by the Pacman that stands on it.
@@ -71,7 +73,8 @@ class Beliefs:
 
         Since that turn, one of the seat's agents has moved, and then exactly one opponent.
         """
-        previous, self._previous = self._previous, observation
+        previous, self.latest = self.latest, observation
+        self.updates += 1
         mover: int | None = (observation["agent"] - 1) % 4
         if previous is None and observation["agent"] == self._start_agent:
             mover = None

@@ -10,7 +10,7 @@ from copy import copy
 from itertools import islice, product
 from random import Random
 from types import MappingProxyType
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from arena.games.actions import pick, quote
 from arena.games.dice import Dice
@@ -21,7 +21,7 @@ from arena.games.pacman.agent import Agent
 from arena.games.pacman.drawing import draw_frame
 from arena.games.pacman.generator import generate_layout
 from arena.games.pacman.keyboard import COLOURS, PacmanControls
-from arena.games.pacman.maps import STEPS, STOP, WALL, Cell, read_layout
+from arena.games.pacman.maps import STEPS, STOP, WALL, Cell, Layout, read_layout
 from arena.games.pacman.options import CARRY, CLASSIC, PacmanOptions
 from arena.games.pacman.sonar import SonarNoise
 from arena.games.pacman.view_cache import ViewCache
@@ -73,7 +73,7 @@ class Pacman(Game[PacmanOptions]):
         self._mover = self._start_agent
         """The agent that moves next."""
         self._moves_played = 0
-        """This is `turn`, except that a forfeit counts as a turn but not as a move."""
+        """This picks the sonar's noise. A forfeit counts as a turn, but not as a move."""
         self._agents = [Agent(start) for start in layout.starts]
         self._food, self._capsules = layout.food, layout.capsules
         self._score = 0
@@ -81,6 +81,14 @@ class Pacman(Game[PacmanOptions]):
         self._reason = IN_PROGRESS
         self._noise = SonarNoise(Dice(seed, _SONAR_DICE))
         self._views = ViewCache(layout)
+
+    @classmethod
+    def _rebuild(
+        cls, setup: Json, observation: Json, *, seat: int, seed: int, memory: Any, played: int | None
+    ) -> Self:
+        from arena.games.pacman.rebuilding import rebuild  # That module imports this one.
+
+        return rebuild(cls, setup, observation, seat, seed, memory, played)
 
     @classmethod
     def tidy_map(cls, map_text: str) -> str:
@@ -201,8 +209,7 @@ class Pacman(Game[PacmanOptions]):
         self._score += _SCORE_SIGNS[team] * mover.carrying
         mover.returned += mover.carrying
         mover.carrying = 0
-        goal = (len(self._layout.food) + 1) // 2 - DOTS_SPARED
-        if sum(agent.returned for agent in self._agents[team::2]) >= goal:
+        if sum(agent.returned for agent in self._agents[team::2]) >= dots_to_win(self._layout):
             self._reason = FOOD
 
     def _eat_dot(self, cell: int, team: int) -> None:
@@ -329,6 +336,11 @@ class Pacman(Game[PacmanOptions]):
     def has_chance(self) -> bool:
         """Who moves first is part of the starting position, so only the sonar's noise is left to chance."""
         return self.options.fog
+
+
+def dots_to_win(layout: Layout) -> int:
+    """The number of dots that a team must bring home to win at once, in `carry`."""
+    return (len(layout.food) + 1) // 2 - DOTS_SPARED
 
 
 def _cells_around(centre: int, width: int, height: int) -> Iterator[int]:

@@ -20,6 +20,14 @@ class SonarNoise:
         self._draws: list[int] = []
         """64 random bits for each move. Each seat uses one half of them."""
 
+    def begin_with(self, seat: int, errors: list[int]) -> None:
+        """Make these the seat's errors before the first move."""
+        draw = 0
+        for error in errors:
+            draw = draw * (2 * SONAR_NOISE + 1) + error + SONAR_NOISE
+        other = self._dice.below(_DRAW_COUNT)
+        self._draws = [draw << 32 | other if seat else other << 32 | draw]
+
     def errors(self, move: int, seat: int) -> list[int]:
         """Return a new list with the error in the seat's reading of each agent, after this many moves."""
         while move >= len(self._draws):

@@ -19,16 +19,16 @@ class ViewCache:
 
     def __init__(self, layout: Layout) -> None:
         self.positions: list[Cell] = [(0, 0)] * 4
-        self.visible: list[Json] = [None] * 4
+        self.visible: list[Json] = [{}] * 4
         self.hidden: list[Json] = [None] * 4
         """Each agent as it appears to a seat that cannot see it."""
-        self.food, self.capsules = layout.pairs(layout.food), layout.pairs(layout.capsules)
+        self.food: list[list[int]] = []
+        self.capsules: list[list[int]] = []
         self._layout = layout
         # The values above were made from this state, so a comparison with it shows what has changed.
-        self._agents = [Agent(start) for start in layout.starts]
-        self._food, self._capsules = layout.food, layout.capsules
-        for index, agent in enumerate(self._agents):
-            self._rebuild_agent(index, agent)
+        # No real agent is like these, so the first `refresh` builds them all.
+        self._agents = [Agent(0, scared=-1) for _ in range(4)]
+        self._food = self._capsules = frozenset[int]()
 
     def clone(self) -> Self:
         twin = copy(self)

@@ -70,6 +70,10 @@ CASES = [
     Case("tetris", {"preset": "guideline"}, "lines hold pending lifted top-out"),
     Case("tetris", {"preset": "guideline", "seats": 3, "max_turns": 25}, "hold", drops=(9, 0), slips=0.3),
     Case("tetris", {"preset": "guideline"}, "forfeit", drops=(3, 1)),
+    Case("pacman", {"max_turns": 60}, "limit", hidden=True),
+    Case("pacman", {"preset": "classic", "fog": False, "max_turns": 60}, "limit"),
+    Case("ants", {"max_turns": 20}, "limit", hidden=True),
+    Case("ants", {"preset": "contest", "seats": 3, "max_turns": 8}, "limit", hidden=True),
     Case(EXAMPLE, {}, "row"),
     Case(EXAMPLE, {"preset": "small", "max_turns": 5}, "limit"),
 ]
