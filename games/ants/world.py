@@ -72,7 +72,7 @@ class World:
             for square, owner in known.items()
             if square not in hills
         }
-        dead = [(row * cols + col, owner) for row, col, owner in observation["dead"]]
+        dead = [(row * cols + col, owner) for row, col, owner in observation.get("dead", ())]
         self.ledger.update(turn - 1, ants, food, dead, hills, razed)
 
     def in_sight(self, square: int) -> bool:

@@ -139,7 +139,8 @@ def test_what_a_seat_cannot_know_does_not_reach_it():
         scenario({**near, (2, 5): "d", (8, 12): "B", (8, 14): "c", (8, 22): "D", (1, 20): "2"}, 4),
     ]
     for orders in ([], [[2, 2, "s"]], [[3, 2, "w"]]):
-        assert len({repr((game.setup(0), game.observe(0))) for game in games}) == 1
+        # The `start` message tells every bot the number of seats anyway.
+        assert len({repr((game.setup(0) | {"seats": 0}, game.observe(0))) for game in games}) == 1
         for game in games:
             game.step({0: orders}, dropped=[1] if game.seats == 3 else [])
     assert len({repr(game.observe(0)) for game in games}) == 1
