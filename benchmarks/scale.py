@@ -35,6 +35,7 @@ import psutil
 from arena.entrants.events import read_tournament
 from arena.entrants.staging import hash_in_place
 from arena.match.spec import Fault, SeatResult
+from arena.registry import game_class
 from arena.runner.bots import Bots, recipes_of
 from arena.runner.listener import Listener
 from arena.runner.schedule import Schedule
@@ -102,6 +103,7 @@ def made_up_matches(schedule: Schedule) -> Iterator[tuple[tuple, str | None]]:
     crash = encode([Fault(1, "crash", 7, "exited with code 1", stderr="out of ideas\n")]).decode()
     for group in schedule.format.groups():
         start = dice.getrandbits(63)
+        facts = encode(game_class("tron").create(seed=start).facts()).decode()
         for pairing in schedule.format.pairings(*group):
             seating = pairing.bots
             luck, crashed = dice.random(), dice.random() < 0.01
@@ -112,11 +114,10 @@ def made_up_matches(schedule: Schedule) -> Iterator[tuple[tuple, str | None]]:
             turns, seats = dice.getrandbits(8) + 7, []
             for name, rank, status in zip(seating, ranks, ("ok", "crash" if crashed else "ok"), strict=True):
                 micros, version = dice.getrandbits(13), schedule.seats[name].version
-                seats.append(
-                    SeatResult(name, version, rank, turns - rank, status, micros / 1000, micros * 3 / 1000)
-                )
+                times, metrics = (micros / 1000, micros * 3 / 1000), {"depth": micros / 700}
+                seats.append(SeatResult(name, version, rank, turns - rank, status, *times, metrics=metrics))
             setting = schedule.match_id(pairing), "tron", schedule.settings.maps[0].map_hash, pairing.round
-            outcome = turns, "crash", start, dice.getrandbits(63), encode(seats).decode()
+            outcome = turns, "crash", start, dice.getrandbits(63), encode(seats).decode(), facts
             yield (*setting, pairing.seed, *outcome), crash if crashed else None
 
 
@@ -139,7 +140,7 @@ def build(folder: Path, size: Size) -> None:
         while batch := list(islice(matches, 10_000)):
             rows = [(number, *row) for number, (row, _) in batch]
             faults = [(number, text) for number, (_, text) in batch if text]
-            store.executemany("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            store.executemany("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
             store.executemany("INSERT INTO faults VALUES (?, ?)", faults)
         store.execute("INSERT INTO replays SELECT number, ? FROM matches", (replay,))
         store.execute("INSERT INTO current_matches SELECT 0, round, 0, id, number FROM matches")

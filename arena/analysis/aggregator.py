@@ -1,17 +1,17 @@
 """The totals of an event's matches, from which the standings and each bot's figures follow."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from arena.analysis.bot_stats import BotStats, Example, Mean
 from arena.games.interface import TURN_LIMIT
+from arena.match.spec import Fault
 from arena.stats.arrays import Floats, Ints
 from arena.stats.records import Standings
 from arena.stats.shares import seat_points
 from arena.stats.tally import Tally
-from arena.store.reader import StoreReader
 from arena.store.schema import PlannedEvent, StoredMatch
 
 
@@ -34,9 +34,17 @@ class _Means:
         return dict(zip(columns.tolist(), means, strict=True))
 
 
+def bots_and_merit(matches: Sequence[StoredMatch], numbers: Mapping[str, int]) -> tuple[Ints, Floats]:
+    """Return matches of one seat count as a `Tally` takes them."""
+    seats = [seat for match in matches for seat in match.seats]
+    merit = [seat.score for seat in seats] if len(seats) == len(matches) else [-seat.rank for seat in seats]
+    bots = np.array([numbers[seat.bot] for seat in seats])
+    return bots.reshape(len(matches), -1), np.array(merit, np.float64).reshape(len(matches), -1)
+
+
 class Aggregator:
-    def __init__(self, store: StoreReader, plan: PlannedEvent) -> None:
-        self._store, self._anchor = store, plan.anchor
+    def __init__(self, plan: PlannedEvent, faults_of: Callable[[str], list[Fault]]) -> None:
+        self._faults_of, self._anchor = faults_of, plan.anchor
         self._bot_stats = {bot.name: BotStats() for bot in plan.bots}
         self._tally = Tally(list(self._bot_stats))
         bots = len(self._bot_stats)
@@ -80,7 +88,7 @@ class Aggregator:
             if seat.status != "ok":
                 stats.faults[seat.status] += 1
                 if seat.status not in stats.examples:
-                    for fault in self._store.faults(match.id):
+                    for fault in self._faults_of(match.id):
                         if fault.seat == index:
                             stats.examples[seat.status] = Example(match.id, fault)
 
@@ -91,12 +99,7 @@ class Aggregator:
             return np.array(cells, np.float64).reshape(len(matches), -1)
 
         seats, numbers = [seat for match in matches for seat in match.seats], self._tally.numbers
-        bots = np.array([numbers[seat.bot] for seat in seats]).reshape(-1, seat_count)
-        merit = (
-            table([seat.score for seat in seats])
-            if seat_count == 1
-            else -table([seat.rank for seat in seats])
-        )
+        bots, merit = bots_and_merit(matches, numbers)
         hashes = [match.start_hash for match in matches], [match.moves_hash for match in matches]
         self._tally.add([match.seed for match in matches], bots, merit, *hashes)
 

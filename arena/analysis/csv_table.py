@@ -9,7 +9,7 @@ from pathlib import Path
 from arena.errors import InputError, first_few
 from arena.textfile import read_text
 
-MAX_BYTES = 128 << 20
+MAX_BYTES = 256 << 20
 MAX_LINES = 3_000_000
 MAX_LINE_LENGTH = 100_000
 MAX_TITLE_LINES = 100

@@ -1,8 +1,8 @@
 """An event's matches in memory, where later runs cannot change them. Compression lets a million fit."""
 
 import zlib
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
 
 import msgspec
 
@@ -12,6 +12,12 @@ BATCH = 500
 """A batch is small enough to stay in the processor's cache, and to be unpacked for the sake of one match."""
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(list[StoredMatch]).decode
+
+
+def batched(matches: Iterable[StoredMatch]) -> Iterator[list[StoredMatch]]:
+    stream = iter(matches)
+    while batch := list(islice(stream, BATCH)):
+        yield batch
 
 
 class MatchList:

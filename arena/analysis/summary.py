@@ -1,29 +1,49 @@
 """All that the tables and the report need, gathered in one pass over a store."""
 
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
+from typing import Self
 
-from arena.analysis.match_list import BATCH, MatchList
+from arena.analysis.extras import Extras
+from arena.analysis.match_list import MatchList, batched
 from arena.config.tournament import OVERALL
 from arena.errors import InputError, suggest
+from arena.match.spec import Fault
 from arena.stats.records import Row
 from arena.store.reader import StoreReader, open_results
-from arena.store.schema import Plan, PlannedEvent
+from arena.store.schema import Plan, PlannedEvent, StoredMatch
 from arena.system.signal_deferral import deferring_signals
 
 
 class EventSummary:
     def __init__(self, store: StoreReader, number: int, plan: PlannedEvent) -> None:
+        self.plan, self.extras = plan, Extras()
+        self._summarise(self.extras.noting(batched(store.current_matches(number)), store), store.faults)
+
+    def subset(self, matches: Iterable[StoredMatch]) -> Self:
+        """Summarise some of the matches. The store is closed by now, so only this summary's faults are examples."""
+        faults = defaultdict(list)
+        for stats in self.bot_stats.values():
+            for match_id, fault in stats.examples.values():
+                faults[match_id].append(fault)
+        part = copy(self)
+        part._summarise(batched(matches), lambda match_id: faults.get(match_id, []))
+        return part
+
+    def _summarise(
+        self, batches: Iterable[list[StoredMatch]], faults_of: Callable[[str], list[Fault]]
+    ) -> None:
         # NumPy loads only now, so that the first match does not wait for it. A run exports its tables after
         # Ctrl-C, but NumPy cannot be imported again once its import has been interrupted.
         with deferring_signals():
             from arena.analysis.aggregator import Aggregator
 
-        self.plan, self.matches = plan, MatchList()
-        aggregator, matches = Aggregator(store, plan), store.current_matches(number)
-        while batch := list(islice(matches, BATCH)):
+        self.matches, aggregator = MatchList(), Aggregator(self.plan, faults_of)
+        for batch in batches:
             self.matches.add(batch)
             aggregator.add(batch)
         self.played = len(self.matches)

@@ -1,8 +1,7 @@
-"""The three tables, as plain rows. Their columns are a promise to users: add to them, but change none."""
+"""The tables, as plain rows. Their columns are a promise to users: add to them, but change none."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 from arena.analysis.bot_stats import BotStats, fault_and_turn
@@ -41,6 +40,12 @@ MATCHES = _columns(
     "match game map seed seat bot version rank score status turns reason mean_ms max_ms",
     text="match game map bot version status reason",
     integer="seed seat rank turns",
+)
+"""A run's facts and metrics follow these."""
+SPLIT = _columns(
+    "game bot column value value_min value_max matches score score_low score_high",
+    text="game bot column value",
+    integer="matches",
 )
 
 
@@ -91,11 +96,11 @@ def leaderboard_row(
     stats: Sequence[BotStats] = (),
     note: str = "",
 ) -> Cells:
-    elo = [_rounded(value, 1) for value in (row.elo, row.elo_low, row.elo_high)]
-    score = [_rounded(value, 4) for value in (row.score, row.score_low, row.score_high)]
+    elo = [rounded(value, 1) for value in (row.elo, row.elo_low, row.elo_high)]
+    score = [rounded(value, 4) for value in (row.score, row.score_low, row.score_high)]
     faults, at_limit = sum(each.faults.total() for each in stats), sum(each.at_turn_limit for each in stats)
     return (
-        game, row.rank, row.bot, version, *elo, row.bound, _rounded(row.los, 4),
+        game, row.rank, row.bot, version, *elo, row.bound, rounded(row.los, 4),
         row.matches, row.wins, row.draws, row.losses, *score, faults, params, row.group, at_limit, note,
         int(row.provisional),
     )  # fmt: skip
@@ -104,9 +109,9 @@ def leaderboard_row(
 def wins_table(events: Sequence[EventSummary]) -> Table:
     rows = (
         (
-            event.plan.name, pair.bot, pair.opponent, pair.wins, pair.draws, pair.losses, _rounded(pair.score, 4),
-            _rounded(pair.elo, 1), _rounded(pair.elo_low, 1), _rounded(pair.elo_high, 1), _rounded(pair.los, 4),
-            _rounded(pair.classic_error95, 1), _rounded(pair.classic_los, 4),
+            event.plan.name, pair.bot, pair.opponent, pair.wins, pair.draws, pair.losses, rounded(pair.score, 4),
+            rounded(pair.elo, 1), rounded(pair.elo_low, 1), rounded(pair.elo_high, 1), rounded(pair.los, 4),
+            rounded(pair.classic_error95, 1), rounded(pair.classic_los, 4),
         )
         for event in events
         for pair in event.standings.pairings
@@ -114,19 +119,5 @@ def wins_table(events: Sequence[EventSummary]) -> Table:
     return Table(WINS, rows)
 
 
-def matches_table(events: Sequence[EventSummary]) -> Table:
-    return Table(MATCHES, chain.from_iterable(map(_seat_rows, events)))
-
-
-def _seat_rows(event: EventSummary) -> Iterator[Cells]:
-    game, maps = event.plan.name, event.plan.maps
-    for match in event.matches:
-        for index, seat in enumerate(match.seats):
-            yield (
-                match.id, game, maps[match.board], match.seed, index, seat.bot, seat.version,
-                seat.rank, seat.score, seat.status, match.turns, match.reason, seat.mean_ms, seat.max_ms,
-            )  # fmt: skip
-
-
-def _rounded(value: float | None, digits: int) -> float | None:
+def rounded(value: float | None, digits: int) -> float | None:
     return None if value is None else round(value, digits) + 0.0  # Adding 0.0 turns -0.0 into 0.0.

@@ -1,11 +1,15 @@
 """A run's tables as pandas DataFrames."""
 
+import warnings
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from arena.analysis.match_table import left_out_columns, matches_table
+from arena.analysis.selection import select_matches
 from arena.analysis.summary import Summary, summarise
-from arena.analysis.tables import Table, leaderboard_table, matches_table
+from arena.analysis.tables import Table, leaderboard_table
 from arena.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,9 +26,23 @@ class Results:
         played = sum(event.played for event in self._summary.events)
         return f"<arena.Results {self._summary.name!r}: {played:,} matches>"
 
-    def leaderboard(self, game: str | None = None) -> "DataFrame":
-        """Return one row for each game and bot, best first, with the columns of leaderboard.csv."""
-        return _frame(leaderboard_table(self._summary, game))
+    def leaderboard(self, game: str | None = None, *, where: str | None = None) -> "DataFrame":
+        """Return one row for each game and bot, best first, with the columns of leaderboard.csv.
+
+        `where` rates only the matches that meet a condition, such as "width < 20".
+        """
+        selection = select_matches(self._summary, game, where)
+        _warn(selection.warnings)
+        return _frame(leaderboard_table(selection.summary, game))
+
+    def split(self, by: str, game: str | None = None, *, where: str | None = None) -> "DataFrame":
+        """Return each bot's score, with its interval, for each value or range of a column of `matches`."""
+        from arena.analysis.splits import split_run, split_table
+
+        selection = select_matches(self._summary, game, where)
+        splits = split_run(selection.summary, game, by)
+        _warn([*selection.warnings, *(note for split in splits for note in split.left_out_notes())])
+        return _frame(split_table(splits))
 
     def wins(self, game: str | None = None) -> "DataFrame":
         """Return the square win table, best first: each row's share of the points against each column.
@@ -48,12 +66,20 @@ class Results:
 
     def matches(self, game: str | None = None) -> "DataFrame":
         """Return one row for each match and seat, with the columns of matches.csv."""
-        return _frame(matches_table(self._summary.select(game)[0]))
+        events, _ = self._summary.select(game)
+        table = matches_table(events)
+        _warn(left_out_columns(events))
+        return _frame(table)
 
 
 def load(folder: str | PathLike[str]) -> Results:
     """Open the results in a folder that `arena run` wrote, or is still writing."""
     return Results(summarise(Path(folder)))
+
+
+def _warn(sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        warnings.warn(sentence, stacklevel=3)
 
 
 def _frame(table: Table) -> "DataFrame":

@@ -7,6 +7,7 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from arena.analysis.commands import flags
+from arena.analysis.match_table import left_out_columns
 from arena.analysis.summary import Summary, summarise
 from arena.api.results import Results
 from arena.api.stored_run import StoredRun
@@ -97,6 +98,8 @@ class TournamentRun(StoredRun[Summary]):
     def conclude(self, *, stopped: bool) -> Summary:
         summary = summarise(self.folder, checked=not stopped)
         export(summary, self.folder, report_page(summary, PageContext(folder=self.folder)))
+        for sentence in left_out_columns(summary.events):
+            self.listener.warn(sentence)
         for event in summary.events:  # The runner never sees most of the matches that it reuses.
             for bot, stats in event.bot_stats.items():
                 self.listener.warn_about(bot, stats.warnings)

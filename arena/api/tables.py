@@ -5,19 +5,35 @@ from pathlib import Path
 
 from arena.analysis.rate import rate_file, ratings_table
 from arena.analysis.result_columns import Columns
+from arena.analysis.selection import select_matches
+from arena.analysis.splits import split_run, split_table
 from arena.analysis.summary import summarise
 from arena.analysis.tables import leaderboard_table
 from arena.views.escaping import printable
 from arena.views.files.export import WRITERS
-from arena.views.text.standings import show_overall, show_standings, show_summary
+from arena.views.progress import say, warn
+from arena.views.text.splits import show_split
+from arena.views.text.standings import show_notes, show_overall, show_standings, show_summary
 
 
-def show_leaderboard(folder: Path, game: str | None, form: str) -> None:
-    summary = summarise(folder)
-    if form == "table":
+def show_leaderboard(folder: Path, game: str | None, form: str, where: str | None, by: str | None) -> None:
+    summary, notes, warnings = select_matches(summarise(folder), game, where)
+    splits = [] if by is None else split_run(summary, game, by)
+    for split in splits:
+        warnings += split.left_out_notes()
+        notes += filter(None, [split.unknown_note(split.parts)])
+    for warning in warnings:
+        warn(warning)
+    if form != "table":
+        for note in dict.fromkeys(notes):
+            say(note)
+        WRITERS[form](split_table(splits) if splits else leaderboard_table(summary, game), sys.stdout)
+        return
+    show_notes(dict.fromkeys(notes))
+    for split in splits:
+        show_split(split)
+    if not splits:
         show_summary(summary, game)
-    else:
-        WRITERS[form](leaderboard_table(summary, game), sys.stdout)
 
 
 def show_ratings(file: Path, columns: Columns, anchor: str | None, form: str, *, skip_invalid: bool) -> None:

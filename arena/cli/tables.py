@@ -17,12 +17,21 @@ _format_option = click.option(
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option("--game", help="Only this game, or `overall`.")
+@click.option("--where", metavar="EXPR", help="Only the matches that meet this condition.")
+@click.option("--by", metavar="COLUMN", help="Split each bot's score by a fact, a metric, `map` or `seat`.")
 @_format_option
-def leaderboard(folder: Path, game: str | None, form: str) -> None:
-    """Show the tables of the run in DIR, finished or not."""
+def leaderboard(folder: Path, game: str | None, where: str | None, by: str | None, form: str) -> None:
+    """Show the tables of the run in DIR, finished or not.
+
+    --where and --by name columns of matches.csv, and may leave out `fact_` and `metric_`.
+
+    \b
+      arena leaderboard results/cup --by cells
+      arena leaderboard results/cup --where "width < 20 and all(status == 'ok')"
+    """
     from arena.api.tables import show_leaderboard
 
-    show_leaderboard(folder, game, form)
+    show_leaderboard(folder, game, form, where, by)
 
 
 def _columns_option(

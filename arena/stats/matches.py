@@ -51,9 +51,13 @@ class Results(NamedTuple):
     moves: Ints
 
 
+def join_log(log: Sequence[Results]) -> Results:
+    return Results(*map(np.concatenate, zip(*log, strict=True)))
+
+
 def join(logs: Iterable[Sequence[Results]]) -> tuple[list[Matches], int]:
     """Make one table of each log, with one numbering of seeds for all tables. Also return the number of seeds."""
-    joined = [Results(*map(np.concatenate, zip(*log, strict=True))) for log in logs]
+    joined = list(map(join_log, logs))
     seeds = np.unique(np.concatenate([each.seeds for each in joined]))
     tables = [
         Matches(seeds.searchsorted(each.seeds), each.bots, each.merit, _copies(each)) for each in joined
@@ -76,8 +80,13 @@ def batches(tables: Sequence[Matches]) -> Iterator[tuple[list[Matches], int]]:
 
 
 def _copies(results: Results) -> Ints:
-    """Count bots that always play a start the same way once for each seating, and else all their matches.
+    return np.bincount(originals(results), minlength=len(results.seeds))
 
+
+def originals(results: Results) -> Ints:
+    """Return the row of the match that each match repeats, or else its own.
+
+    Bots that always play a start the same way count once for each seating, and else all their matches do.
     Dropping repeats one by one would hide a recurring crash of a bot that plays at random.
     """
     bots, merit, start, moves = results.bots, results.merit, number(results.starts), results.moves
@@ -86,4 +95,4 @@ def _copies(results: Results) -> Ints:
     original = np.unique(seating, return_index=True)[1][seating]
     differs = (moves != moves[original]) | (merit != merit[original]).any(axis=1)
     varied = np.isin(line_up, line_up[differs])
-    return np.where(varied, 1, np.bincount(original, minlength=len(original)))
+    return np.where(varied, np.arange(len(original)), original)

@@ -106,14 +106,17 @@ class StoreReader:
         return list(self._current("event = ? AND c.round = ? AND c.board = ?", group))
 
     def _current(self, condition: str, values: tuple[int, ...]) -> Iterator[StoredMatch]:
+        facts_column = "CAST(facts AS TEXT)" if format_of(self._connection) > 1 else "NULL"
         rows = self._connection.execute(
-            f"""SELECT c.id, c.board, seed, turns, reason, start_hash, moves_hash, seats
+            f"""SELECT c.id, c.board, seed, turns, reason, start_hash, moves_hash, seats, {facts_column}
                 FROM current_matches AS c LEFT JOIN matches AS m ON number = c.match AND m.id = c.id
                 WHERE {condition} ORDER BY c.round, c.board, c.id""",
             values,
         )
-        for match_id, board, seed, turns, reason, start, moves, seats in rows:
-            yield StoredMatch(match_id, board, seed, turns, reason, start, moves, _decode(_SEATS, seats))
+        for match_id, board, seed, turns, reason, start, moves, seats, facts in rows:
+            yield StoredMatch(
+                match_id, board, seed, turns, reason, start, moves, _decode(_SEATS, seats), facts
+            )
 
     def all_matches(self, game: str) -> Iterator[tuple[int, str, int, str, list[SeatResult]]]:
         """The number, id, round, map hash and seats of each match of a game, in the plan or not."""

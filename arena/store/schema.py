@@ -51,6 +51,7 @@ CREATE TABLE version_facts (
     name BLOB NOT NULL,
     state TEXT NOT NULL
 );
+ALTER TABLE matches ADD COLUMN facts TEXT;  -- JSON: the game's facts. NULL for a match stored in format 1.
 PRAGMA user_version = 2;
 COMMIT;
 """
@@ -172,3 +173,5 @@ class StoredMatch(Struct, frozen=True, array_like=True):
     start_hash: int
     moves_hash: int
     seats: list[SeatResult]
+    facts: str | None = "{}"
+    """The facts stay JSON, which many matches share. Format 1 kept none."""

@@ -86,8 +86,8 @@ class StoreWriter(StoreReader):
         with self._connection as connection:
             known = connection.execute("SELECT number FROM matches WHERE id = ?", (record.id,)).fetchone()
             number = connection.execute(
-                "REPLACE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (known and known[0], *setting, *outcome),
+                "REPLACE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (known and known[0], *setting, *outcome, _json(record.facts)),
             ).lastrowid
             assert number
             connection.execute("REPLACE INTO replays VALUES (?, ?)", (number, record.replay))

@@ -8,25 +8,32 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TextIO
 
+from arena.analysis.extras import FACT, FEW_STARTS
+from arena.analysis.match_table import matches_table
 from arena.analysis.summary import Summary
-from arena.analysis.tables import Table, leaderboard_table, matches_table, wins_table
+from arena.analysis.tables import LEADERBOARD, Table, leaderboard_table, wins_table
 from arena.errors import ArenaError
 from arena.views.escaping import markdown_text, spreadsheet_text
 from arena.views.files.ownership import BYTE_ORDER_MARK, REPORT_FILE, is_foreign
 from arena.views.files.writing import replacing
 
-_USERS_COLUMNS = ("game", "bot", "opponent", "map", "reason")
+_USERS_COLUMNS = ("game", "bot", "opponent", "map", "reason", "value")
 _MARKDOWN_COLUMNS = (
     "game rank bot elo elo_low elo_high bound los matches wins draws losses score faults provisional"
 )
+_MARKDOWN_SPLIT_COLUMNS = "game bot column value matches score score_low score_high"
 
 
 def write_csv(table: Table, file: TextIO) -> None:
     # The csv module quotes a cell with a carriage return only if its own lines end in one. Ours end in LF.
     writer = csv.writer(SimpleNamespace(write=lambda line: file.write(line[:-2] + "\n")))
     writer.writerow(table.columns)
-    guarded = [at for at, name in enumerate(table.columns) if name in _USERS_COLUMNS]
-    guard = lru_cache(4096)(spreadsheet_text)
+    guarded = [
+        at
+        for at, (name, kind) in enumerate(table.columns.items())
+        if name in _USERS_COLUMNS or (kind is str and name.startswith(FACT))
+    ]
+    guard = lru_cache(4096)(lambda text: text and spreadsheet_text(text))
     for cells in map(list, table.rows):
         for at in guarded:
             cells[at] = guard(cells[at])
@@ -42,15 +49,14 @@ def write_json(table: Table, file: TextIO) -> None:
 
 
 def write_markdown(table: Table, file: TextIO) -> None:
-    """Write the main columns of a leaderboard, and leave out those that are empty."""
+    """Write the main columns of a leaderboard or a split, and leave out those that are empty."""
     records = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
-    for row in records:
+    for row in records if table.columns == LEADERBOARD else ():
         row["provisional"] = "yes" if row["provisional"] else ""
         if row["bound"]:  # A reader is shown only the end of the interval that the results give.
             row["elo_high" if row["bound"] == "lower" else "elo_low"] = None
-    names = [
-        name for name in _MARKDOWN_COLUMNS.split() if any(row[name] not in (None, "") for row in records)
-    ]
+    main = _MARKDOWN_COLUMNS if table.columns == LEADERBOARD else _MARKDOWN_SPLIT_COLUMNS
+    names = [name for name in main.split() if any(row[name] not in (None, "") for row in records)]
     lines = [names, ["---" if table.columns[name] is str else "---:" for name in names]]
     lines += [
         ["" if row[name] is None else markdown_text(str(row[name])) for name in names] for row in records
@@ -74,7 +80,7 @@ def export(summary: Summary, folder: Path, report: str) -> None:
     writers: dict[str, Callable[[TextIO], object]] = {
         "leaderboard.csv": partial(write_table, leaderboard_table(summary)),
         "wins.csv": partial(write_table, wins_table(summary.events)),
-        "matches.csv": partial(write_table, matches_table(summary.events)),
+        "matches.csv": partial(write_table, matches_table(summary.events, FEW_STARTS)),
         REPORT_FILE: lambda file: file.write(report),
     }
     unwritten: dict[str, list[str]] = {}  # The files are listed under the cause of their failure.

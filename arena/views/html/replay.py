@@ -24,7 +24,7 @@ _MAX_NOTE = 2000
 
 
 def replay_page(match: PlayedMatch, *, private: bool = True, back: str | None = None) -> str:
-    """Render the page. `private` keeps logs, debug notes and fault messages, and `back` links to a report."""
+    """Render the page. `private` keeps logs, notes, metrics and fault messages, and `back` links to a report."""
     start = match.replay.start
     view = _view_script(game_class(start.game))
     frames, sights = PatchSeries(), [PatchSeries() for _ in match.seats]
@@ -68,6 +68,7 @@ def _seat(match: PlayedMatch, index: int, private: bool) -> dict[str, Any]:
         "limit": match.replay.start.seats[index].limits.turn_ms,
         "fault": {"status": fault.status, "turn": fault.turn, "message": message} if fault else None,
         "log": printable(match.replay.ending.logs[index]) if private else "",
+        "metrics": {name: [] for name in result.metrics or ()} if private else {},
         # Each list gets an item for each position. Separate lists compress better than one of records.
         **{column: [] for column in ("scores", "actions", "times", "thoughts")},
     }
@@ -78,6 +79,8 @@ def _add_move(seat: dict[str, Any], game: Game[Any], move: Move | None, private:
     seat["actions"].append(text if text is None or len(text) <= _MAX_ACTION else text[:_MAX_ACTION] + "…")
     seat["times"].append(round(move.ms, 1) if move else None)
     seat["thoughts"].append(_thoughts(move.debug) if move and move.debug and private else None)
+    for name, values in seat["metrics"].items():
+        values.append(move.metrics.get(name) if move and move.metrics else None)
 
 
 def _thoughts(debug: Debug) -> Json:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from arena.analysis.bot_stats import Mean
 from arena.analysis.summary import EventSummary
@@ -13,6 +13,9 @@ from arena.stats.records import Pairing, Row
 from arena.store.schema import PlannedBot
 from arena.views.html.figures import Axis
 from arena.views.text.ratings import interval_text
+
+if TYPE_CHECKING:
+    from arena.views.html.splits import BotSplits, EventSplits
 
 _MOST_MAP_CELLS = 12_000
 
@@ -63,6 +66,9 @@ class Ranking:
     def tick(self, value: float) -> str:
         return self.text(value).replace(".0", "")
 
+    def score_tick(self, value: float) -> str:
+        return self.score(value).replace(".0", "")
+
     def headline(self, row: Row) -> str:
         return self.text(self.estimate(row).value)
 
@@ -77,7 +83,7 @@ class Section:
     """One event's part of a page. It shows no path unless it is `private`."""
 
     def __init__(self, number: int, event: EventSummary, *, private: bool) -> None:
-        self.number, self.event, self.plan = number, event, event.plan
+        self.number, self.event, self.plan, self._private = number, event, event.plan, private
         self.standings, self.bot_stats = event.standings, event.bot_stats
         self.ranking = Ranking(self.standings.rows, solo=self.standings.solo)
         self.rows = {row.bot: row for row in self.standings.rows}
@@ -103,6 +109,17 @@ class Section:
 
     def pairings(self, bot: str) -> list[Pairing]:
         return [pair for pair in self.grid[list(self.rows).index(bot)] if pair]
+
+    def splits_of(self, bot: str) -> "BotSplits":
+        return self._splits.of(bot)
+
+    @cached_property
+    def _splits(self) -> "EventSplits":
+        from arena.views.html.splits import (
+            EventSplits,
+        )  # It loads NumPy, which a run's start must not wait for.
+
+        return EventSplits(self.event, private=self._private)
 
     @property
     def shown_maps(self) -> list[str]:

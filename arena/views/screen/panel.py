@@ -19,7 +19,7 @@ def progress(timeline: Timeline, scene: Scene) -> str:
 
 
 def seat_entries(timeline: Timeline, scene: Scene, *, secret: bool = False) -> list[list[Text]]:
-    """Give each seat's name and score, its last move, and its note. `secret` hides the bots' moves."""
+    """Give each seat's name and score, its last move, its metrics and its note. `secret` hides the bots' moves."""
     entries = []
     for seat, name in enumerate(timeline.names):
         who = Text.assemble((f"{seat} {name}", f"bold {style_of(seat)}"), f"  score {scene.scores[seat]}")
@@ -37,6 +37,8 @@ def seat_entries(timeline: Timeline, scene: Scene, *, secret: bool = False) -> l
             entry.append(Text(move.action))
         elif move and not secret:
             entry.append(Text.assemble((f"{move.ms:.1f} ms ", "dim"), move.action))
+            if move.metrics:
+                entry.append(Text(move.metrics, "dim"))
             if move.note:
                 entry.append(Text(move.note, "italic"))
         entries.append(entry)

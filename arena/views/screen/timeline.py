@@ -21,6 +21,7 @@ class MoveText(NamedTuple):
     action: str
     ms: float
     note: str
+    metrics: str
 
 
 class Scene(NamedTuple):
@@ -89,7 +90,8 @@ class Timeline(ABC):
         for seat, move in moves.items():
             action = one_line(game.describe(move.action)) if move.answered else "no answer"
             note = (move.debug and move.debug.note) or ""
-            self._last_moves[seat] = MoveText(action, move.ms, one_line(note))
+            metrics = ", ".join(f"{name} {value:g}" for name, value in (move.metrics or {}).items())
+            self._last_moves[seat] = MoveText(action, move.ms, one_line(note), one_line(metrics))
 
 
 class StoredTimeline(Timeline):

@@ -15,7 +15,7 @@ from arena.views.text.tables import number_text, show_table
 _COUNTED_WIN_TABLE = 8
 _LARGEST_WIN_TABLE = 24
 _WIDTH = 80
-_ELO, _SHARE, _MEAN = "z.0f", ".1%", "z,.1f"
+_ELO, SHARE, MEAN = "z.0f", ".1%", "z,.1f"
 
 
 def show_summary(summary: Summary, game: str | None = None) -> None:
@@ -44,23 +44,23 @@ def show_outcome(summary: Summary, folder: Path) -> None:
         for event in summary.events:
             for warning in event.standings.warnings:
                 games.setdefault(warning, []).append(event.plan.name)
-        _show_notes(f"{', '.join(names)}: {warning}" for warning, names in games.items())
+        show_notes(f"{', '.join(names)}: {warning}" for warning, names in games.items())
     _show_leaders(summary.events)
     print(printable(f"For each game's tables: arena leaderboard {path_argument(folder)}"), flush=True)
 
 
 def show_overall(rows: list[Row]) -> None:
     _show_leaderboard(f"{OVERALL}: mean expected score against the field", rows, solo=False, extra={})
-    _show_notes(overall_notes(rows))
+    show_notes(overall_notes(rows))
 
 
 def show_standings(title: str, standings: Standings, extra: Mapping[str, Mapping[str, int]]) -> None:
     _show_leaderboard(title, standings.rows, solo=standings.solo, extra=extra)
-    _show_notes(game_notes(standings))
+    show_notes(game_notes(standings))
     _show_wins(standings)
 
 
-def _show_notes(notes: Iterable[str]) -> None:
+def show_notes(notes: Iterable[str]) -> None:
     if lines := [
         fill(printable(note), _WIDTH, break_long_words=False, break_on_hyphens=False) for note in notes
     ]:
@@ -70,7 +70,7 @@ def _show_notes(notes: Iterable[str]) -> None:
 def _show_leaderboard(
     title: str, rows: list[Row], *, solo: bool, extra: Mapping[str, Mapping[str, int]]
 ) -> None:
-    score = _MEAN if solo else _SHARE
+    score = MEAN if solo else SHARE
     columns: dict[str, list[object]] = {
         "#": [row.rank or "" for row in rows],
         "Bot": [f"{row.bot} (provisional)" if row.provisional else row.bot for row in rows],
@@ -95,7 +95,7 @@ def _show_leaders(events: Sequence[EventSummary]) -> None:
         best = event.standings.rows[0]
         tied = sum(row.rank == 1 and row.group == best.group for row in event.standings.rows) > 1
         if event.standings.solo:
-            figures = number_text(best.score, _MEAN), _interval(best.score_low, best.score_high, _MEAN)
+            figures = number_text(best.score, MEAN), _interval(best.score_low, best.score_high, MEAN)
         else:
             figures = number_text(best.elo, _ELO), _interval(best.elo_low, best.elo_high, _ELO, best.bound)
         leader = f"{best.bot} (tied)" if tied else best.bot
@@ -136,7 +136,7 @@ def _show_seats(standings: Standings) -> None:
             [
                 f"{seat.seat} of {seat.seats}",
                 f"{seat.score:.1%}",
-                _interval(seat.score_low, seat.score_high, _SHARE),
+                _interval(seat.score_low, seat.score_high, SHARE),
             ]
             for seat in standings.seats
         )

@@ -20,6 +20,8 @@ function applyPatches(patches) {
   return patches.map((patch) => (value = applyPatch(value, patch)));
 }
 
+const metricKey = (name) => `metric:${name}`, isMetric = (key) => key.startsWith(metricKey(""));
+
 async function unpackMatch(base64) {
   const text = atob(base64), bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
@@ -31,6 +33,8 @@ async function unpackMatch(base64) {
     // For each position, `latest` holds the last position up to it in which the seat was asked to move.
     let latest = -1;
     seat.latest = seat.times.map((ms, at) => (latest = ms === null ? latest : at));
+    // A metric is charted like the other series, under a key that no name can make clash with theirs.
+    for (const [name, values] of Object.entries(seat.metrics)) seat[metricKey(name)] = values;
   }
   return match;
 }

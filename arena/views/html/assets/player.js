@@ -8,10 +8,10 @@ function startPlayer(match) {
   const address = (at) => `#turn=${at + 1}` + (state.viewpoint === null ? "" : `&seat=${state.viewpoint}`);
 
   function draw() {
-    const at = Math.floor(state.position);
+    const at = Math.floor(state.position), measure = byId("measure").value;
     drawBoard(match, state);
-    chart.draw(state.position, byId("measure").value);
-    for (const card of cards) card.show(at, state.viewpoint);
+    chart.draw(state.position, measure, state.viewpoint);
+    for (const card of cards) card.show(at, state.viewpoint, measure);
     const label = at < last ? `Turn ${at + 1} of ${last}` : `End, after ${last} ${last === 1 ? "turn" : "turns"}`;
     byId("ending").hidden = at < last;
     Object.assign(byId("turn"), { textContent: label, href: address(at) });
@@ -96,7 +96,16 @@ function startPlayer(match) {
   for (const [index, seat] of match.seats.entries()) byId("viewpoint").add(new Option(`As ${seat.name} (seat ${index})`, index));
   byId("viewpoint").addEventListener("change", ({ target }) => change({ viewpoint: target.value ? +target.value : null }));
   for (const name of Object.keys(view.charts ?? {})) byId("measure").add(new Option(name));
+  for (const name of new Set(match.seats.flatMap((seat) => Object.keys(seat.metrics)))) {
+    byId("measure").add(new Option(`Metric: ${name}`, metricKey(name)));
+  }
   byId("measure").addEventListener("change", draw);
+  for (const button of cards.flatMap((card) => card.metricButtons)) {
+    button.addEventListener("click", () => {
+      byId("measure").value = button.value;
+      draw();
+    });
+  }
   byId("thoughts").hidden = !view.cell || !match.seats.some((seat) => seat.thoughts.some((each) => each?.[1].length || each?.[2].length));
   addEventListener("hashchange", (event) => followAddress(event.newURL));
   addEventListener("themechange", draw);

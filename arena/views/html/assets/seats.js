@@ -11,6 +11,11 @@ class SeatCard {
     this.write(".log pre", log);
     this.hasNotes = thoughts.some((each) => each?.[0]);
     this.hasLog = Boolean(log.trim());
+    this.metricButtons = Object.keys(this.seat.metrics).map((metric) => {
+      const button = Object.assign(document.createElement("button"), { type: "button", value: metricKey(metric), title: "Chart this" });
+      button.append(`${metric} `, document.createElement("b"));
+      return this.part(".metrics").appendChild(button);
+    });
     this.part(".fault").hidden = !fault;
     if (fault) {
       const when = fault.turn ? ` in turn ${fault.turn}` : fault.status === "absent" ? "" : " at start-up";
@@ -29,7 +34,7 @@ class SeatCard {
     return part;
   }
 
-  show(at, viewpoint) {
+  show(at, viewpoint, measure) {
     const { seat, match } = this, ended = at === match.frames.length - 1;
     const moved = seat.latest[at], ms = seat.times[moved] ?? null;
     // In another seat's view, this one's moves and output are withheld. Under fog, so are its figures.
@@ -49,6 +54,12 @@ class SeatCard {
     this.write(".action", ms === null ? "" : seat.actions[moved] ?? "no answer");
     this.write(".time", ms === null ? "" : `${ms.toFixed(1)} ms`);
     this.part(".meter div").style.width = `${Math.min(100, (100 * ms) / seat.limit)}%`;
+    this.part(".metrics").hidden = withheld || !this.metricButtons.length;
+    for (const button of this.metricButtons) {
+      const value = seat[button.value][moved] ?? null, text = value === null ? "–" : numberText(value);
+      if (button.lastChild.textContent !== text) button.lastChild.textContent = text;
+      button.setAttribute("aria-pressed", button.value === measure);
+    }
     this.write(".note", withheld ? "" : currentThoughts(seat, at)?.[0] ?? "");
   }
 }
