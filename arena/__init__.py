@@ -10,20 +10,26 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from arena.analysis.verdict import Regression
+    from arena.api.match import Match
+    from arena.api.play import play
     from arena.api.regress import regress
     from arena.api.results import Results, load
     from arena.api.run import run
     from arena.errors import ArenaError, InputError
+    from arena.match.position import Position
     from arena.registry import game_class, make_game
 
 __all__ = [
     "ArenaError",
     "InputError",
+    "Match",
+    "Position",
     "Regression",
     "Results",
     "game_class",
     "load",
     "make_game",
+    "play",
     "regress",
     "run",
 ]
@@ -31,11 +37,14 @@ __all__ = [
 _HOMES = {
     "ArenaError": "arena.errors",
     "InputError": "arena.errors",
+    "Match": "arena.api.match",
+    "Position": "arena.match.position",
     "Regression": "arena.analysis.verdict",
     "Results": "arena.api.results",
     "game_class": "arena.registry",
     "load": "arena.api.results",
     "make_game": "arena.registry",
+    "play": "arena.api.play",
     "regress": "arena.api.regress",
     "run": "arena.api.run",
 }

@@ -7,6 +7,7 @@ names, under a protocol's name, a mapping with the keys of `Adapter`. Group `are
 under a game's name, a mapping from languages to mappings with the keys of `Kit`.
 """
 
+import re
 import sys
 from functools import cache
 from importlib.metadata import EntryPoint, EntryPoints, entry_points
@@ -166,7 +167,7 @@ def entry_points_text() -> str:
 
 def map_source(map: str | PathLike[str] | None) -> MapSource | None:
     """Read a `map` argument. Text with a line break or a JSON object is a map, and other text is a file's name."""
-    if isinstance(map, str) and ("\n" in map or map.startswith('{"')):
+    if isinstance(map, str) and ("\n" in map or re.match(r'\s*\{\s*"', map)):
         return map
     return None if map is None or map == RANDOM_MAP else Path(map)
 

@@ -35,7 +35,8 @@ def match_command(event: Event, pairing: Pairing) -> str | None:
     if len(bots) < len(pairing.bots) or settings.on_fault != "last":
         return None
     words = ["arena", "play", settings.game, *bots, *option_flags(map.given_options)]
-    words += flags(seed=pairing.seed, map=map.path and os.path.relpath(map.path))
+    start_flag = "from" if map.position else "map"
+    words += flags(seed=pairing.seed, **{start_flag: map.path and os.path.relpath(map.path)})
     if settings.limits:
         words += flags(turn_ms=settings.limits.turn_ms, bank_ms=settings.limits.bank_ms)
     return shlex.join([*words, *flags(sandbox=settings.sandbox)])

@@ -1,10 +1,17 @@
 """One finished match, with all that the terminal and the replay page show of it."""
 
+from collections import deque
 from collections.abc import Iterator
+from itertools import islice
+from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from msgspec.structs import replace
+
+from arena.errors import InputError
 from arena.games.interface import Game
+from arena.match.position import Position, state_hash
 from arena.match.replay import Move, Replay
 from arena.match.spec import Fault, MatchRecord, SeatResult
 from arena.store.reader import StoreReader, open_results
@@ -18,6 +25,8 @@ class PlayedMatch(NamedTuple):
     reason: str
     faults: list[Fault]
     replay: Replay
+    folder: Path | None = None
+    """The run that holds the match, if that is known."""
 
     @classmethod
     def from_record(cls, record: MatchRecord) -> Self:
@@ -32,7 +41,26 @@ class PlayedMatch(NamedTuple):
     @classmethod
     def load(cls, folder: Path, match_id: str) -> Self:
         with open_results(folder) as (store, _):
-            return cls.from_store(store, match_id)
+            return cls.from_store(store, match_id)._replace(folder=folder)
+
+    def game_at(self, turn: int) -> Game[Any]:
+        """The game before this turn's step. The turn after the last gives the final state."""
+        self._check_turn(turn, self.turns + 1)
+        games = self.replay.positions()
+        game = next(islice(games, turn - 1, None)).clone()
+        deque(games, maxlen=0)  # Only the end of the replay shows whether the engine has changed.
+        return game
+
+    def position(self, turn: int) -> Position:
+        self._check_turn(turn, self.turns)
+        return replace(self.replay.position(turn - 1), state_hash=state_hash(self.game_at(turn)))
+
+    def _check_turn(self, turn: int, last: int) -> None:
+        if not isinstance(turn, Integral) or not 1 <= turn <= last:
+            choice = f"Choose a turn from 1 to {last}." if last else "It has no position to play on from."
+            raise InputError(
+                f"there is no turn {turn!r:.20}: the match was over after {self.turns} turns. {choice}"
+            )
 
     def positions(self) -> Iterator[tuple[Game[Any], dict[int, Move]]]:
         """Yield each position with the moves that the seats chose in it. The last position has no moves.

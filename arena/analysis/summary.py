@@ -1,7 +1,7 @@
 """All that the tables and the report need, gathered in one pass over a store."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -68,12 +68,21 @@ class Summary:
             return self.events, self.overall
         if game.lower() == OVERALL and self.overall:
             return [], self.overall
-        names = [event.plan.name for event in self.events]
-        events = [e for e in self.events if e.plan.name == game]
-        if events := events or [e for e in self.events if e.plan.name.lower() == game.lower()]:
-            return events, []
-        known = [*names, OVERALL] if self.overall else names
-        raise InputError(f"this run has no game {game!r}. {suggest(game, known)}")
+        numbers = select_events(
+            [event.plan for event in self.events], game, [OVERALL] if self.overall else []
+        )
+        return [self.events[number] for number in numbers], []
+
+
+def select_events(
+    events: Sequence[PlannedEvent], game: str | None, other_names: Sequence[str] = ()
+) -> list[int]:
+    """The numbers of the events that a game's name selects. An error also suggests the `other_names`."""
+    names = [event.name for event in events]
+    numbers = [number for number, name in enumerate(names) if game in (None, name)]
+    if numbers := numbers or [n for n, name in enumerate(names) if name.lower() == str(game).lower()]:
+        return numbers
+    raise InputError(f"this run has no game {game!r}. {suggest(str(game), [*names, *other_names])}")
 
 
 def summarise(folder: Path, *, checked: bool = False) -> Summary:

@@ -1,23 +1,30 @@
-"""`arena play` plays one match between the bots and people that are named on the command line."""
+"""One match outside a tournament: `arena.play` referees it in this process, and `arena play` in a worker."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import cycle, islice
-from typing import NamedTuple
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from arena.analysis.played import PlayedMatch
+from arena.api.match import Match
 from arena.config.flags import MatchFlags
 from arena.config.settings import overlay
 from arena.config.tournament import EventSettings
 from arena.entrants.events import Event, find_bots
 from arena.entrants.finding import HUMAN, Entrant, default_limits
 from arena.errors import InputError
+from arena.games.interface import GameError
 from arena.match.live import LiveSpec, LiveUpdate, UserInput
+from arena.match.position import Position
+from arena.match.referee import Referee
 from arena.match.spec import MatchRecord, MatchSpec, Seat
-from arena.registry import game_class
+from arena.registry import game_class, map_source
 from arena.runner.backend import Backend
 from arena.runner.jobs import JobError, JobResult, JobUpdate, decode_live_update
+from arena.runner.lineup import BotLike, Lineup, find_lineup
 from arena.runner.runner import Runner, open_runner
 from arena.runner.workers import Worker
 from arena.views.progress import TerminalListener
@@ -66,27 +73,77 @@ def is_person(bot: str) -> bool:
     return bot.lower() == HUMAN
 
 
+def play(
+    game: str,
+    bots: Sequence[BotLike],
+    *,
+    seed: int | None = None,
+    map: str | PathLike[str] | None = None,
+    options: Mapping[str, Any] | None = None,
+    start: Position | str | PathLike[str] | None = None,
+) -> Match:
+    """Play one match. The bots take the seats in order, and `start` is a position to play on from, or its file.
+
+    A bot is text as on the command line, a subclass of `sdk.Bot`, or a function of observation and seat. Classes,
+    functions and built-in bots play in this process, with no clock, and their exceptions reach the caller.
+    """
+    if not isinstance(bots, list | tuple) or not bots:
+        raise InputError(f"`bots` must be a list such as [MyBot, 'baseline'], not {bots!r:.60}.")
+    flags = MatchFlags(
+        game=game.lower(),
+        seed=seed,
+        map_file=map_source(map),
+        options=dict(options or {}),
+        start=start if start is None or isinstance(start, Position) else Path(start),
+    )
+    listener = TerminalListener()
+    found = find_lineup(bots, EventSettings(game=flags.game, maps=[]), listener.warn)
+    settings = _settings_for(len(found), flags, try_out=False)
+    (setup,) = settings.maps
+    with closing(Lineup(found, settings, listener)) as lineup:
+        order = [seat % len(found) for seat in range(setup.seats)]
+        spec = Event(settings, []).match(
+            "the match", setup, settings.seed, [lineup.seats[bot] for bot in order]
+        )
+        try:
+            referee = Referee(spec, [lineup.player(bot, spec, seat) for seat, bot in enumerate(order)])
+        except GameError as error:
+            raise InputError(f"{flags.game}: {error}") from None
+        record = referee.play()
+    for seat in record.seats:
+        listener.warn_about(seat.bot, seat.warnings or {})
+    return Match(PlayedMatch.from_record(record))
+
+
+def _settings_for(players: int, flags: MatchFlags, *, try_out: bool = True) -> EventSettings:
+    """A map or a position decides the number of seats, and otherwise the players do."""
+    fixed = flags.start or flags.map_file
+    seats = None if fixed else max(game_class(flags.game).seat_counts[0], players)
+    settings = replace(flags, seats=seats).settings(try_out=try_out)
+    (setup,) = settings.maps
+    if players > setup.seats:
+        message = f"has {setup.seats} seats, but {players} bots were named. Name fewer."
+        raise InputError(message if setup.path else f"this game {message}", file=setup.path)
+    # Without reuse each bot exits within the match, so that its log is complete.
+    return replace(settings, reuse=False)
+
+
 @contextmanager
 def prepare_match(bots: Sequence[str], flags: MatchFlags) -> Iterator[PreparedMatch]:
     """The bots take the seats in order, and repeat if the map or the game has more seats."""
     game, listener = flags.game, TerminalListener()
-    fewest = game_class(game).seat_counts[0]
     surroundings = EventSettings(game=game, maps=[], sandbox=flags.sandbox)
     players: list[Entrant | None] = []  # None stands for a person.
     for bot in bots:
         players += [None] if is_person(bot) else find_bots(bot, surroundings, listener.warn)
-    settings = replace(flags, seats=None if flags.map_file else max(fewest, len(players))).settings()
+    settings = _settings_for(len(players), flags)
     (setup,) = settings.maps
-    if len(players) > setup.seats:
-        message = f"has {setup.seats} seats, but {len(players)} bots were named. Name fewer."
-        raise InputError(message, file=flags.map_file)
     # A person gets further seats only if there is no bot to take them.
     players += list(islice(cycle([*filter(None, players)] or players), setup.seats - len(players)))
-    # Without reuse each bot exits within the match, so that its log is complete.
-    event = Event(replace(settings, reuse=False), [*filter(None, players)])
+    event = Event(settings, [*filter(None, players)])
     with open_runner([event], Backend(1), listener) as runner:
         bot_seats = iter(runner.seats(event))
         person = Seat(HUMAN, HUMAN, {}, overlay(default_limits(game), settings.limits), None)
         seats = [next(bot_seats) if player else person for player in players]
         people = [seat for seat, player in enumerate(players) if player is None]
-        yield PreparedMatch(event.match("the match", setup, flags.seed, seats), people, runner)
+        yield PreparedMatch(event.match("the match", setup, settings.seed, seats), people, runner)

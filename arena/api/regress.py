@@ -58,6 +58,7 @@ def regress(
     filler: Text | None = None,
     seed: int | None = None,
     map: Text | Sequence[Text] | None = None,
+    start: Text | Sequence[Text] | None = None,
     options: Mapping[str, Any] | None = None,
     turn_ms: int | None = None,
     bank_ms: int | None = None,
@@ -76,7 +77,7 @@ def regress(
     arguments |= {"elo0": elo0, "elo1": elo1, "alpha": alpha, "beta": beta}
     arguments |= {"fail_on_new_fault": fail_on_new_fault, "opponent": opponent}
     arguments |= {"max_pairs": max_pairs, "max_time": max_time, "seats": seats, "filler": filler}
-    arguments |= {"seed": seed, "map": map, "options": options, "sandbox": sandbox}
+    arguments |= {"seed": seed, "map": map, "start": start, "options": options, "sandbox": sandbox}
     arguments["limits"] = {"turn_ms": turn_ms, "bank_ms": bank_ms}
     run = _RegressionRun(read_regression(arguments), out, progress)
     return run.play(Backend(workers, scheduler), fresh=fresh)
@@ -151,6 +152,7 @@ class _RegressionRun(StoredRun[Regression]):
             fail_on_new_fault=settings.fail_on_new_fault,
             **found._asdict(),
             warnings=self._warnings,
+            positions=[map.name for map in event.settings.maps if map.position],
         )
         if new == old:  # They need no match, unless that can show that they do not use a doubtful file.
             recipe = event.entrants[1].recipe

@@ -6,11 +6,17 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from arena.analysis.match_table import left_out_columns, matches_table
+from arena.analysis.played import PlayedMatch
 from arena.analysis.selection import select_matches
-from arena.analysis.summary import Summary, summarise
+from arena.analysis.summary import Summary, select_events, summarise
 from arena.analysis.tables import Table, leaderboard_table
+from arena.analysis.turns import COLUMNS, check_bot, stored_turns
+from arena.api.match import Match, turns_frame
 from arena.errors import InputError
+from arena.store.reader import open_results
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -19,8 +25,8 @@ if TYPE_CHECKING:
 class Results:
     """A run as it stood when `arena.run` or `arena.load` returned it."""
 
-    def __init__(self, summary: Summary) -> None:
-        self._summary = summary
+    def __init__(self, summary: Summary, folder: Path) -> None:
+        self._summary, self._folder = summary, folder.absolute()
 
     def __repr__(self) -> str:
         played = sum(event.played for event in self._summary.events)
@@ -71,10 +77,26 @@ class Results:
         _warn(left_out_columns(events))
         return _frame(table)
 
+    def match(self, id: str) -> Match:
+        """Return a match by its id in matches.csv, or the start of that."""
+        return Match(PlayedMatch.load(self._folder, id))
+
+    def turns(
+        self, game: str | None = None, bot: str | None = None, observations: bool = False
+    ) -> "DataFrame":
+        """Return one row for each move of every match, as `Match.turns` does, after a column `match`."""
+        events = self._summary.events
+        events = [events[number] for number in select_events([event.plan for event in events], game)]
+        check_bot(bot, [event.plan for event in events])
+        with open_results(self._folder) as (store, _):
+            matches = (match for event in events for match in event.matches)
+            rows = stored_turns(store, matches, bot, msgspec.json.decode if observations else None)
+            return turns_frame(rows, ("match", *COLUMNS), observations)
+
 
 def load(folder: str | PathLike[str]) -> Results:
     """Open the results in a folder that `arena run` wrote, or is still writing."""
-    return Results(summarise(Path(folder)))
+    return Results(summarise(Path(folder)), Path(folder))
 
 
 def _warn(sentences: Iterable[str]) -> None:

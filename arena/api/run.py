@@ -46,7 +46,7 @@ def run(
     Raises `InputError` before the first match if anything is wrong.
     """
     job = TournamentRun(tournament, out, retry_faults=retry_faults, verify=verify, progress=progress)
-    results = Results(job.play(Backend(workers, scheduler), fresh=fresh))
+    results = Results(job.play(Backend(workers, scheduler), fresh=fresh), job.folder)
     if progress:
         job.report_counts()
     return results

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from arena.cli import catalog, check, diff, new, play, regress, replay, run, tables, view
+from arena.cli import catalog, check, diff, new, play, regress, replay, run, tables, turns, view
 from arena.cli.exits import (
     EXIT_BAD_INPUT,
     EXIT_FAILED,
@@ -68,6 +68,7 @@ class _Commands(click.Group):
         tables.rate,
         play.play,
         replay.replay,
+        turns.turns,
         view.view,
         diff.diff,
         check.check,

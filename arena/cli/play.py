@@ -17,8 +17,13 @@ html_file = click.option(
 @click.command()
 @shared.game
 @click.argument("bots", metavar="BOT...", nargs=-1, required=True)
+@click.option("--seed", type=int, help="A seed from matches.csv repeats that match.  [default: 0]")
 @click.option(
-    "--seed", type=int, default=0, show_default=True, help="A seed from matches.csv repeats that match."
+    "--from",
+    "start",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="Play on from a saved position. Then --seed changes only the bots' seeds.",
 )
 @shared.match_flags
 @click.option("--no-clock", is_flag=True, help="Lift all time limits, and pass the bots' stderr through.")

@@ -77,6 +77,13 @@ class _Regress(click.Command):
 @click.option(
     "--map", metavar="FILE", multiple=True, help="May be repeated, or a pattern.  [default: generated]"
 )
+@click.option(
+    "--from",
+    "start",
+    metavar="FILE",
+    multiple=True,
+    help="Play on from this saved position. May be repeated, or a pattern or folder.",
+)
 @shared.game_options
 @shared.turn_ms
 @shared.bank_ms

@@ -1,6 +1,7 @@
 """A map with the seat count and options to play it under, checked by the game itself."""
 
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +9,10 @@ from msgspec import Struct, inspect, structs, to_builtins
 
 from arena.config.coercion import coerce
 from arena.errors import InputError, suggest
-from arena.games.interface import GameError
+from arena.games.interface import GameError, Options
 from arena.hashing import hash_text
-from arena.registry import RANDOM_MAP, game_class, read_map
+from arena.match.position import Position
+from arena.registry import RANDOM_MAP, MapSource, game_class, read_map
 
 
 class MapSetup(Struct, frozen=True):
@@ -25,6 +27,8 @@ class MapSetup(Struct, frozen=True):
     """The hash of the game, its rules version and the options."""
     path: Path | None
     given_options: Mapping[str, Any]
+    position: Position | None = None
+    """If matches start from a position, `name`, `map_hash` and `path` are the position's."""
 
 
 class OptionError(InputError):
@@ -33,24 +37,47 @@ class OptionError(InputError):
         self.option = option
 
 
-def load_map(game: str, path: Path | None, seats: int | None, options: Mapping[str, Any]) -> MapSetup:
-    engine = game_class(game)
+def load_map(
+    game: str,
+    source: MapSource | None,
+    seats: int | None,
+    options: Mapping[str, Any],
+    *,
+    try_out: bool = True,
+) -> MapSetup:
+    """Starting a game is the only way to check that the map, seats and options fit together. `try_out` does so."""
+    engine, path = game_class(game), source if isinstance(source, Path) else None
     try:
-        text, seats = read_map(game, path, seats) if path else (None, engine.resolve_seats(seats, None))
-        # Starting a game is the only way to check that the map, seats and options fit together.
-        resolved = engine.create(seats=seats, map_text=text, **_coerce_options(game, options)).options
+        text, seats = read_map(game, source, seats) if source else (None, engine.resolve_seats(seats, None))
+        coerced = coerce_options(game, options)
+        resolved = (
+            engine.create(seats=seats, map_text=text, **coerced).options
+            if try_out
+            else engine.resolve_options(coerced, seats)
+        )
     except GameError as error:
         raise OptionError(f"{game}{f' on {path.name}' if path else ''}: {error}", error.option) from None
+    return setup_of(game, path, text, seats, resolved, options)
+
+
+def setup_of(
+    game: str, path: Path | None, text: str | None, seats: int, resolved: Options, given: Mapping[str, Any]
+) -> MapSetup:
     # An option at its default is left out of the hash, so that stored matches survive a new option.
-    rules_hash = hash_text(game, engine.rules_version, to_builtins(resolved))
+    rules_hash = hash_text(game, game_class(game).rules_version, to_builtins(resolved))
     name = path.name.encode(errors="replace").decode() if path else RANDOM_MAP
-    return MapSetup(name, text, hash_text(text), seats, structs.asdict(resolved), rules_hash, path, options)
+    return MapSetup(name, text, hash_text(text), seats, structs.asdict(resolved), rules_hash, path, given)
 
 
-def _coerce_options(game: str, options: Mapping[str, Any]) -> dict[str, Any]:
-    info = inspect.type_info(game_class(game).options_type)
+@cache
+def _option_types(options_type: type[Options]) -> dict[str, inspect.Type]:
+    info = inspect.type_info(options_type)
     assert isinstance(info, inspect.StructType)
-    fields = {field.name: field.type for field in info.fields}
+    return {field.name: field.type for field in info.fields}
+
+
+def coerce_options(game: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    fields = _option_types(game_class(game).options_type)
     coerced = {}
     for key, value in options.items():
         if (name := key.lower()) not in fields:

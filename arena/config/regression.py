@@ -10,11 +10,12 @@ from msgspec import Meta, Struct, structs
 
 from arena.config.document import Document
 from arena.config.maps import MapSetup, load_map
+from arena.config.positions import load_position, position_paths
 from arena.config.settings import LimitSettings
 from arena.config.tournament import EventSettings, map_paths
 from arena.errors import InputError
 from arena.limits import MAX_SEATS
-from arena.registry import RANDOM_MAP, game_class
+from arena.registry import game_class
 from arena.stats.sequential import ALPHA, BETA, Design, default_bounds, design
 
 MAX_OPPONENTS = 100
@@ -43,6 +44,7 @@ class RegressionSettings(Struct, kw_only=True):
     filler: str | None = None
     seed: int | None = None
     map: list[str] = []
+    start: list[str] = []
     options: dict[str, Any] = {}
     limits: LimitSettings | None = None
     sandbox: bool = False
@@ -50,13 +52,18 @@ class RegressionSettings(Struct, kw_only=True):
     def event(self) -> EventSettings:
         """The settings that the tests against all old versions share."""
         game_class(game := self.game.lower())
+        map_files = [path for text in self.map for path in map_paths(text, Path.cwd())]
+        positions = [path for text in self.start for path in position_paths(text, Path.cwd())]
+        found = [
+            load_map(game, path, self.seats, self.options)
+            for path in (map_files if map_files or positions else [None])
+        ]
+        found += [load_position(game, path, self.seats, self.options) for path in positions]
         maps: dict[str, MapSetup] = {}
-        for text in self.map or [RANDOM_MAP]:
-            for path in map_paths(text, Path.cwd()):
-                map = load_map(game, path, self.seats, self.options)
-                # The commands that repeat a match give this name to --map.
-                name = os.path.relpath(path).encode(errors="replace").decode() if path else map.name
-                maps.setdefault(map.map_hash, structs.replace(map, name=name))
+        for map in found:
+            # The commands that repeat a match give this name to --map or --from.
+            name = os.path.relpath(map.path).encode(errors="replace").decode() if map.path else map.name
+            maps.setdefault(map.map_hash, structs.replace(map, name=name))
         return EventSettings(game=game, maps=list(maps.values()), limits=self.limits, sandbox=self.sandbox)
 
     def bounds(self) -> tuple[float, float]:

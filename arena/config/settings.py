@@ -53,6 +53,7 @@ class GameEntry(Struct, kw_only=True):
     format: str | None = None
     seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] | None = None
     maps: list[str] | None = None
+    positions: list[str] | None = None
     options: Annotated[dict[str, Any], ANY_CASE] | None = None
     limits: LimitSettings | None = None
     on_fault: OnFault | None = None

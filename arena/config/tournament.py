@@ -14,13 +14,14 @@ from arena.config.document import Document, Keys
 from arena.config.maps import MapSetup, OptionError, load_map
 from arena.config.names import checked_name
 from arena.config.paths import expand
+from arena.config.positions import load_position, position_paths
 from arena.config.settings import BotEntry, GameEntry, LimitSettings, TournamentFile, overlay
 from arena.errors import InputError
 from arena.match.spec import OnFault
 from arena.registry import RANDOM_MAP, game_class
 
 OVERALL = "overall"
-_DEFAULTS = GameEntry(seed=0, rounds=5, format="round-robin", maps=[RANDOM_MAP], on_fault="last", reuse=True)
+_DEFAULTS = GameEntry(seed=0, rounds=5, format="round-robin", on_fault="last", reuse=True)
 
 Source: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 """A tournament file, or a dict with the same keys."""
@@ -140,21 +141,31 @@ class _EventReader:
         )
 
     def _maps(self, game: str) -> list[MapSetup]:
-        if not self._keys.maps:
-            raise self._error_at(("maps",), f"`maps` is empty. Name files, or {RANDOM_MAP}.")
         maps: dict[str, MapSetup] = {}
-        for index, text in enumerate(self._keys.maps):
+        for map in self._each_map(game):
+            if twin := maps.get(map.map_hash):
+                kind = "position" if map.position else "map"
+                self._warn(f"the {kind} {map.name} repeats {twin.name}, so it is played once.")
+                continue
+            if map.path and any(map.name == other.name for other in maps.values()):
+                map = structs.replace(map, name=os.path.relpath(map.path, self._folder))
+            maps[map.map_hash] = map
+        if not maps:
+            raise self._error_at(("maps",), f"`maps` is empty. Name files, or {RANDOM_MAP}.")
+        return list(maps.values())
+
+    def _each_map(self, game: str) -> Iterator[MapSetup]:
+        keys = self._keys
+        for index, text in enumerate(
+            [RANDOM_MAP] if keys.maps is None and not keys.positions else keys.maps or ()
+        ):
             with errors_at(self._error_at, "maps", index):
                 paths = map_paths(text, self._folder)
-            for path in paths:
-                map = self._load_map(game, path)
-                if twin := maps.get(map.map_hash):
-                    self._warn(f"the map {map.name} repeats {twin.name}, so it is played once.")
-                    continue
-                if path and any(map.name == other.name for other in maps.values()):
-                    map = structs.replace(map, name=os.path.relpath(path, self._folder))
-                maps[map.map_hash] = map
-        return list(maps.values())
+            yield from (self._load_map(game, path) for path in paths)
+        for index, text in enumerate(keys.positions or ()):
+            with errors_at(self._error_at, "positions", index):
+                for path in position_paths(text, self._folder):
+                    yield load_position(game, path, keys.seats, keys.options or {})
 
     def _load_map(self, game: str, path: Path | None) -> MapSetup:
         try:

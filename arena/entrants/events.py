@@ -57,8 +57,8 @@ class Event:
             return make(self.format_setup())
 
     def match(self, match_id: str, map: MapSetup, seed: int, seats: list[Seat]) -> MatchSpec:
-        settings = self.settings
-        return MatchSpec(match_id, settings.game, map.options, map.map_text, seed, seats, settings.on_fault)
+        game, on_fault = self.settings.game, self.settings.on_fault
+        return MatchSpec(match_id, game, map.options, map.map_text, seed, seats, on_fault, map.position)
 
 
 class Tournament(NamedTuple):
@@ -119,4 +119,6 @@ def _tournament_event(settings: EventSettings, warn: Callable[[str], None]) -> E
 
 
 def _fitted(entrant: Entrant, settings: EventSettings) -> Entrant:
-    return check_options(entrant, settings.game, settings.maps[0].options)
+    for map in settings.maps:  # Each position has options of its own.
+        entrant = check_options(entrant, settings.game, map.options)
+    return entrant

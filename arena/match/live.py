@@ -72,7 +72,7 @@ class UserChannel(Protocol):
 
 def play_live(spec: LiveSpec, channel: UserChannel) -> MatchRecord:
     pool = BotPool(clock=spec.clock)
-    user = _User(channel, None if spec.clock else pool)
+    user = _User(channel, None if spec.clock else pool, spec.match.opening_turns)
 
     def player(seat: int) -> Player:
         if seat in spec.people:
@@ -98,12 +98,14 @@ def play_live(spec: LiveSpec, channel: UserChannel) -> MatchRecord:
 class _User:
     """This holds the user's input until it is needed. It reads the logs of `logging_pool` while it waits."""
 
-    def __init__(self, channel: UserChannel, logging_pool: BotPool | None) -> None:
-        self._channel, self._logging_pool = channel, logging_pool
+    def __init__(self, channel: UserChannel, logging_pool: BotPool | None, opening_turns: int) -> None:
+        self._channel, self._logging_pool, self._opening_turns = channel, logging_pool, opening_turns
         self._chosen: dict[int, Json] = {}
         self._wants_to_stop = False
 
-    def choose(self, _game: Game[Any], seat: int) -> Json:
+    def choose(self, game: Game[Any], seat: int) -> Json:
+        if game.turn < self._opening_turns:
+            return None  # The position has the move, so nobody is asked.
         while seat not in self._chosen:
             if self._wants_to_stop:
                 raise StopMatch

@@ -53,7 +53,7 @@ class Position(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def save(self, path: str | PathLike[str]) -> None:
         try:
             Path(path).parent.mkdir(parents=True, exist_ok=True)
-            Path(path).write_text(self._as_json(), encoding="utf-8")
+            Path(path).write_text(position_json(self), encoding="utf-8")
         except OSError as error:
             raise InputError(
                 f"cannot be written: {error.strerror}. Choose another place.", file=path
@@ -74,13 +74,14 @@ class Position(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
                 file=path,
             ) from None
 
-    def _as_json(self) -> str:
-        """Each key and each step gets a line, so that a person can read the file and git can compare it."""
-        lines = []
-        for key, value in msgspec.structs.asdict(self).items():
-            text = "[\n" + ",\n".join(map(_compact, value)) + "\n]" if key == "steps" else _compact(value)
-            lines.append(f'"{key}": {text}')
-        return "{\n" + ",\n".join(lines) + "\n}\n"
+
+def position_json(position: Position) -> str:
+    """Each key and each step gets a line, so that a person can read the file and git can compare it."""
+    lines = []
+    for key, value in msgspec.structs.asdict(position).items():
+        text = "[\n" + ",\n".join(map(_compact, value)) + "\n]" if key == "steps" else _compact(value)
+        lines.append(f'"{key}": {text}')
+    return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def _compact(value: Json) -> str:

@@ -107,6 +107,8 @@ class PlannedTest(Struct, frozen=True):
     """The files that both versions get as they are today, and that may have changed."""
     warnings: list[str] = []
     """Those of the whole run, from finding the bots onwards."""
+    positions: list[str] = []
+    """Those of the event's `maps` that are positions."""
 
 
 class PlannedEvent(Struct, frozen=True):

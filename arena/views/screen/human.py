@@ -73,7 +73,9 @@ class HumanPlay:
         present = [seat for seat in self._controls if seat in game.playing()]
         for seat in present:
             self._controls[seat].see(game.observe(seat))
-        self._awaited = [seat for seat in present if seat in game.to_move()]
+        self._awaited = [
+            seat for seat in present if seat in game.to_move() and game.turn >= self._timeline.opening_turns
+        ]
         if present:
             self._shown = (self._awaited or present)[0]
             own = game.observe(self._shown)

@@ -7,6 +7,7 @@ from typing import Protocol
 from arena.analysis.played import PlayedMatch
 from arena.games.interface import Json
 from arena.match.live import Chosen, Faulted, LiveSpec, LiveUpdate, Logged, Moved, Started, Stop, UserInput
+from arena.match.position import step_as_recorded
 from arena.match.replay import Move, create_game
 from arena.match.spec import MatchRecord
 from arena.system import keeper
@@ -32,10 +33,10 @@ class LiveTimeline(Timeline):
 
     def __init__(self, live: LiveMatch, *, on_screen: bool, shown: bool) -> None:
         match = live.spec.match
-        super().__init__(match.game, match.seed, [seat.bot for seat in match.seats])
         self.game = create_game(match)
         """This copy of the game stands at the last scene."""
-        self.people = live.spec.people
+        super().__init__(match.game, self.game.seed, [seat.bot for seat in match.seats])
+        self.people, self.opening_turns = live.spec.people, match.opening_turns
         self.relay = LogRelay(match.seats, held=on_screen and os.isatty(2))
         self.log = self.relay.last_lines
         self.record: MatchRecord | None = None
@@ -47,8 +48,7 @@ class LiveTimeline(Timeline):
             return False
         game, moves = self.game, self._steps.popleft()
         self._add_moves(game, moves)
-        actions = {seat: move.action for seat, move in moves.items() if move.answered}
-        game.step(actions, [seat for seat in game.to_move() if seat not in actions])
+        step_as_recorded(game, {seat: move.action for seat, move in moves.items() if move.answered})
         self._add_scene(game)
         return True
 
@@ -73,6 +73,11 @@ class LiveTimeline(Timeline):
                     self.record = update
                     self._conclude(PlayedMatch.from_record(update))
         return not all(isinstance(update, Moved) for update in updates)
+
+    def await_opening(self) -> None:
+        """Wait until the position that the match plays on from has its scene."""
+        while self.reach(self.opening_turns) < self.opening_turns and not self.record:
+            self.receive(None)
 
     def choose(self, seat: int, action: Json) -> None:
         self._live.send(Chosen(seat, action))

@@ -23,25 +23,29 @@ def show_live(live: LiveMatch, *, watch: bool) -> tuple[PlayedMatch, bool]:
     shown = watch or bool(people)
     on_screen = shown and terminal.has_screen()
     timeline = LiveTimeline(live, on_screen=on_screen, shown=shown)
+    if watch and not people:
+        timeline.await_opening()
     if on_screen:
         with Screen() as screen:
             if people:
                 HumanPlay(timeline, screen).play()
             else:
-                Viewer(timeline, screen).watch()
+                Viewer(timeline, screen, timeline.opening_turns).watch()
     elif watch:
-        print_scenes(timeline)
+        print_scenes(timeline, timeline.opening_turns)
     if on_screen and not (clock or timeline.record):
         say("Stopping once the bots have answered. Ctrl-C ends them now.")
     return PlayedMatch.from_record(timeline.finish(stop=on_screen)), not (clock or timeline.relay.held)
 
 
-def watch_again(match: PlayedMatch) -> None:
+def watch_again(match: PlayedMatch, turn: int) -> None:
+    timeline = StoredTimeline(match)
+    first = timeline.reach(turn - 1)
     if terminal.has_screen():
         with Screen() as screen:
-            Viewer(StoredTimeline(match), screen).watch()
+            Viewer(timeline, screen, first).watch()
     else:
-        print_scenes(StoredTimeline(match))
+        print_scenes(timeline, first)
 
 
 def show_ending(match: PlayedMatch, *, logs: bool = True) -> None:

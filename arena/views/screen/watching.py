@@ -108,9 +108,8 @@ def await_start(timeline: Timeline, screen: Screen, typed: list[str] | None = No
     return True
 
 
-def print_scenes(timeline: Timeline) -> None:
+def print_scenes(timeline: Timeline, turn: int = 0) -> None:
     """Print each position as plain text as soon as it has been played. This serves where there is no screen."""
-    turn = 0
     while timeline.turns is None or (timeline.reach(turn) == turn and timeline.scenes):
         if timeline.reach(turn) == turn and timeline.scenes:
             print(_as_text(timeline, timeline.scenes[turn]), end="\n\n", flush=True)

@@ -1,10 +1,16 @@
 """One match's result, for a person at a terminal."""
 
+import shlex
+from itertools import islice
+from pathlib import Path
+
 from arena.analysis.played import PlayedMatch
 from arena.views.escaping import printable
 from arena.views.text.ending import describe_ending
 from arena.views.text.faults import describe_fault, describe_stray
 from arena.views.text.tables import number_text, show_table
+
+_MAX_TEXT = 120
 
 
 def show_match(match: PlayedMatch, title: str) -> None:
@@ -24,3 +30,25 @@ def show_match(match: PlayedMatch, title: str) -> None:
     }
     for (bot, _), text in warnings.items():
         print(printable(f"Warning: {bot} {text}"))
+
+
+def show_turn(match: PlayedMatch, turn: int, saved_as: Path | None) -> None:
+    """Draw the position of one turn, with what each seat then chose."""
+    game, moves = next(islice(match.positions(), turn - 1, None))
+    print(printable(game.draw()).rstrip("\n") + "\n")
+    rows = []
+    for index, (seat, score) in enumerate(zip(match.seats, game.result().scores, strict=True)):
+        move = moves.get(index)
+        action = "" if not move else game.describe(move.action)[:_MAX_TEXT] if move.answered else "no answer"
+        note = (move and move.debug and move.debug.note) or ""
+        rows.append([index, seat.bot, score, action, f"{move.ms:.1f}" if move else "", note[:_MAX_TEXT]])
+    name = match.replay.start.game
+    show_table(
+        f"{name}, turn {turn} of {match.turns}",
+        ["Seat", "Bot", "Score", "Then chose", "ms", "Note"],
+        rows,
+        left=[1, 3, 5],
+    )
+    if saved_as:
+        command = shlex.join(["arena", "play", name, *["BOT"] * len(match.seats), "--from", str(saved_as)])
+        print(printable(f"Saved. To play on, name a bot for each seat: {command}"))
