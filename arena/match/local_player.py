@@ -18,6 +18,16 @@ from arena.match.replay import Move
 from arena.match.spec import Fault, MatchSpec
 
 _decode = msgspec.json.Decoder().decode
+_encode = msgspec.json.Encoder().encode
+_NOT_PLAIN = object()
+
+
+def _plain_copy(action: Any) -> Any:
+    """Most actions come through JSON unchanged, and need not take the SDK's slower way."""
+    try:
+        return same if (same := _decode(_encode(action))) == action else _NOT_PLAIN
+    except (TypeError, *protocol.BAD_JSON):
+        return _NOT_PLAIN
 
 
 def bot_from_function(choose: Callable[[Json, int], Json]) -> type[sdk.Bot]:
@@ -53,14 +63,15 @@ class LocalPlayer:
     def move(self, game: Game[Any]) -> Move:
         assert self._bot
         turn, limits = game.turn + 1, self._limits
-        observation = game.observe(self._seat) if self._read_only else _decode(game.observe_json(self._seat))
+        observation = game.observe(self._seat)
+        if not self._read_only:
+            observation = msgspec.to_builtins(observation)  # This is the quickest deep copy of JSON.
         began = perf_counter_ns()
         reply = self._bot._answer({"turn": turn, "turn_ms": limits.turn_ms, "observation": observation})
         self._microseconds.append(used := (perf_counter_ns() - began) // 1000)
-        if type(action := reply["action"]) is str and len(reply) == 2:
-            return Move(
-                True, action, used, limits.bank_ms
-            )  # Plain text is the same after a trip through JSON.
+        action = reply["action"]
+        if len(reply) == 2 and (plain := _plain_copy(action)) is not _NOT_PLAIN:
+            return Move(True, plain, used, limits.bank_ms)
         line = sdk._reply_line(reply)
         if not (answer := protocol.ANSWER.parse(line)):
             raise InputError(f"this action cannot be sent as a reply: {action!r:.80}. Keep to plain JSON.")
