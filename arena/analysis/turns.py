@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import Any, TypeAlias
 
+from arena.analysis.extras import METRIC
 from arena.errors import InputError, suggest
 from arena.match.replay import Replay
 from arena.store.reader import StoreReader
 from arena.store.schema import PlannedEvent, StoredMatch
 
 COLUMNS = ("turn", "seat", "bot", "action", "ms")
-METRIC_PREFIX = "metric_"
 OBSERVATION = "observation"
 
 TurnRow: TypeAlias = dict[str, Any]
@@ -36,7 +36,7 @@ def match_turns(
                 "ms": move.ms,
             }
             if move.metrics:
-                row |= {METRIC_PREFIX + name: value for name, value in move.metrics.items()}
+                row |= {METRIC + name: value for name, value in move.metrics.items()}
             if game and observe:
                 row[OBSERVATION] = observe(game.observe_json(seat))
             yield row

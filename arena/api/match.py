@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from arena.analysis.extras import METRIC
 from arena.analysis.played import PlayedMatch
-from arena.analysis.turns import COLUMNS, METRIC_PREFIX, OBSERVATION, TurnRow, match_turns
+from arena.analysis.turns import COLUMNS, OBSERVATION, TurnRow, match_turns
 from arena.games.interface import Game, Result
 from arena.match.position import Position
 from arena.match.spec import Fault
@@ -84,7 +85,7 @@ def turns_frame(rows: Iterable[TurnRow], columns: Iterable[str], observations: b
     import pandas
 
     records = list(rows)
-    metrics = sorted({name for row in records for name in row if name.startswith(METRIC_PREFIX)})
+    metrics = sorted({name for row in records for name in row if name.startswith(METRIC)})
     frame = pandas.DataFrame(records, columns=[*columns, *metrics, *([OBSERVATION] if observations else [])])
     # Left to itself, pandas would turn a missing action into NaN, and the whole numbers beside it into floats.
     frame["action"] = pandas.Series([row["action"] for row in records], dtype=object)
