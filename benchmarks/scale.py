@@ -41,7 +41,7 @@ from arena.runner.listener import Listener
 from arena.runner.schedule import Schedule
 from arena.store.schema import Plan
 from arena.store.writer import write_store
-from arena.views.html.addresses import ALL, Listing, bot_key
+from arena.views.html.addresses import ALL, Listing, bot_address, bot_key
 
 ARENA = Path(sys.executable).with_name("arena")
 MOST_SECONDS, MOST_MB = 90, 1000
@@ -197,11 +197,15 @@ def leaderboard(folder: Path, _: Size) -> Cost:
     return measure(folder, "leaderboard", "out")
 
 
+def split(folder: Path, _: Size) -> Cost:
+    return measure(folder, "leaderboard", "out", "--where", "width > 15", "--by", "depth")
+
+
 def view(folder: Path, _: Size) -> Cost:
-    """Opens the report, and a list of one bot's matches."""
+    """Opens the report, a bot's page, and the list of its matches."""
     with started(folder, "view", "out", "--no-open") as process:
         address = urlsplit(process.stdout.readline().strip())
-        for page in ("", Listing(0, bot_key("bot000"), ALL).address()):
+        for page in ("", bot_address("bot000"), Listing(0, bot_key("bot000"), ALL).address()):
             with closing(HTTPConnection(address.netloc)) as connection:
                 connection.request("GET", f"/{page}")
                 assert b"bot000" in connection.getresponse().read()
@@ -209,7 +213,13 @@ def view(folder: Path, _: Size) -> Cost:
         return await_cost(folder, process, expect=130)
 
 
-COMMANDS = {"run": run, "run after an edit": run_after_edit, "leaderboard": leaderboard, "view": view}
+COMMANDS = {
+    "run": run,
+    "run after an edit": run_after_edit,
+    "leaderboard": leaderboard,
+    "split": split,
+    "view": view,
+}
 
 
 @contextmanager

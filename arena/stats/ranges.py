@@ -9,23 +9,20 @@ from arena.stats.arrays import Floats
 MOST_VALUES = 5
 """Up to this many different values each stand alone."""
 RANGES = 4
-_SLACK = 0.05
+_SLACK = 1 / 16
 """For the sake of a round number, a cut may move past this share of the values."""
 
 
 def cut_points(values: Floats) -> list[float]:
     """Return the number at which each range but the first begins, in rising order."""
-    distinct = np.unique(values)
+    distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) <= MOST_VALUES:
         return list(map(float, distinct[1:]))
-    cuts = {}
+    cuts, share_up_to = {}, counts.cumsum()[:-1] / len(values)
     for part in range(1, RANGES):
-        shares = [part / RANGES - _SLACK, part / RANGES + _SLACK]
-        low, high = distinct.searchsorted(np.quantile(values, shares, method="inverted_cdf"))
-        if low == high:  # One value is so common that the cut must go beside it.
-            low = min(low, len(distinct) - 2)
-            high = low + 1
-        cut = _roundest(float(distinct[low]), float(distinct[high]))
+        miss = np.abs(share_up_to - part / RANGES)
+        near = np.flatnonzero(miss <= max(_SLACK, miss.min()))
+        cut = _roundest(float(distinct[near[0]]), float(distinct[near[-1] + 1]))
         cuts[distinct.searchsorted(cut)] = cut  # Two cuts between the same values would leave a range empty.
     return sorted(cuts.values())
 

@@ -101,10 +101,11 @@ def grouped(values):
     ("values", "labels"),
     [
         ([3, 1, 2, 1 / 3, 5], ["0.333333", "1", "2", "3", "5"]),
-        (range(-50, 50), ["-50 to -31", "-30 to -1", "0 to 19", "20 to 49"]),
+        (range(-50, 50), ["-50 to -21", "-20 to -1", "0 to 29", "30 to 49"]),
+        (np.repeat(range(15, 22), [9, 8, 2, 6, 6, 4, 5]), ["15", "16 to 17", "18 to 19", "20 to 21"]),
         ([0] * 90 + [*range(1, 11)], ["0", "1 to 10"]),
         ([*range(10)] + [10] * 90, ["0 to 9", "10"]),
-        (np.arange(100) / 700, ["under 0.04", "0.04 to under 0.07", "0.07 to under 0.1", "0.1 or more"]),
+        (np.arange(100) / 700, ["under 0.04", "0.04 to under 0.08", "0.08 to under 0.1", "0.1 or more"]),
     ],
 )
 def test_ranges_are_few_and_round(values, labels):

@@ -40,17 +40,14 @@ def played(folder):
 
 def test_a_bots_page_shows_that_it_loses_on_narrow_maps(folder, page):
     page.set_content(Site(folder, private=False).bot_page("cramped", PageContext()))
-    tables = {
-        table.locator("th").first.text_content(): [
-            row.split() for row in table.locator("tbody tr").all_inner_texts()
-        ]
-        for table in page.locator("#splits-0 table").all()
-    }
+    groups = [group.locator("tr").all_inner_texts() for group in page.locator(".splits tbody").all()]
+    tables = {name: [row.split() for row in rows] for name, *rows in groups}
     assert {"width", "height", "cells", "seat"} <= tables.keys()
     assert "players" not in tables
     narrow, wide = tables["width"]
     assert (narrow[0], wide[0]) == ("9", "10")
     assert float(narrow[4].rstrip("%")) < 50 < float(wide[2].rstrip("%"))
+    assert page.locator(".weak .name").first.text_content() == "9"
     assert int(narrow[5]) + int(wide[5]) == 40
 
 
