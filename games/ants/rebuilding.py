@@ -47,7 +47,7 @@ def rebuild(
     dice = Dice(seed)
     guess = _known(torus, options, dice, observation, memory, seat_of)
     met = 1 + max(map(seat_of.index, [seat_of[0], *guess.hills.values()]))
-    hills_each = _guess_colonies(guess, ledger, seat_of, statuses, played)
+    hills_each = _guess_colonies(guess, ledger, seat_of, statuses, played, bool(memory))
     game._board = board = _board(guess, ledger, seat_of, hills_each, game.turn)
     board.dead = [(row * torus.cols + col, seat_of[owner]) for row, col, owner in observation["dead"]]
     game._supply = None
@@ -143,14 +143,25 @@ def _known(
 
 
 def _guess_colonies(
-    guess: Guess, ledger: Ledger, seat_of: Sequence[int], statuses: Sequence[str], played: int | None
+    guess: Guess,
+    ledger: Ledger,
+    seat_of: Sequence[int],
+    statuses: Sequence[str],
+    played: int | None,
+    remembers: bool,
 ) -> int:
     """Give all colonies as many ants as the seat has, and equally many hills at the start. Return that number."""
     hills = Counter([*guess.hills.values(), *(seat_of[owner] for owner, _ in ledger.razed.values())])
-    hills_each, armies = max(hills.values(), default=1), Counter(guess.ants.values())
+    # A seat with memory saw all its hills at the start. Without memory, some may be out of sight.
+    hills_each = (remembers and hills[seat_of[0]]) or max(hills.values(), default=1)
+    armies = Counter(guess.ants.values())
     guess.add_water()
     for seat in seat_of:
         guess.add_hills(seat, hills_each - hills[seat])
+    for seat in seat_of[1:]:
+        # A game goes on only while two colonies have hills, so the map cannot have been even.
+        if len(owners := set(guess.hills.values())) < 2 and seat not in owners:
+            guess.add_hills(seat, 1)
     for seat in seat_of[1:]:
         if statuses[seat] != ELIMINATED:
             guess.add_ants(seat, max(armies[seat_of[0]], 1) - armies[seat], played)

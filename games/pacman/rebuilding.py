@@ -1,62 +1,57 @@
-"""Rebuilds a game of Pacman from what one seat is told, and draws the cells of the opponents that it cannot see."""
+"""Rebuilds a game of Pacman from what one seat is told. `guessing.py` says where unseen opponents may be."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any, TypeVar
+
+from msgspec import msgpack
 
 from arena.games.dice import Dice
 from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, GameError, Json
 from arena.games.pacman.agent import Agent
 from arena.games.pacman.beliefs import Beliefs
+from arena.games.pacman.guessing import Regions, nth_cell, weighted_choice
 from arena.games.pacman.maps import STOP, Layout, read_layout
 from arena.games.pacman.options import CLASSIC
-from arena.games.pacman.rules import DOTS_SPARED, FOOD, FORFEIT, SIGHT, Pacman, dots_to_win
+from arena.games.pacman.rules import DOTS_SPARED, FOOD, FORFEIT, Pacman, dots_to_win
 from arena.games.pacman.sonar import SONAR_NOISE, SonarNoise
 from arena.games.pacman.view_cache import ViewCache
 
 PacmanT = TypeVar("PacmanT", bound=Pacman)
 
-_OPPOSITES = {"North": "South", "South": "North", "East": "West", "West": "East"}
-_TRIES = 12
-"""This many cells are tried at random for an opponent, before all are searched."""
+_OPPOSITES = {"North": "South", "South": "North", "East": "West", "West": "East", STOP: STOP}
+_SAME_MATCH = "Pass the setup, the observation and the turn of one match, as the bot got them."
+_encode = msgpack.Encoder().encode
 
 
 def rebuild(
     kind: type[PacmanT], setup: Json, observation: Json, seat: int, seed: int, memory: Any, played: int | None
 ) -> PacmanT:
     _check_seat_and_memory(setup, observation, seat, memory)
-    layout, options = _read_setup(
+    layout, regions, options = _read_setup(
         tuple(setup["layout"]), setup["preset"], setup["legacy_bugs"], setup["fog"], setup["max_turns"]
     )
     game = kind.__new__(kind)
     Game.__init__(game, seats=2, seed=seed, options=options, map_text=None)
     game._layout, game._views = layout, ViewCache(layout)
     game._classic, game._start_agent = options.preset == CLASSIC, setup["start_agent"]
-    game._food = frozenset([x * layout.height + y for x, y in observation["food"]])
-    game._capsules = frozenset([x * layout.height + y for x, y in observation["capsules"]])
-    game._score = observation["score"]
+    edible = _encode((observation["food"], observation["capsules"]))
+    game._food, game._capsules, without_pacmen = _read_edible(edible, layout.height, regions)
+    game._score, observer = observation["score"], observation["agent"]
 
     if options.max_turns is not None:
         played = options.max_turns - observation["moves_left"]
-    # Failing that, this is the seat's earliest turn that fits.
+    # If nothing tells the turn, it is the seat's earliest one that fits.
     least = 2 * (memory.updates - 1) if memory else 0
-    game.turn = least + (observation["agent"] - game._start_agent - least) % 4 if played is None else played
+    game.turn = least + (observer - game._start_agent - least) % 4 if played is None else played
     game._mover = (game._start_agent + game.turn) % 4
 
     dice = Dice(seed)
-    game._agents = [
-        _read_agent(agent, layout)
-        if agent["position"] is not None
-        else _draw_agent(game, index, observation, memory, played, dice)
-        for index, agent in enumerate(observation["agents"])
-    ]
-    game._reason = _reason(game, observation["agent"])
+    game._agents, errors = _place_agents(game, observation, memory, played, regions, without_pacmen, dice)
+    game._moves_played, game._noise = 0, SonarNoise(dice, (seat, errors))
+
+    game._reason = _reason(game, observer)
     if game._reason == FORFEIT:
-        game._mover = observation["agent"]
-    game._moves_played, game._noise = 0, SonarNoise(dice)
-    if options.fog:
-        game._noise.begin_with(seat, _sonar_errors(game, observation))
+        game._mover = observer
     return game
 
 
@@ -76,101 +71,51 @@ def _check_seat_and_memory(setup: Json, observation: Json, seat: int, memory: An
 @lru_cache(maxsize=4)  # A bot rebuilds one match many times in each turn.
 def _read_setup(
     rows: tuple[str, ...], preset: str, legacy_bugs: bool, fog: bool, max_turns: int | None
-) -> tuple[Layout, Any]:
+) -> tuple[Layout, Regions, Any]:
     given = {"preset": preset, "legacy_bugs": legacy_bugs, "fog": fog, "max_turns": max_turns}
-    return read_layout("\n".join(rows)), Pacman.resolve_options(given, 2)
+    layout = read_layout("\n".join(rows))
+    return layout, Regions(layout), Pacman.resolve_options(given, 2)
 
 
-def _read_agent(told: Json, layout: Layout) -> Agent:
-    x, y = told["position"]
-    if (cell := x * layout.height + y) not in layout.exits:
-        raise GameError(f"an agent is at {x, y}, which is not floor. Pass the setup of the same match.")
-    return Agent(cell, told["direction"], told["pacman"], told["scared"], told["carrying"], told["returned"])
+@lru_cache(maxsize=4)  # Most moves eat nothing, and packing the lists as a key is faster than reading them.
+def _read_edible(packed: bytes, height: int, regions: Regions) -> tuple[frozenset[int], frozenset[int], int]:
+    """The dots, the capsules, and the cells that they show to have no Pacman."""
+    food, capsules = (frozenset([x * height + y for x, y in pairs]) for pairs in msgpack.decode(packed))
+    return food, capsules, regions.without_pacmen(food | capsules)
 
 
-def _draw_agent(
-    game: Pacman, index: int, observation: Json, memory: Beliefs | None, played: int | None, dice: Dice
-) -> Agent:
-    layout, told = game._layout, observation["agents"][index]
-    if memory:
-        x, y = _weighted_choice(memory.of(index), dice)
-        cell = x * layout.height + y
-    else:
-        cells, walks = _cells_by_walk(layout, index, told["pacman"])
-        # Early in a game, the agent cannot have come far from its start.
-        moves = None if played is None else (played + 3 - (index - game._start_agent) % 4) // 4
-        count = len(cells) if moves is None else bisect_right(walks, moves)
-        cell = _choose_cell(cells, count, _cell_test(game, index, observation), dice)
-    direction = STOP
-    if cell != layout.starts[index]:
-        legal = layout.legal[cell]  # `Stop` is the last of these.
-        direction = _OPPOSITES.get(legal[dice.below(len(legal) - 1)], STOP)
-    return Agent(cell, direction, told["pacman"], told["scared"], told["carrying"], told["returned"])
-
-
-def _weighted_choice(belief: Mapping[tuple[int, int], float], dice: Dice) -> tuple[int, int]:
-    rest = dice.fraction()
-    for cell, chance in belief.items():
-        if (rest := rest - chance) < 0:
-            return cell
-    return next(iter(belief))  # Rounding can leave the sum of the chances just under 1.
-
-
-@lru_cache(maxsize=16)
-def _cells_by_walk(layout: Layout, index: int, pacman: bool) -> tuple[list[int], list[int]]:
-    """The cells where this agent has this role, from the nearest to its start outwards, and their distances."""
-    queue = [layout.starts[index]]
-    walks = {queue[0]: 0}
-    for cell in queue:
-        for there in layout.exits[cell].values():
-            if there not in walks:
-                walks[there] = walks[cell] + 1
-                queue.append(there)
-    cells = [cell for cell in queue if ((cell >= layout.first_blue) != index % 2) == pacman]
-    return cells, [walks[cell] for cell in cells]
-
-
-def _cell_test(game: Pacman, index: int, observation: Json) -> Callable[[int], bool]:
-    """A test of whether this unseen opponent can be on a cell of the half that its role says."""
-    agents, observer, layout = observation["agents"], observation["agent"], game._layout
-    (own_x, own_y), (mate_x, mate_y) = agents[observer]["position"], agents[observer ^ 2]["position"]
-    reading, pacman = observation["sonar"][index], agents[index]["pacman"]
-
-    def fits(cell: int) -> bool:
-        x, y = divmod(cell, layout.height)
-        distance = abs(x - own_x) + abs(y - own_y)
-        if abs(distance - reading) > SONAR_NOISE or distance <= SIGHT:
-            return False
-        # A Pacman has eaten what lay on its cell, except where the defects at the border stop it.
-        if pacman and (cell in game._food or cell in game._capsules) and not _on_border(layout, cell):
-            return False
-        return bool(abs(x - mate_x) + abs(y - mate_y) > SIGHT)
-
-    return fits
-
-
-def _choose_cell(cells: list[int], count: int, fits: Callable[[int], bool], dice: Dice) -> int:
-    """Choose evenly among those of the first `count` cells that fit."""
-    for _ in range(min(count, _TRIES)):
-        if fits(cell := cells[dice.below(count)]):
-            return cell
-    if fitting := list(filter(fits, cells[:count])):
-        return dice.choice(fitting)
-    raise GameError("no cell fits an unseen opponent's sonar. Pass the setup and turn of the same match.")
-
-
-def _on_border(layout: Layout, cell: int) -> bool:
-    return -layout.height <= cell - layout.first_blue < layout.height
-
-
-def _sonar_errors(game: Pacman, observation: Json) -> list[int]:
-    height, errors = game._layout.height, []
+def _place_agents(
+    game: Pacman,
+    observation: Json,
+    memory: Beliefs | None,
+    played: int | None,
+    regions: Regions,
+    without_pacmen: int,
+    dice: Dice,
+) -> tuple[list[Agent], list[int]]:
+    """Return the four agents, and the errors that the sonar's readings then have."""
+    layout, height, agents, errors = game._layout, game._layout.height, [], []
     own_x, own_y = observation["agents"][observation["agent"]]["position"]
-    for agent, reading in zip(game._agents, observation["sonar"], strict=True):
-        errors.append(error := reading - abs(agent.cell // height - own_x) - abs(agent.cell % height - own_y))
-        if abs(error) > SONAR_NOISE:
-            raise GameError(f"a sonar reading is off by {error}. Pass the observation as the bot got it.")
-    return errors
+    for index, told in enumerate(observation["agents"]):
+        if told["position"]:
+            (x, y), direction = told["position"], told["direction"]
+        elif memory:
+            (x, y), direction = weighted_choice(memory.of(index), dice.fraction()), None
+        else:
+            moves = None if played is None else (played + 3 - (index - game._start_agent) % 4) // 4
+            if not (cells := regions.possible(index, observation, moves, without_pacmen)):
+                raise GameError(f"no cell fits the sonar's reading of agent {index}. {_SAME_MATCH}")
+            (x, y), direction = divmod(nth_cell(cells, dice.below(cells.bit_count())), height), None
+        cell, error = x * height + y, observation["sonar"][index] - abs(x - own_x) - abs(y - own_y)
+        if cell not in layout.legal or not -SONAR_NOISE <= error <= SONAR_NOISE:
+            raise GameError(f"agent {index} at {x, y} does not fit the maze or the sonar. {_SAME_MATCH}")
+        # An unseen agent faces away from a neighbour, as if it had come from there.
+        direction = direction or (STOP if cell == layout.starts[index] else _OPPOSITES[layout.legal[cell][0]])
+        agents.append(
+            Agent(cell, direction, told["pacman"], told["scared"], told["carrying"], told["returned"])
+        )
+        errors.append(error)
+    return agents, errors
 
 
 def _reason(game: Pacman, observer: int) -> str:
@@ -208,7 +153,6 @@ def _half_is_cleared(game: Pacman) -> bool:
 @lru_cache(maxsize=4)
 def _dots_by_half(layout: Layout) -> list[tuple[frozenset[int], frozenset[int]]]:
     """Each half's dots at the start, and those of them that lie on the border."""
+    border = range(layout.first_blue - layout.height, layout.first_blue + layout.height)
     red = frozenset(dot for dot in layout.food if dot < layout.first_blue)
-    return [
-        (dots, frozenset(dot for dot in dots if _on_border(layout, dot))) for dots in (red, layout.food - red)
-    ]
+    return [(dots, frozenset(dot for dot in dots if dot in border)) for dots in (red, layout.food - red)]

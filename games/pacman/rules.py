@@ -86,9 +86,9 @@ class Pacman(Game[PacmanOptions]):
     def _rebuild(
         cls, setup: Json, observation: Json, *, seat: int, seed: int, memory: Any, played: int | None
     ) -> Self:
-        from arena.games.pacman.rebuilding import rebuild  # That module imports this one.
+        from arena.games.pacman import rebuilding  # That module imports this one.
 
-        return rebuild(cls, setup, observation, seat, seed, memory, played)
+        return rebuilding.rebuild(cls, setup, observation, seat, seed, memory, played)
 
     @classmethod
     def tidy_map(cls, map_text: str) -> str:

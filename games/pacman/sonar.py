@@ -15,21 +15,16 @@ _DRAW_COUNT = _PAIR_COUNT**2
 class SonarNoise:
     """The errors depend only on the dice, the move and the seat, so the clones of a game can share this."""
 
-    def __init__(self, dice: Dice) -> None:
-        self._dice = dice
+    def __init__(self, dice: Dice, first: tuple[int, list[int]] | None = None) -> None:
+        """`first` gives one seat, and the errors that it is to have before the first move."""
+        self._dice, self._first = dice, first
         self._draws: list[int] = []
         """64 random bits for each move. Each seat uses one half of them."""
 
-    def begin_with(self, seat: int, errors: list[int]) -> None:
-        """Make these the seat's errors before the first move."""
-        draw = 0
-        for error in errors:
-            draw = draw * (2 * SONAR_NOISE + 1) + error + SONAR_NOISE
-        other = self._dice.below(_DRAW_COUNT)
-        self._draws = [draw << 32 | other if seat else other << 32 | draw]
-
     def errors(self, move: int, seat: int) -> list[int]:
         """Return a new list with the error in the seat's reading of each agent, after this many moves."""
+        if not move and self._first and self._first[0] == seat:
+            return self._first[1].copy()
         while move >= len(self._draws):
             self._draws += self._dice.batch()
         bits = self._draws[move]

@@ -10,6 +10,8 @@ from arena.games.interface import Json
 from arena.games.pacman.agent import Agent
 from arena.games.pacman.maps import Cell, Layout
 
+_NOTHING: frozenset[int] = frozenset()
+
 
 class ViewCache:
     """Holds the agents, food and capsules as JSON values. Call `refresh` before reading them.
@@ -26,9 +28,9 @@ class ViewCache:
         self.capsules: list[list[int]] = []
         self._layout = layout
         # The values above were made from this state, so a comparison with it shows what has changed.
-        # No real agent is like these, so the first `refresh` builds them all.
-        self._agents = [Agent(0, scared=-1) for _ in range(4)]
-        self._food = self._capsules = frozenset[int]()
+        # No real agent is like this one, so the first `refresh` builds all four.
+        self._agents = [Agent(0, scared=-1)] * 4
+        self._food = self._capsules = _NOTHING
 
     def clone(self) -> Self:
         twin = copy(self)
