@@ -42,6 +42,11 @@ def match_command(event: Event, pairing: Pairing) -> str | None:
     return shlex.join([*words, *flags(sandbox=settings.sandbox)])
 
 
+def play_on_command(game: str, seats: int) -> str:
+    """The start of the command that plays on from a position, with a place for each seat's bot."""
+    return shlex.join(["arena", "play", game, *["BOT"] * seats])
+
+
 def _bot_text(entrant: Entrant) -> str | None:
     entry = entrant.entry
     if not entrant.recipe or any(getattr(entry, key) for key in _FILE_ONLY_KEYS):

@@ -33,15 +33,15 @@ class PlayedMatch(NamedTuple):
         return cls("", record.seats, record.turns, record.reason, record.faults, Replay(record.replay))
 
     @classmethod
-    def from_store(cls, store: StoreReader, match_id: str) -> Self:
+    def from_store(cls, store: StoreReader, match_id: str, folder: Path | None = None) -> Self:
         """Read a match by its id or the start of that. It need not belong to the tournament as it now stands."""
         match_id, turns, reason, seats = store.find_match(match_id)
-        return cls(match_id, seats, turns, reason, store.faults(match_id), store.replay(match_id))
+        return cls(match_id, seats, turns, reason, store.faults(match_id), store.replay(match_id), folder)
 
     @classmethod
     def load(cls, folder: Path, match_id: str) -> Self:
         with open_results(folder) as (store, _):
-            return cls.from_store(store, match_id)._replace(folder=folder)
+            return cls.from_store(store, match_id, folder)
 
     def game_at(self, turn: int) -> Game[Any]:
         """The game before this turn's step. The turn after the last gives the final state."""

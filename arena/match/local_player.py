@@ -38,6 +38,12 @@ def bot_from_function(choose: Callable[[Json, int], Json]) -> type[sdk.Bot]:
     return FunctionBot
 
 
+def _default_params(bot: type[sdk.Bot]) -> dict[str, Any]:
+    """A script gives its defaults to `sdk.run`, which is not called here. By custom they are its `PARAMS`."""
+    found = (getattr(sys.modules.get(each.__module__), "PARAMS", None) for each in bot.__mro__)
+    return next((params for params in found if isinstance(params, dict)), {})
+
+
 class LocalPlayer:
     """It talks to an SDK bot as `sdk.run` does, so the bot makes the same moves as in a process of its own.
 
@@ -56,9 +62,8 @@ class LocalPlayer:
 
     def start(self, game: Game[Any]) -> None:
         message = _decode(protocol.start_line(self._spec, self._seat, game.setup(self._seat)))
-        defaults = getattr(sys.modules.get(self._bot_class.__module__), "PARAMS", {})
         self._bot = self._bot_class()
-        self._bot._begin(message, copy.deepcopy(defaults))
+        self._bot._begin(message, copy.deepcopy(_default_params(self._bot_class)))
 
     def move(self, game: Game[Any]) -> Move:
         assert self._bot

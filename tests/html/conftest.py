@@ -24,7 +24,7 @@ def page(browser):
     tab.on("console", lambda message: message.type == "error" and complaints.append(message.text))
     tab.on("pageerror", lambda error: complaints.append(str(error)))
     tab.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
-    local = ("file:", "data:", "http://127.0.0.1:")
+    local = ("file:", "data:", "blob:", "http://127.0.0.1:")
     tab.on("request", lambda request: request.url.startswith(local) or complaints.append(request.url))
     yield tab
     context.close()

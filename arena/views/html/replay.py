@@ -3,12 +3,15 @@
 import base64
 import gzip
 import inspect
+import re
+import shlex
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from arena.analysis.commands import play_on_command
 from arena.analysis.played import PlayedMatch
 from arena.games.interface import Game, Json
 from arena.match.protocol import Debug
@@ -37,17 +40,35 @@ def replay_page(match: PlayedMatch, *, private: bool = True, back: str | None = 
             _add_move(seat, game, moves.get(index), private)
     for seat, sight in zip(seats, sights, strict=True):
         seat["sights"] = sight.patches if any(sight.patches) else None
-    data = msgspec.json.encode({"frames": frames.patches, "seats": seats})
+    first_turn, play_on = match.replay.opening_turns + 1, _play_on(match) if private else None
+    data = msgspec.json.encode(
+        {"frames": frames.patches, "seats": seats, "firstTurn": first_turn, "playOn": play_on}
+    )
     return render(
         "replay.html",
         match=match,
         start=start,
         names=list(dict.fromkeys(seat.bot for seat in match.seats)),
         back=back,
+        private=private,
         ending=describe_ending(match),
         view=view or "text_view.js",
         data=base64.b64encode(gzip.compress(data, 6, mtime=0)).decode(),
     )
+
+
+def _play_on(match: PlayedMatch) -> Json:
+    """Give play_on.js the beginnings of the commands, or else the parts of a position's file."""
+    game = match.replay.start.game
+    parts: dict[str, Json] = {
+        "stem": match.id[:8] or re.sub(r"\W", "_", game),
+        "play": play_on_command(game, len(match.seats)),
+    }
+    if match.folder:
+        return parts | {"replay": shlex.join(["arena", "replay", printable(str(match.folder)), match.id])}
+    start = msgspec.structs.asdict(match.replay.position(match.turns))
+    steps = [msgspec.json.encode(actions).decode() for actions in start.pop("steps")]
+    return parts | {"start": msgspec.json.encode(start).decode(), "steps": steps}
 
 
 def _view_script(engine: type[Game[Any]]) -> Path | None:

@@ -98,7 +98,7 @@ class Site:
 
     def replay(self, match_id: str) -> str:
         with self._store() as store:
-            match = PlayedMatch.from_store(store, match_id)
+            match = PlayedMatch.from_store(store, match_id, self._folder)
         return replay_page(match, private=self._private, back=f"../{INDEX}")
 
     def _context_at(self, root: str, context: PageContext) -> PageContext:

@@ -4,6 +4,7 @@ import shlex
 from itertools import islice
 from pathlib import Path
 
+from arena.analysis.commands import play_on_command
 from arena.analysis.played import PlayedMatch
 from arena.views.escaping import printable
 from arena.views.text.ending import describe_ending
@@ -50,5 +51,5 @@ def show_turn(match: PlayedMatch, turn: int, saved_as: Path | None) -> None:
         left=[1, 3, 5],
     )
     if saved_as:
-        command = shlex.join(["arena", "play", name, *["BOT"] * len(match.seats), "--from", str(saved_as)])
+        command = f"{play_on_command(name, len(match.seats))} --from {shlex.quote(str(saved_as))}"
         print(printable(f"Saved. To play on, name a bot for each seat: {command}"))

@@ -5,13 +5,15 @@ function startPlayer(match) {
   const cards = match.seats.map((_, index) => new SeatCard(match, index)), chart = new Chart(byId("chart"), match);
   let lastTick = 0, request = 0, linkTimer = 0, linkedAt = 0;
 
-  const address = (at) => `#turn=${at + 1}` + (state.viewpoint === null ? "" : `&seat=${state.viewpoint}`);
+  // In a notebook's frame, a bare fragment would refer to the notebook's own address.
+  const address = (at) => `${location.href.split("#")[0]}#turn=${at + 1}` + (state.viewpoint === null ? "" : `&seat=${state.viewpoint}`);
 
   function draw() {
     const at = Math.floor(state.position), measure = byId("measure").value;
     drawBoard(match, state);
     chart.draw(state.position, measure, state.viewpoint);
     for (const card of cards) card.show(at, state.viewpoint, measure);
+    showPlayOn(match, at, last);
     const label = at < last ? `Turn ${at + 1} of ${last}` : `End, after ${last} ${last === 1 ? "turn" : "turns"}`;
     byId("ending").hidden = at < last;
     Object.assign(byId("turn"), { textContent: label, href: address(at) });
@@ -59,7 +61,7 @@ function startPlayer(match) {
   function followAddress(url) {
     const asked = new URLSearchParams(new URL(url).hash.slice(1)), seat = parseInt(asked.get("seat"));
     state.viewpoint = match.seats[seat] ? seat : null;
-    seek(asked.get("turn") === "end" ? last : parseInt(asked.get("turn")) - 1 || 0);
+    seek(asked.get("turn") === "end" ? last : (parseInt(asked.get("turn")) || match.firstTurn) - 1);
   }
 
   function changeSpeed(by) {

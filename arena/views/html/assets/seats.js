@@ -19,7 +19,7 @@ class SeatCard {
     this.part(".fault").hidden = !fault;
     if (fault) {
       const when = fault.turn ? ` in turn ${fault.turn}` : fault.status === "absent" ? "" : " at start-up";
-      this.write(".fault a", fault.status + when).href = `#turn=${fault.turn || 1}`;
+      this.write(".fault a", fault.status + when).href = `${location.href.split("#")[0]}#turn=${fault.turn || 1}`;
       this.write(".fault span", fault.message);
     }
   }
