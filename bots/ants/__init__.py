@@ -4,5 +4,6 @@ BOTS: dict[str, str] = {
     "random": "arena.bots.ants.random_bot",
     "forager": "arena.bots.ants.forager",
     "baseline": "arena.bots.ants.forager",
+    "monte_carlo": "arena.bots.monte_carlo",
     "champion": "arena.bots.ants.champion",
 }

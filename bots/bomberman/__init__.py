@@ -5,5 +5,6 @@ BOTS: dict[str, str] = {
     "wanderer": "arena.bots.bomberman.wanderer",
     "bomber": "arena.bots.bomberman.bomber",
     "baseline": "arena.bots.bomberman.bomber",
+    "monte_carlo": "arena.bots.monte_carlo",
     "champion": "arena.bots.bomberman.champion",
 }

@@ -6,5 +6,6 @@ BOTS: dict[str, str] = {
     "baseline": "arena.bots.pacman.reflex",
     "inference": "arena.bots.pacman.inference",
     "offdef": "arena.bots.pacman.offdef",
+    "monte_carlo": "arena.bots.monte_carlo",
     "champion": "arena.bots.pacman.champion",
 }

@@ -5,5 +5,6 @@ BOTS: dict[str, str] = {
     "quest": "arena.bots.tetris.quest",
     "baseline": "arena.bots.tetris.quest",
     "bcts": "arena.bots.tetris.bcts",
+    "monte_carlo": "arena.bots.monte_carlo",
     "champion": "arena.bots.tetris.champion",
 }

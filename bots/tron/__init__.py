@@ -6,5 +6,6 @@ BOTS: dict[str, str] = {
     "regions": "arena.bots.tron.regions",
     "baseline": "arena.bots.tron.regions",
     "quadrant": "arena.bots.tron.quadrant",
+    "monte_carlo": "arena.bots.monte_carlo",
     "champion": "arena.bots.tron.champion",
 }

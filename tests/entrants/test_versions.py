@@ -113,6 +113,7 @@ def test_imported_helpers_of_arena_count_and_the_machine_does_not(here):
     assert helpers("from arena import sdk") == {"arena/sdk/__init__.py"}
     assert {"arena/games/dice.py", "arena/bots/tron/roomy.py"} <= helpers("import arena.bots.tron.regions")
     assert "arena/games/tron/__init__.py" in helpers("import arena\narena.make_game('tron')")
+    assert "arena/games/tron/rebuilding.py" in helpers("from arena import game_class")
 
 
 def test_the_quick_search_for_imports_finds_what_the_parser_finds():
