@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 
+_LONGEST_PATH = 300
+
 
 class ArenaError(Exception):
     """Arena cannot go on. The message gives the cause and the fix."""
@@ -15,10 +17,15 @@ class InputError(ArenaError, ValueError):
     def __init__(
         self, message: str, *, file: str | PathLike[str] | None = None, line: int | None = None
     ) -> None:
-        place = [] if file is None else [str(file)]
+        place = [] if file is None else [_shortened(str(file))]
         if line is not None:
             place.append(f"line {line}")
         super().__init__(f"{', '.join(place)}: {message}" if place else message)
+
+
+def _shortened(path: str) -> str:
+    """What was given as a file's name may be a whole file's text."""
+    return path if len(path) <= _LONGEST_PATH else f"{path[:60]}…{path[-120:]}"
 
 
 @contextmanager

@@ -169,6 +169,8 @@ def map_source(map: str | PathLike[str] | None) -> MapSource | None:
     """Read a `map` argument. Text with a line break or a JSON object is a map, and other text is a file's name."""
     if isinstance(map, str) and ("\n" in map or re.match(r'\s*\{\s*"', map)):
         return map
+    if not isinstance(map, str | PathLike | None):
+        raise InputError(f"a map is a file's name or a map's text, not {map!r:.60}.")
     return None if map is None or map == RANDOM_MAP else Path(map)
 
 
@@ -194,8 +196,8 @@ def make_game(
 ) -> Game[Any]:
     """Start a match to step through in this process. Without a map, the seed generates one."""
     engine, source = game_class(name), map_source(map)
-    if source and map_text is not None:
-        raise InputError("`map` and `map_text` both give a map. Leave one out.")
+    if map_text is not None and (source or not isinstance(map_text, str)):
+        raise InputError("`map_text` must be a map's text, and cannot be combined with `map`.")
     source = source or map_text
     map_text = None if source is None else read_map(name, source, seats)[0]
     try:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import cycle, islice
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -89,9 +90,11 @@ def play(
     """
     if not isinstance(bots, list | tuple) or not bots:
         raise InputError(f"`bots` must be a list such as [MyBot, 'baseline'], not {bots!r:.60}.")
+    if not isinstance(seed, Integral | int | None):
+        raise InputError(f"the seed must be a whole number, not {seed!r:.60}.")
     flags = MatchFlags(
         game=game.lower(),
-        seed=seed,
+        seed=None if seed is None else int(seed),
         map_file=map_source(map),
         options=dict(options or {}),
         start=start if start is None or isinstance(start, Position) else Path(start),

@@ -27,7 +27,7 @@ def test_a_lost_match_becomes_a_position_a_win_a_table_and_a_test(here, monkeypa
         for module in ("mine", "fixed"):
             sys.modules.pop(module, None)
     moves = session["moves"]
-    assert list(moves) == ["turn", "seat", "bot", "action", "ms", "metric_choices", "observation"]
+    assert list(moves) == ["turn", "seat", "bot", "action", "ms", "metric_room", "observation"]
     assert moves.query("bot == 'Fixed'").turn.min() == session["turn"]
 
     tests = [sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload", "test_positions.py"]

@@ -124,6 +124,13 @@ def test_an_old_version_travels_with_its_modules_and_gets_the_local_verdict(here
     assert set(matches[0].status) == {"ok"}
 
 
+def test_a_position_travels_with_its_matches(here, pair):
+    arena.play("tron", ["random"]).position(5).save("five.json")
+    tournament = {"game": "tron", "rounds": 1, "bots": ["random", "baseline"], "positions": "five.json"}
+    local, remote = (run(tournament, cluster).turns().drop(columns="ms") for cluster in (None, pair))
+    assert remote.equals(local)
+
+
 def test_what_a_bot_reads_on_a_worker_counts_for_its_version(here, pair):
     write_bot(here / "mine.py", top=f"open({str(here)!r} + '/ne' + 't')")
     versions = []

@@ -14,9 +14,9 @@ import msgspec
 import pytest
 from duel_tables import read_results
 from harness import write
-from samples import BOT_YAML, GAMES_WITH_MAPS, RESULTS, TOURNAMENT, open_map
+from samples import BOT_YAML, GAMES_WITH_MAPS, POSITION, RESULTS, TOURNAMENT, open_map
 
-from arena import InputError, make_game
+from arena import InputError, make_game, play
 from arena.entrants.cache import cache_folder
 from arena.entrants.events import read_tournament
 from arena.entrants.finding import find_entrants, parse_bot
@@ -108,6 +108,10 @@ def board(name, data):
     assert msgspec.json.encode([game.setup(0), game.observe(0), game.frame(), game.draw()])
 
 
+def position(data):
+    assert play("tron", ["random"], start=saved("position.json", data)).last_turn
+
+
 def bot_text(data):
     # A command line holds no zero byte. The prefix keeps patterns inside the test's folder.
     enter("./" + os.fsdecode(data.replace(b"\0", b"")).replace("..", "."))
@@ -135,6 +139,7 @@ def zipped(method):
 PARSERS = {
     "tournament file": (tournament, in_each_encoding(TOURNAMENT)),
     "bot.yaml": (bot_yaml, in_each_encoding(BOT_YAML)),
+    "position": (position, in_each_encoding(POSITION)),
     "results": (results, in_each_encoding(RESULTS)),
     **{f"{game} map": (partial(board, game), in_each_encoding(open_map(game))) for game in GAMES_WITH_MAPS},
     "bot on the command line": (

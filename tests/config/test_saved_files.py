@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from duel_tables import read_results
 from harness import arena
-from samples import BOT_YAML, GAMES_WITH_MAPS, RESULTS, TOURNAMENT, open_map
+from samples import BOT_YAML, GAMES_WITH_MAPS, POSITION, RESULTS, TOURNAMENT, open_map
 
-from arena import InputError, make_game
+from arena import InputError, Position, make_game
 from arena.analysis import csv_table
 from arena.config import document
 from arena.config.document import Document
@@ -37,6 +37,7 @@ def read_bot_yaml(path):
 READERS = {
     "tournament file": (TOURNAMENT, lambda path: read_tournament(path, print)),
     "bot.yaml": (BOT_YAML, read_bot_yaml),
+    "position": (POSITION, Position.load),
     "results": (RESULTS, read_results),
     # A board holds the map's hash, from which the seeds follow.
     **{

@@ -5,9 +5,12 @@ from pathlib import Path
 
 import pytest
 from harness import CORRIDORS, arena, wait_until, write, write_bot
+from msgspec.structs import replace
 
+from arena import Position, play
 from arena.analysis.played import PlayedMatch
 from arena.api.run import run
+from arena.bots.tron.roomy import Roomy
 from arena.registry import game_names
 from arena.views.html.patches import PatchSeries
 from arena.views.html.replay import replay_page
@@ -235,3 +238,33 @@ def test_the_browser_rebuilds_every_frame_from_its_patches(page):
     )
     assert json.loads(rebuilt) == values[1:]
     assert len(json.dumps(series.patches)) < len(json.dumps(values))
+
+
+def test_the_page_of_a_stored_match_offers_the_command_for_its_turn(page, here, command):
+    match = only_match([{"name": "baseline"}, "random"])
+    open_page(page, write(here / "match.html", replay_page(match)), "#turn=3")
+    page.click("#play-on summary")
+    page.keyboard.press("ArrowRight")
+    save, play_on = page.inner_text("#play-on pre").splitlines()
+    command(*save.split()[1:])
+    assert play_on.startswith("arena play tron BOT BOT --from ")
+    assert Position.load(play_on.split()[-1]) == match.position(4)
+    page.keyboard.press("End")
+    assert page.is_hidden("#play-on")
+    assert 'id="play-on"' not in replay_page(match, private=False)
+
+
+def test_a_match_shows_itself_in_a_notebook_and_saves_its_position(page, here):
+    first = play("tron", ["baseline"], seed=2**70)
+    match = play("tron", [type(HTML, (Roomy,), {})], start=first.position(5))
+    page.goto(write(here / "notebook.html", f"<h1>A cell</h1>{match._repr_html_()}").as_uri())
+    frame = page.frame_locator("iframe")
+    frame.locator("#first").click()
+    frame.locator("#scrub").fill("6")
+    frame.locator("#turn").click()
+    assert frame.locator("#turn").text_content().startswith("Turn 7 of")
+    assert "played on from turn 5" in frame.locator(".heading").text_content()
+    frame.locator("#play-on summary").click()
+    with page.expect_download() as download:
+        frame.locator("#play-on a").click()
+    assert Position.load(download.value.path()) == replace(match.position(7), state_hash="")

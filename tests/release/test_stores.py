@@ -119,3 +119,16 @@ def test_single_file_bots_keep_their_versions_so_their_run_is_resumed(here, monk
 def test_reading_a_store_does_not_migrate_it(here):
     played_matches(folder := copy_of("plain", here))
     assert (folder / "arena.sqlite").read_bytes() == (FIXTURES / "plain/arena.sqlite").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["faults", "regression"])
+def test_a_store_gives_its_turns_and_positions(here, name):
+    results = arena.load(copy_of(name, here))
+    rows = results.matches().query("turns > 0")
+    turns = results.turns(observations=True)
+    assert turns.groupby("match").turn.max().to_dict() == rows.groupby("match").turns.max().to_dict()
+    for match_id in rows.groupby("game").match.first():
+        match = results.match(match_id)
+        position = match.position(match.last_turn)
+        again = arena.play(position.game, ["random"], start=position)
+        assert again.game_at(position.turn).draw() == match.game_at(position.turn).draw()

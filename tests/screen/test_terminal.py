@@ -11,6 +11,7 @@ import psutil
 import pytest
 from harness import ARENA, CORRIDORS, arena, processes_under, wait_until, write, write_bot
 
+from arena import play as play_match
 from arena import run
 from arena.errors import InputError
 from arena.views.screen.human import check_playable
@@ -67,8 +68,8 @@ def play(tmp_path):
     write_bot(tmp_path / "bot.py", turn="reply['debug'] = {'note': f'thought {turn}\\x1b[2J'}")
     opened = []
 
-    def start(*arguments):
-        opened.append(Terminal(tmp_path, "play", "tron", "--map", "map.txt", *arguments))
+    def start(*arguments, on=("--map", "map.txt")):
+        opened.append(Terminal(tmp_path, "play", "tron", *on, *arguments))
         return opened[-1]
 
     yield start
@@ -88,6 +89,13 @@ def test_a_person_wins_and_is_kept_from_a_wall(play, tmp_path):
     assert "human won after 8 turns. bot hit a wall" in ending
     assert re.search(r"0 +human +1 +8 +ok", ending)
     assert (tmp_path / "match.html").exists()
+
+
+def test_a_person_plays_on_from_a_position(play, tmp_path):
+    play_match("tron", ["random"], map=CORRIDORS).position(6).save(tmp_path / "six.json")
+    terminal = play("human", "bot.py", on=("--from", "six.json"))
+    terminal.press("", "your move")
+    assert "human won after 8 turns" in terminal.finish(RIGHT * 3)
 
 
 def test_two_people_suspend_and_quit(play):

@@ -27,6 +27,12 @@ params:
     lines
 """
 RESULTS = 'Cup\nplayer_a;player_b;score_a;note\nZoë;007;1-0;"a;b"\n1.10;no;0,5;\nno;Zoë;0;x\n'
+POSITION = """\
+{"format": 1, "game": "tron", "rules_version": 1, "seats": 3, "seed": 7, "bot_seed": 7,
+"options": {"max_turns": 9}, "map_text": null, "early_drops": [[2]],
+"steps": [{"0": "N", "1": "S"},
+{"0": "N", "1": "S"}]}
+"""
 GAMES_WITH_MAPS = ("ants", "bomberman", "pacman", "tron")
 
 
