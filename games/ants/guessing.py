@@ -1,7 +1,7 @@
 """Draws the water, hills, ants and food that one seat of Ants cannot see."""
 
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain
 
 from arena.games.ants.options import AntsOptions
 from arena.games.ants.torus import Torus
@@ -9,8 +9,6 @@ from arena.games.dice import Dice
 
 _LAKE_SPACING = 4
 """Lakes are 3 squares wide and stand on a grid of this spacing, so they cannot cut any land off."""
-_LAKE_PERCENT = 40
-"""This share of the grid's places has a lake, which gives about as much water as a generated map has."""
 _HOME_RADIUS = 12
 """Unseen ants are this near to their colony's hills and seen ants, and hills this far from other colonies."""
 _TRIES = 12
@@ -38,12 +36,12 @@ class Guess:
         if not self.unexplored:
             return
         top, left = dice.below(torus.rows), dice.below(torus.cols)
-        grid = product(
-            *(range(0, side - _LAKE_SPACING + 1, _LAKE_SPACING) for side in (torus.rows, torus.cols))
-        )
-        middles = [
-            torus.square(top + row, left + col) for row, col in grid if dice.below(100) < _LAKE_PERCENT
-        ]
+        downs, acrosses = torus.rows // _LAKE_SPACING, torus.cols // _LAKE_SPACING
+        starts = [(top + _LAKE_SPACING * down) % torus.rows * torus.cols for down in range(downs)]
+        columns = [(left + _LAKE_SPACING * across) % torus.cols for across in range(acrosses)]
+        # Two lakes in five places give about as much water as a generated map has.
+        rolls = chain.from_iterable(iter(dice.batch, None))
+        middles = [start + col for start in starts for col in columns if next(rolls) % 5 < 2]
         known = torus.everywhere ^ self.unexplored | torus.bits([*self.hills, *self.food])
         self.water |= torus.spread(torus.bits(middles), 2) & ~torus.spread(known, 2)
 

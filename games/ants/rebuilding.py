@@ -6,6 +6,7 @@ The seat's owner number `n` becomes the seat `(seat + n) % seats`, since it is n
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import compress
 from typing import Any, TypeVar
 
 from arena.games.ants.board import Board
@@ -171,7 +172,8 @@ def _guess_colonies(
 def _board(guess: Guess, ledger: Ledger, seat_of: Sequence[int], hills_each: int, turn: int) -> Board:
     torus, seats = guess.torus, len(seat_of)
     hills = guess.hills | {square: seat_of[owner] for square, (owner, _) in ledger.razed.items()}
-    water = frozenset(torus.squares(guess.water))
+    # On so full a bitboard, this is faster than `Torus.squares`.
+    water = frozenset(compress(range(torus.size), f"{guess.water:b}"[::-1].encode().replace(b"0", b"\0")))
     board = Board(Map(torus, seats, water, dict(sorted(hills.items())), {}, frozenset()), guess.options)
     if guess.fog:  # Seat 0's hills set the first scores, but one of them may have fallen unseen.
         board.scores = [hills_each] * seats
