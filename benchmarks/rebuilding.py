@@ -1,7 +1,7 @@
 """What `from_observation` costs in each game, in steps of that game.
 
 Each case plays seeded games at random. Every position is rebuilt from one seat's JSON, and the games are stepped
-through again with the recorded actions. A step is `step` alone, without observations.
+through again with the recorded actions. A step is timed alone, and with the observations of the seats that move.
 """
 
 import json
@@ -39,11 +39,14 @@ def record(name, keywords):
     return games, positions
 
 
-def seconds_to_step(games):
+def seconds_to_step(games, *, observe):
     clones = [(start.clone(), steps) for start, steps in games]
     began = time.process_time()
     for game, steps in clones:
         for actions in steps:
+            if observe:
+                for seat in actions:
+                    game.observe(seat)
             game.step(actions)
     return time.process_time() - began
 
@@ -59,10 +62,17 @@ def main():
     for name, keywords in CASES:
         games, positions = record(name, keywords)
         engine = arena.game_class(name)
-        times = [(seconds_to_step(games), seconds_to_rebuild(engine, positions)) for _ in range(REPEATS)]
-        step, rebuild = (min(seconds) / len(positions) * 1e6 for seconds in zip(*times, strict=True))
+        times = [
+            [seconds_to_step(games, observe=observe) for observe in (False, True)]
+            + [seconds_to_rebuild(engine, positions)]
+            for _ in range(REPEATS)
+        ]
+        alone, observed, rebuild = (
+            min(seconds) / len(positions) * 1e6 for seconds in zip(*times, strict=True)
+        )
         print(
-            f"{name} {keywords}: step {step:.1f} µs, rebuilding {rebuild:.1f} µs, {rebuild / step:.1f} steps"
+            f"{name} {keywords}: {rebuild:.0f} µs, "
+            f"which is {rebuild / alone:.1f} steps alone, or {rebuild / observed:.1f} with observations"
         )
 
 

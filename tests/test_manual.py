@@ -1,9 +1,11 @@
-"""Every relative link in the README and the manual leads to a file, and to a heading if it names one."""
+"""The links in the README and the manual lead to files and headings, and the searching bot works."""
 
 import re
 
 import pytest
-from harness import ROOT
+from harness import ROOT, write
+
+import arena
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -35,3 +37,11 @@ def test_a_missing_file_or_heading_is_found(tmp_path):
     page = tmp_path / "a.md"
     page.write_text("# The `a.b` key\n[1](#the-ab-key) [2](a.md#other) [3](b.md) [4](https://example.org)")
     assert list(broken_links(page)) == ["a.md#other", "b.md"]
+
+
+def test_the_searching_bot_avoids_a_dead_end(here):
+    section = (ROOT / "docs/writing-a-bot.md").read_text().partition("## Search from an observation")[2]
+    write(here / "search.py", re.search(r"(?s)```python\n(.*?)```", section)[1])
+    for row in "  1      #2    ", "      1  #2    ":
+        corridors = write(here / "map.txt", f"15 1\n{row}\n")
+        assert arena.play("tron", ["search.py", "random"], map=corridors).result.ranks == [1, 2]

@@ -48,6 +48,16 @@ def test_a_tournament_and_a_replay_page(site, here):
     assert (EXAMPLE / "connect_four/view.js").read_text() in (here / "match.html").read_text()
 
 
+def test_arenas_monte_carlo_bot_plays_it(site):
+    played = python("""if True:
+        import arena
+
+        match = arena.play("connect-four", ["monte_carlo", lambda observation, seat: 0], seed=1)
+        print(match.result.ranks)
+    """)
+    assert played == "[1, 2]\n"
+
+
 def test_a_regression_test(site):
     done = arena("regress", "connect-four", "random", "--against", "lookahead", "--workers", 1, expect=1)
     assert "Verdict: FAIL" in done.stdout
