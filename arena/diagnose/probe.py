@@ -212,6 +212,8 @@ def ask_again(first: ProbeRun, probe: Probe, alike: Alike = _resembles) -> Diver
             probe.begin(first.setup)
         again = probe.run.exchanges[-1]
         faulted = exchange.choice.fault or again.choice.fault
+        if not faulted and exchange.turn <= first.match.spec.opening_turns:
+            continue  # The answers in a position's opening were discarded, so there is nothing to compare.
         if faulted or not (again.choice.equals(exchange.choice) or alike(exchange, again.choice)):
             return Divergence(exchange, again)
     return None

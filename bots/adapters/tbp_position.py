@@ -32,16 +32,22 @@ class Position:
     def update(self, player: Json) -> list[Json]:
         """Read the seat's part of an observation, and return the messages that the bot needs."""
         queue = [player["piece"], *player["preview"]]
-        shown, self._queue = queue[len(self._queue) :], queue
+        started, used = bool(self._queue), 2 if player["hold"] and not self._hold else 1
+        shown, self._queue = queue[len(self._queue[used:]) :], queue
         if self._randomizer == "seven_bag":
             for piece in shown:
                 self._bag = [other for other in self._bag if other != piece] or list(PIECES)
         self._hold, self._blocks = player["hold"], read_rows(player["field"])[0]
+        played, self._played = self._played, None
+        if not self._is_top_of(
+            player["field"]
+        ):  # In a saved position's opening, the bot's moves are not played.
+            played, self._rows = None, []
         garbage = player["field"][: len(player["field"]) - len(self._rows)]
         self._rows[:0] = [[None if cell == "." else "G" for cell in row] for row in garbage]
-        if self._played and not garbage:
+        if played and not garbage:
             news = [{"type": "new_piece", "piece": piece} for piece in shown]
-            return [{"type": "play", "move": self._played}, *news]
+            return [{"type": "play", "move": played}, *news]
         bag = {"bag_state": self._bag} if self._randomizer == "seven_bag" else {}
         start = {
             "type": "start",
@@ -52,7 +58,11 @@ class Position:
             "back_to_back": player["back_to_back"],
             "randomizer": {"type": self._randomizer, **bag},
         }
-        return [{"type": "stop"}, start] if self._played else [start]
+        return [{"type": "stop"}, start] if started else [start]
+
+    def _is_top_of(self, field: list[str]) -> bool:
+        known = [[cell is not None for cell in row] for row in self._rows]
+        return known == [[cell != "." for cell in row] for row in field[max(0, len(field) - len(known)) :]]
 
     def is_legal(self, action: Json) -> bool:
         piece = action["piece"]
@@ -63,7 +73,6 @@ class Position:
 
     def play(self, action: Json) -> None:
         piece, rot, x, y = (action[key] for key in ("piece", "rot", "x", "y"))
-        self._queue = self._queue[1 if self._hold or piece == self._queue[0] else 2 :]
         for dx, dy in CELLS[piece][rot]:
             self._rows += [[None] * WIDTH for _ in range(len(self._rows), y + dy + 1)]
             self._rows[y + dy][x + dx] = piece

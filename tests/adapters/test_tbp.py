@@ -127,6 +127,25 @@ def test_the_bot_always_knows_its_true_position(here, seats, options):
     assert any("G" in row for belief in beliefs for row in belief["board"]) == (seats > 1)
 
 
+def test_the_bot_follows_an_opening_in_which_other_moves_are_played(here):
+    game, dice, truths = guideline(), Random(1), []
+    with AdapterHost("tbp", write_tbp_bot()) as host:
+        host.start(game.setup(0), params=AT_ONCE)
+        for turn in range(12):
+            truths.append(game.observe(0)["players"][0])
+            action = host.act(game.observe(0))
+            assert game.step({0: game.sample_action(0, dice) if turn < 6 else action}) == {}
+    messages = heard()
+    updates = [message["type"] for message in messages if message["type"] in ("start", "play")]
+    assert updates[-6:] == ["start", *["play"] * 5]
+    for belief, truth in zip(
+        (each["believes"] for each in messages if "believes" in each), truths, strict=True
+    ):
+        rows = ["".join("#" if cell else "." for cell in row) for row in belief["board"]]
+        assert rows[: len(truth["field"]) + 1] == [*truth["field"], "." * 10]
+        assert (belief["queue"], belief["hold"]) == ([truth["piece"], *truth["preview"]], truth["hold"])
+
+
 @pytest.mark.parametrize("preview", [0, 5, 6, 14])
 def test_each_start_tells_what_is_left_in_the_bag(preview):
     game, position, dice = guideline(preview=preview), Position("seven_bag"), Random(preview)

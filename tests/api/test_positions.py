@@ -116,6 +116,16 @@ def test_a_tournament_plays_each_position_from_every_seat_and_resumes(here, corr
     assert "Played 9 matches and reused 6." in capsys.readouterr().err
 
 
+def test_verify_compares_only_the_answers_that_were_played(here, corridor, command, monkeypatch):
+    write_bot(here / "bot.py", turn="reply['action'] = 'bad' if turn < 4 else os.environ['WAY']")
+    (here / "cup.yaml").write_text("{game: tron, rounds: 1, positions: open, bots: [bot.py, random]}")
+    monkeypatch.setenv("WAY", "E")
+    command("run", "cup.yaml")
+    assert "same answers as before: bot." in command("run", "cup.yaml", "--verify")
+    monkeypatch.setenv("WAY", "N")
+    assert "playing again: bot." in command("run", "cup.yaml", "--verify")
+
+
 def test_a_regression_test_names_the_position_in_its_commands(here, corridor):
     write_bot(here / "bot.py", turn="assert turn < 5")
     result = arena.regress(

@@ -182,5 +182,7 @@ def test_damaged_input_gives_a_result_or_a_clear_error(here, watchdog, kind):
     assert 0 < len(refusals) < EXAMPLES
     if kind not in ("bot.yaml", "bot on the command line"):  # these may name the program or param instead
         assert [
-            text for text in refusals if not re.search(r"^(cup\.yaml|games\.csv|map|ants)|in\.zip", text)
+            text
+            for text in refusals
+            if not re.search(r"^(cup\.yaml|games\.csv|position\.json|map|ants)|in\.zip", text)
         ] == []

@@ -245,7 +245,7 @@ def test_the_page_of_a_stored_match_offers_the_command_for_its_turn(page, here, 
     open_page(page, write(here / "match.html", replay_page(match)), "#turn=3")
     page.click("#play-on summary")
     page.keyboard.press("ArrowRight")
-    save, play_on = page.inner_text("#play-on pre").splitlines()
+    save, play_on = page.inner_text("#play-on pre").split("\n\n")
     command(*save.split()[1:])
     assert play_on.startswith("arena play tron BOT BOT --from ")
     assert Position.load(play_on.split()[-1]) == match.position(4)

@@ -5,7 +5,7 @@ function showPlayOn({ playOn }, at, last) {
   if (!card || (card.hidden = at >= last)) return;
   const turn = at + 1, file = `${playOn.stem}-turn-${turn}.json`, link = card.querySelector("a");
   const commands = [playOn.replay && `${playOn.replay} --turn ${turn} --save ${file}`, `${playOn.play} --from ${file}`];
-  const text = commands.filter(Boolean).join("\n"), code = card.querySelector("pre");
+  const text = commands.filter(Boolean).join("\n\n"), code = card.querySelector("pre");
   if (code.textContent !== text) code.textContent = text; // Writing it again would undo a selection.
   if (!link) return;
   link.download = link.textContent = file;
