@@ -33,7 +33,7 @@ class BuildPy(build_py):
 
     def find_package_modules(self, package: str, package_dir: str) -> list[tuple[str, str, str]]:
         if package == "arena.bots":
-            return [(package, "__init__", "bots/__init__.py")]
+            return [(package, name, f"bots/{name}.py") for name in ("__init__", "monte_carlo")]
         return super().find_package_modules(package, package_dir)
 
 
