@@ -16,6 +16,9 @@ from harness import ROOT, read_csv, write, write_bot
 from toolbox import need
 from uv import find_uv_bin
 
+from arena.entrants.installed import code_paths
+from arena.registry import builtin_bots, game_names, script_of
+
 LINKED = ("games", "bots")
 DESCRIBE = """\
 import importlib.util, json, pathlib
@@ -102,6 +105,12 @@ def editable(tmp_path_factory):
     python = environment(project / ".venv", with_dependencies=True)
     uv("pip", "install", "--no-deps", "--editable", project, python=python)
     return python
+
+
+def test_every_built_in_bot_is_in_the_code_that_a_sandbox_shows_and_a_cluster_compares():
+    paths = [path for _, path in code_paths()]
+    scripts = {script_of(module) for game in game_names() for module in builtin_bots(game).values()}
+    assert [script for script in scripts if not any(map(script.is_relative_to, paths))] == []
 
 
 def test_a_wheel_holds_every_file(linked):
