@@ -1,10 +1,11 @@
 """Do time and memory grow no faster than the job? Runs the real commands on large stores of made-up results.
 
-    python benchmarks/scale.py [--keep DIR] [--small] [--bots 30 300] [--only tables|play]
+    python benchmarks/scale.py [--keep DIR] [--small] [--bots 30 300] [--only tables|play|metrics]
 
 The stores hold about 100,000 and 1,000,000 Tron matches, of 30 and of 300 bots. They take 3 GB of disk
 with their tables. It exits 1 if a command misses its target, if a cost grows faster than the matches or
-the bots, or if the runner's memory grows during play.
+the bots, or if the runner's memory grows during play. `--only metrics` gives each seat a metric, and
+measures the commands that select and split.
 """
 
 import argparse
@@ -60,6 +61,7 @@ done
 class Size(NamedTuple):
     bots: int
     rounds: int
+    metric: bool = False
 
     @property
     def matches(self) -> int:
@@ -96,7 +98,7 @@ def real_replay() -> bytes:
             return store.execute("SELECT replay FROM replays").fetchone()[0]
 
 
-def made_up_matches(schedule: Schedule) -> Iterator[tuple[tuple, str | None]]:
+def made_up_matches(schedule: Schedule, metric: bool) -> Iterator[tuple[tuple, str | None]]:
     """Each match's row without its number, and its faults. The bots span 700 Elo, and 1% of matches have a crash."""
     dice, encode = random.Random(0), msgspec.json.encode
     strength = {name: dice.uniform(0, 4) for name in schedule.seats}
@@ -114,7 +116,10 @@ def made_up_matches(schedule: Schedule) -> Iterator[tuple[tuple, str | None]]:
             turns, seats = dice.getrandbits(8) + 7, []
             for name, rank, status in zip(seating, ranks, ("ok", "crash" if crashed else "ok"), strict=True):
                 micros, version = dice.getrandbits(13), schedule.seats[name].version
-                times, metrics = (micros / 1000, micros * 3 / 1000), {"depth": micros / 700}
+                times, metrics = (
+                    (micros / 1000, micros * 3 / 1000),
+                    {"depth": micros / 700} if metric else None,
+                )
                 seats.append(SeatResult(name, version, rank, turns - rank, status, *times, metrics=metrics))
             setting = schedule.match_id(pairing), "tron", schedule.settings.maps[0].map_hash, pairing.round
             outcome = turns, "crash", start, dice.getrandbits(63), encode(seats).decode(), facts
@@ -134,7 +139,7 @@ def build(folder: Path, size: Size) -> None:
     )
     with write_store(draft) as writer:
         writer.set_plan(Plan(tournament.name, [schedule.describe()]))
-    matches, replay = enumerate(made_up_matches(schedule), 1), real_replay()
+    matches, replay = enumerate(made_up_matches(schedule, size.metric), 1), real_replay()
     with closing(sqlite3.connect(draft / "arena.sqlite")) as store, store:
         store.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -200000")
         while batch := list(islice(matches, 10_000)):
@@ -148,7 +153,7 @@ def build(folder: Path, size: Size) -> None:
 
 
 def prepared(shelf: Path, size: Size) -> Path:
-    folder = shelf / f"{size.bots}-bots-{size.rounds}-rounds"
+    folder = shelf / f"{size.bots}-bots-{size.rounds}-rounds{'-metric' * size.metric}"
     if not (folder / "out").exists():
         with ProcessPoolExecutor(1) as elsewhere:  # a command's peak memory starts from that of this process
             elsewhere.submit(build, folder, size).result()
@@ -197,15 +202,11 @@ def leaderboard(folder: Path, _: Size) -> Cost:
     return measure(folder, "leaderboard", "out")
 
 
-def split(folder: Path, _: Size) -> Cost:
-    return measure(folder, "leaderboard", "out", "--where", "width > 15", "--by", "depth")
-
-
-def view(folder: Path, _: Size) -> Cost:
-    """Opens the report, a bot's page, and the list of its matches."""
+def view(folder: Path, _: Size, *further_pages: str) -> Cost:
+    """Opens the report, and a list of one bot's matches."""
     with started(folder, "view", "out", "--no-open") as process:
         address = urlsplit(process.stdout.readline().strip())
-        for page in ("", bot_address("bot000"), Listing(0, bot_key("bot000"), ALL).address()):
+        for page in ("", Listing(0, bot_key("bot000"), ALL).address(), *further_pages):
             with closing(HTTPConnection(address.netloc)) as connection:
                 connection.request("GET", f"/{page}")
                 assert b"bot000" in connection.getresponse().read()
@@ -213,12 +214,12 @@ def view(folder: Path, _: Size) -> Cost:
         return await_cost(folder, process, expect=130)
 
 
-COMMANDS = {
+COMMANDS = {"run": run, "run after an edit": run_after_edit, "leaderboard": leaderboard, "view": view}
+METRIC_COMMANDS = {
     "run": run,
-    "run after an edit": run_after_edit,
-    "leaderboard": leaderboard,
-    "split": split,
-    "view": view,
+    "--where": lambda folder, _: measure(folder, "leaderboard", "out", "--where", "width > 15"),
+    "--by": lambda folder, _: measure(folder, "leaderboard", "out", "--by", "depth"),
+    "view, with a bot's page": lambda folder, size: view(folder, size, bot_address("bot000")),
 }
 
 
@@ -231,14 +232,14 @@ def scratch_copy(folder: Path, *, with_store: bool = True) -> Iterator[Path]:
         yield Path(scratch)
 
 
-def judge_tables(folders: dict[Size, Path]) -> Iterator[str]:
-    print(f"| Store | {' | '.join(COMMANDS)} |\n|---|{'---|' * len(COMMANDS)}")
+def judge_tables(folders: dict[Size, Path], commands: dict) -> Iterator[str]:
+    print(f"| Store | {' | '.join(commands)} |\n|---|{'---|' * len(commands)}")
     costs: dict[Size, list[Cost]] = {}
     for size, folder in folders.items():
-        costs[size] = [command(folder, size) for command in COMMANDS.values()]
+        costs[size] = [command(folder, size) for command in commands.values()]
         cells = [f"{cost.seconds:.1f} s, {cost.mb:.0f} MB" for cost in costs[size]]
         print(f"| {size} | {' | '.join(cells)} |", flush=True)
-        for name, cost in zip(COMMANDS, costs[size], strict=True):
+        for name, cost in zip(commands, costs[size], strict=True):
             if cost.seconds >= MOST_SECONDS or cost.mb >= MOST_MB:
                 yield f"{name} on {size} takes {MOST_SECONDS} s or {MOST_MB} MB"
     steps = [(SMALL[bots], LARGE[bots]) for bots in SMALL]
@@ -251,7 +252,7 @@ def judge_tables(folders: dict[Size, Path]) -> Iterator[str]:
         ]
         cells = [f"× {each.seconds:.1f}, × {each.mb:.1f}" for each in growth]
         print(f"| From {less} to {more}: × {job:.1f} | {' | '.join(cells)} |")
-        for name, each in zip(COMMANDS, growth, strict=True):
+        for name, each in zip(commands, growth, strict=True):
             if max(each) > job:
                 yield f"{name} grows faster than the job from {less} to {more}"
 
@@ -302,7 +303,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the stores here, for the next time")
     parser.add_argument("--small", action="store_true", help="leave out the stores of a million")
     parser.add_argument("--bots", type=int, nargs="+", choices=SMALL, default=list(SMALL))
-    parser.add_argument("--only", choices=["tables", "play"])
+    parser.add_argument("--only", choices=["tables", "play", "metrics"])
     arguments = parser.parse_args()
     sizes = [
         each[bots] for bots in arguments.bots for each in ([SMALL] if arguments.small else [SMALL, LARGE])
@@ -310,9 +311,12 @@ def main() -> None:
     failures: list[str] = []
     with tempfile.TemporaryDirectory() as scratch:
         shelf = (arguments.keep or Path(scratch)).resolve()
-        if arguments.only != "play":
-            failures += judge_tables({size: prepared(shelf, size) for size in sizes})
-        if arguments.only != "tables":
+        if arguments.only == "metrics":
+            folders = {size: prepared(shelf, size._replace(metric=True)) for size in sizes}
+            failures += judge_tables(folders, METRIC_COMMANDS)
+        if arguments.only in (None, "tables"):
+            failures += judge_tables({size: prepared(shelf, size) for size in sizes}, COMMANDS)
+        if arguments.only in (None, "play"):
             size = (SMALL if arguments.small else LARGE)[min(arguments.bots)]
             failures += judge_play(size, prepared(shelf, size))
     print("\n".join(f"MISSED: {failure}" for failure in failures) or "All targets are met.")
