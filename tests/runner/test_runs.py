@@ -182,9 +182,9 @@ def test_the_tables_and_the_store(here):
         == board.score[0]
         == (board.wins[0] + board.draws[0] / 2) / 8
     )
-    assert (
-        " ".join(results.matches().columns)
-        == "match game map seed seat bot version rank score status turns reason mean_ms max_ms"
+    assert " ".join(results.matches().columns) == (
+        "match game map seed seat bot version rank score status turns reason mean_ms max_ms "
+        "fact_cells fact_height fact_players fact_start_distance fact_wall_share fact_width"
     )
     assert list(pd.read_csv(folder / "wins.csv").columns[:7]) == [
         "game",
