@@ -81,6 +81,7 @@ class KeptProcess:
         os.close(self._lifeline)
         self._stdin.close()
         self._stdout.close()
+        self._keeper.terminate()  # If the user's program has forked, a child still holds the lifeline open.
         self._keeper.wait()
 
 
