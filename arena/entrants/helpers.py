@@ -11,6 +11,8 @@ from arena.entrants.references import ModuleSearch
 
 SDK_FILE = "arena/sdk/__init__.py"
 _WAYS_TO_ANY_GAME = ("arena.game_class.", "arena.make_game.", "arena.rl.")
+_NO_PART_OF_PLAY = ("arena/__init__.py", "arena/rl/opponents.py", "arena/runner/lineup.py")
+"""The first only forwards names. The others serve training, and would bring in all of the runner."""
 _PLAIN_IMPORT = re.compile(rb"\n *(?:from (\.*)([\w.]*) )?import (\([\w\s,]*\)|[\w., ]+)(?=\n)")
 _SIGN_OF_OTHER_IMPORTS = re.compile(rb"import|arena(?<![\"'`]arena)|\\\n")
 
@@ -32,7 +34,7 @@ def helper_files(files: list[Path]) -> dict[str, Path]:
             if dots:
                 name = ".".join([*importer.split("/")[:-dots], name]) if importer else ""
             for key, path in _imported_files(name, search):
-                if key not in found and key != "arena/__init__.py":  # That file only forwards names.
+                if key not in found and key not in _NO_PART_OF_PLAY:
                     found[key] = path
                     pending.append((key, path))
     return found

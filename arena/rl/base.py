@@ -1,8 +1,9 @@
 """What the environments of PettingZoo and Gymnasium have in common: spaces, seeds, the state and rendering."""
 
+import operator
 import secrets
 from functools import cached_property
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 from gymnasium import spaces
@@ -54,14 +55,16 @@ class BaseEnv:
             raise InputError(NO_EPISODE)
         return self._latest
 
-    def _new_game(self, seed: int | None) -> Game[Any]:
-        """Start the match of this seed, or else of the next one in the series that the last seed began."""
-        game = self.scenario.start(self._seeds.below(_SEEDS) if seed is None else seed)
-        if seed is not None:
-            self._seeds = Dice(game.seed)
-        return game
+    def _match_seed(self, seed: int | None) -> int:
+        """The seed that `reset` was given, or else the next one in the series that the last such seed began."""
+        if seed is None:
+            return self._seeds.below(_SEEDS)
+        if not isinstance(seed, SupportsIndex):
+            raise InputError(f"the seed must be a whole number, not {seed!r}.")
+        self._seeds = Dice(seed := operator.index(seed))
+        return seed
 
-    def _observation_space(self) -> spaces.Dict:
+    def _observation_space(self) -> spaces.Space[Any]:
         return spaces.Dict(
             observation=spaces.Box(0, 1, self.scenario.shape, np.float32),
             action_mask=spaces.Box(0, 1, (self.scenario.mask_size,), np.int8),

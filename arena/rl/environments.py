@@ -40,7 +40,7 @@ class _MultiAgentEnv(BaseEnv):
         """There is nothing to release."""
 
     def _begin(self, seed: int | None) -> None:
-        self._latest = Episode(self.scenario, self._new_game(seed))
+        self._latest = Episode(self.scenario, self.scenario.start(self._match_seed(seed)))
         self.agents = self.possible_agents[:]
         self._print_if_human()
 

@@ -1,4 +1,4 @@
-"""One match as observations, rewards and flags for who is done. Both of PettingZoo's APIs are built on it."""
+"""One match as observations, rewards and flags for who is done. Every environment is built on it."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -27,12 +27,19 @@ class Episode:
         self._unfinished = self._views[:]
         """The views of the seats that have not been given their final result."""
         self._terminated: set[int] = set()
+        self._playing = game.playing()
         self._forfeits: dict[int, str] = {}
         self._solo_score = game.result().scores[0]
 
     def observe(self, seat: int) -> Observation:
+        return self._scenario.arrays(self._views[seat], may_act=self._may_act(seat))
+
+    def mask(self, seat: int) -> NDArray[Any]:
+        return self._scenario.mask(self._views[seat], may_act=self._may_act(seat))
+
+    def _may_act(self, seat: int) -> bool:
         waits = seat in self.game.playing() and seat not in self.game.to_move()
-        return self._scenario.arrays(self._views[seat], may_act=not waits and seat not in self._terminated)
+        return not waits and seat not in self._terminated
 
     def state(self) -> NDArray[Any]:
         return self._scenario.state(self.game, self._views)
@@ -41,8 +48,12 @@ class Episode:
         return self._scenario.action(self._views[seat], choice)
 
     def step(self, actions: Mapping[int, Json]) -> dict[int, StepResult]:
-        playing = self.game.playing()
-        self._forfeits |= self.game.step(actions)
+        return self.after_step(self.game.step(actions))
+
+    def after_step(self, forfeits: Mapping[int, str]) -> dict[int, StepResult]:
+        """Take in a step that has been played. A referee that steps the game itself calls this after each."""
+        playing, self._playing = self._playing, self.game.playing()
+        self._forfeits |= forfeits
         over, results = not self.game.to_move(), {}
         for view in self._unfinished[:]:
             seat = view.seat

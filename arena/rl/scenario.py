@@ -5,7 +5,6 @@ A `PolicyBot` plays with this module alone, so it imports neither Gymnasium nor 
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 from arena.errors import InputError
 from arena.games.interface import Game, GameError, Json
 from arena.games.spaces import ON, Encoded, Spaces
-from arena.registry import game_class, read_map
+from arena.registry import game_class, map_source, read_map
 
 Observation: TypeAlias = dict[str, NDArray[Any]]
 
@@ -32,20 +31,23 @@ class Scenario:
             )
         if "seed" in options:
             raise InputError("an environment takes its seed later. Use reset(seed=...).")
+        if "map_text" in options:
+            raise InputError("an environment takes a map's text as `map`. Use map=...")
         self._spaces: type[Spaces] = resolve_name(self._engine.spaces)
-        self._map_text = None if map in (None, "random") else read_map(name, Path(map or ""), seats)[0]
-        self._seats, self._options = seats, options
+        source = map_source(map)
+        self.map_text = read_map(name, source, seats)[0] if source else None
+        self._seats, self.options = seats, options
         game = self.start(0)
         self.seats = game.seats
         self.simultaneous = game.to_move() == game.playing()
-        self._largest_board = None if self._map_text else self._spaces.largest_board(game.options, game.seats)
+        self._largest_board = None if self.map_text else self._spaces.largest_board(game.options, game.seats)
         sample = self.view(0, game.setup(0))
         self.shape, self.choices = sample.shape, np.array(sample.choices)
         self.mask_size = int(self.choices.sum())
 
     def start(self, seed: int) -> Game[Any]:
         try:
-            game = self._engine.create(seats=self._seats, seed=seed, map_text=self._map_text, **self._options)
+            game = self._engine.create(seats=self._seats, seed=seed, map_text=self.map_text, **self.options)
         except GameError as error:
             raise InputError(f"{self.name}: {error}") from None
         if not game.to_move():
@@ -56,11 +58,11 @@ class Scenario:
         return self._spaces(seat, self.seats, setup, self._largest_board)
 
     def arrays(self, view: Spaces, *, may_act: bool = True) -> Observation:
-        mask = bytearray(view.mask() if may_act else self.mask_size)
-        return {
-            "observation": _floats((self.shape, view.encode())),
-            "action_mask": np.frombuffer(mask, np.int8),
-        }
+        numbers = _floats((self.shape, view.encode()))
+        return {"observation": numbers, "action_mask": self.mask(view, may_act=may_act)}
+
+    def mask(self, view: Spaces, *, may_act: bool) -> NDArray[np.int8]:
+        return np.frombuffer(bytearray(view.mask() if may_act else self.mask_size), np.int8)
 
     def state(self, game: Game[Any], views: Sequence[Spaces]) -> NDArray[np.float32]:
         """The whole position. If the game cannot encode that, it is the seats' observations, end to end."""

@@ -13,6 +13,7 @@ from harness import ROOT, read_csv, write
 from toolbox import need
 
 import arena
+from arena.entrants.helpers import helper_files
 from arena.errors import suggest
 
 POLICY = re.findall(r"```python\n(.*?)```", (ROOT / "docs/rl.md").read_text(), re.DOTALL)[-1]
@@ -88,6 +89,13 @@ def test_plugins_of_every_layout_are_lent_and_no_package_beside_them(here):
     games = [f"{module} (3, 21, 21)" for module in ("single", "package.rules", "namespace.rules")]
     assert done.stdout.splitlines() == ["its data", *games]
     assert f"needy needs the package beside. Install it for {python}." in done.stderr
+
+
+def test_the_runner_is_no_part_of_a_policys_version(here):
+    files = helper_files([write(here / "policy.py", POLICY)])
+    assert "arena/rl/scenario.py" in files
+    assert not {"arena/runner/runner.py", "arena/match/referee.py"} & files.keys()
+    assert "arena/games/tron/rules.py" in helper_files([write(here / "a.py", "from arena import game_class")])
 
 
 def test_no_message_offers_an_empty_list(monkeypatch):
