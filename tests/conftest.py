@@ -1,5 +1,7 @@
 import compileall
 import re
+from pathlib import Path
+from tempfile import mkdtemp
 
 import pytest
 from click.testing import CliRunner
@@ -15,11 +17,30 @@ def pytest_configure(config):
             compileall.compile_dir(ROOT / folder, quiet=2, rx=re.compile("/kits/.*/"))
 
 
+@pytest.fixture(scope="module")
+def module_folder(request, tmp_path_factory):
+    return tmp_path_factory.mktemp(request.path.stem)
+
+
 @pytest.fixture
-def here(tmp_path, tmp_path_factory, monkeypatch):
-    """An empty current folder, with a build cache of its own."""
+def tmp_path(request, module_folder):
+    """Pytest's own would have thousands of neighbours, and a checkout of an old version links to each of them."""
+    return Path(mkdtemp(prefix=request.node.originalname[:30], dir=module_folder))
+
+
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    return tmp_path_factory.mktemp("templates")
+
+
+@pytest.fixture
+def here(tmp_path, compiled_templates, monkeypatch):
+    """An empty current folder, with a cache of its own for all but the templates of the pages."""
+    cache = tmp_path.with_name(f"cache-{tmp_path.name}")
+    (cache / "arena").mkdir(parents=True)
+    (cache / "arena/templates").symlink_to(compiled_templates)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache))
     return tmp_path
 
 

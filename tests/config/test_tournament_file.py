@@ -166,7 +166,7 @@ def test_a_mistake_is_refused_with_its_line_and_fix(here, line, words):
         ("games: [tron, tron]\nbots: random", "'tron' is taken"),
         ("game: tron\nbots: random\nmaps: bad.txt", "bad.txt, line 3: "),
         ("game: tron\nbots: random\nmaps: good.txt\nseats: 3", "the map is for 2 seats"),
-        ("options: " + "[" * 5000, "nested more than 64"),
+        ("options: " + "[\n" * 5000, "nested more than 64"),
         (
             "options: {a0: &a0 [1, 1], "
             + ", ".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]" for n in range(40))

@@ -178,7 +178,7 @@ def test_deep_hand_ins_are_absent_and_the_class_plays(deep):
     nest(deep / "long", 16, "d" * 250)
     make = "import os\nfor _ in range(1100): os.mkdir('d'); os.chdir('d')"
     write(deep / "builder/make.py", make), write(deep / "builder/bot.yaml", "build: python make.py")
-    write(deep / "yaml/bot.yaml", "params: {a: " + "[" * 5000 + "]" * 5000 + "}")
+    write(deep / "yaml/bot.yaml", "params: {a: " + "[\n" * 5000 + "]" * 5000 + "}")
     write_bot(deep / "digger/bot.py", top=f"if not os.path.exists('d'): exec({make!r})")
     notes = results_of({"path": "in/*"})
     assert {name for name, note in notes.items() if "64 deep" in note} == {

@@ -9,7 +9,9 @@ _QUIET = ["--disable-background-networking", "--disable-component-update", "--di
 
 @pytest.fixture(scope="session")
 def browser():
-    program = need(os.environ.get("ARENA_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    # The headless shell is the same engine without the window around it, which is most of the cost of a tab.
+    first_choice = os.environ.get("ARENA_CHROMIUM", "chromium-headless-shell")
+    program = need(first_choice, "chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(executable_path=program, args=_QUIET)
         yield launched

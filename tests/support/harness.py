@@ -18,7 +18,7 @@ CORRIDORS = "12 5\n############\n#1         #\n############\n#2       ###\n#####
 """Seat 1 has the shorter corridor, so with sound play seat 0 wins in turn 8."""
 
 _BOT = """\
-import json, os, random, signal, subprocess, sys, threading, time
+import json, os, random, sys, time{imports}
 
 def say(reply):
     print(json.dumps(reply), flush=True)
@@ -62,7 +62,10 @@ def write_bot(path, *, top="", start="", turn="", end="pass", bottom=""):
     inner = {
         key: indent(dedent(code), " " * 8) for key, code in {"start": start, "turn": turn, "end": end}.items()
     }
-    return write(path, _BOT.format(top=dedent(top), bottom=dedent(bottom), **inner))
+    # Each of these slows the start of a bot, so it gets only those that it names.
+    code = top + start + turn + end + bottom
+    imports = "".join(f", {name}" for name in ("signal", "subprocess", "threading") if name in code)
+    return write(path, _BOT.format(imports=imports, top=dedent(top), bottom=dedent(bottom), **inner))
 
 
 def write(path, text):
@@ -71,13 +74,15 @@ def write(path, text):
     return path
 
 
-def arena(*arguments, expect=0, **keywords):
-    """Run the command in a process of its own, in the current folder. `keywords` are those of `subprocess.run`."""
+def arena(*arguments, expect=0, cwd=".", **keywords):
+    """Run the command in a process of its own. `keywords` are those of `subprocess.run`."""
     words = list(map(str, arguments))
     if can_start_warm() and not keywords:
-        done = run_warm(words, timeout=200)
+        done = run_warm(words, cwd, timeout=200)
     else:
-        done = subprocess.run([*ARENA, *words], capture_output=True, text=True, timeout=200, **keywords)
+        done = subprocess.run(
+            [*ARENA, *words], cwd=cwd, capture_output=True, text=True, timeout=200, **keywords
+        )
     assert done.returncode == expect, done.stderr
     return done
 

@@ -10,7 +10,10 @@ from pathlib import Path
 
 _SERVER = multiprocessing.get_context("forkserver")
 _SERVER.set_forkserver_preload(
-    ["arena.cli", "arena.api.run", "arena.api.regress", "arena.analysis.aggregator", "jinja2", "rich.table"]
+    [
+        *("arena.cli", "arena.api.play", "arena.api.run", "arena.api.regress", "arena.analysis.aggregator"),
+        *("filelock", "jinja2", "platformdirs", "rich.table"),
+    ]
 )
 
 
@@ -26,10 +29,12 @@ def can_start_warm():
     return _python_variables() == _AT_START
 
 
-def run_warm(arguments, timeout):
+def run_warm(arguments, cwd, timeout):
     with tempfile.TemporaryDirectory() as scratch:
         outputs = [Path(scratch, name) for name in ("stdout", "stderr")]
-        process = _SERVER.Process(target=_main, args=(arguments, os.getcwd(), dict(os.environ), outputs))
+        process = _SERVER.Process(
+            target=_main, args=(arguments, os.path.abspath(cwd), dict(os.environ), outputs)
+        )
         with chdir("/"):  # The first call starts the server, which must not stay in a test's folder.
             process.start()
         process.join(timeout)
