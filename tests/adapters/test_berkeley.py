@@ -12,10 +12,10 @@ from textwrap import dedent, indent
 
 import numpy as np
 import pytest
+from harness import read_csv, write
 
 from arena import make_game
 from arena.registry import script_of
-from tests.support.harness import read_csv, write
 
 pytestmark = pytest.mark.usefixtures("here")
 

@@ -48,7 +48,7 @@ def test_a_run_reports_tables_seats_and_faults(here):
 
 def test_play_repeats_a_match_of_a_run(here):
     write(here / "cup.yaml", "game: tron\nrounds: 1\nbots: [random, baseline]")
-    arena("run", "cup.yaml")
+    arena("run", "cup.yaml", "--workers", 1)
     first, second = read_csv("results/cup/matches.csv")[:2]
     shown = arena("play", "tron", first["bot"], second["bot"], "--seed", first["seed"]).stdout
     assert f"after {first['turns']} turns" in shown

@@ -244,12 +244,13 @@ def test_a_lost_scheduler_stops_the_run(here, empty):
     assert "Traceback" not in said
 
 
-def test_an_unreachable_scheduler_is_never_a_local_run(here):
+def test_an_unreachable_scheduler_is_never_a_local_run(here, command, monkeypatch):
+    monkeypatch.setattr("arena.runner.cluster.connection._CONNECT_SECONDS", 0.1)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
-        done = installed("regress", "tron", "roomy", "--against", "random", "--scheduler", address, expect=2)
-    assert done.stderr.startswith(f"Error: no Dask scheduler answers at {address}")
+        said = command("regress", "tron", "roomy", "--against", "random", "--scheduler", address, expect=2)
+    assert said.startswith(f"Error: no Dask scheduler answers at {address}")
     assert not list(here.rglob("*.sqlite"))
 
 

@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 from click.testing import CliRunner
+from harness import CORRIDORS, arena, processes_under, write, write_bot
 
 from arena.cli.check import check as check_command
 from arena.diagnose.choices import Choice
@@ -13,7 +14,6 @@ from arena.diagnose.probe import Exchange, ProbeMatch, ProbeRun
 from arena.diagnose.steps import STEPS
 from arena.match.spec import Limits, MatchSpec, Seat
 from arena.views.text.checklist import describe_step
-from tests.support.harness import CORRIDORS, arena, processes_under, write, write_bot
 
 pytestmark = pytest.mark.usefixtures("here")
 

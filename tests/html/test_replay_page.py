@@ -34,7 +34,9 @@ def turn(page):
 
 
 def only_match(bots, **settings):
-    results = run({"game": "tron", "rounds": 1, "bots": bots, **settings}, out="out", progress=False)
+    results = run(
+        {"game": "tron", "rounds": 1, "bots": bots, **settings}, out="out", workers=1, progress=False
+    )
     rows = results.matches()
     return PlayedMatch.load(Path("out"), rows[(rows.seat == 0) & (rows.bot == bots[0]["name"])].match.iloc[0])
 
@@ -124,7 +126,7 @@ def test_the_address_keeps_up_with_playback(page, corridors):
 
 @pytest.mark.parametrize("control", ["#speed", "#viewpoint", "#measure", "#theme", ".log summary >> nth=1"])
 def test_space_plays_after_a_control_was_used(page, corridors, control):
-    open_page(page, corridors)
+    open_page(page, corridors, "#turn=8")
     page.click(control)
     if page.locator("select:open").count():
         page.keyboard.press("Enter")

@@ -30,6 +30,7 @@ from arena.views.html.site import Site, public_names
 
 NAME = "../<b onclick=alert(1)>é#?"
 SECRET = "<script>alert('secret')</script>"
+QUICK_TIMERS = "{ const wait = setTimeout; setTimeout = (act, ms) => wait(act, ms / 20) }"
 
 
 @pytest.fixture(scope="module")
@@ -180,7 +181,7 @@ def followed(tmp_path, browser, monkeypatch):
 
         add("b0", "b1")
         add("b0", "b2")
-        tab.add_init_script("{ const wait = setTimeout; setTimeout = (act, ms) => wait(act, ms / 20) }")
+        tab.add_init_script(QUICK_TIMERS)
         tab.goto(server.enter_context(serving(tmp_path)))
         yield SimpleNamespace(tab=tab, add=add, end_run=run.close, end_server=server.close)
 
@@ -275,6 +276,7 @@ def test_a_test_has_no_verdict_while_it_runs(tmp_path, page, monkeypatch):
     monkeypatch.setattr("arena.store.writer.StoreWriter.add", interrupt)
     with pytest.raises(KeyboardInterrupt):
         arena.regress("tron", "random", "roomy", out=tmp_path, workers=1, progress=False)
+    page.add_init_script(QUICK_TIMERS)
     with serving(tmp_path) as address:
         with claim_folder(tmp_path):
             page.goto(address)

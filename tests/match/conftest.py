@@ -29,13 +29,20 @@ def seat(here):
         write_bot(here / f"{name}.py", **snippets)
         program = Program(command or [sys.executable, f"{name}.py"], str(here))
         limits = Limits(start_ms, turn_ms, bank_ms, memory_mb, ponder)
-        return Seat(name, name, params or {}, limits, program, reuse=reuse)
+        return Seat(name, f"{here}/{name}", params or {}, limits, program, reuse=reuse)
 
     return make
 
 
 @pytest.fixture
 def workers(here):
+    with Workers(1) as workers:
+        yield workers
+
+
+@pytest.fixture(scope="module")
+def shared_workers():
+    """A module whose tests leave a worker as they found it plays them all in this one, as a run would."""
     with Workers(1) as workers:
         yield workers
 

@@ -12,6 +12,11 @@ from arena.match.spec import Limits, MatchSpec, Seat
 THREE_CORRIDORS = "9 7\n#########\n#1      #\n#########\n#2     ##\n#########\n#3 ######\n#########\n"
 
 
+@pytest.fixture
+def workers(shared_workers):
+    return shared_workers
+
+
 def corridors(width, height):
     rows = ["1".ljust(width), *["#" * width] * (height - 2), "2".ljust(width)]
     return "\n".join([f"{width} {height}", *rows, ""])
@@ -96,20 +101,6 @@ def test_answers_without_reading_end_when_the_pipe_is_full(play, seat):
     (fault,) = play(blind, seat(), map_text=corridors(400, height=400)).faults
     assert (fault.status, fault.turn) == ("timeout", 1)
     assert "had not read the line" in fault.message
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-@pytest.mark.parametrize("flood", ['b"x" * 60_000', 'b"\\n" * 60_000'])
-def test_a_flood_leaves_the_workers_memory_flat(play, seat, here, flood):
-    peak = """
-        def peak():
-            status = open(f"/proc/{os.getppid()}/status").read()
-            note("peaks", status.partition("VmHWM:")[2].split()[0])
-        """
-    turn = f"if turn == 1: peak(); [os.write(1, {flood}) for _ in range(500)]; print(); peak()"
-    assert play(seat(top=peak, turn=turn, turn_ms=60_000), seat()).faults == []
-    before, after = map(int, (here / "peaks").read_text().split())
-    assert after - before < 15_000  # These are KiB, and 30 MB were written.
 
 
 def test_huge_actions_cannot_swell_a_replay_without_end(workers, seat):

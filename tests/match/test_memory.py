@@ -94,6 +94,20 @@ def test_address_space_that_is_only_reserved_is_free(play, seat):
     assert play(seat(start=reserve, memory_mb=50), seat()).faults == []
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("flood", ['b"x" * 60_000', 'b"\\n" * 60_000'])
+def test_a_flood_leaves_the_workers_memory_flat(play, seat, here, flood):
+    peak = """
+        def peak():
+            status = open(f"/proc/{os.getppid()}/status").read()
+            note("peaks", status.partition("VmHWM:")[2].split()[0])
+        """
+    turn = f"if turn == 1: peak(); [os.write(1, {flood}) for _ in range(500)]; print(); peak()"
+    assert play(seat(top=peak, turn=turn, turn_ms=60_000), seat()).faults == []
+    before, after = map(int, (here / "peaks").read_text().split())
+    assert after - before < 15_000  # These are KiB, and 30 MB were written.
+
+
 def test_psutil_measures_where_there_is_no_proc(monkeypatch):
     monkeypatch.setattr(memory, "_HAS_PROC", False)
     monkeypatch.setattr(clocks, "CAN_SAMPLE", False)

@@ -84,7 +84,17 @@ def test_a_paused_tree_stands_still_between_turns_and_matches(play, seat, here):
 
 
 def test_each_command_warns_once_of_pondering_and_of_a_mistyped_param(here):
-    write_bot(here / "busy.py", top=THREAD, start="reply['params'] = {'risk': 1}")
+    # It rests between matches, because `check` would wait out its patience for a bot that never does.
+    top = """
+        def ponder():
+            while playing.wait():
+                pass
+        playing = threading.Event()
+        sys.setswitchinterval(0.0005)
+        threading.Thread(target=ponder, daemon=True).start()
+        """
+    start = "playing.set(); reply['params'] = {'risk': 1}"
+    write_bot(here / "busy.py", top=top, start=start, end="playing.clear()")
     write_bot(here / "slow.py", turn=SLOW.replace("0.06", "0.04"))
     write(here / "lanes.txt", CORRIDORS)
     cup = "game: tron\nrounds: 1\nmaps: lanes.txt\nlimits: {turn_ms: 20, bank_ms: 60000%s}\n"
@@ -92,10 +102,22 @@ def test_each_command_warns_once_of_pondering_and_of_a_mistyped_param(here):
     write(here / "cup.yaml", cup % "" + bots)
     flags = ["--map", "lanes.txt", "--turn-ms", 20, "--bank-ms", 60_000]
     for words, code in [
-        (["run", "cup.yaml"], 0),
+        (["run", "cup.yaml", "--workers", 2], 0),
         (["run", "cup.yaml"], 0),  # This one plays nothing.
         (["play", "tron", "busy.py:rsik=3", "slow.py", *flags], 0),
-        (["regress", "tron", "busy.py:rsik=3", "--against", "slow.py", "--max-pairs", 1, *flags], 3),
+        (
+            [
+                "regress",
+                "tron",
+                "busy.py:rsik=3",
+                "--against",
+                "slow.py",
+                "--max-pairs=1",
+                "--workers=1",
+                *flags,
+            ],
+            3,
+        ),
         (["check", "tron", "busy.py:rsik=3", "--map", "lanes.txt", "--turn-ms", 200], 0),
     ]:
         done = arena(*words, expect=code)
@@ -111,5 +133,5 @@ def test_each_command_warns_once_of_pondering_and_of_a_mistyped_param(here):
     write(here / "cup.yaml", cup % ", ponder: true" + bots)
     assert "Played 0 matches" in arena("run", "cup.yaml").stderr
     write(here / "cup.yaml", cup % ", ponder: false" + bots)
-    assert "between its turns" not in arena("run", "cup.yaml").stderr
+    assert "between its turns" not in arena("run", "cup.yaml", "--workers", 1).stderr
     assert before.isdisjoint(row["match"] for row in read_csv("results/cup/matches.csv"))

@@ -18,6 +18,11 @@ from arena.views.text.faults import stray_advice
 LISTEN = 'note("heard", line.strip())'
 
 
+@pytest.fixture
+def workers(shared_workers):
+    return shared_workers
+
+
 def heard(folder):
     return [json.loads(line) for line in (folder / "heard").read_text().splitlines()]
 

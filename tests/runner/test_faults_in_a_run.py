@@ -37,7 +37,7 @@ def test_a_bot_that_always_hangs_forfeits_until_faults_are_retried(here, capsys)
     write(here / "fixed", "")
     api.run(settings)
     assert "Played 0 matches and reused 24." in capsys.readouterr().err
-    assert statuses(api.run(settings, retry_faults=True, progress=False)) == {"ok": 12}
+    assert statuses(api.run(settings, retry_faults=True, workers=1, progress=False)) == {"ok": 12}
 
 
 def test_a_bot_that_hangs_on_one_map_loses_nothing_on_another(here, capsys):
@@ -59,8 +59,8 @@ def test_the_first_releases_forfeits_are_played_where_nothing_supports_them(here
     settings = cup(here, 1, "False", ["small"])
     with monkeypatch.context() as old:
         old.setattr(hangs._Evidence, "presumption", lambda *_: "timed out in 5 matches running.")
-        assert statuses(api.run(settings, progress=False)) == {"absent": 6}
-    assert statuses(api.run(settings, progress=False)) == {"ok": 6}
+        assert statuses(api.run(settings, workers=1, progress=False)) == {"absent": 6}
+    assert statuses(api.run(settings, workers=1, progress=False)) == {"ok": 6}
 
 
 def test_an_engines_exception_costs_one_match_and_is_shown_with_its_command(here):
@@ -84,7 +84,7 @@ def test_an_engines_exception_costs_one_match_and_is_shown_with_its_command(here
     bots = "[my bot.py, {name: loud, path: my bot.py, params: {say: boom}}]"
     write(here / "cup.yaml", f"game: shaky\nrounds: 1\noptions: {{max_turns: 3}}\nbots: {bots}")
     environment = os.environ | {"PYTHONPATH": str(here / "site")}
-    done = arena("run", "cup.yaml", expect=1, env=environment)
+    done = arena("run", "cup.yaml", "--workers", 1, expect=1, env=environment)
     assert "Played 1 matches and reused 0. The engine failed in 1." in done.stderr
     assert len(read_csv("results/cup/matches.csv")) == 2
     command = done.stderr.partition("To repeat it: arena ")[2].partition("\n")[0]

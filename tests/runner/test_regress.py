@@ -29,15 +29,17 @@ def racer(path, lasts, turn=""):
     return write_bot(path, start=f"lasts = {lasts}", turn=RACER + turn)
 
 
-def regress(*arguments, expect=0, **keywords):
-    done = arena("regress", *arguments, "--json", "verdict.json", expect=expect, **keywords)
+def regress(*arguments, expect=0, workers=1):
+    done = arena("regress", *arguments, "--json", "verdict.json", "--workers", workers, expect=expect)
     with open("verdict.json", encoding="utf-8") as file:
         return json.load(file), done
 
 
 def duel(new="new.py", against="old.py", **keywords):
+    """One worker is the default, since starting it and its bots is most of the cost."""
     options = {"max_turns": 6} | keywords.pop("options", {})
-    return api.regress("tron", new, against, options=options, **{"seed": 1, "progress": False} | keywords)
+    defaults = {"seed": 1, "workers": 1, "progress": False}
+    return api.regress("tron", new, against, options=options, **defaults | keywords)
 
 
 def both_modes(**keywords):
@@ -125,10 +127,10 @@ def test_workers_and_interruptions_change_nothing(here):
     assert b"Run again" in stopped.communicate()[1]
     assert (stopped.returncode, processes_under(here)) == (130, [])
 
-    resumed, done = regress(*command, "--out", "stopped", expect=1)
+    resumed, done = regress(*command, "--out", "stopped", workers=2, expect=1)
     assert "reused 0" not in done.stderr
-    single, _ = regress(*command, "--out", "single", "--workers", 1, expect=1)
-    several, _ = regress(*command, "--out", "several", "--workers", 5, expect=1)
+    single, _ = regress(*command, "--out", "single", workers=1, expect=1)
+    several, _ = regress(*command, "--out", "several", workers=5, expect=1)
     assert untimed(resumed) == untimed(single) == untimed(several)
     assert len(api.load("several").matches()) == 4 * single["pairs"]
     assert "Played 0 matches" in regress(*command, "--out", "several", expect=1)[1].stderr
@@ -167,13 +169,13 @@ def test_each_edit_meets_fresh_maps_unless_the_seed_is_given(here):
 
 def test_limits_are_inconclusive_and_a_rerun_goes_on(here):
     command = noisy_pair(here)
-    result, _ = regress(*command, "--max-pairs", 5, "--junit", "j.xml", expect=3)
+    result, _ = regress(*command, "--max-pairs", 5, "--junit", "j.xml", workers=2, expect=3)
     assert (result["pairs"], result["baselines"][0]["reason"]) == (5, "max pairs")
     assert ElementTree.parse("j.xml").getroot().get("errors") == "1"
     assert "Played 4 matches and reused 10" in regress(*command, "--max-pairs", 7, expect=3)[1].stderr
 
     racer(here / "new.py", 9, "time.sleep(600)")
-    result, _ = regress(*command, "--max-time", "0.5s", "--turn-ms", 600_000, expect=3)
+    result, _ = regress(*command, "--max-time", "0.5s", "--turn-ms", 600_000, workers=2, expect=3)
     assert (result["pairs"], result["baselines"][0]["reason"]) == (0, "max time")
     assert processes_under(here) == []
 
@@ -181,7 +183,7 @@ def test_limits_are_inconclusive_and_a_rerun_goes_on(here):
 def test_any_baseline_can_fail_a_version(here):
     for name, lasts in [("new.py", 1), ("weak.py", 0), ("strong.py", 9)]:
         racer(here / name, lasts)
-    result = duel(against=["weak.py", "strong.py", "new.py"], width="quick")
+    result = duel(against=["weak.py", "strong.py", "new.py"], width="quick", workers=2)
     assert [each.verdict for each in result.baselines] == ["PASS", "FAIL", "PASS"]
     assert (result.verdict, result.against, bool(result)) == ("FAIL", "strong.py", False)
     assert result.baselines[0].pairs < result.pairs  # each has its own stop
@@ -227,7 +229,9 @@ def test_with_more_seats_the_two_swap_and_the_fillers_stay(here):
 
 
 def test_solo_games_compare_scores_on_one_seed(here):
-    result = api.regress("tetris", "random", "baseline", seats=1, width="quick", options={"max_turns": 15})
+    result = api.regress(
+        "tetris", "random", "baseline", seats=1, width="quick", options={"max_turns": 15}, workers=1
+    )
     (baseline,) = result.baselines
     assert result.verdict == "FAIL"
     assert baseline.losses + baseline.draws + baseline.wins == result.pairs
@@ -252,7 +256,7 @@ def test_bisection_finds_a_weakening_in_a_helper_and_skips_broken_commits(here):
             (here / "away.py").rename(here / "mine.py")
         commits.append(commit(here, f"Step {number}", tag=f"v{number}"))
     git(here, "bisect", "start", "v7", "v0")
-    arguments = ["tron", "mine.py", "--against", "mine.py@v0", "--width", "quick", "--bisect"]
+    arguments = ["tron", "mine.py", "--against", "mine.py@v0", "--width=quick", "--workers=1", "--bisect"]
     assert f"{commits[5]} is the first bad commit" in git(
         here, "bisect", "run", *ARENA, "regress", *arguments
     )
@@ -272,8 +276,9 @@ def test_what_cannot_be_judged_is_skipped_in_a_bisection(here, arguments, plain)
     write(here / "unbuildable/bot.yaml", "build: 'false'\ncommand: ./bot\n")
     write(here / "unstartable.sh", "#!/bin/sh\nexit 1\n")
     racer(here / "old.py", 1)
-    arena("regress", "tron", *arguments, "--against", "old.py", expect=plain)
-    assert arena("regress", "tron", *arguments, "--against", "old.py", "--bisect", expect=125).returncode
+    command = ["regress", "tron", *arguments, "--against", "old.py", "--workers", 1]
+    arena(*command, expect=plain)
+    assert arena(*command, "--bisect", expect=125).returncode
 
 
 @pytest.mark.parametrize(
@@ -435,7 +440,7 @@ def test_versions_are_compared_by_their_results_against_a_pool(here):
     racer(here / "new.py", "9 if params['sound'] else 0")
     racer(here / "old.py", 2), racer(here / "rival.py", "dice.randrange(4)")
     pool = ["rival.py", "old.py"]
-    result = duel("new.py:sound=0", opponent=pool, elo0=-150, out="out")
+    result = duel("new.py:sound=0", opponent=pool, elo0=-150, out="out", workers=2)
     (test,) = result.baselines
     assert (test.verdict, len(test.counts), test.wins + test.draws + test.losses) == (
         "FAIL",
@@ -452,8 +457,8 @@ def test_versions_are_compared_by_their_results_against_a_pool(here):
 
 
 def test_matches_follow_the_bots_content_and_keep_their_sides_when_labels_swap(here, capsys):
-    def run(new, old, **keywords):
-        result = api.regress("tron", new, old, seats=3, filler=old, max_pairs=3, out="out", **keywords)
+    def run(new, old):
+        result = api.regress("tron", new, old, seats=3, filler=old, max_pairs=3, out="out", workers=1)
         rows = api.load("out").matches()
         assert set(rows[rows.bot == new].version) == {result.baselines[0].new.version}
         return result.baselines[0], set(rows.match), "Played 0 matches" in capsys.readouterr().err
@@ -510,7 +515,9 @@ def test_nothing_of_the_users_is_overwritten_and_no_old_verdict_stays(here):
     )
     assert "overwritten" in arena("play", "tron", "--html", "mine.py", "random", expect=2).stderr
     assert git(here, "status", "--porcelain") == ""
-    api.run({"game": "tron", "rounds": 1, "bots": ["mine.py", "random"]}, out="cup", progress=False)
+    api.run(
+        {"game": "tron", "rounds": 1, "bots": ["mine.py", "random"]}, out="cup", workers=1, progress=False
+    )
     with pytest.raises(api.InputError, match="a tournament's results"):
         duel("mine.py", "random", out="cup")
     assert len(api.load("cup").matches()) == 4
@@ -535,13 +542,13 @@ def test_old_versions_share_the_new_ones_solo_matches(here):
 def test_a_version_that_always_hangs_is_given_up(here):
     write_bot(here / "new.py", turn="time.sleep(99)")
     write_bot(here / "old.py")
-    (test,) = duel(turn_ms=50, bank_ms=0).baselines
+    (test,) = duel(turn_ms=50, bank_ms=0, workers=2).baselines
     assert (test.verdict, test.new.faults["timeout"], test.pairs) == ("FAIL", 24, 36)
 
 
 def test_fresh_leaves_a_tournaments_store_alone(here):
     racer(here / "new.py", 1), racer(here / "old.py", 2)
-    api.run({"game": "tron", "rounds": 1, "bots": ["new.py", "old.py"]}, out="cup", progress=False)
+    api.run({"game": "tron", "rounds": 1, "bots": ["new.py", "old.py"]}, out="cup", workers=1, progress=False)
     before = {path.name: path.read_bytes() for path in (here / "cup").glob("*.*") if path.is_file()}
     with pytest.raises(api.InputError, match="holds a tournament's results"):
         duel(out="cup", fresh=True)

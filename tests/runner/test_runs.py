@@ -20,7 +20,7 @@ from arena.store.reader import read_store
 def play(here, capsys):
     """Runs a Tron tournament into `out`, and returns its closing line."""
 
-    def play(out="out", workers=None, fresh=False, **settings):
+    def play(out="out", workers=1, fresh=False, **settings):
         arena.run({"game": "tron", "rounds": 2} | settings, out=out, workers=workers, fresh=fresh)
         return capsys.readouterr().err.splitlines()[-1].partition(". Results")[0]
 
@@ -59,7 +59,14 @@ def test_fresh_plays_again_and_keeps_the_old_store(here, play):
 @pytest.mark.parametrize("seats", [2, 3])
 def test_one_worker_and_three_give_the_same_tables(play, seats):
     for workers in (1, 3):
-        play(f"out{workers}", workers, bots=["random", "roomy", "baseline"], seats=seats, rounds=3)
+        play(
+            f"out{workers}",
+            workers,
+            bots=["random", "roomy", "baseline"],
+            seats=seats,
+            rounds=3,
+            options={"max_side": 15},
+        )
     assert tables("out1") == tables("out3")
 
 
@@ -88,7 +95,7 @@ def test_an_interrupted_run_and_a_rerun_equal_an_unbroken_run(here, play, number
     wait_until(lambda: not processes_under(here))
     (here / "gate").unlink()
     assert "Played 12 matches and reused 8" in command("run", "cup.yaml", "--out", "out").stderr
-    arena.run("cup.yaml", out="unbroken")
+    arena.run("cup.yaml", out="unbroken", workers=1)
     assert tables("out") == tables("unbroken")
 
 
@@ -99,10 +106,7 @@ def test_a_dead_worker_is_no_bots_fault(here, play, victim):
             note("{here}/done", ""); import psutil; os.kill({victim}, signal.SIGKILL); time.sleep(99)
         """
     write_bot(here / "a.py", turn=once)
-    assert (
-        play(bots=["a.py", "random"], workers=1, limits={"turn_ms": 99_000})
-        == "Played 4 matches and reused 0"
-    )
+    assert play(bots=["a.py", "random"], limits={"turn_ms": 99_000}) == "Played 4 matches and reused 0"
     assert {row["status"] for row in read_csv("out/matches.csv")} == {"ok"}
     assert processes_under(here) == []
 
@@ -167,7 +171,7 @@ def test_deterministic_bots_on_one_map_earn_no_interval(here, play):
 def test_the_tables_and_the_store(here):
     bots = [{"name": "=cmd|x", "builtin": "random"}, {"name": 'Zoë, "Z"', "builtin": "baseline"}]
     settings = {"game": "tron", "rounds": 4, "bots": bots, "anchor": "=cmd|x", "name": "cup"}
-    results = arena.run(settings, progress=False)
+    results = arena.run(settings, workers=1, progress=False)
     folder = here / "results/cup"
     board = results.leaderboard()
     promised = (

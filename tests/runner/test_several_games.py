@@ -17,7 +17,7 @@ GAMES = [
 
 def test_the_overall_table_averages_each_games_expected_score(here):
     results = arena.run(
-        {"games": GAMES, "rounds": 3, "bots": ["random", "baseline"]}, out="out", progress=False
+        {"games": GAMES, "rounds": 3, "bots": ["random", "baseline"]}, out="out", workers=1, progress=False
     )
     board = results.leaderboard()
     assert list(board.game) == ["tron"] * 2 + ["pacman"] * 2 + ["overall"] * 2
@@ -34,7 +34,9 @@ def test_the_overall_table_averages_each_games_expected_score(here):
 
 def test_a_bot_that_misses_a_game_is_unranked_overall(here):
     games = [{**GAMES[0], "bots": ["random", "baseline", "roomy"]}, GAMES[1]]
-    results = arena.run({"games": games, "rounds": 1, "bots": ["random", "baseline"]}, progress=False)
+    results = arena.run(
+        {"games": games, "rounds": 1, "bots": ["random", "baseline"]}, workers=1, progress=False
+    )
     overall = results.leaderboard("overall")
     assert (list(overall.bot)[-1], list(overall["rank"].isna())) == ("roomy", [False, False, True])
 
@@ -61,7 +63,7 @@ def test_a_run_of_several_games_ends_with_one_screen_that_hides_no_fault_or_miss
 
 def test_a_solo_game_is_ranked_by_mean_score_and_counts_turn_limits(here):
     settings = {"game": "tetris", "seats": 1, "rounds": 6, "options": {"max_turns": 60, "preview": 0}}
-    results = arena.run({**settings, "bots": ["random", "baseline"]}, out="out", progress=False)
+    results = arena.run({**settings, "bots": ["random", "baseline"]}, out="out", workers=1, progress=False)
     best, worst = results.leaderboard().itertuples()
     lines = results.matches().query("bot == 'baseline'").score
     assert (best.bot, best.matches, best.score) == ("baseline", 6, pytest.approx(lines.mean(), abs=1e-3))

@@ -81,7 +81,7 @@ def test_env_reaches_only_the_bot_and_its_packages_count(here, cli, monkeypatch)
     write_bot(here / "mine/bot.py", top="import msgspec\nassert os.environ['LD_PRELOAD'] == 'none.so'")
     write(here / "mine/bot.yaml", "env: {LD_PRELOAD: none.so}")
     write(here / "cup.yaml", "game: tron\nrounds: 1\nsandbox: true\nbots: [mine, random]")
-    cli("run", "cup.yaml")
+    cli("run", "cup.yaml", "--workers=1")
     assert {row["status"] for row in read_csv("results/cup/matches.csv")} == {"ok"}
     monkeypatch.setattr("arena.entrants.observing.packages.Packages.state", lambda *_: "upgraded")
     assert "mine has changed since the last run: the package msgspec." in cli("run", "cup.yaml", "--dry-run")
