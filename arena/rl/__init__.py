@@ -7,6 +7,7 @@ if _error := missing_packages("numpy", "msgspec"):
 
 from collections.abc import Sequence
 from os import PathLike
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, cast
 
 from arena.errors import InputError
@@ -34,12 +35,10 @@ def env(
     **options: Json,
 ) -> "TurnEnv":
     """Make an AEC environment of any game. Further keywords are the game's options."""
-    scenario = Scenario(game, seats, map, options)
-    if error := missing_packages(*_PETTINGZOO):
-        return cast("TurnEnv", StandIn(scenario, error))
-    from arena.rl.environments import TurnEnv
-
-    return TurnEnv(scenario, render_mode)
+    return cast(
+        "TurnEnv",
+        _make("environments:TurnEnv", _PETTINGZOO, Scenario(game, seats, map, options), render_mode),
+    )
 
 
 def parallel_env(
@@ -51,12 +50,10 @@ def parallel_env(
     **options: Json,
 ) -> "SimultaneousEnv":
     """Make a parallel environment of a game whose seats all move at once."""
-    scenario = Scenario(game, seats, map, options)
-    if error := missing_packages(*_PETTINGZOO):
-        return cast("SimultaneousEnv", StandIn(scenario, error))
-    from arena.rl.environments import SimultaneousEnv
-
-    return SimultaneousEnv(scenario, render_mode)
+    return cast(
+        "SimultaneousEnv",
+        _make("environments:SimultaneousEnv", _PETTINGZOO, Scenario(game, seats, map, options), render_mode),
+    )
 
 
 def gym_env(
@@ -81,8 +78,11 @@ def gym_env(
         if seats is None and map_source(map) is None:
             seats = min(1 + len(opponents), game_class(game).seat_counts[-1])
     scenario = Scenario(game, seats, map, options)
-    if error := missing_packages("gymnasium"):
-        return cast("GymEnv", StandIn(scenario, error))
-    from arena.rl.single_agent import GymEnv
+    return cast("GymEnv", _make("single_agent:GymEnv", ["gymnasium"], scenario, opponents, seat, render_mode))
 
-    return GymEnv(scenario, opponents, seat, render_mode)
+
+def _make(name: str, packages: Sequence[str], scenario: Scenario, *arguments: object) -> object:
+    """The class is imported only now, and only if its packages are there, since a `PolicyBot` needs neither."""
+    if error := missing_packages(*packages):
+        return StandIn(scenario, error)
+    return resolve_name(f"arena.rl.{name}")(scenario, *arguments)

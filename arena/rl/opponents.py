@@ -101,10 +101,8 @@ class LearnerMatch:
 
     def _play_step(self) -> None:
         next(self._steps, None)
-        fault = self._learner.fault
-        # A reward before the end comes only in a solo game, where each step is the learner's. So none is lost.
-        self._result = result = self.episode.after_step({self.seat: fault.message} if fault else {})[
-            self.seat
-        ]
-        if result.terminated or result.truncated:
+        forfeits = {self.seat: fault.message} if (fault := self._learner.fault) else {}
+        # This overwrites no reward: one comes before the end only in a solo game, where each step is the learner's.
+        self._result = self.episode.after_step(forfeits)[self.seat]
+        if self._result.terminated or self._result.truncated:
             self.stop()

@@ -21,7 +21,8 @@ class TronSpaces(Spaces):
     def __init__(self, seat: int, seats: int, setup: Json, room: Size | None) -> None:
         super().__init__(seat, seats, setup, room)
         self._board, self._room = (setup["height"], setup["width"]), room
-        self.shape = Planes(PLANES, self._board, room).shape
+        self._blank = Planes(PLANES, self._board, room)
+        self.shape = self._blank.shape
 
     @classmethod
     def largest_board(cls, options: TronOptions, seats: int) -> Size:
@@ -29,22 +30,14 @@ class TronSpaces(Spaces):
 
     def encode(self) -> bytearray:
         heads = ["head" if seat == self.seat else "other_heads" for seat in range(self.seats)]
-        return self._draw(PLANES, self.observation, heads).data
+        return _draw(self._blank.copy(), self.observation, heads).data
 
     def global_state(self, game: Game[Any]) -> Encoded:
         heads = [f"head_{seat}" for seat in range(self.seats)]
-        planes = self._draw(["blocked", *heads, "time_left"], game.observe(0), heads)
+        planes = Planes(["blocked", *heads, "time_left"], self._board, self._room)
+        _draw(planes, game.observe(0), heads)
         planes.fill("time_left", time_left(game))
         return planes.shape, planes.data
-
-    def _draw(self, names: Sequence[str], observation: Json, head_planes: list[str]) -> Planes:
-        planes = Planes(names, self._board, self._room)
-        planes.fill("blocked")
-        planes.write("blocked", [row.encode().translate(_BLOCKED) for row in observation["board"]])
-        for name, head in zip(head_planes, observation["heads"], strict=True):
-            if head:
-                planes.mark(name, head[1], head[0])
-        return planes
 
     def mask(self) -> bytes:
         safe = Position(self.observation, self.seat).safe_moves() or MOVES
@@ -55,3 +48,12 @@ class TronSpaces(Spaces):
 
     def finished(self) -> bool:
         return self.observation["heads"][self.seat] is None
+
+
+def _draw(planes: Planes, observation: Json, head_planes: list[str]) -> Planes:
+    planes.fill("blocked")
+    planes.write("blocked", [row.encode().translate(_BLOCKED) for row in observation["board"]])
+    for name, head in zip(head_planes, observation["heads"], strict=True):
+        if head:
+            planes.mark(name, head[1], head[0])
+    return planes

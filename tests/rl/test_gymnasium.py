@@ -1,8 +1,10 @@
 """One learner against bots: Gymnasium's own checks, seats, seeds, faults and processes."""
 
+import multiprocessing
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 
 import gymnasium
@@ -202,6 +204,19 @@ def test_an_opponent_that_fails_to_start_loses_in_the_first_step(scratch):
             _, info = env.reset(seed=0)
         assert "broken" in info["faults"][0]["stderr"]
         assert env.step(NORTH)[1:3] == (1, True)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_close_does_not_wait_for_a_forked_child(scratch, monkeypatch):
+    monkeypatch.setattr("arena.runner.workers._CLOSING_SECONDS", 0)
+    child = multiprocessing.get_context("fork").Process(target=time.sleep, args=[60])
+    with rl.gym_env("tron", opponents=[write_bot(scratch / "bot.py")]) as env:
+        env.reset()
+        child.start()
+    left = [process.pid for process in processes_under(scratch)]
+    child.kill()
+    child.join()
+    assert left == [child.pid]
 
 
 def test_a_program_that_dies_without_closing_leaves_no_process(scratch):
