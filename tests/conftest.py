@@ -1,4 +1,5 @@
 import compileall
+import os
 import re
 from pathlib import Path
 from tempfile import mkdtemp
@@ -11,6 +12,8 @@ from arena.cli import main
 
 
 def pytest_configure(config):
+    # The tests keep all cores busy, and NumPy's spare threads would spin in each process that imports it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The tests start thousands of processes, and under PYTHONDONTWRITEBYTECODE each would compile Arena anew.
     if not hasattr(config, "workerinput"):
         for folder in ("arena", "games", "bots"):

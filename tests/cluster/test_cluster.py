@@ -36,8 +36,8 @@ WORKER = "os.environ.get('WORKER', 'client')"
 def pair(tmp_path_factory):
     """Two workers, which no test may harm."""
     with LoopbackCluster(tmp_path_factory.mktemp("cluster")) as cluster:
-        cluster.add_worker("one")
-        cluster.add_worker("two")
+        for name in ("one", "two"):
+            cluster.add_worker(name, DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED="False")
         cluster.await_workers()
         yield cluster
 
@@ -143,6 +143,7 @@ def test_what_a_bot_reads_on_a_worker_counts_for_its_version(here, pair):
 def test_a_bot_has_the_environment_of_a_local_one_and_its_warnings_arrive(here, empty, monkeypatch, capsys):
     empty.add_worker("nursed", nanny=True)  # It is the nanny that sets Dask's variables.
     monkeypatch.setenv("MKL_NUM_THREADS", "3")
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS")
     write_bot(
         here / "bot.py",
         top=f"note('{here}/seen', json.dumps(dict(os.environ)))",

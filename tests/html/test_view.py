@@ -252,7 +252,7 @@ def test_nothing_is_computed_again_while_nothing_changes(cup, monkeypatch):
 def test_a_regression_test_shows_its_path_and_leads_to_lost_seeds(tmp_path, page):
     new, old = write_bot(tmp_path / "new.py", turn="if turn == 2: 1 / 0"), write_bot(tmp_path / "old.py")
     out = tmp_path / "run"
-    result = arena.regress("tron", new, old, width="quick", seed=1, out=out, workers=1, progress=False)
+    result = arena.regress("tron", new, old, elo0=-200, seed=1, out=out, workers=1, progress=False)
     view(out, "--export", tmp_path / "site", "--replays", 3)
     for report in (out / "report.html", tmp_path / "site/index.html"):
         page.goto(report.as_uri())

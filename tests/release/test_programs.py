@@ -39,12 +39,16 @@ def test_every_command_has_its_options():
 
 
 @pytest.mark.parametrize("game", MOVES)
-def test_the_bots_that_arena_new_wrote_make_the_same_moves(here, game):
+def test_the_bots_that_arena_new_wrote_make_the_same_moves(here, game, monkeypatch):
     bots = {name for pair in MOVES[game] for name in pair.split(" v ")}
     for program in ("node", "g++", "javac") if "java" in bots else ("node",):
         need(program)
     with tarfile.open(FIXTURES / "new.tar.xz") as archive:
         archive.extractall(here, filter="data")
+    # These matches are too short for the optimisers of C++ and Java to pay off.
+    for settings in here.glob("*/cpp/bot.yaml"):
+        settings.write_text(settings.read_text().replace("-O2", "-O0"))
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
     tournament = {
         "game": game,
         "rounds": 1,
