@@ -91,7 +91,7 @@ class Fault(Struct, frozen=True):
     """This is the end of the bot's log."""
 
 
-class SeatResult(Struct, frozen=True, array_like=True):
+class SeatResult(Struct, frozen=True, array_like=True, gc=False):
     """The store keeps this as a JSON array, so a new field goes last and has a default."""
 
     bot: str

@@ -166,7 +166,7 @@ class FoundMatch(NamedTuple):
     moves_hash: int
 
 
-class StoredMatch(Struct, frozen=True, array_like=True):
+class StoredMatch(Struct, frozen=True, array_like=True, gc=False):
     id: str
     board: int
     seed: int
