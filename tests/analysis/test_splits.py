@@ -149,7 +149,7 @@ def test_too_many_old_starts_are_worked_out_only_when_asked_for(old_run, monkeyp
     assert "fact_" not in (old_run / "matches.csv").read_text()
     bot = summary.events[0].plan.bots[0].name
     assert "only on request" in Site(old_run, private=True).bot_page(bot, PageContext())
-    assert arena.Results(summary).matches().fact_width.notna().all()
+    assert arena.Results(summary, old_run).matches().fact_width.notna().all()
     assert not any(event.extras.old.problem for event in summary.events)
 
 

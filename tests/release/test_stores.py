@@ -99,9 +99,15 @@ def test_a_regression_test_keeps_its_verdict(here):
 
 def test_a_replay_gives_the_lines_that_its_bot_was_sent(here):
     folder = copy_of("plain", here)
-    for match_id, digest in json.loads((FIXTURES / "plain/inputs.json").read_text()).items():
+    for match_id, sent in json.loads((FIXTURES / "plain/inputs.json").read_text()).items():
         lines = CliRunner().invoke(main, ["replay", str(folder), match_id, "--inputs", "0"]).stdout_bytes
-        assert hashlib.sha256(lines).hexdigest() == digest
+        first, _, rest = lines.partition(b"\n")
+        assert hashlib.sha256(rest).hexdigest() == sent["sha256_of_the_rest"]
+        # A game's setup may gain keys, which bots ignore.
+        start = json.loads(first)
+        assert (
+            start | {"setup": {key: start["setup"][key] for key in sent["start"]["setup"]}} == sent["start"]
+        )
 
 
 def test_single_file_bots_keep_their_versions_so_their_run_is_resumed(here, monkeypatch, capsys):
