@@ -50,6 +50,8 @@ class Referee:
         """These groups of seats were dropped before the first step, in this order."""
         for seats in self.early_drops:
             game.drop(seats)
+        self._lost_in_opening = {seat: 0 for seats in self.early_drops for seat in seats}
+        """The turn in which a fault of the position's own match took each seat out."""
 
     def play(
         self, before_moves: BeforeMoves | None = None, after_moves: AfterMoves | None = None
@@ -134,7 +136,9 @@ class Referee:
             if silent or forfeits:
                 for seat, reason in forfeits.items():
                     players[seat].forfeit(game.turn, reason)
-                if game.turn > self._spec.opening_turns and not self._goes_on_after_fault():
+                if game.turn <= self._spec.opening_turns:
+                    self._lost_in_opening |= dict.fromkeys([*silent, *forfeits], game.turn)
+                elif not self._goes_on_after_fault():
                     return
 
     def _dismiss_all_but(self, playing: list[int]) -> None:
@@ -151,6 +155,7 @@ class Referee:
         """Give the game's result, with the seats that faulted placed as `on_fault` says."""
         result = self.game.result()
         fault_turns = {seat: player.fault.turn for seat, player in enumerate(self._players) if player.fault}
+        fault_turns |= self._lost_in_opening
         if self._spec.on_fault == "rules" or not fault_turns:
             return result
         merits = [
