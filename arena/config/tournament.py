@@ -50,6 +50,15 @@ class EventSettings:
     """The bots' paths are relative to this folder."""
     error_at: ErrorAt = field(default=lambda _keys, message: InputError(message), compare=False, repr=False)
 
+    def __post_init__(self) -> None:
+        solo = {map.seats == 1: map for map in self.maps}
+        if len(solo) > 1:
+            raise self.error_at(
+                ("positions" if any(map.position for map in self.maps) else "maps",),
+                f"{solo[True].name} has one seat and {solo[False].name} has {solo[False].seats}, but solo "
+                "matches cannot be rated with others. Run them apart.",
+            )
+
 
 class TournamentSettings(NamedTuple):
     name: str
