@@ -19,6 +19,7 @@ from arena.entrants.finding import HUMAN, Entrant, default_limits
 from arena.errors import InputError
 from arena.games.interface import GameError
 from arena.match.live import LiveSpec, LiveUpdate, UserInput
+from arena.match.local_player import as_json
 from arena.match.position import Position
 from arena.match.referee import Referee
 from arena.match.spec import MatchRecord, MatchSpec, Seat
@@ -88,6 +89,12 @@ def play(
     A bot is text as on the command line, a subclass of `sdk.Bot`, or a function of observation and seat. Classes,
     functions and built-in bots play in this process, with no clock, and their exceptions reach the caller.
     """
+    if not isinstance(game, str):
+        raise InputError(f"`game` must be a name such as 'tron', not {game!r:.60}.")
+    if not isinstance(start, Position | str | PathLike | None):
+        raise InputError(
+            f"`start` must be a position or its file, such as match.position(40), not {start!r:.60}."
+        )
     if not isinstance(bots, list | tuple) or not bots:
         raise InputError(f"`bots` must be a list such as [MyBot, 'baseline'], not {bots!r:.60}.")
     if not isinstance(seed, Integral | int | None):
@@ -96,7 +103,7 @@ def play(
         game=game.lower(),
         seed=None if seed is None else int(seed),
         map_file=map_source(map),
-        options=dict(options or {}),
+        options=as_json(options or {}, "the options"),
         start=start if start is None or isinstance(start, Position) else Path(start),
     )
     listener = TerminalListener()

@@ -2,7 +2,7 @@
 
 import copy
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from time import perf_counter_ns
 from typing import Any
 
@@ -28,6 +28,19 @@ def _plain_copy(action: Any) -> Any:
         return same if (same := _decode(_encode(action))) == action else _NOT_PLAIN
     except (TypeError, *protocol.BAD_JSON):
         return _NOT_PLAIN
+
+
+def as_json(values: object, name: str) -> dict[str, Any]:
+    """Give a caller's params or options as a file would hold them. NumPy's values are converted."""
+    if not isinstance(values, Mapping):
+        raise InputError(f"{name} must be a dict, not {values!r:.60}.")
+    try:
+        return dict(_decode(sdk._encode(dict(values))))
+    except (TypeError, ValueError, *protocol.BAD_JSON):
+        raise InputError(
+            f"{name} are kept in the replay, so they must be text, finite numbers, lists and dicts, "
+            f"not {values!r:.100}."
+        ) from None
 
 
 def bot_from_function(choose: Callable[[Json, int], Json]) -> type[sdk.Bot]:

@@ -1,5 +1,6 @@
 """A position is a match's start and the steps so far. Its file is JSON, and play can go on from it."""
 
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -96,6 +97,13 @@ def step_as_recorded(game: Game[Any], actions: dict[int, Json]) -> None:
     game.step(actions, [seat for seat in game.to_move() if seat not in actions])
 
 
+def _check_seats(named: Iterable[int], possible: list[int], place: str) -> None:
+    """A game ignores any other seat, so a slip in an edited file would pass unnoticed."""
+    for seat in named:
+        if seat not in possible:
+            raise ArenaError(f"{place} of this position names seat {seat}. Choose from {possible} there.")
+
+
 def game_at(position: Position) -> Game[Any]:
     """Play a position's steps, and raise `ArenaError` unless play can go on from there."""
     engine = game_class(position.game)
@@ -111,12 +119,17 @@ def game_at(position: Position) -> Game[Any]:
     except (GameError, TypeError) as error:
         raise ArenaError(f"this position's {position.game} game cannot be set up: {error}") from None
     for seats in position.early_drops:
+        _check_seats(seats, game.playing(), "`early_drops`")
         game.drop(seats)
     for actions in position.steps:
         if game.to_move():
+            _check_seats(actions, game.to_move(), f"step {game.turn + 1}")
             step_as_recorded(game, actions)
     if not game.to_move():
-        raise ArenaError(f"this position's game is over after {game.turn} turns. Save an earlier turn.")
+        raise ArenaError(
+            f"this position's game is over after {game.turn} turn{'' if game.turn == 1 else 's'}. "
+            "Save an earlier turn, or check the steps that you edited."
+        )
     if position.state_hash not in ("", state_hash(game)):
         raise ArenaError(
             "this position's steps no longer lead to the state that was saved. "

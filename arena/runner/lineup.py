@@ -13,7 +13,7 @@ from arena.entrants.events import Event, find_bots
 from arena.entrants.finding import Entrant, default_limits
 from arena.errors import InputError
 from arena.games.interface import Json
-from arena.match.local_player import LocalPlayer, bot_from_function
+from arena.match.local_player import LocalPlayer, as_json, bot_from_function
 from arena.match.player import Player
 from arena.match.remote_player import RemotePlayer, SeatCall, SeatReply
 from arena.match.spec import MatchSpec, Seat
@@ -59,7 +59,7 @@ def find_lineup(
 def _local_bot(bot: Any) -> LocalBot:
     bot_class, params = bot if isinstance(bot, tuple) and len(bot) == 2 else (bot, {})
     if isinstance(bot_class, type) and issubclass(bot_class, sdk.Bot) and isinstance(params, Mapping):
-        return LocalBot(bot_class.__name__, bot_class, dict(params))
+        return LocalBot(bot_class.__name__, bot_class, as_json(params, f"the params of {bot_class.__name__}"))
     if isinstance(bot, sdk.Bot):
         raise InputError(
             f"each match needs a new bot, so pass the class {type(bot).__name__}, not an instance."

@@ -173,12 +173,20 @@ def test_the_fault_of_a_process_is_a_result_and_the_callers_children_live(here, 
         ([east] * 3, {"map": CORRIDORS}, "has 2 seats, but 3 bots"),
         ([east], {"seed": 1.5}, "whole number"),
         ([east], {"options": {"max_turn": 1}}, "Did you mean 'max_turns'"),
+        ([east], {"options": "max_turns=5"}, "must be a dict"),
+        ([(Eastward, {"model": object()})], {}, "params of Eastward are kept in the replay"),
+        ([east], {"start": 40}, "must be a position or its file"),
         ([east], {"start": "none.json"}, "none.json: cannot be read"),
     ],
 )
 def test_bad_arguments(here, bots, keywords, words):
     with pytest.raises(InputError, match=words):
         arena.play("tron", bots, **keywords)
+
+
+def test_params_and_options_may_hold_numpy_values():
+    bots = [(Eastward, {"move": numpy.str_("E"), "seen": numpy.arange(2)})]
+    assert arena.play("tron", bots, map=CORRIDORS, options={"max_turns": numpy.int64(3)}).last_turn == 3
 
 
 @pytest.mark.parametrize("game", GAMES_WITH_MAPS)

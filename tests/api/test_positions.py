@@ -91,6 +91,28 @@ def test_a_seat_that_was_lost_in_the_opening_is_no_fault_of_its_new_bot(here, co
     assert arena.play("tron", ["bot.py", east, east], start=position).result == match.result
 
 
+@pytest.mark.parametrize("code", [{"top": "sys.exit()"}, {"turn": "assert turn < 2"}])
+def test_a_seat_that_was_lost_in_the_opening_stays_below_a_later_fault(here, code):
+    def late_fault(observation, seat):
+        return "E" if observation["heads"][seat][0] < 5 else "bad"
+
+    write_bot(here / "bot.py", **code)
+    match = arena.play("tron", ["bot.py", late_fault, east], map=THREE_LANES)
+    assert match.result.ranks == [3, 2, 1]
+    for first in ("bot.py", east):
+        assert arena.play("tron", [first, late_fault, east], start=match.position(4)).result == match.result
+
+
+def test_solo_positions_among_others_are_refused_before_play(here):
+    for seats in (1, 2):
+        arena.play("tetris", ["random"] * seats).position(2).save(f"open/{seats}.json")
+    with pytest.raises(InputError, match=r"1\.json has one seat and 2\.json has 2"):
+        arena.run({"game": "tetris", "bots": ["baseline", "random"], "positions": "open"}, out="out")
+    with pytest.raises(InputError, match="has one seat"):
+        arena.regress("tetris", "baseline", "random", start="open", max_pairs=2, out="out")
+    assert not (here / "out").exists()
+
+
 def test_a_tournament_plays_each_position_from_every_seat_and_resumes(here, corridor, capsys, command):
     arena.play("tron", ["random"] * 3, seed=1).position(3).save("open/three.json")
     arena.play("tron", ["random"], map=CORRIDORS, seed=0).position(4).save("open/twin.json")
@@ -109,6 +131,8 @@ def test_a_tournament_plays_each_position_from_every_seat_and_resumes(here, corr
     match = results.match(row.match)
     assert moves(arena.play("tron", match.bots, start=match.position(6))) == moves(match)
     assert moves(arena.play("tron", match.bots, start="open/three.json", seed=row.seed)) == moves(match)
+    assert "Opening's move" in command("replay", "out", row.match, "--turn", 2)
+    assert "Then chose" in command("replay", "out", row.match, "--turn", 3)
     assert json.loads(command("replay", "out", row.match, "--inputs", "0").splitlines()[1])["turn"] == 1
 
     arena.play("tron", ["random"] * 3, seed=1).position(4).save("open/three.json")
@@ -173,6 +197,8 @@ def test_the_command_shows_and_saves_a_turn(here, command):
         ({"steps": [{"0": "E", "1": "E"}] * 8}, "is over after 8 turns"),
         ({"steps": [{"0": "E", "1": "E"}] * 20}, "is over after 8 turns"),
         ({"steps": [{"0": "E", "1": "E"}]}, "remove its `state_hash`"),
+        ({"steps": [{"0": "E", "1": "E", "2": "E"}]}, "step 1 of this position names seat 2"),
+        ({"early_drops": [[2]]}, "`early_drops` of this position names seat 2"),
         ({"options": {"seed": 1}}, "cannot be set up"),
         ({"seats": 3}, "cannot be set up"),
         ({"steps": None}, "is not a position"),

@@ -44,9 +44,10 @@ def show_turn(match: PlayedMatch, turn: int, saved_as: Path | None) -> None:
         note = (move and move.debug and move.debug.note) or ""
         rows.append([index, seat.bot, score, action, f"{move.ms:.1f}" if move else "", note[:_MAX_TEXT]])
     name = match.replay.start.game
+    chosen = "Then chose" if turn > match.replay.opening_turns else "Opening's move"
     show_table(
         f"{name}, turn {turn} of {match.turns}",
-        ["Seat", "Bot", "Score", "Then chose", "ms", "Note"],
+        ["Seat", "Bot", "Score", chosen, "ms", "Note"],
         rows,
         left=[1, 3, 5],
     )
