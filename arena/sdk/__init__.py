@@ -22,6 +22,8 @@ REVISION = "3fb7c7ff516d51627514af73d4f43e52456b77d06e85a7b95e3b06932b21ad25"
 Change it only when the same bot would play differently, because all its stored matches are then played again.
 """
 _MAX_DEFAULT_BYTES, _MAX_DECLARATION_BYTES = 1000, 1 << 18
+_MAX_METRICS, _MAX_METRIC_NAME = 64, 60
+"""These keep a reply short. They exceed Arena's own limits, so that it still warns of what it leaves out."""
 
 
 class Bot:
@@ -73,7 +75,11 @@ class Bot:
 
     def metric(self, /, **values: float) -> None:
         """Report numbers for this turn, such as `depth=7`. Arena leaves out a bad one, with a warning."""
-        self._turn_metrics = {**(self._turn_metrics or {}), **{k: _finite(v) for k, v in values.items()}}
+        kept = self._turn_metrics = self._turn_metrics or {}
+        for name, value in values.items():
+            safe_name = name[:_MAX_METRIC_NAME].encode(errors="replace").decode()
+            if len(kept) < _MAX_METRICS or safe_name in kept:
+                kept[safe_name] = _finite(value)
 
     def _begin(self, start: dict[str, Any], defaults: dict[str, Any]) -> None:
         self.game, self.seat, self.seats = start["game"], start["seat"], start["seats"]

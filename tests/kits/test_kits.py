@@ -102,6 +102,8 @@ ECHOES = {
             this.metric({ depth: 1, safe: true, nan: NaN, far: -Infinity, text: "1", loop: this });
             this.metric({ depth: 7n, 'a"\\ud800': 1, ["x".repeat(2e6)]: 1 });
             this.metric();
+            for (let i = 0; i < 5000; i++) this.metric({ [-i]: 1 });
+            this.metric({ depth: 8n });
             return [seen, this.params];
           }
         });
@@ -116,6 +118,8 @@ ECHOES = {
             if (turn > 7) return 0;
             metric("depth", 1), metric("safe", true), metric("nan", NAN), metric("far", -INFINITY);
             metric("depth", size_t{7}), metric("a\\"\\xff", 1), metric(std::string(2000000, 'x'), 1);
+            for (int i = 0; i < 5000; i++) metric(std::to_string(i), 1);
+            metric("depth", 8);
             return Json::list({seen, params});
           }
         };
@@ -130,6 +134,8 @@ ECHOES = {
                 if (turn > 7) return 0;
                 metric("depth", 1); metric("safe", true); metric("nan", Double.NaN); metric("far", -1 / 0.0);
                 metric("depth", 7L); metric("a\\"\\ud800", 1); metric("x".repeat(2000000), 1); metric(null, 1);
+                for (int i = 0; i < 5000; i++) metric("" + i, 1);
+                metric("depth", 8);
                 return List.of(seen, params);
             }
             public static void main(String[] arguments) throws Exception { run(MyBot::new); }
@@ -176,7 +182,7 @@ def test_a_loop_carries_any_json_both_ways_and_keeps_prints_out_of_it(command, h
     line, reader = done.stdout.splitlines()[1], MetricReader(lambda _: None)
     assert len(line) < 2000
     metrics = msgspec.json.decode(line.decode(), type=dict[str, msgspec.Raw])["metrics"]
-    assert reader.read(metrics, 7) == {"depth": 7, "safe": 1}
+    assert reader.read(metrics, 7) == {"depth": 8, "safe": 1}
     assert reader.warning
     assert "metrics" not in next_answer
     assert done.stderr.endswith(b"chatter\n")

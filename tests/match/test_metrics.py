@@ -86,3 +86,18 @@ def test_the_sdk_sends_any_metric_as_json():
     )
     assert first["metrics"] == {"a": 0.5, "b": None, "c": None, "self": 1.0, "d": None, "e": None}
     assert "metrics" not in second
+
+
+def test_odd_names_and_too_many_do_not_spoil_the_sdks_reply():
+    class Reporter(sdk.Bot):
+        def act(self, observation):
+            self.metric(depth=1, **{"x" * 2_000_000: 1, "a\ud800": 1})
+            self.metric(**{f"node{index}": 1 for index in range(100_000)})
+            self.metric(depth=7)
+            return "N"
+
+    line = sdk._reply_line(Reporter()._answer({"turn": 1, "turn_ms": 1, "observation": None}))
+    assert len(line) < 2000
+    (kept,), reader, _ = read(ANSWER.parse(line).metrics)
+    assert (kept["depth"], len(kept)) == (7, metrics.MAX_NAMES)
+    assert reader.warning

@@ -43,9 +43,10 @@ public abstract class Bot {
 
     /** Report a number for this turn, as in metric("depth", 7). Arena leaves out a bad one, with a warning. */
     protected void metric(String name, double value) {
-        // An odd name must not spoil the whole reply.
+        // An odd name, or too many, must not spoil the whole reply.
         String safeName = name == null ? "" : name.substring(0, Math.min(name.length(), 60));
-        turnMetrics.put(safeName.replaceAll("[^ -~]", "?"), value);
+        safeName = safeName.replaceAll("[^ -~]", "?");
+        if (turnMetrics.size() < 64 || turnMetrics.containsKey(safeName)) turnMetrics.put(safeName, value);
     }
 
     /** Report true as 1 and false as 0. */

@@ -59,10 +59,10 @@ class Bot {
 
   // Report a number for this turn, as in metric("depth", 7). Arena leaves out a bad one, with a warning.
   void metric(const std::string& name, double value) {
-    std::string safeName = name.substr(0, 60);  // an odd name must not spoil the whole reply
+    std::string safeName = name.substr(0, 60);  // an odd name, or too many, must not spoil the whole reply
     for (char& letter : safeName)
       if (letter < ' ' || letter > '~') letter = '?';
-    turnMetrics.set(safeName, value);
+    if (turnMetrics.size() < 64 || turnMetrics.has(safeName)) turnMetrics.set(safeName, value);
   }
 
   // Play matches until the input ends. Pass false if a match leaves state in globals.

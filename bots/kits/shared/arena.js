@@ -60,9 +60,11 @@ class Bot {
   /** Report numbers for this turn, as in { depth: 7 }. Arena leaves out a bad one, with a warning. */
   metric(values) {
     for (const [name, value] of Object.entries(values ?? {})) {
-      const safeName = name.slice(0, 60).replace(/[^ -~]/g, "?"); // an odd name must not spoil the whole reply
+      // An odd name, or too many, must not spoil the whole reply.
+      const safeName = name.slice(0, 60).replace(/[^ -~]/g, "?");
+      const kept = (this._metrics ??= new Map());
       const isNumber = ["number", "bigint", "boolean"].includes(typeof value);
-      this._metrics = { ...this._metrics, [safeName]: isNumber ? Number(value) : null };
+      if (kept.size < 64 || kept.has(safeName)) kept.set(safeName, isNumber ? Number(value) : null);
     }
   }
 }
@@ -85,7 +87,8 @@ function run(BotClass, { reuse = true } = {}) {
       bot.turn = message.turn;
       bot._deadline = performance.now() + message.turn_ms;
       const action = bot.act(message.observation) ?? null; // undefined would drop the key
-      send({ action, turn: message.turn, debug: bot._debug, metrics: bot._metrics });
+      const metrics = bot._metrics && Object.fromEntries(bot._metrics);
+      send({ action, turn: message.turn, debug: bot._debug, metrics });
       bot._debug = bot._metrics = undefined;
     } else if (message.type === "end") {
       bot.end(message.result, message.observation);
