@@ -100,7 +100,7 @@ def why_missing(events: Iterable[EventSummary], column: str) -> str:
     if column.startswith(FACT):
         problem = next(filter(None, (event.extras.old.problem for event in events)), "")
         return f"they were stored without facts, and {problem}" if problem else "the game gave none"
-    return "no bot there reported it" if column.startswith(METRIC) else "the seat never moved"
+    return "it was not reported there" if column.startswith(METRIC) else "the seat never moved"
 
 
 def _fact_cell(value: float | str | None, kind: type) -> float | str | None:
@@ -124,6 +124,11 @@ def _by_use(uses: Counter[str]) -> list[str]:
 def _unknown_column(events: Sequence[EventSummary], name: str, known: list[str]) -> InputError:
     guess = suggest(name, [*map(short_name, known), *known])
     message = f"there is no column {name!r}. {guess + ' ' if guess.endswith('?') else ''}"
+    if any(
+        name in (event.plan.name, *event.plan.maps, *(bot.name for bot in event.plan.bots))
+        for event in events
+    ):
+        message += "In a condition, put quotes around text. "
     message += f"The columns are {first_few(known, _NAMES_SHOWN)}."
     if any(event.extras.old.problem for event in events):
         message += f" Some matches have no facts: {why_missing(events, FACT)}."

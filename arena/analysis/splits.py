@@ -43,6 +43,14 @@ class Split(NamedTuple):
             f"{UNKNOWN.text} is the matches without {self.column}: {why_missing([self.event], self.column)}."
         )
 
+    def interval_note(self, bots: Iterable[str]) -> str:
+        """Explain why some of these bots' scores have no interval, lest they seem the most certain."""
+        parts = (part for bot in bots for part in self.parts[bot])
+        if not any(part.score is not None and part.low is None for part in parts):
+            return ""
+        alike = ", or the same score on all" if self.event.standings.solo else ""
+        return f"A score without an interval has too few distinct seeds{alike}. Play more rounds."
+
     def left_out_notes(self) -> Iterator[str]:
         event, column = self.event, self.column
         lacking = [row.bot for row in event.standings.rows if row.matches and row.bot not in self.parts]
@@ -56,6 +64,8 @@ class Split(NamedTuple):
 def split_run(summary: Summary, game: str | None, by: str) -> list[Split]:
     if not (events := summary.select(game)[0]):
         raise InputError("the overall table cannot be split. Name a game, or none for all of them.")
+    if not isinstance(by, str):
+        raise InputError(f"a split takes the name of one column, such as 'width', not {by!r:.60}.")
     column = find_columns(events, [by])[by]
     splits = [split for event in events if event.played for split in split_event(event, [column])]
     if not any(split.parts for split in splits):

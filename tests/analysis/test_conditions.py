@@ -73,6 +73,7 @@ def test_what_a_condition_selects(summary, condition, selected):
     [
         ("widht < 3", "Did you mean 'width'.*fact_width.*metric_depth"),
         ("map == maze", "no column 'maze'"),
+        ("bot == a", "no column 'a'.*put quotes around text"),
         ("both == 1", "Write fact_both or metric_both"),
         ("width = 3", "cannot be read"),
         ("", "cannot be read"),

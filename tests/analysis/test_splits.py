@@ -83,6 +83,11 @@ def test_seats_and_a_bots_own_metrics(here, command):
     text = command("leaderboard", here, "--by", "same")
     assert "(unknown) is the matches without fact_same: the game gave none." in text
     assert "50.0%" in text.partition("share of the points by same")[2]
+    assert "A score without an interval has too few distinct seeds" in text
+    assert "without an interval" not in command("leaderboard", here, "--by", "same", "--where", "seed < 12")
+    assert "without an interval" in Site(here, private=False).bot_page("a", PageContext())
+    with pytest.raises(arena.InputError, match="one column"):
+        results.split(["same", "seat"])
     words = ["leaderboard", here, "--by", "map", "--format"]
     assert "tron,a,map,'=maze,,,6,0.5," in command(*words, "csv")
     assert "| tron | a | map | =maze | 6 | 0.5 |" in command(*words, "markdown")

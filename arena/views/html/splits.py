@@ -40,6 +40,7 @@ class EventSplits:
             notes.append(f"Some matches have no facts: {why_missing([self._event], FACT)}.")
         else:
             notes += filter(None, (split.unknown_note([bot]) for split in shown))
+        notes += filter(None, {split.interval_note([bot]) for split in shown})
         ends = [
             end for split in shown for part in split.parts[bot] for end in (part.score, part.low, part.high)
         ]

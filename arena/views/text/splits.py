@@ -3,7 +3,7 @@
 from arena.analysis.match_table import short_name
 from arena.analysis.splits import Split
 from arena.views.text.ratings import interval_text
-from arena.views.text.standings import MEAN, SHARE
+from arena.views.text.standings import MEAN, SHARE, show_notes
 from arena.views.text.tables import number_text, show_table
 
 
@@ -25,3 +25,4 @@ def show_split(split: Split) -> None:
     ]
     title = f"{split.event.plan.name}: {'mean score' if solo else 'share of the points'} by {name}"
     show_table(title, ["Bot", name, "Score", "95% interval", "Matches"], rows, left=[0, 1])
+    show_notes(filter(None, [split.interval_note(split.parts)]))
