@@ -76,7 +76,8 @@ def gym_env(
                 f"`opponents` must be a list of bots, such as ['baseline'], not {opponents!r:.60}."
             )
         if seats is None and map_source(map) is None:
-            seats = min(1 + len(opponents), game_class(game).seat_counts[-1])
+            counts = game_class(game).seat_counts
+            seats = min(max(1 + len(opponents), counts[0]), counts[-1])
     scenario = Scenario(game, seats, map, options)
     return cast("GymEnv", _make("single_agent:GymEnv", ["gymnasium"], scenario, opponents, seat, render_mode))
 

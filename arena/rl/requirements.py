@@ -24,5 +24,12 @@ class StandIn:
     def __init__(self, scenario: Any, error: ModuleNotFoundError) -> None:
         self.scenario, self._error = scenario, error
 
+    # Python looks for these two on the class, so `with` would never reach `__getattr__`.
+    def __enter__(self) -> NoReturn:
+        raise self._error
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
     def __getattr__(self, name: str) -> NoReturn:
         raise AttributeError(name) if name.startswith("_") else self._error

@@ -241,7 +241,7 @@ def test_a_vector_of_environments_resets_by_itself():
     ("keywords", "words"),
     [
         ({"opponents": "baseline"}, "must be a list"),
-        ({"opponents": []}, "2 to 4 seats"),
+        ({"opponents": []}, "needs opponents"),
         ({"opponents": [], "seats": 2}, "needs opponents"),
         ({"game": "tetris", "opponents": ["random"], "seats": 1}, "no room"),
         ({"opponents": ["basline"]}, "baseline"),

@@ -13,6 +13,7 @@ from harness import ROOT, read_csv, write
 from toolbox import need
 
 import arena
+from arena import rl
 from arena.entrants.helpers import helper_files
 from arena.errors import suggest
 
@@ -55,6 +56,12 @@ def test_a_missing_package_is_named(here, command):
     said = " ".join(command("run", "cup.yaml", "--workers", 1).split())
     assert "needs numpy and msgspec" in said
     assert "No module named 'msgspec' (Install it for the bot's Python." in said
+
+
+def test_the_manuals_first_example_names_gymnasium_if_it_is_missing(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gymnasium", None)
+    with pytest.raises(ModuleNotFoundError, match="needs gymnasium"), rl.gym_env("tron"):
+        pass
 
 
 def test_plugins_of_every_layout_are_lent_and_no_package_beside_them(here):
