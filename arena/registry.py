@@ -104,9 +104,15 @@ def game_names() -> list[str]:
     return sorted(_entry_points().select(group="arena.games").names)
 
 
-@cache
 def game_class(name: str) -> type[Game[Any]]:
     """The engine of an installed game."""
+    if not isinstance(name, str):
+        raise InputError(f"`game` must be a name, not {name!r:.60}. Choose from {', '.join(game_names())}.")
+    return _load_game(name)
+
+
+@cache
+def _load_game(name: str) -> type[Game[Any]]:
     for point in _entry_points().select(group="arena.games", name=name.lower()):
         engine: type[Game[Any]] = _load(point)
         return engine

@@ -89,8 +89,7 @@ def play(
     A bot is text as on the command line, a subclass of `sdk.Bot`, or a function of observation and seat. Classes,
     functions and built-in bots play in this process, with no clock, and their exceptions reach the caller.
     """
-    if not isinstance(game, str):
-        raise InputError(f"`game` must be a name such as 'tron', not {game!r:.60}.")
+    game_class(game)
     if not isinstance(start, Position | str | PathLike | None):
         raise InputError(
             f"`start` must be a position or its file, such as match.position(40), not {start!r:.60}."

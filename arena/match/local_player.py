@@ -36,7 +36,7 @@ def as_json(values: object, name: str) -> dict[str, Any]:
         raise InputError(f"{name} must be a dict, not {values!r:.60}.")
     try:
         return dict(_decode(sdk._encode(dict(values))))
-    except (TypeError, ValueError, *protocol.BAD_JSON):
+    except (TypeError, *protocol.BAD_JSON):
         raise InputError(
             f"{name} are kept in the replay, so they must be text, finite numbers, lists and dicts, "
             f"not {values!r:.100}."

@@ -184,6 +184,12 @@ def test_bad_arguments(here, bots, keywords, words):
         arena.play("tron", bots, **keywords)
 
 
+@pytest.mark.parametrize("call", [arena.game_class, arena.make_game, lambda game: arena.play(game, [east])])
+def test_a_game_that_is_no_name_is_refused_with_the_installed_ones(call):
+    with pytest.raises(InputError, match=r"must be a name.*Choose from ants, bomberman"):
+        call(["baseline"])
+
+
 def test_params_and_options_may_hold_numpy_values():
     bots = [(Eastward, {"move": numpy.str_("E"), "seen": numpy.arange(2)})]
     assert arena.play("tron", bots, map=CORRIDORS, options={"max_turns": numpy.int64(3)}).last_turn == 3
