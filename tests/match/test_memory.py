@@ -77,7 +77,7 @@ def test_growth_is_ended_while_the_opponent_thinks(play, seat, background):
 def test_an_idle_process_that_grows_is_ended_and_replaced_with_no_fault(play, seat, here):
     seats = seat(top=HOG, end="os.path.exists('hog') or hog()", memory_mb=50), seat()
     assert play(*seats).faults == []
-    wait_until(lambda: not any("bot0.py" in each.cmdline() for each in processes_under(here)))
+    wait_until(lambda: not any("bot0.py" in (each.info["cmdline"] or ()) for each in processes_under(here)))
     second = play(*seats)
     assert second.faults == []
     assert "limit of 50 MB" in second.seats[0].restart

@@ -8,13 +8,11 @@ _COLOUR_AT = """([x, y, width]) => {
 
 
 def show(page, path, turn, seat=None):
-    page.goto(f"{path.as_uri()}#turn={turn}" + ("" if seat is None else f"&seat={seat}"))
+    # The page rewrites its address a little after each change, so `page.url` may still name the turn before.
+    wanted = f"#turn={turn}" + ("" if seat is None else f"&seat={seat}")
+    page.goto(path.as_uri() + wanted)
     page.wait_for_selector("body[data-ready]")
-    page.wait_for_function("(hash) => document.getElementById('turn').hash === hash", arg=_hash(page))
-
-
-def _hash(page):
-    return "#" + page.url.partition("#")[2]
+    page.wait_for_function("(hash) => document.getElementById('turn').hash === hash", arg=wanted)
 
 
 def colour_at(page, x, y, width):

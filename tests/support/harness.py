@@ -112,7 +112,7 @@ def processes_under(folder):
     """The living processes, but this one, that work in a folder or below it."""
     return [
         process
-        for process in psutil.process_iter(["cwd", "status"])
+        for process in psutil.process_iter(["cmdline", "cwd", "status"])
         if process.info["cwd"]
         and Path(process.info["cwd"].removesuffix(" (deleted)")).is_relative_to(folder)
         and process.info["status"] != psutil.STATUS_ZOMBIE
