@@ -32,6 +32,7 @@ _END = b'{"type":"end","result":%b,"observation":%b}\n'
 class Ready(Struct):
     ready: Any
     reuse: Any = False
+    rereads_params: Any = False
     params: Raw = Raw()
 
     def declared_params(self) -> dict[str, Json] | None:

@@ -109,7 +109,8 @@ def run(bot: type[Bot], *, params: dict[str, Any] | None = None, reuse: bool = T
     sys.stdout.flush()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    ready = {"ready": True, "reuse": reuse, **({} if params is None else _declaration(params))}
+    declaration = {} if params is None else _declaration(params)
+    ready = {"ready": True, "reuse": reuse, "rereads_params": True, **declaration}
     for line in sys.stdin.buffer:
         message = json.loads(line)
         if message["type"] == "start":

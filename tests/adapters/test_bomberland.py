@@ -81,7 +81,7 @@ def begin(host, rate, seat=0, **limits):
     game = make_game("bomberman", seed=1)
     setup, state = game.setup(seat), game.observe(seat)
     setup["settings"]["tick_rate_hz"] = rate
-    assert host.start(setup, seat=seat, **limits) == {"ready": True, "reuse": True}
+    assert host.start(setup, seat=seat, **limits) == {"ready": True, "reuse": True, "rereads_params": True}
     assert host.act(state) == []
     return lambda tick, **changes: host.act({**state, "tick": tick, **changes})
 

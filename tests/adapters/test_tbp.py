@@ -98,7 +98,11 @@ def guideline(seats=1, **options):
 def test_the_bot_always_knows_its_true_position(here, seats, options):
     game, seat, truths = guideline(seats, max_turns=30, **options), seats - 1, []
     with AdapterHost("tbp", write_tbp_bot()) as host:
-        assert host.start(game.setup(seat), seat=seat, params=AT_ONCE) == {"ready": True, "reuse": True}
+        assert host.start(game.setup(seat), seat=seat, params=AT_ONCE) == {
+            "ready": True,
+            "reuse": True,
+            "rereads_params": True,
+        }
         while game.to_move():
             truths.append(game.observe(seat)["players"][seat])
             action = host.act(game.observe(seat))

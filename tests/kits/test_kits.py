@@ -176,7 +176,7 @@ def test_a_loop_carries_any_json_both_ways_and_keeps_prints_out_of_it(command, h
         shlex.split(keys["command"]), input="\n".join([*lines, ""]).encode(), capture_output=True, check=True
     )
     ready, answer, next_answer = map(json.loads, done.stdout.splitlines())
-    assert ready == {"ready": True, "reuse": True}
+    assert ready == {"ready": True, "reuse": True, "rereads_params": True}
     assert (answer["action"], answer["turn"]) == ([value, value], 7)
     assert (answer["debug"]["note"], answer["debug"]["cells"]) == ("é", [[1, 2, 0.5]])
     line, reader = done.stdout.splitlines()[1], MetricReader(lambda _: None)

@@ -71,7 +71,7 @@ public abstract class Bot {
             if (type.equals("start")) {
                 bot = maker.get();
                 bot.handleStart(message);
-                replies.println(Json.write(Map.of("ready", true, "reuse", reuse)));
+                replies.println(Json.write(Map.of("ready", true, "reuse", reuse, "rereads_params", true)));
             } else if (type.equals("turn")) {
                 replies.println(Json.write(bot.handleTurn(message)));
             } else if (type.equals("end")) {

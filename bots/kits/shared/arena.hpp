@@ -81,7 +81,7 @@ class Bot {
         delete bot;
         bot = new Player();
         bot->handleStart(message);
-        reply = Json::object({{"ready", true}, {"reuse", reuse}});
+        reply = Json::object({{"ready", true}, {"reuse", reuse}, {"rereads_params", true}});
       } else if (bot && type == "turn") {
         reply = bot->handleTurn(message);
       } else if (bot && type == "end") {

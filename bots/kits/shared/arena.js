@@ -82,7 +82,7 @@ function run(BotClass, { reuse = true } = {}) {
       bot.rng = new Dice(seed);
       bot._deadline = performance.now() + limits.start_ms;
       bot.start();
-      send({ ready: true, reuse });
+      send({ ready: true, reuse, rereads_params: true });
     } else if (message.type === "turn") {
       bot.turn = message.turn;
       bot._deadline = performance.now() + message.turn_ms;
