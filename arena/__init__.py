@@ -9,12 +9,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from arena.analysis.tuning import Tuning
     from arena.analysis.verdict import Regression
     from arena.api.match import Match
     from arena.api.play import play
     from arena.api.regress import regress
     from arena.api.results import Results, load
     from arena.api.run import run
+    from arena.api.tune import tune
     from arena.errors import ArenaError, InputError
     from arena.match.position import Position
     from arena.registry import game_class, make_game
@@ -26,12 +28,14 @@ __all__ = [
     "Position",
     "Regression",
     "Results",
+    "Tuning",
     "game_class",
     "load",
     "make_game",
     "play",
     "regress",
     "run",
+    "tune",
 ]
 
 _HOMES = {
@@ -41,12 +45,14 @@ _HOMES = {
     "Position": "arena.match.position",
     "Regression": "arena.analysis.verdict",
     "Results": "arena.api.results",
+    "Tuning": "arena.analysis.tuning",
     "game_class": "arena.registry",
     "load": "arena.api.results",
     "make_game": "arena.registry",
     "play": "arena.api.play",
     "regress": "arena.api.regress",
     "run": "arena.api.run",
+    "tune": "arena.api.tune",
 }
 
 

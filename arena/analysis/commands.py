@@ -1,11 +1,11 @@
 """The commands that Arena suggests."""
 
-import json
 import os
 import shlex
 from collections.abc import Mapping
 from typing import Any
 
+from arena.config.names import assignments
 from arena.entrants.events import Event
 from arena.entrants.finding import Entrant
 from arena.formats.base import Pairing
@@ -24,7 +24,7 @@ def flags(**given: object) -> list[str]:
 
 
 def option_flags(options: Mapping[str, Any]) -> list[str]:
-    return [word for key, value in options.items() for word in flags(option=f"{key}={_spelled(value)}")]
+    return [word for key, value in options.items() for word in flags(option=assignments({key: value}))]
 
 
 def match_command(event: Event, pairing: Pairing) -> str | None:
@@ -32,7 +32,7 @@ def match_command(event: Event, pairing: Pairing) -> str | None:
     settings, map = event.settings, event.settings.maps[pairing.map]
     entrants = {entrant.name: entrant for entrant in event.entrants}
     bots = [text for name in pairing.bots if (text := _bot_text(entrants[name]))]
-    if len(bots) < len(pairing.bots) or settings.on_fault != "last":
+    if len(bots) < len(pairing.bots) or pairing.params or settings.on_fault != "last":
         return None
     words = ["arena", "play", settings.game, *bots, *option_flags(map.given_options)]
     start_flag = "from" if map.position else "map"
@@ -53,10 +53,4 @@ def _bot_text(entrant: Entrant) -> str | None:
         return None
     text = os.path.join(".", os.path.relpath(entrant.path)) if entrant.path else entry.builtin or entrant.name
     text += f"@{entrant.revision.commit[:12]}" if entrant.revision else ""
-    params = ",".join(f"{key}={_spelled(value)}" for key, value in (entry.params or {}).items())
-    return f"{text}:{params}" if params else text
-
-
-def _spelled(value: Any) -> str:
-    is_word = isinstance(value, str) and value.isalpha() and value not in ("true", "false", "null")
-    return str(value) if is_word else json.dumps(value, separators=(",", ":"))
+    return f"{text}:{assignments(entry.params)}" if entry.params else text

@@ -52,7 +52,7 @@ class SideStats:
             self.max_ms = max(self.max_ms, seat.max_ms)
         if seat.status != "ok":
             fault = next(each for each in store.faults(match.id) if each.seat == index)
-            kind = fault.status, _cause(fault) if fault.status == "crash" else ""
+            kind = kind_of(fault)
             self.faults[kind] += 1
             self.false_starts += not fault.turn
             self.examples.setdefault(kind, FaultExample(match, fault))
@@ -111,6 +111,10 @@ def read_tests(store: StoreReader, plan: Plan) -> list[RegressionTest]:
 
 def _bots(match: StoredMatch) -> tuple[str, ...]:
     return tuple(seat.bot for seat in match.seats)
+
+
+def kind_of(fault: Fault) -> tuple[str, str]:
+    return fault.status, _cause(fault) if fault.status == "crash" else ""
 
 
 def _cause(fault: Fault) -> str:

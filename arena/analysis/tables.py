@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from arena.analysis.bot_stats import BotStats, fault_and_turn
+from arena.analysis.grid_columns import GridColumns
 from arena.analysis.summary import EventSummary, Summary
 from arena.config.tournament import OVERALL
 from arena.stats.records import Row
@@ -51,14 +52,15 @@ SPLIT = _columns(
 
 def leaderboard_table(summary: Summary, game: str | None = None) -> Table:
     events, overall = summary.select(game)
-    rows = [cells for event in events for cells in _event_rows(event)]
+    grid = GridColumns([event.plan for event in summary.events])
+    rows = [cells for event in events for cells in _event_rows(event, grid)]
     for row in overall:
         stats = [event.bot_stats[row.bot] for event in summary.events if row.bot in event.bot_stats]
-        rows.append(leaderboard_row(OVERALL, row, stats=stats))
-    return Table(LEADERBOARD, rows)
+        rows.append(leaderboard_row(OVERALL, row, stats=stats) + grid.cells(None, row.bot))
+    return Table(LEADERBOARD | grid.columns, rows)
 
 
-def _event_rows(event: EventSummary) -> Iterator[Cells]:
+def _event_rows(event: EventSummary, grid: GridColumns) -> Iterator[Cells]:
     bots = {bot.name: bot for bot in event.plan.bots}
     for row in event.standings.rows:
         bot = bots[row.bot]
@@ -69,7 +71,7 @@ def _event_rows(event: EventSummary) -> Iterator[Cells]:
             params=json.dumps(bot.params, ensure_ascii=False),
             stats=[event.bot_stats[row.bot]],
             note=_note(bot.absence, event.bot_stats[row.bot], row.matches),
-        )
+        ) + grid.cells(event.plan.name, row.bot)
 
 
 def _note(absence: str, stats: BotStats, matches: int) -> str:

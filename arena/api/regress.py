@@ -1,11 +1,8 @@
 """Runs a regression test: plays pairs until each baseline's sequential test has stopped."""
 
-import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 from time import monotonic
 from typing import Any, TypeAlias, get_args
 
@@ -13,12 +10,11 @@ from msgspec import structs
 
 from arena.analysis.regression_test import read_tests
 from arena.analysis.verdict import Regression, conclude
-from arena.api.stored_run import StoredRun
+from arena.api.comparison_run import ComparisonRun
 from arena.config.regression import RegressionSettings, read_regression
 from arena.entrants.doubts import Doubts, doubts
 from arena.entrants.events import Event
 from arena.entrants.regression import RegressionBots
-from arena.errors import ArenaError, InputError
 from arena.formats.base import SEED_LIMIT
 from arena.formats.comparison import FEWEST_PAIRS
 from arena.formats.sequential import Sequential
@@ -28,12 +24,11 @@ from arena.runner.backend import Backend
 from arena.runner.runner import Runner
 from arena.runner.schedule import Schedule
 from arena.stats.sequential import ALPHA, BETA, Design, Stop
-from arena.store.reader import open_results, read_store
+from arena.store.reader import open_results
 from arena.store.schema import Group, Plan, PlannedEvent, PlannedTest
 from arena.store.writer import StoreWriter
 from arena.views.escaping import printable
-from arena.views.files.export import write_report
-from arena.views.html.report import PageContext, report_hint, verdict_page
+from arena.views.html.report import PageContext, verdict_page
 from arena.views.sprt_progress import SprtProgress
 
 Text: TypeAlias = str | PathLike[str]
@@ -83,34 +78,22 @@ def regress(
     return run.play(Backend(workers, scheduler), fresh=fresh)
 
 
-class _RegressionRun(StoredRun[Regression]):
+class _RegressionRun(ComparisonRun[Regression]):
     def __init__(self, settings: RegressionSettings, out: Text | None, progress: bool) -> None:
-        self._settings, self._progress, self._own_folder = settings, progress, out is None
+        self._settings, self._progress = settings, progress
         self.listener = listener = SprtProgress(progress=progress, rerun="run the same test again")
         self._warnings = listener.warnings
         self.deadline = (seconds := settings.seconds()) and monotonic() + seconds
         bots = RegressionBots(settings, self.listener.warn)
         self.events, self._spellings = bots.events, bots.spellings
         self._opponents = len(bots.opponents)
-        new = self.events[0].entrants[0].entry
-        stem = Path(new.path).resolve().stem if new.path else new.builtin
-        self.name = re.sub(r"[^\w.-]+", "-", f"regress-{settings.game.lower()}-{stem}")[:60]
-        self.folder = Path("results", self.name) if out is None else Path(out)
+        self.name_after_bot("regress", out)
         self._formats: list[Sequential] = []
         self._earlier: list[PlannedEvent] = []
 
     def prepare_folder(self, *, fresh: bool) -> None:
-        try:
-            with read_store(self.folder) as store:
-                plan = store and store.plan()
-        except ArenaError:
-            plan = None  # Opening the store to write says what is wrong, unless it is to be set aside.
-        if plan and not plan.events[0].test:
-            raise InputError("holds a tournament's results. Choose another --out.", file=self.folder)
+        plan = self.earlier_plan("regression test")
         self._earlier = plan.events if plan and not fresh else []
-        if self._own_folder:
-            with suppress(FileExistsError), (self.folder / ".gitignore").open("x") as file:
-                file.write("*\n")
 
     def schedules(self, runner: Runner) -> list[Schedule]:
         """One for each old version, however many names it has."""
@@ -195,12 +178,7 @@ class _RegressionRun(StoredRun[Regression]):
         with open_results(self.folder) as (store, plan):
             tests = read_tests(store, plan)
         note = self.listener.note if self._progress else lambda _: None
-        try:
-            write_report(self.folder, verdict_page(self.name, tests, PageContext(folder=self.folder)))
-        except ArenaError as error:
-            self.listener.warn(str(error))  # The verdict matters more than its page.
-        else:
-            note(report_hint(self.folder))
+        self.write_report(verdict_page(self.name, tests, PageContext(folder=self.folder)), note)
         pairs = sum(test.sprt.pairs for test in tests)
         if stopped:
             self.listener.note(f"Stopped after {pairs:,} pairs. Run again to go on.")

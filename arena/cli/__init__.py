@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from arena.cli import catalog, check, diff, new, play, regress, replay, run, tables, turns, view
+from arena.cli import catalog, check, diff, new, play, regress, replay, run, tables, tune, turns, view
 from arena.cli.exits import (
     EXIT_BAD_INPUT,
     EXIT_FAILED,
@@ -64,6 +64,7 @@ class _Commands(click.Group):
     commands=[
         run.run,
         regress.regress,
+        tune.tune,
         tables.leaderboard,
         tables.rate,
         play.play,

@@ -21,6 +21,8 @@ def _map_path(_context: click.Context, _option: click.Parameter, text: str | Non
     return None if text is None or text.lower() == RANDOM_MAP else Path(text)
 
 
+OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+
 game = click.argument("game", type=str.lower)
 map_file = click.option(
     "--map", "map_file", metavar="FILE", callback=_map_path, help="[default: generated from the seed]"
@@ -61,6 +63,45 @@ fresh = click.option(
 
 def match_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options that all commands with `MatchFlags` have."""
-    for option in (sandbox, bank_ms, turn_ms, game_options, map_file):
+    return _with_options(command, map_file, game_options, turn_ms, bank_ms, sandbox)
+
+
+def comparison_flags(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Add the options that `regress` and `tune` share."""
+    return lambda command: _with_options(
+        command,
+        seats,
+        click.option(
+            "--filler", metavar="BOT", help="Takes any seats after the second.  [default: baseline]"
+        ),
+        click.option(
+            "--map",
+            metavar="FILE",
+            multiple=True,
+            help="May be repeated, or a pattern.  [default: generated]",
+        ),
+        click.option(
+            "--from",
+            "start",
+            metavar="FILE",
+            multiple=True,
+            help="Play on from this saved position. May be repeated, or a pattern or folder.",
+        ),
+        game_options,
+        turn_ms,
+        bank_ms,
+        sandbox,
+        workers,
+        scheduler,
+        click.option(
+            "--out", metavar="DIR", help=f"Where the matches go.  [default: results/{name}-<game>-<bot>]"
+        ),
+        fresh,
+        click.option("--json", "json_file", type=OUTPUT_FILE, help="Write the result as JSON."),
+    )
+
+
+def _with_options(command: Callable[..., None], *options: Callable[..., Any]) -> Callable[..., None]:
+    for option in reversed(options):
         command = option(command)
     return command

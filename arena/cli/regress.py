@@ -11,7 +11,6 @@ from arena.cli.exits import EXIT_FAILED, EXIT_INCONCLUSIVE, EXIT_SKIP, show_erro
 from arena.errors import ArenaError, InputError
 
 _EXITS = {"PASS": 0, "FAIL": EXIT_FAILED, "INCONCLUSIVE": EXIT_INCONCLUSIVE}
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 class _Regress(click.Command):
@@ -71,30 +70,10 @@ class _Regress(click.Command):
     help="Give up after N pairs.  [default: 1,000, 2,500 or 22,500, by width; twice that with --opponent]",
 )
 @click.option("--max-time", metavar="TIME", help="Give up after this long: seconds, or like 10m or 1h30m.")
-@shared.seats
-@click.option("--filler", metavar="BOT", help="Takes any seats after the second.  [default: baseline]")
 @click.option("--seed", type=int, help="[default: from the two versions' hashes]")
-@click.option(
-    "--map", metavar="FILE", multiple=True, help="May be repeated, or a pattern.  [default: generated]"
-)
-@click.option(
-    "--from",
-    "start",
-    metavar="FILE",
-    multiple=True,
-    help="Play on from this saved position. May be repeated, or a pattern or folder.",
-)
-@shared.game_options
-@shared.turn_ms
-@shared.bank_ms
-@shared.sandbox
-@shared.workers
-@shared.scheduler
-@click.option("--out", metavar="DIR", help="Where the matches go.  [default: results/regress-<game>-<bot>]")
-@shared.fresh
-@click.option("--json", "json_file", type=_FILE, help="Write the result as JSON.")
-@click.option("--junit", "junit_file", type=_FILE, help="Write the result as JUnit XML.")
-@click.option("--markdown", "markdown_file", type=_FILE, help="Write a summary as Markdown.")
+@shared.comparison_flags("regress")
+@click.option("--junit", "junit_file", type=shared.OUTPUT_FILE, help="Write the result as JUnit XML.")
+@click.option("--markdown", "markdown_file", type=shared.OUTPUT_FILE, help="Write a summary as Markdown.")
 @click.option("--bisect", is_flag=True, help="For `git bisect run`: exit 125 if there is no verdict.")
 def regress(
     json_file: Path | None,

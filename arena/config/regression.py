@@ -1,24 +1,16 @@
 """Reads the arguments of a regression test into checked settings."""
 
-import os
 import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, field, structs
 
+from arena.config.comparison import ComparisonSettings
 from arena.config.document import Document
-from arena.config.maps import MapSetup, load_map
-from arena.config.positions import load_position, position_paths
-from arena.config.settings import LimitSettings
-from arena.config.tournament import EventSettings, map_paths
 from arena.errors import InputError
-from arena.limits import MAX_SEATS
-from arena.registry import game_class
 from arena.stats.sequential import ALPHA, BETA, Design, default_bounds, design
 
-MAX_OPPONENTS = 100
 _NARROWEST_ELO = 0.5
 _Elo = Annotated[float, Meta(ge=-1000, le=1000)]
 _Risk = Annotated[float, Meta(ge=0.0001, le=0.4)]
@@ -26,10 +18,9 @@ _SECONDS = {"h": 3600, "m": 60, "s": 1, "": 1}
 _SPAN = r"(\d{1,9}(?:\.\d+)?)\s*(h|m|s|$)\s*"
 
 
-class RegressionSettings(Struct, kw_only=True):
-    game: str = ""
+class RegressionSettings(ComparisonSettings, kw_only=True):
     new: str = ""
-    against: list[str] = []
+    against: list[str] = field(default_factory=list)
     mode: Literal["non-regression", "improvement"] = "non-regression"
     width: Literal["quick", "default", "fine"] = "default"
     elo0: _Elo | None = None
@@ -37,34 +28,9 @@ class RegressionSettings(Struct, kw_only=True):
     alpha: _Risk = ALPHA
     beta: _Risk = BETA
     fail_on_new_fault: bool = False
-    opponent: list[str] = []
+    opponent: list[str] = field(default_factory=list)
     max_pairs: Annotated[int, Meta(ge=1, le=10**9)] | None = None
     max_time: str | None = None
-    seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] | None = None
-    filler: str | None = None
-    seed: int | None = None
-    map: list[str] = []
-    start: list[str] = []
-    options: dict[str, Any] = {}
-    limits: LimitSettings | None = None
-    sandbox: bool = False
-
-    def event(self) -> EventSettings:
-        """The settings that the tests against all old versions share."""
-        game_class(game := self.game.lower())
-        map_files = [path for text in self.map for path in map_paths(text, Path.cwd())]
-        positions = [path for text in self.start for path in position_paths(text, Path.cwd())]
-        found = [
-            load_map(game, path, self.seats, self.options)
-            for path in (map_files if map_files or positions else [None])
-        ]
-        found += [load_position(game, path, self.seats, self.options) for path in positions]
-        maps: dict[str, MapSetup] = {}
-        for map in found:
-            # The commands that repeat a match give this name to --map or --from.
-            name = os.path.relpath(map.path).encode(errors="replace").decode() if map.path else map.name
-            maps.setdefault(map.map_hash, structs.replace(map, name=name))
-        return EventSettings(game=game, maps=list(maps.values()), limits=self.limits, sandbox=self.sandbox)
 
     def bounds(self) -> tuple[float, float]:
         """The new version's lead under each of the two hypotheses."""

@@ -36,6 +36,7 @@ class BotEntry(BotFile, kw_only=True):
     rev: str | None = None
     revs: list[str] | None = None
     builtin: str | None = None
+    grid: dict[str, list[Any]] | None = None
     challenger: bool = False
     limits: LimitSettings | None = None
     reuse: bool | None = None

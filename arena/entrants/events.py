@@ -1,13 +1,16 @@
 """From settings to events. Every command finds its bots here."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 from msgspec import structs
 
+from arena.config.grid import grid_points
 from arena.config.maps import MapSetup
+from arena.config.names import as_name, assignments
 from arena.config.settings import BotEntry
 from arena.config.tournament import EventSettings, Source, errors_at, read_settings
 from arena.entrants.finding import Entrant, check_options, find_entrants, name_lineages, parse_bot
@@ -31,7 +34,7 @@ class Event:
 
     def _with_own_copy(self, entrant: Entrant) -> Entrant:
         """A bot may write into its folder, so no two entrants share one. The built-in bots write nothing."""
-        if not entrant.recipe or entrant.entry.is_builtin:
+        if not entrant.recipe or entrant.recipe.owner or entrant.entry.is_builtin:
             return entrant
         owner = hash_text(self.settings.game, entrant.name, entrant.params)
         return structs.replace(entrant, recipe=structs.replace(entrant.recipe, owner=owner))
@@ -98,7 +101,7 @@ def _tournament_event(settings: EventSettings, warn: Callable[[str], None]) -> E
     listed: list[tuple[int, Entrant]] = []
     for index, entry in enumerate(settings.bots):
         with errors_at(settings.error_at, "bots", index):
-            listed += ((index, _fitted(each, settings)) for each in find_bots(entry, settings, warn))
+            listed += ((index, _fitted(each, settings)) for each in _grid_bots(entry, settings, warn))
     uses = Counter(entrant.name for _, entrant in listed)
     entrants: dict[str, Entrant] = {}
     for index, entrant in listed:
@@ -116,6 +119,21 @@ def _tournament_event(settings: EventSettings, warn: Callable[[str], None]) -> E
     event = Event(settings, name_lineages(list(entrants.values())))
     event.new_format()  # A format that does not suit the bots is refused before they are built.
     return event
+
+
+def _grid_bots(
+    entry: str | BotEntry, settings: EventSettings, warn: Callable[[str], None]
+) -> Iterator[Entrant]:
+    """An entry's bots at each point of its `grid`, named as on the command line."""
+    if isinstance(entry, str) or entry.grid is None:
+        yield from find_bots(entry, settings, warn)
+        return
+    warn = cache(warn)  # Each point would repeat the entry's warnings.
+    for point in grid_points(entry):
+        tail = as_name(f":{assignments(point)}")
+        varied = structs.replace(entry, params={**(entry.params or {}), **point})
+        for bot in find_bots(varied, settings, warn):
+            yield structs.replace(bot, name=bot.name + tail, found_at=bot.found_at and bot.found_at + tail)
 
 
 def _fitted(entrant: Entrant, settings: EventSettings) -> Entrant:

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from arena.config.document import MAX_NESTING, json_scalar
-from arena.config.names import as_name, checked_name, name_after, pattern_names
+from arena.config.names import as_name, assignments, checked_name, name_after, pattern_names
 from arena.config.paths import expand, is_pattern, unreadable_folders
 from arena.config.settings import BotEntry
 from arena.entrants.bot_text import name_at, split_bot
@@ -89,6 +89,15 @@ def with_revision(text: str, revision: str, game: str, base: Path) -> str:
     if _is_builtin(target, present, game, base):
         raise _no_history(target)
     return f"{target}@{revision}{params}"
+
+
+def with_params(text: str, params: Mapping[str, float], base: Path) -> str:
+    """The command-line text of the same bot, with these params in place of any that it has by their names."""
+    tail = split_bot(text, base).params
+    kept = [
+        each for each in _PARAM_SEPARATOR.split(tail[1:]) if each and parse_assignment(each)[0] not in params
+    ]
+    return f"{text.removesuffix(tail)}:" + ",".join([*kept, assignments(params)])
 
 
 def _is_builtin(target: str, revision: str | None, game: str, base: Path) -> bool:

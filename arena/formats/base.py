@@ -1,6 +1,6 @@
 """What a format is given, and what it answers. A format is pure: it has no processes, store, clock or output."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import Enum
 from typing import NamedTuple, Protocol, Self
 
@@ -20,6 +20,8 @@ class Pairing(NamedTuple):
     seed: int
     bots: tuple[str, ...]
     """The entrant in each seat. Its name stands for its build and params."""
+    params: Mapping[str, Mapping[str, float]] | None = None
+    """For some of the bots, params that override their own in this match."""
 
 
 class _Match(Protocol):

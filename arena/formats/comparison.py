@@ -79,16 +79,13 @@ class Comparison:
         self._recent = deque[ScoredPair](maxlen=RECENT_PAIRS)
 
     def add(self, matches: Sequence[Played]) -> ScoredPair:
-        new, old, opponents, _ = self.roles
         matches = sorted(matches, key=lambda match: match[0])
-        bots, first = matches[0]
-        opponent = next((bot for bot in bots if bot in opponents), None)
-        pair = ScoredPair(_showing(matches, new, opponent or old), _showing(matches, old, opponent or new))
+        (bots, first), pair = matches[0], score_pair(matches, self.roles)
         start, moves = (first.start_hash, bots), tuple(result.moves_hash for _, result in matches)
         if not pair.is_evidence:
             self.sprt.skip()
-        elif opponent:
-            self.sprt.extend([pool_pair(start, moves, opponent, pair.new.points, pair.old.points)])
+        elif self.roles.opponents:
+            self.sprt.extend([pool_pair(start, moves, pair.new.rival, pair.new.points, pair.old.points)])
         else:
             self.sprt.extend([Pair(start, moves, pair.new.points)])
         self._recent.append(pair)
@@ -112,6 +109,12 @@ class Comparison:
         if no_evidence:
             return "both faulted" if recent[-1].both_faulted else "opponents faulted"
         return stop
+
+
+def score_pair(matches: Sequence[Played], roles: Roles) -> ScoredPair:
+    new, old, opponents, _ = roles
+    opponent = next((bot for bot in matches[0][0] if bot in opponents), None)
+    return ScoredPair(_showing(matches, new, opponent or old), _showing(matches, old, opponent or new))
 
 
 def _showing(matches: Sequence[Played], bot: str, rival: str) -> Showing:

@@ -12,12 +12,14 @@ class Sequential:
     """The setup's bots are in the order that `Roles.of` takes."""
 
     def __init__(self, setup: FormatSetup, design: Design, opponents: int = 0) -> None:
-        self.setup, self.roles = setup, Roles.of(setup.bots, opponents)
+        self.roles = Roles.of(setup.bots, opponents)
         self.comparison = Comparison(self.roles, design)
         self.total = self.roles.matches_in_pair * design.max_pairs
         self.engine_failed = False
         """No pair may be skipped, so a match without a result ends the test."""
-        self._to_issue = self._pairings(design.max_pairs)
+        self._to_issue = (
+            each for pair in range(design.max_pairs) for each in pair_of(setup, self.roles, pair)
+        )
         self._played: list[Played] = []
 
     def next(self) -> Pairing | NoPairing:
@@ -34,17 +36,18 @@ class Sequential:
             self.comparison.add(self._played)
             self._played = []
 
-    def _pairings(self, pairs: int) -> Iterator[Pairing]:
-        new, old, opponents, filler = self.roles
-        for number in range(pairs):
-            round, map = divmod(number, len(self.setup.maps))
-            seed, seats = self.setup.match_seed(round, map), self.setup.maps[map].seats
-            order = list(range(seats))
-            Dice(seed).shuffle(order)
-            rivals = [(new, old)]
-            if opponents:  # Each map meets all of them in turn.
-                rivals = [(version, opponents[(round + map) % len(opponents)]) for version in (new, old)]
-            for both in rivals:
-                for first, second in (both, both[::-1]):
-                    bots = [first, second, *[*filler] * (seats - 2)]  # A solo game seats only the first.
-                    yield Pairing(round, map, seed, tuple(bots[index] for index in order))
+
+def pair_of(setup: FormatSetup, roles: Roles, number: int) -> Iterator[Pairing]:
+    """The matches of one pair. The maps take turns, and each meets all opponents in turn."""
+    new, old, opponents, filler = roles
+    round, map = divmod(number, len(setup.maps))
+    seed, seats = setup.match_seed(round, map), setup.maps[map].seats
+    order = list(range(seats))
+    Dice(seed).shuffle(order)
+    rivals = [(new, old)]
+    if opponents:
+        rivals = [(version, opponents[(round + map) % len(opponents)]) for version in (new, old)]
+    for both in rivals:
+        for first, second in (both, both[::-1]):
+            bots = [first, second, *[*filler] * (seats - 2)]  # A solo game seats only the first.
+            yield Pairing(round, map, seed, tuple(bots[index] for index in order))

@@ -52,7 +52,13 @@ class ProcessPlayer:
     ) -> None:
         self._spec, self._index, self._pool = spec, index, pool
         self._seat = seat = spec.seats[index]
-        self._pool_key = (spec.game, seat.version, seat.program, seat.limits.memory_mb, role)
+        self._pool_key = (
+            spec.game,
+            seat.process_group or seat.version,
+            seat.program,
+            seat.limits.memory_mb,
+            role,
+        )
         self._full_bank, self._on_log = full_bank, on_log
         self._turn_ms = seat.limits.turn_ms
         self._allowance = seat.limits.turn_ms / 1000 if clock else inf
@@ -69,7 +75,7 @@ class ProcessPlayer:
         self._sent = b""
         self._output = BotOutput()
         self.process: BotProcess | None = None
-        self.offers_reuse = False
+        self.offers_reuse = self.rereads_params = False
         self.fault = None if seat.program else Fault(index, "absent", 0, seat.absence)
         self.restart_fault: Fault | None = None
         """A reused process failed to start in this way, and a new one replaced it."""
@@ -109,6 +115,7 @@ class ProcessPlayer:
         if reply.ready is not True:
             raise BotError("protocol", f"must answer the start message with {protocol.READY.example}.")
         self.offers_reuse = self._seat.reuse and reply.reuse is True
+        self.rereads_params = reply.rereads_params is True
         self.declared_params, self._pondering = reply.declared_params(), process.pondering
         if self._pauses:
             process.pause()

@@ -1,9 +1,11 @@
 """These records go into a match and come out of it. They travel between processes and into the store."""
 
-from typing import Any, Literal, TypeAlias
+from collections.abc import Mapping
+from typing import Any, Literal, Self, TypeAlias
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
+from arena.hashing import hash_text
 from arena.match.position import Position
 
 Status: TypeAlias = Literal["ok", "timeout", "crash", "illegal", "protocol", "memory", "absent"]
@@ -55,6 +57,12 @@ class Seat(Struct, frozen=True):
     """False overrules the bot's offer to play another match."""
     params_checked: bool = False
     """This is true if any unknown params were reported before the match, as a built-in bot's are."""
+    process_group: str = ""
+    """Seats of one group share processes, whatever their params. Without one, only a version's own seats do."""
+
+    def with_params(self, params: Mapping[str, float]) -> Self:
+        version = "v" + hash_text(self.version, params, size=6)
+        return structs.replace(self, version=version, params={**self.params, **params})
 
     def as_authored(self, text: str) -> str:
         return self.program.as_authored(text) if self.program else text

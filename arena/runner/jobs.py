@@ -9,6 +9,7 @@ import msgspec
 
 from arena.diagnose.difference import DiffRecord, DiffSpec
 from arena.diagnose.examination import CheckRecord, CheckSpec
+from arena.diagnose.reuse import Greeting, GreetingSpec, ReuseRecord, ReuseSpec
 from arena.diagnose.steps import Step
 from arena.diagnose.verification import VerifyRecord, VerifySpec
 from arena.errors import ArenaError
@@ -40,9 +41,20 @@ class JobUpdate(msgspec.Struct, frozen=True, tag=True):
     """This is a `LiveUpdate` or a `Step`. Bots' actions in it may hold integers too large for MessagePack."""
 
 
-Job: TypeAlias = MatchSpec | LiveSpec | DiffSpec | CheckSpec | VerifySpec | BuildSpec | SeatCall
+Job: TypeAlias = (
+    MatchSpec | LiveSpec | DiffSpec | CheckSpec | VerifySpec | GreetingSpec | ReuseSpec | BuildSpec | SeatCall
+)
 JobResult: TypeAlias = (
-    MatchRecord | DiffRecord | CheckRecord | VerifyRecord | BuildRecord | SeatReply | JobError | JobUpdate
+    MatchRecord
+    | DiffRecord
+    | CheckRecord
+    | VerifyRecord
+    | Greeting
+    | ReuseRecord
+    | BuildRecord
+    | SeatReply
+    | JobError
+    | JobUpdate
 )
 
 _encode_json = msgspec.json.Encoder().encode

@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 from arena.diagnose.difference import DiffSpec, find_difference
 from arena.diagnose.examination import CheckSpec, examine
+from arena.diagnose.reuse import GreetingSpec, ReuseSpec, check_reuse, greet
 from arena.diagnose.steps import Step
 from arena.diagnose.verification import VerifySpec, verify
 from arena.entrants.sandbox.failures import FailureWatch
@@ -79,6 +80,10 @@ def _work(job: Job, pool: BotPool, seats: SeatHost, runner: _RunnerLink) -> JobR
         return examine(job, runner.send)
     if isinstance(job, VerifySpec):
         return verify(job, pool)
+    if isinstance(job, GreetingSpec):
+        return greet(job, pool)
+    if isinstance(job, ReuseSpec):
+        return check_reuse(job, pool)
     record = run_build(job)
     pool.sweep()
     return record

@@ -33,8 +33,14 @@ class AliasedReader(StoreReader):
             event.test, spellings={self._name(name): text for name, text in event.test.spellings.items()}
         )
         name = self._name(event.name)
+        tuning = event.tuning and replace(event.tuning, bot=self._name(event.tuning.bot))
         return replace(
-            event, name=name, anchor=event.anchor and self._name(event.anchor), bots=bots, test=test
+            event,
+            name=name,
+            anchor=event.anchor and self._name(event.anchor),
+            bots=bots,
+            test=test,
+            tuning=tuning,
         )
 
     def _seats(self, seats: list[SeatResult]) -> list[SeatResult]:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from arena.match.spec import Limits, SeatResult
+from arena.stats.param_range import SearchTerms
 
 FORMAT = 2
 APPLICATION_ID = 0x4152454E  # "AREN"
@@ -77,6 +78,8 @@ class PlannedBot(Struct, frozen=True):
     """The name of the bot that this is a version of."""
     revision: PlannedRevision | None = None
     """None for a bot in the working tree, or a built-in one."""
+    grid: list[str] = []
+    """The params that its entry's `grid` varies."""
 
 
 class PlannedTest(Struct, frozen=True):
@@ -111,6 +114,13 @@ class PlannedTest(Struct, frozen=True):
     """Those of the event's `maps` that are positions."""
 
 
+class PlannedTuning(Struct, frozen=True):
+    """The terms of an event that tunes a bot. That bot is the event's first four, in the order of `ROLES`."""
+
+    bot: str
+    terms: SearchTerms
+
+
 class PlannedEvent(Struct, frozen=True):
     name: str
     game: str
@@ -122,6 +132,11 @@ class PlannedEvent(Struct, frozen=True):
     """The names of the maps, by their number."""
     bots: list[PlannedBot]
     test: PlannedTest | None = None
+    tuning: PlannedTuning | None = None
+
+    @property
+    def kind(self) -> str:
+        return "regression test" if self.test else "tuning" if self.tuning else "tournament"
 
 
 class Plan(Struct, frozen=True):

@@ -4,7 +4,7 @@ import shlex
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import NoReturn, TextIO, cast
+from typing import Any, NoReturn, TextIO, cast
 
 from tqdm import tqdm
 
@@ -53,6 +53,7 @@ class TerminalListener(Listener):
         """`rerun` says how to repeat the whole run, for a match that no `arena play` can repeat."""
         self._progress, self._rerun = progress, rerun
         self._bar: tqdm[NoReturn] | None = None
+        self.bar_options: dict[str, Any] = {}
         self._engine_failures = 0
         self._warned: set[tuple[str, str]] = set()
 
@@ -86,6 +87,7 @@ class TerminalListener(Listener):
             miniters=1,
             smoothing=0,  # Line-ups differ in length, so only the mean since the start predicts the end.
             dynamic_ncols=True,
+            **self.bar_options,
         ) as self._bar:
             yield
 

@@ -16,6 +16,7 @@ import pytest
 from harness import ARENA, CORRIDORS, processes_under, tables, wait_until, write, write_bot
 from harness import arena as installed
 from loopback_cluster import LoopbackCluster
+from racers import RACE_FLAGS, write_racer
 from repos import commit, init
 from toolbox import need
 
@@ -266,3 +267,11 @@ def test_tls_without_a_certificate_names_the_settings(file, cause):
     files = {f"distributed.comm.tls.{key}": file for key in ("ca-file", "client.cert", "client.key")}
     with dask.config.set(files), pytest.raises(arena.InputError, match=f"{cause}.*TLS__CLIENT__KEY"):
         arena.run(cup("random", "roomy"), scheduler="tls://127.0.0.1:1")
+
+
+def test_a_tuning_ends_as_it_does_here(pair, here):
+    write_racer(here)
+    keys = {"params": {"x": (0.0, 10.0)}, "games": 100, "map": RACE_FLAGS[1], "progress": False}
+    remote = arena.tune("tron", "racer.py", out="remote", scheduler=pair.address, **keys)
+    assert remote == arena.tune("tron", "racer.py", out="local", workers=1, **keys)
+    assert remote.games == 100

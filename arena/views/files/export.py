@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from typing import TextIO
 
 from arena.analysis.extras import FACT, FEW_STARTS
+from arena.analysis.grid_columns import PARAM
 from arena.analysis.match_table import matches_table
 from arena.analysis.summary import Summary
 from arena.analysis.tables import LEADERBOARD, Table, leaderboard_table, wins_table
@@ -31,7 +32,7 @@ def write_csv(table: Table, file: TextIO) -> None:
     guarded = [
         at
         for at, (name, kind) in enumerate(table.columns.items())
-        if name in _USERS_COLUMNS or (kind is str and name.startswith(FACT))
+        if name in _USERS_COLUMNS or (kind is str and name.startswith((FACT, PARAM)))
     ]
     guard = lru_cache(4096)(lambda text: text and spreadsheet_text(text))
     for cells in map(list, table.rows):
@@ -51,11 +52,12 @@ def write_json(table: Table, file: TextIO) -> None:
 def write_markdown(table: Table, file: TextIO) -> None:
     """Write the main columns of a leaderboard or a split, and leave out those that are empty."""
     records = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
-    for row in records if table.columns == LEADERBOARD else ():
+    is_leaderboard = table.columns.keys() >= LEADERBOARD.keys()
+    for row in records if is_leaderboard else ():
         row["provisional"] = "yes" if row["provisional"] else ""
         if row["bound"]:  # A reader is shown only the end of the interval that the results give.
             row["elo_high" if row["bound"] == "lower" else "elo_low"] = None
-    main = _MARKDOWN_COLUMNS if table.columns == LEADERBOARD else _MARKDOWN_SPLIT_COLUMNS
+    main = _MARKDOWN_COLUMNS if is_leaderboard else _MARKDOWN_SPLIT_COLUMNS
     names = [name for name in main.split() if any(row[name] not in (None, "") for row in records)]
     lines = [names, ["---" if table.columns[name] is str else "---:" for name in names]]
     lines += [

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from arena.analysis.extras import FACT, METRIC
+from arena.analysis.grid_columns import PARAM
 from arena.analysis.tables import LEADERBOARD, MATCHES, WINS
 from arena.entrants.sources import has_output_mark
 from arena.errors import InputError
@@ -15,7 +16,7 @@ BYTE_ORDER_MARK = "\ufeff"
 
 _TABLES = {"leaderboard.csv": (LEADERBOARD, 21), "wins.csv": (WINS, 13), "matches.csv": (MATCHES, 14)}
 """Each table's columns, and how many of them the first release wrote. Later ones are added at the end."""
-_EXTRA_COLUMN = re.compile(rf",({FACT}|{METRIC})\w+".encode())
+_EXTRA_COLUMN = re.compile(rf',(({FACT}|{METRIC})\w+|{PARAM}[^,"\r\n]+|"{PARAM}([^"]|"")+")'.encode())
 RUN_FILES = (*_TABLES, REPORT_FILE)
 _REPORT_SIGN = b'<section class="card" id="matches">'
 """A report has this section. A replay page or a site's page, which have Arena's mark too, do not."""
@@ -54,7 +55,5 @@ def _is_table(path: Path) -> bool:
     columns, fewest = _TABLES[path.name]
     headers = (",".join([*columns][:width]) for width in range(fewest, len(columns) + 1))
     with path.open("rb") as file:
-        first = file.readline(1 << 16)
-    if columns is MATCHES:
-        first = _EXTRA_COLUMN.sub(b"", first)
+        first = _EXTRA_COLUMN.sub(b"", file.readline(1 << 16))
     return first in {f"{BYTE_ORDER_MARK}{header}\n".encode() for header in headers}

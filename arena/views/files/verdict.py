@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from msgspec import to_builtins
+from msgspec import Struct, to_builtins
 
 from arena.analysis.verdict import Regression
 from arena.textfile import OUTPUT_MARK
@@ -16,7 +16,7 @@ from arena.views.text.verdict import elo_text, findings, summary_lines, warning_
 _ELEMENTS = {"FAIL": "failure", "INCONCLUSIVE": "error"}
 
 
-def as_json(result: Regression) -> str:
+def as_json(result: Struct) -> str:
     return json.dumps({"about": OUTPUT_MARK, **to_builtins(result)}, indent=2, ensure_ascii=False) + "\n"
 
 

@@ -1,4 +1,4 @@
-"""The report of a tournament or of a regression test."""
+"""The report of a tournament, a regression test or a tuning."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ from typing import Literal
 from arena.analysis.bot_stats import fault_and_turn
 from arena.analysis.regression_test import RegressionTest
 from arena.analysis.summary import Summary
+from arena.analysis.tuning import StoredTuning
 from arena.analysis.verdict import conclude
 from arena.views.escaping import path_argument, printable
 from arena.views.files.ownership import REPORT_FILE
@@ -16,6 +17,7 @@ from arena.views.html.addresses import Links, bot_key
 from arena.views.html.sections import Ranking, Section
 from arena.views.html.templating import render
 from arena.views.text import ratings as ratings_text
+from arena.views.text import tuning as tuning_text
 from arena.views.text import verdict as verdict_text
 from arena.views.text.faults import stray_advice
 
@@ -72,6 +74,10 @@ def verdict_page(name: str, tests: Sequence[RegressionTest], context: PageContex
     pairs = list(zip(result.baselines, tests, strict=True))
     values = {"result": result, "tests": pairs, "words": verdict_text, "running": context.state == "running"}
     return context.render("verdict.html", name=name, **values)
+
+
+def tuning_page(name: str, stored: StoredTuning, context: PageContext) -> str:
+    return context.render("tuning.html", name=name, stored=stored, result=stored.result(), words=tuning_text)
 
 
 def report_hint(folder: Path) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path, PurePath
 from arena.analysis.played import PlayedMatch
 from arena.analysis.regression_test import read_tests
 from arena.analysis.summary import summarise_store
+from arena.analysis.tuning import read_tuning
 from arena.errors import InputError
 from arena.store.aliases import AliasedReader
 from arena.store.reader import StoreReader, open_results, read_store
@@ -17,7 +18,7 @@ from arena.store.schema import StoredMatch
 from arena.views.html.addresses import ALL, FAULTS, INDEX, Listing, bot_key
 from arena.views.html.listings import MatchIndex
 from arena.views.html.replay import replay_page
-from arena.views.html.report import PageContext, make_sections, report_page, verdict_page
+from arena.views.html.report import PageContext, make_sections, report_page, tuning_page, verdict_page
 from arena.views.html.sections import Ranking
 from arena.views.text.ending import describe_cause
 
@@ -29,7 +30,8 @@ class Site:
     def __init__(self, folder: Path, *, private: bool) -> None:
         self._folder, self._private = folder, private
         with open_results(folder) as (store, plan):
-            typed = (bot.name for event in plan.events if event.test for bot in event.bots)
+            typed = [bot.name for event in plan.events if event.test or event.tuning for bot in event.bots]
+            typed += [event.tuning.bot for event in plan.events if event.tuning]
             self._aliases = {} if private else public_names(typed)
             if self._aliases:
                 store = AliasedReader(store, self._aliases)
@@ -37,6 +39,7 @@ class Site:
             store.check_results()
             self.summary = summarise_store(store, plan)
             self.tests = read_tests(store, plan)
+            self.tuning = read_tuning(store, plan)
         self.sections = make_sections(self.summary, private=private)
         self.bots = {bot_key(name): name for section in self.sections for name in section.rows}
         """The name of the bot with each key."""
@@ -46,6 +49,8 @@ class Site:
         context = self._context_at("", context)
         if self.tests:
             return verdict_page(self.summary.name, self.tests, context)
+        if self.tuning:
+            return tuning_page(self.summary.name, self.tuning, context)
         return report_page(self.summary, context)
 
     def bot_page(self, bot: str, context: PageContext) -> str:

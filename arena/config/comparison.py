@@ -1,0 +1,44 @@
+"""The settings of the commands that compare two bots seed by seed: `regress` and `tune`."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct, structs
+
+from arena.config.maps import MapSetup, load_map
+from arena.config.positions import load_position, position_paths
+from arena.config.settings import LimitSettings
+from arena.config.tournament import EventSettings, map_paths
+from arena.limits import MAX_SEATS
+from arena.registry import game_class
+
+MAX_OPPONENTS = 100
+
+
+class ComparisonSettings(Struct, kw_only=True):
+    game: str = ""
+    seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] | None = None
+    filler: str | None = None
+    seed: int | None = None
+    map: list[str] = []
+    start: list[str] = []
+    options: dict[str, Any] = {}
+    limits: LimitSettings | None = None
+    sandbox: bool = False
+
+    def event(self) -> EventSettings:
+        game_class(game := self.game.lower())
+        map_files = [path for text in self.map for path in map_paths(text, Path.cwd())]
+        positions = [path for text in self.start for path in position_paths(text, Path.cwd())]
+        found = [
+            load_map(game, path, self.seats, self.options)
+            for path in (map_files if map_files or positions else [None])
+        ]
+        found += [load_position(game, path, self.seats, self.options) for path in positions]
+        maps: dict[str, MapSetup] = {}
+        for map in found:
+            # The commands that repeat a match give this name to --map or --from.
+            name = os.path.relpath(map.path).encode(errors="replace").decode() if map.path else map.name
+            maps.setdefault(map.map_hash, structs.replace(map, name=name))
+        return EventSettings(game=game, maps=list(maps.values()), limits=self.limits, sandbox=self.sandbox)
