@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
-from arena.config.names import assignments
+from arena.config.params import assignments
 from arena.entrants.events import Event
 from arena.entrants.finding import Entrant
 from arena.formats.base import Pairing

@@ -32,9 +32,9 @@ class GridColumns:
 
 def _kind(values: list[Any]) -> type:
     known = [value for value in values if value is not None]
-    if all(isinstance(value, int) and abs(value) <= _LARGEST_EXACT for value in known):
+    if all(type(value) is int and abs(value) <= _LARGEST_EXACT for value in known):
         return int
-    return float if all(isinstance(value, int | float) for value in known) else str
+    return float if all(type(value) in (int, float) for value in known) else str
 
 
 def _cell(value: Any, kind: type) -> Any:

@@ -3,11 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from statistics import fmean, stdev
+from typing import TypeAlias
 
 from msgspec import Struct
 
 from arena.analysis.bot_stats import fault_and_turn
 from arena.analysis.regression_test import kind_of
+from arena.config.params import assignments
 from arena.formats.base import Outcome
 from arena.formats.search import Search
 from arena.match.spec import Fault
@@ -31,15 +34,16 @@ _TEST_CAVEATS = {
     "opponents faulted": "The opponents had faults in nearly every pair.",
 }
 
+Spans: TypeAlias = dict[str, tuple[float, float]]
+"""The lowest and the highest value of each param in some games."""
+
 
 class ParamFault(Struct):
     """One kind of fault that the tuned bot had."""
 
     status: str
     count: int
-    lowest: Params
-    highest: Params
-    """All these faults came with params between `lowest` and `highest`."""
+    spans: Spans
     params: Params
     """This and the rest are from the first of them."""
     match: str
@@ -69,11 +73,15 @@ class Tuning(Struct, frozen=True):
     score: float | None
     start_score: float | None
     """In a solo game, the mean scores on those seeds."""
+    gain_low: float | None
+    gain_high: float | None
+    """The 95% interval of their difference."""
     improved: bool
     message: str
     no_difference: list[str]
     at_edge: list[str]
     faults: list[ParamFault]
+    faultless: Spans
     warnings: list[str]
 
     def __bool__(self) -> bool:
@@ -86,12 +94,14 @@ class StoredTuning:
     def __init__(self, store: StoreReader, plan: PlannedEvent) -> None:
         assert plan.tuning
         self.plan, self.bot, self.terms = plan, plan.tuning.bot, plan.tuning.terms
+        self._guessed = plan.tuning.guessed
         self.search = search = Search(self.terms, [bot.name for bot in plan.bots])
         self.path = [(0, list(search.spsa.positions))]
         """Some numbers of pairs, each with the params' positions after them."""
         self._faults: dict[tuple[str, str], ParamFault] = {}
         self._matches, self._other_faults = Counter[str](), Counter[str]()
-        self._solo_totals: dict[str, float] = {}
+        self._faultless: Spans = {}
+        self._solo_scores: dict[str, list[float]] = {bot: [] for bot in search.test.roles[:2]}
         self._warnings: dict[tuple[str, str], str] = {}
         stride = math.ceil(search.budget.trials / _PATH_POINTS)
         while not search.is_over:
@@ -115,13 +125,13 @@ class StoredTuning:
         lead = Lead(0, 0, 0) if is_tuned and params == self.terms.start else Lead(None, None, None)
         if any(test.sprt.counts) and test.stop != "one-sided":
             lead = test.sprt.lead()
-        improved = search.is_over and lead.elo_low is not None and lead.elo_low > 0
+        gain = _mean_gain(*self._solo_scores.values())
+        # A solo game is tuned on the mean score, so that decides, and not the seeds won.
+        low, high = lead[1:] if None in gain or test.stop in _TEST_CAVEATS else gain
+        improved = search.is_over and low is not None and low > 0
         effects = dict(zip(params, search.spsa.effects, strict=True))
         no_difference = [name for name in params if is_tuned and not effects[name].is_shown]
-        score, start_score = (
-            self._solo_totals[bot] / self._matches[bot] if bot in self._solo_totals else None
-            for bot in test.roles[:2]
-        )
+        score, start_score = (fmean(each) if each else None for each in self._solo_scores.values())
         return Tuning(
             self.plan.game,
             self.bot,
@@ -132,15 +142,17 @@ class StoredTuning:
             *lead,
             score,
             start_score,
+            *gain,
             improved,
-            self._message(lead, improved=improved),
+            self._message(improved=improved, worsened=high is not None and high < 0),
             no_difference,
             [name for name in params if is_tuned and name not in no_difference and self._is_at_edge(name)],
             sorted(self._faults.values(), key=lambda each: -each.count),
+            self._faultless,
             list(self._all_warnings()),
         )
 
-    def _message(self, lead: Lead, *, improved: bool) -> str:
+    def _message(self, *, improved: bool, worsened: bool) -> str:
         search = self.search
         if search.broke_down:
             return "Tuning stopped, since faults decided pair after pair on both sides."
@@ -150,7 +162,7 @@ class StoredTuning:
             verdict = "The tuned params are stronger than the start."
         elif search.best() == self.terms.start:
             verdict = "No gain was shown: the tuning ended at the start."
-        elif lead.elo_high is not None and lead.elo_high < 0:
+        elif worsened:
             verdict = "No gain was shown: the tuned params are weaker than the start. Keep the start."
         else:
             verdict = "No gain was shown. The start may be as good, or it may take a larger --games to tell."
@@ -164,8 +176,10 @@ class StoredTuning:
     def _note(self, match: StoredMatch, params: dict[str, Params], store: StoreReader) -> None:
         for seat in match.seats:
             self._matches[seat.bot] += 1
-            if len(match.seats) == 1:
-                self._solo_totals[seat.bot] = self._solo_totals.get(seat.bot, 0) + seat.score
+            if len(match.seats) == 1 and seat.bot in self._solo_scores:
+                self._solo_scores[seat.bot].append(seat.score)
+            if seat.bot in params and all(each.status == "ok" for each in match.seats):
+                _widen(self._faultless, params[seat.bot])
             for kind, text in (seat.warnings or {}).items():
                 self._warnings.setdefault((self.bot if seat.bot in params else seat.bot, kind), text)
         for fault in store.faults(match.id) if any(seat.status != "ok" for seat in match.seats) else ():
@@ -178,20 +192,39 @@ class StoredTuning:
     def _note_fault(self, fault: Fault, match_id: str, params: Params) -> None:
         if (kind := kind_of(fault)) not in self._faults and len(self._faults) >= _MOST_FAULT_KINDS:
             kind = fault.status, ""
-        first = ParamFault(
-            fault.status, 0, params, params, params, match_id, fault.turn, fault.message, fault.stderr
-        )
+        first = ParamFault(fault.status, 0, {}, params, match_id, fault.turn, fault.message, fault.stderr)
         found = self._faults.setdefault(kind, first)
         found.count += 1
-        found.lowest = {name: min(value, found.lowest[name]) for name, value in params.items()}
-        found.highest = {name: max(value, found.highest[name]) for name, value in params.items()}
+        _widen(found.spans, params)
 
     def _all_warnings(self) -> Iterator[str]:
+        if guessed := {name: self.terms.start[name] for name in self._guessed}:
+            yield (
+                f"{self.bot} names no present value for {', '.join(guessed)}, so the start has the middle of the "
+                f"range, {assignments(guessed)}. If its code has a default, the gain over that was not measured."
+            )
         for (bot, kind), text in self._warnings.items():
             if kind != "faults":
                 yield f"{bot} {text}"
             elif (faults := self._other_faults[bot]) > _REMARKABLE_FAULTS * self._matches[bot]:
                 yield f"{bot} had a fault in {faults:,} of its {self._matches[bot]:,} matches: {text}"
+
+
+def _widen(spans: Spans, params: Params) -> None:
+    for name, value in params.items():
+        low, high = spans.get(name, (value, value))
+        spans[name] = min(low, value), max(high, value)
+
+
+def _mean_gain(scores: list[float], start_scores: list[float]) -> tuple[float | None, float | None]:
+    """The 95% t interval of the difference on a seed. Differences that all agree give none."""
+    gains = [score - start for score, start in zip(scores, start_scores, strict=True)]
+    if len(set(gains)) < 2:
+        return None, None
+    from scipy.special import stdtrit
+
+    margin = float(stdtrit(len(gains) - 1, 0.975)) * stdev(gains) / math.sqrt(len(gains))
+    return fmean(gains) - margin, fmean(gains) + margin
 
 
 def read_tuning(store: StoreReader, plan: Plan) -> StoredTuning | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 from arena.api.stored_run import ResultT, StoredRun
 from arena.errors import ArenaError, InputError
@@ -13,9 +14,11 @@ from arena.store.schema import Plan
 from arena.views.files.export import write_report
 from arena.views.html.report import report_hint
 
+Text: TypeAlias = str | PathLike[str]
+
 
 class ComparisonRun(StoredRun[ResultT]):
-    def name_after_bot(self, command: str, out: str | PathLike[str] | None) -> None:
+    def name_after_bot(self, command: str, out: Text | None) -> None:
         """Set the run's name and folder, by its first entrant."""
         event = self.events[0]
         entry = event.entrants[0].entry

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
 from time import monotonic
-from typing import Any, TypeAlias, get_args
+from typing import Any, get_args
 
 from msgspec import structs
 
 from arena.analysis.regression_test import read_tests
 from arena.analysis.verdict import Regression, conclude
-from arena.api.comparison_run import ComparisonRun
+from arena.api.comparison_run import ComparisonRun, Text
 from arena.config.regression import RegressionSettings, read_regression
 from arena.entrants.doubts import Doubts, doubts
 from arena.entrants.events import Event
@@ -30,8 +29,6 @@ from arena.store.writer import StoreWriter
 from arena.views.escaping import printable
 from arena.views.html.report import PageContext, verdict_page
 from arena.views.sprt_progress import SprtProgress
-
-Text: TypeAlias = str | PathLike[str]
 
 
 def regress(

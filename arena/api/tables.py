@@ -11,6 +11,7 @@ from arena.analysis.summary import summarise
 from arena.analysis.tables import leaderboard_table
 from arena.views.escaping import printable
 from arena.views.files.export import WRITERS
+from arena.views.files.ownership import REPORT_FILE
 from arena.views.progress import say, warn
 from arena.views.text.splits import show_split
 from arena.views.text.standings import show_notes, show_overall, show_standings, show_summary
@@ -22,6 +23,10 @@ def show_leaderboard(folder: Path, game: str | None, form: str, where: str | Non
     for split in splits:
         warnings += split.left_out_notes()
         notes += filter(None, [split.unknown_note(split.parts)])
+    if summary.events[0].plan.tuning:
+        notes.append(
+            f"These are a tuning's matches, whose params vary. Its result is in {folder / REPORT_FILE}."
+        )
     for warning in warnings:
         warn(warning)
     if form != "table":

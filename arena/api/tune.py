@@ -8,18 +8,18 @@ from typing import Any
 from msgspec import structs
 
 from arena.analysis.tuning import StoredTuning, Tuning
-from arena.api.comparison_run import ComparisonRun
-from arena.api.regress import Text
-from arena.config.names import assignments
+from arena.api.comparison_run import ComparisonRun, Text
+from arena.config.params import assignments
 from arena.config.params_file import ParamsFile
-from arena.config.tuning import TuningSettings, read_tuning, start_values
+from arena.config.tuning import DEFAULT_BATCH, DEFAULT_GAMES, TuningSettings, read_arguments, start_values
+from arena.diagnose.reuse import Greeting
 from arena.entrants.compared import ComparedBots
 from arena.entrants.events import Event, find_bot
 from arena.entrants.finding import Entrant
 from arena.entrants.sources import BOT_FILE
 from arena.errors import ArenaError, InputError
 from arena.formats.comparison import Roles
-from arena.formats.search import ROLES, fewest_pairs
+from arena.formats.search import ROLES, Budget, fewest_pairs
 from arena.formats.tuning import TuningFormat
 from arena.hashing import hash_number
 from arena.runner.backend import Backend
@@ -35,15 +35,17 @@ from arena.views.text.faults import describe_fault
 from arena.views.text.tuning import describe_param_fault
 from arena.views.tuning_progress import TuningProgress
 
+_FEWEST_BATCHES = 20
+
 
 def tune(
     game: str,
     bot: Text,
     *,
     params: Mapping[str, Sequence[float | str] | str],
-    games: int = 4000,
+    games: int = DEFAULT_GAMES,
     against: Text | Sequence[Text] | None = None,
-    batch: int = 16,
+    batch: int = DEFAULT_BATCH,
     write: bool = False,
     seed: int = 0,
     seats: int | None = None,
@@ -69,7 +71,7 @@ def tune(
     arguments |= {"against": against, "seed": seed, "seats": seats, "filler": filler}
     arguments |= {"map": map, "start": start, "options": options, "sandbox": sandbox}
     arguments["limits"] = {"turn_ms": turn_ms, "bank_ms": bank_ms}
-    run = _TuningRun(read_tuning(arguments), out, progress)
+    run = _TuningRun(read_arguments(arguments), out, progress)
     bot_file = _file_to_write(run.bot, run.ranges) if write else None
     result = run.play(Backend(workers, scheduler), fresh=fresh)
     run.raise_if_broken(result)
@@ -87,6 +89,11 @@ def _file_to_write(bot: Entrant, names: Mapping[str, object]) -> ParamsFile:
         raise InputError(
             f"--write needs a bot that is a folder in the working tree, since only that has a {BOT_FILE}. "
             "Leave it out, and paste the params that are printed."
+        )
+    if bot.entry.params:
+        raise InputError(
+            f"--write would replace params that were never tested, since the tuning starts from "
+            f"{assignments(bot.entry.params)}. Put those into {BOT_FILE}, or leave out --write."
         )
     file = ParamsFile(Path(folder, BOT_FILE))
     file.edited(dict.fromkeys(names, 0))  # A file that cannot be edited is refused before the first match.
@@ -107,59 +114,80 @@ class _TuningRun(ComparisonRun[Tuning]):
         self.name_after_bot("tune", out)
         matches_in_pair = Roles("", "", [each.name for each in self._opponents]).matches_in_pair
         self._pairs = settings.games // matches_in_pair
+        self._check_budget(matches_in_pair)
+
+    def _check_budget(self, matches_in_pair: int) -> None:
+        settings, trials = self._settings, Budget.of(self._pairs).trials
         if self._pairs < (fewest := fewest_pairs(len(self.ranges))):
             raise InputError(
                 f"{settings.games:,} games are too few to learn from. These params need --games "
                 f"{fewest * matches_in_pair:,} at the very least, and several hundred each to end near their best."
             )
+        if settings.batch > (largest := max(DEFAULT_BATCH, trials // _FEWEST_BATCHES)):
+            advice = (
+                f"--batch {settings.batch:,} leaves too few steps to learn from in {settings.games:,} games. "
+                f"Lower it to {largest:,}, or raise --games."
+            )
+            if settings.batch >= trials:
+                raise InputError(advice)
+            self.listener.warn(advice)
 
     def prepare_folder(self, *, fresh: bool) -> None:
         self.earlier_plan("tuning")
 
     def schedules(self, runner: Runner) -> list[Schedule]:
         (event,), settings = self.events, self._settings
-        start, shares_processes = self._examine(VariedBot(event, runner))
+        bot = VariedBot(event, runner)
+        greeting = self._greet(bot)
+        declared = {} if greeting.params is None and self.bot.entry.is_builtin else greeting.params
+        start = start_values(settings.bot, self.ranges, self.bot.params, declared)
+        guessed = [name for name in start if {**(declared or {}), **self.bot.params}.get(name) is None]
         seats = runner.seats(event)
-        if shares_processes:
-            seats[: len(ROLES)] = [
-                structs.replace(seat, process_group=seat.version) for seat in seats[: len(ROLES)]
-            ]
+        if greeting.offers_reuse and self._takes_new_params(bot, start, greeting):
+            # The check is only a sample, so the result and the start still get processes of their own.
+            seats[:2] = [structs.replace(seat, process_group=seat.version) for seat in seats[:2]]
         seed = hash_number("tune", event.settings.seed)
         terms = SearchTerms(self.ranges, start, self._pairs, settings.batch, seed, len(self._opponents))
         self._format = TuningFormat(event.format_setup(), terms)
-        return [Schedule(event, seats, self._format, tuning=PlannedTuning(settings.bot, terms))]
+        return [Schedule(event, seats, self._format, tuning=PlannedTuning(settings.bot, terms, guessed))]
 
-    def _examine(self, bot: VariedBot) -> tuple[Params, bool]:
-        """Find the start, and whether one process may play under many params."""
+    def _greet(self, bot: VariedBot) -> Greeting:
         given, name = self.bot.params, self._settings.bot
         # A bot may need a value for each param before it can say which it takes.
         greeting = bot.greet(guess := start_values(name, self.ranges, given, None))
-        if greeting.fault:
-            greeting = bot.greet({}) if guess.keys() - given.keys() else greeting
+        if greeting.fault and guess.keys() - given.keys():
+            greeting = bot.greet({})
         if fault := greeting.fault:
             raise InputError(f"{name} does not start with {assignments(guess)}. {describe_fault(fault)}")
-        start = start_values(name, self.ranges, given, greeting.params)
-        if not greeting.offers_reuse:
-            return start, False
-        takes_params = bot.takes_new_params(self.ranges)
-        if takes_params is False:
+        return greeting
+
+    def _takes_new_params(self, bot: VariedBot, start: Params, greeting: Greeting) -> bool:
+        name, finding = self._settings.bot, bot.check_reuse(self.ranges, start, self._settings.games)
+        unproven = f"It cannot be shown that {name} takes new params in a reused process"
+        if finding == "holds":
             self.listener.warn(
                 f"{name} plays differently in a reused process, and may hold on to its first params. "
                 "So each candidate gets new processes, which is slower. Read the params anew in each match."
             )
-        elif takes_params is None and not greeting.rereads_params:
+        elif finding == "faulted":
+            self.listener.note(f"{unproven}, since it had faults. So each candidate gets new ones.")
+        elif finding == "takes" or greeting.rereads_params:
+            return True
+        else:
             self.listener.note(
-                f"It cannot be shown that {name} takes new params in a reused process, so each candidate gets "
-                'new ones. If it does, add "rereads_params": true to its `ready` to save that time.'
+                f"{unproven}, so each candidate gets new ones. "
+                'If it does, add "rereads_params": true to its `ready` to save that time.'
             )
-        return start, greeting.rereads_params if takes_params is None else takes_params
+        return False
 
     def settle(self, store: StoreWriter) -> None:
-        """A tuning that is over has no matches left to play, even if it ended within its budget."""
-        plan = store.plan()
+        """Name the params that were tested. No matches are left, even if the tuning ended within its budget."""
+        plan, search = store.plan(), self._format.search
         assert plan
-        if self._format.search.is_over:
-            store.set_plan(Plan(plan.name, [structs.replace(plan.events[0], total=store.current_count())]))
+        if search.is_over:
+            tested, (event,) = search.params_in(search.budget.trials), plan.events
+            bots = [structs.replace(bot, params=bot.params | tested.get(bot.name, {})) for bot in event.bots]
+            store.set_plan(Plan(plan.name, [structs.replace(event, total=store.current_count(), bots=bots)]))
 
     def conclude(self, *, stopped: bool) -> Tuning:
         with open_results(self.folder) as (store, plan):

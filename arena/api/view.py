@@ -28,10 +28,11 @@ def export_site(folder: Path, site: Path, replays: int | None, *, private: bool)
         pause = 0.2 if is_watched() else LOG_INTERVAL
         return tqdm(items, f"{unit.capitalize()}s", unit=unit, mininterval=pause, disable=not items)
 
-    for remark in publish(folder, site, private=private, replays=replays, progress=progress):
-        say(remark)
+    remarks = publish(folder, site, private=private, replays=replays, progress=progress)
     if private:
         say("The site holds the bots' logs and notes, and paths on this machine. Mind who can read it.")
     else:
         say("Logs, debug notes, fault messages, params and paths are left out; --with-logs keeps them.")
+    for remark in remarks:
+        say(remark)
     say(f"The site starts at {site / INDEX}")

@@ -10,7 +10,7 @@ from arena.limits import MAX_MS, MAX_SEATS
 
 
 def _assignments(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, Any]:
-    from arena.entrants.finding import parse_assignment
+    from arena.config.params import parse_assignment
 
     return dict(map(parse_assignment, texts))
 

@@ -69,6 +69,6 @@ def tune(json_file: Path | None, **arguments: Any) -> None:
         check_writable(json_file, ".json")
         forget_output(json_file)
     result = run_tuning(**arguments)
-    show_tuning(result, with_params(result.bot, result.params, Path.cwd()))
+    show_tuning(result, *with_params(result.bot, result.params, Path.cwd()))
     if json_file:
         write_file(json_file, as_json(result))

@@ -4,7 +4,8 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from arena.config.names import assignments, checked_name
+from arena.config.names import checked_name
+from arena.config.params import assignments
 from arena.config.settings import BotEntry
 from arena.errors import InputError
 

@@ -1,11 +1,8 @@
 """Checks the names that users give to entrants, and derives names from paths."""
 
-import json
 import re
 import unicodedata
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from arena.errors import InputError
 
@@ -26,16 +23,6 @@ def pattern_names(paths: list[Path], pattern: str) -> list[str]:
 
 def name_after(path: Path) -> str:
     return as_name(path.name if path.is_dir() else path.stem)
-
-
-def assignments(values: Mapping[str, Any]) -> str:
-    """Spell params or options as a command line takes them: `KEY=VALUE,...`."""
-    return ",".join(f"{key}={_spelled(value)}" for key, value in values.items())
-
-
-def _spelled(value: Any) -> str:
-    is_word = isinstance(value, str) and value.isalpha() and value not in ("true", "false", "null")
-    return str(value) if is_word else json.dumps(value, separators=(",", ":"))
 
 
 def as_name(text: str) -> str:

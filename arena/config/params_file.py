@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
@@ -11,6 +12,7 @@ from typing import Any
 import yaml
 from yaml import MappingNode, Node
 
+from arena.config.params import assignments
 from arena.errors import InputError
 
 
@@ -46,7 +48,8 @@ class ParamsFile:
             draft.replace(target)
         except OSError as error:
             raise InputError(
-                f"cannot be written: {error.strerror}. Fix this, and run again: no match is played twice.",
+                f"cannot be written: {error.strerror}. The tuned params are {assignments(params)}. "
+                "Paste them, or fix this and run again: no match is played twice.",
                 file=self.path,
             ) from None
 
@@ -66,11 +69,11 @@ def _without_tabs(text: str) -> str:
 
 
 def _with_param(text: str, name: str, value: str) -> str:
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = first[0] if (first := re.search(r"\r\n?|\n", text)) else "\n"
     pair = f"{name if name.isidentifier() else json.dumps(name, ensure_ascii=False)}: {value}"
     root = yaml.compose(_without_tabs(text), yaml.BaseLoader)
     if not isinstance(root, MappingNode):
-        last_line_end = "" if text.endswith(newline) or not text.strip() else newline
+        last_line_end = "" if text.endswith(("\r", "\n")) or not text.strip() else newline
         return f"{text}{last_line_end}params:{newline}  {pair}{newline}"
     params = next((node for key, node in root.value if key.value.lower() == "params"), None)
     if params is None:
@@ -97,7 +100,7 @@ def _with_pair(text: str, mapping: MappingNode, pair: str, newline: str) -> str:
         return f"{text[:end]}, {pair}{text[end:]}"
     # The new line follows any comment on the last one. A block of text has taken its line end already.
     end = len(text[:end].rstrip())
-    end += len(text[end:].partition(newline)[0])
+    end += len(re.split(r"[\r\n]", text[end:])[0])
     indent = " " * mapping.value[0][0].start_mark.column
     return f"{text[:end]}{newline}{indent}{pair.replace(newline, newline + indent)}{text[end:]}"
 

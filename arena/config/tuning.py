@@ -11,6 +11,7 @@ from arena.config.document import Document
 from arena.errors import InputError, suggest
 from arena.stats.param_range import ParamRange, Params
 
+DEFAULT_GAMES, DEFAULT_BATCH = 4000, 16
 MAX_PARAMS = 200
 MAX_BOUND = 10**15
 """JavaScript and a C++ double keep integers below this exactly."""
@@ -22,8 +23,8 @@ _RANGE = re.compile(rf"{_NUMBER}:{_NUMBER}(:\s*log\s*)?", re.ASCII | re.IGNORECA
 class TuningSettings(ComparisonSettings, kw_only=True):
     bot: str = ""
     params: dict[str, list[str]] = field(default_factory=dict)
-    games: Annotated[int, Meta(ge=1, le=10**9)] = 0
-    batch: Annotated[int, Meta(ge=1, le=10_000)] = 1
+    games: Annotated[int, Meta(ge=1, le=10**9)] = DEFAULT_GAMES
+    batch: Annotated[int, Meta(ge=1, le=10_000)] = DEFAULT_BATCH
     against: list[str] = field(default_factory=list)
 
     def ranges(self) -> dict[str, ParamRange]:
@@ -33,7 +34,7 @@ class TuningSettings(ComparisonSettings, kw_only=True):
         return {name: _read_range(name, ":".join(self.params[name])) for name in sorted(self.params)}
 
 
-def read_tuning(arguments: Mapping[str, Any]) -> TuningSettings:
+def read_arguments(arguments: Mapping[str, Any]) -> TuningSettings:
     given = {key: value for key, value in arguments.items() if value is not None}
     return Document.from_mapping(given).read(TuningSettings)
 

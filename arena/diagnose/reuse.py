@@ -1,6 +1,6 @@
 """Asks a bot for its params, and finds out whether a process that it offers for reuse takes new ones."""
 
-from typing import Any, Literal, cast
+from typing import Any, Literal, TypeAlias, cast
 
 import msgspec
 from msgspec import Struct
@@ -13,6 +13,9 @@ from arena.match.spec import Fault, MatchSpec
 
 _REPEATS = 4
 """A bot that plays at random must not be blamed because a short match happens to repeat itself."""
+
+Finding: TypeAlias = Literal["holds", "nondeterministic", "takes", "faulted", "unknown"]
+"""What a reused process did with new params. Among several findings, an earlier one in this list prevails."""
 
 
 class GreetingSpec(Struct, frozen=True, tag=True):
@@ -36,16 +39,16 @@ class Greeting(Struct, frozen=True, tag=True):
 
 
 class ReuseSpec(Struct, frozen=True, tag=True):
-    """The two matches differ only in their params, and their seats may share processes."""
+    """The two series differ only in their params, and their seats may share processes."""
 
     id: str
-    first: MatchSpec
-    second: MatchSpec
+    first: list[MatchSpec]
+    second: list[MatchSpec]
 
 
 class ReuseRecord(Struct, frozen=True, tag=True):
     id: str
-    finding: Literal["takes", "holds", "nondeterministic", "unknown"]
+    finding: Finding
 
 
 def greet(spec: GreetingSpec, pool: BotPool) -> Greeting:
@@ -59,24 +62,27 @@ def greet(spec: GreetingSpec, pool: BotPool) -> Greeting:
 
 
 def check_reuse(spec: ReuseSpec, pool: BotPool) -> ReuseRecord:
-    def moves(match: MatchSpec, *, fresh: bool) -> int | None:
-        if fresh:
-            pool.retire_idle()
-        record = play_match(match, pool)
-        # A process that faults or restarts has not been reused.
-        return None if record.faults or any(seat.restart for seat in record.seats) else record.moves_hash
-
     try:
-        first, reused = moves(spec.first, fresh=True), moves(spec.second, fresh=False)
-        expected = moves(spec.second, fresh=True)
-        if first is None or expected is None:
-            return ReuseRecord(spec.id, "unknown")
-        if any(
-            moves(spec.second, fresh=True) != expected for _ in range(1 if reused == expected else _REPEATS)
-        ):
-            return ReuseRecord(spec.id, "nondeterministic")
-        return ReuseRecord(
-            spec.id, "holds" if reused != expected else "takes" if first != expected else "unknown"
-        )
+        return ReuseRecord(spec.id, _finding(spec, pool))
     finally:
         pool.retire_idle()
+
+
+def _finding(spec: ReuseSpec, pool: BotPool) -> Finding:
+    def moves(matches: list[MatchSpec], *, fresh: bool) -> list[int | None]:
+        if fresh:
+            pool.retire_idle()
+        records = (play_match(match, pool) for match in matches)
+        # A process that faults or restarts has not been reused.
+        return [
+            None if record.faults or any(seat.restart for seat in record.seats) else record.moves_hash
+            for record in records
+        ]
+
+    first, reused = moves(spec.first, fresh=True), moves(spec.second, fresh=False)
+    expected = moves(spec.second, fresh=True)
+    if first[-1] is None or expected[0] is None:
+        return "faulted"
+    if any(moves(spec.second, fresh=True) != expected for _ in range(1 if reused == expected else _REPEATS)):
+        return "nondeterministic"
+    return "holds" if reused != expected else "takes" if first != expected else "unknown"

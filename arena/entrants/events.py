@@ -10,7 +10,8 @@ from msgspec import structs
 
 from arena.config.grid import grid_points
 from arena.config.maps import MapSetup
-from arena.config.names import as_name, assignments
+from arena.config.names import as_name
+from arena.config.params import assignments
 from arena.config.settings import BotEntry
 from arena.config.tournament import EventSettings, Source, errors_at, read_settings
 from arena.entrants.finding import Entrant, check_options, find_entrants, name_lineages, parse_bot

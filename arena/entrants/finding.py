@@ -10,8 +10,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct, structs
 
-from arena.config.document import MAX_NESTING, json_scalar
-from arena.config.names import as_name, assignments, checked_name, name_after, pattern_names
+from arena.config.names import as_name, checked_name, name_after, pattern_names
+from arena.config.params import assignments, parse_assignments
 from arena.config.paths import expand, is_pattern, unreadable_folders
 from arena.config.settings import BotEntry
 from arena.entrants.bot_text import name_at, split_bot
@@ -24,14 +24,11 @@ from arena.entrants.recipe_making import RecipeContext, make_recipe, working_tre
 from arena.entrants.sandbox.confinement import fixed_part, refuse_links
 from arena.entrants.sources import is_bot_material, is_environment_or_output
 from arena.errors import InputError, suggest
-from arena.match.protocol import nesting
 from arena.match.spec import Limits
 from arena.registry import OWN_PROTOCOL, adapter, builtin_bots, game_class, script_of
 
 HUMAN = "human"
 """In `arena play`, this name gives a seat to the person at the keyboard."""
-
-_PARAM_SEPARATOR = re.compile(r",(?=\s*[\w.-]+=)")
 
 
 class Entrant(Struct, frozen=True):
@@ -56,7 +53,7 @@ class Entrant(Struct, frozen=True):
 def parse_bot(text: str, game: str, base: Path, warn: Callable[[str], None]) -> BotEntry:
     """Read `NAME`, `PATH` or `PATH@REV`, which may end in `:KEY=VALUE,...`."""
     target, revision, tail = split_bot(text, base)
-    params = dict(map(parse_assignment, _PARAM_SEPARATOR.split(tail[1:]))) if tail else None
+    params = parse_assignments(tail[1:]) if tail else None
     if _is_builtin(target, revision, game, base):
         if revision:
             raise _no_history(target)
@@ -91,13 +88,11 @@ def with_revision(text: str, revision: str, game: str, base: Path) -> str:
     return f"{target}@{revision}{params}"
 
 
-def with_params(text: str, params: Mapping[str, float], base: Path) -> str:
-    """The command-line text of the same bot, with these params in place of any that it has by their names."""
+def with_params(text: str, params: Mapping[str, float], base: Path) -> tuple[str, dict[str, Any]]:
+    """The command-line text of the same bot with these params set, and all the params in that text."""
     tail = split_bot(text, base).params
-    kept = [
-        each for each in _PARAM_SEPARATOR.split(tail[1:]) if each and parse_assignment(each)[0] not in params
-    ]
-    return f"{text.removesuffix(tail)}:" + ",".join([*kept, assignments(params)])
+    merged = {**(parse_assignments(tail[1:]) if tail else {}), **params}
+    return f"{text.removesuffix(tail)}:{assignments(merged)}", merged
 
 
 def _is_builtin(target: str, revision: str | None, game: str, base: Path) -> bool:
@@ -116,21 +111,6 @@ def _no_person(game: str) -> InputError:
         f"`{HUMAN}` is a person at the keyboard, who takes no params and plays only single matches. "
         f"Name a bot here, or run `arena play {game} {HUMAN} BOT`."
     )
-
-
-def parse_assignment(text: str) -> tuple[str, Any]:
-    """Read `KEY=VALUE`. A value that is JSON keeps its type, and any other is text."""
-    key, equals, value = text.partition("=")
-    if not equals or not key.strip():
-        raise InputError(f"{text!r} is not of the form KEY=VALUE.")
-    try:
-        parsed = msgspec.json.decode(value) if value.startswith(("[", "{", '"')) else json_scalar(value)
-        msgspec.json.encode([key, parsed])
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{text!r:.80} is neither plain text nor JSON: {error}. Check its quotes.") from None
-    if nesting(parsed) > MAX_NESTING:
-        raise InputError(f"{text!r:.80} is nested more than {MAX_NESTING} deep. Flatten it.")
-    return key.strip(), parsed
 
 
 def find_entrants(

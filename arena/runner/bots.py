@@ -57,7 +57,9 @@ class Bots:
                 recipe = entrant.recipe
                 if recipe and (before := earlier.get(recipe)) and before.version != seat.version:
                     params = ["its params"] if recipe.owner and before.params != seat.params else []
-                    changed.setdefault(seat.bot, self.versions.changes(recipe) + params)
+                    # The roles of a tuning share one copy.
+                    name = self._names[recipe] if recipe.owner else seat.bot
+                    changed.setdefault(name, self.versions.changes(recipe) + params)
         for name, changes in changed.items():
             if changes:
                 self._listener.note(f"{name} has changed since the last run: {first_few(changes)}.")

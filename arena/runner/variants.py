@@ -1,19 +1,22 @@
 """Prepares a bot to play under params that change from match to match."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Mapping
+from itertools import starmap
+from typing import get_args
 
 from msgspec import structs
 
-from arena.diagnose.reuse import Greeting, GreetingSpec, ReuseRecord, ReuseSpec
+from arena.diagnose.reuse import Finding, Greeting, GreetingSpec, ReuseRecord, ReuseSpec
 from arena.entrants.events import Event
-from arena.games.dice import Dice
 from arena.match.spec import MatchSpec, Seat
 from arena.runner.runner import Runner
-from arena.stats.param_range import ParamRange
+from arena.stats.param_range import ParamRange, Params
 
-_CHECKED_SEEDS = 3
-_CHECKED_POSITION = 0.6
-"""The params that are compared lie this far to either side, so that they differ much but rarely crash."""
+_STEPS = (1.1, -0.3, 0.1)
+"""Each check moves this far from the start, towards the middle. Far values differ more, and near ones crash less."""
+_GAMES_A_SEED, _MOST_SEEDS = 600, 10
+"""A seed costs each check four matches, so together they add a fiftieth to the budget."""
 
 
 class VariedBot:
@@ -32,26 +35,25 @@ class VariedBot:
         assert isinstance(greeting, Greeting)
         return greeting
 
-    def takes_new_params(self, ranges: Mapping[str, ParamRange]) -> bool | None:
-        """Whether a reused process plays as a new one does with the same params. None if that is not shown."""
+    def check_reuse(self, ranges: Mapping[str, ParamRange], start: Params, games: int) -> Finding:
+        """Find out on a sample of seeds whether a reused process plays as a new one with the same params."""
         seat = structs.replace(self._seat, process_group=self._seat.version)
+        count = min(math.ceil(games / _GAMES_A_SEED), _MOST_SEEDS)
 
-        def jobs() -> Iterator[ReuseSpec]:
-            for seed in range(_CHECKED_SEEDS):
-                dice = Dice(seed)
-                positions = {name: (2 * dice.below(2) - 1) * _CHECKED_POSITION for name in ranges}
-                first, second = (
-                    {name: each.value_at(side * positions[name]) for name, each in ranges.items()}
-                    for side in (1, -1)
-                )
-                matches = (self._match(seat.with_params(params), seed) for params in (first, second))
-                yield ReuseSpec(str(seed), *matches)
+        def job(number: int, step: float) -> ReuseSpec:
+            moved = {}
+            for name, within in ranges.items():
+                position = within.position_of(start[name])
+                moved[name] = within.value_at(position + (step if position <= 0 else -step))
+            seeds = range(number * count, (number + 1) * count)
+            series = (
+                [self._match(seat.with_params(each), seed) for seed in seeds] for each in (start, moved)
+            )
+            return ReuseSpec(str(number), *series)
 
-        records = self._runner.run(self._event.settings.game, jobs())
-        findings = {record.finding for record in records if isinstance(record, ReuseRecord)}
-        if "holds" in findings:
-            return False
-        return True if findings - {"unknown"} == {"takes"} else None
+        records = self._runner.run(self._event.settings.game, starmap(job, enumerate(_STEPS)))
+        findings = [record.finding for record in records if isinstance(record, ReuseRecord)]
+        return min(findings, key=get_args(Finding).index)
 
     def _match(self, seat: Seat, seed: int) -> MatchSpec:
         maps = self._event.settings.maps

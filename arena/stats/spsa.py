@@ -29,7 +29,7 @@ _MEMORY = 50
 """Leads are scaled by their root mean square over about this many trials."""
 _LARGEST_LEAD, _INFINITE_LEAD = 3.0, 1.5
 """Between equal bots, winning both games of a pair is a scaled lead of about 1.5."""
-_CHI_SQUARED_95 = 9.0
+_LEAST_EVIDENCE = 9.0
 """In simulation, a param without any effect stays below this in 19 runs of 20."""
 
 Values = tuple[int | float, ...]
@@ -76,7 +76,7 @@ class Effect:
             return False
         variation = self.squared_places - self.places**2 / self.weight
         curvature = min(0, self.products - self.slopes * self.places / self.weight)
-        return self.slopes**2 / self.weight + curvature**2 / max(variation, 1e-12) > _CHI_SQUARED_95
+        return self.slopes**2 / self.weight + curvature**2 / max(variation, 1e-12) > _LEAST_EVIDENCE
 
 
 class Spsa:

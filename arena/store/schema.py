@@ -119,6 +119,8 @@ class PlannedTuning(Struct, frozen=True):
 
     bot: str
     terms: SearchTerms
+    guessed: list[str] = []
+    """The params that start in the middle of their range, since the bot names no value for them."""
 
 
 class PlannedEvent(Struct, frozen=True):

@@ -33,6 +33,7 @@ NEW = {"risk": 2.5, "depth": 3}
     ("mark", "encoding", "newline"),
     [
         ("", "utf-8", "\n"),
+        ("", "utf-8", "\r"),
         ("\ufeff", "utf-8", "\r\n"),
         ("\ufeff", "utf-16-le", "\r\n"),
     ],

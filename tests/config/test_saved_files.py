@@ -16,9 +16,10 @@ from arena.analysis import csv_table
 from arena.config import document
 from arena.config.document import Document
 from arena.config.maps import load_map
+from arena.config.params import parse_assignment
 from arena.config.settings import BotFile
 from arena.entrants.events import read_tournament
-from arena.entrants.finding import parse_assignment, parse_bot
+from arena.entrants.finding import parse_bot
 from arena.games.map_text import MAX_LINES
 from arena.registry import read_map
 from arena.textfile import read_text

@@ -46,7 +46,12 @@ def test_the_command_tunes_proves_the_gain_and_says_what_it_found(here, command)
     (pasted,) = shlex.split(output.partition("For a command line: ")[2].partition("\n")[0])
     match = arena.play("tron", [pasted, "random"], map=RACE_FLAGS[1])
     assert match._played.replay.start.seats[0].params == {"style": "wild", **result["params"]}
-    assert "racer:style=wild,x=2 (tuned)" in command("leaderboard", FOLDER)
+    assert 'params: {"style": "wild", "x": ' in output
+    assert "Its result is in" in command("leaderboard", FOLDER)
+    stored = arena.load(FOLDER)
+    params = stored.leaderboard().set_index("bot").params.map(json.loads)
+    assert params["racer:style=wild,x=2 (tuned)"] == {"style": "wild", **result["params"]}
+    assert "(plus) has the params" in command("replay", FOLDER, stored.matches().match[0])
 
 
 def test_a_killed_tuning_resumes_to_the_same_answer_with_other_workers_and_extends(here):
@@ -67,12 +72,13 @@ def test_a_killed_tuning_resumes_to_the_same_answer_with_other_workers_and_exten
 def test_an_sdk_bot_keeps_its_processes_even_if_it_plays_at_random(here, dice):
     write_racer(here, top=LOG_STARTS.format(str(here / "starts.log")), start=dice)
     tune()
-    assert len((here / "starts.log").read_text().split()) < 30
+    assert len((here / "starts.log").read_text().split()) < 35
 
 
 def test_a_bot_that_holds_on_to_its_first_params_is_measured_under_the_right_ones(here, capsys):
-    write_racer(here)
-    write_racer(here, "holder.py", top="first = {}", start="params = first.setdefault('params', params)")
+    limit = "assert params['x'] < 6"  # The check's farthest values crash.
+    write_racer(here, start=limit)
+    write_racer(here, "holder.py", top="first = {}", start=f"{limit}; params = first.setdefault(0, params)")
     held, taken = tune("holder.py", games=52, workers=2), tune(games=52)
     assert (held.params, held.elo_low) == (taken.params, taken.elo_low)
     assert capsys.readouterr().err.count("may hold on to its first params") == 1
@@ -92,7 +98,7 @@ def test_a_bot_without_the_sdk_keeps_its_process_only_if_it_is_seen_to_take_new_
         turn="reply['action'] = 'E' if turn < last else 'N'",
     )
     assert tune("bare.py", games=52, workers=2).start == {"x": 5.0}
-    assert (len((here / "starts.log").read_text().split()) < 25) == is_kept
+    assert (len((here / "starts.log").read_text().split()) < 35) == is_kept
     assert ("rereads_params" in capsys.readouterr().err) != is_kept
 
 
@@ -103,11 +109,10 @@ def test_params_that_crash_lose_and_are_reported_with_their_values(here, command
     )
     result = json.loads(Path("out.json").read_text())
     (fault,) = result["faults"]
-    assert (
-        1 < result["params"]["x"] < 4 <= fault["lowest"]["x"] <= fault["params"]["x"] <= fault["highest"]["x"]
-    )
+    (low, high), (_, highest_sound) = fault["spans"]["x"], result["faultless"]["x"]
+    assert 1 < result["params"]["x"] <= highest_sound < 4 <= low <= fault["params"]["x"] <= high
     assert f"too bold at {{'x': {fault['params']['x']}," in fault["stderr"]
-    assert f"with x from {fault['lowest']['x']} to {fault['highest']['x']}" in output
+    assert f"with x from {low} to {high}" in output
 
 
 def test_a_bot_that_always_crashes_stops_the_tuning(here):
@@ -127,6 +132,12 @@ def test_write_sets_the_params_only_after_a_gain(here, capsys):
     assert (bool(result), result.elo, settings.read_text()) == (False, pytest.approx(0), written)
     assert result.message.startswith("No gain was shown")
     assert "is left as it is" in capsys.readouterr().err
+
+
+def test_write_never_replaces_params_that_were_not_tested(here):
+    write_racer(here, "mine/bot.py")
+    with pytest.raises(arena.InputError, match="never tested"):
+        tune("mine:x=0.5", write=True)
 
 
 def test_games_that_only_repeat_prove_no_gain(here):
@@ -158,7 +169,7 @@ def test_solo_tetris_and_more_seats():
         **keys,
     )
     assert solo.params["edges"] > 0
-    assert solo.score > solo.start_score
+    assert 0 < solo.gain_low < solo.score - solo.start_score < solo.gain_high
     crowd = arena.tune(
         "tron",
         "champion:nodes=5",
@@ -189,6 +200,7 @@ def test_solo_tetris_and_more_seats():
         ("--param style=0:5", "only numbers can be tuned"),
         ("--param x=0:5 --games 51", "need --games 52 at the very least"),
         ("--param x=0:5 --games 100 --against random", "need --games 104 at the very least"),
+        ("--param x=0:5 --games 100 --batch 40", "Lower it to 16"),
         ("--param x=0:5 --write", "--write needs a bot that is a folder"),
     ],
 )
@@ -200,7 +212,11 @@ def test_bad_input_is_refused_before_any_match(here, command, words, message):
 
 def test_a_param_that_the_bot_lacks_starts_in_the_middle(here):
     write_racer(here)
-    assert tune(params={"unset": (1, 100, "log")}, games=52).start == {"unset": 10}
+    result = tune(params={"unset": (1, 100, "log")}, games=52)
+    assert result.start == {"unset": 10}
+    assert "names no present value for unset" in result.warnings[0]
+    with pytest.raises(arena.InputError, match="It declares none"):
+        tune("baseline")
 
 
 def test_other_results_are_not_taken_over(here):

@@ -73,6 +73,8 @@ def publish(
     _write(target, INDEX, site.index(context))
 
     remarks = [f"{notice} For more, use --replays N or --replays all."] if len(chosen) < total else []
+    if site.tuning and not private:
+        remarks.append("A tuning's page still shows the tuned params and their values.")
     if failures:
         remarks.append(f"{len(failures):,} replays could not be made. The first: {failures[0]}")
     return remarks

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from arena.analysis.commands import play_on_command
 from arena.analysis.played import PlayedMatch
+from arena.config.params import assignments
 from arena.views.escaping import printable
 from arena.views.text.ending import describe_ending
 from arena.views.text.faults import describe_fault, describe_stray
@@ -20,6 +21,9 @@ def show_match(match: PlayedMatch, title: str) -> None:
         for index, s in enumerate(match.seats)
     )
     show_table(title, ["Seat", "Bot", "Rank", "Score", "Status", "Mean ms", "Max ms"], rows, left=[1, 4])
+    for seat, started in zip(match.seats, match.replay.start.seats, strict=True):
+        if started.params and (params := assignments(started.params)) not in seat.bot:
+            print(printable(f"{seat.bot} has the params {params[: 10 * _MAX_TEXT]}"))
     for fault in match.faults:
         bot = match.seats[fault.seat].bot
         print(printable(f"{bot} (seat {fault.seat}): {describe_fault(fault, stderr=False)}"))

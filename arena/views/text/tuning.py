@@ -4,9 +4,10 @@ import json
 import shlex
 from collections.abc import Iterator, Mapping
 from textwrap import indent
+from typing import Any
 
-from arena.analysis.tuning import ParamFault, Tuning
-from arena.config.names import assignments
+from arena.analysis.tuning import ParamFault, Spans, Tuning
+from arena.config.params import assignments
 from arena.views.escaping import printable
 from arena.views.text.faults import describe_fault
 from arena.views.text.tables import show_table
@@ -14,8 +15,8 @@ from arena.views.text.verdict import elo_text, warning_lines
 from arena.views.text.wording import count
 
 
-def show_tuning(result: Tuning, spelling: str) -> None:
-    """`spelling` is the tuned bot as a command line names it."""
+def show_tuning(result: Tuning, spelling: str, params: Mapping[str, Any]) -> None:
+    """`spelling` is the tuned bot as a command line names it, and `params` are all that it sets."""
     rows = [[name, result.start[name], value, remark(result, name)] for name, value in result.params.items()]
     title = f"Tuned {result.bot} ({result.game}) in {count(result.games, 'game')}"
     show_table(title, ["Param", "Start", "Tuned", ""], rows, left=(0, 3))
@@ -23,14 +24,14 @@ def show_tuning(result: Tuning, spelling: str) -> None:
         *map(describe_param_fault, result.faults),
         *advice(result),
         *warning_lines(result.warnings),
-        f"For a command line: {shlex.quote(spelling)}\nFor bot.yaml or a tournament: {params_yaml(result.params)}",
+        f"For a command line: {shlex.quote(spelling)}\nFor bot.yaml or a tournament: {params_yaml(params)}",
     ]
     for paragraph in paragraphs:
         print(printable(paragraph), end="\n\n")
     print(*lead_lines(result), result.message, sep="\n")
 
 
-def params_yaml(params: Mapping[str, float]) -> str:
+def params_yaml(params: Mapping[str, Any]) -> str:
     return f"params: {json.dumps(params, ensure_ascii=False)}"
 
 
@@ -45,6 +46,8 @@ def remark(result: Tuning, name: str) -> str:
 
 
 def advice(result: Tuning) -> Iterator[str]:
+    if result.faults and result.faultless:
+        yield f"The games without a fault had {spans_text(result.faultless)}."
     if names := result.no_difference:
         yield (
             f"{', '.join(names)} made no difference that these games could measure. "
@@ -59,17 +62,19 @@ def lead_lines(result: Tuning) -> Iterator[str]:
         lead = elo_text(result.elo, result.elo_low, result.elo_high)
         yield f"Elo over the start, in {count(result.test_games, 'game')} on fresh seeds: {lead}"
     if result.score is not None and result.start_score is not None:
-        yield f"Mean score: {result.score:z,.1f}, against {result.start_score:z,.1f} at the start"
+        means = f"Mean score: {result.score:z,.1f}, against {result.start_score:z,.1f} at the start"
+        low, high = result.gain_low, result.gain_high
+        yield means if low is None else f"{means} (95% interval of the gain {low:+z,.1f} to {high:+z,.1f})"
 
 
-def fault_values(fault: ParamFault) -> str:
+def spans_text(spans: Spans) -> str:
     return ", ".join(
-        f"{name}={low}" if low == fault.highest[name] else f"{name} from {low} to {fault.highest[name]}"
-        for name, low in fault.lowest.items()
+        f"{name}={low}" if low == high else f"{name} from {low} to {high}"
+        for name, (low, high) in spans.items()
     )
 
 
 def describe_param_fault(fault: ParamFault) -> str:
-    lines = [f"A {fault.status} fault in {count(fault.count, 'game')}, with {fault_values(fault)}."]
+    lines = [f"A {fault.status} fault in {count(fault.count, 'game')}, with {spans_text(fault.spans)}."]
     lines.append(f"  The first, in match {fault.match}, had {assignments(fault.params)}:")
     return "\n".join([*lines, indent(describe_fault(fault.fault), "  ")])
