@@ -145,7 +145,7 @@ class _TuningRun(ComparisonRun[Tuning]):
         seats = runner.seats(event)
         if greeting.offers_reuse and self._takes_new_params(bot, start, greeting):
             # The check is only a sample, so the result and the start still get processes of their own.
-            seats[:2] = [structs.replace(seat, process_group=seat.version) for seat in seats[:2]]
+            seats[:2] = [structs.replace(seat, reuse_group=seat.version) for seat in seats[:2]]
         seed = hash_number("tune", event.settings.seed)
         terms = SearchTerms(self.ranges, start, self._pairs, settings.batch, seed, len(self._opponents))
         self._format = TuningFormat(event.format_setup(), terms)

@@ -54,7 +54,7 @@ class ProcessPlayer:
         self._seat = seat = spec.seats[index]
         self._pool_key = (
             spec.game,
-            seat.process_group or seat.version,
+            seat.reuse_group or seat.version,
             seat.program,
             seat.limits.memory_mb,
             role,

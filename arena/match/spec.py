@@ -57,7 +57,7 @@ class Seat(Struct, frozen=True):
     """False overrules the bot's offer to play another match."""
     params_checked: bool = False
     """This is true if any unknown params were reported before the match, as a built-in bot's are."""
-    process_group: str = ""
+    reuse_group: str = ""
     """Seats of one group share processes, whatever their params. Without one, only a version's own seats do."""
 
     def with_params(self, params: Mapping[str, float]) -> Self:

@@ -37,7 +37,7 @@ class VariedBot:
 
     def check_reuse(self, ranges: Mapping[str, ParamRange], start: Params, games: int) -> Finding:
         """Find out on a sample of seeds whether a reused process plays as a new one with the same params."""
-        seat = structs.replace(self._seat, process_group=self._seat.version)
+        seat = structs.replace(self._seat, reuse_group=self._seat.version)
         count = min(math.ceil(games / _GAMES_A_SEED), _MOST_SEEDS)
 
         def job(number: int, step: float) -> ReuseSpec:
