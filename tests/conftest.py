@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from harness import ROOT
 
 from arena.cli import main
+from arena.system import processes
 
 
 def pytest_configure(config):
@@ -18,6 +19,12 @@ def pytest_configure(config):
     if not hasattr(config, "workerinput"):
         for folder in ("arena", "games", "bots"):
             compileall.compile_dir(ROOT / folder, quiet=2, rx=re.compile("/kits/.*/"))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a clock or a child, which one more process makes up for."""
+    return processes.usable_cores() + 1
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +50,8 @@ def here(tmp_path, compiled_templates, monkeypatch):
     (cache / "arena").mkdir(parents=True)
     (cache / "arena/templates").symlink_to(compiled_templates)
     monkeypatch.chdir(tmp_path)
+    # Starting a worker takes longer than most tests' matches, so a test that needs several asks for them.
+    monkeypatch.setattr(processes, "usable_cores", lambda: 1)
     monkeypatch.setenv("XDG_CACHE_HOME", str(cache))
     return tmp_path
 

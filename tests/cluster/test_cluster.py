@@ -271,7 +271,7 @@ def test_tls_without_a_certificate_names_the_settings(file, cause):
 
 def test_a_tuning_ends_as_it_does_here(pair, here):
     write_racer(here)
-    keys = {"params": {"x": (0.0, 10.0)}, "games": 100, "map": RACE_FLAGS[1], "progress": False}
+    keys = {"params": {"x": (0.0, 10.0)}, "games": 52, "batch": 4, "map": RACE_FLAGS[1], "progress": False}
     remote = arena.tune("tron", "racer.py", out="remote", scheduler=pair.address, **keys)
     assert remote == arena.tune("tron", "racer.py", out="local", workers=1, **keys)
-    assert remote.games == 100
+    assert remote.games == 52

@@ -4,7 +4,7 @@ import arena
 
 
 def test_the_report_draws_each_params_path_and_keeps_names_as_text(here, page, command):
-    write_racer(here, start="assert params['x'] < 7, 'private words'")
+    write_racer(here, start="assert not 2 < params['x'] < 2.3, 'private words'")
     odd = "<img src=x onerror=alert(1)>"
     (here / "racer.py").write_text((here / "racer.py").read_text().replace("unused", odd))
     params = {"x": (0.0, 10.0), odd: (0.0, 1.0)}

@@ -13,7 +13,7 @@ from harness import arena, processes_under, read_csv, wait_until, write, write_b
 from arena.match.clock import Stopwatch
 from arena.runner.load import LoadWatch
 from arena.runner.workers import Workers
-from arena.system import clocks, processes
+from arena.system import clocks
 
 needs_linux = pytest.mark.skipif(not clocks.CAN_SAMPLE, reason="this system has only the wall clock")
 
@@ -192,7 +192,7 @@ def test_without_cpu_clocks_the_wall_clock_decides_and_a_run_warns_once(wall_clo
         here / "t.yaml",
         "{game: tron, rounds: 1, bots: [random, {path: mine.py, limits: {turn_ms: 20, bank_ms: 0}}]}",
     )
-    done = arena("run", "t.yaml", "--out", "out", "--workers", processes.usable_cores() + 1)
+    done = arena("run", "t.yaml", "--out", "out", "--workers", os.cpu_count() + 1)
     assert done.stderr.count("only the wall clock") == 1
     assert "Use fewer --workers" in done.stderr
     seats = [seat for seat in read_csv("out/matches.csv") if seat["bot"] == "mine"]

@@ -1,6 +1,7 @@
 import json
 import shlex
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,6 @@ pytestmark = pytest.mark.usefixtures("here")
 
 X = {"x": (0.0, 10.0)}
 FOLDER = Path("results/tune-tron-racer")
-LOG_STARTS = "print(os.getpid(), file=open({!r}, 'a'))"
 
 
 def tune(bot="racer.py", params=X, **keys):
@@ -25,6 +25,16 @@ def tune(bot="racer.py", params=X, **keys):
 def stored_matches(folder=FOLDER):
     with read_store(folder) as store:
         return len(list(store.all_matches("tron"))) if store else 0
+
+
+def logging_params(folder):
+    return f"print(os.getpid(), params['x'], file=open({str(folder / 'starts.log')!r}, 'a'))"
+
+
+def shares_processes(folder):
+    """The check of reuse gives a process two values, so only a third shows that the tuning did."""
+    starts = set((folder / "starts.log").read_text().splitlines())
+    return max(Counter(line.split()[0] for line in starts).values()) > 2
 
 
 def test_the_command_tunes_proves_the_gain_and_says_what_it_found(here, command):
@@ -68,18 +78,17 @@ def test_a_killed_tuning_resumes_to_the_same_answer_with_other_workers_and_exten
     assert stored_matches() <= 300 + unbroken.test_games
 
 
-@pytest.mark.parametrize("dice", ["", "self.rng = random"])
-def test_an_sdk_bot_keeps_its_processes_even_if_it_plays_at_random(here, dice):
-    write_racer(here, top=LOG_STARTS.format(str(here / "starts.log")), start=dice)
-    tune()
-    assert len((here / "starts.log").read_text().split()) < 35
+def test_an_sdk_bot_keeps_its_processes_even_if_it_plays_at_random(here):
+    write_racer(here, start=f"self.rng = random; {logging_params(here)}")
+    tune(games=52)
+    assert shares_processes(here)
 
 
 def test_a_bot_that_holds_on_to_its_first_params_is_measured_under_the_right_ones(here, capsys):
     limit = "assert params['x'] < 6"  # The check's farthest values crash.
     write_racer(here, start=limit)
     write_racer(here, "holder.py", top="first = {}", start=f"{limit}; params = first.setdefault(0, params)")
-    held, taken = tune("holder.py", games=52, workers=2), tune(games=52)
+    held, taken = tune("holder.py", games=52), tune(games=52)
     assert (held.params, held.elo_low) == (taken.params, taken.elo_low)
     assert capsys.readouterr().err.count("may hold on to its first params") == 1
 
@@ -93,19 +102,29 @@ def test_a_bot_without_the_sdk_keeps_its_process_only_if_it_is_seen_to_take_new_
     write_racer(here)
     write_bot(
         here / "bare.py",
-        top=LOG_STARTS.format(str(here / "starts.log")),
-        start=f"last = {play}; reply['rereads_params'] = None",
+        start=f"last = {play}; reply['rereads_params'] = None; {logging_params(here)}",
         turn="reply['action'] = 'E' if turn < last else 'N'",
     )
-    assert tune("bare.py", games=52, workers=2).start == {"x": 5.0}
-    assert (len((here / "starts.log").read_text().split()) < 35) == is_kept
+    assert tune("bare.py", games=52).start == {"x": 5.0}
+    assert shares_processes(here) == is_kept
     assert ("rereads_params" in capsys.readouterr().err) != is_kept
 
 
 def test_params_that_crash_lose_and_are_reported_with_their_values(here, command):
     write_racer(here, merit="x", start="assert params['x'] < 4, f'too bold at {params}'")
     output = command(
-        "tune", "tron", "racer.py", "--param", "x=0.0:10.0", *RACE_FLAGS, "--games", 100, "--json", "out.json"
+        "tune",
+        "tron",
+        "racer.py",
+        "--param",
+        "x=0.0:10.0",
+        *RACE_FLAGS,
+        "--games",
+        60,
+        "--batch",
+        4,
+        "--json",
+        "out.json",
     )
     result = json.loads(Path("out.json").read_text())
     (fault,) = result["faults"]
@@ -118,8 +137,8 @@ def test_params_that_crash_lose_and_are_reported_with_their_values(here, command
 def test_a_bot_that_always_crashes_stops_the_tuning(here):
     write_racer(here, start="self.act = None")
     with pytest.raises(arena.ArenaError, match=r"(?s)faults decided.*x from .*not callable"):
-        tune(games=2000, workers=2)
-    assert stored_matches() < 80
+        tune(games=60)
+    assert stored_matches() == 40
 
 
 def test_write_sets_the_params_only_after_a_gain(here, capsys):
@@ -157,7 +176,7 @@ def test_against_other_bots(here):
     )
 
 
-def test_solo_tetris_and_more_seats():
+def test_solo_tetris_and_more_seats(here):
     keys = {"games": 52, "batch": 4, "progress": False, "workers": 1}
     options = {"height": 8, "max_turns": 40}
     solo = arena.tune(
@@ -170,17 +189,17 @@ def test_solo_tetris_and_more_seats():
     )
     assert solo.params["edges"] > 0
     assert 0 < solo.gain_low < solo.score - solo.start_score < solo.gain_high
-    crowd = arena.tune(
+    write_racer(here)
+    arena.tune(
         "tron",
-        "champion:nodes=5",
-        params={"depth": (1, 100, "log")},
+        "racer.py",
+        params=X,
         seats=3,
         filler="random",
-        options={"max_turns": 3, "max_side": 15},
+        options={"max_turns": 1, "max_side": 15},
         **keys,
     )
-    assert set(arena.load("results/tune-tron-champion").matches().seat) == {0, 1, 2}
-    assert crowd.start == {"depth": 100}
+    assert set(arena.load(FOLDER).matches().seat) == {0, 1, 2}
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,9 @@ def run_warm(arguments, cwd, timeout):
 
 def _main(arguments, folder, environment, outputs):
     from arena.cli import main
+    from arena.system import processes
 
+    processes.usable_cores = lambda: 1  # The fixture `here` does the same, and says why.
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
