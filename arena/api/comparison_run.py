@@ -1,7 +1,6 @@
 """What `regress` and `tune` share: a results folder that is named after the bot, with one page in it."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
@@ -18,6 +17,8 @@ Text: TypeAlias = str | PathLike[str]
 
 
 class ComparisonRun(StoredRun[ResultT]):
+    progress: bool
+
     def name_after_bot(self, command: str, out: Text | None) -> None:
         """Set the run's name and folder, by its first entrant."""
         event = self.events[0]
@@ -41,10 +42,22 @@ class ComparisonRun(StoredRun[ResultT]):
                 file.write("*\n")
         return plan
 
-    def write_report(self, page: str, note: Callable[[str], None]) -> None:
+    def write_report(self, page: str) -> None:
         try:
             write_report(self.folder, page)
         except ArenaError as error:
             self.listener.warn(str(error))  # The result matters more than its page.
         else:
-            note(report_hint(self.folder))
+            self.note_progress(report_hint(self.folder))
+
+    def report_counts(self, matches: int) -> int:
+        """Say how many of the matches that count were played now. Return the number that were reused."""
+        reused = max(0, matches - self.counts.played)
+        self.note_progress(
+            f"Played {matches - reused:,} matches and reused {reused:,}. Results are in {self.folder}"
+        )
+        return reused
+
+    def note_progress(self, message: str) -> None:
+        if self.progress:
+            self.listener.note(message)

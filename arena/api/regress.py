@@ -77,7 +77,7 @@ def regress(
 
 class _RegressionRun(ComparisonRun[Regression]):
     def __init__(self, settings: RegressionSettings, out: Text | None, progress: bool) -> None:
-        self._settings, self._progress = settings, progress
+        self._settings, self.progress = settings, progress
         self.listener = listener = SprtProgress(progress=progress, rerun="run the same test again")
         self._warnings = listener.warnings
         self.deadline = (seconds := settings.seconds()) and monotonic() + seconds
@@ -174,15 +174,15 @@ class _RegressionRun(ComparisonRun[Regression]):
     def conclude(self, *, stopped: bool) -> Regression:
         with open_results(self.folder) as (store, plan):
             tests = read_tests(store, plan)
-        note = self.listener.note if self._progress else lambda _: None
-        self.write_report(verdict_page(self.name, tests, PageContext(folder=self.folder)), note)
+        self.write_report(verdict_page(self.name, tests, PageContext(folder=self.folder)))
         pairs = sum(test.sprt.pairs for test in tests)
         if stopped:
             self.listener.note(f"Stopped after {pairs:,} pairs. Run again to go on.")
         elif matches := tests[0].roles.matches_in_pair * pairs:
-            reused = max(0, matches - self.counts.played)
-            note(f"Played {matches - reused:,} matches and reused {reused:,}. Results are in {self.folder}")
+            reused = self.report_counts(matches)
             if reused and any(side.faults for test in tests for side in test.sides.values()):
-                note("If the faults had a cause outside the bots' files, fix it and add --fresh.")
+                self.note_progress(
+                    "If the faults had a cause outside the bots' files, fix it and add --fresh."
+                )
         result = conclude(tests)
         return structs.replace(result, warnings=list(dict.fromkeys([*self._warnings, *result.warnings])))

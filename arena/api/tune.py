@@ -11,14 +11,14 @@ from arena.analysis.tuning import StoredTuning, Tuning
 from arena.api.comparison_run import ComparisonRun, Text
 from arena.config.params import assignments
 from arena.config.params_file import ParamsFile
-from arena.config.tuning import DEFAULT_BATCH, DEFAULT_GAMES, TuningSettings, read_arguments, start_values
+from arena.config.tuning import DEFAULT_BATCH, DEFAULT_GAMES, TuningSettings, start_values
 from arena.diagnose.reuse import Greeting
 from arena.entrants.compared import ComparedBots
 from arena.entrants.events import Event, find_bot
 from arena.entrants.finding import Entrant
 from arena.entrants.sources import BOT_FILE
 from arena.errors import ArenaError, InputError
-from arena.formats.comparison import Roles
+from arena.formats.comparison import pair_size
 from arena.formats.search import ROLES, Budget, fewest_pairs
 from arena.formats.tuning import TuningFormat
 from arena.hashing import hash_number
@@ -71,7 +71,7 @@ def tune(
     arguments |= {"against": against, "seed": seed, "seats": seats, "filler": filler}
     arguments |= {"map": map, "start": start, "options": options, "sandbox": sandbox}
     arguments["limits"] = {"turn_ms": turn_ms, "bank_ms": bank_ms}
-    run = _TuningRun(read_arguments(arguments), out, progress)
+    run = _TuningRun(TuningSettings.read(arguments), out, progress)
     bot_file = _file_to_write(run.bot, run.ranges) if write else None
     result = run.play(Backend(workers, scheduler), fresh=fresh)
     run.raise_if_broken(result)
@@ -102,7 +102,7 @@ def _file_to_write(bot: Entrant, names: Mapping[str, object]) -> ParamsFile:
 
 class _TuningRun(ComparisonRun[Tuning]):
     def __init__(self, settings: TuningSettings, out: Text | None, progress: bool) -> None:
-        self._settings, self._progress, self.ranges = settings, progress, settings.ranges()
+        self._settings, self.progress, self.ranges = settings, progress, settings.ranges()
         self.listener = TuningProgress(progress=progress, rerun="run the same command again")
         event = replace(settings.event(), name=settings.game.lower(), seed=settings.seed or 0)
         (self.bot,) = Event(event, [find_bot(settings.bot, event, self.listener.warn)]).entrants
@@ -112,7 +112,7 @@ class _TuningRun(ComparisonRun[Tuning]):
         roles = [structs.replace(self.bot, name=f"{self.bot.name} ({role})") for role in ROLES]
         self.events = [Event(event, [*roles, *self._opponents, *others.fillers(settings.filler)])]
         self.name_after_bot("tune", out)
-        matches_in_pair = Roles("", "", [each.name for each in self._opponents]).matches_in_pair
+        matches_in_pair = pair_size(len(self._opponents))
         self._pairs = settings.games // matches_in_pair
         self._check_budget(matches_in_pair)
 
@@ -192,16 +192,12 @@ class _TuningRun(ComparisonRun[Tuning]):
     def conclude(self, *, stopped: bool) -> Tuning:
         with open_results(self.folder) as (store, plan):
             stored = StoredTuning(store, plan.events[0])
-        note = self.listener.note if self._progress else lambda _: None
-        self.write_report(tuning_page(self.name, stored, PageContext(folder=self.folder)), note)
+        self.write_report(tuning_page(self.name, stored, PageContext(folder=self.folder)))
         if stopped:
             values = assignments(stored.search.best())
             self.listener.note(f"Stopped after {stored.games:,} games, at {values}. Run again to go on.")
         else:
-            reused = max(0, stored.games - self.counts.played)
-            note(
-                f"Played {stored.games - reused:,} matches and reused {reused:,}. Results are in {self.folder}"
-            )
+            self.report_counts(stored.games)
         return stored.result()
 
     def raise_if_broken(self, result: Tuning) -> None:

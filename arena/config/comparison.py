@@ -1,11 +1,13 @@
 """The settings of the commands that compare two bots seed by seed: `regress` and `tune`."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from msgspec import Meta, Struct, structs
 
+from arena.config.document import Document
 from arena.config.maps import MapSetup, load_map
 from arena.config.positions import load_position, position_paths
 from arena.config.settings import LimitSettings
@@ -26,6 +28,12 @@ class ComparisonSettings(Struct, kw_only=True):
     options: dict[str, Any] = {}
     limits: LimitSettings | None = None
     sandbox: bool = False
+
+    @classmethod
+    def read(cls, arguments: Mapping[str, Any]) -> Self:
+        """An argument that is None keeps its default."""
+        given = {key: value for key, value in arguments.items() if value is not None}
+        return Document.from_mapping(given).read(cls)
 
     def event(self) -> EventSettings:
         game_class(game := self.game.lower())

@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, field, structs
 
 from arena.config.comparison import ComparisonSettings
-from arena.config.document import Document
 from arena.errors import InputError
 from arena.stats.sequential import ALPHA, BETA, Design, default_bounds, design
 
@@ -61,8 +60,7 @@ class RegressionSettings(ComparisonSettings, kw_only=True):
 
 
 def read_regression(arguments: Mapping[str, Any]) -> RegressionSettings:
-    given = {key: value for key, value in arguments.items() if value is not None}
-    settings = Document.from_mapping(given).read(RegressionSettings)
+    settings = RegressionSettings.read(arguments)
     elo0, elo1 = settings.bounds()
     if elo1 - elo0 < _NARROWEST_ELO:
         raise InputError(

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from msgspec import Meta, field
 
 from arena.config.comparison import ComparisonSettings
-from arena.config.document import Document
 from arena.errors import InputError, suggest
 from arena.stats.param_range import ParamRange, Params
 
@@ -32,11 +31,6 @@ class TuningSettings(ComparisonSettings, kw_only=True):
         if not 0 < len(self.params) <= MAX_PARAMS:
             raise InputError(f"name from 1 to {MAX_PARAMS} params to tune, as in --param risk=0.0:10.0.")
         return {name: _read_range(name, ":".join(self.params[name])) for name in sorted(self.params)}
-
-
-def read_arguments(arguments: Mapping[str, Any]) -> TuningSettings:
-    given = {key: value for key, value in arguments.items() if value is not None}
-    return Document.from_mapping(given).read(TuningSettings)
 
 
 def _read_range(name: str, text: str) -> ParamRange:

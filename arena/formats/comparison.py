@@ -19,6 +19,11 @@ Played = tuple[tuple[str, ...], Outcome]
 Breakdown: TypeAlias = Literal["both faulted", "old faulted", "new faulted", "opponents faulted"]
 
 
+def pair_size(opponents: int) -> int:
+    """The number of matches in a pair. Against a pool, each of the two bots plays both seatings."""
+    return SEATINGS * (2 if opponents else 1)
+
+
 class Roles(NamedTuple):
     new: str
     old: str
@@ -33,7 +38,7 @@ class Roles(NamedTuple):
 
     @property
     def matches_in_pair(self) -> int:
-        return SEATINGS * (2 if self.opponents else 1)
+        return pair_size(len(self.opponents))
 
 
 class Showing(NamedTuple):
