@@ -3,7 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from statistics import fmean, stdev
+from functools import cached_property
+from statistics import fmean
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -18,6 +19,7 @@ from arena.stats.pair_likelihood import Lead
 from arena.stats.param_range import Params
 from arena.store.reader import StoreReader
 from arena.store.schema import Group, Plan, PlannedEvent, StoredMatch
+from arena.system.signal_deferral import deferring_signals
 
 _PATH_POINTS = 300
 _EDGE = 0.96
@@ -119,6 +121,7 @@ class StoredTuning:
     def games(self) -> int:
         return self.search.pairs * self.search.roles.matches_in_pair
 
+    @cached_property
     def result(self) -> Tuning:
         search, params = self.search, self.search.best()
         test, is_tuned = search.test, not search.waiting
@@ -133,23 +136,26 @@ class StoredTuning:
         no_difference = [name for name in params if is_tuned and not effects[name].is_shown]
         score, start_score = (fmean(each) if each else None for each in self._solo_scores.values())
         return Tuning(
-            self.plan.game,
-            self.bot,
-            params,
-            self.terms.start,
-            self.games,
-            test.sprt.pairs * test.roles.matches_in_pair,
-            *lead,
-            score,
-            start_score,
-            *gain,
-            improved,
-            self._message(improved=improved, worsened=high is not None and high < 0),
-            no_difference,
-            [name for name in params if is_tuned and name not in no_difference and self._is_at_edge(name)],
-            sorted(self._faults.values(), key=lambda each: -each.count),
-            self._faultless,
-            list(self._all_warnings()),
+            game=self.plan.game,
+            bot=self.bot,
+            params=params,
+            start=self.terms.start,
+            games=self.games,
+            test_games=test.sprt.pairs * test.roles.matches_in_pair,
+            **lead._asdict(),
+            score=score,
+            start_score=start_score,
+            gain_low=gain[0],
+            gain_high=gain[1],
+            improved=improved,
+            message=self._message(improved=improved, worsened=high is not None and high < 0),
+            no_difference=no_difference,
+            at_edge=[
+                name for name in params if is_tuned and name not in no_difference and self._is_at_edge(name)
+            ],
+            faults=sorted(self._faults.values(), key=lambda each: -each.count),
+            faultless=self._faultless,
+            warnings=list(self._all_warnings()),
         )
 
     def _message(self, *, improved: bool, worsened: bool) -> str:
@@ -221,10 +227,10 @@ def _mean_gain(scores: list[float], start_scores: list[float]) -> tuple[float | 
     gains = [score - start for score, start in zip(scores, start_scores, strict=True)]
     if len(set(gains)) < 2:
         return None, None
-    from scipy.special import stdtrit
+    with deferring_signals():  # The report is still written after Ctrl-C, so NumPy's import must finish.
+        from arena.stats.intervals import mean_interval
 
-    margin = float(stdtrit(len(gains) - 1, 0.975)) * stdev(gains) / math.sqrt(len(gains))
-    return fmean(gains) - margin, fmean(gains) + margin
+    return mean_interval(gains)
 
 
 def read_tuning(store: StoreReader, plan: Plan) -> StoredTuning | None:

@@ -198,7 +198,7 @@ class _TuningRun(ComparisonRun[Tuning]):
             self.listener.note(f"Stopped after {stored.games:,} games, at {values}. Run again to go on.")
         else:
             self.report_counts(stored.games)
-        return stored.result()
+        return stored.result
 
     def raise_if_broken(self, result: Tuning) -> None:
         if self._format.engine_failed:

@@ -1,5 +1,6 @@
 """95% intervals over seeds. All matches on a seed are one piece of evidence, however many they are."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,6 +36,14 @@ def over_seeds(squared_residuals: Floats, weight: Floats, squared_weight: Floats
     with np.errstate(divide="ignore", invalid="ignore"):
         seeds = np.round(weight**2 / squared_weight)
         return Uncertainty(np.where(seeds >= 2, seeds / (seeds - 1) * squared_residuals, np.nan), seeds)
+
+
+def mean_interval(by_seed: Sequence[float]) -> tuple[float, float]:
+    """Return the t interval of a mean, from one value for each seed."""
+    values, count = np.array(by_seed), np.array(float(len(by_seed)))
+    error = over_seeds(values.var() / count, count, count)
+    margin = error.quantile() * np.sqrt(error.variance)
+    return float(values.mean() - margin), float(values.mean() + margin)
 
 
 def mean_estimates(bot: Ints, totals: Floats, counts: Floats, bots: int) -> Estimates:

@@ -77,7 +77,7 @@ def verdict_page(name: str, tests: Sequence[RegressionTest], context: PageContex
 
 
 def tuning_page(name: str, stored: StoredTuning, context: PageContext) -> str:
-    return context.render("tuning.html", name=name, stored=stored, result=stored.result(), words=tuning_text)
+    return context.render("tuning.html", name=name, stored=stored, result=stored.result, words=tuning_text)
 
 
 def report_hint(folder: Path) -> str:
