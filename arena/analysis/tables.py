@@ -70,7 +70,9 @@ def _event_rows(event: EventSummary, grid: GridColumns) -> Iterator[Cells]:
             version=bot.version,
             params=json.dumps(bot.params, ensure_ascii=False),
             stats=[event.bot_stats[row.bot]],
-            note=_note(bot.absence, event.bot_stats[row.bot], row.matches),
+            note=" ".join(
+                filter(None, (bot.note, _note(bot.absence, event.bot_stats[row.bot], row.matches)))
+            ),
         ) + grid.cells(event.plan.name, row.bot)
 
 

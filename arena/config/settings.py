@@ -46,12 +46,18 @@ class BotEntry(BotFile, kw_only=True):
         return not self.path and self.command is None
 
 
+class FinalSettings(Struct, kw_only=True):
+    top: Annotated[int, Meta(ge=2, le=1024)] | None = None
+    pairs: Annotated[int, Meta(ge=1, le=10**6)] | None = None
+
+
 class GameEntry(Struct, kw_only=True):
     name: str | None = None
     game: str | None = None
     seed: int | None = None
     rounds: Annotated[int, Meta(ge=1, le=10**12)] | None = None
     format: str | None = None
+    final: FinalSettings | None = None
     seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] | None = None
     maps: list[str] | None = None
     positions: list[str] | None = None

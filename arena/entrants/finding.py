@@ -48,6 +48,10 @@ class Entrant(Struct, frozen=True):
     """The bot's place in the working tree, with links resolved."""
     default_limits: Limits = Limits(0, 0, 0)
     """The game's time limits, unless the bot's protocol has its own."""
+    identity: str = ""
+    """If set, this stands for the name in match ids, pairings and the history, so that the name may change."""
+    note: str = ""
+    """What was chosen for the bot without asking, such as one file among several. Tables show it."""
 
 
 def parse_bot(text: str, game: str, base: Path, warn: Callable[[str], None]) -> BotEntry:

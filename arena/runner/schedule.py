@@ -32,10 +32,11 @@ class Schedule:
         self.hangs = HangWatch(watched, "--fresh" if test or tuning else "--retry-faults")
         sandbox = ["sandbox"] if event.settings.sandbox else []
         self.ids_lack_names = bool(test and not test.names_in_ids)
-        self._seat_hashes = {}
+        self._seat_hashes, identities = {}, {entrant.name: entrant.identity for entrant in event.entrants}
         for number, seat in enumerate(seats):
             # An opponent or a filler may be the same version as one of the two bots that a test compares.
             name = ("compared" if number < 2 else "other") if self.ids_lack_names else seat.bot
+            name = identities.get(name) or name
             self._seat_hashes[seat.bot] = hash_text(name, seat.version, seat.limits, seat.reuse, *sandbox)
 
     def match_id(self, pairing: Pairing) -> str:
@@ -93,4 +94,6 @@ def _describe_bot(seat: Seat, entrant: Entrant) -> PlannedBot:
         entrant.lineage,
         revision,
         list(entrant.entry.grid or ()),
+        entrant.identity,
+        entrant.note,
     )

@@ -80,6 +80,10 @@ class PlannedBot(Struct, frozen=True):
     """None for a bot in the working tree, or a built-in one."""
     grid: list[str] = []
     """The params that its entry's `grid` varies."""
+    identity: str = ""
+    """What stands for its name in match ids, if not the name itself."""
+    note: str = ""
+    """What was chosen for it without asking. This may name its files, so it is never published."""
 
 
 class PlannedTest(Struct, frozen=True):
