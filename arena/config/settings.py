@@ -23,6 +23,7 @@ class BotFile(Struct, kw_only=True):
     command: Command | None = None
     build: Command | None = None
     python: str | None = None
+    requirements: str | list[str] | None = None
     env: dict[str, str] | None = None
     protocol: str | None = None
     framework: str | None = None

@@ -262,7 +262,7 @@ class _Finder:
             recipe, params = make_recipe(path, entry, self._base, around)
             for warning in recipe.warnings:
                 self._warn(f"{name}: {warning}")
-            return [structs.replace(bot, recipe=recipe, params=params)]
+            return [structs.replace(bot, recipe=recipe, params=params, note=recipe.choice_note)]
         except InputError as error:
             return [_absent(bot, error)]
 
@@ -281,7 +281,7 @@ class _Finder:
             try:
                 old = structs.replace(old, revision=(revision := self._history.revision(place, name)))
                 recipe, params = self._history.recipe(path, revision, entry, old.name, around)
-                yield structs.replace(old, recipe=recipe, params=params)
+                yield structs.replace(old, recipe=recipe, params=params, note=recipe.choice_note)
             except InputError as error:
                 if isinstance(error, NotAtRevisionError) and name not in self._revisions:
                     skipped.append((old.name, error))  # This tag is from before the bot was written.

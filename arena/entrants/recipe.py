@@ -59,6 +59,10 @@ class Recipe(Struct, frozen=True):
     """Full paths that the bot names, and that look like its logs or do not exist yet."""
     left_out: tuple[str, ...] = ()
     """Files that the bot names, but that git ignores and so are taken for products of its build."""
+    main_file: str = ""
+    """The file that is started, by its path within the hand-in, or else the bot's `command`."""
+    choice_note: str = ""
+    """Says which other files might have been the main file, and why they were passed over."""
     start_note: str = ""
     """Is added to the message of a crash, since the bot may not have been started as its author meant."""
     build_note: str = ""

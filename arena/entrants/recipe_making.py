@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -99,6 +100,7 @@ class _Start(NamedTuple):
     command: tuple[str, ...]
     build: tuple[str, ...]
     note: str
+    main_file: str
 
 
 class _Reach(NamedTuple):
@@ -168,6 +170,7 @@ class _Bot:
             guessed=_names(reach.guessed, home),
             possible_outputs=tuple(sorted(each.path for each in reach.possible_outputs)),
             left_out=tuple(sorted(os.path.relpath(each.path, root) for each in reach.left_out)),
+            main_file=start.main_file,
             start_note=start.note,
             build_note=shell_advice(keys.build, "build"),
             warnings=tuple(filter(None, warnings)),
@@ -180,13 +183,15 @@ class _Bot:
         note = shell_advice(keys.command, "command")
         if keys.command is not None:
             command = command_words(keys.command, "command")
+            main_file = shlex.join(command)
         elif self._folder:
             main, command, usual_build = guess_for_folder(home, self._files, adapter)
-            build = build or usual_build
+            build, main_file = build or usual_build, os.path.relpath(main, self._own)
             note = f"Arena started {main.relative_to(home)}. If that is not the bot, give its `command`."
         else:
             assert self._path
             command = command_for_file(self._path, adapter.entry_files if adapter else {})
+            main_file = self._path.name
         if not build:
             _check_command(command, keys, home)
         # In an old version, an ignored program is a link to today's, which must never be started.
@@ -200,7 +205,7 @@ class _Bot:
             )
         if self._confined:
             confinement.refuse_long(max(command, build, key=len))
-        return _Start(command, build, note)
+        return _Start(command, build, note, main_file)
 
     def _reach(self, start: _Start) -> _Reach:
         keys, home, search_path = self._keys, self._home, self._context.search_path
