@@ -5,3 +5,5 @@ MAX_DEPTH = 64
 MAX_MS = 86_400_000
 MAX_SEATS = 1000
 MAX_MAP_BYTES = 32 << 20
+MAX_ROUNDS = 10_000
+"""This is for formats that choose by results, which go through every round again to resume."""

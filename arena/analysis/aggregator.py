@@ -45,6 +45,8 @@ def bots_and_merit(matches: Sequence[StoredMatch], numbers: Mapping[str, int]) -
 class Aggregator:
     def __init__(self, plan: PlannedEvent, faults_of: Callable[[str], list[Fault]]) -> None:
         self._faults_of, self._anchor = faults_of, plan.anchor
+        # A final would cost its losers the score by which they are marked, so only its faults are counted.
+        self._in_final = {match_id for tie in plan.ties if plan.has_final for match_id in tie.matches}
         self._bot_stats = {bot.name: BotStats() for bot in plan.bots}
         self._tally = Tally(list(self._bot_stats))
         bots = len(self._bot_stats)
@@ -57,7 +59,8 @@ class Aggregator:
         """Add a batch of matches. They must come in schedule order."""
         by_seat_count = defaultdict(list)
         for match in batch:
-            by_seat_count[len(match.seats)].append(match)
+            if match.id not in self._in_final:
+                by_seat_count[len(match.seats)].append(match)
             for seat in match.seats:
                 if seat.status != "ok" or seat.stray or seat.restart or seat.warnings:
                     self._note_problems(match)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -15,7 +15,7 @@ from arena.errors import InputError, suggest
 from arena.match.spec import Fault
 from arena.stats.records import Row
 from arena.store.reader import StoreReader, open_results
-from arena.store.schema import Plan, PlannedEvent, StoredMatch
+from arena.store.schema import HistoryLine, Plan, PlannedEvent, StoredMatch
 from arena.system.signal_deferral import deferring_signals
 
 
@@ -54,6 +54,7 @@ class EventSummary:
 class Summary:
     name: str
     events: list[EventSummary]
+    history: dict[int, list[HistoryLine]] = field(default_factory=dict)
 
     @cached_property
     def overall(self) -> list[Row]:
@@ -85,15 +86,12 @@ def select_events(
     raise InputError(f"this run has no game {game!r}. {suggest(str(game), [*names, *other_names])}")
 
 
-def summarise(folder: Path, *, checked: bool = False) -> Summary:
-    """Read a run's results. Pass `checked` if the store has just been searched for damage."""
+def summarise(folder: Path) -> Summary:
     with open_results(folder) as (store, plan):
-        if not checked:
-            store.check_results()
+        store.check_results()
         return summarise_store(store, plan)
 
 
 def summarise_store(store: StoreReader, plan: Plan) -> Summary:
-    return Summary(
-        plan.name, [EventSummary(store, number, event) for number, event in enumerate(plan.events)]
-    )
+    events = [EventSummary(store, number, event) for number, event in enumerate(plan.events)]
+    return Summary(plan.name, events, store.history())

@@ -43,6 +43,11 @@ MATCHES = _columns(
     integer="seed seat rank turns",
 )
 """A run's facts and metrics follow these."""
+STANDINGS = _columns("game place bot points buchholz", text="game bot", integer="place")
+BRACKET = _columns(
+    "game stage bot opponent points opponent_points winner", text="game bot opponent winner", integer="stage"
+)
+HISTORY = _columns("time game bot version rank elo score", text="time game bot version", integer="rank")
 SPLIT = _columns(
     "game bot column value value_min value_max matches score score_low score_high",
     text="game bot column value",
@@ -121,6 +126,32 @@ def wins_table(events: Sequence[EventSummary]) -> Table:
         for pair in event.standings.pairings
     )  # fmt: skip
     return Table(WINS, rows)
+
+
+def standings_table(events: Sequence[EventSummary]) -> Table:
+    rows = [
+        (event.plan.name, each.place, each.bot, rounded(each.points, 4), rounded(each.buchholz, 4))
+        for event in events
+        for each in event.plan.places
+    ]
+    return Table(STANDINGS, rows)
+
+
+def bracket_table(events: Sequence[EventSummary]) -> Table:
+    """A bye is no tie, and has no row."""
+    rows = [
+        (
+            event.plan.name,
+            tie.stage,
+            *tie.points,
+            *(rounded(each, 4) for each in tie.points.values()),
+            tie.winner,
+        )
+        for event in events
+        for tie in event.plan.ties
+        if len(tie.points) == 2
+    ]
+    return Table(BRACKET, rows)
 
 
 def rounded(value: float | None, digits: int) -> float | None:

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from arena.analysis.history import history_table
 from arena.analysis.match_table import left_out_columns, matches_table
 from arena.analysis.played import PlayedMatch
 from arena.analysis.selection import select_matches
 from arena.analysis.summary import Summary, select_events, summarise
-from arena.analysis.tables import Table, leaderboard_table
+from arena.analysis.tables import Table, bracket_table, leaderboard_table, standings_table
 from arena.analysis.turns import COLUMNS, check_bot, stored_turns
 from arena.api.match import Match, turns_frame
 from arena.errors import InputError
@@ -69,6 +70,18 @@ class Results:
             columns=pandas.Index(bots, name="opponent"),
             dtype=float,
         )
+
+    def standings(self, game: str | None = None) -> "DataFrame":
+        """Return one row for each bot of a Swiss, with the columns of standings.csv."""
+        return _frame(standings_table(self._summary.select(game)[0]))
+
+    def bracket(self, game: str | None = None) -> "DataFrame":
+        """Return one row for each tie of a knockout or final, with the columns of bracket.csv."""
+        return _frame(bracket_table(self._summary.select(game)[0]))
+
+    def history(self, game: str | None = None) -> "DataFrame":
+        """Return the leaderboard after each run that changed it, with the columns of history.csv."""
+        return _frame(history_table(self._summary, game))
 
     def matches(self, game: str | None = None) -> "DataFrame":
         """Return one row for each match and seat, with the columns of matches.csv."""

@@ -1,18 +1,19 @@
 """Runs a tournament: plays the matches that the store lacks, then exports the tables and the report."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from os import PathLike, fspath
 from pathlib import Path
 
 from arena.analysis.commands import flags
+from arena.analysis.history import add_to_history
 from arena.analysis.match_table import left_out_columns
-from arena.analysis.summary import Summary, summarise
+from arena.analysis.summary import Summary, summarise, summarise_store
 from arena.api.results import Results
 from arena.api.stored_run import StoredRun
 from arena.config.tournament import Source
-from arena.entrants.events import read_tournament
+from arena.entrants.events import Event, read_tournament
 from arena.entrants.staging import hash_in_place
 from arena.runner.backend import Backend
 from arena.runner.bots import Bots, recipes_of
@@ -21,6 +22,7 @@ from arena.runner.resume import count_reusable
 from arena.runner.runner import Runner
 from arena.runner.schedule import Schedule
 from arena.store.reader import read_store
+from arena.store.writer import StoreWriter
 from arena.views.files.export import export
 from arena.views.files.ownership import RUN_FILES, refuse_foreign_files
 from arena.views.html.report import PageContext, report_hint, report_page
@@ -53,8 +55,6 @@ def run(
 
 
 class TournamentRun(StoredRun[Summary]):
-    outputs = RUN_FILES
-
     def __init__(
         self,
         source: Source,
@@ -71,6 +71,7 @@ class TournamentRun(StoredRun[Summary]):
         self.name, self.events = read_tournament(source, self.listener.warn)
         self.folder = Path("results", self.name) if out is None else Path(out)
         self.retry_faults, self.verify = retry_faults, verify
+        self.outputs = [*RUN_FILES, *(name for event in self.events for name in _further_files(event))]
 
     def dry_run(self, *, fresh: bool) -> Counts:
         """Count what `play` would find to do. Nothing is built or written."""
@@ -82,23 +83,35 @@ class TournamentRun(StoredRun[Summary]):
                 store.check_results()
                 bots.recall(store)
             schedules = self._schedules(bots)
-            counts = Counts(total=sum(schedule.format.total for schedule in schedules))
+            counts = Counts()
             for number, schedule in enumerate(schedules):
                 counts.reused += (
                     count_reusable(store, number, schedule, faultless=self.retry_faults) if store else 0
                 )
+                counts.total += schedule.format.total
         return counts
 
     def schedules(self, runner: Runner) -> list[Schedule]:
         return self._schedules(runner.bots)
 
     def _schedules(self, bots: Bots) -> list[Schedule]:
-        return [Schedule(event, bots.seats(event), event.new_format()) for event in self.events]
+        schedules = []
+        for event in self.events:
+            seats = bots.seats(event)
+            absent = {seat.bot for seat in seats if seat.absence}
+            schedules.append(Schedule(event, seats, event.new_format(absent)))
+        return schedules
+
+    def settle(self, store: StoreWriter) -> None:
+        plan = store.plan()
+        assert plan
+        self._summary = summarise_store(store, plan)
+        add_to_history(store, self._summary)
 
     def conclude(self, *, stopped: bool) -> Summary:
-        summary = summarise(self.folder, checked=not stopped)
-        export(summary, self.folder, report_page(summary, PageContext(folder=self.folder)))
-        for sentence in left_out_columns(summary.events):
+        summary = summarise(self.folder) if stopped else self._summary
+        warnings = export(summary, self.folder, report_page(summary, PageContext(folder=self.folder)))
+        for sentence in (*warnings, *left_out_columns(summary.events)):
             self.listener.warn(sentence)
         for event in summary.events:  # The runner never sees most of the matches that it reuses.
             for bot, stats in event.bot_stats.items():
@@ -112,3 +125,11 @@ class TournamentRun(StoredRun[Summary]):
     def report_counts(self, opening: str = "") -> None:
         self.listener.note(report_hint(self.folder))
         self.listener.note(f"{opening}{describe_counts(self.counts)} Results are in {self.folder}")
+
+
+def _further_files(event: Event) -> Iterator[str]:
+    format = event.settings.format.lower()
+    if format == "swiss":
+        yield "standings.csv"
+    if format == "knockout" or event.settings.final:
+        yield "bracket.csv"

@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 from msgspec import Meta, Struct, structs
 
 from arena.config.document import ANY_CASE
-from arena.limits import MAX_MS, MAX_SEATS
+from arena.limits import MAX_MS, MAX_ROUNDS, MAX_SEATS
 from arena.match.spec import OnFault
 
 Command: TypeAlias = str | list[str]
@@ -48,8 +48,8 @@ class BotEntry(BotFile, kw_only=True):
 
 
 class FinalSettings(Struct, kw_only=True):
-    top: Annotated[int, Meta(ge=2, le=1024)] | None = None
-    pairs: Annotated[int, Meta(ge=1, le=10**6)] | None = None
+    top: Annotated[int, Meta(ge=2)] | None = None
+    pairs: Annotated[int, Meta(ge=1, le=MAX_ROUNDS)] | None = None
 
 
 class GameEntry(Struct, kw_only=True):

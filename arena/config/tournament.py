@@ -15,7 +15,7 @@ from arena.config.maps import MapSetup, OptionError, load_map
 from arena.config.names import checked_name
 from arena.config.paths import expand
 from arena.config.positions import load_position, position_paths
-from arena.config.settings import BotEntry, GameEntry, LimitSettings, TournamentFile, overlay
+from arena.config.settings import BotEntry, FinalSettings, GameEntry, LimitSettings, TournamentFile, overlay
 from arena.errors import InputError
 from arena.match.spec import OnFault
 from arena.registry import RANDOM_MAP, game_class
@@ -39,6 +39,7 @@ class EventSettings:
     seed: int = 0
     rounds: int = 1
     format: str = ""
+    final: FinalSettings | None = None
     limits: LimitSettings | None = None
     """Only the limits that were given. They override each entrant's defaults."""
     on_fault: OnFault = "last"
@@ -138,7 +139,7 @@ class _EventReader:
         maps = self._maps(game)
         if not keys.bots:
             raise self._error_at(("bots",), "needs `bots`, as in `bots: [random, baseline]`.")
-        plain = ("seed", "rounds", "format", "limits", "on_fault", "reuse", "anchor", "bots")
+        plain = ("seed", "rounds", "format", "final", "limits", "on_fault", "reuse", "anchor", "bots")
         return EventSettings(
             name=name,
             game=game,

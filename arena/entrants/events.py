@@ -1,7 +1,7 @@
 """From settings to events. Every command finds its bots here."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
@@ -18,9 +18,12 @@ from arena.entrants.finding import Entrant, check_options, find_entrants, name_l
 from arena.errors import InputError, suggest
 from arena.formats import FORMATS
 from arena.formats.base import Format, FormatSetup, MapKey
+from arena.formats.final import WithFinal
 from arena.hashing import hash_text
 from arena.match.spec import MatchSpec, Seat
 from arena.registry import builtin_bots
+
+_FINALISTS, _FINAL_PAIRS = 8, 3
 
 
 @dataclass
@@ -40,7 +43,7 @@ class Event:
         owner = hash_text(self.settings.game, entrant.name, entrant.params)
         return structs.replace(entrant, recipe=structs.replace(entrant.recipe, owner=owner))
 
-    def format_setup(self) -> FormatSetup:
+    def format_setup(self, absent: Collection[str] = ()) -> FormatSetup:
         settings = self.settings
         return FormatSetup(
             settings.game,
@@ -49,16 +52,24 @@ class Event:
             [MapKey(map.map_hash, map.seats) for map in settings.maps],
             [entrant.name for entrant in self.entrants],
             {entrant.name for entrant in self.entrants if entrant.entry.challenger},
+            absent,
+            {entrant.name: entrant.identity for entrant in self.entrants if entrant.identity},
         )
 
-    def new_format(self) -> Format:
+    def new_format(self, absent: Collection[str] = ()) -> Format:
         """The format that the settings name, before its first match."""
-        with errors_at(self.settings.error_at, "format"):
-            if not (make := FORMATS.get(self.settings.format.lower())):
-                raise InputError(
-                    f"`format` must be {' or '.join(FORMATS)}, not {self.settings.format!r:.60}."
-                )
-            return make(self.format_setup())
+        settings, setup = self.settings, self.format_setup(absent)
+        with errors_at(settings.error_at, "format"):
+            if not (make := FORMATS.get(settings.format.lower())):
+                raise InputError(f"`format` must be {' or '.join(FORMATS)}, not {settings.format!r:.60}.")
+            main = make(setup)
+        with errors_at(settings.error_at, "final"):
+            final = settings.final
+            return (
+                WithFinal(main, setup, final.top or _FINALISTS, final.pairs or _FINAL_PAIRS)
+                if final
+                else main
+            )
 
     def match(self, match_id: str, map: MapSetup, seed: int, seats: list[Seat]) -> MatchSpec:
         game, on_fault = self.settings.game, self.settings.on_fault

@@ -53,6 +53,7 @@ def make_seat(entrant: Entrant, staged: Staged, code: str, limits: LimitSettings
         absence,
         reuse if entrant.entry.reuse is None else entrant.entry.reuse,
         params_checked=entrant.entry.is_builtin,
+        identity=entrant.identity,
     )
 
 

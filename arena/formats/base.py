@@ -1,6 +1,6 @@
 """What a format is given, and what it answers. A format is pure: it has no processes, store, clock or output."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import Enum
 from typing import NamedTuple, Protocol, Self
 
@@ -85,6 +85,16 @@ class FormatSetup(NamedTuple):
     maps: Sequence[MapKey]
     bots: Sequence[str]
     challengers: Collection[str] = ()
+    absent: Collection[str] = ()
+    identities: Mapping[str, str] = {}
+    """What stands for a bot's name, if that may change. No choice may depend on such a name."""
+
+    def in_order(self, bots: Iterable[str]) -> tuple[str, ...]:
+        return tuple(sorted(bots, key=lambda bot: self.identities.get(bot, bot)))
+
+    def lot(self, *purpose: object, bot: str = "") -> int:
+        """A random number that is the same whenever it is drawn for this purpose and bot."""
+        return hash_number("lot", self.seed, self.game, purpose, self.identities.get(bot, bot))
 
     def match_seed(self, round: int, map: int) -> int:
         """All line-ups play the same seed in one round on one map."""

@@ -48,7 +48,7 @@ class FixedFormat(ABC):
 
     def includes(self, pairing: Pairing) -> bool:
         """Whether it plays these bots in these seats in the pairing's round. The seed is taken on trust."""
-        lineup = tuple(sorted(pairing.bots))
+        lineup = self.setup.in_order(pairing.bots)
         if pairing.round >= self.setup.rounds or lineup not in self._lineups[pairing.map]:
             return False
         return len(lineup) <= 2 or pairing.bots in rotations(lineup, pairing.seed)

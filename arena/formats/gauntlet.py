@@ -15,8 +15,9 @@ class Gauntlet(FixedFormat):
         super().__init__(setup)
 
     def lineups(self, seats: int) -> Collection[Lineup]:
+        in_order = self.setup.in_order
         if seats == 1:
-            return BalancedLineups(self.setup.bots, seats)
-        challengers = sorted(self.setup.challengers)
-        others = BalancedLineups(set(self.setup.bots).difference(challengers), seats - 1)
-        return dict.fromkeys(tuple(sorted((name, *rivals))) for rivals in others for name in challengers)
+            return BalancedLineups(in_order(self.setup.bots), seats)
+        challengers = in_order(self.setup.challengers)
+        others = BalancedLineups(in_order(set(self.setup.bots).difference(challengers)), seats - 1)
+        return dict.fromkeys(in_order((name, *rivals)) for rivals in others for name in challengers)

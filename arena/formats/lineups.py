@@ -1,4 +1,4 @@
-"""Who meets whom. A line-up is a sorted tuple of names, in which a name may repeat."""
+"""Who meets whom. A line-up is a tuple of names, as `FormatSetup.in_order` sorts them, in which a name may repeat."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -18,8 +18,10 @@ _FEW = 40
 class BalancedLineups(Collection[Lineup]):
     """Line-ups in which all pairs meet about equally often, and all bots play equally often."""
 
-    def __init__(self, names: Collection[str], seats: int) -> None:
-        self._names, self._known, self._seats = sorted(names), set(names), seats
+    def __init__(self, names: Sequence[str], seats: int) -> None:
+        """The names must be in order."""
+        self._names, self._seats = names, seats
+        self._numbers = {name: number for number, name in enumerate(names)}
         count = len(names)
         self._listed: dict[Lineup, None] | None = None
         """None stands for all combinations, which can be too many to list."""
@@ -29,7 +31,7 @@ class BalancedLineups(Collection[Lineup]):
         elif seats <= 2 or comb(count, seats) <= _FEW or not (blocks := _difference_family(count, seats)):
             return
         self._listed = dict.fromkeys(
-            tuple(sorted(self._names[(member + shift) % count] for member in block))
+            tuple(names[number] for number in sorted((member + shift) % count for member in block))
             for block in blocks
             for shift in range(count)
         )
@@ -46,8 +48,8 @@ class BalancedLineups(Collection[Lineup]):
         return (
             isinstance(lineup, tuple)
             and len(lineup) == self._seats
-            and self._known.issuperset(lineup)
-            and all(first < second for first, second in pairwise(lineup))
+            and all(name in self._numbers for name in lineup)
+            and all(self._numbers[first] < self._numbers[second] for first, second in pairwise(lineup))
         )
 
 

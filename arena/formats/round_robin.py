@@ -8,4 +8,4 @@ from arena.formats.lineups import BalancedLineups, Lineup
 
 class RoundRobin(FixedFormat):
     def lineups(self, seats: int) -> Collection[Lineup]:
-        return BalancedLineups(self.setup.bots, seats)
+        return BalancedLineups(self.setup.in_order(self.setup.bots), seats)

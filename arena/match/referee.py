@@ -78,7 +78,9 @@ class Referee:
         ):
             report = player.report()
             status = player.fault.status if player.fault else "ok"
-            seats.append(SeatResult(seat.bot, seat.version, rank, score, status, *report[1:]))
+            seats.append(
+                SeatResult(seat.bot, seat.version, rank, score, status, *report[1:], identity=seat.identity)
+            )
             logs.append(report.log)
         replay, moves_hash = self._recorder.finish(game, self.early_drops, logs)
         faults = [player.fault for player in players if player.fault]

@@ -59,6 +59,8 @@ class Seat(Struct, frozen=True):
     """This is true if any unknown params were reported before the match, as a built-in bot's are."""
     reuse_group: str = ""
     """Seats of one group share processes, whatever their params. Without one, only a version's own seats do."""
+    identity: str = ""
+    """This stands for the bot's name, if that may change."""
 
     def with_params(self, params: Mapping[str, float]) -> Self:
         version = "v" + hash_text(self.version, params, size=6)
@@ -118,6 +120,7 @@ class SeatResult(Struct, frozen=True, array_like=True, gc=False):
     """For each kind of warning, sentences that follow the bot's name."""
     metrics: dict[str, float] | None = None
     """Each metric's mean over the turns in which the bot reported it."""
+    identity: str = ""
 
 
 class MatchRecord(Struct, frozen=True, tag=True):

@@ -47,6 +47,9 @@ class Listener:
         """Wraps a long piece of work, of which `done` units are finished already."""
         yield
 
+    def expect(self, total: int) -> None:
+        """The work has turned out to be of another size."""
+
     def advance(self, units: int = 1) -> None:
         """More of the work is finished."""
 

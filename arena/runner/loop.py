@@ -12,7 +12,14 @@ from arena.runner.bots import Bots
 from arena.runner.jobs import JobError
 from arena.runner.listener import Counts, EngineFailure, Listener
 from arena.runner.ordering import InOrder
-from arena.runner.resume import changed_members, has_forfeits, recall_hangs, skip_members
+from arena.runner.resume import (
+    changed_members,
+    follow_renames,
+    has_forfeits,
+    recall_hangs,
+    recall_meetings,
+    skip_members,
+)
 from arena.runner.schedule import Schedule
 from arena.store.schema import Group, Member, Plan
 from arena.store.writer import StoreWriter
@@ -57,7 +64,7 @@ class PlayLoop:
     ) -> None:
         """Make the schedules the store's plan, and find the matches that they can reuse."""
         self._store, self._listener, self._retry_faults = store, listener, retry_faults
-        self._bots = bots
+        self._name, self._bots = name, bots
         self._events = [_EventState(number, schedule) for number, schedule in enumerate(schedules)]
         self._requests: dict[str, list[_Request]] = {}
         """For each match that is upcoming or being played, all who wait for it. Events can share a match."""
@@ -65,8 +72,10 @@ class PlayLoop:
         self._forfeits_played: set[str] = set()
         """The matches with an absent bot that count as played in this run."""
         self._recalled = has_forfeits(store)
-        self.counts = Counts(total=sum(schedule.format.total for schedule in schedules))
+        self.counts = Counts()
         for event in self._events:
+            follow_renames(store, event.schedule)
+            recall_meetings(store, event.schedule)
             if (members := changed_members(store, event.number, event.schedule)) is not None:
                 store.set_members(event.number, members)
             if self._recalled:
@@ -75,8 +84,18 @@ class PlayLoop:
             skip_members(store, event.number, event.schedule, faultless=retry_faults)
             self._draw(event)
         store.add_facts(bots.facts_before_play())
-        store.set_plan(Plan(name, [schedule.describe() for schedule in schedules]))
+        self._store_plan()
         self.counts.reused = store.current_count(faultless=retry_faults)
+
+    def _store_plan(self) -> None:
+        events = [event.schedule.describe() for event in self._events]
+        self._store.set_plan(Plan(self._name, events))
+        self.counts.total = sum(event.total for event in events)
+        self._listener.expect(self.counts.total)
+        self._planned_progress = self._progress()
+
+    def _progress(self) -> list[int]:
+        return [event.schedule.progress for event in self._events]
 
     def play(self, executor: Executor, deadline: float | None = None) -> None:
         """Play until every format is done, or until the deadline."""
@@ -100,6 +119,8 @@ class PlayLoop:
         while True:
             for event in self._events:
                 self._draw(event)
+            if self._progress() != self._planned_progress:
+                self._store_plan()
             if all(event.done for event in self._events):
                 raise _AllDone
             upcoming = (event.upcoming for event in self._events if event.upcoming)

@@ -1,11 +1,13 @@
-"""Shortcuts for resuming a fixed format, whose cost then follows the store and not the schedule.
+"""Finds an event's matches in the store, so that resuming a fixed format costs no pass over its schedule.
 
 Any other format resumes by running again from its start, with the results that the store has.
 """
 
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import TypeAlias
 
+from arena.formats.adaptive import Adaptive
 from arena.formats.base import Outcome, Pairing
 from arena.formats.fixed import FixedFormat
 from arena.match.spec import SeatResult
@@ -13,6 +15,10 @@ from arena.runner.hangs import FORFEIT
 from arena.runner.schedule import Schedule
 from arena.store.reader import StoreReader
 from arena.store.schema import Group, Member
+from arena.store.writer import StoreWriter
+
+_Stored: TypeAlias = tuple[int, str, Pairing, list[SeatResult]]
+"""A match's row, id, pairing and seats."""
 
 
 def changed_members(store: StoreReader, number: int, schedule: Schedule) -> Iterator[Member] | None:
@@ -33,20 +39,58 @@ def changed_members(store: StoreReader, number: int, schedule: Schedule) -> Iter
     )
 
 
-def _recognise(
-    store: StoreReader, schedule: Schedule
-) -> Iterator[tuple[int, str, Pairing, list[SeatResult]]]:
-    """The row, id, pairing and seats of each stored match that the format may issue."""
-    format, setup = schedule.format, schedule.event.format_setup()
-    includes = format.includes if isinstance(format, FixedFormat) else None
+def _stored(store: StoreReader, schedule: Schedule) -> Iterator[_Stored]:
+    """Each stored match on the event's maps, as the pairing that it would be today."""
+    setup = schedule.event.format_setup()
     maps = {map.hash: index for index, map in enumerate(setup.maps)}
     match_seed = lru_cache(16)(setup.match_seed)
     for row, match_id, round, map_hash, seats in store.all_matches(schedule.settings.game):
         if (map := maps.get(map_hash)) is not None:
-            pairing = Pairing(round, map, match_seed(round, map), tuple([seat.bot for seat in seats]))
-            possible = includes(pairing) if includes else schedule.seats.keys() >= set(pairing.bots)
-            if possible and schedule.match_id(pairing) == match_id:
-                yield row, match_id, pairing, seats
+            yield (
+                row,
+                match_id,
+                Pairing(round, map, match_seed(round, map), schedule.present_names(seats)),
+                seats,
+            )
+
+
+def _recognise(store: StoreReader, schedule: Schedule) -> Iterator[_Stored]:
+    """The stored matches that the format may issue."""
+    includes = schedule.main.includes if isinstance(schedule.main, FixedFormat) else None
+    for stored in _stored(store, schedule):
+        _, match_id, pairing, _ = stored
+        possible = includes(pairing) if includes else schedule.seats.keys() >= set(pairing.bots)
+        if possible and schedule.match_id(pairing) == match_id:
+            yield stored
+
+
+def follow_renames(store: StoreWriter, schedule: Schedule) -> None:
+    """Give the stored matches the present names of the bots that have an identity."""
+    renamed = {
+        row: bots
+        for row, *_, seats in (store.all_matches(schedule.settings.game) if schedule.names else ())
+        if (bots := schedule.present_names(seats)) != tuple(seat.bot for seat in seats)
+    }
+    for row, bots in renamed.items():
+        store.rename_seats(row, bots)
+
+
+def recall_meetings(store: StoreReader, schedule: Schedule) -> set[str]:
+    """Tell an adaptive format what its bots have played, and return the ids of the matches that still count."""
+    if not isinstance(format := schedule.main, Adaptive):
+        return set()
+    versions = {bot: schedule.seats[bot].version for bot in format.bots}
+    counting, lapsed = {}, set()
+    for _, match_id, pairing, seats in _stored(store, schedule):
+        played = {(bot, seat.version) for bot, seat in zip(pairing.bots, seats, strict=True)}
+        present = {bot for bot, version in played if versions.get(bot) == version}
+        if present and schedule.id_with_versions(pairing, seats) == match_id:
+            if len(present) == len(played):
+                counting[match_id] = pairing
+            else:
+                lapsed |= {(pairing.round, bot, pairing.map, frozenset(played)) for bot in present}
+    format.recall(counting.values(), [(round, bot) for round, bot, *_ in lapsed])
+    return set(counting)
 
 
 def has_forfeits(store: StoreReader) -> bool:
@@ -78,18 +122,20 @@ def skip_members(store: StoreReader, number: int, schedule: Schedule, *, faultle
 
 def count_reusable(store: StoreReader, number: int, schedule: Schedule, *, faultless: bool) -> int:
     """How many of an event's matches need not be played. The store stays as it is."""
-    format, count = schedule.format, 0
+    format = schedule.format
     if has_forfeits(store):
         recall_hangs(store, schedule, faultless=faultless)
     overturned = schedule.hangs.take_overturned()
-    if isinstance(format, FixedFormat):
-        if (members := changed_members(store, number, schedule)) is None:
-            return store.current_count(number, faultless=faultless) - len(overturned)
-        return sum(not (faultless and store.faults(member.id)) for member in members) - len(overturned)
-    while isinstance(pairing := format.next(), Pairing):
+    if isinstance(format, FixedFormat) and changed_members(store, number, schedule) is None:
+        return store.current_count(number, faultless=faultless) - len(overturned)
+    stored = recall_meetings(store, schedule)
+    if isinstance(schedule.main, FixedFormat):
+        stored = {match_id for _, match_id, *_ in _recognise(store, schedule)}
+    # Other matches are known only as far as the stored results lead.
+    while not isinstance(format, FixedFormat) and isinstance(pairing := format.next(), Pairing):
         match_id = schedule.match_id(pairing)
         if match_id in overturned or not (found := store.lookup(match_id, faultless=faultless)):
             break
         format.record(pairing, Outcome.of(found))
-        count += 1
-    return count
+        stored.add(match_id)
+    return sum(not (faultless and store.faults(match_id)) for match_id in stored.difference(overturned))

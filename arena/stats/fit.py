@@ -4,6 +4,8 @@ A strength is in natural units: bot i takes the share expit(strength[i] − stre
 A contrast is a row of coefficients, one per bot, that add up to 0 within each group.
 """
 
+from functools import cached_property
+
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
@@ -34,8 +36,10 @@ class Fit:
         self.gaps = self.strength[first] - self.strength[second]
 
         self._expected = expit(self.gaps)
-        self._inverse_curvature = np.linalg.inv(self._curvature(self._expected))
-        self._residual_products = self._sum_residual_products()
+
+    @cached_property
+    def _inverse_curvature(self) -> Floats:
+        return np.asarray(np.linalg.inv(self._curvature(self._expected)), np.float64)
 
     def influence(self, contrasts: Floats) -> Floats:
         """Return how much a point more for each bot (a column) would change each contrast (a row)."""
@@ -95,7 +99,8 @@ class Fit:
         matrix += self.groups.label[:, None] == self.groups.label
         return matrix
 
-    def _sum_residual_products(self) -> Floats:
+    @cached_property
+    def _residual_products(self) -> Floats:
         """Sum the matrix rrᵀ over the seeds, where r holds each bot's points less its expected points."""
         evidence = self._evidence
         pairs = len(evidence.first)

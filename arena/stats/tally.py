@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from arena.errors import InputError, suggest
-from arena.stats.arrays import Floats, Ints
 from arena.stats.caveats import anchor_warnings, group_warnings, interval_warnings
 from arena.stats.comparisons import compare
 from arena.stats.fit import Fit
@@ -36,21 +36,26 @@ class Tally:
         self._logs = defaultdict[int, list[Results]](list)
 
     def add(
-        self, seeds: Sequence[int], bots: Ints, merit: Floats, starts: Sequence[int], moves: Sequence[int]
+        self,
+        seeds: Sequence[int],
+        bots: ArrayLike,
+        merit: ArrayLike,
+        starts: Sequence[int],
+        moves: Sequence[int],
     ) -> None:
         """Record matches of one seat count, in schedule order. The arrays have a row for each match.
 
         `bots` holds their `numbers`, and `merit` minus the ranks, or the score in a match of one seat.
         `starts` and `moves` are signed 64-bit hashes, by which a repeated match is recognised.
         """
-        seats = bots.shape[1]
+        seats = np.shape(bots)[1]
         if any((seats == 1) != (other == 1) for other in self._logs):
             raise InputError(
                 "solo matches cannot share a leaderboard with matches of several seats. Run them apart."
             )
         seed, start, move = (np.array(column, np.int64) for column in (seeds, starts, moves))
-        compact_merit = merit if seats == 1 else merit.astype(np.float32)
-        self._logs[seats].append(Results(seed, bots.astype(np.int16), compact_merit, start, move))
+        compact_merit = np.asarray(merit, np.float64) if seats == 1 else np.asarray(merit, np.float32)
+        self._logs[seats].append(Results(seed, np.asarray(bots, np.int16), compact_merit, start, move))
 
     def standings(self, anchor: str | None = None) -> Standings:
         """Return the tables so far. Ratings centre on 1500, unless a bot is named as `anchor` and fixed there."""
@@ -65,6 +70,13 @@ class Tally:
             return self._solo_standings(tables[0], seeds, duplicates)
         tables = [matches.distinct() for matches in tables]
         return self._rated_standings(tables, duplicates, anchor)
+
+    def strengths(self) -> dict[str, float]:
+        """Return each bot's strength in natural units, without the cost of the tables. Each group centres on 0."""
+        if not self._logs:
+            return dict.fromkeys(self._names, 0.0)
+        evidence, _ = compare([each.distinct() for each in join(self._logs.values())[0]], len(self._names))
+        return dict(zip(self._names, Fit(evidence).strength.tolist(), strict=True))
 
     def _rated_standings(self, tables: list[Matches], duplicates: int, anchor: str | None) -> Standings:
         bots = len(self._names)

@@ -15,12 +15,13 @@ from arena.match.spec import Fault, SeatResult, Status
 from arena.presence import is_file
 from arena.store.database import DamageError, check_structure, explained, format_of, has_tables, snapshot
 from arena.store.files import STORE_FILE
-from arena.store.schema import FactRow, FoundMatch, Group, Plan, StoredMatch
+from arena.store.schema import FactRow, FoundMatch, Group, HistoryLine, Plan, StoredMatch
 
 _FAULTLESS = "match NOT IN (SELECT match FROM faults)"
 _SEATS = msgspec.json.Decoder(list[SeatResult])
 _FAULTS = msgspec.json.Decoder(list[Fault])
 _PLAN = msgspec.json.Decoder(Plan)
+_HISTORY = msgspec.json.Decoder(list[HistoryLine])
 T = TypeVar("T")
 
 
@@ -53,6 +54,14 @@ class StoreReader:
             "SELECT code, kind, CAST(name AS BLOB), state FROM version_facts ORDER BY rowid"
         )
         return [FactRow(code, kind, os.fsdecode(name), state) for code, kind, name, state in rows]
+
+    def history(self) -> dict[int, list[HistoryLine]]:
+        """The leaderboards after each run that changed them, by its Unix time, the oldest first."""
+        if format_of(self._connection) < 3:
+            return {}
+        check_structure(self._connection, "history")
+        rows = self._connection.execute("SELECT time, lines FROM history ORDER BY time")
+        return {time: _decode(_HISTORY, lines) for time, lines in rows}
 
     def sample_of_matches(self, game: str, version: str, count: int) -> list[tuple[str, int]]:
         """A version's first match and its longest on other seeds or seats. Each is an id and that seat."""
@@ -91,7 +100,11 @@ class StoreReader:
         plan = self._connection.execute("SELECT plan FROM plan").fetchone()
         last = self._connection.execute("SELECT * FROM matches ORDER BY number DESC LIMIT 1").fetchone()
         faulty = self._connection.execute("SELECT count(*) FROM faults").fetchone()
-        return plan, last, self.current_count(), faulty
+        runs = (
+            format_of(self._connection) > 2
+            and self._connection.execute("SELECT max(time) FROM history").fetchone()
+        )
+        return plan, last, self.current_count(), faulty, runs
 
     def has_faults(self, status: Status, message_start: str = "") -> bool:
         query = "SELECT 1 FROM faults WHERE instr(faults, ?) AND instr(faults, ?) LIMIT 1"

@@ -7,7 +7,7 @@ from msgspec import Struct
 from arena.match.spec import Limits, SeatResult
 from arena.stats.param_range import SearchTerms
 
-FORMAT = 2
+FORMAT = 3
 APPLICATION_ID = 0x4152454E  # "AREN"
 
 FORMAT_1 = f"""
@@ -57,7 +57,15 @@ PRAGMA user_version = 2;
 COMMIT;
 """
 
-MIGRATIONS = [FORMAT_1, FORMAT_2]
+FORMAT_3 = """
+BEGIN;
+-- The leaderboards after each run that changed them.
+CREATE TABLE history (time INTEGER PRIMARY KEY, lines TEXT NOT NULL);  -- Unix time; JSON: HistoryLines
+PRAGMA user_version = 3;
+COMMIT;
+"""
+
+MIGRATIONS = [FORMAT_1, FORMAT_2, FORMAT_3]
 """Each script takes a store to the next format, beginning with an empty file. Readers change nothing."""
 
 
@@ -127,6 +135,24 @@ class PlannedTuning(Struct, frozen=True):
     """The params that start in the middle of their range, since the bot names no value for them."""
 
 
+class PlannedPlace(Struct, frozen=True):
+    """A line of the standings of a Swiss."""
+
+    place: int
+    bot: str
+    points: float
+    buchholz: float
+
+
+class PlannedTie(Struct, frozen=True):
+    stage: int
+    points: dict[str, float]
+    """The points of its two bots, or of the one that has a bye."""
+    winner: str
+    """It is empty while the tie is being played."""
+    matches: list[str]
+
+
 class PlannedEvent(Struct, frozen=True):
     name: str
     game: str
@@ -139,6 +165,12 @@ class PlannedEvent(Struct, frozen=True):
     bots: list[PlannedBot]
     test: PlannedTest | None = None
     tuning: PlannedTuning | None = None
+    places: list[PlannedPlace] = []
+    seeding: list[str] = []
+    """The bots of its knockout or final, best first, once that has begun."""
+    ties: list[PlannedTie] = []
+    has_final: bool = False
+    """Whether the ties are a final, whose matches count for no rating."""
 
     @property
     def kind(self) -> str:
@@ -148,6 +180,17 @@ class PlannedEvent(Struct, frozen=True):
 class Plan(Struct, frozen=True):
     name: str
     events: list[PlannedEvent]
+
+
+class HistoryLine(Struct, frozen=True, array_like=True, gc=False):
+    game: str
+    """The event's name."""
+    bot: str
+    identity: str
+    version: str
+    rank: int | None
+    elo: float | None
+    score: float | None
 
 
 class Group(NamedTuple):

@@ -17,7 +17,7 @@ from arena.presence import exists, is_file
 from arena.store.database import NotAStoreError, check_structure, connect, explained, format_of, has_tables
 from arena.store.files import STORE_FILE, WORK_FOLDER
 from arena.store.reader import StoreReader, read_store
-from arena.store.schema import MIGRATIONS, FactRow, Group, Member, Plan
+from arena.store.schema import MIGRATIONS, FactRow, Group, HistoryLine, Member, Plan
 from arena.system import files
 from arena.system.locks import LockHeldError, file_lock, is_locked
 
@@ -70,6 +70,10 @@ class StoreWriter(StoreReader):
         with self._connection as connection:
             connection.execute("REPLACE INTO plan VALUES (1, ?)", (_json(plan),))
             connection.execute("DELETE FROM current_matches WHERE event >= ?", (len(plan.events),))
+
+    def add_history(self, time: int, lines: list[HistoryLine]) -> None:
+        with self._connection as connection:
+            connection.execute("INSERT INTO history VALUES (?, ?)", (time, _json(lines)))
 
     def cut_off(self, first: Group) -> None:
         """Take an event's matches from this group on out of the plan. They stay in the store."""

@@ -91,6 +91,10 @@ class TerminalListener(Listener):
         ) as self._bar:
             yield
 
+    def expect(self, total: int) -> None:
+        if self._bar is not None:
+            self._bar.total = total
+
     def advance(self, units: int = 1) -> None:
         if self._bar is not None:
             self._bar.update(units)

@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -10,15 +11,24 @@ from typing import TextIO
 
 from arena.analysis.extras import FACT, FEW_STARTS
 from arena.analysis.grid_columns import PARAM
+from arena.analysis.history import history_table
 from arena.analysis.match_table import matches_table
 from arena.analysis.summary import Summary
-from arena.analysis.tables import LEADERBOARD, Table, leaderboard_table, wins_table
+from arena.analysis.tables import (
+    LEADERBOARD,
+    Table,
+    bracket_table,
+    leaderboard_table,
+    standings_table,
+    wins_table,
+)
 from arena.errors import ArenaError
 from arena.views.escaping import markdown_text, spreadsheet_text
 from arena.views.files.ownership import BYTE_ORDER_MARK, REPORT_FILE, is_foreign
 from arena.views.files.writing import replacing
 
-_USERS_COLUMNS = ("game", "bot", "opponent", "map", "reason", "value")
+_USERS_COLUMNS = ("game", "bot", "opponent", "map", "reason", "value", "winner")
+_IN_THE_WAY = "a file that no run wrote is in the way. Move it away"
 _MARKDOWN_COLUMNS = (
     "game rank bot elo elo_low elo_high bound los matches wins draws losses score faults provisional"
 )
@@ -74,7 +84,9 @@ WRITERS: dict[str, Callable[[Table, TextIO], None]] = {
 }
 
 
-def export(summary: Summary, folder: Path, report: str) -> None:
+def export(summary: Summary, folder: Path, report: str) -> list[str]:
+    """Write the tables and the report, and return any warnings."""
+
     def write_table(table: Table, file: TextIO) -> None:
         file.write(BYTE_ORDER_MARK)  # Excel reads UTF-8 only after a byte-order mark.
         write_csv(table, file)
@@ -85,6 +97,22 @@ def export(summary: Summary, folder: Path, report: str) -> None:
         "matches.csv": partial(write_table, matches_table(summary.events, FEW_STARTS)),
         REPORT_FILE: lambda file: file.write(report),
     }
+    further = {
+        "standings.csv": standings_table(summary.events),
+        "bracket.csv": bracket_table(summary.events),
+        "history.csv": history_table(summary),
+    }
+    warnings = []
+    for name, table in further.items():
+        # A folder from the first release may hold a file of the user's by such a name, and must still run.
+        if is_foreign(folder / name):
+            if table.rows:
+                warnings.append(f"{folder / name} is not written: {_IN_THE_WAY}.")
+        elif table.rows:
+            writers[name] = partial(write_table, table)
+        else:
+            with suppress(OSError):
+                (folder / name).unlink()  # It is from a run with other settings.
     unwritten: dict[str, list[str]] = {}  # The files are listed under the cause of their failure.
     for name, write in writers.items():
         if cause := _replace(folder / name, write):
@@ -94,6 +122,7 @@ def export(summary: Summary, folder: Path, report: str) -> None:
         raise ArenaError(
             f"{folder}: {causes} The finished matches are stored: fix this, and run again to export them."
         )
+    return warnings
 
 
 def write_report(folder: Path, page: str) -> None:
@@ -104,7 +133,7 @@ def write_report(folder: Path, page: str) -> None:
 def _replace(path: Path, write: Callable[[TextIO], object]) -> str | None:
     """Write one of a run's files, or return why not. The user may have put a file there during play."""
     if is_foreign(path):
-        return "a file that no run wrote is in the way. Move it away"
+        return _IN_THE_WAY
     try:
         with replacing(path) as file:
             write(file)

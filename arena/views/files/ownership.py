@@ -7,17 +7,25 @@ from pathlib import Path
 
 from arena.analysis.extras import FACT, METRIC
 from arena.analysis.grid_columns import PARAM
-from arena.analysis.tables import LEADERBOARD, MATCHES, WINS
+from arena.analysis.tables import BRACKET, HISTORY, LEADERBOARD, MATCHES, STANDINGS, WINS
 from arena.entrants.sources import has_output_mark
 from arena.errors import InputError
 
 REPORT_FILE = "report.html"
 BYTE_ORDER_MARK = "\ufeff"
 
-_TABLES = {"leaderboard.csv": (LEADERBOARD, 21), "wins.csv": (WINS, 13), "matches.csv": (MATCHES, 14)}
-"""Each table's columns, and how many of them the first release wrote. Later ones are added at the end."""
+_TABLES = {
+    "leaderboard.csv": (LEADERBOARD, 21),
+    "wins.csv": (WINS, 13),
+    "matches.csv": (MATCHES, 14),
+    "standings.csv": (STANDINGS, 5),
+    "bracket.csv": (BRACKET, 7),
+    "history.csv": (HISTORY, 7),
+}
+"""Each table's columns, and how many of them it had when it was first released. Later ones are added at the end."""
 _EXTRA_COLUMN = re.compile(rf',(({FACT}|{METRIC})\w+|{PARAM}[^,"\r\n]+|"{PARAM}([^"]|"")+")'.encode())
-RUN_FILES = (*_TABLES, REPORT_FILE)
+RUN_FILES = ("leaderboard.csv", "wins.csv", "matches.csv", REPORT_FILE)
+"""Every tournament has these."""
 _REPORT_SIGN = b'<section class="card" id="matches">'
 """A report has this section. A replay page or a site's page, which have Arena's mark too, do not."""
 
@@ -33,7 +41,7 @@ def refuse_foreign_files(folder: Path, names: Iterable[str]) -> None:
 
 
 def is_foreign(path: Path) -> bool:
-    """Whether writing one of the `RUN_FILES` here could destroy something of the user's."""
+    """Whether writing one of a run's files here could destroy something of the user's."""
     try:
         found = path.lstat()
     except OSError:  # Either nothing is there, or nothing can be written there.
