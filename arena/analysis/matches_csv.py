@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from arena.analysis.bot_stats import BotStats
-from arena.analysis.csv_table import CsvTable, quote
 from arena.analysis.result_cells import parse_numbers
 from arena.analysis.results_csv import Match
+from arena.csv_table import CsvTable, quote
 from arena.games.interface import TURN_LIMIT
 from arena.registry import RANDOM_MAP
 

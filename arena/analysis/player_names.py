@@ -5,7 +5,7 @@ import unicodedata
 from contextlib import suppress
 from functools import lru_cache
 
-from arena.analysis.csv_table import CsvTable, quote
+from arena.csv_table import CsvTable, quote
 
 _DAMAGED_NAME = re.compile(
     r"(?is)#(N/A|NV|NAME\?|(REF|BEZUG|VALUE|WERT|NUM|ZAHL|NULL|DIV/0|SPILL|ÜBERLAUF|ERROR)!)|(Err|Fehler):5[0-9]{2}"

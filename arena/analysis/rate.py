@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.analysis.bot_stats import BotStats
-from arena.analysis.csv_table import CsvTable
 from arena.analysis.matches_csv import SeatRow, read_own_matches
 from arena.analysis.result_columns import Columns
 from arena.analysis.results_csv import Match, ResultsReader
 from arena.analysis.tables import LEADERBOARD, Cells, Table, leaderboard_row
 from arena.config.tournament import OVERALL
+from arena.csv_table import CsvTable
 from arena.stats.arrays import number
 from arena.stats.overall import overall
 from arena.stats.records import Row, Standings

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from arena.analysis.csv_table import label
 from arena.analysis.player_names import simplified
+from arena.csv_table import label
 
 _NUMBER = re.compile(r"\+?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?")
 _BETWEEN_POINTS = re.compile("(?<![eE])[-\u2010-\u2014\u2212:]")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 
-from arena.analysis.csv_table import label
+from arena.csv_table import label
 from arena.errors import InputError
 
 USAGE = """Say which columns to read, in one of these ways:

@@ -5,10 +5,10 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
-from arena.analysis.csv_table import CsvTable, label, quote
 from arena.analysis.player_names import PlayerNames
 from arena.analysis.result_cells import Sides, parse_numbers, parse_score, score_by_name
 from arena.analysis.result_columns import USAGE, Columns
+from arena.csv_table import CsvTable, label, quote
 from arena.errors import InputError
 
 MAX_PLAYERS_IN_MATCH = 200

@@ -165,7 +165,7 @@ class Document:
         return value
 
     def _struct(self, node: MappingNode, wanted: types.StructType, keys: Keys) -> Any:
-        fields = {field.name: field.type for field in wanted.fields}
+        fields = {field.encode_name: field for field in wanted.fields}
         values = {}
         for key, value in self._pairs(node, keys, fold_case=True).items():
             if key not in fields:
@@ -173,9 +173,9 @@ class Document:
             blank = isinstance(value, ScalarNode) and not value.style and value.value.lower() in NULLS
             named_null = key == "name" and value.start_mark and value.value
             # A bare `sandbox:` is refused, since its author may think that it turns the sandbox on.
-            bare_switch = isinstance(fields[key], types.BoolType) and value.value == ""
+            bare_switch = isinstance(fields[key].type, types.BoolType) and value.value == ""
             if not blank or named_null or bare_switch:
-                values[key] = self._convert(value, fields[key], (*keys, key))
+                values[fields[key].name] = self._convert(value, fields[key].type, (*keys, key))
         return wanted.cls(**values)
 
     def _pairs(self, node: MappingNode, keys: Keys, *, fold_case: bool, depth: int = 0) -> dict[str, Node]:

@@ -22,7 +22,9 @@ def pattern_names(paths: list[Path], pattern: str) -> list[str]:
 
 
 def name_after(path: Path) -> str:
-    return as_name(path.name if path.is_dir() else path.stem)
+    return as_name(
+        path.name if path.is_dir() else Path(re.sub(r"(?i)(?<=.)\.tar(?=\.gz$)", "", path.name)).stem
+    )
 
 
 def as_name(text: str) -> str:

@@ -1,14 +1,15 @@
 """The keys of a tournament file and of bot.yaml. `None` means that the key was left out."""
 
-from typing import Annotated, Any, TypeAlias, TypeVar
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct, field, structs
 
 from arena.config.document import ANY_CASE
 from arena.limits import MAX_MS, MAX_ROUNDS, MAX_SEATS
 from arena.match.spec import OnFault
 
 Command: TypeAlias = str | list[str]
+Platform: TypeAlias = Literal["canvas", "moodle"]
 
 
 class LimitSettings(Struct, kw_only=True):
@@ -36,6 +37,8 @@ class BotEntry(BotFile, kw_only=True):
     path: str | None = None
     rev: str | None = None
     revs: list[str] | None = None
+    platform: Platform | None = field(default=None, name="from")
+    roster: str | None = None
     builtin: str | None = None
     grid: dict[str, list[Any]] | None = None
     challenger: bool = False

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from arena.errors import ArenaError
@@ -25,11 +26,17 @@ def cache_folder(kind: str) -> Path:
             cache = files.private_temp_folder(f"arena-{kind}")
         except PermissionError as error:
             raise ArenaError(f"{error}. Set XDG_CACHE_HOME to a folder of your own.") from None
+    remove_unused(cache, int(time.time()) // 3600)
+    return cache.resolve()
+
+
+@lru_cache
+def remove_unused(cache: Path, _hour: int) -> None:
+    """This is done once an hour, since a class asks for the cache once for each hand-in."""
     for lock in cache.glob("*/lock"):  # Each use of an entry touches its lock.
         with suppress(FileNotFoundError):
             if time.time() - lock.stat().st_mtime > UNUSED_DAYS * 86_400:
                 files.remove_tree(lock.parent)
-    return cache.resolve()
 
 
 @contextmanager

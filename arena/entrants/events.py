@@ -14,6 +14,7 @@ from arena.config.names import as_name
 from arena.config.params import assignments
 from arena.config.settings import BotEntry
 from arena.config.tournament import EventSettings, Source, errors_at, read_settings
+from arena.entrants.course.entering import enter_course
 from arena.entrants.finding import Entrant, check_options, find_entrants, name_lineages, parse_bot
 from arena.errors import InputError, suggest
 from arena.formats import FORMATS
@@ -22,6 +23,7 @@ from arena.formats.final import WithFinal
 from arena.hashing import hash_text
 from arena.match.spec import MatchSpec, Seat
 from arena.registry import builtin_bots
+from arena.store.schema import PlannedRoster
 
 _FINALISTS, _FINAL_PAIRS = 8, 3
 
@@ -32,6 +34,7 @@ class Event:
 
     settings: EventSettings
     entrants: Sequence[Entrant]
+    rosters: Sequence[PlannedRoster] = ()
 
     def __post_init__(self) -> None:
         self.entrants = [self._with_own_copy(_fitted(entrant, self.settings)) for entrant in self.entrants]
@@ -106,14 +109,25 @@ def sparring_partners(settings: EventSettings, warn: Callable[[str], None], most
 
 def read_tournament(source: Source, warn: Callable[[str], None]) -> Tournament:
     name, events = read_settings(source, warn)
+    warn = cache(warn)  # Each game would repeat the warnings about a class.
     return Tournament(name, [_tournament_event(settings, warn) for settings in events])
 
 
 def _tournament_event(settings: EventSettings, warn: Callable[[str], None]) -> Event:
     listed: list[tuple[int, Entrant]] = []
+    rosters = []
     for index, entry in enumerate(settings.bots):
         with errors_at(settings.error_at, "bots", index):
-            listed += ((index, _fitted(each, settings)) for each in _grid_bots(entry, settings, warn))
+            if isinstance(entry, BotEntry) and (entry.platform or entry.roster):
+                bots, roster = enter_course(entry, settings, warn)
+                rosters += [roster] if roster else []
+                if not {each.identity for _, each in listed}.isdisjoint(each.identity for each in bots):
+                    raise InputError(
+                        "an earlier entry has the same students. Add a name such as `name: old-*`."
+                    )
+            else:
+                bots = list(_grid_bots(entry, settings, warn))
+            listed += ((index, _fitted(each, settings)) for each in bots)
     uses = Counter(entrant.name for _, entrant in listed)
     entrants: dict[str, Entrant] = {}
     for index, entrant in listed:
@@ -128,7 +142,7 @@ def _tournament_event(settings: EventSettings, warn: Callable[[str], None]) -> E
             f"the anchor {settings.anchor!r} is not among the bots. {suggest(settings.anchor, entrants)}"
         )
         raise settings.error_at(("anchor",), message)
-    event = Event(settings, name_lineages(list(entrants.values())))
+    event = Event(settings, name_lineages(list(entrants.values())), rosters)
     event.new_format()  # A format that does not suit the bots is refused before they are built.
     return event
 

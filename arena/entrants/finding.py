@@ -14,6 +14,7 @@ from arena.config.names import as_name, checked_name, name_after, pattern_names
 from arena.config.params import assignments, parse_assignments
 from arena.config.paths import expand, is_pattern, unreadable_folders
 from arena.config.settings import BotEntry
+from arena.config.tournament import EventSettings
 from arena.entrants.bot_text import name_at, split_bot
 from arena.entrants.git.history import History, NotAtRevisionError
 from arena.entrants.git.repository import Revision, names_several
@@ -23,6 +24,7 @@ from arena.entrants.recipe import Recipe
 from arena.entrants.recipe_making import RecipeContext, make_recipe, working_tree_context
 from arena.entrants.sandbox.confinement import fixed_part, refuse_links
 from arena.entrants.sources import is_bot_material, is_environment_or_output
+from arena.entrants.unpacking import as_sent, is_only_documents
 from arena.errors import InputError, suggest
 from arena.match.spec import Limits
 from arena.registry import OWN_PROTOCOL, adapter, builtin_bots, game_class, script_of
@@ -52,6 +54,8 @@ class Entrant(Struct, frozen=True):
     """If set, this stands for the name in match ids, pairings and the history, so that the name may change."""
     note: str = ""
     """What was chosen for the bot without asking, such as one file among several. Tables show it."""
+    late: bool | None = None
+    """Whether a hand-in came after its deadline, if that is known."""
 
 
 def parse_bot(text: str, game: str, base: Path, warn: Callable[[str], None]) -> BotEntry:
@@ -67,7 +71,7 @@ def parse_bot(text: str, game: str, base: Path, warn: Callable[[str], None]) -> 
     if is_pattern(target, base):
         name = "*"
     elif revision or expand(target, base):
-        name = name_after(_absolute(target, base))
+        name = name_after(absolute(target, base))
     elif re.search(r"[./]", target):
         return BotEntry(path=target, params=params)
     elif target.lower() == HUMAN:
@@ -124,13 +128,34 @@ def find_entrants(
 
     In the `sandbox`, a bot gets no files from outside its own folder, except those that the entry names.
     """
-    # A mistake in the entry itself is an error, and must not just make every hand-in absent.
+    _check_protocol(entry, game, base)
+    return [_in_game(entrant, game) for entrant in _find(entry, game, base, warn, sandbox)]
+
+
+def find_unpacked(
+    name: str, folder: Path, shown: str, entry: BotEntry, settings: EventSettings, warn: Callable[[str], None]
+) -> Entrant:
+    """The entrant in a `folder` that was unpacked from the entry's `path`, and that messages call `shown`."""
+    base, sandbox = settings.folder, settings.sandbox
+    _check_protocol(entry, settings.game, base)
+    around = working_tree_context(base, warn, sandbox=sandbox)._replace(confined=True)
+    if sandbox:
+        around = around._replace(sandbox=(base, absolute(entry.path or "", base)))
+    (bot,) = _Finder(entry, [], base, warn, sandbox).versions(name, folder, shown, around)
+    recipe = bot.recipe and structs.replace(
+        bot.recipe, zip_root=as_sent(bot.recipe.zip_root or str(bot.recipe.root), {folder: shown})
+    )
+    absence = as_name(as_sent(bot.absence, {folder: shown}))
+    return _in_game(structs.replace(bot, recipe=recipe, absence=absence), settings.game)
+
+
+def _check_protocol(entry: BotEntry, game: str, base: Path) -> None:
+    """A mistake in the entry itself is an error, and must not just make every hand-in absent."""
     if entry.protocol and entry.protocol.lower() != OWN_PROTOCOL:
         usable_adapter(protocol := entry.protocol.lower())
         check_fit(protocol, game)
         if entry.framework:
-            find_framework(protocol, _absolute(entry.framework, base), base)
-    return [_in_game(entrant, game) for entrant in _find(entry, game, base, warn, sandbox)]
+            find_framework(protocol, absolute(entry.framework, base), base)
 
 
 def check_options(entrant: Entrant, game: str, options: Mapping[str, Any]) -> Entrant:
@@ -185,8 +210,17 @@ def _find(
     if not revisions and not expand(entry.path, base):
         fix = "For an old version, use `rev`" if "@" in entry.path else "Check the path"
         raise InputError(f"there is no bot at {base / entry.path}. {fix}.")
-    path = _absolute(entry.path, base)
+    path = absolute(entry.path, base)
     return finder.versions(checked_name(entry.name) if entry.name else name_after(path), path)
+
+
+def name_template(entry: BotEntry) -> str:
+    """The name of the bots of an entry that finds several, with a * for each one's own part."""
+    if "*" not in (template := checked_name(entry.name or "*")):
+        raise InputError(
+            "bots that a pattern finds are named after their files. Put a * in `name` for that part."
+        )
+    return template
 
 
 def name_lineages(entrants: list[Entrant]) -> list[Entrant]:
@@ -222,11 +256,7 @@ class _Finder:
         self._around = working_tree_context(base, warn, sandbox=sandbox)
 
     def matches(self, pattern: str) -> list[Entrant]:
-        template = checked_name(self._entry.name or "*")
-        if "*" not in template:
-            raise InputError(
-                "bots that a pattern finds are named after their files. Put a * in `name` for that part."
-            )
+        template = name_template(self._entry)
         paths = [path for path in expand(pattern, self._base) if _is_entrant(path, self._warn)]
         for folder in unreadable_folders(pattern, self._base):
             self._warn(f"{folder} cannot be read, so no bot in it is entered. Check its permissions.")
@@ -234,15 +264,19 @@ class _Finder:
             paths += sorted(
                 path for path in self._history.matches(pattern, self._revisions) if not path.exists()
             )
-        if not paths:
-            raise InputError(f"no bot matches {self._base / pattern}. Check the pattern.")
         entrants = []
         around = self._around._replace(others=frozenset(map(Path.resolve, paths)))
         if around.sandbox:
             around = around._replace(sandbox=(*around.sandbox, fixed_part(pattern, self._base)))
         for name, path in zip(pattern_names(paths, pattern), paths, strict=True):
             place = as_name(os.path.relpath(path, self._base))
-            entrants += self.versions(template.replace("*", name, 1), path, place, around)
+            found = self.versions(template.replace("*", name, 1), path, place, around)
+            if any(map(_is_sure_to_be_a_bot, found)) or not is_only_documents(path):
+                entrants += found
+            else:
+                self._warn(f"{place} is not entered: documents are no bot.")
+        if not entrants:
+            raise InputError(f"no bot matches {self._base / pattern}. Check the pattern.")
         if self._revisions and not any(entrant.revision for entrant in entrants):
             raise InputError(entrants[0].absence)  # The revision is wrong, and not every bot.
         return entrants
@@ -300,7 +334,7 @@ def _absent(bot: Entrant, error: InputError) -> Entrant:
     return structs.replace(bot, recipe=None, absence=as_name(str(error)))
 
 
-def _absolute(path: str, base: Path) -> Path:
+def absolute(path: str, base: Path) -> Path:
     return Path(os.path.abspath(base / os.path.expanduser(path)))
 
 
@@ -308,6 +342,11 @@ def _params_text(entry: BotEntry) -> str:
     pairs = sorted((entry.params or {}).items())
     text = ",".join(f"{key}={msgspec.json.encode(value, order='sorted').decode()}" for key, value in pairs)
     return as_name(text and f":{text}")
+
+
+def _is_sure_to_be_a_bot(bot: Entrant) -> bool:
+    """A text file may be the settings of the entry's `command`, and an old version may have had more files."""
+    return bool(bot.recipe and not bot.recipe.build and (bot.entry.command or bot.revision))
 
 
 def _is_entrant(path: Path, warn: Callable[[str], None]) -> bool:

@@ -126,6 +126,7 @@ class Schedule:
             knockout.bots if knockout else [],
             [self._describe_tie(tie) for tie in knockout.ties] if knockout else [],
             self.main is not self.format,
+            rosters=list(self.event.rosters),
         )
 
     def _describe_tie(self, tie: Tie) -> PlannedTie:
@@ -147,4 +148,5 @@ def _describe_bot(seat: Seat, entrant: Entrant) -> PlannedBot:
         list(entrant.entry.grid or ()),
         entrant.identity,
         entrant.note,
+        entrant.late,
     )

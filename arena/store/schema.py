@@ -92,6 +92,24 @@ class PlannedBot(Struct, frozen=True):
     """What stands for its name in match ids, if not the name itself."""
     note: str = ""
     """What was chosen for it without asking. This may name its files, so it is never published."""
+    late: bool | None = None
+    """Whether it was handed in late, or None if that is not known."""
+
+
+class PlannedStudent(Struct, frozen=True):
+    """A row of a roster. Nothing in it is ever published."""
+
+    cells: list[str]
+    label: str
+    """The student's name and id, for messages."""
+    identity: str
+    """That of the student's bot. It is empty if there is none, and then `note` says why."""
+    note: str
+
+
+class PlannedRoster(Struct, frozen=True):
+    columns: list[str]
+    students: list[PlannedStudent]
 
 
 class PlannedTest(Struct, frozen=True):
@@ -171,6 +189,7 @@ class PlannedEvent(Struct, frozen=True):
     ties: list[PlannedTie] = []
     has_final: bool = False
     """Whether the ties are a final, whose matches count for no rating."""
+    rosters: list[PlannedRoster] = []
 
     @property
     def kind(self) -> str:

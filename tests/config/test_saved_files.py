@@ -11,8 +11,7 @@ from duel_tables import read_results
 from harness import arena
 from samples import BOT_YAML, GAMES_WITH_MAPS, POSITION, RESULTS, TOURNAMENT, open_map
 
-from arena import InputError, Position, make_game
-from arena.analysis import csv_table
+from arena import InputError, Position, csv_table, make_game
 from arena.config import document
 from arena.config.document import Document
 from arena.config.maps import load_map

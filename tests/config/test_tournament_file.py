@@ -61,7 +61,7 @@ def test_text_stays_as_typed_and_only_json_scalars_keep_a_type(here):
 def test_paths_are_relative_to_the_file_and_patterns_name_bots(here):
     for path in ("class/ann.py", "class/bo b/main.py", "class/cy.py", "class/cy/bot.py", "teams/red/bot.py"):
         write_bot(here / "sub" / path)
-    write(here / "sub/class/dee/notes.txt", "no bot here")
+    write(here / "sub/class/dee/notes.dat", "no bot here")
     write(here / "sub/maps/a.txt", CORRIDORS)
     (event,) = read(
         here / "sub", "game: tron\nmaps: maps/*.txt\nbots: [{path: class/*}, teams/*/bot.py]"

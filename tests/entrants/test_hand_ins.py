@@ -10,7 +10,7 @@ import pytest
 from harness import read_csv, write, write_bot
 
 import arena
-from arena.entrants import unpacking
+from arena.entrants import archives
 from arena.entrants.events import read_tournament
 from arena.entrants.versions import contents_of
 from arena.errors import InputError
@@ -99,7 +99,7 @@ def test_a_zip_cannot_write_outside_its_folder(here, name):
 
 
 def test_a_zip_cannot_unpack_past_the_limit(here, monkeypatch):
-    monkeypatch.setattr(unpacking, "MAX_BYTES", 1 << 20)
+    monkeypatch.setattr(archives, "BOT_LIMIT", archives.BOT_LIMIT._replace(mebibytes=1))
     large = zipped(here / "in/honest.zip", {"bot.py": "#" * (2 << 20)})
     (here / "in/lying.zip").write_bytes(
         large.replace((2 << 20).to_bytes(4, "little"), (99).to_bytes(4, "little"))
@@ -107,7 +107,7 @@ def test_a_zip_cannot_unpack_past_the_limit(here, monkeypatch):
     found = entrants()
     assert "unpacks to over 1 MiB" in found["honest"].absence
     assert "cannot be unpacked" in found["lying"].absence
-    assert [path.name for path in unpacking.cache_folder("zips").glob("*/*")] == ["lock"] * 2
+    assert [path.name for path in archives.cache_folder("zips").glob("*/*")] == ["lock"] * 2
 
 
 def test_each_broken_hand_in_has_its_reason(here):
@@ -117,7 +117,7 @@ def test_each_broken_hand_in_has_its_reason(here):
     (here / "in/empty").mkdir(parents=True)
     (here / "in/cut.zip").write_bytes(whole[:60])
     (here / "in/locked.zip").write_bytes(locked)
-    write(here / "in/essay.pdf", "%PDF")
+    write(here / "in/notebook.ipynb", "{}")
     zipped(here / "in/clash.zip", {"a": "", "a/b": ""})
     zipped(here / "in/vague.zip", {"one.py": "", "two.py": ""})
     zipped(here / "in/typo.zip", BOT | {"bot.yaml": "comand: x"})
@@ -126,7 +126,7 @@ def test_each_broken_hand_in_has_its_reason(here):
         "empty": "holds no files",
         "cut": "Zip the bot again",
         "locked": "has a password",
-        "essay": "is not a .py",
+        "notebook": "is not a .py",
         "clash": "cannot be unpacked",
         "vague": "in/vague.zip: does not say how",
         "typo": "in/typo.zip/bot.yaml, line 1: unknown key",

@@ -13,7 +13,7 @@ from harness import arena, write, write_bot
 from repos import commit, git, init
 
 from arena.entrants.bot_text import split_bot
-from arena.entrants.cache import cache_folder
+from arena.entrants.cache import cache_folder, remove_unused
 from arena.entrants.events import read_tournament
 from arena.entrants.finding import find_entrants, parse_bot, with_revision
 from arena.entrants.git.repository import Repository
@@ -211,6 +211,7 @@ def test_the_cache_survives_interruption_and_is_pruned(repo, monkeypatch):
     assert read(bot("mine.py@1.9")) == "# 1.9"
     (lock,) = cache_folder("revisions").glob("*/lock")
     os.utime(lock, (0, 0))
+    remove_unused.cache_clear()
     before = snapshot(repo)
     assert not list(cache_folder("revisions").iterdir())
     assert snapshot(repo) == before

@@ -1,8 +1,8 @@
 """Reads a table as `arena rate` does, as a list of (first player, second player, the first one's points)."""
 
-from arena.analysis.csv_table import CsvTable
 from arena.analysis.result_columns import Columns
 from arena.analysis.results_csv import ResultsReader
+from arena.csv_table import CsvTable
 
 
 def read_results(path, **options):

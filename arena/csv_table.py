@@ -25,8 +25,8 @@ class CsvTable:
     Call `select` before reading the rows.
     """
 
-    def __init__(self, path: Path, expected: Iterable[str]) -> None:
-        self.path, self._lines = path, _read_lines(path)
+    def __init__(self, path: Path, expected: Iterable[str], max_bytes: int = MAX_BYTES) -> None:
+        self.path, self._lines = path, _read_lines(path, max_bytes)
         self._expected = set(map(label, expected))
         starts = range(min(len(self._lines), MAX_TITLE_LINES + 1))
         start, self.delimiter = max(product(starts, DELIMITERS), key=lambda found: self._likeness(*found))
@@ -52,9 +52,11 @@ class CsvTable:
                 raise self.error(f"the header lacks {column}. The columns found are {listed}.\n{advice}")
         return [self.labels.index(label(column)) for column in columns]
 
-    def select(self, columns: Sequence[str], is_result: Callable[[list[str]], bool]) -> None:
+    def select(
+        self, columns: Sequence[str], is_result: Callable[[list[str]], bool], noun: str = "result"
+    ) -> None:
         """`is_result` tests a line's cells, so that no title or quoted cell swallows a result."""
-        self.positions, self._is_result = self.find(columns, ""), is_result
+        self.positions, self._is_result, self._noun = self.find(columns, ""), is_result, noun
         self._refuse_results(
             1, self._header_start, f"stands above the header on line {self.line}. Move it below."
         )
@@ -114,7 +116,7 @@ class CsvTable:
             self.width = len(row)
             ends_first_cell = bool(row) and row[0].count('"') % 2 and 0 not in self.positions
             if not ends_first_cell and self._is_result(self._filled(row)):
-                raise self.error(f"the result {quote(line)} {problem}", number)
+                raise self.error(f"the {self._noun} {quote(line)} {problem}", number)
 
 
 @lru_cache(maxsize=4096)
@@ -127,13 +129,13 @@ def quote(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:40] + "…")
 
 
-def _read_lines(path: Path) -> list[str]:
-    lines = read_text(path, MAX_BYTES, fallback="cp1252").rstrip("\n").split("\n", MAX_LINES)
+def _read_lines(path: Path, max_bytes: int) -> list[str]:
+    lines = read_text(path, max_bytes, fallback="cp1252").rstrip("\n").split("\n", MAX_LINES)
     if len(lines) > MAX_LINES:
-        raise InputError(f"has over {MAX_LINES:,} lines. Rate fewer games at a time.", file=path)
+        raise InputError(f"has over {MAX_LINES:,} lines. Split the table.", file=path)
     for number, line in enumerate(lines, 1):
         if len(line) > MAX_LINE_LENGTH:
-            message = f"the line is longer than {MAX_LINE_LENGTH:,} characters. Write one game on each line."
+            message = f"the line is longer than {MAX_LINE_LENGTH:,} characters. Write one row on each line."
             raise InputError(message, file=path, line=number)
     return lines
 

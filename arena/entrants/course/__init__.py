@@ -1,0 +1,1 @@
+"""A class: the download of its hand-ins, its roster, and one bot for each team."""
