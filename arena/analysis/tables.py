@@ -1,7 +1,7 @@
 """The tables, as plain rows. Their columns are a promise to users: add to them, but change none."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from arena.analysis.bot_stats import BotStats, fault_and_turn
@@ -17,6 +17,8 @@ class Table(NamedTuple):
     columns: dict[str, type]
     """The name and type of each column. Any number may be None."""
     rows: Iterable[Cells]
+    users_columns: Collection[str] = ()
+    """The columns that come from a user's file, headings and all."""
 
 
 def _columns(names: str, *, text: str, integer: str) -> dict[str, type]:
@@ -63,6 +65,13 @@ def leaderboard_table(summary: Summary, game: str | None = None) -> Table:
         stats = [event.bot_stats[row.bot] for event in summary.events if row.bot in event.bot_stats]
         rows.append(leaderboard_row(OVERALL, row, stats=stats) + grid.cells(None, row.bot))
     return Table(LEADERBOARD | grid.columns, rows)
+
+
+def leaderboard_records(event: EventSummary) -> dict[str, dict[str, Any]]:
+    """Each bot's row of the leaderboard, by the columns' names."""
+    rows = _event_rows(event, GridColumns([event.plan]))
+    records = (dict(zip(LEADERBOARD, cells, strict=False)) for cells in rows)
+    return {record["bot"]: record for record in records}
 
 
 def _event_rows(event: EventSummary, grid: GridColumns) -> Iterator[Cells]:

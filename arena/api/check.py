@@ -43,6 +43,11 @@ def check_bot(bot: str, flags: MatchFlags) -> Iterator[Step]:
     yield from (Step(name, "not tried") for name in to_come)
 
 
+def random_moves(game: str) -> Seat:
+    """An opponent that needs no process."""
+    return Seat("random moves", "", {}, default_limits(game), None)
+
+
 class _CheckListener(TerminalListener):
     def building(self, bot: str, command: Sequence[str]) -> None:
         """Someone at a terminal should know why nothing happens yet. In a log, the build step says enough."""
@@ -75,8 +80,9 @@ def _steps(event: Event, listener: Listener) -> Iterator[Step]:
             return
         yield Step(BUILD, "ok", Built(list(recipe.build or ()), len(recipe.files)))
         (setup,) = settings.maps
-        random_moves = Seat("random moves", "", {}, default_limits(settings.game), None)
-        seats = runner.seats(event) + (runner.seats(sparring) or [random_moves]) * (setup.seats - 1)
+        seats = runner.seats(event) + (runner.seats(sparring) or [random_moves(settings.game)]) * (
+            setup.seats - 1
+        )
         spec = CheckSpec(
             "the check", event.match("", setup, settings.seed, seats), adapted=bool(recipe.protocol)
         )

@@ -12,6 +12,7 @@ from arena.analysis.history import history_table
 from arena.analysis.match_table import left_out_columns, matches_table
 from arena.analysis.played import PlayedMatch
 from arena.analysis.selection import select_matches
+from arena.analysis.students import students_table
 from arena.analysis.summary import Summary, select_events, summarise
 from arena.analysis.tables import Table, bracket_table, leaderboard_table, standings_table
 from arena.analysis.turns import COLUMNS, check_bot, stored_turns
@@ -82,6 +83,10 @@ class Results:
     def history(self, game: str | None = None) -> "DataFrame":
         """Return the leaderboard after each run that changed it, with the columns of history.csv."""
         return _frame(history_table(self._summary, game))
+
+    def students(self, game: str | None = None) -> "DataFrame":
+        """Return one row for each row of the roster and each game, with the columns of students.csv."""
+        return _frame(students_table(self._summary.select(game)[0]))
 
     def matches(self, game: str | None = None) -> "DataFrame":
         """Return one row for each match and seat, with the columns of matches.csv."""

@@ -24,9 +24,10 @@ from arena.runner.schedule import Schedule
 from arena.store.reader import read_store
 from arena.store.writer import StoreWriter
 from arena.views.files.export import export
-from arena.views.files.ownership import RUN_FILES, refuse_foreign_files
+from arena.views.files.ownership import RUN_FILES, STUDENTS_FILE, refuse_foreign_files
 from arena.views.html.report import PageContext, report_hint, report_page
 from arena.views.progress import TerminalListener, describe_counts
+from arena.views.text.entrants import describe_unusable
 
 
 def run(
@@ -70,11 +71,11 @@ class TournamentRun(StoredRun[Summary]):
         self.listener = TerminalListener(progress=progress, rerun=rerun)
         self.name, self.events = read_tournament(source, self.listener.warn)
         self.folder = Path("results", self.name) if out is None else Path(out)
-        self.retry_faults, self.verify = retry_faults, verify
+        self._source, self.retry_faults, self.verify = source, retry_faults, verify
         self.outputs = [*RUN_FILES, *(name for event in self.events for name in _further_files(event))]
 
     def dry_run(self, *, fresh: bool) -> Counts:
-        """Count what `play` would find to do. Nothing is built or written."""
+        """Count what `play` would find to do, and say who would be absent. Nothing is built or written."""
         refuse_foreign_files(self.folder, self.outputs)
         found = {entrant.recipe for event in self.events for entrant in event.entrants if entrant.found_at}
         bots = Bots(self.events, hash_in_place(recipes_of(self.events), found), self.listener)
@@ -89,6 +90,8 @@ class TournamentRun(StoredRun[Summary]):
                     count_reusable(store, number, schedule, faultless=self.retry_faults) if store else 0
                 )
                 counts.total += schedule.format.total
+        seats = [seat for schedule in schedules for seat in schedule.seats.values()]
+        self.listener.note(describe_unusable(seats, self._source))
         return counts
 
     def schedules(self, runner: Runner) -> list[Schedule]:
@@ -133,3 +136,5 @@ def _further_files(event: Event) -> Iterator[str]:
         yield "standings.csv"
     if format == "knockout" or event.settings.final:
         yield "bracket.csv"
+    if event.rosters:
+        yield STUDENTS_FILE

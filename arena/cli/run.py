@@ -12,7 +12,9 @@ from arena.cli import options as shared
 @click.option("--out", metavar="DIR", help="Where the results go.  [default: results/<name>]")
 @shared.workers
 @shared.scheduler
-@click.option("--dry-run", is_flag=True, help="Only say how many matches would be played and reused.")
+@click.option(
+    "--dry-run", is_flag=True, help="Only count the matches to play and reuse, and the unusable bots."
+)
 @shared.fresh
 @click.option("--retry-faults", is_flag=True, help="Play again the matches with a fault or an absent bot.")
 @click.option(

@@ -28,6 +28,7 @@ from arena.match.spec import Fault, MatchSpec, SeatResult
 
 # Only the first match is played whole, so that a slow bot too is checked in reasonable time.
 _LATER_MATCH, _REPEAT = Sample(turns=200, seconds=2.0), Sample(seconds=2.0)
+_BRIEF = Sample(turns=10, seconds=0.2)
 # Short matches are repeated more often, since chance could hide in a few turns.
 _ENOUGH_TURNS, _MOST_REPEATS = 30, 6
 _IDLE_TURNS, _IDLE_SHARE, _LONGEST_IDLE_SECONDS = 4, 5 * pondering.SHARE, 2.0
@@ -39,8 +40,10 @@ class CheckSpec(Struct, frozen=True, tag=True):
     id: str
     match: MatchSpec
     """The bot under test has seat 0, and its opponent all other seats."""
-    adapted: bool
+    adapted: bool = False
     """This is true if the bot speaks another protocol, through an adapter."""
+    brief: bool = False
+    """A brief check plays only the first turns from each seat, and takes none of the later steps."""
 
 
 class CheckRecord(Struct, frozen=True, tag=True):
@@ -83,6 +86,8 @@ class _Examination:
             if failure := self._play(match):
                 self._report(Step(self._step, "FAILED", failure))
                 return
+        if self._spec.brief:
+            return
         self._report(self._judge_matches())
         self._report(self._judge_reuse())
         self._report(self._judge_determinism())
@@ -90,11 +95,16 @@ class _Examination:
 
     def _play(self, match: ProbeMatch) -> steps.FaultInMatch | steps.CrashOnEnd | None:
         """Play a match in a fresh process, which is kept for the reuse step if the bot offers that."""
-        probe = Probe(match, self._pool, match.spec.id, _LATER_MATCH if self._probes else WHOLE)
-        record(probe, self._pool, before_moves=partial(self._between_steps, probe))
+        brief = self._spec.brief
+        sample = _BRIEF if brief else _LATER_MATCH if self._probes else WHOLE
+        probe = Probe(match, self._pool, match.spec.id, sample)
+        record(probe, self._pool, before_moves=None if brief else partial(self._between_steps, probe))
         self._report_progress(probe.run)
         if probe.fault:
             return steps.FaultInMatch(_place(match, probe.fault.turn), probe.fault)
+        if brief:
+            self._pool.kill_busy()
+            return None
         if self._step != WHOLE_MATCH:
             raise ArenaError("the match was over before the bot's first turn. Try another map or seed.")
         if process := probe.player.process:

@@ -1,11 +1,12 @@
 """A class's hand-ins, as students send them."""
 
-import io
 import os
 import stat
+import tarfile
 import unicodedata
 import zipfile
 
+import made_up_class
 import pytest
 from harness import read_csv, write, write_bot
 
@@ -17,15 +18,12 @@ from arena.errors import InputError
 
 
 def zipped(path, members):
-    """`members` maps names, or `ZipInfo`s, to their content."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
+    """Pack a zip, or a tar file if the path says so."""
+    data = (made_up_class.tarred if path and path.suffix.endswith("gz") else made_up_class.zipped)(members)
     if path:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(buffer.getvalue())
-    return buffer.getvalue()
+        path.write_bytes(data)
+    return data
 
 
 def entrants(**keys):
@@ -54,12 +52,23 @@ def test_however_it_is_wrapped_it_is_the_same_bot(here):
     zipped(here / "in/flat.zip", BOT)
     zipped(here / "in/mac.zip", under("top/") | litter)
     zipped(here / "in/windows.ZIP", under("My Team\\src\\"))
+    zipped(here / "in/linux.tar.gz", under("./top/") | litter)
+    zipped(here / "in/short.tgz", {"inner.zip": zipped(None, BOT)})
     zipped(here / "in/twice.zip", {"inner.zip": zipped(None, under("top/"))})
     zipped(here / "in/Zoë Å_1234_assignsubmission_file/final (2).zip", under("a/b/"))
     for name, text in under("in/folder/nested/").items():
         write(here / name, text)
     found = entrants()
-    assert set(found) == {"flat", "mac", "windows", "twice", "folder", "Zoë Å_1234_assignsubmission_file"}
+    assert set(found) == {
+        "flat",
+        "mac",
+        "windows",
+        "linux",
+        "short",
+        "twice",
+        "folder",
+        "Zoë Å_1234_assignsubmission_file",
+    }
     assert {tuple(files_of(each)) for each in found.values()} == {("bot.py", "helper.py")}
     assert len({contents_of(each.recipe, each.recipe.root).code for each in found.values()}) == 1
 
@@ -91,7 +100,13 @@ def link_to(target):
 def test_a_zip_cannot_write_outside_its_folder(here, name):
     zipped(here / "in/a.zip", BOT | {name.format(here=here): "x"})
     zipped(here / "in/b.zip", BOT | link_to(here))
+    zipped(here / "in/c.tgz", BOT | {name.format(here=here): "x"})
+    link = tarfile.TarInfo("link")
+    link.type, link.linkname = tarfile.SYMTYPE, str(here)
+    zipped(here / "in/d.tgz", BOT | {link: "", "link/planted.py": ""})
     found = entrants()
+    assert "leads out of its folder" in found["c"].absence
+    assert not (found["d"].recipe.root / "link").is_symlink()
     assert "in/a.zip: holds" in found["a"].absence
     assert "leads out of its folder" in found["a"].absence
     assert not (found["b"].recipe.root / "link").is_symlink()
@@ -104,10 +119,14 @@ def test_a_zip_cannot_unpack_past_the_limit(here, monkeypatch):
     (here / "in/lying.zip").write_bytes(
         large.replace((2 << 20).to_bytes(4, "little"), (99).to_bytes(4, "little"))
     )
+    zipped(here / "in/large.tgz", {"bot.py": "#" * (2 << 20)})
+    header = tarfile.TarInfo("bot.py")
+    header.pax_headers = {"comment": "#" * (5 << 20)}
+    zipped(here / "in/header.tgz", {header: ""})
     found = entrants()
-    assert "unpacks to over 1 MiB" in found["honest"].absence
+    assert all("unpacks to over 1 MiB" in found[name].absence for name in ("honest", "large", "header"))
     assert "cannot be unpacked" in found["lying"].absence
-    assert [path.name for path in archives.cache_folder("zips").glob("*/*")] == ["lock"] * 2
+    assert [path.name for path in archives.cache_folder("zips").glob("*/*")] == ["lock"] * 4
 
 
 def test_each_broken_hand_in_has_its_reason(here):
@@ -116,6 +135,8 @@ def test_each_broken_hand_in_has_its_reason(here):
     locked[whole.index(b"PK\x01\x02") + 8] |= 1
     (here / "in/empty").mkdir(parents=True)
     (here / "in/cut.zip").write_bytes(whole[:60])
+    (here / "in/short.tgz").write_bytes(made_up_class.tarred(BOT)[:60])
+    (here / "in/renamed.tar.gz").write_bytes(whole)
     (here / "in/locked.zip").write_bytes(locked)
     write(here / "in/notebook.ipynb", "{}")
     zipped(here / "in/clash.zip", {"a": "", "a/b": ""})
@@ -125,6 +146,8 @@ def test_each_broken_hand_in_has_its_reason(here):
     reasons = {
         "empty": "holds no files",
         "cut": "Zip the bot again",
+        "short": "cannot be unpacked",
+        "renamed": "Not a gzipped file",
         "locked": "has a password",
         "notebook": "is not a .py",
         "clash": "cannot be unpacked",
@@ -134,6 +157,21 @@ def test_each_broken_hand_in_has_its_reason(here):
     }
     found = entrants()
     assert {name: reason for name, reason in reasons.items() if reason in found[name].absence} == reasons
+
+
+def test_documents_are_no_bots(here, capsys):
+    write(here / "in/essay.pdf", "%PDF").chmod(0o755)
+    write(here / "in/folder/report.docx", "")
+    zipped(here / "in/packed.zip", {"top/README": "", "top/plot.png": ""})
+    zipped(here / "in/licensed_to_win.zip", BOT | {"report.pdf": ""})
+    assert list(entrants()) == ["licensed_to_win"]
+    assert capsys.readouterr().out.count("is not entered: documents are no bot") == 3
+    assert list(entrants(build="make", command="./bot")) == ["licensed_to_win"]
+
+
+def test_a_text_file_may_be_the_settings_of_a_command(here):
+    write(here / "in/bold/settings.txt", "")
+    assert files_of(entrants(command="cat settings.txt")["bold"]) == ["settings.txt"]
 
 
 def test_the_instructors_keys_override_and_the_instructors_mistakes_stop_the_run(here):

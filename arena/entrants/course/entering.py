@@ -99,9 +99,10 @@ def _without_test_student(hand_ins: list[HandIn], warn: Callable[[str], None]) -
 
 def _choose(team: Team, warn: Callable[[str], None]) -> tuple[HandIn | None, str]:
     """The team's latest hand-in that is a bot, and a note on the others."""
-    notes = [f"{each.label} handed in no bot, only {each.instead}." for each in team.hand_ins if each.instead]
     if not (bots := [each for each in team.hand_ins if not each.instead]):
-        return None, as_name(" ".join(notes)) or "No bot was handed in."
+        instead = as_name(", ".join(each.instead for each in team.hand_ins))
+        return None, f"No bot was handed in{instead and f', only {instead}'}."
+    notes = [f"{each.label} handed in no bot, only {each.instead}." for each in team.hand_ins if each.instead]
     chosen, *others = sorted(bots, key=lambda each: -(each.time or 0))
     # Handing in the same files again does not make a team late.
     copies = [each for each in bots if each is chosen or (each.folder and each.folder == chosen.folder)]

@@ -9,11 +9,14 @@ from typing import NamedTuple
 
 from arena.config.settings import Platform
 
-# A name may end in a number, as the group `team_1` does, and a file's name may begin with one.
 _CANVAS = re.compile(
-    r"(?:(?P<student>[^/]*?(?:_\d{1,2}(?=_\d+_\d+_))?)_)??(?P<late>LATE_)?(?P<id>anon_[^\W_]+|(?<=_)\d+)_"
-    r"(?:(?P<number>\d{1,30})_(?P<file>.+)|(?:text|link)\.html)",
-    re.IGNORECASE,
+    r"""
+    (?: (?P<student> [^/]*? (?: _\d\d? (?=_\d+_\d+_) )? ) _ )??  # A group may be called team_1.
+    (?P<late> LATE_ | (?<=_)late_ )?
+    (?P<id> anon_[^\W_]+ | (?<=_)\d+ ) _  # While grading is anonymous, there is no name.
+    (?: (?P<number> \d{1,30} ) _ (?P<file> [^/]+ ) | (?:text|link)\.html )
+    """,
+    re.VERBOSE,
 )
 _CANVAS_REPEAT = re.compile(r"(?<=.)-([1-9]\d?|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})(?=(\.[A-Za-z]\w*)*$)")
 _MOODLE = re.compile(

@@ -13,6 +13,7 @@ from arena.analysis.extras import FACT, FEW_STARTS
 from arena.analysis.grid_columns import PARAM
 from arena.analysis.history import history_table
 from arena.analysis.match_table import matches_table
+from arena.analysis.students import students_table
 from arena.analysis.summary import Summary
 from arena.analysis.tables import (
     LEADERBOARD,
@@ -24,10 +25,10 @@ from arena.analysis.tables import (
 )
 from arena.errors import ArenaError
 from arena.views.escaping import markdown_text, spreadsheet_text
-from arena.views.files.ownership import BYTE_ORDER_MARK, REPORT_FILE, is_foreign
+from arena.views.files.ownership import BYTE_ORDER_MARK, REPORT_FILE, STUDENTS_FILE, is_foreign
 from arena.views.files.writing import replacing
 
-_USERS_COLUMNS = ("game", "bot", "opponent", "map", "reason", "value", "winner")
+_USERS_COLUMNS = ("game", "bot", "opponent", "map", "reason", "value", "winner", "note")
 _IN_THE_WAY = "a file that no run wrote is in the way. Move it away"
 _MARKDOWN_COLUMNS = (
     "game rank bot elo elo_low elo_high bound los matches wins draws losses score faults provisional"
@@ -38,11 +39,11 @@ _MARKDOWN_SPLIT_COLUMNS = "game bot column value matches score score_low score_h
 def write_csv(table: Table, file: TextIO) -> None:
     # The csv module quotes a cell with a carriage return only if its own lines end in one. Ours end in LF.
     writer = csv.writer(SimpleNamespace(write=lambda line: file.write(line[:-2] + "\n")))
-    writer.writerow(table.columns)
+    writer.writerow(map(spreadsheet_text, table.columns))
     guarded = [
         at
         for at, (name, kind) in enumerate(table.columns.items())
-        if name in _USERS_COLUMNS or (kind is str and name.startswith((FACT, PARAM)))
+        if name in (*_USERS_COLUMNS, *table.users_columns) or (kind is str and name.startswith((FACT, PARAM)))
     ]
     guard = lru_cache(4096)(lambda text: text and spreadsheet_text(text))
     for cells in map(list, table.rows):
@@ -101,6 +102,7 @@ def export(summary: Summary, folder: Path, report: str) -> list[str]:
         "standings.csv": standings_table(summary.events),
         "bracket.csv": bracket_table(summary.events),
         "history.csv": history_table(summary),
+        STUDENTS_FILE: students_table(summary.events),
     }
     warnings = []
     for name, table in further.items():

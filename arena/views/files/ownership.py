@@ -7,11 +7,13 @@ from pathlib import Path
 
 from arena.analysis.extras import FACT, METRIC
 from arena.analysis.grid_columns import PARAM
+from arena.analysis.students import RESULT_COLUMNS
 from arena.analysis.tables import BRACKET, HISTORY, LEADERBOARD, MATCHES, STANDINGS, WINS
 from arena.entrants.sources import has_output_mark
 from arena.errors import InputError
 
 REPORT_FILE = "report.html"
+STUDENTS_FILE = "students.csv"
 BYTE_ORDER_MARK = "\ufeff"
 
 _TABLES = {
@@ -26,6 +28,7 @@ _TABLES = {
 _EXTRA_COLUMN = re.compile(rf',(({FACT}|{METRIC})\w+|{PARAM}[^,"\r\n]+|"{PARAM}([^"]|"")+")'.encode())
 RUN_FILES = ("leaderboard.csv", "wins.csv", "matches.csv", REPORT_FILE)
 """Every tournament has these."""
+_LONGEST_HEADER = 4 << 20
 _REPORT_SIGN = b'<section class="card" id="matches">'
 """A report has this section. A replay page or a site's page, which have Arena's mark too, do not."""
 
@@ -60,6 +63,12 @@ def _is_report(path: Path) -> bool:
 
 def _is_table(path: Path) -> bool:
     """A table that a spreadsheet has saved again, or that has a further column, may hold the user's work."""
+    if path.name == STUDENTS_FILE:  # A roster's headings come first, and may hold line breaks.
+        with path.open("rb") as file:
+            start = file.read(_LONGEST_HEADER)
+        return (
+            start.startswith(BYTE_ORDER_MARK.encode()) and f",{','.join(RESULT_COLUMNS)}\n".encode() in start
+        )
     columns, fewest = _TABLES[path.name]
     headers = (",".join([*columns][:width]) for width in range(fewest, len(columns) + 1))
     with path.open("rb") as file:
