@@ -118,10 +118,10 @@ def test_the_bytes_of_a_csv_table():
         ("", 7, "\n", 1e16),
     ]
     write_csv(
-        Table({"bot": str, "score": float, "note": str, "elo": float}, iter(rows)), file := io.StringIO()
+        Table({"bot": str, "score": float, "bound": str, "elo": float}, iter(rows)), file := io.StringIO()
     )
     assert file.getvalue() == (
-        "bot,score,note,elo\n"
+        "bot,score,bound,elo\n"
         '\'=1,3.0,"=a,b",\n'
         f' ë,-0.0,"a""b",{10**30}\n'
         '"\'\rx",1e-07,"a\r",0.30000000000000004\n'
