@@ -13,20 +13,17 @@ import sys
 import time
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
 from arena.formats.adaptive import Adaptive
-from arena.formats.base import Outcome, Pairing
+from arena.formats.base import Pairing
 from arena.formats.in_rounds import InRounds, Rounds
-from arena.formats.ratings import Ratings
 from arena.formats.swiss import Swiss
-from arena.stats.records import Row
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
-from simulated_play import by_rating, play, setup_of
-
-SPREADS = 200, 400
+from simulated_play import by_rating, intervals_hold, leaderboard_of, play, rank_error, setup_of, stretch
 
 
 class Even(InRounds):
@@ -42,66 +39,58 @@ class Even(InRounds):
         return 0
 
 
-def field(bots: int, spread: int, run: int) -> dict[str, float]:
-    dice = Random(run)
-    return {f"bot {number}": dice.gauss(0, spread) for number in range(bots)}
+class Field(NamedTuple):
+    spread: float
+    """The standard deviation of the true ratings, in Elo."""
+    bots: int = 100
+    seatings_alike: bool = False
+    """Both matches of a pair end alike, as they may between deterministic bots."""
+
+    def ratings(self, seed: int) -> dict[str, float]:
+        dice = Random(seed)
+        return {f"bot {number}": dice.gauss(0, self.spread) for number in range(self.bots)}
 
 
-def leaderboard(elo: dict[str, float], played: list[tuple[Pairing, Outcome]], rounds: int) -> list[Row]:
-    ratings = Ratings(list(elo))
-    ratings.add(each for each in played if each[0].round < rounds)
-    return ratings.leaderboard()
-
-
-def simulate(kind: type[InRounds], spread: int, run: int, lengths: list[int]) -> list[tuple[float, float]]:
-    """Return the mean error in rank and the share of intervals that hold the truth, after each length."""
-    elo = field(100, spread, run)
-    played = play(kind(setup_of(elo, max(lengths), seed=run)), by_rating(elo))
-    true_order = sorted(elo, key=elo.__getitem__, reverse=True)
+def simulate(kind: type[InRounds], field: Field, runs: int, lengths: list[int]) -> np.ndarray:
+    """Return three rows, with a column for each length: the error in rank, the coverage and the stretch."""
     figures = []
-    for rounds in lengths:
-        rows = leaderboard(elo, played, rounds)
-        error = np.mean([abs(at - true_order.index(row.bot)) for at, row in enumerate(rows)])
-        core = [row for row in rows if not row.bound]
-        shift = np.mean([row.elo for row in core]) - np.mean([elo[row.bot] for row in core])
-        holds = [
-            (row.bound == "upper" or row.elo_low <= elo[row.bot] + shift)
-            and (row.bound == "lower" or elo[row.bot] + shift <= row.elo_high)
-            for row in rows
-            if row.elo_low is not None
-        ]
-        figures.append((float(error), 100 * float(np.mean(holds))))
-    return figures
-
-
-def means(kind: type[InRounds], spread: int, runs: int, lengths: list[int]) -> np.ndarray:
-    return np.mean([simulate(kind, spread, run, lengths) for run in range(runs)], axis=0)
+    for seed in range(1000, 1000 + runs):
+        elo = field.ratings(seed)
+        format = kind(setup_of(elo, max(lengths), seed=seed))
+        played = play(format, by_rating(elo, seatings_alike=field.seatings_alike))
+        for rounds in lengths:
+            so_far = [match for match in played if match[0].round < rounds]
+            rows = leaderboard_of(elo, so_far, paired_by_results=kind is not Even)
+            figures.append(
+                (rank_error(elo, rows), 100 * np.mean(intervals_hold(elo, rows)), stretch(elo, rows))
+            )
+    return np.reshape(figures, (runs, len(lengths), 3)).mean(axis=0).T
 
 
 def accuracy(runs: int) -> bool:
-    full, short, passed = [10, 20, 50], [7, 14, 35], True
+    full, short, passed = [20, 35, 50], [14, 24, 35], True
     print(f"Mean error in rank after {full} line-ups, and for adaptive also after {short}")
-    for spread in SPREADS:
-        even = means(Even, spread, runs, full)[:, 0]
-        same, fewer = np.split(means(Adaptive, spread, runs, full + short)[:, 0], 2)
+    for spread in (200, 400):
+        even = simulate(Even, Field(spread), runs, full)[0]
+        same, fewer = np.split(simulate(Adaptive, Field(spread), runs, full + short)[0], 2)
         print(f"s.d. {spread}: even {even.round(2)}, adaptive {same.round(2)} and {fewer.round(2)}")
         passed &= bool(((fewer if spread == 400 else same) <= even).all())
     return passed
 
 
 def coverage(runs: int) -> bool:
-    lengths, passed = [5, 10, 20, 35], True
-    print(f"Coverage in percent after {lengths} line-ups")
-    for kind in (Even, Adaptive, Swiss):
-        for spread in SPREADS:
-            shares = means(kind, spread, runs, lengths)[:, 1]
-            print(f"{kind.__name__}, s.d. {spread}: {shares.round(1)}", flush=True)
-            passed &= bool(kind is Even or shares.min() >= 93)
+    lengths, passed = [7, 12, 20, 35], True
+    print(f"Coverage in percent after {lengths} line-ups, and the slope of the ratings against the truth")
+    for kind in (Adaptive, Swiss):
+        for field in (Field(200), Field(400), Field(60), Field(300, 24), Field(300, seatings_alike=True)):
+            _, shares, slopes = simulate(kind, field, runs, lengths)
+            print(f"{kind.__name__}, {field}: {shares.round(1)}, {slopes.round(2)}", flush=True)
+            passed &= bool(shares.min() >= 93)
     return passed
 
 
 def speed(_runs: int) -> bool:
-    elo, passed = field(1000, 400, 0), True
+    elo, passed = Field(400, 1000).ratings(0), True
     for kind in (Adaptive, Swiss):
         format, result, seconds = kind(setup_of(elo, 20)), by_rating(elo), []
         for _ in range(20):

@@ -48,7 +48,7 @@ class Aggregator:
         # A final would cost its losers the score by which they are marked, so only its faults are counted.
         self._in_final = {match_id for tie in plan.ties if plan.has_final for match_id in tie.matches}
         self._bot_stats = {bot.name: BotStats() for bot in plan.bots}
-        self._tally = Tally(list(self._bot_stats))
+        self._tally = Tally(list(self._bot_stats), paired_by_results=plan.paired_by_results)
         bots = len(self._bot_stats)
         self._by_map, self._turn_ms = _Means(bots, len(plan.maps)), _Means(bots, 1)
         self._by_seat: dict[int, _Means] = {}

@@ -2,6 +2,7 @@
 
 from arena.errors import InputError
 from arena.formats.base import DONE, Format, FormatSetup, NoPairing, Outcome, Pairing
+from arena.formats.in_rounds import InRounds
 from arena.formats.knockout import Knockout
 from arena.formats.ratings import Ratings
 from arena.formats.swiss import Swiss
@@ -15,7 +16,8 @@ class WithFinal:
         self._present = [bot for bot in setup.bots if bot not in setup.absent]
         self.final = Knockout(self._setup._replace(bots=self._present[:top]))
         """Until the leaders are known, this only serves to count the matches."""
-        self._playing, self._ratings, self._rounds = main, Ratings(setup.bots), 0
+        self._ratings = Ratings(setup.bots, paired_by_results=isinstance(main, InRounds))
+        self._playing, self._rounds = main, 0
 
     @property
     def total(self) -> int:

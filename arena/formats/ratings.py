@@ -17,8 +17,8 @@ _BATCH = 10_000
 
 
 class Ratings:
-    def __init__(self, bots: Sequence[str]) -> None:
-        self._bots = bots
+    def __init__(self, bots: Sequence[str], *, paired_by_results: bool = False) -> None:
+        self._bots, self._paired_by_results = bots, paired_by_results
         self._waiting: list[tuple[Pairing, Outcome]] = []
 
     def add(self, results: Iterable[tuple[Pairing, Outcome]]) -> None:
@@ -37,7 +37,7 @@ class Ratings:
         with deferring_signals():  # The export after Ctrl-C could not load NumPy again.
             from arena.stats.tally import Tally
 
-        return Tally(self._bots)
+        return Tally(self._bots, paired_by_results=self._paired_by_results)
 
     def _updated_tally(self) -> "Tally":
         tally, by_seat_count = self._tally, defaultdict(list)

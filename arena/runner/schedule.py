@@ -125,7 +125,8 @@ class Schedule:
             [PlannedPlace(*place) for place in self.main.places()] if isinstance(self.main, Swiss) else [],
             knockout.bots if knockout else [],
             [self._describe_tie(tie) for tie in knockout.ties] if knockout else [],
-            self.main is not self.format,
+            has_final=self.main is not self.format,
+            paired_by_results=isinstance(self.main, InRounds),
             rosters=list(self.event.rosters),
         )
 

@@ -24,7 +24,8 @@ MAX_BOTS = 3000
 class Tally:
     """The results of one game. Every entrant keeps a row, also before its first match."""
 
-    def __init__(self, bots: Sequence[str]) -> None:
+    def __init__(self, bots: Sequence[str], *, paired_by_results: bool = False) -> None:
+        self._paired_by_results = paired_by_results
         # Numbering by name makes every figure independent of the order in which the bots were listed.
         self._names = sorted(set(bots))
         if len(self._names) > MAX_BOTS:
@@ -34,6 +35,7 @@ class Tally:
             )
         self.numbers = {name: number for number, name in enumerate(self._names)}
         self._logs = defaultdict[int, list[Results]](list)
+        self._strengths = np.zeros(len(self._names))
 
     def add(
         self,
@@ -72,17 +74,17 @@ class Tally:
         return self._rated_standings(tables, duplicates, anchor)
 
     def strengths(self) -> dict[str, float]:
-        """Return each bot's strength in natural units, without the cost of the tables. Each group centres on 0."""
-        if not self._logs:
-            return dict.fromkeys(self._names, 0.0)
-        evidence, _ = compare([each.distinct() for each in join(self._logs.values())[0]], len(self._names))
-        return dict(zip(self._names, Fit(evidence).strength.tolist(), strict=True))
+        """Return each bot's strength in the plain fit, which orders them without the cost of the tables."""
+        if self._logs:
+            tables = [matches.distinct() for matches in join(self._logs.values())[0]]
+            self._strengths = Fit(compare(tables, len(self._names))[0], guess=self._strengths).strength
+        return dict(zip(self._names, self._strengths.tolist(), strict=True))
 
     def _rated_standings(self, tables: list[Matches], duplicates: int, anchor: str | None) -> Standings:
         bots = len(self._names)
         rows = unranked_rows(self._names, bot_outcomes(tables, bots), bot_shares(tables, bots))
         evidence, meetings = compare(tables, bots)
-        fit = Fit(evidence)
+        fit = Fit(evidence, paired_by_results=self._paired_by_results)
         rows = rank_by_rating(rows, fit, None if anchor is None else self.numbers[anchor])
         return Standings(
             rows=rows,

@@ -189,6 +189,7 @@ class PlannedEvent(Struct, frozen=True):
     ties: list[PlannedTie] = []
     has_final: bool = False
     """Whether the ties are a final, whose matches count for no rating."""
+    paired_by_results: bool = False
     rosters: list[PlannedRoster] = []
 
     @property
