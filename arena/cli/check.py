@@ -1,6 +1,6 @@
 """The command `arena check`."""
 
-import os
+from pathlib import Path
 from typing import Any
 
 import click
@@ -28,8 +28,8 @@ def check(target: str, bot: str | None, workers: int | None, **flags: Any) -> No
     context = click.get_current_context()
     if bot is not None:
         passed = _check_bot(bot, game=target.lower(), **flags)
-    elif not (os.path.splitext(target)[1] or os.path.exists(target)) or os.path.isdir(target):
-        raise click.UsageError("Missing argument 'BOT'. Give a GAME and a BOT, or a tournament FILE.")
+    elif not (target.lower().endswith((".yaml", ".yml", ".json")) or Path(target).is_fifo()):
+        raise click.UsageError("Missing argument 'BOT'. Give a GAME and a BOT, or a tournament's FILE.yaml.")
     elif any(context.get_parameter_source(name) is ParameterSource.COMMANDLINE for name in flags):
         raise click.UsageError(
             "A FILE is checked with its own settings. Of the options, it takes only --workers."

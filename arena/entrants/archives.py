@@ -185,7 +185,9 @@ def extract(wanted: Iterable[Member], folder: Path) -> None:
 
 
 def name_parts(name: str) -> tuple[str, ...]:
-    parts = re.split(r"[/\\]", unicodedata.normalize("NFC", name))
+    """The steps of a path. Bytes that are not UTF-8 are replaced, since a command must be text."""
+    text = name.encode(errors="surrogateescape").decode(errors="replace")
+    parts = re.split(r"[/\\]", unicodedata.normalize("NFC", text))
     return tuple(part for part in parts if part not in ("", "."))
 
 

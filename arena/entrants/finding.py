@@ -141,7 +141,14 @@ def find_unpacked(
     around = working_tree_context(base, warn, sandbox=sandbox)._replace(confined=True)
     if sandbox:
         around = around._replace(sandbox=(base, absolute(entry.path or "", base)))
-    (bot,) = _Finder(entry, [], base, warn, sandbox).versions(name, folder, shown, around)
+    # A lone file may be an executable. A protocol's layout, a command and a build need the folder.
+    inside = list(folder.iterdir())
+    is_lone = (
+        len(inside) == 1 and not (entry.protocol or entry.command or entry.build) and inside[0].is_file()
+    )
+    (bot,) = _Finder(entry, [], base, warn, sandbox).versions(
+        name, inside[0] if is_lone else folder, shown, around
+    )
     recipe = bot.recipe and structs.replace(
         bot.recipe, zip_root=as_sent(bot.recipe.zip_root or str(bot.recipe.root), {folder: shown})
     )

@@ -127,6 +127,10 @@ def test_a_huge_or_broken_hand_in_costs_only_its_student(here, enter, monkeypatc
         enter({f"a_{n}_assignsubmission_file/bot.py": "#" * (1 << 19) for n in range(3)}, platform="moodle")
 
 
+def test_a_lone_file_may_be_an_executable(enter):
+    assert enter({"aa_101_1_bot-1": "#!/bin/sh"})["aa"].recipe.command == ("./bot",)
+
+
 def test_a_team_plays_its_latest_bot(enter):
     files = {
         "aa_101_12_bot.py": "# later",
@@ -246,6 +250,7 @@ def test_a_roster_as_spreadsheets_save_it(enter, encoding, delimiter):
         ('id,team\n1,"Red\n2,Blue', {}, "line 3: the student .* Close the quotation mark"),
         (f"id,team\n1,{'x' * 101}", {}, "over 100 characters"),
         ("id,team\n1,\n2,\n3,", {}, "may have 2 students"),
+        ("id,team\n,Red", {}, "line 2: this member of 'Red' has no id"),
         ("id,team", {}, "no student"),
         (zipped({}) + b"\0", {}, "not text"),
         (None, {"from": "moodle"}, "holds no file that is named like Moodle's"),

@@ -88,6 +88,11 @@ def test_accents_in_a_zip_from_a_mac(here):
     assert files_of(entrants()["René"]) == ["bot.py", "données.json"]
 
 
+def test_a_name_that_is_not_utf8_becomes_text(here):
+    zipped(here / "in/a.tgz", {"caf\udce9.py": ""})
+    assert entrants()["a"].recipe.command == ("python", "caf\ufffd.py")
+
+
 def link_to(target):
     member = zipfile.ZipInfo("link")
     member.external_attr = (stat.S_IFLNK | 0o777) << 16

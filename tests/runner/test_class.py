@@ -24,10 +24,12 @@ bots: [random, {path: submissions.zip, from: canvas, roster: roster.csv, challen
 def played(module_folder):
     folder = module_folder / "class"
     students = write_class(folder, 20)
-    write(folder / "class.yaml", CLASS)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(module_folder / "cache"))
-        arena("run", "class.yaml", "--workers", 1, cwd=folder)
+        # A first run without the roster leaves matches and history in which bots are named after students.
+        for text in (CLASS.replace("roster: roster.csv, ", ""), CLASS):
+            write(folder / "class.yaml", text)
+            arena("run", "class.yaml", "--workers", 1, cwd=folder)
     return folder, students
 
 
@@ -164,4 +166,4 @@ def test_the_check_builds_each_bot_and_tries_both_seats(here, command):
     write(here / "Cup.yaml", "game: tron\nbots: [random]")
     assert "no problem" in command("check", "Cup.yaml")
     assert "its own settings" in command("check", "Cup.yaml", "--sandbox", expect=2)
-    assert "Missing argument 'BOT'" in command("check", "tron", expect=2)
+    assert "Missing argument 'BOT'" in command("check", "lopsided.py", expect=2)

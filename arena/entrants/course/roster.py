@@ -63,6 +63,10 @@ def read_roster(path: Path) -> Roster:
         student = _student(
             table, cells[: len(table.header)], "" if id_column == "ID number" else cells[id_at]
         )
+        if student.team and not student.key:
+            raise table.error(
+                f"this member of {quote(student.team)} has no id. Fill it in, or remove the row."
+            )
         if not student.key or set(words(student.name)) in _NO_STUDENTS:
             continue
         if (first := lines.setdefault(student.key, table.line)) != table.line:
