@@ -45,8 +45,7 @@ def bots_and_merit(matches: Sequence[StoredMatch], numbers: Mapping[str, int]) -
 class Aggregator:
     def __init__(self, plan: PlannedEvent, faults_of: Callable[[str], list[Fault]]) -> None:
         self._faults_of, self._anchor = faults_of, plan.anchor
-        # A final would cost its losers the score by which they are marked, so only its faults are counted.
-        self._in_final = {match_id for tie in plan.ties if plan.has_final for match_id in tie.matches}
+        self._in_final = plan.final_matches()
         self._bot_stats = {bot.name: BotStats() for bot in plan.bots}
         self._tally = Tally(list(self._bot_stats), paired_by_results=plan.paired_by_results)
         bots = len(self._bot_stats)

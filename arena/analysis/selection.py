@@ -35,7 +35,7 @@ def select_matches(summary: Summary, game: str | None, where: str | None) -> Sel
 
     def selected(event: EventSummary) -> Iterator[StoredMatch]:
         rows_of = row_maker(event, columns)
-        for match in event.matches:
+        for match in event.rated_matches():
             if truth := condition.holds(rows := rows_of(match)):
                 yield match
             elif truth is None:

@@ -90,7 +90,7 @@ def split_event(event: EventSummary, names: Sequence[str]) -> list[Split]:
     rows_of = row_maker(event, columns)
     wanted = {list(columns).index(name): ColumnValues(name, columns[name]) for name in names}
     logs = defaultdict[int, list[Results]](list)
-    for batch in batched(event.matches):
+    for batch in batched(event.rated_matches()):
         for seats in {len(match.seats) for match in batch}:
             matches = [match for match in batch if len(match.seats) == seats]
             keys = np.array([(match.seed, match.start_hash, match.moves_hash) for match in matches], np.int64)

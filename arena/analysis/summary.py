@@ -1,7 +1,7 @@
 """All that the tables and the report need, gathered in one pass over a store."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,6 +23,10 @@ class EventSummary:
     def __init__(self, store: StoreReader, number: int, plan: PlannedEvent) -> None:
         self.plan, self.extras = plan, Extras()
         self._summarise(self.extras.noting(batched(store.current_matches(number)), store), store.faults)
+
+    def rated_matches(self) -> Iterator[StoredMatch]:
+        in_final = self.plan.final_matches()
+        return (match for match in self.matches if match.id not in in_final)
 
     def subset(self, matches: Iterable[StoredMatch]) -> Self:
         """Summarise some of the matches. The store is closed by now, so only this summary's faults are examples."""

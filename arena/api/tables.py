@@ -13,6 +13,7 @@ from arena.views.escaping import printable
 from arena.views.files.export import WRITERS
 from arena.views.files.ownership import REPORT_FILE
 from arena.views.progress import say, warn
+from arena.views.text.placings import show_placings
 from arena.views.text.splits import show_split
 from arena.views.text.standings import show_notes, show_overall, show_standings, show_summary
 
@@ -39,6 +40,8 @@ def show_leaderboard(folder: Path, game: str | None, form: str, where: str | Non
         show_split(split)
     if not splits:
         show_summary(summary, game)
+    if where is None and by is None:
+        show_placings(summary.select(game)[0])
 
 
 def show_ratings(file: Path, columns: Columns, anchor: str | None, form: str, *, skip_invalid: bool) -> None:

@@ -8,7 +8,21 @@ from typing import Any
 
 import click
 
-from arena.cli import catalog, check, diff, new, play, regress, replay, run, tables, tune, turns, view
+from arena.cli import (
+    catalog,
+    check,
+    diff,
+    feedback,
+    new,
+    play,
+    regress,
+    replay,
+    run,
+    tables,
+    tune,
+    turns,
+    view,
+)
 from arena.cli.exits import (
     EXIT_BAD_INPUT,
     EXIT_FAILED,
@@ -71,6 +85,7 @@ class _Commands(click.Group):
         replay.replay,
         turns.turns,
         view.view,
+        feedback.feedback,
         diff.diff,
         check.check,
         new.new,

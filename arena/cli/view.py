@@ -36,22 +36,20 @@ def view(
     instead, which leaves out what the bots wrote.
     """
     from arena.api.view import export_site, serve
-    from arena.store.files import STORE_FILE
 
-    folder = folder.parent if folder.name == STORE_FILE else folder
     if site is not None:
         if port is not None:
             raise InputError("--export writes files and serves nothing. Leave out --port.")
-        export_site(folder, site, _replay_limit(replays), private=with_logs)
+        export_site(folder, site, replay_limit(replays, _REPLAYS), private=with_logs)
     elif replays is not None or with_logs:
         raise InputError("--replays and --with-logs belong to --export SITE. The server shows everything.")
     else:
         serve(folder, port, browse=not no_open and sys.stdin.isatty() and sys.stdout.isatty())
 
 
-def _replay_limit(text: str | None) -> int | None:
+def replay_limit(text: str | None, default: int) -> int | None:
     if text is None:
-        return _REPLAYS
+        return default
     if text.lower() == "all":
         return None
     if not text.isdecimal() or len(text) > 12:

@@ -170,6 +170,10 @@ class PlannedTie(Struct, frozen=True):
     """It is empty while the tie is being played."""
     matches: list[str]
 
+    @property
+    def is_won_by_seeding(self) -> bool:
+        return bool(self.winner) and len(set(self.points.values())) < len(self.points)
+
 
 class PlannedEvent(Struct, frozen=True):
     name: str
@@ -188,9 +192,12 @@ class PlannedEvent(Struct, frozen=True):
     """The bots of its knockout or final, best first, once that has begun."""
     ties: list[PlannedTie] = []
     has_final: bool = False
-    """Whether the ties are a final, whose matches count for no rating."""
     paired_by_results: bool = False
     rosters: list[PlannedRoster] = []
+
+    def final_matches(self) -> set[str]:
+        """These count for no rating or score, or a final would cost its losers the figures that they are marked by."""
+        return {match_id for tie in self.ties if self.has_final for match_id in tie.matches}
 
     @property
     def kind(self) -> str:

@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,24 +11,21 @@ import msgspec
 
 from arena.errors import ArenaError, InputError
 from arena.store.schema import StoredMatch
-from arena.textfile import OUTPUT_MARK
-from arena.views.files.writing import DRAFT_SUFFIX, check_writable, write_file
+from arena.views.files.writing import check_writable
 from arena.views.html.addresses import (
     ALL,
     FAULTS,
-    FOLDERS,
     INDEX,
     Links,
     Listing,
     bot_address,
-    is_address,
     replay_address,
 )
 from arena.views.html.listings import listings_of
+from arena.views.html.page_folder import SITE, PageFolder, team_folders
 from arena.views.html.report import PageContext
 from arena.views.html.site import PAGE_SIZE, Site, page_count
 
-_SITE_MARK = f"{OUTPUT_MARK} for a site; the next export replaces this file"
 _decode = msgspec.msgpack.Decoder(StoredMatch).decode
 
 Lists: TypeAlias = dict[Listing, list[bytes]]
@@ -48,7 +44,11 @@ def publish(
             "holds the run itself, whose store has every bot's logs. Export to a folder of its own.",
             file=target,
         )
-    _clear(target)
+    if team_folders(target):
+        raise InputError("holds the teams' private feedback. Export to a folder of its own.", file=target)
+    check_writable(target / INDEX, ".html")
+    out = PageFolder(target, SITE)
+    out.clear()
     lists = _group_by_listing(site)
     chosen = list(islice(_by_usefulness(site, lists), replays))
     written, failures = set(), []
@@ -58,7 +58,7 @@ def publish(
         except ArenaError as error:
             failures.append(error)
         else:
-            _write(target, replay_address(match_id), page)
+            out.write(replay_address(match_id), page)
             written.add(match_id)
     total = len({match.id for event in site.summary.events for match in event.matches})
     notice = f"{len(written):,} of the {total:,} matches have a replay here." if len(written) < total else ""
@@ -67,10 +67,10 @@ def publish(
     for listing, page in progress(pages, "list"):
         matches = [_decode(each) for each in lists[listing][page * PAGE_SIZE : (page + 1) * PAGE_SIZE]]
         text = site.list_page(listing, page + 1, matches, len(lists[listing]), context)
-        _write(target, listing.address(page + 1), text)
+        out.write(listing.address(page + 1), text)
     for bot in progress(list(site.bots.values()), "bot"):
-        _write(target, bot_address(bot), site.bot_page(bot, context))
-    _write(target, INDEX, site.index(context))
+        out.write(bot_address(bot), site.bot_page(bot, context))
+    out.write(INDEX, site.index(context))
 
     remarks = [f"{notice} For more, use --replays N or --replays all."] if len(chosen) < total else []
     if site.tuning and not private:
@@ -93,8 +93,8 @@ def _group_by_listing(site: Site) -> Lists:
 def _by_usefulness(site: Site, lists: Lists) -> Iterator[str]:
     """Yield each match's id once, the most useful replays first.
 
-    Examples of faults, lost seeds and one match of each bot take turns at the start. The rest follow, spread
-    evenly over the pairs of bots.
+    A bracket's matches lead, from its last tie back. Then examples of faults, lost seeds and one match of each
+    bot take turns. The rest follow, spread evenly over the pairs of bots.
     """
     examples = [
         example.match
@@ -106,10 +106,13 @@ def _by_usefulness(site: Site, lists: Lists) -> Iterator[str]:
     losses = sorted((match for test in site.tests for match in test.lost.values()), key=lambda m: m.turns)
     own = [matches for listing, matches in lists.items() if listing.which == ALL]
     pairs = [matches for listing, matches in lists.items() if listing.which not in (ALL, FAULTS)]
+    ties = sorted((tie for each in site.sections for tie in each.plan.ties), key=lambda tie: -tie.stage)
+    stored = {match.id for each in site.summary.events if each.plan.ties for match in each.matches}
+    bracket = (match_id for tie in ties for match_id in tie.matches if match_id in stored)
     first = _interleaved([examples, [match.id for match in losses], [_decode(each[0]).id for each in own]])
     rest = (_decode(packed).id for packed in _interleaved([*pairs, *own]))
     seen = set()
-    for match_id in chain(first, rest):
+    for match_id in chain(bracket, first, rest):
         if match_id not in seen:
             seen.add(match_id)
             yield match_id
@@ -117,47 +120,3 @@ def _by_usefulness(site: Site, lists: Lists) -> Iterator[str]:
 
 def _interleaved(queues: list[list[Any]]) -> Iterator[Any]:
     return filter(None, chain.from_iterable(zip_longest(*queues)))
-
-
-def _clear(target: Path) -> None:
-    """Remove an earlier export first, so that even an interrupted one leaves none of its private pages."""
-    check_writable(target / INDEX, ".html")
-    try:
-        folders = [target / name for name in FOLDERS]
-        found = [path for each in (target, *folders) if os.path.lexists(each) for path in each.iterdir()]
-        ours = []
-        for path in found:
-            if is_address(path.relative_to(target).as_posix()):
-                if not _is_ours(path):
-                    raise _in_the_way(path)
-                ours.append(path)
-            # A killed export may have left a draft.
-            elif path.match(".*.html*.part") and (path.name.endswith(DRAFT_SUFFIX) or _is_ours(path)):
-                ours.append(path)
-        for path in ours:
-            path.unlink()
-        for each in folders:
-            each.mkdir(exist_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"cannot be replaced: {error.strerror}. Export to another folder.", file=error.filename
-        ) from None
-
-
-def _is_ours(path: Path) -> bool:
-    if path.is_file() and not path.is_symlink():
-        with suppress(OSError), path.open("rb") as file:
-            return _SITE_MARK.encode() in file.read(200)
-    return False
-
-
-def _in_the_way(path: Path) -> InputError:
-    return InputError(
-        "is in the way, and no export wrote it. Move it, or export to another folder.", file=path
-    )
-
-
-def _write(target: Path, address: str, page: str) -> None:
-    if os.path.lexists(target / address):  # It came during the export, or the disk ignores letter case.
-        raise _in_the_way(target / address)
-    write_file(target / address, page.replace(OUTPUT_MARK, _SITE_MARK, 1))

@@ -26,18 +26,24 @@ _MAX_ACTION = 120
 _MAX_NOTE = 2000
 
 
-def replay_page(match: PlayedMatch, *, private: bool = True, back: str | None = None) -> str:
-    """Render the page. `private` keeps logs, notes, metrics and fault messages, and `back` links to a report."""
+def replay_page(
+    match: PlayedMatch, *, private: bool = True, owner: str | None = None, back: str | None = None
+) -> str:
+    """Render the page, with a link `back` to a report.
+
+    `private` keeps logs, notes, metrics and fault messages: those of all bots, or else only the `owner`'s.
+    """
+    is_open = [private and owner in (None, seat.bot) for seat in match.seats]
     start = match.replay.start
     view = _view_script(game_class(start.game))
     frames, sights = PatchSeries(), [PatchSeries() for _ in match.seats]
-    seats = [_seat(match, index, private) for index in range(len(match.seats))]
+    seats = [_seat(match, index, is_open[index]) for index in range(len(match.seats))]
     for game, moves in match.positions():
         frames.add(game.frame() if view else game.draw().split("\n"))
         for index, (seat, score) in enumerate(zip(seats, game.result().scores, strict=True)):
             sights[index].add(game.sight(index) if view else None)
             seat["scores"].append(score)
-            _add_move(seat, game, moves.get(index), private)
+            _add_move(seat, game, moves.get(index), is_open[index])
     for seat, sight in zip(seats, sights, strict=True):
         seat["sights"] = sight.patches if any(sight.patches) else None
     first_turn, play_on = match.replay.opening_turns + 1, _play_on(match) if private else None

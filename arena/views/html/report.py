@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from arena.analysis.bot_stats import fault_and_turn
+from arena.analysis.history import present_history
 from arena.analysis.regression_test import RegressionTest
 from arena.analysis.summary import Summary
 from arena.analysis.tuning import StoredTuning
@@ -20,6 +21,7 @@ from arena.views.text import ratings as ratings_text
 from arena.views.text import tuning as tuning_text
 from arena.views.text import verdict as verdict_text
 from arena.views.text.faults import stray_advice
+from arena.views.text.placings import points_text, stage_name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,13 +53,16 @@ class PageContext:
             bot_key=bot_key,
             fault_and_turn=fault_and_turn,
             stray_advice=stray_advice,
+            points_text=points_text,
+            stage_name=stage_name,
             **values,
         )
         return printable(page)
 
 
 def make_sections(summary: Summary, *, private: bool) -> list[Section]:
-    return [Section(number, event, private=private) for number, event in enumerate(summary.events)]
+    history = present_history(summary)
+    return [Section(number, event, history, private=private) for number, event in enumerate(summary.events)]
 
 
 def report_page(summary: Summary, context: PageContext) -> str:

@@ -1,6 +1,7 @@
 """A summary in the shape that the templates need."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import PurePath
@@ -10,8 +11,10 @@ from arena.analysis.bot_stats import Mean
 from arena.analysis.summary import EventSummary
 from arena.registry import RANDOM_MAP
 from arena.stats.records import Pairing, Row
-from arena.store.schema import PlannedBot
+from arena.store.schema import HistoryLine, PlannedBot
+from arena.views.html.bracket import Bracket
 from arena.views.html.figures import Axis
+from arena.views.html.rank_chart import RankChart
 from arena.views.text.ratings import interval_text
 
 if TYPE_CHECKING:
@@ -82,7 +85,9 @@ class Version(NamedTuple):
 class Section:
     """One event's part of a page. It shows no path unless it is `private`."""
 
-    def __init__(self, number: int, event: EventSummary, *, private: bool) -> None:
+    def __init__(
+        self, number: int, event: EventSummary, history: Mapping[int, Sequence[HistoryLine]], *, private: bool
+    ) -> None:
         self.number, self.event, self.plan, self._private = number, event, event.plan, private
         self.standings, self.bot_stats = event.standings, event.bot_stats
         self.ranking = Ranking(self.standings.rows, solo=self.standings.solo)
@@ -92,6 +97,23 @@ class Section:
         maps = ["generated" if name == RANDOM_MAP else name for name in self.plan.maps]
         self.maps = maps if private else _without_folders(maps)
         self.seats = sorted({seat for stats in self.bot_stats.values() for seat in stats.by_seat})
+        self._ranks_by_run = {
+            time: ranks
+            for time, lines in history.items()
+            if (ranks := {line.bot: line.rank for line in lines if line.game == self.plan.name and line.rank})
+        }
+
+    @property
+    def has_history(self) -> bool:
+        return len(self._ranks_by_run) > 1
+
+    def rank_chart(self, bots: Sequence[str]) -> RankChart:
+        """Bots that have left are not named, since an earlier run may have named them after students."""
+        return RankChart(self._ranks_by_run, bots)
+
+    @cached_property
+    def bracket(self) -> Bracket | None:
+        return Bracket(self.event) if self.plan.ties else None
 
     @cached_property
     def grid(self) -> list[list[Pairing | None]]:

@@ -101,10 +101,12 @@ class Site:
             pages=page_count(total),
         )
 
-    def replay(self, match_id: str) -> str:
+    def match(self, match_id: str) -> PlayedMatch:
         with self._store() as store:
-            match = PlayedMatch.from_store(store, match_id, self._folder)
-        return replay_page(match, private=self._private, back=f"../{INDEX}")
+            return PlayedMatch.from_store(store, match_id, self._folder)
+
+    def replay(self, match_id: str) -> str:
+        return replay_page(self.match(match_id), private=self._private, back=f"../{INDEX}")
 
     def _context_at(self, root: str, context: PageContext) -> PageContext:
         return replace(context, links=replace(context.links, root=root), private=self._private)

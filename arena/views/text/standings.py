@@ -9,6 +9,7 @@ from arena.config.tournament import OVERALL
 from arena.stats.records import Bound, Row, Standings
 from arena.views.escaping import path_argument, printable
 from arena.views.text.faults import describe_fault, describe_stray
+from arena.views.text.placings import show_placings
 from arena.views.text.ratings import game_notes, interval_text, los_text, overall_notes
 from arena.views.text.tables import number_text, show_table
 
@@ -35,6 +36,7 @@ def show_outcome(summary: Summary, folder: Path) -> None:
     """End a run. If the overall table ranks its bots, that and a line for each game stand for all other tables."""
     if not any(row.rank for row in summary.overall):
         show_summary(summary)
+        show_placings(summary.events)
         return
     for event in summary.events:
         _show_faults(event, f" in {event.plan.name}")
@@ -46,6 +48,7 @@ def show_outcome(summary: Summary, folder: Path) -> None:
                 games.setdefault(warning, []).append(event.plan.name)
         show_notes(f"{', '.join(names)}: {warning}" for warning, names in games.items())
     _show_leaders(summary.events)
+    show_placings(summary.events)
     print(printable(f"For each game's tables: arena leaderboard {path_argument(folder)}"), flush=True)
 
 
