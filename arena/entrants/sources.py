@@ -22,7 +22,9 @@ _CLUTTER = re.compile(
     r"\.(git|hg|svn|jj|bzr|idea|vscode|tox|nox|cache|hypothesis|ipynb_checkpoints|DS_Store|\w+_cache)"
     r"|__pycache__|__MACOSX|\._.*|.*\.sw[op]|.*~"
 )
-_OUTPUT = re.compile(r"arena(-.*)?\.sqlite(-\w+)?|(leaderboard|wins|matches)\.csv|report\.html")
+_OUTPUT = re.compile(
+    r"arena(-.*)?\.sqlite(-\w+)?|(leaderboard|wins|matches|standings|bracket|history|students)\.csv|report\.html"
+)
 _FOLDER_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", STORE_FILE, WORK_FOLDER)
 _TOURNAMENT_KEYS = (
     re.compile(rb"(?im)(^|[{,]\s*)\"?games?\"?\s*:"),
