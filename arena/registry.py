@@ -57,6 +57,12 @@ class Adapter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The contest's names for a bot's main file. The first that a folder has is started, unless it has a `command`."""
     framework_file: str = ""
     """The file that marks the contest's `framework` folder, if one is needed. ARENA_FRAMEWORK gives that folder."""
+    framework_data: list[str] = []
+    """Patterns for the files in that folder, beyond its modules, that a bot gets too."""
+    signature: str = ""
+    """A regular expression that the source of a bot matches, if it is written for that framework."""
+    metric_warnings: dict[str, str] = {}
+    """For a metric of 0 or 1, what to say of a bot for which it is often 1. It may have `{count}` and `{total}`."""
 
 
 class Kit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -10,7 +10,7 @@ from arena.entrants.events import Event
 from arena.entrants.finding import Entrant
 from arena.formats.base import Pairing
 
-_FILE_ONLY_KEYS = ("command", "build", "python", "files", "protocol", "framework", "limits")
+_FILE_ONLY_KEYS = ("command", "build", "python", "requirements", "files", "protocol", "framework", "limits")
 
 
 def flags(**given: object) -> list[str]:

@@ -8,11 +8,10 @@ from msgspec.structs import replace
 
 from arena.analysis.commands import flags, option_flags
 from arena.config.flags import MatchFlags
-from arena.config.tournament import EventSettings
 from arena.diagnose.comparison import POSITIONS, Comparison, Search
 from arena.diagnose.difference import DiffRecord
 from arena.entrants.events import Event, find_bot, sparring_partners
-from arena.entrants.finding import with_revision
+from arena.entrants.finding import parse_bot, with_revision
 from arena.runner.backend import Backend
 from arena.runner.runner import open_runner
 from arena.views.progress import TerminalListener
@@ -25,20 +24,22 @@ def show_difference(
     """Print where the versions first differ, and return whether they always agree."""
     if old is None:
         old = with_revision(new, "HEAD", given.game, Path.cwd())
-    comparison = _compare(new, old, given.settings(), games, workers)
+    comparison = _compare(new, old, given, games, workers)
     command = ["arena", "diff", given.game, new, old, *flags(map=given.map_file, seats=given.seats)]
     command += flags(turn_ms=given.turn_ms, bank_ms=given.bank_ms) + option_flags(given.options)
-    command += flags(sandbox=given.sandbox)
+    command += flags(sandbox=given.sandbox, protocol=given.protocol, framework=given.framework)
     print(describe_comparison(comparison, command, flags(seed=given.seed, games=games)), flush=True)
     return comparison.passed
 
 
-def _compare(
-    new: str, old: str, settings: EventSettings, games: int | None, workers: int | None
-) -> Comparison:
+def _compare(new: str, old: str, given: MatchFlags, games: int | None, workers: int | None) -> Comparison:
     """Try the games with the seeds from the settings' own on. Without `games`, stop after enough positions."""
-    (setup,), listener = settings.maps, TerminalListener()
-    versions = Event(settings, [find_bot(bot, settings, listener.warn) for bot in (new, old)])
+    settings, listener = given.settings(), TerminalListener()
+    (setup,) = settings.maps
+    entries = [
+        given.applied_to(parse_bot(bot, given.game, settings.folder, listener.warn)) for bot in (new, old)
+    ]
+    versions = Event(settings, [find_bot(entry, settings, listener.warn) for entry in entries])
     sparring = sparring_partners(settings, listener.warn)
     with open_runner([versions, sparring], Backend(workers), listener) as runner:
         new_seat, old_seat = runner.seats(versions)

@@ -42,6 +42,14 @@ bank_ms = click.option(
 sandbox = click.option(
     "--sandbox", is_flag=True, help="Keep the bots from your files and the network. It needs bubblewrap."
 )
+protocol = click.option(
+    "--protocol",
+    metavar="NAME",
+    help="The contest's protocol, such as berkeley, of all bots but the built-in ones.",
+)
+framework = click.option(
+    "--framework", metavar="DIR", help="The contest's own code, if that protocol needs it."
+)
 seats = click.option(
     "--seats", type=click.IntRange(1, MAX_SEATS), metavar="N", help="[default: the map's count, else 2]"
 )
@@ -63,7 +71,7 @@ fresh = click.option(
 
 def match_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options that all commands with `MatchFlags` have."""
-    return _with_options(command, map_file, game_options, turn_ms, bank_ms, sandbox)
+    return _with_options(command, map_file, game_options, turn_ms, bank_ms, sandbox, protocol, framework)
 
 
 def comparison_flags(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:

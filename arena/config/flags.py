@@ -6,7 +6,7 @@ from typing import Any
 
 from arena.config.maps import load_map
 from arena.config.positions import load_position
-from arena.config.settings import LimitSettings
+from arena.config.settings import BotEntry, BotFile, LimitSettings, overlay
 from arena.config.tournament import EventSettings
 from arena.errors import InputError
 from arena.match.position import Position
@@ -25,6 +25,13 @@ class MatchFlags:
     sandbox: bool = False
     seats: int | None = None
     start: Path | Position | None = None
+    protocol: str | None = None
+    framework: str | None = None
+
+    def applied_to(self, entry: BotEntry) -> BotEntry:
+        """A bot's entry, with the keys that these flags give to all bots but the built-in ones."""
+        keys = BotFile(protocol=self.protocol, framework=self.framework)
+        return entry if entry.is_builtin else overlay(entry, keys)
 
     def settings(self, *, try_out: bool = True) -> EventSettings:
         if self.start and self.map_file:

@@ -4,37 +4,27 @@ import json
 import os
 import shlex
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Protocol, TypeAlias
 
 from arena import system
+from arena.entrants.build_jobs import Builder, OnBuild, run_builds
 from arena.entrants.cache import cache_folder, locked
 from arena.entrants.launching import is_startable
 from arena.entrants.observing.build_inputs import BuildObserver
 from arena.entrants.programs import program_of
 from arena.entrants.recipe import Recipe
+from arena.entrants.requirements.environments import Environment
 from arena.entrants.sandbox.command import Sandbox
 from arena.entrants.sandbox.products import tidy_products
 from arena.entrants.scripts import missing_script
 from arena.entrants.sources import MAX_PATH_BYTES, is_too_deep
-from arena.errors import ArenaError
 from arena.hashing import file_hash, hash_text
 from arena.limits import MAX_DEPTH
 from arena.match.build import BuildRecord, BuildSpec
 
-OnBuild: TypeAlias = Callable[[str, Sequence[str]], None]
-"""Called with a bot's folder and its build command, just before the build."""
 _INPUTS_FILE = "inputs.json"
-
-
-class Builder(Protocol):
-    """The workers that run the builds."""
-
-    def run(self, jobs: Iterable[BuildSpec]) -> Iterator[object]: ...
-
-    def close(self) -> None: ...
 
 
 def build_entry(recipe: Recipe, code: str) -> Path:
@@ -49,6 +39,7 @@ def build_entry(recipe: Recipe, code: str) -> Path:
 def build(
     entries: dict[Recipe, Path],
     copies: dict[Recipe, Path],
+    environments: dict[Recipe, Environment],
     sandbox: Sandbox | None,
     workers: Builder,
     on_build: OnBuild,
@@ -61,7 +52,7 @@ def build(
     recipes = {entry: recipe for recipe, entry in entries.items()}
     failures: dict[Path, str] = {}
     with ExitStack() as locks:
-        jobs, observers = [], {}
+        jobs, observers = {}, {}
         for entry, recipe in sorted(recipes.items()):  # All runs lock in one order, so none deadlock.
             locks.enter_context(locked(entry))
             if rebuild or (inputs := recorded_inputs(entry)) is None or inputs != present_hashes(inputs):
@@ -69,16 +60,12 @@ def build(
                 (entry / _INPUTS_FILE).unlink(missing_ok=True)
                 system.files.remove_tree(entry / "bot")
                 shutil.copytree(copies[recipe], entry / "bot")
-                program = program_of(recipe, entry / "bot", sandbox, building=True)
+                program = program_of(recipe, entry / "bot", environments.get(recipe), sandbox, building=True)
                 if not sandbox:
                     observers[entry] = BuildObserver(entry / "bot")
                     program = observers[entry].attach(program)
-                jobs.append(BuildSpec(entry.name, program))
-        by_id = {entry.name: entry for entry in recipes}
-        for outcome in workers.run(jobs):
-            if not isinstance(outcome, BuildRecord):
-                raise ArenaError(f"a build went wrong inside Arena: {outcome}")
-            entry = by_id[outcome.id]
+                jobs[entry] = BuildSpec(entry.name, program)
+        for entry, outcome in run_builds(jobs, workers):
             if failure := _build_failure(recipes[entry], outcome, entry / "bot"):
                 failures[entry] = failure
                 if sandbox or is_too_deep(entry / "bot"):  # It may fill the disk, or trip other programs.

@@ -373,8 +373,10 @@ def _builtin(entry: BotEntry, game: str, warn: Callable[[str], None]) -> Entrant
         raise InputError(
             f"{game} has no built-in bot {wanted!r}, and the entry has no `path`. {suggest(wanted, builtin_bots(game))}"
         )
-    if entry.build or entry.files or entry.python or entry.protocol:
-        raise InputError("a built-in bot takes no `build`, `files`, `python` or `protocol`. Leave them out.")
+    if entry.build or entry.files or entry.python or entry.requirements or entry.protocol:
+        raise InputError(
+            "a built-in bot takes no `build`, `files`, `python`, `requirements` or `protocol`. Leave them out."
+        )
     params = entry.params or {}
     known = getattr(import_module(module), "PARAMS", {}) if params else {}
     for key in params.keys() - known.keys():

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from arena.entrants.observing.log import ASKED_FOR, Fact, Kind
+from arena.entrants.observing.packages import package_part
 from arena.entrants.observing.states import States
 from arena.entrants.recipe import Recipe
 from arena.entrants.staging import Staged
@@ -120,7 +121,7 @@ class KnownVersions:
                 yield name, parts.get(name, "")
         for fact, before in facts.items():
             if _is_input(fact, facts) and (now := self.states.of(fact, recipe, parts, facts)) != before:
-                yield f"the package {fact.name}" if fact.kind == Kind.PACKAGE else fact.name, now
+                yield package_part(fact.name) if fact.kind == Kind.PACKAGE else fact.name, now
 
     def _set(self, code: str, fact: Fact, state: str = "") -> None:
         if (facts := self._facts.setdefault(code, {})).get(fact) != state:

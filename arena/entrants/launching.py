@@ -5,13 +5,14 @@ import re
 import shlex
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from arena import system
 from arena.config.settings import Command
-from arena.entrants.protocols import find_loaded_file
+from arena.entrants.candidates import explain_choice, ranked
 from arena.entrants.references import INTERPRETERS
 from arena.entrants.scripts import missing_script
 from arena.entrants.shell_syntax import refuse_shell_syntax
@@ -39,6 +40,8 @@ class Guess(NamedTuple):
     file: Path
     command: tuple[str, ...]
     build: tuple[str, ...] = ()
+    note: str = ""
+    """Says which other files might have been started."""
 
 
 def command_words(command: Command, key: str) -> tuple[str, ...]:
@@ -57,23 +60,60 @@ def looks_like_a_bot(folder: Path) -> bool:
     return any(os.path.isfile(folder / name) for name in names)
 
 
-def guess_for_folder(folder: Path, files: set[Path], adapter: Adapter | None) -> Guess:
+def guess_for_folder(
+    folder: Path, files: set[Path], adapter: Adapter | None, templates: Collection[Path], hand_in: Path
+) -> Guess:
+    """`templates` are the framework's blank bots. The note gives paths as they are within `hand_in`."""
     loads, entries = (adapter.loads, adapter.entry_files) if adapter else ([], {})
-    if loaded := find_loaded_file(loads, folder, files):
-        return Guess(loaded, _command_for(loaded, folder))
-    misnamed = [file for file in files if file.parent == folder and _LIKE_BOT_FILE.fullmatch(file.name)]
+    if loaded := ranked(files, loads, templates):
+        main = loaded[0].file
+        return Guess(main, _command_for(main, folder), note=explain_choice(loaded[0], loaded[1:], hand_in))
+    top = sorted(file for file in files if file.parent == folder)
+    misnamed = [file for file in top if _LIKE_BOT_FILE.fullmatch(file.name)]
     if misnamed and not (folder / BOT_FILE).exists():  # A guess might start the wrong script.
-        raise InputError(f"holds {min(misnamed).name}, which is not read. Rename it {BOT_FILE}.", file=folder)
-    top = sorted(file.name for file in files if file.parent == folder)
-    for wanted, entry in entries.items():
-        for name in (name for name in top if name.lower() == wanted.lower()):
-            if entry.command:
-                return Guess(folder / name, _fill(entry.command, name, top), _fill(entry.build, name, top))
-            if not looks_like_a_bot(folder):  # Any script beside it is a helper.
-                message = f"holds {name}, which Arena cannot start by itself. Give its `command` and `build`."
-                raise InputError(message, file=folder)
-    main = _main_file(folder, files, loads)
-    return Guess(main, _command_for(main, folder))
+        raise InputError(f"holds {misnamed[0].name}, which is not read. Rename it {BOT_FILE}.", file=folder)
+    if looks_like_a_bot(
+        folder
+    ):  # Otherwise a script beside a file that Arena cannot start is only its helper.
+        entries = {name: entry for name, entry in entries.items() if entry.command}
+    scripts = [file for file in top if file.suffix.lower() in _LAUNCHERS]
+    names = [*entries, *_usual_names(folder, scripts)]
+    has_usual_name = bool(ranked(top, names))
+    if not has_usual_name and len(scripts) == 1:
+        names.append(scripts[0].name)
+    if not (found := ranked(top, names)):
+        raise InputError(_why_no_main_file(files, loads), file=folder)
+    chosen, main = found[0], found[0].file
+    if not (entry := entries.get(names[chosen.name_index])):
+        command, build = _command_for(main, folder), tuple[str, ...]()
+    elif entry.command:
+        copies = {each.file for each in found[1:] if each.is_copy}
+        sources = [file.name for file in top if file not in copies]
+        command, build = _fill(entry.command, main.name, sources), _fill(entry.build, main.name, sources)
+    else:
+        message = f"holds {main.name}, which Arena cannot start by itself. Give its `command` and `build`."
+        raise InputError(message, file=folder)
+    # A file in a subfolder is never started, but may be the real bot.
+    below = (file for file in files - {*top} if "node_modules" not in file.parts)
+    others = [each for each in found[1:] if f"./{each.file.name}" not in command]
+    others += ranked(below, [main.name] if has_usual_name else names)
+    return Guess(main, command, build, explain_choice(chosen, others, hand_in))
+
+
+def _usual_names(folder: Path, scripts: list[Path]) -> list[str]:
+    """The names that the main one of a folder's scripts may have, with the likeliest first."""
+    uses = Counter(script.stem.lower() for script in scripts)
+    # Of bot.py and bot.js neither is likelier, so a name that only one script has comes before them.
+    stems = sorted((*_MAIN_STEMS, folder.name.lower()), key=lambda stem: uses[stem] > 1)
+    return [stem + suffix for stem in stems for suffix in _LAUNCHERS]
+
+
+def _why_no_main_file(files: set[Path], loads: list[str]) -> str:
+    if not files:
+        return "holds no files. Send the bot again."
+    if loads:
+        return f"holds no {' or '.join(loads)}. Give the bot's file that name."
+    return f"does not say how to start the bot. Add a {BOT_FILE} with `command: ...`."
 
 
 def command_for_file(file: Path, entries: Mapping[str, EntryFile]) -> tuple[str, ...]:
@@ -94,20 +134,6 @@ def _fill(words: list[str], file: str, neighbours: list[str]) -> tuple[str, ...]
         else:
             filled.append(word.replace("{file}", file))
     return tuple(filled)
-
-
-def _main_file(folder: Path, files: set[Path], loads: list[str]) -> Path:
-    scripts = [file for file in files if file.parent == folder and file.suffix.lower() in _LAUNCHERS]
-    for stem in (*_MAIN_STEMS, folder.name.lower()):
-        if len(named := [script for script in scripts if script.stem.lower() == stem]) == 1:
-            return named[0]
-    if len(scripts) == 1:
-        return scripts[0]
-    if not files:
-        raise InputError("holds no files. Send the bot again.", file=folder)
-    if loads:
-        raise InputError(f"holds no {' or '.join(loads)}. Give the bot's file that name.", file=folder)
-    raise InputError(f"does not say how to start the bot. Add a {BOT_FILE} with `command: ...`.", file=folder)
 
 
 def _command_for(file: Path, home: Path) -> tuple[str, ...]:

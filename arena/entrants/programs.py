@@ -10,18 +10,28 @@ from arena import system
 from arena.entrants.installed import lend_arena
 from arena.entrants.launching import PYTHON_WORDS
 from arena.entrants.recipe import Recipe
+from arena.entrants.requirements.environments import Environment
 from arena.entrants.sandbox.command import OWN_FOLDER, Sandbox
 from arena.entrants.versions import framework_copy
 from arena.match.spec import Program
 from arena.registry import adapter, script_of
 
 
-def program_of(recipe: Recipe, root: Path, sandbox: Sandbox | None, *, building: bool = False) -> Program:
+def program_of(
+    recipe: Recipe,
+    root: Path,
+    environment: Environment | None,
+    sandbox: Sandbox | None,
+    *,
+    building: bool = False,
+) -> Program:
     """The program that starts the bot in `root`, or that builds it."""
     python = sandbox.python(recipe.python).executable if sandbox and recipe.python else recipe.python
     if sdk_folder := root.with_suffix(".sdk") if python else None:
         system.files.remove_tree(sdk_folder)  # One in the cache may be from another install.
         lend_arena(sdk_folder)
+    if environment:
+        python = str(environment.python)
     words = recipe.build if building else recipe.command
     program = _plain_program(
         recipe, words, OWN_FOLDER if sandbox else root, python or sys.executable, sdk_folder
@@ -32,8 +42,10 @@ def program_of(recipe: Recipe, root: Path, sandbox: Sandbox | None, *, building:
         return program
     framework = framework_copy(recipe.framework, root) if recipe.framework else None
     shown = [*recipe.in_place, *filter(None, [sdk_folder, framework])]
+    if environment:
+        shown += [Path(environment.folder), environment.python]
     tools = [*recipe.command, *recipe.build]
-    return sandbox.wrap(program, root, python=recipe.python, tools=tools, shown=shown, writable=building)
+    return sandbox.wrap(program, root, python=recipe.python, tools=tools, shown=shown, keep_writes=building)
 
 
 def _with_adapter(recipe: Recipe, program: Program, root: Path) -> Program:

@@ -41,6 +41,8 @@ class Recipe(Struct, frozen=True):
     """Files that the bot reaches by their full paths. They count for its version, but are not copied."""
     origin: Origin | None = None
     """Set if this is an old version from git."""
+    requirements: tuple[str, ...] = ()
+    """The specifiers of the packages that are installed for it."""
     protocol: str | None = None
     """The bot's protocol, if it is not Arena's own."""
     framework: Framework | None = None

@@ -29,10 +29,14 @@ from arena.entrants.protocols import (
     Framework,
     evident_protocol,
     find_framework,
+    refuse_contest_bot,
+    source_of,
+    templates_in,
     usable_adapter,
 )
 from arena.entrants.recipe import Recipe
 from arena.entrants.references import Reference, python_path, references
+from arena.entrants.requirements.specifiers import read_requirements
 from arena.entrants.sandbox import confinement
 from arena.entrants.sandbox.confinement import Confinement
 from arena.entrants.scripts import missing_module, through_link
@@ -101,6 +105,7 @@ class _Start(NamedTuple):
     build: tuple[str, ...]
     note: str
     main_file: str
+    choice_note: str
 
 
 class _Reach(NamedTuple):
@@ -146,14 +151,20 @@ class _Bot:
 
     def recipe(self) -> tuple[Recipe, dict[str, Any]]:
         keys, home = self._keys, self._home
-        start = self._start()
+        if self._path and not (self._protocol or keys.protocol or keys.command):
+            refuse_contest_bot(self._path, self._files or [self._path])
+        framework = self._framework()
+        framework_note = framework.note if framework else ""
+        start = self._start(self._templates(framework))
+        choice_note = " ".join(filter(None, [start.choice_note, framework_note]))
         reach = self._reach(start)
         files = self._files | {each.path for each in reach.used if not each.in_place}
         root = Path(os.path.commonpath([home, *(file.parent for file in files)]))
         for folder in {file.parent for file in files}:
             check_depth(len(Path(os.path.relpath(folder, home)).parts), self._path or home)
         commands = {"command": keys.command, "build": keys.build}
-        warnings = (shell_advice(text, key, only_if_sure=True) for key, text in commands.items())
+        warnings = [shell_advice(text, key, only_if_sure=True) for key, text in commands.items()]
+        warnings.append(start.choice_note and f"{start.choice_note} To choose yourself, give its `command`.")
         recipe = Recipe(
             root,
             tuple(sorted(str(file.relative_to(root)) for file in files)),
@@ -162,8 +173,9 @@ class _Bot:
             start.build,
             find_python(keys.python, self._context.in_working_tree(home)) if keys.python else None,
             tuple(sorted(each.path for each in reach.used if each.in_place)),
+            requirements=read_requirements(keys.requirements or (), self._requirements_file),
             protocol=self._protocol,
-            framework=self._framework(),
+            framework=framework,
             sandbox=self._context.sandbox,
             environment=_checked_environment(keys.env or {}),
             listed=_names(reach.listed, home),
@@ -171,21 +183,24 @@ class _Bot:
             possible_outputs=tuple(sorted(each.path for each in reach.possible_outputs)),
             left_out=tuple(sorted(os.path.relpath(each.path, root) for each in reach.left_out)),
             main_file=start.main_file,
+            choice_note=choice_note,
             start_note=start.note,
             build_note=shell_advice(keys.build, "build"),
-            warnings=tuple(filter(None, warnings)),
+            warnings=tuple(filter(None, [*warnings, framework_note])),
         )
         return recipe, keys.params or {}
 
-    def _start(self) -> _Start:
+    def _start(self, templates: list[Path]) -> _Start:
         keys, home, adapter = self._keys, self._home, self._adapter
         build = command_words(keys.build, "build") if keys.build else ()
-        note = shell_advice(keys.command, "command")
+        note, choice_note = shell_advice(keys.command, "command"), ""
         if keys.command is not None:
             command = command_words(keys.command, "command")
             main_file = shlex.join(command)
         elif self._folder:
-            main, command, usual_build = guess_for_folder(home, self._files, adapter)
+            main, command, usual_build, choice_note = guess_for_folder(
+                home, self._files, adapter, templates, self._own
+            )
             build, main_file = build or usual_build, os.path.relpath(main, self._own)
             note = f"Arena started {main.relative_to(home)}. If that is not the bot, give its `command`."
         else:
@@ -205,11 +220,11 @@ class _Bot:
             )
         if self._confined:
             confinement.refuse_long(max(command, build, key=len))
-        return _Start(command, build, note, main_file)
+        return _Start(command, build, note, main_file, choice_note)
 
     def _reach(self, start: _Start) -> _Reach:
         keys, home, search_path = self._keys, self._home, self._context.search_path
-        certain = set(map(Reference, self._files if self._folder else filter(None, [self._path])))
+        certain = set(map(Reference, self._own_files()))
         named = _arguments([*start.command, *start.build], [keys.params, keys.env], home, search_path)
         used = follow([*certain, *named], home, search_path, self._is_allowed)
         left_out = {
@@ -228,6 +243,32 @@ class _Bot:
         if confined := self._confined:  # The bot's own files are in its copy, so the originals stay hidden.
             used = {each for each in used if not (each.in_place and confined.is_own(each.path))}
         return _Reach(used, listed, used - certain - listed, outputs, left_out)
+
+    def _own_files(self) -> set[Path]:
+        if self._folder or not self._path:
+            return self._files
+        # A file in the framework's teams/ada that imports from `teams.ada` means its own folder.
+        own_folder = "[./]".join(map(re.escape, self._home.parts[-2:]))
+        if self._adapter and self._adapter.loads and re.search(rf"\b{own_folder}\b", source_of(self._path)):
+            return {self._path, *filter(self._is_allowed, folder_files(self._home, self._left_out))}
+        return {self._path}
+
+    def _requirements_file(self, name: str) -> Path:
+        """It is the bot's own, or else, if the tournament names it, the one beside the tournament file."""
+        own, shared = (Path(os.path.abspath(place / name)) for place in (self._home, self._base))
+        if self._is_allowed(own) and exists(own):
+            return own
+        if self._given.requirements and exists(shared):
+            return shared
+        raise InputError(
+            f"`requirements` names {name!r:.80}, but there is no such file in {self._home}. Add it."
+        )
+
+    def _templates(self, framework: Framework | None) -> list[Path]:
+        """A framework's blank bots. Those in the hand-in's own copy of it may have been filled in."""
+        found = templates_in(framework, self._adapter) if framework and self._adapter else []
+        own = self._context.in_working_tree(self._own).resolve()
+        return [file for file in found if not file.resolve().is_relative_to(own)]
 
     def _framework(self) -> Framework | None:
         if not (self._protocol and self._adapter):
@@ -263,7 +304,7 @@ def _file_filter(own: Path, context: RecipeContext) -> Callable[[Path], bool]:
 
 def _check_command(command: tuple[str, ...], keys: BotFile, home: Path) -> None:
     check_startable(command, home, shell_advice(keys.command, "command"))
-    finds_what_arena_does = not (keys.python or keys.env or os.environ.get("PYTHONPATH"))
+    finds_what_arena_does = not (keys.python or keys.requirements or keys.env or os.environ.get("PYTHONPATH"))
     if command[0] in PYTHON_WORDS and finds_what_arena_does and (module := missing_module(command, home)):
         raise InputError(f"there is no module {module!r} in {home}, nor is it installed. Check `command`.")
 

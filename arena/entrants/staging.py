@@ -11,15 +11,20 @@ from msgspec import structs
 
 from arena import system
 from arena.config.settings import LimitSettings, overlay
-from arena.entrants.building import Builder, OnBuild, build, build_entry, present_hashes, recorded_inputs
+from arena.entrants.build_jobs import Builder, OnBuild
+from arena.entrants.building import build, build_entry, present_hashes, recorded_inputs
 from arena.entrants.finding import Entrant
 from arena.entrants.observing.log import ObservationLog
+from arena.entrants.observing.packages import package_part
 from arena.entrants.programs import program_of
 from arena.entrants.recipe import Recipe
+from arena.entrants.requirements.environments import Environment, cached_environment, has_failed, install
 from arena.entrants.sandbox.command import Sandbox
 from arena.entrants.versions import Contents, contents_of, framework_copy, version
 from arena.errors import ArenaError, InputError, reading_bot_files
+from arena.hashing import hash_text
 from arena.match.spec import Program, Seat
+from arena.registry import adapter
 from arena.store.files import WORK_FOLDER
 
 
@@ -62,15 +67,28 @@ def hash_in_place(
 ) -> dict[Recipe, Staged]:
     """Hash the bots without copying them, for a dry run. A build that failed last time is expected to fail again."""
     with reading_bot_files():
-        staged = {}
-        for recipe in recipes:
-            contents, failed = contents_of(recipe, recipe.root), False
-            if recipe.build:
-                entry = build_entry(recipe, contents.code)
-                failed = recipe in may_be_absent and (entry / "failed").exists()
-                contents = contents.with_build_inputs(present_hashes(recorded_inputs(entry) or {}))
-            staged[recipe] = Staged(contents, None, "unbuilt" if failed else "")
-        return staged
+        return {recipe: _hash_in_place(recipe, recipe in may_be_absent) for recipe in recipes}
+
+
+def _hash_in_place(recipe: Recipe, may_be_absent: bool) -> Staged:
+    contents, failed = contents_of(recipe, recipe.root), False
+    if recipe.requirements:
+        if environment := cached_environment(recipe):
+            contents = _with_packages(contents, environment)
+        elif may_be_absent and has_failed(recipe):
+            return Staged(contents, None, "unbuilt")
+        else:
+            contents = contents.with_parts({"its requirements": hash_text(recipe.requirements)})
+    if recipe.build:
+        entry = build_entry(recipe, contents.code)
+        failed = may_be_absent and (entry / "failed").exists()
+        contents = contents.with_parts(present_hashes(recorded_inputs(entry) or {}))
+    return Staged(contents, None, "unbuilt" if failed else "")
+
+
+def _with_packages(contents: Contents, environment: Environment | None) -> Contents:
+    states = environment.states if environment else {}
+    return contents.with_parts({package_part(name): state for name, state in states.items()})
 
 
 @contextmanager
@@ -79,13 +97,14 @@ def stage(
     folder: Path,
     workers: Builder,
     on_build: OnBuild,
-    on_copied: Callable[[Recipe, Path], None] | None = None,
+    on_copied: Callable[[Recipe, Path, tuple[str, ...]], None] | None = None,
     *,
     rebuild: bool = False,
 ) -> Iterator[dict[Recipe, Staged]]:
     """Copy the bots into `folder`, which is temporary, and build them.
 
-    `on_copied` is called before the builds. With `rebuild`, no build is taken from the cache.
+    `on_copied` is called before the builds, with a copy and the exact versions of its requirements.
+    With `rebuild`, no build or environment is taken from the cache.
     """
     folder = folder.resolve()
     system.files.remove_tree(folder)
@@ -93,19 +112,22 @@ def stage(
         copies = {recipe: folder / str(number) for number, recipe in enumerate(recipes)}
         try:
             sandbox = _sandbox_for(recipes, folder)
-            staged = {recipe: _copy(recipe, root, sandbox) for recipe, root in copies.items()}
+            installed = install(recipes, workers, on_build, rebuild=rebuild)
+            environments = {r: each for r, each in installed.items() if isinstance(each, Environment)}
+            staged = {r: _copy(r, root, installed.get(r), sandbox) for r, root in copies.items()}
             for recipe, root in copies.items():
                 if on_copied and staged[recipe].program:
-                    on_copied(recipe, root)
+                    on_copied(recipe, root, environments[recipe].pins if recipe in environments else ())
             if unbuilt := {
                 r: build_entry(r, staged[r].code) for r in copies if r.build and not staged[r].absence
             }:
-                for recipe, built in build(unbuilt, copies, sandbox, workers, on_build, rebuild).items():
+                builds = build(unbuilt, copies, environments, sandbox, workers, on_build, rebuild)
+                for recipe, built in builds.items():
                     contents = staged[recipe].contents
                     if isinstance(built, str):
                         staged[recipe] = Staged(contents, None, built)
                     else:
-                        staged[recipe] = staged[recipe]._replace(contents=contents.with_build_inputs(built))
+                        staged[recipe] = staged[recipe]._replace(contents=contents.with_parts(built))
         except OSError as error:
             raise ArenaError(
                 f"cannot copy the bots: {error}. Check the disk's free space and permissions."
@@ -125,7 +147,10 @@ def _sandbox_for(recipes: Collection[Recipe], folder: Path) -> Sandbox | None:
     return Sandbox(folder / "sandbox", private)
 
 
-def _copy(recipe: Recipe, root: Path, sandbox: Sandbox | None) -> Staged:
+def _copy(
+    recipe: Recipe, root: Path, environment: Environment | str | None, sandbox: Sandbox | None
+) -> Staged:
+    """`environment` is text if the bot's requirements could not be installed."""
     (root / recipe.home).mkdir(parents=True)
     for name in recipe.copied_files():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -134,9 +159,9 @@ def _copy(recipe: Recipe, root: Path, sandbox: Sandbox | None) -> Staged:
         except (PermissionError, FileNotFoundError):
             return Staged(Contents(), None, f"{recipe.root / name} cannot be read. Check its permissions.")
     if recipe.framework:
-        (folder := framework_copy(recipe.framework, root)).mkdir(parents=True)
         for name in recipe.framework.files:
-            shutil.copy2(recipe.framework.folder / name, folder)
+            (copy := framework_copy(recipe.framework, root) / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(recipe.framework.folder / name, copy)
     if recipe.origin and recipe.build:
         for name in recipe.origin.borrowed:  # `make` must see the working tree's products as out of date.
             os.utime(root / name, (0, 0))
@@ -145,9 +170,15 @@ def _copy(recipe: Recipe, root: Path, sandbox: Sandbox | None) -> Staged:
         if words and (name := os.path.normpath(os.path.join(recipe.home, words[0]))) in recipe.files:
             (root / name).chmod(0o755)
     contents = contents_of(recipe, root)
+    if isinstance(environment, str):
+        return Staged(contents, None, environment)
+    contents = _with_packages(contents, environment)
     try:
-        program = structs.replace(program_of(recipe, root, sandbox), start_note=recipe.start_note)
+        program = program_of(recipe, root, environment, sandbox)
     except InputError as error:
         return Staged(contents, None, str(error))
+    metric_warnings = adapter(recipe.protocol).metric_warnings if recipe.protocol else {}
+    program = structs.replace(program, start_note=recipe.start_note, metric_warnings=metric_warnings)
     log = ObservationLog(root) if recipe.owner else None
-    return Staged(contents, log.attach(program, recipe.python) if log and not sandbox else program, log=log)
+    python = str(environment.python) if environment else recipe.python
+    return Staged(contents, log.attach(program, python) if log and not sandbox else program, log=log)

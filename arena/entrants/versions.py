@@ -34,7 +34,8 @@ class Contents(NamedTuple):
     imports: frozenset[str] = frozenset()
     """What its files import, if the hook may not run to observe that."""
 
-    def with_build_inputs(self, hashes: Mapping[str, str]) -> Self:
+    def with_parts(self, hashes: Mapping[str, str]) -> Self:
+        """Add what is known only after a build: the outside files that it read, or the packages it installed."""
         if not hashes:
             return self
         code = hash_text(self.code, list(hashes.values()), size=16)
@@ -114,13 +115,13 @@ def _interpreter_version(recipe: Recipe) -> str:
     ):
         return ""
     if not recipe.sandbox:
-        return _reported_version(shutil.which(program) or program)
+        return reported_version(shutil.which(program) or program)
     # This runs outside the sandbox, so it must not start a bot's own program or run in a bot's folder.
     installed = recipe.python or installed_program(program)
-    return _reported_version(installed, "/") if installed else ""
+    return reported_version(installed, "/") if installed else ""
 
 
 @cache
-def _reported_version(program: str, folder: str | None = None) -> str:
+def reported_version(program: str, folder: str | None = None) -> str:
     done = ask_program([program, "--version"], folder)
     return (done.stdout or done.stderr).decode(errors="replace").strip()

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import msgspec
 from msgspec import Raw
@@ -15,6 +15,7 @@ MAX_SIZE = 1e100
 """Values are limited so that sums and squares of them stay finite."""
 MAX_VALUES = 1_000_000
 """The replay keeps every value, so a seat may report only this many in one match."""
+_OFTEN_SHARE, _OFTEN_COUNT = 0.1, 3
 
 NAME = re.compile(rf"[A-Za-z]\w{{0,{MAX_NAME_LENGTH - 1}}}", re.ASCII)
 _decode_object = msgspec.json.Decoder(dict[str, Raw] | None).decode
@@ -49,6 +50,15 @@ class MetricReader:
     def means(self) -> dict[str, float] | None:
         """Each metric's mean over the turns in which it was reported."""
         return {name: total / self._counts[name] for name, total in self._sums.items()} or None
+
+    def warnings_if_often(self, texts: Mapping[str, str]) -> dict[str, str]:
+        """Fill in the text of each of these metrics of 0 or 1 that was often 1."""
+        return {
+            name: text.format(count=count, total=self._counts[name])
+            for name, text in texts.items()
+            if (count := round(self._sums.get(name, 0)))
+            >= max(_OFTEN_COUNT, _OFTEN_SHARE * self._counts[name])
+        }
 
     def _add(self, name: str, text: Raw) -> float:
         if name not in self._sums:

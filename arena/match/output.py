@@ -10,7 +10,7 @@ _RECENT_BYTES = 2 << 10
 _NEWLINE = ord("\n")
 _ERROR_LINE = re.compile(r"(?!\s).*(Error|Exception|error|panicked|fatal).*")
 _HINTS = {
-    "No module named": " (Install it for the bot's Python. If it is your own file, list it under `files`.)",
+    "No module named(?!.*`requirements`)": " (List a package under `requirements`, or your own file under `files`.)",
     "No such file|Cannot find module|ENOENT|NoSuchFile|FileNotFound": (
         " (A bot plays from a copy of its files. If one is missing there, list it under `files`.)"
     ),

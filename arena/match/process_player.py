@@ -248,7 +248,8 @@ class ProcessPlayer:
         )
 
     def _warnings(self) -> dict[str, str]:
-        warnings, declared = {}, self.declared_params
+        program, declared = self._seat.program, self.declared_params
+        warnings = self._metrics.warnings_if_often(program.metric_warnings if program else {})
         if self._pondering and (text := self._pondering.warning(self._allowance)):
             warnings["pondering"] = text
         if self._metrics.warning:

@@ -37,6 +37,8 @@ class Program(Struct, frozen=True):
     """A bot runs from a copy of its files. This maps each folder of the copy to its original."""
     start_note: str = ""
     """This is added to the message of a fault that may come from starting the wrong thing."""
+    metric_warnings: dict[str, str] = {}
+    """These are its adapter's, if it has one."""
 
     def as_authored(self, text: str) -> str:
         """Make the paths in a traceback lead to the files that the author edits."""

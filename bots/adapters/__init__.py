@@ -56,6 +56,8 @@ BERKELEY: dict[str, Any] = {
     "limits": {"start_ms": 30_000},
     "loads": ["myTeam.py", "my_team.py"],
     "framework_file": "capture.py",
+    "framework_data": ["layouts/*.lay"],
+    "signature": r"(?m)^def (createTeam|create_team)\(",
 }
 BOMBERLAND: dict[str, Any] = {
     "game": "bomberman",
@@ -63,6 +65,10 @@ BOMBERLAND: dict[str, Any] = {
     # An agent with an idle unit always uses up the contest's whole tick of 100 ms, so a turn must be longer.
     "limits": {"turn_ms": 150},
     "extras": {"websockets": "bomberland"},
+    "metric_warnings": {
+        "late": "was late in at least {count:,} of a match's {total:,} ticks, so its actions counted for later ones. "
+        "Make it answer sooner, or lower `tick_rate_hz` and raise `turn_ms`."
+    },
     # The starter's file is agent.py, but the contest fixed no name, so that may also be a helper of the others.
     "entry_files": {name: {"command": ["python", "{file}"]} for name in ("bot.py", "main.py", "agent.py")},
 }

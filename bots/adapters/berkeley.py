@@ -27,10 +27,23 @@ PACKAGE = "contest"
 GAME_MODULES = ("capture", "game", "layout", "captureAgents", "capture_agents")
 ENDLESS_MOVES = 1_000_000
 MIN_DRAWN_WEIGHT = 0.005
+CAUSE_LENGTH = 95
 PYTHON_2_SIGNS = re.compile(
-    r"^TabError|Missing parentheses in call|exception types must be parenthesized"
-    r"|(name|named|attribute) '(xrange|unicode|cmp|has_key|iter(items|keys|values)|maxint|cPickle|Queue|sets)'"
+    r"^TabError|Missing parentheses in call|(exception types must|parameters cannot) be parenthesized"
+    r"|(name|named|attribute) '(xrange|unicode|unichr|basestring|long|cmp|reduce|raw_input|execfile|reload|has_key"
+    r"|iter(items|keys|values)|maxint|i(zip|map|filter)|cPickle|c?StringIO|Queue|Tkinter|sets|__builtin__)'"
+    r"|'(dict_(keys|values|items)|map|filter|zip)' (object is not subscriptable|has no len)"
+    r"|'cmp' is an invalid keyword|keyword argument 'cmp'|for >>: 'builtin_function_or_method'"
 )
+PYTHON_2_SYNTAX = re.compile(
+    r"\b(\d+|0[xX][\da-fA-F]+)[lL]\b|(?<![\w.])0+[1-9]\d*\b|<>|`.+`|\b[uU][rR]['\"]"
+    r"|\b(print|exec) +[\w'\"]|\b(raise|except) [\w.]+ *,|\blambda *\(|\bdef \w+\((.*, *)?\("
+)
+"""This is looked for only in a line that has a syntax error, whose message differs between Pythons."""
+CONTEST_FOLDER = re.compile(
+    r"(?:from|import) +(teams|agents)\.(\w+)|['\"](?:\./)?(teams|agents)/(\w[\w -]*)/"
+)
+"""Contests put a team into a folder such as teams/ada, and it may name its own files by that path."""
 
 
 def fail(message: str) -> NoReturn:
@@ -204,6 +217,27 @@ class DebugDrawing:
         return [(x, y, round(min(weight, 1), 2)) for (x, y), weight in shown if weight >= MIN_DRAWN_WEIGHT]
 
 
+def link_contest_paths(file: Path, framework: Framework) -> None:
+    """Make the paths that a team uses from the folder of capture.py work from its own, which is a copy."""
+    here = file.parent
+    source = "\n".join(
+        each.read_bytes().decode(errors="replace") for each in here.glob("*.py") if each.is_file()
+    )
+    links = {}
+    for parts in CONTEST_FOLDER.findall(source):
+        link = here.joinpath(*parts)
+        if all(
+            each.is_symlink() for each in link.parent.glob("*")
+        ):  # Otherwise the team has brought that folder.
+            links[link] = here
+    if re.search(r"get_?[lL]ayout|layouts", source):
+        links.update({here / "layouts" / each.name: each for each in framework.folder.glob("layouts/*")})
+    for link, target in links.items():
+        with suppress(OSError):  # The team has its own, or another of its processes was first.
+            link.parent.mkdir(exist_ok=True)
+            link.symlink_to(target, target_is_directory=target.is_dir())
+
+
 def load_factory(file: Path, framework: Framework) -> Any:
     """Return the team's `createTeam` or `create_team`, whichever this framework would call."""
     snake = hasattr(framework.module("capture").GameState, "get_legal_actions")
@@ -224,6 +258,9 @@ def load_factory(file: Path, framework: Framework) -> Any:
 
 
 class Team(sdk.Bot):
+    lacks_a_position = False
+    """Whether the fog hides an opponent in the latest state."""
+
     def start(self) -> None:
         home, file = Path.cwd(), Path(os.path.abspath(sys.argv[1]))
         folders = [file.parent, *(folder for folder in file.parents if home in (folder, *folder.parents))]
@@ -238,6 +275,7 @@ class Team(sdk.Bot):
         self._drawing = DebugDrawing(agents.CaptureAgent)
 
         os.chdir(file.parent)
+        link_contest_paths(file, framework)
         sys.argv[:] = [str(file)]
         # An input() that the team forgot must not read Arena's messages.
         sys.stdin = open(os.devnull)  # noqa: SIM115
@@ -282,6 +320,7 @@ class Team(sdk.Bot):
         data.score = observation["score"]
         if observation["moves_left"] is not None:
             data.timeleft = observation["moves_left"]
+        Team.lacks_a_position = not all(agent["position"] for agent in observation["agents"])
         put(state, agent_distances=observation["sonar"])
         for index, agent in enumerate(get(data, "agent_states")):
             seen = observation["agents"][index]
@@ -316,16 +355,20 @@ def print_error(kind: type[BaseException], error: BaseException, trace: Tracebac
     print("".join(formatted.format()), end="", file=sys.stderr)
     cause = f"{kind.__name__}: {getattr(error, 'msg', error)}"
     place = error.filename if isinstance(error, SyntaxError) else formatted.stack[-1].filename
-    if PYTHON_2_SIGNS.search(cause):
+    bad_line = error.text if isinstance(error, SyntaxError) else None
+    if PYTHON_2_SIGNS.search(cause) or PYTHON_2_SYNTAX.search((bad_line or "").partition("#")[0]):
         whose = "The framework's " if str(place).startswith(os.environ["ARENA_FRAMEWORK"]) else ""
         fix = f"{whose}{os.path.basename(str(place))} seems to be Python 2. Port it to Python 3."
     elif isinstance(error, ModuleNotFoundError) and error.name:
-        fix = "If that is a package, install it, or name an interpreter that has it with `python`."
+        fix = "If that is a package, list it under `requirements`."
     elif re.search(r"create_?team\(\) got an unexpected keyword", cause, re.IGNORECASE):
         fix = "Check the bot's `params`."
+    elif Team.lacks_a_position and "None" in cause:
+        fix = "Fog hides far opponents as None. For an edition without fog (minicontest2), set the option fog=false."
     else:
         return
-    print(f"{cause.partition('. ')[0]}. {fix}", file=sys.stderr)
+    # A fault quotes only the start of this line, which must reach the fix.
+    print(f"{cause.partition('. ')[0].partition('; ')[0][:CAUSE_LENGTH]}. {fix}", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import sys
 import msgspec
 
 from arena.bots.adapters.bomberland_events import events_between
+from arena.bots.adapters.bomberland_lateness import Lateness
 from arena.bots.adapters.bomberland_server import HOST, AgentServer
 from arena.bots.adapters.pacing import Clock, Pause, bot_is_busy, usable_seconds
 from arena.bots.adapters.wrapped_bot import WrappedBot
@@ -68,6 +69,7 @@ class Bomberland(Bot):
                 self._initial_state = self._state = observation
                 self._server.send(self._greeting(self._server.connection_count))
                 self._receive_until_idle(clock, self._period)
+                self._lateness = Lateness()
                 return []  # The rules drop every action for the first tick.
             self._packets, self._repeated = {}, False
             waiting = self._server.receive(0)
@@ -77,11 +79,14 @@ class Bomberland(Bot):
             if not self._was_complete and waiting:
                 self._accept_packets(waiting)
                 self._early_closes_left = 0
-            self._collect_packets(clock)
+            overdue, follows_a_gap = bool(self._packets), not self._was_complete
+            able = self._collect_packets(clock)
+            overdue |= follows_a_gap and self._repeated
+            self.metric(late=self._lateness.close_tick(able=able, acted=len(self._packets), overdue=overdue))
         if observation["tick"] == _SILENT_TICKS and not self._has_sent:
             _log(
                 f"the agent has sent nothing in {_SILENT_TICKS} ticks. If it is built on the Python starter, "
-                "give it a `python` with websockets below 14."
+                "give it `requirements: [websockets<14]`."
             )
         return list(self._packets.values())
 
@@ -92,8 +97,8 @@ class Bomberland(Bot):
             self._history.append(tick)
         self._server.send(_message("tick", tick))
 
-    def _collect_packets(self, clock: Clock) -> None:
-        """Wait until every unit that can act has done so, or else for one period.
+    def _collect_packets(self, clock: Clock) -> int:
+        """Wait until every unit that can act has done so, or else for one period. Return how many can act.
 
         Packets carry no tick number. If late packets could close the next tick, an agent that is behind would
         never catch up. So a tick is held open for the whole period whenever the agent may be behind.
@@ -111,7 +116,9 @@ class Bomberland(Bot):
                 self._was_complete = True
                 if self._early_closes_left:
                     self._early_closes_left -= 1
-                return
+                return able
+            if not self._packets:
+                self._lateness.note_wait()
             self._wrapped.exit_if_dead()
         self._wrapped.exit_if_dead()
         busy = bot_is_busy()
@@ -121,6 +128,7 @@ class Bomberland(Bot):
             self._early_closes_left = 0
         else:  # A unit with no action is most likely meant to stand still.
             self._early_closes_left = None if self._was_complete else _EARLY_CLOSES_AFTER_IDLE_UNIT
+        return able
 
     def _receive_until_idle(self, clock: Clock, until: float) -> None:
         """Keep receiving until the agent sleeps, so that its remaining packets do not count for the next tick."""

@@ -70,6 +70,11 @@ def is_busy(pids: list[int]) -> bool:
     return any(state in (b"R", b"D") for state in states)
 
 
+def is_in_timed_sleep(pids: list[int]) -> bool:
+    """Return whether a thread of these processes is in a call such as `time.sleep`, as opposed to awaiting input."""
+    return any(b"nanosleep" in call for pid in pids for call in _thread_files(pid, "wchan"))
+
+
 def cpu_times(pids: list[int]) -> dict[int, float]:
     """Return the CPU seconds of each process that still exists."""
     times = {}

@@ -13,8 +13,10 @@ from textwrap import dedent, indent
 import numpy as np
 import pytest
 from harness import read_csv, write
+from toolbox import need
 
 from arena import make_game
+from arena.bots.adapters import berkeley
 from arena.registry import script_of
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -285,7 +287,9 @@ def test_a_traceback_ends_in_the_teams_own_error():
         ("team/myTeam.py", "def createTeam(a, b, c): pass", "argument 'depth'. Check the bot's `params`"),
         ("team/myTeam.py", "print 'hello'", "'print'. myTeam.py seems to be Python 2. Port it"),
         ("team/myTeam.py", "xrange(3)", "myTeam.py seems to be Python 2"),
-        ("team/myTeam.py", "import absent_package", "name an interpreter that has it with `python`"),
+        ("team/myTeam.py", "big = 1L", "myTeam.py seems to be Python 2"),
+        ("team/myTeam.py", "{}.keys()[0]", "myTeam.py seems to be Python 2"),
+        ("team/myTeam.py", "import absent_package", "list it under `requirements`"),
         ("team/myTeam.py", "input()", "EOFError"),
         (
             "team/myTeam.py",
@@ -303,6 +307,61 @@ def test_a_mistake_is_told_with_its_fix(file, text, words):
     _, log = play(team, match(params={"depth": 1}), expect=1)
     assert words in log.splitlines()[-1]
     assert "importlib" not in log
+
+
+@pytest.mark.parametrize(
+    ("source", "is_python_2"),
+    [
+        *((old, True) for old in ("0xFFL", "0777", "a <> b", "`a`", "ur'a'", "raise E, 'a'", "exec 'a'")),
+        *((old, True) for old in ("lambda (x, y): x", "def f(a, (x, y)): pass", "print >>f, 'a'")),
+        *((typo, False) for typo in ("if a = 1.05: pass", "print(a", "a b  # print a", "f(a, b")),
+    ],
+)
+def test_python_2_is_told_from_a_typo(capsys, monkeypatch, source, is_python_2):
+    monkeypatch.setenv("ARENA_FRAMEWORK", "course")
+    with pytest.raises((SyntaxError, TypeError)) as caught:
+        exec(compile(source, "myTeam.py", "exec"), {"f": sys.stderr})
+    berkeley.print_error(caught.type, caught.value, caught.tb)
+    assert ("myTeam.py seems to be Python 2" in capsys.readouterr().err) == is_python_2
+
+
+@pytest.mark.parametrize("fog", [True, False])
+def test_a_crash_on_none_names_the_fog_if_that_hides_an_opponent(fog):
+    write_framework()
+    team = write_team(turn="[each.configuration.pos for each in state.data.agentStates]; len(None)")
+    _, log = play(team, match(fog=fog), expect=1)
+    assert log.endswith("set the option fog=false.\n") == fog
+
+
+@pytest.mark.parametrize(
+    ("bot", "flags"), [("ada", ["--sandbox"]), ("whole", []), ("course/teams/ada/myTeam.py", [])]
+)
+def test_paths_from_the_folder_of_capture_py_work(command, bot, flags):
+    if flags:
+        need("bwrap")
+    write_framework()
+    write(Path("course/layouts/default.lay"), "maze")
+    write(Path("whole/report.py"), "")
+    top = """
+        from teams.ada import helper
+        assert open("teams/ada/weights.txt").read() == helper.WEIGHTS
+        assert open("layouts/" + "default.lay").read() == "maze"
+        """
+    for folder in ("ada", "whole/teams/ada", "course/teams/ada"):
+        write_team(f"{folder}/myTeam.py", top=top)
+        write(Path(folder, "helper.py"), "WEIGHTS = '7'"), write(Path(folder, "weights.txt"), "7")
+    keys = ["--protocol", "berkeley", "--framework", "course", "--option", "max_turns=2"]
+    assert "turn limit" in command("play", "pacman", bot, "random", *keys, *flags)
+    assert not list(Path().glob("**/ada/teams"))
+
+
+def test_a_team_without_its_protocol_is_told_the_flags(command):
+    write_framework()
+    write_team("ada.py"), write_team("bob/src/myTeam.py"), write(Path("bob/train.py"), "")
+    for bot in ("ada.py", "bob"):
+        assert "Add `--protocol berkeley --framework DIR`" in command("check", "pacman", bot, expect=1)
+    for words, code in ((["check", "pacman"], 1), (["diff", "pacman", "random"], 2)):
+        assert "needs the contest's own code" in command(*words, "ada.py", "--protocol=berkeley", expect=code)
 
 
 def test_a_tournament_starts_each_team_afresh_and_blames_an_illegal_move_on_the_team(command):

@@ -14,7 +14,7 @@ from urllib.parse import parse_qs, urlsplit
 import psutil
 import pytest
 from adapter_host import AdapterHost
-from harness import processes_under, wait_until, write
+from harness import processes_under, read_csv, wait_until, write
 
 from arena import make_game
 from arena.bots.adapters.bomberland_events import events_between
@@ -193,6 +193,25 @@ def test_a_late_agent_catches_up(here):
             assert answered[-1] == dict.fromkeys("ceg", late + 11)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows what an agent is doing")
+@pytest.mark.parametrize(
+    ("delay", "least", "most"),
+    [
+        ("if tick % 2: continue", 0, 1),
+        ("time.sleep(0.045)", 9, 12),
+        ("until = time.process_time() + 0.045\nwhile time.process_time() < until: pass", 11, 12),
+    ],
+    ids=["stands still", "sleeps", "computes"],
+)
+def test_late_ticks_are_counted_and_standing_still_is_not(here, delay, least, most):
+    with AdapterHost("bomberland", write_agent(f"{delay}\n{ANSWER}")) as host:
+        play, late = begin(host, 35), 0
+        for tick in range(1, 13):
+            play(tick)
+            late += host.reply["metrics"]["late"]
+    assert least <= late <= most
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the wall clock decides")
 def test_waiting_for_a_core_costs_no_action(here):
     pin = f"os.sched_setaffinity(0, [{min(os.sched_getaffinity(0))}])"
@@ -254,6 +273,23 @@ def test_an_agent_that_never_connects_is_told_the_fix(here):
         assert host.start(make_game("bomberman").setup(0), start_ms=100) is None
         assert "must open the websocket that GAME_CONNECTION_STRING names" in host.log()
     assert not processes_under(here)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows what an agent is doing")
+def test_a_late_agent_is_named_in_the_terminal_the_report_and_the_matches(command, here):
+    write_agent("while True: pass", "slow.py")
+    tournament = """
+        game: bomberman
+        rounds: 1
+        options: {max_turns: 5, tick_rate_hz: 100}
+        limits: {bank_ms: 5000}
+        bots: [random, {path: slow.py, protocol: bomberland}]
+        """
+    warning = "was late in at least 4 of a match"
+    assert f"slow {warning}" in command("run", write(here / "cup.yaml", tournament))
+    assert warning in (here / "results/cup/report.html").read_text()
+    rows = read_csv("results/cup/matches.csv")
+    assert [float(row["metric_late"]) for row in rows if row["bot"] == "slow"] == [1, 1]
 
 
 def test_silence_is_no_fault_even_if_the_limit_is_shorter_than_a_tick(command, here):

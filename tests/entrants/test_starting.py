@@ -113,6 +113,7 @@ def test_a_fault_says_how_the_bot_was_started(here):
         ("ants", "ants-2011", "mybot.py bot.py", "python mybot.py", ""),
         ("ants", "ants-2011", "MyBot.cc Bot.cc test.py", "./MyBot", "c++ -O2 -o MyBot ./Bot.cc ./MyBot.cc"),
         ("ants", "ants-2011", "MyBot.java Ants.java", "java -cp . MyBot", "javac -cp . MyBot.java"),
+        ("ants", "ants-2011", "MyBot.cc MyBot-1.cc", "./MyBot", "c++ -O2 -o MyBot ./MyBot.cc"),
         ("ants", "ants-2011", "MyBot.md hunter.py", "python hunter.py", ""),
         ("tron", "tron-2010", "MyTronBot.py tron.py freebot.py", "python MyTronBot.py", ""),
         ("bomberman", "bomberland", "agent.py agent_fwd.py game_state.py", "python agent.py", ""),
@@ -122,7 +123,7 @@ def test_a_fault_says_how_the_bot_was_started(here):
 def test_a_contests_main_file_is_started(here, game, protocol, files, command, build):
     for name in files.split():
         write(here / "bot" / name, "")
-    recipe = recipe_of(game=game, protocol=protocol)
+    recipe = recipe_of(print, game=game, protocol=protocol)
     assert (" ".join(recipe.command), " ".join(recipe.build)) == (command, build)
 
 

@@ -55,7 +55,7 @@ def test_a_missing_package_is_named(here, command):
     write(here / "cup.yaml", f"game: tron\nrounds: 1\nbots: [{', '.join(bots)}]")
     said = " ".join(command("run", "cup.yaml", "--workers", 1).split())
     assert "needs numpy and msgspec" in said
-    assert "No module named 'msgspec' (Install it for the bot's Python." in said
+    assert "No module named 'msgspec' (List a package under `requirements`" in said
 
 
 def test_the_manuals_first_example_names_gymnasium_if_it_is_missing(monkeypatch):

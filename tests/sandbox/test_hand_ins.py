@@ -10,7 +10,7 @@ from toolbox import need
 
 from arena import InputError
 from arena.entrants.events import read_tournament
-from arena.entrants.versions import _reported_version, contents_of
+from arena.entrants.versions import contents_of, reported_version
 
 both_ways = pytest.mark.parametrize("sandbox", [False, True])
 
@@ -103,7 +103,7 @@ def test_it_gets_what_the_tournament_names(here, keys):
     ],
 )
 def test_no_interpreter_of_its_own_is_run(here, own, keys, sandbox):
-    _reported_version.cache_clear()
+    reported_version.cache_clear()
     lay_out(here, BOT | {"in/eve/bot.yaml": own, "in/eve/python": "#!/bin/sh\ntouch HERE/ran"})
     entrant(sandbox, **keys)
     assert (here / "ran").exists() != sandbox

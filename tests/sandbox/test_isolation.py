@@ -15,6 +15,7 @@ from harness import ROOT, write, write_bot
 from toolbox import need
 
 from arena.entrants.sandbox.command import SCRATCH_MB, SHARED_MEMORY_MB
+from arena.entrants.sandbox.init import COPIED_BYTES, COPIED_FILES
 from arena.entrants.sandbox.products import MAX_BYTES, MAX_DEPTH
 
 SURVEYOR = """\
@@ -84,18 +85,42 @@ def test_what_a_bot_and_its_build_can_reach(here, seated, monkeypatch, tmp_path_
         }
         allowed = {
             "own file": reading("bot.py"),
+            "write own": "open('new', 'w')",
             "scratch": "__import__('tempfile').TemporaryFile()",
             "loopback": "talks_to_itself()",
             "engines": "__import__('arena.games.tron')",
             "same Python": "sys.flags.utf8_mode and sys.stdout.write_through and not sys.flags.hash_randomization",
         }
-        attempts = forbidden | allowed | {"write own": "open('new', 'w')"}
+        attempts = forbidden | allowed
         write_surveyor(here / "in/builder/bot.py", attempts)
         write(here / "in/builder/bot.yaml", "build: python bot.py")
         write_surveyor(here / "in/player/bot.py", attempts)
         with seated(["in/*"], sandbox=sandbox) as play:
-            assert successes(play("builder")) == ({*allowed, "write own"} if sandbox else {*attempts})
+            assert successes(play("builder")) == {*(allowed if sandbox else attempts)}
             assert successes(play("player")) == {*(allowed if sandbox else attempts)}
+
+
+def test_what_a_bot_writes_into_its_folder_is_limited_and_thrown_away(here, seated):
+    top = f"""
+        assert not os.path.exists("log.txt") and open("data/weights.txt").read() == "7"
+        note("log.txt", "x"), note("data/weights.txt", "8"), os.mkdir(os.path.dirname(__file__) + "/out")
+        assert os.path.getsize("large") > {COPIED_BYTES} and not os.access("large", os.W_OK)
+        assert len([open("many/" + name).read() for name in os.listdir("many")]) == {COPIED_FILES}
+        """
+    write_bot(here / "logger/bot.py", top=top)
+    write(here / "logger/data/weights.txt", "7")
+    os.truncate(write(here / "logger/large", ""), COPIED_BYTES + 1)
+    for number in range(COPIED_FILES):
+        write(here / f"logger/many/{number}", "longer")
+    write_bot(
+        here / "hog.py",
+        turn="os.posix_fallocate(os.open('log', os.O_CREAT | os.O_RDWR), 0, 255 << 20); note('more', 'x' * (2 << 20))",
+    )
+    with seated(["logger", "hog.py", "random"], sandbox=True, reuse=False) as play:
+        assert not play("logger").faults + play("logger").faults
+        assert f"filled its own folder, which holds {SCRATCH_MB} MB" in play("hog").faults[0].message
+        assert not list(here.rglob("log*.txt"))
+        assert {file.read_text() for file in here.rglob("weights.txt")} == {"7"}
 
 
 def test_an_installed_arena_whose_environment_holds_the_users_folders(here):

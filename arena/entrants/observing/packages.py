@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
+from typing import Self
 
 from arena.entrants.launching import ask_program
 from arena.entrants.sources import folder_files
@@ -20,16 +21,29 @@ def is_third_party(name: str) -> bool:
     return name.isidentifier() and name not in sys.stdlib_module_names and name not in ("arena", "__main__")
 
 
+def package_part(name: str) -> str:
+    """What a package is called among the parts of a version, and when it has changed."""
+    return f"the package {name}"
+
+
 class Packages:
-    def __init__(self, python: str, python_path: Sequence[str]) -> None:
-        # This also runs for a bot in the sandbox, so it must not start in a bot's folder.
-        own = os.fsdecode(ask_program([python, "-E", "-c", _PRINT_SEARCH_PATH], "/").stdout).splitlines()
-        self._folders = list(filter(os.path.isabs, [*python_path, *own]))
+    def __init__(self, folders: Sequence[str]) -> None:
+        self._folders = list(folders)
         self._owners: dict[str, list[Distribution]] = defaultdict(list)
         for distribution in distributions(path=self._folders):
             listed = [line.partition("/")[0].partition(".")[0] for line in _installed_files(distribution)]
             for name in {*listed, *(distribution.read_text("top_level.txt") or "").split()}:
                 self._owners[name].append(distribution)
+
+    @classmethod
+    def of_interpreter(cls, python: str, python_path: Sequence[str]) -> Self:
+        # This also runs for a bot in the sandbox, so it must not start in a bot's folder.
+        own = os.fsdecode(ask_program([python, "-E", "-c", _PRINT_SEARCH_PATH], "/").stdout).splitlines()
+        return cls(list(filter(os.path.isabs, [*python_path, *own])))
+
+    def names(self) -> list[str]:
+        """The names by which the listed packages are imported."""
+        return sorted(name for name in self._owners if name.isidentifier() and name != "__pycache__")
 
     def state(self, name: str) -> str:
         """A hash that changes with the package, also if other code is installed under the same version number."""

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from arena.entrants.observing.log import Fact, Kind
-from arena.entrants.observing.packages import Packages
+from arena.entrants.observing.packages import Packages, package_part
 from arena.entrants.recipe import Recipe
 from arena.entrants.sources import is_clutter
 from arena.hashing import file_hash, hash_text
@@ -22,12 +22,14 @@ class States:
     def __init__(self) -> None:
         self._began = time.time()
         self._of_file = cache(state_of_file)
-        self._packages = cache(Packages)
+        self._packages = cache(Packages.of_interpreter)
 
     def of(self, fact: Fact, recipe: Recipe, parts: Mapping[str, str], facts: Container[Fact]) -> str:
         """`parts` has the hashes of the bot's copied files. A fact that has no state gives empty text."""
         kind, name = fact
         if kind == Kind.PACKAGE:
+            if required := parts.get(package_part(name)):  # It hides any that the interpreter has.
+                return required
             own = {} if recipe.sandbox else dict(recipe.environment)
             python_path = own.get("PYTHONPATH", os.environ.get("PYTHONPATH", "")).split(os.pathsep)
             name, _, python = name.partition(" in ")

@@ -19,8 +19,11 @@ from arena.match.spec import Program
 
 OWN_FOLDER = Path("/arena-bot")
 """Where a bot finds its files, in its build and in its matches alike."""
+_ORIGINALS = "/arena-files"
+"""A bot's files, read-only. `init.py` fills its writable folder from them, since bubblewrap 0.8 has no overlays."""
 
 SCRATCH_MB = 256
+"""The size of /tmp, and that of the bot's own folder."""
 SHARED_MEMORY_MB = 64
 
 _ISOLATION = (
@@ -86,11 +89,12 @@ class Sandbox:
         python: str | None = None,
         tools: Iterable[str] = (),
         shown: Iterable[Path] = (),
-        writable: bool = False,
+        keep_writes: bool = False,
     ) -> Program:
         """Put a program in the sandbox. It sees `root` as `OWN_FOLDER`, the installed software, and `shown`.
 
-        It also sees `python` and the toolchains that `tools` name, wherever they are installed.
+        It also sees `python` and the toolchains that `tools` name, wherever they are installed. What it writes
+        into its folder is thrown away when it ends, unless `keep_writes` is set.
         """
         paths = [*self._installed, *installs.toolchain_paths(tools, self._private), *shown]
         if python:
@@ -100,19 +104,31 @@ class Sandbox:
             environment["PYTHONUSERBASE"] = site.getuserbase()
         # A bot chooses its variables, and one such as LD_PRELOAD would run its code in the first process.
         environment |= _ENVIRONMENT | {f"FOR_BOT_{key}": value for key, value in program.environment.items()}
+        own = ["--bind", str(root), str(OWN_FOLDER)]
+        if not keep_writes:
+            own = [
+                "--ro-bind",
+                str(root),
+                _ORIGINALS,
+                "--size",
+                str(SCRATCH_MB << 20),
+                "--tmpfs",
+                str(OWN_FOLDER),
+            ]
         command = [
             *("/bin/sh", "-c", failures.SCRIPT, "sandbox", self._bubblewrap),
             *_ISOLATION,
             *read_only_view(paths, self._private),
             *self._etc,
-            *("--bind" if writable else "--ro-bind", str(root), str(OWN_FOLDER)),
+            *own,
             *_MAKE_READ_ONLY,
             *(word for pair in environment.items() for word in ("--setenv", *pair)),
             *("--chdir", "/", "--", sys.executable, "-I", "-S", str(Path(__file__).with_name("init.py"))),
-            *(program.folder, *program.command),
+            *("" if keep_writes else _ORIGINALS, str(OWN_FOLDER), program.folder, *program.command),
         ]
+        copied = program.copied | {f"{_ORIGINALS}/": program.as_authored(f"{OWN_FOLDER}/")}
         # The shell and bubblewrap run outside, so they must not start in the bot's folder.
-        return Program(command, str(self._folder), {}, program.copied)
+        return Program(command, str(self._folder), {}, copied)
 
     def _check_that_it_works(self) -> None:
         probe = self.wrap(Program([sys.executable, "-c", "import arena.sdk"], "/"), self._folder)

@@ -104,6 +104,6 @@ def own_framework(framework: Framework, mark: str, own: Path | None) -> Framewor
     if mark not in files:
         raise InputError(
             f"in the sandbox a bot gets no file from outside itself, such as {framework.folder / mark}. "
-            "Name that folder with `framework` in the tournament file."
+            "Name that folder with `framework` in the tournament file, or with --framework."
         )
     return structs.replace(framework, files=files)

@@ -1,8 +1,8 @@
-"""The first process in a sandbox. It starts the bot, reaps its orphans, and reports how the bot ended.
+"""The first process in a sandbox. It fills the bot's folder, starts the bot, reaps its orphans, and reports its end.
 
 bubblewrap exits with 1 both if it fails and if the bot does, and with 139 both for that code and for a signal.
 This script tells them apart, on a pipe that the bot cannot reach. It runs at each start, so it imports little.
-Its arguments are the bot's folder and command. Its stderr is that pipe, and descriptor 4 is the bot's stderr.
+Its stderr is that pipe, and descriptor 4 is the bot's stderr.
 """
 
 import _signal  # type: ignore[import-not-found]  # `signal` would load `enum`, and double the time to start.
@@ -14,15 +14,21 @@ import sys
 _PR_SET_DUMPABLE = 4
 _PR_SET_CHILD_SUBREAPER = 36
 _BOT_STDERR = 4
+COPIED_BYTES, COPIED_FILES = 32 << 20, 2000
+"""Only this much is copied into a bot's folder, since copying is part of each start."""
+_FULL_BYTES = 1 << 20
 _libc = ctypes.CDLL(None)
 
 
-def main(folder: str, *command: str) -> None:
+def main(originals: str, root: str, folder: str, *command: str) -> None:
+    """Fill `root` from `originals`, if that is given, and run the command in `folder`."""
     # The bot must be able neither to trace this process nor to open its descriptors.
     _libc.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
     # The bot must not inherit Python's signal settings. Without handlers, process 1 also ignores its signals.
     for number in (_signal.SIGINT, _signal.SIGPIPE, _signal.SIGXFSZ):
         _signal.signal(number, _signal.SIG_DFL)
+    if originals:
+        _fill(root, originals, folder)
     report = os.dup(2)
     if not (bot := os.fork()):
         _become_bot(folder, command, report)
@@ -30,7 +36,48 @@ def main(folder: str, *command: str) -> None:
         pass
     if (code := os.waitstatus_to_exitcode(ended[1])) < 0:
         os.write(report, b"signalled\n")
+    if code:
+        _explain_full({"/tmp": "/tmp", "/dev/shm": "/dev/shm"} | ({root: "own folder"} if originals else {}))
     os._exit(code if code >= 0 else 128 - code)
+
+
+def _fill(root: str, originals: str, home: str) -> None:
+    """Copy the bot's files, beginning with the small ones near its `home`. The rest become links to the originals."""
+    bytes_left, files_left, folders = COPIED_BYTES, COPIED_FILES, [""]
+    while folders:
+        folder = folders.pop(0)
+        for entry in sorted(
+            os.scandir(originals + folder), key=lambda each: each.stat(follow_symlinks=False).st_size
+        ):
+            name, status = f"{folder}/{entry.name}", entry.stat(follow_symlinks=False)
+            copy, files_left = root + name, files_left - 1
+            if entry.is_symlink():
+                os.symlink(os.readlink(entry), copy)
+            elif f"{home}/".startswith(f"{copy}/"):
+                os.mkdir(copy)
+                folders.insert(0, name)
+            # Node follows links, and would load a package twice if only some of its files were copies.
+            elif files_left < 0 or status.st_size > bytes_left or entry.name == "node_modules":
+                os.symlink(entry.path, copy)
+            elif entry.is_dir():
+                os.mkdir(copy)
+                folders.append(name)
+            else:
+                bytes_left -= status.st_size
+                with open(entry, "rb") as source, open(copy, "wb") as target:
+                    os.sendfile(target.fileno(), source.fileno(), 0, status.st_size)
+                os.chmod(copy, status.st_mode & 0o777 | 0o200)
+                os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def _explain_full(names: dict[str, str]) -> None:
+    """Tell a bot that has failed which of its folders is full, since its own error would blame the disk."""
+    for folder, name in names.items():
+        room = os.statvfs(folder)
+        if room.f_bavail * room.f_frsize < _FULL_BYTES:
+            limit = room.f_blocks * room.f_frsize >> 20
+            message = f"Error: the bot filled its {name}, which holds {limit} MB in the sandbox. Make it write less."
+            os.write(_BOT_STDERR, f"\n{message}\n".encode())
 
 
 def _become_bot(folder: str, command: tuple[str, ...], report: int) -> None:

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from msgspec import structs
+
 from arena.entrants.recipe import Recipe
 from arena.entrants.staging import Staged
 from arena.match.spec import Program
@@ -18,9 +20,9 @@ class Shipment:
         self._link, self._rebuild = link, rebuild
         self._parcels: dict[Recipe, bytes] = {}
 
-    def pack(self, recipe: Recipe, copy: Path) -> None:
-        """Take a bot's copy before it is built, since each worker builds its own."""
-        self._parcels[recipe] = pack(recipe, copy, rebuild=self._rebuild)
+    def pack(self, recipe: Recipe, copy: Path, pins: tuple[str, ...]) -> None:
+        """Take a bot's copy before it is built, since each worker builds its own, from the same packages."""
+        self._parcels[recipe] = pack(structs.replace(recipe, requirements=pins), copy, rebuild=self._rebuild)
 
     def send(
         self, staged: dict[Recipe, Staged], local: Workers, max_matches: int | None, listener: Listener

@@ -1,0 +1,65 @@
+"""Chooses a bot's main file when several could be it, and says what was passed over."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from arena.errors import first_few
+
+_COPY_MARK = re.compile(r"(?:[ _-]*\(\d{1,3}\)|-\d{1,3}|[ _-]+copy(?: \d{1,3})?)+$")
+"""Browsers, course sites and file managers add these to a name that is taken."""
+
+
+class Candidate(NamedTuple):
+    """The better of two candidates sorts first. The fields are in the order in which they decide."""
+
+    is_empty: bool
+    is_template: bool
+    is_copy: bool
+    depth: int
+    name_index: int
+    """The place of its name among the wanted ones."""
+    negated_copy_number: int
+    file: Path
+
+
+_WHY_PASSED_OVER = (
+    "empty",
+    "the framework's unchanged template",
+    "named like a copy",
+    "in a deeper folder",
+    "a less usual name",
+    "an earlier copy",
+    "later in the alphabet",
+)
+"""For each field of `Candidate`, the reason if that field decides."""
+
+
+def ranked(files: Iterable[Path], names: Sequence[str], templates: Collection[Path] = ()) -> list[Candidate]:
+    """The files that have one of these names, or are named like a copy of one, with the best first."""
+    wanted, blank = [name.lower() for name in names], [_without_blanks(file) for file in templates]
+    found = []
+    for file in files:
+        name, stem = file.name.lower(), file.stem.lower()
+        mark = "" if name in wanted or not (match := _COPY_MARK.search(stem)) else match[0]
+        if (usual := stem.removesuffix(mark) + file.suffix.lower()) in wanted:
+            is_template = bool(blank) and _without_blanks(file) in blank
+            number = max(map(int, re.findall(r"\d+", mark)), default=0)
+            traits = not file.stat().st_size, is_template, bool(mark), len(file.parts)
+            found.append(Candidate(*traits, wanted.index(usual), -number, file))
+    return sorted(found)
+
+
+def _without_blanks(file: Path) -> bytes:
+    return b"".join(file.read_bytes().removeprefix(b"\xef\xbb\xbf").split())
+
+
+def explain_choice(chosen: Candidate, others: Sequence[Candidate], top: Path) -> str:
+    """A sentence that names the files by their paths below `top`. It is empty if there was no choice."""
+    passed_over = []
+    for other in others:
+        fields: Iterable[tuple[str, Any, Any]] = zip(_WHY_PASSED_OVER, chosen, other, strict=True)
+        why = next(why for why, won, lost in fields if won < lost)
+        passed_over.append(f"{other.file.relative_to(top)} ({why})")
+    return f"Chose {chosen.file.relative_to(top)} over {first_few(passed_over)}." if others else ""

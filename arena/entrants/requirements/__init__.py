@@ -1,0 +1,1 @@
+"""Builds the environments that the key `requirements` asks for."""
