@@ -78,7 +78,9 @@ def _hash_in_place(recipe: Recipe, may_be_absent: bool) -> Staged:
         elif may_be_absent and has_failed(recipe):
             return Staged(contents, None, "unbuilt")
         else:
-            contents = contents.with_parts({"its requirements": hash_text(recipe.requirements)})
+            contents = contents.with_parts(
+                {"the packages that are yet to be installed": hash_text(recipe.requirements)}
+            )
     if recipe.build:
         entry = build_entry(recipe, contents.code)
         failed = may_be_absent and (entry / "failed").exists()

@@ -333,26 +333,33 @@ def test_a_crash_on_none_names_the_fog_if_that_hides_an_opponent(fog):
     assert log.endswith("set the option fog=false.\n") == fog
 
 
-@pytest.mark.parametrize(
-    ("bot", "flags"), [("ada", ["--sandbox"]), ("whole", []), ("course/teams/ada/myTeam.py", [])]
-)
+@pytest.mark.parametrize(("bot", "flags"), [("ada", ["--sandbox"]), ("course/teams/ada/myTeam.py", [])])
 def test_paths_from_the_folder_of_capture_py_work(command, bot, flags):
     if flags:
         need("bwrap")
     write_framework()
     write(Path("course/layouts/default.lay"), "maze")
-    write(Path("whole/report.py"), "")
     top = """
         from teams.ada import helper
         assert open("teams/ada/weights.txt").read() == helper.WEIGHTS
         assert open("layouts/" + "default.lay").read() == "maze"
         """
-    for folder in ("ada", "whole/teams/ada", "course/teams/ada"):
+    for folder in ("ada", "course/teams/ada"):
         write_team(f"{folder}/myTeam.py", top=top)
         write(Path(folder, "helper.py"), "WEIGHTS = '7'"), write(Path(folder, "weights.txt"), "7")
     keys = ["--protocol", "berkeley", "--framework", "course", "--option", "max_turns=2"]
     assert "turn limit" in command("play", "pacman", bot, "random", *keys, *flags)
     assert not list(Path().glob("**/ada/teams"))
+
+
+def test_a_team_in_a_subfolder_names_its_files_from_the_top():
+    write_framework()
+    write(Path("team/teams/ada/helper.py"), "")
+    play(
+        write_team(
+            "team/teams/ada/myTeam.py", top="from teams.ada import helper; open('teams/ada/helper.py')"
+        )
+    )
 
 
 def test_a_team_without_its_protocol_is_told_the_flags(command):
