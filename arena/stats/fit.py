@@ -20,7 +20,7 @@ PRIOR_DRAWS = 1.0
 """Each bot gets this many virtual draws, spread over its opponents, so that a perfect score stays finite."""
 SHRINKAGE, EFFECT_POWER, EXTRA_SQUARES, REFITS = 0.6, 1.5, 1.5, 4
 """These set the prior of `_undo_stretch`. They leave the least bias in simulated fields of several shapes."""
-DOUBT = 0.75
+DOUBT = 0.8
 """This share of that prior's correction counts as a further standard error."""
 TOLERANCE = 1e-9
 MAX_STEPS = 1000
