@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.errors import first_few
+from arena.config.names import as_name
+from arena.entrants.archives import BOT_LIMIT, name_parts, open_archive, unpacking
+from arena.errors import InputError, first_few
 
 _COPY_MARK = re.compile(r"(?:[ _-]*\(\d{1,3}\)|-\d{1,3}|[ _-]+copy(?: \d{1,3})?)+$")
 """Browsers, course sites and file managers add these to a name that is taken."""
@@ -62,4 +65,19 @@ def explain_choice(chosen: Candidate, others: Sequence[Candidate], top: Path) ->
         fields: Iterable[tuple[str, Any, Any]] = zip(_WHY_PASSED_OVER, chosen, other, strict=True)
         why = next(why for why, won, lost in fields if won < lost)
         passed_over.append(f"{other.file.relative_to(top)} ({why})")
-    return f"Chose {chosen.file.relative_to(top)} over {first_few(passed_over)}." if others else ""
+    return as_name(f"Chose {chosen.file.relative_to(top)} over {first_few(passed_over)}.") if others else ""
+
+
+def explain_main_file(chosen: Candidate, others: Sequence[Candidate], archives: list[Path], top: Path) -> str:
+    """All the reasons to doubt that the chosen file is the bot that its author meant."""
+    name, notes = chosen.file.name, [explain_choice(chosen, others, top)]
+    if chosen.is_template:
+        notes.append(f"{chosen.file.relative_to(top)} is the framework's unchanged template.")
+    notes += (f"Passed over the {name} in {each.name}." for each in archives if _holds(each, name))
+    return as_name(" ".join(notes).strip())
+
+
+def _holds(archive: Path, name: str) -> bool:
+    with suppress(InputError), unpacking(archive.name), open_archive(archive, BOT_LIMIT) as members:
+        return any(name_parts(member.name.lower())[-1:] == (name.lower(),) for member in members)
+    return False

@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 from arena import system
 from arena.config.settings import Command
-from arena.entrants.candidates import explain_choice, ranked
+from arena.entrants.archives import is_archive
+from arena.entrants.candidates import explain_main_file, ranked
 from arena.entrants.references import INTERPRETERS
 from arena.entrants.scripts import missing_script
 from arena.entrants.shell_syntax import refuse_shell_syntax
 from arena.entrants.sources import BOT_FILE
-from arena.errors import InputError
+from arena.errors import InputError, first_few
 from arena.registry import Adapter, EntryFile
 
 PYTHON_WORDS = ("python", "python3")
@@ -65,16 +66,16 @@ def guess_for_folder(
 ) -> Guess:
     """`templates` are the framework's blank bots. The note gives paths as they are within `hand_in`."""
     loads, entries = (adapter.loads, adapter.entry_files) if adapter else ([], {})
-    if loaded := ranked(files, loads, templates):
-        main = loaded[0].file
-        return Guess(main, _command_for(main, folder), note=explain_choice(loaded[0], loaded[1:], hand_in))
     top = sorted(file for file in files if file.parent == folder)
+    archives = list(filter(is_archive, top))
+    if loaded := ranked(files, loads, templates):
+        note = explain_main_file(loaded[0], loaded[1:], archives, hand_in)
+        return Guess(loaded[0].file, _command_for(loaded[0].file, folder), note=note)
     misnamed = [file for file in top if _LIKE_BOT_FILE.fullmatch(file.name)]
     if misnamed and not (folder / BOT_FILE).exists():  # A guess might start the wrong script.
         raise InputError(f"holds {misnamed[0].name}, which is not read. Rename it {BOT_FILE}.", file=folder)
-    if looks_like_a_bot(
-        folder
-    ):  # Otherwise a script beside a file that Arena cannot start is only its helper.
+    # A script beside a file that Arena cannot start is only its helper, unless it has a main script's name.
+    if looks_like_a_bot(folder):
         entries = {name: entry for name, entry in entries.items() if entry.command}
     scripts = [file for file in top if file.suffix.lower() in _LAUNCHERS]
     names = [*entries, *_usual_names(folder, scripts)]
@@ -82,7 +83,7 @@ def guess_for_folder(
     if not has_usual_name and len(scripts) == 1:
         names.append(scripts[0].name)
     if not (found := ranked(top, names)):
-        raise InputError(_why_no_main_file(files, loads), file=folder)
+        raise InputError(_why_no_main_file(files, archives, loads), file=folder)
     chosen, main = found[0], found[0].file
     if not (entry := entries.get(names[chosen.name_index])):
         command, build = _command_for(main, folder), tuple[str, ...]()
@@ -97,7 +98,7 @@ def guess_for_folder(
     below = (file for file in files - {*top} if "node_modules" not in file.parts)
     others = [each for each in found[1:] if f"./{each.file.name}" not in command]
     others += ranked(below, [main.name] if has_usual_name else names)
-    return Guess(main, command, build, explain_choice(chosen, others, hand_in))
+    return Guess(main, command, build, explain_main_file(chosen, others, archives, hand_in))
 
 
 def _usual_names(folder: Path, scripts: list[Path]) -> list[str]:
@@ -108,9 +109,11 @@ def _usual_names(folder: Path, scripts: list[Path]) -> list[str]:
     return [stem + suffix for stem in stems for suffix in _LAUNCHERS]
 
 
-def _why_no_main_file(files: set[Path], loads: list[str]) -> str:
+def _why_no_main_file(files: set[Path], archives: list[Path], loads: list[str]) -> str:
     if not files:
         return "holds no files. Send the bot again."
+    if len(archives) > 1:
+        return f"holds several archives: {first_few([each.name for each in archives])}. Send the bot as one."
     if loads:
         return f"holds no {' or '.join(loads)}. Give the bot's file that name."
     return f"does not say how to start the bot. Add a {BOT_FILE} with `command: ...`."

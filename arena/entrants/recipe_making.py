@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from msgspec import structs
 
 from arena.config.document import Document
+from arena.config.names import as_name
 from arena.config.paths import expand, is_pattern
 from arena.config.settings import BotFile, overlay
 from arena.entrants.git.repository import ignored_paths
@@ -97,7 +98,11 @@ def make_recipe(
         recipe, params = _Bot(inner, keys, base, context, [path, *unpacked][-1]).recipe()
     except InputError as error:
         raise InputError(as_sent(str(error), unpacked)) from None
-    return structs.replace(recipe, zip_root=as_sent(str(recipe.root), unpacked) if unpacked else ""), params
+    recipe = structs.replace(recipe, zip_root=as_sent(str(recipe.root), unpacked) if unpacked else "")
+    for word in (recipe.shown_home(), *recipe.command, *recipe.build):
+        if re.search("[\udc80-\udcff]", word):  # Workers and stores get these as JSON.
+            raise InputError(f"the name {as_name(word)} is not UTF-8. Rename it.")
+    return recipe, params
 
 
 class _Start(NamedTuple):
