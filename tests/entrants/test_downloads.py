@@ -20,6 +20,8 @@ from arena.errors import InputError
 def enter(here):
     """A function that returns the entrants by name. It keeps the last `warnings` and the roster's `rows`."""
 
+    write(here / "roster.key", "made up")
+
     def enter(files, table=None, platform="canvas", **keys):
         if files is not None:
             (here / "all.zip").write_bytes(zipped(files))
@@ -172,6 +174,31 @@ def test_no_name_comes_from_the_download_if_there_is_a_roster(enter):
     assert list(enter(files, "id,team\n103,\n102,Red\n101,")) == [unlisted, "Red", alone]
 
 
+def test_pseudonyms_and_identities_cannot_be_worked_out_without_the_key(here, enter):
+    def hashes():
+        (alone, bot), (_, team) = enter(files, "id,team\n101,\n102,Red").items()
+        return {alone, bot.identity, team.identity}
+
+    files = {"aa_101_1_bot.py": "", "bb_102_2_bot.py": ""}
+    first = hashes()
+    (here / "roster.key").unlink()
+    second = hashes()
+    assert second.isdisjoint(first)
+    assert "Keep it, and keep it private" in enter.warnings
+    assert (hashes(), enter.warnings) == (second, "")
+
+
+def test_a_knockout_is_seeded_in_the_rosters_order_whatever_the_names(here, enter):
+    def ties(*teams):
+        rows = "".join(f"\n{id},{team}" for id, team in zip((103, 101, 102), teams, strict=True))
+        assert tuple(enter({f"a_{id}_1_bot.py": "" for id in (101, 102, 103)}, f"id,team{rows}")) == teams
+        entry = {"path": "all.zip", "from": "canvas", "roster": "roster.csv"}
+        (event,) = read_tournament({"game": "tron", "format": "knockout", "bots": [entry]}, print).events
+        return [teams.index(bot) for bot in event.new_format().next().bots]
+
+    assert ties("A", "B", "C") == ties("Z", "B", "A") in ([1, 2], [2, 1])
+
+
 @pytest.mark.parametrize(
     ("team", "exposes"),
     [
@@ -221,6 +248,16 @@ def test_moodles_gradebook_has_only_names_and_tells_no_time(enter):
         found["Red"].note == "The hand-in by Student A (11) plays, but that by Student B (12) may be later."
     )
     assert "Arena cannot tell" in enter.warnings
+
+
+@pytest.mark.parametrize("id_column", ["ID number", "id"])
+def test_moodle_finds_a_student_by_name(enter, id_column):
+    names = ["Zoë OHare_11", "Lab 2-Ann Lee-Day_12", "Wei Li_13"]
+    rows = "O'Hare Zoe,1,Red\nAnn Lee-Day,2,Blue\nWei Li,3,Green\nWei Li,4,Grey"
+    files = {f"{name}_assignsubmission_file/bot.py": "" for name in names}
+    *teams, namesake = enter(files, f"name,{id_column},team\n{rows}", "moodle")
+    assert teams == ["Red", "Blue"]
+    assert f"Wei Li (13) as {namesake}" in enter.warnings
 
 
 def test_a_roster_for_files_that_are_named_by_id(here, enter):

@@ -13,6 +13,7 @@ from arena.config.settings import BotEntry
 from arena.config.tournament import EventSettings
 from arena.entrants.course.download import HandIn, read_download
 from arena.entrants.course.roster import read_roster
+from arena.entrants.course.secret import class_secret
 from arena.entrants.course.teams import Team, teams_of, teams_without_roster
 from arena.entrants.finding import Entrant, absolute, find_entrants, find_unpacked, name_template
 from arena.errors import InputError, first_few
@@ -43,10 +44,12 @@ def enter_course(entry: BotEntry, settings: EventSettings, warn: Callable[[str],
     if skipped := [f"{each.label}: {each.instead}" for each in hand_ins if each.instead]:
         warn(f"these hand-ins are no bots, and are not entered: {'; '.join(skipped)}.")
 
+    if roster:
+        teams = teams_of(roster, hand_ins, entry.platform, class_secret(settings.folder, warn), warn)
+    else:
+        teams = teams_without_roster(hand_ins)
     entrants, rows = [], {}
-    for team in (
-        teams_of(roster, hand_ins, entry.platform, warn) if roster else teams_without_roster(hand_ins)
-    ):
+    for team in teams:
         name, identity = template.replace("*", team.name, 1), "t" + hash_text(template, team.key)
         chosen, note = _choose(team, warn)
         if chosen:
@@ -66,7 +69,7 @@ def enter_course(entry: BotEntry, settings: EventSettings, warn: Callable[[str],
             )
         for each in team.members:
             rows[each.key] = PlannedStudent(
-                each.cells, each.label, *((identity, "") if chosen else ("", note))
+                each.cells, each.label, identity=identity if chosen else "", note="" if chosen else note
             )
     if not roster:
         return Course(entrants, None)

@@ -50,6 +50,8 @@ class Roster(NamedTuple):
     path: Path
     columns: list[str]
     students: list[Student]
+    is_worksheet: bool
+    """Whether it is Moodle's grading worksheet, whose ids must be those of the download."""
 
 
 def read_roster(path: Path) -> Roster:
@@ -76,7 +78,7 @@ def read_roster(path: Path) -> Roster:
         students.append(student)
     if not students:
         raise table.error("no student stands below the header. Add a row for each.")
-    return Roster(path, table.header, students)
+    return Roster(path, table.header, students, id_column == "identifier")
 
 
 def _student(table: CsvTable, cells: list[str], id: str) -> Student:

@@ -9,7 +9,7 @@ from arena.config.settings import Platform
 from arena.entrants.course.download import HandIn
 from arena.entrants.course.roster import Roster, Student, plain_id, words
 from arena.errors import first_few
-from arena.hashing import digest
+from arena.hashing import digest, hash_text
 
 _PSEUDONYM_LETTERS = "bcdfghjklmnpqrstvwxz"
 """Without vowels and digits, a pseudonym cannot happen to spell a name or an id."""
@@ -20,7 +20,7 @@ _SHORTEST_CLUE = 3
 class Team:
     name: str
     key: str
-    """The id of its first member. It stays the same if the team is renamed, or another member hands in."""
+    """It follows from its first member's id, so neither a new name nor another member's hand-in changes it."""
     members: list[Student] = field(default_factory=list)
     hand_ins: list[HandIn] = field(default_factory=list)
     note: str = ""
@@ -35,13 +35,17 @@ def teams_without_roster(hand_ins: list[HandIn]) -> list[Team]:
 
 
 def teams_of(
-    roster: Roster, hand_ins: list[HandIn], platform: Platform | None, warn: Callable[[str], None]
+    roster: Roster,
+    hand_ins: list[HandIn],
+    platform: Platform | None,
+    secret: str,
+    warn: Callable[[str], None],
 ) -> list[Team]:
-    """A student without a team is one alone, and so is a hand-in without a row."""
+    """The teams in the roster's order. A student without a team is one alone, and so is a hand-in without a row."""
     members = defaultdict[tuple[str, str], list[Student]](list)
     for student in roster.students:
         members[student.team.casefold(), "" if student.team else student.key].append(student)
-    teams = [_team(each[0].team, min(student.key for student in each), each) for each in members.values()]
+    teams = [_team(min(student.key for student in each), each, secret) for each in members.values()]
     team_of = {student.key: team for team in teams for student in team.members}
     index, unlisted = _Index(roster), dict[str, Team]()
     for hand_in in hand_ins:
@@ -52,7 +56,7 @@ def teams_of(
             team.hand_ins.append(known._replace(student=author.name) if _is_by(hand_in, author) else known)
         if not authors:
             key = hand_in.label if _key(hand_in) in team_of else _key(hand_in)
-            team = unlisted.setdefault(key, _team("", key, []))
+            team = unlisted.setdefault(key, _team(key, [], secret))
             team.hand_ins.append(hand_in)
             team.note = f"No row of the roster matches {hand_in.label}."
     if playing := [
@@ -72,7 +76,8 @@ def teams_of(
     return [*teams, *unlisted.values()]
 
 
-def _team(name: str, key: str, members: list[Student]) -> Team:
+def _team(id: str, members: list[Student], secret: str) -> Team:
+    name, key = members[0].team if members else "", hash_text(secret, id, size=16)
     letters = (_PSEUDONYM_LETTERS[byte % len(_PSEUDONYM_LETTERS)] for byte in digest("pseudonym", key))
     return Team(name or f"anon-{''.join(letters)}", key, members)
 
@@ -91,7 +96,7 @@ class _Index:
     def __init__(self, roster: Roster) -> None:
         students = roster.students
         self._ids = _grouped((each.id, each) for each in students)
-        self._names = _grouped((" ".join(sorted(words(each.name))), each) for each in students)
+        self._names = _grouped((_name_key(each.name), each) for each in students if not roster.is_worksheet)
         self._groups = _grouped(("".join(words(each.group or each.team)), each) for each in students)
         self._private = {clue for each in students for clue in _private_words(each)}
 
@@ -103,7 +108,10 @@ class _Index:
         said = words(hand_in.student)
         by_id = self.with_id(hand_in.id)
         group = self._groups.get("".join(said), [])
-        namesakes = [each for each in self._names.get(" ".join(sorted(said)), []) if not each.id]
+        # Older Moodles put the group before the name, as in `Lab 2-Ada Byron`.
+        parts = hand_in.student.split("-")
+        names = (_name_key("-".join(parts[start:])) for start in range(len(parts)))
+        namesakes = next((self._names[name] for name in names if name in self._names), [])
         return (
             [each for each in by_id if each.name and set(words(each.name)) <= set(said)]
             or (namesakes if len(namesakes) == 1 else [])
@@ -118,6 +126,11 @@ class _Index:
         return not runs.isdisjoint(self._private) or any(
             len(word) >= _SHORTEST_CLUE and word in runs for each in team.members for word in words(each.name)
         )
+
+
+def _name_key(name: str) -> str:
+    """A name is written with either part first, and Moodle drops its apostrophes from a file's name."""
+    return " ".join(sorted(words(name.replace("'", ""))))
 
 
 def _private_words(student: Student) -> Iterator[str]:
