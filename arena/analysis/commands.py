@@ -7,10 +7,10 @@ from typing import Any
 
 from arena.config.params import assignments
 from arena.entrants.events import Event
-from arena.entrants.finding import Entrant
+from arena.entrants.finding import Entrant, absolute
 from arena.formats.base import Pairing
 
-_FILE_ONLY_KEYS = ("command", "build", "python", "requirements", "files", "protocol", "framework", "limits")
+_FILE_ONLY_KEYS = ("command", "build", "python", "requirements", "files", "limits")
 
 
 def flags(**given: object) -> list[str]:
@@ -32,14 +32,18 @@ def match_command(event: Event, pairing: Pairing) -> str | None:
     settings, map = event.settings, event.settings.maps[pairing.map]
     entrants = {entrant.name: entrant for entrant in event.entrants}
     bots = [text for name in pairing.bots if (text := _bot_text(entrants[name]))]
-    if len(bots) < len(pairing.bots) or pairing.params or settings.on_fault != "last":
+    own = (entrants[name].entry for name in pairing.bots if not entrants[name].entry.is_builtin)
+    # These two flags apply to all bots but the built-in ones, so those must agree on them.
+    (protocol, framework), *others = {(each.protocol, each.framework) for each in own} or [(None, None)]
+    if len(bots) < len(pairing.bots) or others or pairing.params or settings.on_fault != "last":
         return None
     words = ["arena", "play", settings.game, *bots, *option_flags(map.given_options)]
     start_flag = "from" if map.position else "map"
     words += flags(seed=pairing.seed, **{start_flag: map.path and os.path.relpath(map.path)})
     if settings.limits:
         words += flags(turn_ms=settings.limits.turn_ms, bank_ms=settings.limits.bank_ms)
-    return shlex.join([*words, *flags(sandbox=settings.sandbox)])
+    framework = framework and os.path.relpath(absolute(framework, settings.folder))
+    return shlex.join([*words, *flags(sandbox=settings.sandbox, protocol=protocol, framework=framework)])
 
 
 def play_on_command(game: str, seats: int) -> str:
@@ -49,7 +53,8 @@ def play_on_command(game: str, seats: int) -> str:
 
 def _bot_text(entrant: Entrant) -> str | None:
     entry = entrant.entry
-    if not entrant.recipe or any(getattr(entry, key) for key in _FILE_ONLY_KEYS):
+    # A class's bots have no path that a command could name.
+    if not entrant.recipe or entrant.identity or any(getattr(entry, key) for key in _FILE_ONLY_KEYS):
         return None
     text = os.path.join(".", os.path.relpath(entrant.path)) if entrant.path else entry.builtin or entrant.name
     text += f"@{entrant.revision.commit[:12]}" if entrant.revision else ""

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from arena.config.flags import MatchFlags
+from arena.config.tournament import EventSettings
 from arena.diagnose.examination import CheckSpec
 from arena.diagnose.steps import BUILD, STEPS, BuildFailed, Built, Step, Unusable
 from arena.entrants.bot_text import split_bot
@@ -27,7 +28,7 @@ _MOST_TURNS, _MOST_SOLO_TURNS = 2000, 500
 def check_bot(bot: str, flags: MatchFlags) -> Iterator[Step]:
     """Yield all the steps in order, each as soon as it is decided."""
     listener = _CheckListener()
-    entrant, options = _find(bot, flags, listener), flags.options
+    entrant, options = _find(bot, flags.settings(), listener), flags.options
     if entrant.recipe and entrant.recipe.protocol:
         options = adapter(entrant.recipe.protocol).options | options
     (setup,) = replace(flags, options=options).settings().maps
@@ -54,10 +55,9 @@ class _CheckListener(TerminalListener):
             super().building(bot, command)
 
 
-def _find(text: str, flags: MatchFlags, listener: Listener) -> Entrant:
+def _find(text: str, settings: EventSettings, listener: Listener) -> Entrant:
     """A bot that exists but cannot be understood fails the build step, so it is returned as absent."""
-    settings = flags.settings()
-    entry = flags.applied_to(parse_bot(text, settings.game, settings.folder, listener.warn))
+    entry = parse_bot(text, settings.game, settings.folder, listener.warn)
     try:
         return find_bot(entry, settings, listener.warn)
     except InputError as error:
@@ -80,9 +80,8 @@ def _steps(event: Event, listener: Listener) -> Iterator[Step]:
             return
         yield Step(BUILD, "ok", Built(list(recipe.build or ()), len(recipe.files)))
         (setup,) = settings.maps
-        seats = runner.seats(event) + (runner.seats(sparring) or [random_moves(settings.game)]) * (
-            setup.seats - 1
-        )
+        opponents = runner.seats(sparring) or [random_moves(settings.game)]
+        seats = runner.seats(event) + opponents * (setup.seats - 1)
         spec = CheckSpec(
             "the check", event.match("", setup, settings.seed, seats), adapted=bool(recipe.protocol)
         )

@@ -11,7 +11,7 @@ from arena.config.flags import MatchFlags
 from arena.diagnose.comparison import POSITIONS, Comparison, Search
 from arena.diagnose.difference import DiffRecord
 from arena.entrants.events import Event, find_bot, sparring_partners
-from arena.entrants.finding import parse_bot, with_revision
+from arena.entrants.finding import with_revision
 from arena.runner.backend import Backend
 from arena.runner.runner import open_runner
 from arena.views.progress import TerminalListener
@@ -36,10 +36,7 @@ def _compare(new: str, old: str, given: MatchFlags, games: int | None, workers: 
     """Try the games with the seeds from the settings' own on. Without `games`, stop after enough positions."""
     settings, listener = given.settings(), TerminalListener()
     (setup,) = settings.maps
-    entries = [
-        given.applied_to(parse_bot(bot, given.game, settings.folder, listener.warn)) for bot in (new, old)
-    ]
-    versions = Event(settings, [find_bot(entry, settings, listener.warn) for entry in entries])
+    versions = Event(settings, [find_bot(bot, settings, listener.warn) for bot in (new, old)])
     sparring = sparring_partners(settings, listener.warn)
     with open_runner([versions, sparring], Backend(workers), listener) as runner:
         new_seat, old_seat = runner.seats(versions)

@@ -15,7 +15,7 @@ from arena.config.flags import MatchFlags
 from arena.config.settings import overlay
 from arena.config.tournament import EventSettings
 from arena.entrants.events import Event, find_bots
-from arena.entrants.finding import HUMAN, Entrant, default_limits, parse_bot
+from arena.entrants.finding import HUMAN, Entrant, default_limits
 from arena.errors import InputError
 from arena.games.interface import GameError
 from arena.match.live import LiveSpec, LiveUpdate, UserInput
@@ -141,14 +141,15 @@ def _settings_for(players: int, flags: MatchFlags, *, try_out: bool = True) -> E
 def prepare_match(bots: Sequence[str], flags: MatchFlags) -> Iterator[PreparedMatch]:
     """The bots take the seats in order, and repeat if the map or the game has more seats."""
     game, listener = flags.game, TerminalListener()
-    surroundings = EventSettings(game=game, maps=[], sandbox=flags.sandbox)
+    surroundings = EventSettings(
+        game=game, maps=[], sandbox=flags.sandbox, protocol=flags.protocol, framework=flags.framework
+    )
     players: list[Entrant | None] = []  # None stands for a person.
     for bot in bots:
         if is_person(bot):
             players.append(None)
         else:
-            entry = flags.applied_to(parse_bot(bot, game, surroundings.folder, listener.warn))
-            players += find_bots(entry, surroundings, listener.warn)
+            players += find_bots(bot, surroundings, listener.warn)
     settings = _settings_for(len(players), flags)
     (setup,) = settings.maps
     # A person gets further seats only if there is no bot to take them.

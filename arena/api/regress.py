@@ -55,6 +55,8 @@ def regress(
     turn_ms: int | None = None,
     bank_ms: int | None = None,
     sandbox: bool = False,
+    protocol: str | None = None,
+    framework: Text | None = None,
     out: Text | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -70,6 +72,7 @@ def regress(
     arguments |= {"fail_on_new_fault": fail_on_new_fault, "opponent": opponent}
     arguments |= {"max_pairs": max_pairs, "max_time": max_time, "seats": seats, "filler": filler}
     arguments |= {"seed": seed, "map": map, "start": start, "options": options, "sandbox": sandbox}
+    arguments |= {"protocol": protocol, "framework": framework}
     arguments["limits"] = {"turn_ms": turn_ms, "bank_ms": bank_ms}
     run = _RegressionRun(read_regression(arguments), out, progress)
     return run.play(Backend(workers, scheduler), fresh=fresh)

@@ -56,6 +56,8 @@ def tune(
     turn_ms: int | None = None,
     bank_ms: int | None = None,
     sandbox: bool = False,
+    protocol: str | None = None,
+    framework: Text | None = None,
     out: Text | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -70,6 +72,7 @@ def tune(
     arguments: dict[str, Any] = {"game": game, "bot": bot, "params": params, "games": games, "batch": batch}
     arguments |= {"against": against, "seed": seed, "seats": seats, "filler": filler}
     arguments |= {"map": map, "start": start, "options": options, "sandbox": sandbox}
+    arguments |= {"protocol": protocol, "framework": framework}
     arguments["limits"] = {"turn_ms": turn_ms, "bank_ms": bank_ms}
     run = _TuningRun(TuningSettings.read(arguments), out, progress)
     bot_file = _file_to_write(run.bot, run.ranges) if write else None

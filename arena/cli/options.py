@@ -99,6 +99,8 @@ def comparison_flags(name: str) -> Callable[[Callable[..., None]], Callable[...,
         turn_ms,
         bank_ms,
         sandbox,
+        protocol,
+        framework,
         workers,
         scheduler,
         click.option(

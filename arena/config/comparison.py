@@ -28,6 +28,8 @@ class ComparisonSettings(Struct, kw_only=True):
     options: dict[str, Any] = {}
     limits: LimitSettings | None = None
     sandbox: bool = False
+    protocol: str | None = None
+    framework: str | None = None
 
     @classmethod
     def read(cls, arguments: Mapping[str, Any]) -> Self:
@@ -49,4 +51,11 @@ class ComparisonSettings(Struct, kw_only=True):
             # The commands that repeat a match give this name to --map or --from.
             name = os.path.relpath(map.path).encode(errors="replace").decode() if map.path else map.name
             maps.setdefault(map.map_hash, structs.replace(map, name=name))
-        return EventSettings(game=game, maps=list(maps.values()), limits=self.limits, sandbox=self.sandbox)
+        return EventSettings(
+            game=game,
+            maps=list(maps.values()),
+            limits=self.limits,
+            sandbox=self.sandbox,
+            protocol=self.protocol,
+            framework=self.framework,
+        )

@@ -6,7 +6,7 @@ from typing import Any
 
 from arena.config.maps import load_map
 from arena.config.positions import load_position
-from arena.config.settings import BotEntry, BotFile, LimitSettings, overlay
+from arena.config.settings import LimitSettings
 from arena.config.tournament import EventSettings
 from arena.errors import InputError
 from arena.match.position import Position
@@ -28,11 +28,6 @@ class MatchFlags:
     protocol: str | None = None
     framework: str | None = None
 
-    def applied_to(self, entry: BotEntry) -> BotEntry:
-        """A bot's entry, with the keys that these flags give to all bots but the built-in ones."""
-        keys = BotFile(protocol=self.protocol, framework=self.framework)
-        return entry if entry.is_builtin else overlay(entry, keys)
-
     def settings(self, *, try_out: bool = True) -> EventSettings:
         if self.start and self.map_file:
             raise InputError("a position has its own map. Leave the map out.")
@@ -47,4 +42,6 @@ class MatchFlags:
             seed=default_seed if self.seed is None else self.seed,
             limits=LimitSettings(turn_ms=self.turn_ms, bank_ms=self.bank_ms),
             sandbox=self.sandbox,
+            protocol=self.protocol,
+            framework=self.framework,
         )

@@ -46,6 +46,9 @@ class EventSettings:
     reuse: bool = True
     anchor: str | None = None
     sandbox: bool = False
+    protocol: str | None = None
+    framework: str | None = None
+    """These two are for all bots that a command line names, except the built-in ones."""
     bots: Sequence[str | BotEntry] = ()
     folder: Path = field(default_factory=Path.cwd)
     """The bots' paths are relative to this folder."""

@@ -12,7 +12,7 @@ from arena.config.grid import grid_points
 from arena.config.maps import MapSetup
 from arena.config.names import as_name
 from arena.config.params import assignments
-from arena.config.settings import BotEntry
+from arena.config.settings import BotEntry, BotFile, overlay
 from arena.config.tournament import EventSettings, Source, errors_at, read_settings
 from arena.entrants.course.entering import enter_course
 from arena.entrants.finding import Entrant, check_options, find_entrants, name_lineages, parse_bot
@@ -88,6 +88,8 @@ def find_bots(entry: str | BotEntry, settings: EventSettings, warn: Callable[[st
     """The bots that a tournament's entry or a command's argument names."""
     if isinstance(entry, str):
         entry = parse_bot(entry, settings.game, settings.folder, warn)
+    if not entry.is_builtin:
+        entry = overlay(entry, BotFile(protocol=settings.protocol, framework=settings.framework))
     return find_entrants(entry, settings.game, settings.folder, warn, sandbox=settings.sandbox)
 
 

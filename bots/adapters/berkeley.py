@@ -226,9 +226,8 @@ def link_contest_paths(file: Path, framework: Framework) -> None:
     links = {}
     for parts in CONTEST_FOLDER.findall(source):
         link = here.joinpath(*parts)
-        if all(
-            each.is_symlink() for each in link.parent.glob("*")
-        ):  # Otherwise the team has brought that folder.
+        # A folder with real files is one that the team has brought.
+        if all(each.is_symlink() for each in link.parent.glob("*")):
             links[link] = here
     if re.search(r"get_?[lL]ayout|layouts", source):
         links.update({here / "layouts" / each.name: each for each in framework.folder.glob("layouts/*")})

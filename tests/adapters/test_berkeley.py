@@ -16,7 +16,10 @@ from harness import read_csv, write
 from toolbox import need
 
 from arena import make_game
+from arena.analysis.commands import match_command
 from arena.bots.adapters import berkeley
+from arena.entrants.events import read_tournament
+from arena.formats.base import Pairing
 from arena.registry import script_of
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -369,6 +372,35 @@ def test_a_team_without_its_protocol_is_told_the_flags(command):
         assert "Add `--protocol berkeley --framework DIR`" in command("check", "pacman", bot, expect=1)
     for words, code in ((["check", "pacman"], 1), (["diff", "pacman", "random"], 2)):
         assert "needs the contest's own code" in command(*words, "ada.py", "--protocol=berkeley", expect=code)
+
+
+def test_regress_and_tune_take_the_protocol(command):
+    write_framework()
+    write_team("ada.py", turn="assert False")
+    keys = ["--protocol", "berkeley", "--framework", "course", "--option", "max_turns=2", "--workers", 1]
+    said = command(
+        "regress", "pacman", "ada.py", "--against", "random", "--fail-on-new-fault", *keys, expect=1
+    )
+    assert "AssertionError" in said
+    assert "too few to learn from" in command(
+        "tune", "pacman", "ada.py", "--param=a=0:1", "--games=1", *keys, expect=2
+    )
+
+
+def test_the_command_that_repeats_a_match_names_the_protocol():
+    write_framework()
+    write_team("ada.py"), write(Path("plain.py"), ""), write(Path("cup/roster.csv"), "id,team\nada,Red")
+    team = "protocol: berkeley, framework: ../course"
+    bots = (
+        f"random, ../plain.py, {{path: ../ada.py, {team}}}, {{path: ../ad*.py, roster: roster.csv, {team}}}"
+    )
+    (event,) = read_tournament(write(Path("cup/cup.yaml"), f"game: pacman\nbots: [{bots}]"), print).events
+    pairs = [("ada", "random"), ("ada", "plain"), ("Red", "random")]
+    assert [match_command(event, Pairing(0, 0, 7, pair)) for pair in pairs] == [
+        "arena play pacman ./ada.py random --seed 7 --protocol berkeley --framework course",
+        None,
+        None,
+    ]
 
 
 def test_a_tournament_starts_each_team_afresh_and_blames_an_illegal_move_on_the_team(command):

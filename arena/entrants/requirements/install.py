@@ -20,9 +20,8 @@ def _refuse_builds(event: str, arguments: tuple[Any, ...]) -> None:
     """A wheel may require a URL, which pip would check out and build in spite of --only-binary."""
     if event == "subprocess.Popen":
         program, _, folder, _ = arguments
-        if (
-            folder is not None or Path(program).stem in _VERSION_CONTROL
-        ):  # A build runs in its source's folder.
+        # A build runs in its source's folder.
+        if folder is not None or Path(program).stem in _VERSION_CONTROL:
             print(
                 "ERROR: One of them requires source code at a URL, which would have to be built.", flush=True
             )
