@@ -169,7 +169,9 @@ class _Bot:
             check_depth(len(Path(os.path.relpath(folder, home)).parts), self._path or home)
         commands = {"command": keys.command, "build": keys.build}
         warnings = [shell_advice(text, key, only_if_sure=True) for key, text in commands.items()]
-        warnings.append(start.choice_note and f"{start.choice_note} To choose yourself, give its `command`.")
+        warnings.append(
+            start.choice_note and f"{start.choice_note} To start another file, give its `command`."
+        )
         recipe = Recipe(
             root,
             tuple(sorted(str(file.relative_to(root)) for file in files)),
@@ -265,8 +267,9 @@ class _Bot:
             return own
         if self._given.requirements and exists(shared):
             return shared
+        fix = "Add it there, or beside the tournament file" if self._given.requirements else "Add it"
         raise InputError(
-            f"`requirements` names {name!r:.80}, but there is no such file in {self._home}. Add it."
+            f"`requirements` names {name!r:.80}, but there is no such file in {self._home}. {fix}."
         )
 
     def _templates(self, framework: Framework | None) -> list[Path]:
