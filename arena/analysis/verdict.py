@@ -198,4 +198,5 @@ def _command(test: RegressionTest, match: StoredMatch) -> str:
     words = ["arena", "play", test.plan.game, *(terms.spellings[seat.bot] for seat in match.seats)]
     start_flag = "from" if board in terms.positions else "map"
     words += flags(seed=match.seed, **{start_flag: None if board == RANDOM_MAP else board})
-    return shlex.join([*words, *option_flags(terms.options), *flags(**terms.limits, sandbox=terms.sandbox)])
+    words += option_flags(terms.options) + flags(**terms.limits, sandbox=terms.sandbox)
+    return shlex.join([*words, *flags(protocol=terms.protocol, framework=terms.framework)])

@@ -130,6 +130,8 @@ class _RegressionRun(ComparisonRun[Regression]):
             settings.options,
             {key: value for key, value in limits.items() if value is not None},
             sandbox=settings.sandbox,
+            protocol=settings.protocol,
+            framework=settings.framework,
             names_in_ids=self._resumes_with_names(seats),
             opponents=self._opponents,
             fail_on_new_fault=settings.fail_on_new_fault,

@@ -129,6 +129,8 @@ class PlannedTest(Struct, frozen=True):
     halt: str = ""
     """Why play ended, if the test itself had not stopped."""
     sandbox: bool = False
+    protocol: str | None = None
+    framework: str | None = None
     names_in_ids: bool = True
     """Whether its matches' ids depend on the bots' names, as they did in the first release."""
     opponents: int = 0

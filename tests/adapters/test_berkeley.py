@@ -382,6 +382,7 @@ def test_regress_and_tune_take_the_protocol(command):
         "regress", "pacman", "ada.py", "--against", "random", "--fail-on-new-fault", *keys, expect=1
     )
     assert "AssertionError" in said
+    assert "--option max_turns=2 --protocol berkeley --framework course" in said
     assert "too few to learn from" in command(
         "tune", "pacman", "ada.py", "--param=a=0:1", "--games=1", *keys, expect=2
     )
