@@ -15,6 +15,7 @@ from arena.api.stored_run import StoredRun
 from arena.config.tournament import Source
 from arena.entrants.events import Event, read_tournament
 from arena.entrants.staging import hash_in_place
+from arena.formats.fixed import FixedFormat
 from arena.runner.backend import Backend
 from arena.runner.bots import Bots, recipes_of
 from arena.runner.listener import Counts
@@ -90,6 +91,10 @@ class TournamentRun(StoredRun[Summary]):
                     count_reusable(store, number, schedule, faultless=self.retry_faults) if store else 0
                 )
                 counts.total += schedule.format.total
+        if counts.total > counts.reused and not all(
+            isinstance(each.format, FixedFormat) for each in schedules
+        ):
+            self.listener.note("The counts are estimates, since later pairings depend on the results.")
         seats = [seat for schedule in schedules for seat in schedule.seats.values()]
         self.listener.note(describe_unusable(seats, self._source))
         return counts

@@ -51,7 +51,7 @@ class BotEntry(BotFile, kw_only=True):
 
 
 class FinalSettings(Struct, kw_only=True):
-    top: Annotated[int, Meta(ge=2)] | None = None
+    top: Annotated[int, Meta(ge=2, le=10**6)] | None = None
     pairs: Annotated[int, Meta(ge=1, le=MAX_ROUNDS)] | None = None
 
 

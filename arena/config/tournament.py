@@ -37,6 +37,8 @@ class EventSettings:
     maps: Sequence[MapSetup]
     name: str = ""
     seed: int = 0
+    secret: int = 0
+    """The seed at the top of the file. Students' ids are hashed with it, so that nobody can try them all."""
     rounds: int = 1
     format: str = ""
     final: FinalSettings | None = None
@@ -124,7 +126,7 @@ class _EventReader:
         warn: Callable[[str], None],
     ) -> None:
         self._document, self._own, self._place, self._warn = document, own, place, warn
-        self._sandbox = file.sandbox
+        self._sandbox, self._secret = file.sandbox, file.seed or 0
         self._keys = overlay(structs.replace(overlay(_DEFAULTS, file), name=None), own)
         self._folder = Path(os.path.abspath(document.file)).parent if document.file else Path.cwd()
 
@@ -148,6 +150,7 @@ class _EventReader:
             game=game,
             maps=maps,
             sandbox=self._sandbox,
+            secret=self._secret,
             folder=self._folder,
             error_at=self._error_at,
             **{key: getattr(keys, key) for key in plain},

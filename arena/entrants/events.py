@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import permutations
 from typing import NamedTuple
 
 from msgspec import structs
@@ -112,7 +113,21 @@ def sparring_partners(settings: EventSettings, warn: Callable[[str], None], most
 def read_tournament(source: Source, warn: Callable[[str], None]) -> Tournament:
     name, events = read_settings(source, warn)
     warn = cache(warn)  # Each game would repeat the warnings about a class.
-    return Tournament(name, [_tournament_event(settings, warn) for settings in events])
+    tournament = Tournament(name, [_tournament_event(settings, warn) for settings in events])
+    for event, other in permutations(tournament.events, 2):
+        # An adaptive event would count the other's matches in the next run, and so change its tables unplayed.
+        if event.settings.format.lower() == "adaptive" and _may_share_matches(event, other):
+            message = f"{event.settings.name} would count the matches of {other.settings.name} too."
+            raise event.settings.error_at(("format",), f"{message} Give one of them another `seed`.")
+    return tournament
+
+
+def _may_share_matches(*events: Event) -> bool:
+    starts = [
+        {(each.settings.seed, map.rules_hash, map.map_hash) for map in each.settings.maps} for each in events
+    ]
+    names = [{entrant.name for entrant in each.entrants} for each in events]
+    return bool(set.intersection(*starts) and set.intersection(*names))
 
 
 def _tournament_event(settings: EventSettings, warn: Callable[[str], None]) -> Event:
@@ -146,6 +161,10 @@ def _tournament_event(settings: EventSettings, warn: Callable[[str], None]) -> E
         raise settings.error_at(("anchor",), message)
     event = Event(settings, name_lineages(list(entrants.values())), rosters)
     event.new_format()  # A format that does not suit the bots is refused before they are built.
+    if settings.format.lower() in ("swiss", "adaptive") and settings.rounds < len(settings.maps):
+        warn(
+            f"{settings.name} plays one map a round, so only the first {settings.rounds}. Raise `rounds` to play all."
+        )
     return event
 
 

@@ -24,8 +24,11 @@ class Adaptive(InRounds):
         """The stored meetings between present versions, for each round that is still to come."""
         self._lapsed = defaultdict[int, list[str]](list)
         """For each round, the bots that played it against a version that has since left."""
+        self._counted, self._lapsed_so_far = Counter[str](), Counter[str]()
+        """Each bot's meetings up to this round, that count and that no longer do."""
         self._credit = Counter[str]()
-        """Each bot's meetings of any kind, in all rounds."""
+        """Each bot's meetings of both kinds, also in later rounds. This only serves to foresee the total."""
+        self._fewest = max(setup.rounds // 3, 1)
 
     def recall(self, stored: Iterable[Pairing], lapsed: Iterable[tuple[int, str]]) -> None:
         """Hear of the matches that count already, and of each round and bot whose meeting no longer does."""
@@ -37,30 +40,34 @@ class Adaptive(InRounds):
             self._credit[bot] += 1
 
     def rounds(self) -> Rounds:
-        # A lapsed meeting is not made up for, or each new version would cost its old opponents' rounds too.
-        # Only a bot that is left with under a third of its meetings plays more, after the last round.
-        rounds, fewest = self.setup.rounds, max(self.setup.rounds // 3, 1)
-        counted, lapsed = Counter[str](), Counter[str]()
-        for round in sorted({*range(rounds + fewest), *self._stored}):
+        for round in sorted({*range(self.setup.rounds + self._fewest), *self._stored}):
             stored = self._stored.pop(round, [])
-            counted.update(bot for meeting in stored for bot in meeting.bots)
-            lapsed.update(self._lapsed[round])
-            due = {
-                bot
-                for bot in self.bots
-                if counted[bot] + lapsed[bot] <= round < rounds or counted[bot] <= round - rounds < fewest
-            }
+            self._counted.update(bot for meeting in stored for bot in meeting.bots)
+            self._lapsed_so_far.update(self._lapsed[round])
+            due = {bot for bot in self.bots if self._is_due(bot, round)}
             tables, left_over, their_table = self._tables(round) if due else ([], [], [])
+            yield from self._play(round, [table for table in tables if due.intersection(table)], stored)
             # The left-over bots wait, so that a run that is killed cannot take their table for another's own.
-            for old, chosen in (
-                (stored, [table for table in tables if due.intersection(table)]),
-                ([], [their_table] if due.intersection(left_over) else []),
-            ):
-                new = [self.meeting(round, table) for table in chosen]
-                for counter in (counted, self._credit):
-                    counter.update(bot for meeting in new for bot in meeting.bots)
-                for results in (yield old + new).values():
-                    self._ratings.add(results)
+            if due.intersection(left_over):
+                yield from self._play(round, [their_table], [])
+
+    def _is_due(self, bot: str, round: int) -> bool:
+        """A lapsed meeting is not made up for, or each new version would cost its old opponents' rounds too.
+
+        Only a bot that is left with too few meetings plays more, in some further rounds.
+        """
+        further = round - self.setup.rounds
+        if further < 0:
+            return self._counted[bot] + self._lapsed_so_far[bot] <= round
+        return further < self._fewest and self._counted[bot] <= further
+
+    def _play(self, round: int, tables: Sequence[list[str]], stored: list[Meeting]) -> Rounds:
+        for table in tables:
+            self._counted.update(table)
+            self._credit.update(table)
+        results = yield stored + [self.meeting(round, table) for table in tables]
+        for played in results.values():
+            self._ratings.add(played)
 
     def _tables(self, round: int) -> tuple[Sequence[list[str]], list[str], list[str]]:
         """Return tables of neighbours, the bots that are left over, and a table for those and their neighbours."""

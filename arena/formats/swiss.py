@@ -42,7 +42,8 @@ class Swiss(InRounds):
                     self._met[bot][rival] += 1
             for bot in set(self.bots).difference(*tables):
                 self._byes[bot] += 1
-                self._points[bot] += self.seats(round)  # A bye counts as a win from every seat.
+                # At a larger table most bots do not win and several may sit out, so a bye is a draw there.
+                self._points[bot] += self.seats(round) * Fraction(1, 1 if size == 2 else 2)
 
     def matches_to_come(self) -> int:
         return sum(

@@ -39,13 +39,16 @@ class Bots:
         """Give the bots the versions under which they have played in a store, and say which have changed."""
         plan = store.plan()
         planned = {
-            (event.game, bot.name): bot for event in (plan.events if plan else ()) for bot in event.bots
+            (event.game, bot.identity or bot.name): bot
+            for event in (plan.events if plan else ())
+            for bot in event.bots
         }
         earlier = {
             entrant.recipe: bot
             for event in self._events
             for entrant in event.entrants
-            if entrant.recipe and (bot := planned.get((event.settings.game, entrant.name)))
+            if entrant.recipe
+            and (bot := planned.get((event.settings.game, entrant.identity or entrant.name)))
         }
         self.versions = KnownVersions(self.staged, store.version_facts(), earlier)
         self._report_changes(earlier)

@@ -3,7 +3,7 @@
 Any other format resumes by running again from its start, with the results that the store has.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -130,12 +130,19 @@ def count_reusable(store: StoreReader, number: int, schedule: Schedule, *, fault
         return store.current_count(number, faultless=faultless) - len(overturned)
     stored = recall_meetings(store, schedule)
     if isinstance(schedule.main, FixedFormat):
-        stored = {match_id for _, match_id, *_ in _recognise(store, schedule)}
-    # Other matches are known only as far as the stored results lead.
-    while not isinstance(format, FixedFormat) and isinstance(pairing := format.next(), Pairing):
+        stored.update(match_id for _, match_id, *_ in _recognise(store, schedule))
+    if not isinstance(format, FixedFormat):
+        stored.update(_follow_results(store, schedule, overturned, faultless=faultless))
+    return sum(not (faultless and store.faults(match_id)) for match_id in stored.difference(overturned))
+
+
+def _follow_results(
+    store: StoreReader, schedule: Schedule, overturned: Container[str], *, faultless: bool
+) -> Iterator[str]:
+    """Run the format over the store, and yield the ids of its matches up to the first that must be played."""
+    while isinstance(pairing := schedule.format.next(), Pairing):
         match_id = schedule.match_id(pairing)
         if match_id in overturned or not (found := store.lookup(match_id, faultless=faultless)):
-            break
-        format.record(pairing, Outcome.of(found))
-        stored.add(match_id)
-    return sum(not (faultless and store.faults(match_id)) for match_id in stored.difference(overturned))
+            return
+        schedule.format.record(pairing, Outcome.of(found))
+        yield match_id

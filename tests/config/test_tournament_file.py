@@ -121,7 +121,7 @@ def test_an_unknown_param_of_a_built_in_bot_is_pointed_out(here):
         ("Game: tron", "'game' is repeated from line 1"),
         ("rounds: many", "`rounds` must be a whole number from 1"),
         ("rounds: 0", "`rounds` must be a whole number from 1"),
-        ("format: swiss", "round-robin"),
+        ("format: ladder", "round-robin"),
         ("format: gauntlet", "challenger: true"),
         ("seats: 5", "2 to 4 seats, not 5"),
         ("limits: {turn: 5}", "Did you mean 'turn_ms'?"),

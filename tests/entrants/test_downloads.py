@@ -20,16 +20,16 @@ from arena.errors import InputError
 def enter(here):
     """A function that returns the entrants by name. It keeps the last `warnings` and the roster's `rows`."""
 
-    write(here / "roster.key", "made up")
-
-    def enter(files, table=None, platform="canvas", **keys):
+    def enter(files, table=None, platform="canvas", seed=0, **keys):
         if files is not None:
             (here / "all.zip").write_bytes(zipped(files))
         if table is not None:
             (here / "roster.csv").write_bytes(table if isinstance(table, bytes) else table.encode())
         entry = {"path": "all.zip", "from": platform, "roster": table and "roster.csv", **keys}
         warnings = []
-        (event,) = read_tournament({"game": "tron", "bots": ["baseline", entry]}, warnings.append).events
+        (event,) = read_tournament(
+            {"game": "tron", "seed": seed, "bots": ["baseline", entry]}, warnings.append
+        ).events
         enter.warnings, enter.rows = "\n".join(warnings), event.rosters and event.rosters[0].students
         return {each.name: each for each in event.entrants[1:]}
 
@@ -174,18 +174,14 @@ def test_no_name_comes_from_the_download_if_there_is_a_roster(enter):
     assert list(enter(files, "id,team\n103,\n102,Red\n101,")) == [unlisted, "Red", alone]
 
 
-def test_pseudonyms_and_identities_cannot_be_worked_out_without_the_key(here, enter):
-    def hashes():
-        (alone, bot), (_, team) = enter(files, "id,team\n101,\n102,Red").items()
+def test_pseudonyms_and_identities_cannot_be_worked_out_without_the_seed(enter):
+    def hashes(seed):
+        (alone, bot), (_, team) = enter(files, "id,team\n101,\n102,Red", seed=seed).items()
         return {alone, bot.identity, team.identity}
 
     files = {"aa_101_1_bot.py": "", "bb_102_2_bot.py": ""}
-    first = hashes()
-    (here / "roster.key").unlink()
-    second = hashes()
-    assert second.isdisjoint(first)
-    assert "Keep it, and keep it private" in enter.warnings
-    assert (hashes(), enter.warnings) == (second, "")
+    assert hashes(1) == hashes(1)
+    assert hashes(1).isdisjoint(hashes(2))
 
 
 def test_a_knockout_is_seeded_in_the_rosters_order_whatever_the_names(here, enter):

@@ -66,17 +66,15 @@ def test_rematches_are_spread_when_they_cannot_be_avoided():
     assert list(meetings(play(Swiss(setup_of("abcd", 6)), by_name)).values()) == [2] * 6
 
 
-@pytest.mark.parametrize(("count", "seats"), [(5, 2), (7, 3)])
-def test_byes_rotate_and_count_as_wins(count, seats):
+@pytest.mark.parametrize(("count", "seats", "bye"), [(5, 2, 2), (7, 3, 1.5)])
+def test_byes_rotate_and_are_wins_or_at_larger_tables_draws(count, seats, bye):
     elo = field(count)
     swiss = Swiss(setup_of(elo, count, [seats]))
     played = play(swiss, by_rating(elo))
     assert sorted(
         bot for tables in tables_by_round(played) for bot in set(elo).difference(*tables)
     ) == sorted(elo)
-    assert sum(each.points for each in swiss.places()) == pytest.approx(
-        len(played) * seats / 2 + count * seats
-    )
+    assert sum(each.points for each in swiss.places()) == pytest.approx(len(played) * seats / 2 + count * bye)
 
 
 def test_larger_tables_play_every_rotation_and_avoid_rematches():

@@ -95,7 +95,8 @@ def test_feedback_replaces_only_earlier_feedback_and_stays_out_of_a_site(cup, he
     assert marks.exists()
     assert not (here / "feedback/renamed").exists()
     assert len([*here.glob("feedback/dee/replays/*")]) == 1
-    assert "private feedback" in command("view", cup, "--export", "feedback", expect=2)
+    for around in ("feedback", "."):
+        assert "private feedback" in command("view", cup, "--export", around, expect=2)
     command("view", cup, "--export", "site", "--replays", 0)
     assert "is a public site" in command("feedback", cup, "--out", "site/teams", expect=2)
     write(here / "other/ada/index.html", "mine")

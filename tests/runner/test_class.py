@@ -102,12 +102,20 @@ def test_a_site_names_no_student(students, here, command):
     assert {students[0].name.lower(), students[0].id} <= named_in(here / "private")
 
 
-def test_renaming_a_team_and_the_download_replays_nothing(students, here, command):
+def test_renaming_teams_and_the_download_replays_nothing(students, here, command):
     (here / "submissions.zip").rename(here / "final.zip")
     write(here / "class.yaml", CLASS.replace("submissions", "final"))
-    write(here / "roster.csv", (here / "roster.csv").read_text().replace(students[0].team, "Zinc Zebras"))
-    assert "Played 0 matches and reused 22" in command("run", "class.yaml")
-    assert read_csv("results/class/students.csv")[0]["bot"] == "Zinc Zebras"
+    first, second = students[0].team, students[2].team
+    roster = (here / "roster.csv").read_text().replace(first, "Zinc Zebras").replace(second, first)
+    write(here / "roster.csv", roster)
+    runs = len(load("results/class").history())
+    assert "Would play 0 matches" in command("run", "class.yaml", "--dry-run")
+    said = command("run", "class.yaml")
+    assert "Played 0 matches and reused 22" in said
+    assert "has changed" not in said
+    assert [row["bot"] for row in read_csv("results/class/students.csv")[:3:2]] == ["Zinc Zebras", first]
+    history = load("results/class").history()
+    assert (len(history), second in set(history.bot)) == (runs, False)
 
 
 def test_the_rosters_text_stays_text_and_moodle_gets_its_columns(here, command):

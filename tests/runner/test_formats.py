@@ -120,3 +120,14 @@ def test_a_users_own_history_file_stays_and_stops_nothing(here, cup, capsys):
     with pytest.raises(arena.InputError, match=r"bracket\.csv would be overwritten"):
         arena.run(cup | {"format": "knockout"})
     assert mine.read_text() == "my,notes\n"
+
+
+def test_an_adaptive_event_keeps_apart_from_another_and_says_what_it_cannot_know(cup, capsys):
+    cup["games"] = [cup.pop("game"), {"game": "tron", "name": "ladder", "format": "adaptive"}]
+    with pytest.raises(arena.InputError, match="ladder would count the matches of tron too"):
+        arena.run(cup)
+    cup["games"][1] |= {"seed": 1, "rounds": 1, "maps": ["race.txt", "random"]}
+    TournamentRun(cup, None).dry_run(fresh=False)
+    said = capsys.readouterr().err
+    assert "ladder plays one map a round, so only the first 1." in said
+    assert "The counts are estimates" in said

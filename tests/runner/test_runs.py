@@ -210,7 +210,7 @@ def test_the_tables_and_the_store(here):
     with closing(sqlite3.connect(folder / "arena.sqlite")) as store:
         assert [
             store.execute(f"PRAGMA {name}").fetchone()[0] for name in ("user_version", "journal_mode")
-        ] == [2, "delete"]
+        ] == [3, "delete"]
     with read_store(folder) as store:
         for row in results.matches().itertuples():
             assert list(store.replay(row.match).positions())[-1].result().ranks[row.seat] == row.rank

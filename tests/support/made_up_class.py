@@ -114,7 +114,6 @@ def write_class(folder, size):
             files[f"{start}_{next(uploads)}_{name}" if name else f"{start}_text.html"] = content
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "submissions.zip").write_bytes(zipped(files))
-    (folder / "roster.key").write_text("The lots of a Swiss depend on this.")
     _write_gradebook(folder / "roster.csv", [each for each in students if each.kind != "no row"])
     return students
 

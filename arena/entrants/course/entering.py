@@ -13,7 +13,6 @@ from arena.config.settings import BotEntry
 from arena.config.tournament import EventSettings
 from arena.entrants.course.download import HandIn, read_download
 from arena.entrants.course.roster import read_roster
-from arena.entrants.course.secret import class_secret
 from arena.entrants.course.teams import Team, teams_of, teams_without_roster
 from arena.entrants.finding import Entrant, absolute, find_entrants, find_unpacked, name_template
 from arena.errors import InputError, first_few
@@ -45,7 +44,7 @@ def enter_course(entry: BotEntry, settings: EventSettings, warn: Callable[[str],
         warn(f"these hand-ins are no bots, and are not entered: {'; '.join(skipped)}.")
 
     if roster:
-        teams = teams_of(roster, hand_ins, entry.platform, class_secret(settings.folder, warn), warn)
+        teams = teams_of(roster, hand_ins, entry.platform, settings.secret, warn)
     else:
         teams = teams_without_roster(hand_ins)
     entrants, rows = [], {}

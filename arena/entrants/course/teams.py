@@ -38,7 +38,7 @@ def teams_of(
     roster: Roster,
     hand_ins: list[HandIn],
     platform: Platform | None,
-    secret: str,
+    secret: int,
     warn: Callable[[str], None],
 ) -> list[Team]:
     """The teams in the roster's order. A student without a team is one alone, and so is a hand-in without a row."""
@@ -76,7 +76,7 @@ def teams_of(
     return [*teams, *unlisted.values()]
 
 
-def _team(id: str, members: list[Student], secret: str) -> Team:
+def _team(id: str, members: list[Student], secret: int) -> Team:
     name, key = members[0].team if members else "", hash_text(secret, id, size=16)
     letters = (_PSEUDONYM_LETTERS[byte % len(_PSEUDONYM_LETTERS)] for byte in digest("pseudonym", key))
     return Team(name or f"anon-{''.join(letters)}", key, members)

@@ -129,7 +129,7 @@ def _clear(target: Path) -> None:
                 "is a public site, and feedback is private. Choose an --out outside it.", file=place
             )
     check_writable(target / INDEX, ".html")
-    for team in team_folders(target):
+    for team in team_folders(target, "*"):
         team.clear()
         for emptied in (team.path / "replays", team.path):
             with suppress(OSError):

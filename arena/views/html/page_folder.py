@@ -63,9 +63,9 @@ class PageFolder(NamedTuple):
         return False
 
 
-def team_folders(folder: Path) -> list[PageFolder]:
-    """The folders in this one that hold a team's feedback."""
-    found = (PageFolder(index.parent, FEEDBACK) for index in folder.glob(f"*/{INDEX}"))
+def team_folders(folder: Path, pattern: str) -> list[PageFolder]:
+    """The folders that match a pattern, and hold a team's feedback."""
+    found = (PageFolder(index.parent, FEEDBACK) for index in folder.glob(f"{pattern}/{INDEX}"))
     return [each for each in found if each.has_index]
 
 

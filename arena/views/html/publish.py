@@ -44,7 +44,7 @@ def publish(
             "holds the run itself, whose store has every bot's logs. Export to a folder of its own.",
             file=target,
         )
-    if team_folders(target):
+    if team_folders(target, "**"):
         raise InputError("holds the teams' private feedback. Export to a folder of its own.", file=target)
     check_writable(target / INDEX, ".html")
     out = PageFolder(target, SITE)
