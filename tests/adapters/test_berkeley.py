@@ -378,9 +378,7 @@ def test_regress_and_tune_take_the_protocol(command):
     write_framework()
     write_team("ada.py", turn="assert False")
     keys = ["--protocol", "berkeley", "--framework", "course", "--option", "max_turns=2", "--workers", 1]
-    said = command(
-        "regress", "pacman", "ada.py", "--against", "random", "--fail-on-new-fault", *keys, expect=1
-    )
+    said = command("regress", "pacman", "ada.py", "--against", "random", "--max-pairs", 2, *keys, expect=3)
     assert "AssertionError" in said
     assert "--option max_turns=2 --protocol berkeley --framework course" in said
     assert "too few to learn from" in command(
