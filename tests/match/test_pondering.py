@@ -59,12 +59,13 @@ def test_nodes_collector_is_no_pondering_but_a_worker_thread_is(play, seat, here
         if (process.argv[2] === "True") new (require("worker_threads").Worker)("for (;;);", { eval: true });
         const kept = [];
         require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
-          for (let i = 0; i < 100000; i++) kept.push({ i, more: [i] });
+          for (let i = 0; i < 300000; i++) kept[i] = { i, more: [i] };
+          gc(); // This leaves the main thread nothing to collect, while V8's threads sweep after the reply.
           console.log('{"ready": true, "action": "E"}');
         });
         """
     write(here / "bot.js", script)
-    bot = seat(command=["node", "bot.js", str(own_thread)], turn_ms=50, bank_ms=60_000)
+    bot = seat(command=["node", "--expose-gc", "bot.js", str(own_thread)], **LIMITS)
     assert bool(play(bot, seat(turn=SLOW)).seats[0].warnings) == own_thread
 
 
