@@ -1,12 +1,9 @@
 """The leaderboards of a tournament's runs, one after another."""
 
-from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
-from msgspec.structs import replace
-
 from arena.analysis.summary import Summary
-from arena.analysis.tables import HISTORY, Table, rounded
+from arena.analysis.tables import HISTORY, Cells, Table, rounded
 from arena.store.schema import HistoryLine
 from arena.store.writer import StoreWriter
 
@@ -20,33 +17,20 @@ def add_to_history(store: StoreWriter, summary: Summary) -> None:
             bot, figures = bots[row.bot], (row.rank, rounded(row.elo, 1), rounded(row.score, 4))
             lines.append(HistoryLine(event.plan.name, bot.name, bot.identity, bot.version, *figures))
     last = max(summary.history, default=0)
-    if set(lines) != set(present_history(summary).get(last, ())):
+    if set(lines) != set(summary.history.get(last, ())):
         time = max(int(datetime.now(UTC).timestamp()), last + 1)  # Each run needs a time of its own.
         store.add_history(time, lines)
         summary.history[time] = lines
 
 
-def present_history(summary: Summary) -> Mapping[int, Sequence[HistoryLine]]:
-    """The history, with the names that the bots have now."""
-    names = {
-        (event.plan.name, bot.identity): bot.name
-        for event in summary.events
-        for bot in event.plan.bots
-        if bot.identity
-    }
-    return {
-        time: [replace(line, bot=names.get((line.game, line.identity), line.bot)) for line in lines]
-        for time, lines in summary.history.items()
-    }
-
-
 def history_table(summary: Summary, game: str | None = None) -> Table:
     games = {event.plan.name for event in summary.select(game)[0]}
-    rows = [
-        (date, line.game, line.bot, line.version, line.rank, line.elo, line.score)
-        for time, lines in present_history(summary).items()
-        for date in [f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ}"]
-        for line in lines
-        if game is None or line.game in games
-    ]
+    rows: list[Cells] = []
+    for time, lines in summary.history.items():
+        date = f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ}"
+        rows += (
+            (date, line.game, line.bot, line.version, line.rank, line.elo, line.score)
+            for line in lines
+            if game is None or line.game in games
+        )
     return Table(HISTORY, rows)

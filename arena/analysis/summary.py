@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from msgspec.structs import replace
+
 from arena.analysis.extras import Extras
 from arena.analysis.match_list import MatchList, batched
 from arena.config.tournament import OVERALL
@@ -59,6 +61,7 @@ class Summary:
     name: str
     events: list[EventSummary]
     history: dict[int, list[HistoryLine]] = field(default_factory=dict)
+    """The leaderboards of all runs by their Unix times, with the names that the bots have now."""
 
     @cached_property
     def overall(self) -> list[Row]:
@@ -98,4 +101,14 @@ def summarise(folder: Path) -> Summary:
 
 def summarise_store(store: StoreReader, plan: Plan) -> Summary:
     events = [EventSummary(store, number, event) for number, event in enumerate(plan.events)]
-    return Summary(plan.name, events, store.history())
+    return Summary(plan.name, events, _history(store, plan))
+
+
+def _history(store: StoreReader, plan: Plan) -> dict[int, list[HistoryLine]]:
+    names = {
+        (event.name, bot.identity): bot.name for event in plan.events for bot in event.bots if bot.identity
+    }
+    return {
+        time: [replace(line, bot=names.get((line.game, line.identity), line.bot)) for line in lines]
+        for time, lines in store.history().items()
+    }

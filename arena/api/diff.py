@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from arena.analysis.commands import flags, option_flags
 from arena.config.flags import MatchFlags
+from arena.config.tournament import EventSettings
 from arena.diagnose.comparison import POSITIONS, Comparison, Search
 from arena.diagnose.difference import DiffRecord
 from arena.entrants.events import Event, find_bot, sparring_partners
@@ -24,7 +25,7 @@ def show_difference(
     """Print where the versions first differ, and return whether they always agree."""
     if old is None:
         old = with_revision(new, "HEAD", given.game, Path.cwd())
-    comparison = _compare(new, old, given, games, workers)
+    comparison = _compare(new, old, given.settings(), games, workers)
     command = ["arena", "diff", given.game, new, old, *flags(map=given.map_file, seats=given.seats)]
     command += flags(turn_ms=given.turn_ms, bank_ms=given.bank_ms) + option_flags(given.options)
     command += flags(sandbox=given.sandbox, protocol=given.protocol, framework=given.framework)
@@ -32,10 +33,11 @@ def show_difference(
     return comparison.passed
 
 
-def _compare(new: str, old: str, given: MatchFlags, games: int | None, workers: int | None) -> Comparison:
+def _compare(
+    new: str, old: str, settings: EventSettings, games: int | None, workers: int | None
+) -> Comparison:
     """Try the games with the seeds from the settings' own on. Without `games`, stop after enough positions."""
-    settings, listener = given.settings(), TerminalListener()
-    (setup,) = settings.maps
+    (setup,), listener = settings.maps, TerminalListener()
     versions = Event(settings, [find_bot(bot, settings, listener.warn) for bot in (new, old)])
     sparring = sparring_partners(settings, listener.warn)
     with open_runner([versions, sparring], Backend(workers), listener) as runner:

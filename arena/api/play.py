@@ -146,10 +146,7 @@ def prepare_match(bots: Sequence[str], flags: MatchFlags) -> Iterator[PreparedMa
     )
     players: list[Entrant | None] = []  # None stands for a person.
     for bot in bots:
-        if is_person(bot):
-            players.append(None)
-        else:
-            players += find_bots(bot, surroundings, listener.warn)
+        players += [None] if is_person(bot) else find_bots(bot, surroundings, listener.warn)
     settings = _settings_for(len(players), flags)
     (setup,) = settings.maps
     # A person gets further seats only if there is no bot to take them.

@@ -46,11 +46,11 @@ class Swiss(InRounds):
                 self._points[bot] += self.seats(round) * Fraction(1, 1 if size == 2 else 2)
 
     def matches_to_come(self) -> int:
-        return sum(
-            len(self.bots) // size * len(self.pairings(self.meeting(round, self.bots[:size])))
-            for round in range(self._begun, self.setup.rounds if self.bots else 0)
-            for size in [self._table_size(round)]
-        )
+        return sum(map(self._matches_in, range(self._begun, self.setup.rounds))) if self.bots else 0
+
+    def _matches_in(self, round: int) -> int:
+        size = self._table_size(round)
+        return len(self.bots) // size * len(self.pairings(self.meeting(round, self.bots[:size])))
 
     def places(self) -> list[Place]:
         """The standings after the finished rounds. Bots that are level on both figures share a place."""

@@ -17,11 +17,10 @@ class Bracket:
     def __init__(self, event: EventSummary) -> None:
         plan, last = event.plan, stage_count(event.plan)
         self.seeds = {bot: seed for seed, bot in enumerate(plan.seeding, 1)}
-        self.stages = [
-            Stage(stage_name(plan, stage), [*ties] or [None] * 2 ** (last - stage))
-            for stage in range(1, last + 1)
-            for ties in [[tie for tie in plan.ties if tie.stage == stage]]
-        ]
+        self.stages = []
+        for stage in range(1, last + 1):
+            ties: list[PlannedTie | None] = [tie for tie in plan.ties if tie.stage == stage]
+            self.stages.append(Stage(stage_name(plan, stage), ties or [None] * 2 ** (last - stage)))
         self.winner = plan.ties[-1].winner if plan.ties[-1].stage == last else ""
         wanted = {match_id for tie in plan.ties for match_id in tie.matches}
         self._matches = {match.id: match for match in event.matches if match.id in wanted}

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Literal
 
 from arena.analysis.bot_stats import fault_and_turn
-from arena.analysis.history import present_history
 from arena.analysis.regression_test import RegressionTest
 from arena.analysis.summary import Summary
 from arena.analysis.tuning import StoredTuning
@@ -61,8 +60,10 @@ class PageContext:
 
 
 def make_sections(summary: Summary, *, private: bool) -> list[Section]:
-    history = present_history(summary)
-    return [Section(number, event, history, private=private) for number, event in enumerate(summary.events)]
+    return [
+        Section(number, event, summary.history, private=private)
+        for number, event in enumerate(summary.events)
+    ]
 
 
 def report_page(summary: Summary, context: PageContext) -> str:
