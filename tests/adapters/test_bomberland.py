@@ -198,14 +198,14 @@ def test_a_late_agent_catches_up(here):
     ("delay", "least", "most"),
     [
         ("if tick % 2: continue", 0, 1),
-        ("time.sleep(0.045)", 9, 12),
-        ("until = time.process_time() + 0.045\nwhile time.process_time() < until: pass", 11, 12),
+        ("time.sleep(0.1125)", 9, 12),
+        ("until = time.process_time() + 0.1125\nwhile time.process_time() < until: pass", 11, 12),
     ],
     ids=["stands still", "sleeps", "computes"],
 )
 def test_late_ticks_are_counted_and_standing_still_is_not(here, delay, least, most):
     with AdapterHost("bomberland", write_agent(f"{delay}\n{ANSWER}")) as host:
-        play, late = begin(host, 35), 0
+        play, late = begin(host, 14), 0
         for tick in range(1, 13):
             play(tick)
             late += host.reply["metrics"]["late"]
