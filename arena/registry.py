@@ -5,8 +5,12 @@ mapping from bot names to modules. Such a module plays when it is run as a scrip
 itself in its docstring, and may list its params' defaults in `PARAMS`. Group `arena.adapters`
 names, under a protocol's name, a mapping with the keys of `Adapter`. Group `arena.kits` names,
 under a game's name, a mapping from languages to mappings with the keys of `Kit`.
+
+A game from a file is known by its name too, but only once the user has given its path. So a name that comes from
+a store never runs a file.
 """
 
+import os
 import re
 import sys
 from functools import cache
@@ -14,11 +18,12 @@ from importlib.metadata import EntryPoint, EntryPoints, entry_points
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 
 from arena.errors import InputError, suggest
+from arena.game_file import GAME_PATH, load_engine, loaded_engines, read_source
 from arena.games.interface import Game, GameError, Json
 from arena.limits import MAX_MAP_BYTES
 from arena.textfile import read_text, with_lf
@@ -80,6 +85,16 @@ class Kit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """What to install if one is missing."""
 
 
+class _Opened(NamedTuple):
+    engine: type[Game[Any]]
+    path: str
+    """The file's full path, with the class after it if it is Python."""
+
+
+_opened: dict[str, _Opened] = {}
+"""For each name, the game from a file that was last opened under it."""
+
+
 @cache
 def _entry_points() -> EntryPoints:
     """Arena's entry points. Those named after a game are put in lower case, since users may type any case."""
@@ -110,11 +125,42 @@ def game_names() -> list[str]:
     return sorted(_entry_points().select(group="arena.games").names)
 
 
-def game_class(name: str) -> type[Game[Any]]:
-    """The engine of an installed game."""
-    if not isinstance(name, str):
-        raise InputError(f"`game` must be a name, not {name!r:.60}. Choose from {', '.join(game_names())}.")
-    return _load_game(name)
+def game_class(name: str | PathLike[str]) -> type[Game[Any]]:
+    """The engine of an installed game, or of one in a file, as in `nim.py:Nim`."""
+    return engine_for(open_engine(name))
+
+
+def open_engine(game: str | PathLike[str], folder: Path = Path()) -> str:
+    """Return the name of a game that the user has named. A Python file is read anew, and run if it has changed."""
+    if not isinstance(game, str | PathLike):
+        raise InputError(f"`game` must be a name, not {game!r:.60}. Choose from {', '.join(game_names())}.")
+    if not (found := GAME_PATH.fullmatch(text := os.fspath(game))):
+        engine_for(text)
+        return text.lower()
+    source = read_source(folder / os.path.expanduser(found["file"]), found["class_name"])
+    return register(source.class_name, load_engine(source), f"{source.file}:{source.class_name}")
+
+
+def register(name: str, engine: type[Game[Any]], path: str) -> str:
+    """Make a game from a file known, and return its name, which never hides an installed game."""
+    name = f"my-{name.lower()}" if name.lower() in game_names() else name.lower()
+    _opened[name] = _Opened(engine, path)
+    return name
+
+
+def engine_for(name: str) -> type[Game[Any]]:
+    """The engine of a game that is installed, or that the user has opened."""
+    return _opened[name].engine if name in _opened else _load_game(name)
+
+
+def recorded_engine(name: str, rules_version: int) -> type[Game[Any]]:
+    """The engine for a replay or a position. The caller must check its version."""
+    return loaded_engines.get(rules_version) or engine_for(name)
+
+
+def spelling(name: str) -> str:
+    """How a command line names a game."""
+    return os.path.relpath(_opened[name].path) if name in _opened else name
 
 
 @cache
@@ -126,20 +172,23 @@ def _load_game(name: str) -> type[Game[Any]]:
         raise InputError(
             "this Python finds no games, since Arena is not installed in it. Install it with pip."
         )
-    raise InputError(f"unknown game {name!r}. {suggest(name, game_names())}")
+    if name.lower().endswith((".yaml", ".yml")):
+        raise InputError("is no engine that Python can step. Name an installed game, or FILE.py.", file=name)
+    fix = "A path must be FILE.py:CLASS or FILE.yaml." if re.search("[./:]", name) else ""
+    raise InputError(f"unknown game {name!r}. {fix or suggest(name, game_names())}")
 
 
 @cache
 def builtin_bots(game: str) -> dict[str, str]:
     """The module of each of a game's built-in bots. Two names for the same bot have the same module."""
-    game_class(game)  # This refuses an unknown game, which would otherwise seem to have no bots.
+    engine_for(game)  # This refuses an unknown game, which would otherwise seem to have no bots.
     points = _entry_points().select(group="arena.bots", name=game.lower())
     return {name: module for point in points for name, module in _load(point).items()}
 
 
 def kits(game: str) -> dict[str, Kit]:
     """A game's starter kits, by language."""
-    game_class(game)
+    engine_for(game)
     points = _entry_points().select(group="arena.kits", name=game.lower())
     return {name: msgspec.convert(keys, Kit) for point in points for name, keys in _load(point).items()}
 
@@ -188,7 +237,7 @@ def map_source(map: str | PathLike[str] | None) -> MapSource | None:
 
 def read_map(game: str, source: MapSource, seats: int | None) -> tuple[str, int]:
     """A map's text, the same however it was saved, and its seat count."""
-    engine, path = game_class(game), source if isinstance(source, Path) else None
+    engine, path = engine_for(game), source if isinstance(source, Path) else None
     text = read_text(source, MAX_MAP_BYTES) if isinstance(source, Path) else with_lf(source).lstrip("\n")
     try:
         text = engine.tidy_map(text)
@@ -198,7 +247,7 @@ def read_map(game: str, source: MapSource, seats: int | None) -> tuple[str, int]
 
 
 def make_game(
-    name: str,
+    name: str | PathLike[str],
     *,
     seats: int | None = None,
     seed: int = 0,
@@ -207,7 +256,7 @@ def make_game(
     **options: Json,
 ) -> Game[Any]:
     """Start a match to step through in this process. Without a map, the seed generates one."""
-    engine, source = game_class(name), map_source(map)
+    engine, source = engine_for(name := open_engine(name)), map_source(map)
     if map_text is not None and (source or not isinstance(map_text, str)):
         raise InputError("`map_text` must be a map's text, and cannot be combined with `map`.")
     source = source or map_text

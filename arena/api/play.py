@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from arena.analysis.played import PlayedMatch
 from arena.api.match import Match
 from arena.config.flags import MatchFlags
+from arena.config.games import open_game
 from arena.config.settings import overlay
 from arena.config.tournament import EventSettings
 from arena.entrants.events import Event, find_bots
@@ -23,7 +24,7 @@ from arena.match.local_player import as_json
 from arena.match.position import Position
 from arena.match.referee import Referee
 from arena.match.spec import MatchRecord, MatchSpec, Seat
-from arena.registry import game_class, map_source
+from arena.registry import engine_for, map_source
 from arena.runner.backend import Backend
 from arena.runner.jobs import JobError, JobResult, JobUpdate, decode_live_update
 from arena.runner.lineup import BotLike, Lineup, find_lineup
@@ -76,7 +77,7 @@ def is_person(bot: str) -> bool:
 
 
 def play(
-    game: str,
+    game: str | PathLike[str],
     bots: Sequence[BotLike],
     *,
     seed: int | None = None,
@@ -89,7 +90,7 @@ def play(
     A bot is text as on the command line, a subclass of `sdk.Bot`, or a function of observation and seat. Classes,
     functions and built-in bots play in this process, with no clock, and their exceptions reach the caller.
     """
-    game_class(game)
+    game = open_game(game)
     if not isinstance(start, Position | str | PathLike | None):
         raise InputError(
             f"`start` must be a position or its file, such as match.position(40), not {start!r:.60}."
@@ -99,7 +100,7 @@ def play(
     if not isinstance(seed, Integral | int | None):
         raise InputError(f"the seed must be a whole number, not {seed!r:.60}.")
     flags = MatchFlags(
-        game=game.lower(),
+        game=game,
         seed=None if seed is None else int(seed),
         map_file=map_source(map),
         options=as_json(options or {}, "the options"),
@@ -127,7 +128,7 @@ def play(
 def _settings_for(players: int, flags: MatchFlags, *, try_out: bool = True) -> EventSettings:
     """A map or a position decides the number of seats, and otherwise the players do."""
     fixed = flags.start or flags.map_file
-    seats = None if fixed else max(game_class(flags.game).seat_counts[0], players)
+    seats = None if fixed else max(engine_for(flags.game).seat_counts[0], players)
     settings = replace(flags, seats=seats).settings(try_out=try_out)
     (setup,) = settings.maps
     if players > setup.seats:

@@ -107,7 +107,8 @@ class _TuningRun(ComparisonRun[Tuning]):
     def __init__(self, settings: TuningSettings, out: Text | None, progress: bool) -> None:
         self._settings, self.progress, self.ranges = settings, progress, settings.ranges()
         self.listener = TuningProgress(progress=progress, rerun="run the same command again")
-        event = replace(settings.event(), name=settings.game.lower(), seed=settings.seed or 0)
+        event = settings.event()
+        event = replace(event, name=event.game, seed=settings.seed or 0)
         (self.bot,) = Event(event, [find_bot(settings.bot, event, self.listener.warn)]).entrants
         others = ComparedBots(event, self.listener.warn, "--against")
         self._opponents = others.find_opponents(settings.against)

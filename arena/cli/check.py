@@ -25,9 +25,11 @@ def check(target: str, bot: str | None, workers: int | None, **flags: Any) -> No
     The entrants of a FILE are built, started and asked for their first turns, with that file's settings.
     Exits with 1 if a step fails. A warning fails nothing.
     """
+    from arena.config.games import open_game
+
     context = click.get_current_context()
     if bot is not None:
-        passed = _check_bot(bot, game=target.lower(), **flags)
+        passed = _check_bot(bot, game=open_game(target), **flags)
     elif not (target.lower().endswith((".yaml", ".yml", ".json")) or Path(target).is_fifo()):
         raise click.UsageError("Missing argument 'BOT'. Give a GAME and a BOT, or a tournament's FILE.yaml.")
     elif any(context.get_parameter_source(name) is ParameterSource.COMMANDLINE for name in flags):

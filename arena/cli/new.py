@@ -19,10 +19,11 @@ def new(game: str, folder: Path, lang: str, builtin: str | None) -> None:
 
     DIR must be new or empty. `arena list` shows the games and their built-in bots.
     """
+    from arena.config.games import open_game
     from arena.starter import folder as starter
     from arena.views.text.starter import show_next_steps
 
-    game, language = game.lower(), starter.language_named(lang)
+    game, language = open_game(game), starter.language_named(lang)
     builtin = None if builtin is None else builtin.lower()
     if builtin is not None and language != "python":
         raise InputError("the built-in bots are in Python. Leave out --lang or --from.")

@@ -15,6 +15,12 @@ def _assignments(_context: click.Context, _option: click.Parameter, texts: tuple
     return dict(map(parse_assignment, texts))
 
 
+def _game_name(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
+    from arena.config.games import open_game
+
+    return None if text is None else open_game(text)
+
+
 def _map_path(_context: click.Context, _option: click.Parameter, text: str | None) -> Path | None:
     from arena.registry import RANDOM_MAP
 
@@ -23,7 +29,7 @@ def _map_path(_context: click.Context, _option: click.Parameter, text: str | Non
 
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
 
-game = click.argument("game", type=str.lower)
+game = click.argument("game", callback=_game_name)
 map_file = click.option(
     "--map", "map_file", metavar="FILE", callback=_map_path, help="[default: generated from the seed]"
 )

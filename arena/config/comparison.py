@@ -8,12 +8,12 @@ from typing import Annotated, Any, Self
 from msgspec import Meta, Struct, structs
 
 from arena.config.document import Document
+from arena.config.games import open_game
 from arena.config.maps import MapSetup, load_map
 from arena.config.positions import load_position, position_paths
 from arena.config.settings import LimitSettings
 from arena.config.tournament import EventSettings, map_paths
 from arena.limits import MAX_SEATS
-from arena.registry import game_class
 
 MAX_OPPONENTS = 100
 
@@ -38,7 +38,7 @@ class ComparisonSettings(Struct, kw_only=True):
         return Document.from_mapping(given).read(cls)
 
     def event(self) -> EventSettings:
-        game_class(game := self.game.lower())
+        game = open_game(self.game)
         map_files = [path for text in self.map for path in map_paths(text, Path.cwd())]
         positions = [path for text in self.start for path in position_paths(text, Path.cwd())]
         found = [

@@ -12,7 +12,7 @@ from arena.errors import InputError, suggest
 from arena.games.interface import GameError, Options
 from arena.hashing import hash_text
 from arena.match.position import Position
-from arena.registry import RANDOM_MAP, MapSource, game_class, read_map
+from arena.registry import RANDOM_MAP, MapSource, engine_for, read_map
 
 
 class MapSetup(Struct, frozen=True):
@@ -46,7 +46,7 @@ def load_map(
     try_out: bool = True,
 ) -> MapSetup:
     """Starting a game is the only way to check that the map, seats and options fit together. `try_out` does so."""
-    engine, path = game_class(game), source if isinstance(source, Path) else None
+    engine, path = engine_for(game), source if isinstance(source, Path) else None
     try:
         text, seats = read_map(game, source, seats) if source else (None, engine.resolve_seats(seats, None))
         coerced = coerce_options(game, options)
@@ -64,7 +64,7 @@ def setup_of(
     game: str, path: Path | None, text: str | None, seats: int, resolved: Options, given: Mapping[str, Any]
 ) -> MapSetup:
     # An option at its default is left out of the hash, so that stored matches survive a new option.
-    rules_hash = hash_text(game, game_class(game).rules_version, to_builtins(resolved))
+    rules_hash = hash_text(game, engine_for(game).rules_version, to_builtins(resolved))
     name = path.name.encode(errors="replace").decode() if path else RANDOM_MAP
     return MapSetup(name, text, hash_text(text), seats, structs.asdict(resolved), rules_hash, path, given)
 
@@ -77,7 +77,7 @@ def _option_types(options_type: type[Options]) -> dict[str, inspect.Type]:
 
 
 def coerce_options(game: str, options: Mapping[str, Any]) -> dict[str, Any]:
-    fields = _option_types(game_class(game).options_type)
+    fields = _option_types(engine_for(game).options_type)
     coerced = {}
     for key, value in options.items():
         if (name := key.lower()) not in fields:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 from msgspec import structs
 
 from arena.config.document import Document, Keys
+from arena.config.games import open_game
 from arena.config.maps import MapSetup, OptionError, load_map
 from arena.config.names import checked_name
 from arena.config.paths import expand
@@ -18,7 +19,7 @@ from arena.config.positions import load_position, position_paths
 from arena.config.settings import BotEntry, FinalSettings, GameEntry, LimitSettings, TournamentFile, overlay
 from arena.errors import InputError
 from arena.match.spec import OnFault
-from arena.registry import RANDOM_MAP, game_class
+from arena.registry import RANDOM_MAP, spelling
 
 OVERALL = "overall"
 _DEFAULTS = GameEntry(seed=0, rounds=5, format="round-robin", on_fault="last", reuse=True)
@@ -95,6 +96,7 @@ def read_settings(source: Source, warn: Callable[[str], None]) -> TournamentSett
         if not _suits_a_folder(checked_name(name)):
             raise InputError(f"the name {name!r:.60} cannot be a folder's name. Choose another.")
     events: list[EventSettings] = []
+    spellings: dict[str, str] = {}
     for index, entry in enumerate(file.games or [GameEntry()]):
         own = GameEntry(game=entry) if isinstance(entry, str) else entry
         place: Keys = ("games", index) if file.games else ()
@@ -102,6 +104,11 @@ def read_settings(source: Source, warn: Callable[[str], None]) -> TournamentSett
         if event.name == OVERALL or any(event.name == other.name for other in events):
             raise document.error(
                 place, f"the name {event.name!r} is taken. Give this entry a `name` of its own."
+            )
+        if (first := spellings.setdefault(event.game, spelling(event.game))) != spelling(event.game):
+            raise document.error(
+                place,
+                f"this game and {first} are both called {event.game}. Change one's class name, or its `name`.",
             )
         events.append(event)
     return TournamentSettings(name, events)
@@ -137,9 +144,9 @@ class _EventReader:
     def read(self) -> EventSettings:
         keys = self._keys
         with errors_at(self._document.error, *self._place, "game"):
-            if not (game := (keys.game or keys.name or "").lower()):
+            if not (named := keys.game or keys.name):
                 raise InputError("this entry of `games` needs a `game`.")
-            game_class(game)
+            game = open_game(named, self._folder)
             name = checked_name(keys.name) if keys.name and keys.game else game
         maps = self._maps(game)
         if not keys.bots:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from arena.diagnose.choices import Choice
 from arena.diagnose.probe import Exchange, Probe, ProbeMatch, ProbeRun, Sample, ask_again, find_nondeterminism
 from arena.errors import ArenaError
+from arena.game_file import GameSource, load_engine
 from arena.games.interface import Game, Result
 from arena.match import protocol
 from arena.match.inputs import RecordedPlayer, play_again
@@ -32,6 +33,8 @@ class VerifySpec(Struct, frozen=True, tag=True):
     program: Program
     reuse: bool
     matches: list[SampledMatch]
+    source: GameSource | None = None
+    """The rules, if the game is a Python file."""
 
 
 class VerifyRecord(Struct, frozen=True, tag=True):
@@ -40,6 +43,8 @@ class VerifyRecord(Struct, frozen=True, tag=True):
 
 
 def verify(spec: VerifySpec, pool: BotPool) -> VerifyRecord:
+    if spec.source:
+        load_engine(spec.source)
     finding: Finding = "unknown"
     for match in spec.matches:
         if stored := _stored_run(match, spec):

@@ -21,9 +21,10 @@ from arena.errors import InputError, suggest
 from arena.formats import FORMATS
 from arena.formats.base import Format, FormatSetup, MapKey
 from arena.formats.final import WithFinal
+from arena.game_file import source_of
 from arena.hashing import hash_text
 from arena.match.spec import MatchSpec, Seat
-from arena.registry import builtin_bots
+from arena.registry import builtin_bots, engine_for
 from arena.store.schema import PlannedRoster
 
 _FINALISTS, _FINAL_PAIRS = 8, 3
@@ -77,7 +78,10 @@ class Event:
 
     def match(self, match_id: str, map: MapSetup, seed: int, seats: list[Seat]) -> MatchSpec:
         game, on_fault = self.settings.game, self.settings.on_fault
-        return MatchSpec(match_id, game, map.options, map.map_text, seed, seats, on_fault, map.position)
+        source = source_of(engine_for(game))
+        return MatchSpec(
+            match_id, game, map.options, map.map_text, seed, seats, on_fault, map.position, source
+        )
 
 
 class Tournament(NamedTuple):

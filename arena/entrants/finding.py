@@ -27,7 +27,7 @@ from arena.entrants.sources import is_bot_material, is_environment_or_output
 from arena.entrants.unpacking import as_sent, is_only_documents
 from arena.errors import InputError, suggest
 from arena.match.spec import Limits
-from arena.registry import OWN_PROTOCOL, adapter, builtin_bots, game_class, script_of
+from arena.registry import OWN_PROTOCOL, adapter, builtin_bots, engine_for, script_of
 
 HUMAN = "human"
 """In `arena play`, this name gives a seat to the person at the keyboard."""
@@ -178,7 +178,7 @@ def check_options(entrant: Entrant, game: str, options: Mapping[str, Any]) -> En
 
 
 def default_limits(game: str, protocol: str | None = None) -> Limits:
-    clock = game_class(game).time_limits
+    clock = engine_for(game).time_limits
     limits = Limits(clock.start_ms, clock.turn_ms, clock.bank_ms)
     return structs.replace(limits, **adapter(protocol).limits) if protocol else limits
 

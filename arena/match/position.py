@@ -9,9 +9,10 @@ import msgspec
 from msgspec import Struct
 
 from arena.errors import ArenaError, InputError
+from arena.game_file import source_of
 from arena.games.interface import Game, GameError, Json
 from arena.hashing import hash_text
-from arena.registry import game_class
+from arena.registry import recorded_engine
 from arena.textfile import OUTPUT_MARK, read_text
 
 FORMAT = 1
@@ -106,7 +107,9 @@ def _check_seats(named: Iterable[int], possible: list[int], place: str) -> None:
 
 def game_at(position: Position) -> Game[Any]:
     """Play a position's steps, and raise `ArenaError` unless play can go on from there."""
-    engine = game_class(position.game)
+    engine = recorded_engine(position.game, position.rules_version)
+    if engine.rules_version != position.rules_version and (source := source_of(engine)):
+        raise ArenaError(f"{source.short} has changed since this position. Save it again from a new match.")
     if engine.rules_version != position.rules_version:
         raise ArenaError(
             f"this position is for version {position.rules_version} of the {position.game} rules, but version "

@@ -1,6 +1,7 @@
 """A replay holds enough to play a match again, with the time, debug notes and metrics of each action.
 
 Format 1 is gzipped JSON Lines: a `Start`, any number of `Chunk`s, and an `Ending`.
+An outside referee's match has no chunks.
 """
 
 import gzip
@@ -14,13 +15,14 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, InputError
+from arena.game_file import load_engine, loaded_engines, source_of
 from arena.games.interface import Game, Json
 from arena.hashing import hash_number
 from arena.match.position import Position, state_hash, step_as_recorded
 from arena.match.protocol import Debug
 from arena.match.spec import Limits, MatchSpec, OnFault, Seat
-from arena.registry import game_class
+from arena.registry import engine_for, recorded_engine
 
 FORMAT = 1
 _CHUNK_BYTES = 64 << 10
@@ -73,6 +75,8 @@ class Start(Struct, omit_defaults=True):
     on_fault: OnFault
     seats: list[RecordedSeat]
     opening: Opening | None = None
+    source: str = ""
+    """The file's name and the class, if the game is a Python file. It is only ever shown."""
 
 
 class Chunk(Struct):
@@ -88,12 +92,20 @@ class Chunk(Struct):
     """Likewise for each move with metrics."""
 
 
-class Ending(Struct):
+class RefereeOutput(Struct):
+    log: str
+    replay_name: str = ""
+    replay: bytes = b""
+    """The file that the referee wrote to `{replay}`, gzipped."""
+
+
+class Ending(Struct, omit_defaults=True):
     early_drops: list[list[int]]
     """These groups of seats were dropped before the first step: the absent, then those that did not start."""
     state_hash: str
     logs: list[str]
     """Each seat has the end of its stderr here."""
+    referee: RefereeOutput | None = None
 
 
 class Recorder:
@@ -104,14 +116,7 @@ class Recorder:
         self._moves_hash = blake2b(digest_size=8)
         self._compressor = zlib.compressobj(wbits=_GZIP_WBITS)
         self._compressed: list[bytes] = []
-        options = msgspec.structs.asdict(game.options)
-        seats = [RecordedSeat(seat.bot, seat.version, seat.params, seat.limits) for seat in spec.seats]
-        start = Start(
-            FORMAT, spec.game, game.rules_version, options, spec.map_text, game.seed, spec.on_fault, seats
-        )
-        if spec.position:
-            start.opening = Opening(spec.opening_turns, spec.position.early_drops, spec.seed)
-        self._write(start)
+        self._write(_start_of(spec, game.rules_version, msgspec.structs.asdict(game.options), game.seed))
 
     def add_step(self, turn: int, actions: dict[int, Json], moves: dict[int, Move]) -> None:
         """`actions` holds the actions of those `moves` that were answered."""
@@ -145,9 +150,32 @@ class Recorder:
         self._compressed.append(self._compressor.compress(_encode(record) + b"\n"))
 
 
+def _start_of(spec: MatchSpec, rules_version: int, options: dict[str, Any], seed: int) -> Start:
+    seats = [RecordedSeat(seat.bot, seat.version, seat.params, seat.limits) for seat in spec.seats]
+    start = Start(FORMAT, spec.game, rules_version, options, spec.map_text, seed, spec.on_fault, seats)
+    if spec.position:
+        start.opening = Opening(spec.opening_turns, spec.position.early_drops, spec.seed)
+    if spec.source:
+        start.source = spec.source.short
+    return start
+
+
+def outside_replay(spec: MatchSpec, output: RefereeOutput) -> bytes:
+    records = _start_of(spec, 0, {}, spec.seed), Ending([], "", [""] * len(spec.seats), output)
+    return zlib.compress(b"".join(_encode(record) + b"\n" for record in records), wbits=_GZIP_WBITS)
+
+
+def no_moves(game: str, consequence: str) -> str:
+    """The reason why something cannot be done for an outside referee's game."""
+    return f"{game} is played by an outside referee, which shows Arena no moves or positions. {consequence}"
+
+
 def create_game(match: MatchSpec | Start) -> Game[Any]:
-    engine = game_class(match.game)
-    seed = match.position.seed if isinstance(match, MatchSpec) and match.position else match.seed
+    if isinstance(match, Start):
+        engine, seed = recorded_engine(match.game, match.rules_version), match.seed
+    else:
+        engine = load_engine(match.source) if match.source else engine_for(match.game)
+        seed = match.position.seed if match.position else match.seed
     return engine.create(seats=len(match.seats), seed=seed, map_text=match.map_text, **match.options)
 
 
@@ -168,7 +196,34 @@ class Replay:
                 f"this replay is damaged ({error}), though its result stands. Restore the store from a backup."
             ) from None
 
+    @property
+    def obstacle(self) -> str:
+        """Why this process cannot play the match again, or empty text if the game is installed or opened."""
+        game, source = self.start.game, self.start.source
+        if self.ending.referee:
+            return no_moves(game, "Only the referee's log and replay file are kept.")
+        if source and self.start.rules_version not in loaded_engines:
+            return (
+                f"to show this match's positions, Arena must run {source}, and it runs no file that a store names "
+                f"unless you ask. Add --game {source}, or game= in arena.load, with the file as it was then."
+            )
+        return ""
+
+    def engine(self) -> type[Game[Any]]:
+        if self.obstacle:
+            raise InputError(self.obstacle)
+        start = self.start
+        engine = recorded_engine(start.game, start.rules_version)
+        if engine.rules_version != start.rules_version:
+            raise ArenaError(
+                f"this replay needs version {start.rules_version} of the {start.game} rules, but version "
+                f"{engine.rules_version} is installed. Open it with the package version that recorded it."
+            )
+        return engine
+
     def chunks(self) -> Iterator[Chunk]:
+        if self.ending.referee:
+            raise InputError(self.obstacle)
         return (msgspec.json.decode(line, type=Chunk) for line in self._chunks)
 
     def spec(self) -> MatchSpec:
@@ -178,9 +233,8 @@ class Replay:
         position = None
         if opening := start.opening:
             position = replace(self.position(opening.turns), early_drops=opening.early_drops)
-        return MatchSpec(
-            "", start.game, start.options, start.map_text, self.bot_seed, seats, start.on_fault, position
-        )
+        setup = start.game, start.options, start.map_text, self.bot_seed, seats, start.on_fault
+        return MatchSpec("", *setup, position, source_of(self.engine()) if start.source else None)
 
     @property
     def bot_seed(self) -> int:
@@ -226,13 +280,8 @@ class Replay:
 
     def positions(self) -> Iterator[Game[Any]]:
         """Play the match again, and yield the same game object before the first step and after each."""
-        start, engine = self.start, game_class(self.start.game)
-        if engine.rules_version != start.rules_version:
-            raise ArenaError(
-                f"this replay needs version {start.rules_version} of the {start.game} rules, but version "
-                f"{engine.rules_version} is installed. Open it with the package version that recorded it."
-            )
-        game = create_game(start)
+        self.engine()  # This refuses other rules than the match's own.
+        game = create_game(start := self.start)
         for seats in self.ending.early_drops:
             game.drop(seats)
         yield game

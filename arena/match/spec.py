@@ -5,11 +5,14 @@ from typing import Any, Literal, Self, TypeAlias
 
 from msgspec import Struct, field, structs
 
+from arena.game_file import GameSource
 from arena.hashing import hash_text
 from arena.match.position import Position
 
-Status: TypeAlias = Literal["ok", "timeout", "crash", "illegal", "protocol", "memory", "absent"]
+Status: TypeAlias = Literal["ok", "timeout", "crash", "illegal", "protocol", "memory", "absent", "error"]
+"""An outside referee says only that a bot failed, which is an "error"."""
 OnFault: TypeAlias = Literal["last", "rules"]
+ResultForm: TypeAlias = Literal["json", "scores"]
 
 
 class Limits(Struct, frozen=True, omit_defaults=True):
@@ -39,6 +42,8 @@ class Program(Struct, frozen=True):
     """This is added to the message of a fault that may come from starting the wrong thing."""
     metric_warnings: dict[str, str] = {}
     """These are its adapter's, if it has one."""
+    temp_folder: str = ""
+    """An outside referee's matches put their files here. The path has nothing in it that a shell would read."""
 
     def as_authored(self, text: str) -> str:
         """Make the paths in a traceback lead to the files that the author edits."""
@@ -72,6 +77,15 @@ class Seat(Struct, frozen=True):
         return self.program.as_authored(text) if self.program else text
 
 
+class OutsideReferee(Struct, frozen=True):
+    """This program starts the bots and plays the match. Its command still has its placeholders."""
+
+    seat: Seat
+    """It is copied, built and versioned as a bot is."""
+    result: ResultForm
+    seconds: float
+
+
 class MatchSpec(Struct, frozen=True, tag=True):
     id: str
     game: str
@@ -82,6 +96,9 @@ class MatchSpec(Struct, frozen=True, tag=True):
     on_fault: OnFault = "last"
     position: Position | None = None
     """The match plays on from this. The game then has the position's seed, and `seed` is only for the bots."""
+    source: GameSource | None = None
+    """The rules, if the game is a Python file."""
+    referee: OutsideReferee | None = None
 
     @property
     def opening_turns(self) -> int:
@@ -136,3 +153,5 @@ class MatchRecord(Struct, frozen=True, tag=True):
     faults: list[Fault]
     replay: bytes
     facts: dict[str, bool | int | float | str] = {}
+    warnings: dict[str, str] = {}
+    """For each kind of warning, sentences that follow the game's name. They are not stored."""

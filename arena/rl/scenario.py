@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from arena.errors import InputError
 from arena.games.interface import Game, GameError, Json
 from arena.games.spaces import ON, Encoded, Spaces
-from arena.registry import game_class, map_source, read_map
+from arena.registry import engine_for, map_source, open_engine, read_map
 
 Observation: TypeAlias = dict[str, NDArray[Any]]
 
@@ -23,8 +23,8 @@ class Scenario:
     def __init__(
         self, name: str, seats: int | None, map: str | PathLike[str] | None, options: Mapping[str, Json]
     ) -> None:
-        self.name = name.lower()
-        self._engine = game_class(name)
+        self.name = name = open_engine(name)
+        self._engine = engine_for(name)
         if self._engine.spaces is None:
             raise InputError(
                 f"{name} declares no spaces, so it has no environment. Set `spaces` in its class."

@@ -12,7 +12,7 @@ from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
 from arena.errors import InputError
-from arena.registry import game_class
+from arena.registry import engine_for
 from arena.rl.base import NO_EPISODE, RENDER_MODES, BaseEnv
 from arena.rl.scenario import Observation, Scenario
 
@@ -45,7 +45,7 @@ class GymEnv(BaseEnv, gymnasium.Env[Observation, Any]):
             )
         self._bots, self._fixed_seat, self._folder = list(bots), seat, Path.cwd()
         self.observation_space, self.action_space = self._observation_space(), self._action_space()
-        self.metadata = {"render_modes": RENDER_MODES, "render_fps": game_class(scenario.name).pace}
+        self.metadata = {"render_modes": RENDER_MODES, "render_fps": engine_for(scenario.name).pace}
         keywords = {"opponents": self._bots, "seat": seat, "seats": scenario.seats, "map": scenario.map_text}
         self.spec = EnvSpec(
             "Arena",

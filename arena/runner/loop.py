@@ -197,6 +197,7 @@ class PlayLoop:
         row = self._store.add(first.group, settings.game, map_hash, pairing.seed, result)
         self.counts.played += 1
         self._note(first, result.seats)
+        self._listener.warn_about(settings.game, result.warnings)
         if any(fault.status == "absent" for fault in result.faults):
             self._forfeits_played.add(result.id)
         if self._retry_faults and result.faults:

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from arena.diagnose.verification import SampledMatch, VerifyRecord, VerifySpec
 from arena.entrants.events import Event
+from arena.game_file import source_of
+from arena.registry import engine_for
 from arena.runner.listener import Listener
 from arena.runner.runner import Runner
 from arena.store.reader import StoreReader
@@ -28,7 +30,7 @@ def verify_answers(events: Sequence[Event], runner: Runner, store: StoreReader, 
             sample = store.sample_of_matches(game, seat.version, _VERIFIED_MATCHES)
             matches = [SampledMatch(store.replay_data(each), store.faults(each), at) for each, at in sample]
             if (program := runner.bots.staged[recipe].program) and matches:
-                yield VerifySpec(str(number), program, seat.reuse, matches)
+                yield VerifySpec(str(number), program, seat.reuse, matches, source_of(engine_for(game)))
 
     found: dict[str, list[str]] = {}
     changed = []

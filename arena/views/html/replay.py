@@ -16,7 +16,6 @@ from arena.analysis.played import PlayedMatch
 from arena.games.interface import Game, Json
 from arena.match.protocol import Debug
 from arena.match.replay import Move
-from arena.registry import game_class
 from arena.views.escaping import printable
 from arena.views.html.patches import PatchSeries
 from arena.views.html.templating import render
@@ -35,7 +34,7 @@ def replay_page(
     """
     is_open = [private and owner in (None, seat.bot) for seat in match.seats]
     start = match.replay.start
-    view = _view_script(game_class(start.game))
+    view = _view_script(match.replay.engine())
     frames, sights = PatchSeries(), [PatchSeries() for _ in match.seats]
     seats = [_seat(match, index, is_open[index]) for index in range(len(match.seats))]
     for game, moves in match.positions():

@@ -4,7 +4,7 @@ from typing import Any
 
 from arena.errors import InputError
 from arena.games.interface import Game, GameError, Json
-from arena.registry import game_class, game_names
+from arena.registry import engine_for, game_names
 from arena.system import terminal
 from arena.views.escaping import printable
 from arena.views.screen.layout import Content, Layout
@@ -16,8 +16,8 @@ from arena.views.screen.watching import Viewer, await_start
 
 
 def check_playable(game: str) -> None:
-    if not game_class(game).controls:
-        playable = [name for name in game_names() if game_class(name).controls]
+    if not engine_for(game).controls:
+        playable = [name for name in game_names() if engine_for(name).controls]
         raise InputError(
             f"{game} has no keyboard controls, so `human` cannot play it. Name bots and add --watch, "
             f"or play {', '.join(playable)}."

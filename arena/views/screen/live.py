@@ -35,7 +35,7 @@ class LiveTimeline(Timeline):
         match = live.spec.match
         self.game = create_game(match)
         """This copy of the game stands at the last scene."""
-        super().__init__(match.game, self.game.seed, [seat.bot for seat in match.seats])
+        super().__init__(match.game, type(self.game), self.game.seed, [seat.bot for seat in match.seats])
         self.people, self.opening_turns = live.spec.people, match.opening_turns
         self.relay = LogRelay(match.seats, held=on_screen and os.isatty(2))
         self.log = self.relay.last_lines

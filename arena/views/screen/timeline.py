@@ -9,7 +9,6 @@ from arena.analysis.played import PlayedMatch
 from arena.games.interface import Game
 from arena.match.replay import Move
 from arena.match.spec import Fault
-from arena.registry import game_class
 from arena.system import keeper
 from arena.views.escaping import printable
 from arena.views.text.ending import describe_ending
@@ -42,8 +41,8 @@ def one_line(text: str) -> str:
 
 
 class Timeline(ABC):
-    def __init__(self, game: str, seed: int, names: Sequence[str]) -> None:
-        self.engine = game_class(game)
+    def __init__(self, game: str, engine: type[Game[Any]], seed: int, names: Sequence[str]) -> None:
+        self.engine = engine
         self.title = f"{game}, seed {seed}"
         self.names = [one_line(name) for name in names]
         self.scenes: list[Scene] = []
@@ -97,7 +96,7 @@ class Timeline(ABC):
 class StoredTimeline(Timeline):
     def __init__(self, match: PlayedMatch) -> None:
         start = match.replay.start
-        super().__init__(start.game, start.seed, [seat.bot for seat in match.seats])
+        super().__init__(start.game, match.replay.engine(), start.seed, [seat.bot for seat in match.seats])
         self._positions = match.positions()
         self._conclude(match)
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from msgspec import structs, to_builtins
 
 from arena.entrants.finding import default_limits
-from arena.registry import builtin_bots, game_class, game_names, script_of
+from arena.registry import builtin_bots, engine_for, game_names, script_of
 from arena.views.text.tables import show_table
 
 
@@ -19,7 +19,7 @@ def show_games() -> None:
 
 
 def show_game(game: str) -> None:
-    engine = game_class(game)
+    engine = engine_for(game)
     seats = engine.resolve_seats(None, None)
     presets = [structs.asdict(engine.resolve_options({"preset": name}, seats)) for name in engine.presets]
     default, *others = [
@@ -36,7 +36,7 @@ def show_game(game: str) -> None:
 
 
 def _heading(game: str) -> str:
-    engine = game_class(game)
+    engine = engine_for(game)
     first, last = engine.seat_counts[0], engine.seat_counts[-1]
     return f"{game} ({first if first == last else f'{first} to {last}'} seats): {engine.summary}"
 

@@ -8,7 +8,7 @@ from arena.errors import ArenaError
 from arena.games.interface import TURN_LIMIT
 from arena.match.referee import FAULT, STOPPED
 from arena.match.spec import SeatResult
-from arena.registry import game_class
+from arena.registry import engine_for
 from arena.views.escaping import printable
 
 _LOSERS = "{losers}"
@@ -54,7 +54,7 @@ def describe_cause(game: str, reason: str, seats: Sequence[SeatResult]) -> str:
 
 def _endings(game: str) -> Mapping[str, str]:
     try:
-        return {**_SHARED_ENDINGS, **game_class(game).endings}
+        return {**_SHARED_ENDINGS, **engine_for(game).endings}
     except ArenaError:  # A store stays readable after its game's package is removed.
         return _SHARED_ENDINGS
 

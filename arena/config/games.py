@@ -1,0 +1,11 @@
+"""Wherever a game is named, the path of a Python file or of an outside referee's YAML file may stand."""
+
+from os import PathLike
+from pathlib import Path
+
+from arena.registry import open_engine
+
+
+def open_game(game: str | PathLike[str], folder: Path = Path()) -> str:
+    """Return the name under which the registry knows a game that the user has named, relative to `folder`."""
+    return open_engine(game, folder)
