@@ -9,7 +9,7 @@ from arena.match.spec import Fault
 
 def fault_and_turn(fault: Fault) -> str:
     """Return the kind of a fault and when it came, such as "crash in turn 3"."""
-    if fault.status == "absent":
+    if fault.status in ("absent", "error"):
         return fault.status
     return f"{fault.status} in turn {fault.turn}" if fault.turn else f"{fault.status} at start-up"
 

@@ -9,6 +9,7 @@ from arena.config.params import assignments
 from arena.entrants.events import Event
 from arena.entrants.finding import Entrant, absolute
 from arena.formats.base import Pairing
+from arena.registry import spelling
 
 _FILE_ONLY_KEYS = ("command", "build", "python", "requirements", "files", "limits")
 
@@ -37,7 +38,7 @@ def match_command(event: Event, pairing: Pairing) -> str | None:
     (protocol, framework), *others = {(each.protocol, each.framework) for each in own} or [(None, None)]
     if len(bots) < len(pairing.bots) or others or pairing.params or settings.on_fault != "last":
         return None
-    words = ["arena", "play", settings.game, *bots, *option_flags(map.given_options)]
+    words = ["arena", "play", spelling(settings.game), *bots, *option_flags(map.given_options)]
     start_flag = "from" if map.position else "map"
     words += flags(seed=pairing.seed, **{start_flag: map.path and os.path.relpath(map.path)})
     if settings.limits:
@@ -48,7 +49,7 @@ def match_command(event: Event, pairing: Pairing) -> str | None:
 
 def play_on_command(game: str, seats: int) -> str:
     """The start of the command that plays on from a position, with a place for each seat's bot."""
-    return shlex.join(["arena", "play", game, *["BOT"] * seats])
+    return shlex.join(["arena", "play", spelling(game), *["BOT"] * seats])
 
 
 def _bot_text(entrant: Entrant) -> str | None:

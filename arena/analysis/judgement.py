@@ -16,6 +16,7 @@ _SIGMAS = 3
 _REMARKABLE_FAULTS = 0.1
 """The share of its matches in which another bot's faults get a warning."""
 _FIX = "Fix the cause, and add --fresh if it lies outside the bots' files."
+_VARY_BY_MAPS, _VARY_BY_REFEREE = "leave out --map, or add maps", "have the referee draw it from the seed"
 _NO_COMPARISON = {
     "both faulted": f"Both versions had a fault in nearly every pair, so nothing was compared. {_FIX}",
     "old faulted": f"The old version cannot play: it keeps having faults, so beating it shows nothing. {_FIX}",
@@ -84,10 +85,11 @@ def _by_results(test: RegressionTest) -> Judgement:
             message = (
                 f"The last {MAX_REPEATS} pairs repeated earlier ones move for move. "
                 f"{'' if test.roles.opponents else distinct}"
-                "For a verdict, vary the start: leave out --map, or add maps."
+                f"For a verdict, vary the start: {_VARY_BY_REFEREE if test.plan.referee else _VARY_BY_MAPS}."
             )
         case "engine":
-            message = f"The engine failed in pair {sprt.pairs + 1:,}, and no pair may be skipped. Try another --seed."
+            failed = f"The {'referee' if test.plan.referee else 'engine'} failed in pair {sprt.pairs + 1:,}"
+            message = f"{failed}, and no pair may be skipped. Try another --seed."
         case _:
             message = (_NO_COMPARISON | _UNDECIDED)[reason]
     return Judgement("INCONCLUSIVE", reason, message)
@@ -108,7 +110,7 @@ def _remarks(test: RegressionTest) -> Iterator[str]:
     outcomes, counts, new = test.outcomes, test.sprt.counts, test.sides[test.new.name]
     if not (games := outcomes.total()):
         return
-    if test.same_play and new.started:
+    if test.same_play and new.started and test.knows_moves:
         yield "The versions showed identical play: the same moves in every game."
     elif outcomes[1] == games:
         yield "Every game was drawn: this game does not separate the bots."
@@ -130,6 +132,11 @@ def warnings_about(test: RegressionTest, judgement: Judgement) -> Iterator[str]:
         yield (
             f"{test.new.name} and {test.old.name} both play with today's {test.terms.shared}, "
             "so a change in that is not tested."
+        )
+    if not test.knows_moves and max(test.sprt.counts) == sum(test.sprt.counts) > 1:
+        yield (
+            f"Every pair against {test.old.name} ended alike, and the referee prints no `moves`. If its seeds do not "
+            "change the game, they were one pair repeated, and the verdict holds for that start alone."
         )
     if test.left_out:
         yield (

@@ -1,5 +1,6 @@
 """One finished match, with all that the terminal and the replay page show of it."""
 
+import gzip
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
@@ -43,6 +44,10 @@ class PlayedMatch(NamedTuple):
         with open_results(folder) as (store, _):
             return cls.from_store(store, match_id, folder)
 
+    def referee_replay(self) -> bytes | None:
+        output = self.replay.ending.referee
+        return gzip.decompress(output.replay) if output and output.replay else None
+
     def game_at(self, turn: int) -> Game[Any]:
         """The game before this turn's step. The turn after the last gives the final state."""
         self._check_turn(turn, self.turns + 1)
@@ -56,6 +61,8 @@ class PlayedMatch(NamedTuple):
         return replace(self.replay.position(turn - 1), state_hash=state_hash(self.game_at(turn)))
 
     def _check_turn(self, turn: int, last: int) -> None:
+        if self.replay.obstacle:
+            raise InputError(self.replay.obstacle)
         if not isinstance(turn, Integral) or not 1 <= turn <= last:
             choice = f"Choose a turn from 1 to {last}." if last else "It has no position to play on from."
             raise InputError(

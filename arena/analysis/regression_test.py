@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from arena.formats.base import Outcome
 from arena.formats.comparison import Comparison, Roles, ScoredPair
+from arena.match.outside.play import ONE_START
 from arena.match.spec import Fault
 from arena.stats.sequential import Design
 from arena.store.reader import StoreReader
@@ -54,7 +55,7 @@ class SideStats:
             fault = next(each for each in store.faults(match.id) if each.seat == index)
             kind = kind_of(fault)
             self.faults[kind] += 1
-            self.false_starts += not fault.turn
+            self.false_starts += not fault.turn and fault.status != "error"
             self.examples.setdefault(kind, FaultExample(match, fault))
 
 
@@ -75,6 +76,8 @@ class RegressionTest:
         """The new and the old version's half points from each pair that is evidence."""
         self.left_out = 0
         self.same_play = True
+        self.knows_moves = True
+        """If this is false, an outside referee gave only results, and `same_play` goes by those."""
         self.lost: dict[object, StoredMatch] = {}
         """For each start from which only the new version took no point, the shortest of its matches."""
         for number_in_test in count():
@@ -94,6 +97,7 @@ class RegressionTest:
             self.left_out += 1
             return
         self.by_rival[pair.new.rival].append((pair.new.points, pair.old.points))
+        self.knows_moves &= not self.plan.referee or matches[0].start_hash == ONE_START
         swap = {self.new.name: self.old.name, self.old.name: self.new.name}
         moves = {_bots(match): match.moves_hash for match in matches}
         self.same_play &= all(

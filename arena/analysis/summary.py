@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Self
 
 from msgspec.structs import replace
@@ -85,10 +85,15 @@ class Summary:
 def select_events(
     events: Sequence[PlannedEvent], game: str | None, other_names: Sequence[str] = ()
 ) -> list[int]:
-    """The numbers of the events that a game's name selects. An error also suggests the `other_names`."""
+    """The numbers of the events that a game's name, or its path, selects. An error also suggests the `other_names`."""
     names = [event.name for event in events]
     numbers = [number for number, name in enumerate(names) if game in (None, name)]
     if numbers := numbers or [n for n, name in enumerate(names) if name.lower() == str(game).lower()]:
+        return numbers
+    file_name = PurePath(str(game)).name
+    if numbers := [
+        n for n, event in enumerate(events) if event.path and PurePath(event.path).name == file_name
+    ]:
         return numbers
     raise InputError(f"this run has no game {game!r}. {suggest(str(game), [*names, *other_names])}")
 

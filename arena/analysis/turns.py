@@ -5,8 +5,11 @@ from itertools import repeat
 from typing import Any, TypeAlias
 
 from arena.analysis.extras import METRIC
+from arena.analysis.summary import select_events
 from arena.errors import InputError, suggest
-from arena.match.replay import Replay
+from arena.game_file import GAME_PATH
+from arena.match.replay import Replay, no_moves
+from arena.registry import open_engine
 from arena.store.reader import StoreReader
 from arena.store.schema import PlannedEvent, StoredMatch
 
@@ -53,7 +56,16 @@ def stored_turns(
             yield from rows if bot is None else (row for row in rows if row["bot"] == bot)
 
 
-def check_bot(bot: str | None, events: Iterable[PlannedEvent]) -> None:
-    names = dict.fromkeys(each.name for event in events for each in event.bots)
+def select_turn_events(events: Sequence[PlannedEvent], game: str | None, bot: str | None) -> list[int]:
+    """The numbers of the events whose turns are asked for. A `game` that is a Python file is opened too."""
+    numbers = select_events(events, game)
+    if game and GAME_PATH.fullmatch(game):
+        open_engine(game)
+    chosen = [events[number] for number in numbers]
+    if refereed := next((event for event in chosen if event.referee), None):
+        others = " Name another game." if not all(event.referee for event in events) else ""
+        raise InputError(no_moves(refereed.game, f"So it has no turn data.{others}"))
+    names = dict.fromkeys(each.name for event in chosen for each in event.bots)
     if bot is not None and bot not in names:
         raise InputError(f"no bot here is called {bot!r}. {suggest(bot, names)}")
+    return numbers

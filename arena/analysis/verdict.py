@@ -195,7 +195,12 @@ def _new_faults(test: RegressionTest) -> list[NewFault]:
 
 def _command(test: RegressionTest, match: StoredMatch) -> str:
     terms, board = test.terms, test.plan.maps[match.board]
-    words = ["arena", "play", test.plan.game, *(terms.spellings[seat.bot] for seat in match.seats)]
+    words = [
+        "arena",
+        "play",
+        test.plan.path or test.plan.game,
+        *(terms.spellings[seat.bot] for seat in match.seats),
+    ]
     start_flag = "from" if board in terms.positions else "map"
     words += flags(seed=match.seed, **{start_flag: None if board == RANDOM_MAP else board})
     words += option_flags(terms.options) + flags(**terms.limits, sandbox=terms.sandbox)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from arena.config.flags import MatchFlags
+from arena.config.referee import refuse_outside
 from arena.config.tournament import EventSettings
 from arena.diagnose.examination import CheckSpec
 from arena.diagnose.steps import BUILD, STEPS, BuildFailed, Built, Step, Unusable
@@ -27,6 +28,7 @@ _MOST_TURNS, _MOST_SOLO_TURNS = 2000, 500
 
 def check_bot(bot: str, flags: MatchFlags) -> Iterator[Step]:
     """Yield all the steps in order, each as soon as it is decided."""
+    refuse_outside(flags.game, "So Arena cannot put a bot through its steps. Try a match with `arena play`.")
     listener = _CheckListener()
     entrant, options = _find(bot, flags.settings(), listener), flags.options
     if entrant.recipe and entrant.recipe.protocol:

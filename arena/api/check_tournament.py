@@ -12,6 +12,7 @@ from arena.diagnose.examination import CheckSpec
 from arena.diagnose.steps import BUILD, Step, Unusable
 from arena.entrants.events import Event, read_tournament
 from arena.errors import InputError
+from arena.match.replay import no_moves
 from arena.runner.backend import Backend
 from arena.runner.jobs import JobUpdate, decode_step
 from arena.runner.listener import Listener
@@ -39,12 +40,14 @@ def _failures(event: Event, runner: Runner, listener: Listener) -> Iterator[tupl
     settings, map = event.settings, event.settings.maps[0]
     # A failed build would stop a run, unless a pattern found the bot. Here it is only one more line.
     entrants = [structs.replace(entrant, found_at=entrant.name) for entrant in event.entrants]
+    if runner.bots.referee(event):
+        listener.warn(no_moves(settings.game, "So its bots are only found and built here, and not started."))
     jobs = []
     for seat in runner.seats(replace(event, entrants=entrants)):
         if seat.absence:
             yield seat.bot, Step(BUILD, "FAILED", Unusable(seat.absence))
             listener.advance()
-        else:
+        elif not event.referee:
             seats = [seat] + [random_moves(settings.game)] * (map.seats - 1)
             jobs.append(CheckSpec(seat.bot, event.match("", map, settings.seed, seats), brief=True))
     for result in runner.run(settings.game, jobs):

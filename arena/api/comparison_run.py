@@ -48,7 +48,7 @@ class ComparisonRun(StoredRun[ResultT]):
         except ArenaError as error:
             self.listener.warn(str(error))  # The result matters more than its page.
         else:
-            self.note_progress(report_hint(self.folder))
+            self.note_progress(report_hint(self.folder, [self.events[0].settings.game]))
 
     def report_counts(self, matches: int) -> int:
         """Say how many of the matches that count were played now. Return the number that were reused."""

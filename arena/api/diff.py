@@ -8,11 +8,13 @@ from msgspec.structs import replace
 
 from arena.analysis.commands import flags, option_flags
 from arena.config.flags import MatchFlags
+from arena.config.referee import refuse_outside
 from arena.config.tournament import EventSettings
 from arena.diagnose.comparison import POSITIONS, Comparison, Search
 from arena.diagnose.difference import DiffRecord
 from arena.entrants.events import Event, find_bot, sparring_partners
 from arena.entrants.finding import with_revision
+from arena.registry import spelling
 from arena.runner.backend import Backend
 from arena.runner.runner import open_runner
 from arena.views.progress import TerminalListener
@@ -23,10 +25,13 @@ def show_difference(
     new: str, old: str | None, given: MatchFlags, *, games: int | None, workers: int | None
 ) -> bool:
     """Print where the versions first differ, and return whether they always agree."""
+    refuse_outside(
+        given.game, "So Arena cannot ask two versions the same. Compare them with `arena regress`."
+    )
     if old is None:
         old = with_revision(new, "HEAD", given.game, Path.cwd())
     comparison = _compare(new, old, given.settings(), games, workers)
-    command = ["arena", "diff", given.game, new, old, *flags(map=given.map_file, seats=given.seats)]
+    command = ["arena", "diff", spelling(given.game), new, old, *flags(map=given.map_file, seats=given.seats)]
     command += flags(turn_ms=given.turn_ms, bank_ms=given.bank_ms) + option_flags(given.options)
     command += flags(sandbox=given.sandbox, protocol=given.protocol, framework=given.framework)
     print(describe_comparison(comparison, command, flags(seed=given.seed, games=games)), flush=True)

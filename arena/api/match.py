@@ -50,6 +50,17 @@ class Match:
         """The `seat`, `status`, `turn`, `message` and `stderr` of each bot that failed."""
         return self._played.faults
 
+    @property
+    def referee_log(self) -> str | None:
+        """What an outside referee printed, after its command line."""
+        output = self._played.replay.ending.referee
+        return output.log if output else None
+
+    @property
+    def referee_replay(self) -> bytes | None:
+        """The file that an outside referee wrote to `{replay}`."""
+        return self._played.referee_replay()
+
     def turns(self, observations: bool = False) -> "DataFrame":
         """Return one row for each move: turn, seat, bot, action, ms and each metric."""
         rows = match_turns(self._played.replay, self.bots, msgspec.json.decode if observations else None, {})

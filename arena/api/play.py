@@ -1,5 +1,6 @@
 """One match outside a tournament: `arena.play` referees it in this process, and `arena play` in a worker."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -13,6 +14,7 @@ from arena.analysis.played import PlayedMatch
 from arena.api.match import Match
 from arena.config.flags import MatchFlags
 from arena.config.games import open_game
+from arena.config.referee import outside_game
 from arena.config.settings import overlay
 from arena.config.tournament import EventSettings
 from arena.entrants.events import Event, find_bots
@@ -28,6 +30,7 @@ from arena.registry import engine_for, map_source
 from arena.runner.backend import Backend
 from arena.runner.jobs import JobError, JobResult, JobUpdate, decode_live_update
 from arena.runner.lineup import BotLike, Lineup, find_lineup
+from arena.runner.listener import Listener
 from arena.runner.runner import Runner, open_runner
 from arena.runner.workers import Worker
 from arena.views.progress import TerminalListener
@@ -40,10 +43,12 @@ class PreparedMatch(NamedTuple):
     people: list[int]
     """`human` holds these seats."""
     runner: Runner
+    listener: Listener
 
     def play(self) -> PlayedMatch:
         (record,) = self.runner.run(self.spec.game, [self.spec])
         assert isinstance(record, MatchRecord)
+        self.listener.warn_about(self.spec.game, record.warnings)
         return PlayedMatch.from_record(record)
 
     def start_live(self, *, clock: bool) -> "RunningMatch":
@@ -106,6 +111,12 @@ def play(
         options=as_json(options or {}, "the options"),
         start=start if start is None or isinstance(start, Position) else Path(start),
     )
+    if outside_game(game):
+        texts = [os.fspath(bot) for bot in bots if isinstance(bot, str | PathLike)]
+        if len(texts) < len(bots):
+            raise InputError(f"the outside referee of {game} starts the bots itself. Give each as a path.")
+        with prepare_match(texts, flags) as prepared:
+            return Match(prepared.play())
     listener = TerminalListener()
     found = find_lineup(bots, EventSettings(game=flags.game, maps=[]), listener.warn)
     settings = _settings_for(len(found), flags, try_out=False)
@@ -158,4 +169,5 @@ def prepare_match(bots: Sequence[str], flags: MatchFlags) -> Iterator[PreparedMa
         person = Seat(HUMAN, HUMAN, {}, overlay(default_limits(game), settings.limits), None)
         seats = [next(bot_seats) if player else person for player in players]
         people = [seat for seat, player in enumerate(players) if player is None]
-        yield PreparedMatch(event.match("the match", setup, settings.seed, seats), people, runner)
+        spec = event.match("the match", setup, settings.seed, seats, runner.bots.referee(event))
+        yield PreparedMatch(spec, people, runner, listener)

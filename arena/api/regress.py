@@ -97,7 +97,7 @@ class _RegressionRun(ComparisonRun[Regression]):
 
     def schedules(self, runner: Runner) -> list[Schedule]:
         """One for each old version, however many names it has."""
-        self._versions = runner.bots.versions
+        self._bots = runner.bots
         by_version: dict[str, tuple[Event, list[Seat]]] = {}
         places = {event.settings.name: place for place, event in enumerate(self.events)}
         found = {event.settings.name: self._doubts(event) for event in self.events}
@@ -118,7 +118,7 @@ class _RegressionRun(ComparisonRun[Regression]):
         seed = settings.seed
         if seed is None:  # Each edit meets fresh maps, so that nobody tunes a bot to one set of them.
             seed = hash_number("regress", new, old) % SEED_LIMIT
-        event = Event(replace(event.settings, seed=seed), event.entrants)
+        event = replace(event, settings=replace(event.settings, seed=seed))
         limits = structs.asdict(settings.limits) if settings.limits else {}
         test = PlannedTest(
             settings.mode,
@@ -144,10 +144,10 @@ class _RegressionRun(ComparisonRun[Regression]):
             observe = (test.flaw or test.shared) and recipe and recipe.is_observable
             terms = terms._replace(max_pairs=FEWEST_PAIRS if observe else 0)
         self._formats.append(Sequential(event.format_setup(), terms, self._opponents))
-        return Schedule(event, seats, self._formats[-1], test)
+        return Schedule(event, seats, self._formats[-1], test, referee=self._bots.referee(event))
 
     def _doubts(self, event: Event, *, played: bool = False) -> Doubts:
-        return Doubts(*map(printable, doubts(event, self._versions, played=played)))
+        return Doubts(*map(printable, doubts(event, self._bots.versions, played=played)))
 
     def _resumes_with_names(self, seats: list[Seat]) -> bool:
         """Whether the store has this very test from the first release, whose match ids hold the bots' names."""

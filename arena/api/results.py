@@ -1,7 +1,7 @@
 """A run's tables as pandas DataFrames."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,10 +13,11 @@ from arena.analysis.match_table import left_out_columns, matches_table
 from arena.analysis.played import PlayedMatch
 from arena.analysis.selection import select_matches
 from arena.analysis.students import students_table
-from arena.analysis.summary import Summary, select_events, summarise
+from arena.analysis.summary import Summary, summarise
 from arena.analysis.tables import Table, bracket_table, leaderboard_table, standings_table
-from arena.analysis.turns import COLUMNS, check_bot, stored_turns
+from arena.analysis.turns import COLUMNS, select_turn_events, stored_turns
 from arena.api.match import Match, turns_frame
+from arena.config.games import open_game
 from arena.errors import InputError
 from arena.store.reader import open_results
 
@@ -104,16 +105,22 @@ class Results:
     ) -> "DataFrame":
         """Return one row for each move of every match, as `Match.turns` does, after a column `match`."""
         events = self._summary.events
-        events = [events[number] for number in select_events([event.plan for event in events], game)]
-        check_bot(bot, [event.plan for event in events])
+        events = [
+            events[number] for number in select_turn_events([event.plan for event in events], game, bot)
+        ]
         with open_results(self._folder) as (store, _):
             matches = (match for event in events for match in event.matches)
             rows = stored_turns(store, matches, bot, msgspec.json.decode if observations else None)
             return turns_frame(rows, ("match", *COLUMNS), observations)
 
 
-def load(folder: str | PathLike[str]) -> Results:
-    """Open the results in a folder that `arena run` wrote, or is still writing."""
+def load(folder: str | PathLike[str], *, game: str | Sequence[str] = ()) -> Results:
+    """Open the results in a folder that `arena run` wrote, or is still writing.
+
+    The positions of a game from a Python file need that file, which is run only if `game` names it.
+    """
+    for path in [game] if isinstance(game, str | PathLike) else game:
+        open_game(path)
     return Results(summarise(Path(folder)), Path(folder))
 
 

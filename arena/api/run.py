@@ -107,7 +107,7 @@ class TournamentRun(StoredRun[Summary]):
         for event in self.events:
             seats = bots.seats(event)
             absent = {seat.bot for seat in seats if seat.absence}
-            schedules.append(Schedule(event, seats, event.new_format(absent)))
+            schedules.append(Schedule(event, seats, event.new_format(absent), referee=bots.referee(event)))
         return schedules
 
     def settle(self, store: StoreWriter) -> None:
@@ -131,7 +131,7 @@ class TournamentRun(StoredRun[Summary]):
         return summary
 
     def report_counts(self, opening: str = "") -> None:
-        self.listener.note(report_hint(self.folder))
+        self.listener.note(report_hint(self.folder, (event.settings.game for event in self.events)))
         self.listener.note(f"{opening}{describe_counts(self.counts)} Results are in {self.folder}")
 
 

@@ -17,6 +17,7 @@ from arena.store.files import STORE_FILE
 from arena.store.reader import read_store
 from arena.store.writer import StoreWriter, claim_folder, set_aside, write_store
 from arena.views.files.ownership import REPORT_FILE, refuse_foreign_files
+from arena.views.text.wording import referee_caveat
 
 ResultT = TypeVar("ResultT")
 
@@ -70,6 +71,8 @@ class StoredRun(ABC, Generic[ResultT]):
             if not fresh:
                 self._recall(runner)
             schedules = self.schedules(runner)
+            for game in dict.fromkeys(event.settings.game for event in self.events if event.referee):
+                self.listener.note(referee_caveat(game))
             if fresh and (kept := set_aside(self.folder)):
                 self.listener.note(f"The old results are kept in {kept}.")
             with write_store(self.folder) as store:

@@ -11,6 +11,7 @@ from arena.analysis.tuning import StoredTuning, Tuning
 from arena.api.comparison_run import ComparisonRun, Text
 from arena.config.params import assignments
 from arena.config.params_file import ParamsFile
+from arena.config.referee import outside_game
 from arena.config.tuning import DEFAULT_BATCH, DEFAULT_GAMES, TuningSettings, start_values
 from arena.diagnose.reuse import Greeting
 from arena.entrants.compared import ComparedBots
@@ -36,6 +37,8 @@ from arena.views.text.tuning import describe_param_fault
 from arena.views.tuning_progress import TuningProgress
 
 _FEWEST_BATCHES = 20
+_UNASKED = Greeting("", None, b"null", offers_reuse=False, rereads_params=False)
+"""An outside referee's bots cannot be asked for their params, and get a new process for each match."""
 
 
 def tune(
@@ -113,7 +116,10 @@ class _TuningRun(ComparisonRun[Tuning]):
         others = ComparedBots(event, self.listener.warn, "--against")
         self._opponents = others.find_opponents(settings.against)
         # All four roles play from the bot's one copy and build.
-        roles = [structs.replace(self.bot, name=f"{self.bot.name} ({role})") for role in ROLES]
+        params = self.bot.params
+        if outside_game(event.game):  # Its command may need a value for each tuned param.
+            params = start_values(settings.bot, self.ranges, params, None) | params
+        roles = [structs.replace(self.bot, name=f"{self.bot.name} ({role})", params=params) for role in ROLES]
         self.events = [Event(event, [*roles, *self._opponents, *others.fillers(settings.filler)])]
         self.name_after_bot("tune", out)
         matches_in_pair = pair_size(len(self._opponents))
@@ -142,7 +148,7 @@ class _TuningRun(ComparisonRun[Tuning]):
     def schedules(self, runner: Runner) -> list[Schedule]:
         (event,), settings = self.events, self._settings
         bot = VariedBot(event, runner)
-        greeting = self._greet(bot)
+        greeting = _UNASKED if event.referee else self._greet(bot)
         declared = {} if greeting.params is None and self.bot.entry.is_builtin else greeting.params
         start = start_values(settings.bot, self.ranges, self.bot.params, declared)
         guessed = [name for name in start if {**(declared or {}), **self.bot.params}.get(name) is None]
@@ -153,7 +159,8 @@ class _TuningRun(ComparisonRun[Tuning]):
         seed = hash_number("tune", event.settings.seed)
         terms = SearchTerms(self.ranges, start, self._pairs, settings.batch, seed, len(self._opponents))
         self._format = TuningFormat(event.format_setup(), terms)
-        return [Schedule(event, seats, self._format, tuning=PlannedTuning(settings.bot, terms, guessed))]
+        tuning = PlannedTuning(settings.bot, terms, guessed)
+        return [Schedule(event, seats, self._format, tuning=tuning, referee=runner.bots.referee(event))]
 
     def _greet(self, bot: VariedBot) -> Greeting:
         given, name = self.bot.params, self._settings.bot

@@ -6,8 +6,7 @@ from typing import BinaryIO
 
 import msgspec
 
-from arena.analysis.summary import select_events
-from arena.analysis.turns import check_bot, stored_turns
+from arena.analysis.turns import select_turn_events, stored_turns
 from arena.store.reader import open_results
 
 _ROWS_IN_A_WRITE = 200
@@ -18,8 +17,7 @@ def write_turns(
 ) -> None:
     encode = msgspec.json.Encoder().encode_lines
     with open_results(folder) as (store, plan):
-        numbers = select_events(plan.events, game)
-        check_bot(bot, [plan.events[number] for number in numbers])
+        numbers = select_turn_events(plan.events, game, bot)
         matches = (match for number in numbers for match in store.current_matches(number))
         rows = stored_turns(store, matches, bot, msgspec.Raw if observations else None)
         while batch := list(islice(rows, _ROWS_IN_A_WRITE)):

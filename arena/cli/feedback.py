@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from arena.cli.options import game_files
 from arena.cli.view import replay_limit
 
 _REPLAYS = 20
@@ -15,6 +16,7 @@ _REPLAYS = 20
     "--out", required=True, metavar="FOLDER", type=click.Path(path_type=Path), help="Where the pages go."
 )
 @click.option("--replays", metavar="N|all", help=f"At most N for each team and game.  [default: {_REPLAYS}]")
+@game_files
 def feedback(folder: Path, out: Path, replays: str | None) -> None:
     """Write private feedback on the run in DIR, as FOLDER/<team>/index.html.
 

@@ -30,6 +30,14 @@ def _map_path(_context: click.Context, _option: click.Parameter, text: str | Non
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
 
 game = click.argument("game", callback=_game_name)
+game_files = click.option(
+    "--game",
+    metavar="FILE.py:CLASS",
+    multiple=True,
+    expose_value=False,
+    callback=lambda context, option, texts: [_game_name(context, option, text) for text in texts],
+    help="Run this game's file, to show its positions.",
+)
 map_file = click.option(
     "--map", "map_file", metavar="FILE", callback=_map_path, help="[default: generated from the seed]"
 )

@@ -37,11 +37,16 @@ def play(bots: tuple[str, ...], no_clock: bool, watch: bool, html: Path | None, 
     """
     from arena.api.play import is_person, prepare_match
     from arena.config.flags import MatchFlags
+    from arena.config.referee import refuse_outside
     from arena.views.files.writing import check_writable, write_file
     from arena.views.html.replay import replay_page
     from arena.views.screen.human import check_playable
     from arena.views.screen.showing import show_ending, show_live
 
+    if watch or no_clock or any(map(is_person, bots)):
+        refuse_outside(
+            flags["game"], "It also keeps the clock, so leave out --watch, --no-clock and `human`."
+        )
     if any(map(is_person, bots)):
         check_playable(flags["game"])
     if html:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from arena.cli.options import game_files
 from arena.cli.play import html_file, watch_flag
 
 
@@ -24,8 +25,9 @@ from arena.cli.play import html_file, watch_flag
 @click.option(
     "--save",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Write the position of --turn as JSON, for `arena play --from`.",
+    help="Write the position of --turn as JSON, for `arena play --from`, or an outside referee's replay file.",
 )
+@game_files
 def replay(
     folder: Path,
     match_id: str,
@@ -51,9 +53,17 @@ def replay(
         raise InputError(
             f"{'--watch' if watch else '--turn'} and --inputs both write to stdout. Use one at a time."
         )
-    if save and turn is None:
-        raise InputError("--save needs the turn to save, as in --turn 40.")
     match = PlayedMatch.load(folder, match_id)
+    if save and turn is None:
+        if not (output := match.replay.ending.referee):
+            raise InputError("--save needs the turn to save, as in --turn 40.")
+        if (replay_file := match.referee_replay()) is None:
+            raise InputError(
+                "the referee wrote no replay file for this match. Give it {replay} in its `command`."
+            )
+        check_writable(save, Path(output.replay_name).suffix or ".json")
+        save.write_bytes(replay_file)
+        return
     position = None if turn is None else match.position(turn)
     if save and position:
         check_writable(save, ".json")

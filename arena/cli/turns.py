@@ -8,7 +8,7 @@ import click
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--game", help="Only this game.")
+@click.option("--game", help="Only this game. FILE.py:CLASS also runs that file, for --observations.")
 @click.option("--bot", help="Only this bot's moves.")
 @click.option("--observations", is_flag=True, help="Add what the bot was shown in each turn.")
 def turns(folder: Path, game: str | None, bot: str | None, observations: bool) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from arena.cli.options import game_files
 from arena.errors import InputError
 
 _REPLAYS = 200
@@ -27,6 +28,7 @@ _REPLAYS = 200
 @click.option(
     "--with-logs", is_flag=True, help="Also export stderr, debug notes, fault messages, params and paths."
 )
+@game_files
 def view(
     folder: Path, port: int | None, no_open: bool, site: Path | None, replays: str | None, with_logs: bool
 ) -> None:

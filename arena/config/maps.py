@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct, inspect, structs, to_builtins
 
 from arena.config.coercion import coerce
+from arena.config.referee import outside_game
 from arena.errors import InputError, suggest
 from arena.games.interface import GameError, Options
 from arena.hashing import hash_text
@@ -47,12 +48,17 @@ def load_map(
 ) -> MapSetup:
     """Starting a game is the only way to check that the map, seats and options fit together. `try_out` does so."""
     engine, path = engine_for(game), source if isinstance(source, Path) else None
+    if outside_game(game) and (source or options):
+        message = (
+            f"{game} has an outside referee, which gets no maps or options. Put them into its `command`."
+        )
+        raise OptionError(message, next(iter(options), None))
     try:
         text, seats = read_map(game, source, seats) if source else (None, engine.resolve_seats(seats, None))
         coerced = coerce_options(game, options)
         resolved = (
             engine.create(seats=seats, map_text=text, **coerced).options
-            if try_out
+            if try_out and not outside_game(game)
             else engine.resolve_options(coerced, seats)
         )
     except GameError as error:

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from arena.config.maps import MapSetup, coerce_options, setup_of
 from arena.config.paths import expand
+from arena.config.referee import refuse_outside
 from arena.errors import ArenaError, InputError
 from arena.hashing import hash_text
 from arena.match.position import Position, game_at
@@ -29,6 +30,7 @@ def load_position(
     game: str, source: Path | Position, seats: int | None, options: Mapping[str, Any]
 ) -> MapSetup:
     """Seats and options need not be given. If they are, they must be the position's own."""
+    refuse_outside(game, "So no match can start from one.")
     position, path = (Position.load(source), source) if isinstance(source, Path) else (source, None)
     try:
         if position.game.lower() != game:

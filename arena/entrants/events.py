@@ -13,17 +13,19 @@ from arena.config.grid import grid_points
 from arena.config.maps import MapSetup
 from arena.config.names import as_name
 from arena.config.params import assignments
+from arena.config.referee import outside_game
 from arena.config.settings import BotEntry, BotFile, overlay
 from arena.config.tournament import EventSettings, Source, errors_at, read_settings
 from arena.entrants.course.entering import enter_course
 from arena.entrants.finding import Entrant, check_options, find_entrants, name_lineages, parse_bot
+from arena.entrants.referee import find_referee
 from arena.errors import InputError, suggest
 from arena.formats import FORMATS
-from arena.formats.base import Format, FormatSetup, MapKey
+from arena.formats.base import OUTSIDE_SEED_LIMIT, SEED_LIMIT, Format, FormatSetup, MapKey
 from arena.formats.final import WithFinal
 from arena.game_file import source_of
 from arena.hashing import hash_text
-from arena.match.spec import MatchSpec, Seat
+from arena.match.spec import MatchSpec, OutsideReferee, Seat
 from arena.registry import builtin_bots, engine_for
 from arena.store.schema import PlannedRoster
 
@@ -37,9 +39,18 @@ class Event:
     settings: EventSettings
     entrants: Sequence[Entrant]
     rosters: Sequence[PlannedRoster] = ()
+    referee: Entrant | None = None
+    """It is found here, if the game has an outside one."""
 
     def __post_init__(self) -> None:
         self.entrants = [self._with_own_copy(_fitted(entrant, self.settings)) for entrant in self.entrants]
+        if not self.referee and (outside := outside_game(self.settings.game)):
+            self.referee = find_referee(outside, self.settings, self.entrants)
+
+    @property
+    def programs(self) -> list[Entrant]:
+        """All that must be copied, built and versioned."""
+        return [*self.entrants, *filter(None, [self.referee])]
 
     def _with_own_copy(self, entrant: Entrant) -> Entrant:
         """A bot may write into its folder, so no two entrants share one. The built-in bots write nothing."""
@@ -59,6 +70,7 @@ class Event:
             {entrant.name for entrant in self.entrants if entrant.entry.challenger},
             absent,
             {entrant.name: entrant.identity for entrant in self.entrants if entrant.identity},
+            OUTSIDE_SEED_LIMIT if self.referee else SEED_LIMIT,
         )
 
     def new_format(self, absent: Collection[str] = ()) -> Format:
@@ -76,11 +88,18 @@ class Event:
                 else main
             )
 
-    def match(self, match_id: str, map: MapSetup, seed: int, seats: list[Seat]) -> MatchSpec:
+    def match(
+        self,
+        match_id: str,
+        map: MapSetup,
+        seed: int,
+        seats: list[Seat],
+        referee: OutsideReferee | None = None,
+    ) -> MatchSpec:
         game, on_fault = self.settings.game, self.settings.on_fault
         source = source_of(engine_for(game))
         return MatchSpec(
-            match_id, game, map.options, map.map_text, seed, seats, on_fault, map.position, source
+            match_id, game, map.options, map.map_text, seed, seats, on_fault, map.position, source, referee
         )
 
 

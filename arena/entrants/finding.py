@@ -13,6 +13,7 @@ from msgspec import Struct, structs
 from arena.config.names import as_name, checked_name, name_after, pattern_names
 from arena.config.params import assignments, parse_assignments
 from arena.config.paths import expand, is_pattern, unreadable_folders
+from arena.config.referee import outside_game
 from arena.config.settings import BotEntry
 from arena.config.tournament import EventSettings
 from arena.entrants.bot_text import name_at, split_bot
@@ -20,12 +21,13 @@ from arena.entrants.git.history import History, NotAtRevisionError
 from arena.entrants.git.repository import Revision, names_several
 from arena.entrants.launching import looks_like_a_bot
 from arena.entrants.protocols import check_fit, find_framework, usable_adapter
-from arena.entrants.recipe import Recipe
+from arena.entrants.recipe import Recipe, Role
 from arena.entrants.recipe_making import RecipeContext, make_recipe, working_tree_context
 from arena.entrants.sandbox.confinement import fixed_part, refuse_links
 from arena.entrants.sources import is_bot_material, is_environment_or_output
 from arena.entrants.unpacking import as_sent, is_only_documents
 from arena.errors import InputError, suggest
+from arena.match.outside.placeholders import kinds_in
 from arena.match.spec import Limits
 from arena.registry import OWN_PROTOCOL, adapter, builtin_bots, engine_for, script_of
 
@@ -138,7 +140,9 @@ def find_unpacked(
     """The entrant in a `folder` that was unpacked from the entry's `path`, and that messages call `shown`."""
     base, sandbox = settings.folder, settings.sandbox
     _check_protocol(entry, settings.game, base)
-    around = working_tree_context(base, warn, sandbox=sandbox)._replace(confined=True)
+    around = working_tree_context(base, warn, sandbox=sandbox)._replace(
+        confined=True, role=_role_in(settings.game)
+    )
     if sandbox:
         around = around._replace(sandbox=(base, absolute(entry.path or "", base)))
     # A lone file may be an executable. A protocol's layout, a command and a build need the folder.
@@ -146,7 +150,7 @@ def find_unpacked(
     is_lone = (
         len(inside) == 1 and not (entry.protocol or entry.command or entry.build) and inside[0].is_file()
     )
-    (bot,) = _Finder(entry, [], base, warn, sandbox).versions(
+    (bot,) = _Finder(entry, [], base, warn, sandbox, around.role).versions(
         name, inside[0] if is_lone else folder, shown, around
     )
     recipe = bot.recipe and structs.replace(
@@ -154,6 +158,12 @@ def find_unpacked(
     )
     absence = as_name(as_sent(bot.absence, {folder: shown}))
     return _in_game(structs.replace(bot, recipe=recipe, absence=absence), settings.game)
+
+
+def _role_in(game: str) -> Role:
+    if not (outside := outside_game(game)):
+        return "bot"
+    return "imported" if "path" in kinds_in(outside.keys.words()) else "started"
 
 
 def _check_protocol(entry: BotEntry, game: str, base: Path) -> None:
@@ -207,7 +217,7 @@ def _find(
         if sandbox and builtin.recipe:
             builtin = structs.replace(builtin, recipe=structs.replace(builtin.recipe, sandbox=(base,)))
         return [builtin]
-    finder = _Finder(entry, revisions, base, warn, sandbox)
+    finder = _Finder(entry, revisions, base, warn, sandbox, _role_in(game))
     if not entry.path:
         if not entry.name:
             raise InputError("a bot with a `command` and no `path` needs a `name`.")
@@ -256,11 +266,17 @@ class _Finder:
     """Finds the entrants of an entry that is not a built-in bot."""
 
     def __init__(
-        self, entry: BotEntry, revisions: list[str], base: Path, warn: Callable[[str], None], sandbox: bool
+        self,
+        entry: BotEntry,
+        revisions: list[str],
+        base: Path,
+        warn: Callable[[str], None],
+        sandbox: bool,
+        role: Role,
     ) -> None:
         self._entry, self._revisions, self._base, self._warn = entry, revisions, base, warn
         self._history = History(base, warn, sandbox=sandbox)
-        self._around = working_tree_context(base, warn, sandbox=sandbox)
+        self._around = working_tree_context(base, warn, sandbox=sandbox)._replace(role=role)
 
     def matches(self, pattern: str) -> list[Entrant]:
         template = name_template(self._entry)

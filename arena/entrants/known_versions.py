@@ -105,7 +105,12 @@ class KnownVersions:
             code = hash_text(code, ascii(changes), size=16)
         for name, state in contents.parts.items():
             self._set(code, Fact(Kind.GUESS if name in recipe.guessed else Kind.PART, name), state)
-        if from_format_1 or recipe.build or not recipe.starts_python:
+        if (
+            from_format_1
+            or recipe.build
+            or not recipe.starts_python
+            or recipe.role in ("imported", "referee")
+        ):
             self._set(code, Fact(Kind.UNOBSERVED))
         return code
 

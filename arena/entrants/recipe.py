@@ -2,11 +2,15 @@
 
 import os
 from pathlib import Path
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
 from arena.entrants.launching import PYTHON_WORDS
 from arena.entrants.protocols import Framework
+
+Role: TypeAlias = Literal["bot", "started", "imported", "referee"]
+"""A "bot" speaks to Arena. The others are the bots that an outside referee starts or imports, and that referee."""
 
 
 class Origin(Struct, frozen=True):
@@ -72,6 +76,12 @@ class Recipe(Struct, frozen=True):
     warnings: tuple[str, ...] = ()
     owner: str = ""
     """Sets apart the entrants of one bot, so that each gets a copy of its own. It is empty for a built-in bot."""
+    role: Role = "bot"
+
+    @property
+    def takes_hook(self) -> bool:
+        """Whether the hook that observes it can be set up. In a referee, it would take the bots' doings for its own."""
+        return not self.sandbox and self.role in ("bot", "started")
 
     @property
     def starts_python(self) -> bool:
@@ -80,7 +90,7 @@ class Recipe(Struct, frozen=True):
     @property
     def is_observable(self) -> bool:
         """Whether the hook can see the bot's own process."""
-        return self.starts_python and not self.sandbox
+        return self.starts_python and self.takes_hook
 
     def shown_root(self) -> str:
         return self.origin.shown_root if self.origin else os.path.join(self.zip_root or self.root, "")

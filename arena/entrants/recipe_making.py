@@ -35,7 +35,7 @@ from arena.entrants.protocols import (
     templates_in,
     usable_adapter,
 )
-from arena.entrants.recipe import Recipe
+from arena.entrants.recipe import Recipe, Role
 from arena.entrants.references import Reference, python_path, references
 from arena.entrants.requirements.specifiers import read_requirements
 from arena.entrants.sandbox import confinement
@@ -65,6 +65,7 @@ class RecipeContext(NamedTuple):
     """Whether the bot gets no file from outside itself, except those that the tournament file names."""
     sandbox: tuple[Path, ...] = ()
     """If the bot is to run in the sandbox, the user's folders that it was found in."""
+    role: Role = "bot"
 
 
 def working_tree_context(base: Path, warn: Callable[[str], None], *, sandbox: bool) -> RecipeContext:
@@ -137,7 +138,7 @@ class _Bot:
         self._keys = keys = _with_bot_file(given, folder, base, self._is_allowed, sandbox=bool(confined))
         protocol = (keys.protocol or OWN_PROTOCOL).lower()
         self._protocol = None if protocol == OWN_PROTOCOL else protocol
-        if path and not keys.protocol and keys.command is None:
+        if path and not keys.protocol and keys.command is None and context.role == "bot":
             self._protocol = evident_protocol(path)
         self._adapter = usable_adapter(self._protocol) if self._protocol else None
         self._products = context.ignored_in(home) if keys.build else set()
@@ -156,11 +157,20 @@ class _Bot:
 
     def recipe(self) -> tuple[Recipe, dict[str, Any]]:
         keys, home = self._keys, self._home
-        if self._path and not (self._protocol or keys.protocol or keys.command):
+        if (
+            self._path
+            and not (self._protocol or keys.protocol or keys.command)
+            and self._context.role == "bot"
+        ):
             refuse_contest_bot(self._path, self._files or [self._path])
         framework = self._framework()
         framework_note = framework.note if framework else ""
-        start = self._start(self._templates(framework))
+        try:
+            start = self._start(self._templates(framework))
+        except InputError:
+            if self._context.role != "imported" or keys.command or not self._path:
+                raise
+            start = self._as_data(self._path)
         choice_note = " ".join(filter(None, [start.choice_note, framework_note]))
         reach = self._reach(start)
         files = self._files | {each.path for each in reach.used if not each.in_place}
@@ -194,6 +204,7 @@ class _Bot:
             start_note=start.note,
             build_note=shell_advice(keys.build, "build"),
             warnings=tuple(filter(None, [*warnings, framework_note])),
+            role=self._context.role,
         )
         return recipe, keys.params or {}
 
@@ -228,6 +239,11 @@ class _Bot:
         if self._confined:
             confinement.refuse_long(max(command, build, key=len))
         return _Start(command, build, note, main_file, choice_note)
+
+    def _as_data(self, path: Path) -> _Start:
+        """A referee that takes paths may read any file or folder, so this command only names it and is never run."""
+        build = command_words(self._keys.build, "build") if self._keys.build else ()
+        return _Start(("python",) if self._folder else (f"./{path.name}",), build, "", path.name, "")
 
     def _reach(self, start: _Start) -> _Reach:
         keys, home, search_path = self._keys, self._home, self._context.search_path

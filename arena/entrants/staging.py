@@ -23,6 +23,7 @@ from arena.entrants.sandbox.command import Sandbox
 from arena.entrants.versions import Contents, contents_of, framework_copy, version
 from arena.errors import ArenaError, InputError, reading_bot_files
 from arena.hashing import hash_text
+from arena.match.outside.placeholders import missing_params
 from arena.match.spec import Program, Seat
 from arena.registry import adapter
 from arena.store.files import WORK_FOLDER
@@ -46,6 +47,12 @@ class Staged(NamedTuple):
 
 def make_seat(entrant: Entrant, staged: Staged, code: str, limits: LimitSettings | None, reuse: bool) -> Seat:
     program, absence = staged.program, staged.absence
+    recipe = entrant.recipe
+    if recipe and recipe.role != "bot" and (missing := missing_params(recipe.command, entrant.params)):
+        program, absence = (
+            None,
+            f"its `command` has {{params.{missing[0]}}}, but it has no such param. Set it.",
+        )
     if absence and not entrant.found_at:
         raise InputError(f"{entrant.name}: {absence}")
     return Seat(
@@ -110,6 +117,7 @@ def stage(
     """
     folder = folder.resolve()
     system.files.remove_tree(folder)
+    temp_folders = [folder]
     try:
         copies = {recipe: folder / str(number) for number, recipe in enumerate(recipes)}
         try:
@@ -130,6 +138,12 @@ def stage(
                         staged[recipe] = Staged(contents, None, built)
                     else:
                         staged[recipe] = staged[recipe]._replace(contents=contents.with_parts(built))
+            for recipe, each in staged.items():
+                if recipe.role == "referee" and each.program:
+                    temp_folders.append(place := system.launchers.plain_temp_folder())
+                    staged[recipe] = each._replace(
+                        program=structs.replace(each.program, temp_folder=str(place))
+                    )
         except OSError as error:
             raise ArenaError(
                 f"cannot copy the bots: {error}. Check the disk's free space and permissions."
@@ -137,7 +151,8 @@ def stage(
         yield staged
     finally:
         workers.close()  # Idle bots still run in these folders.
-        system.files.remove_tree(folder)
+        for place in temp_folders:
+            system.files.remove_tree(place)
 
 
 def _sandbox_for(recipes: Collection[Recipe], folder: Path) -> Sandbox | None:
@@ -183,4 +198,8 @@ def _copy(
     program = structs.replace(program, start_note=recipe.start_note, metric_warnings=metric_warnings)
     log = ObservationLog(root) if recipe.owner else None
     python = str(environment.python) if environment else recipe.python
-    return Staged(contents, log.attach(program, python) if log and not sandbox else program, log=log)
+    return Staged(
+        contents,
+        log.attach(program, python) if log and recipe.takes_hook and not sandbox else program,
+        log=log,
+    )

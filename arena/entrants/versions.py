@@ -78,7 +78,7 @@ def contents_of(recipe: Recipe, root: Path) -> Contents:
 
 def _may_lack_the_hook(recipe: Recipe, files: Iterable[Path]) -> bool:
     """Python finds the hook on PYTHONPATH, which a flag may ignore, and a script may replace."""
-    if recipe.sandbox:
+    if not recipe.takes_hook:
         return True
     if recipe.starts_python:
         return not {"-E", "-I"}.isdisjoint(recipe.command)

@@ -9,6 +9,8 @@ from arena.match.spec import SeatResult, Status
 
 SEED_LIMIT = 10**15
 """Spreadsheets and JavaScript keep integers below this exactly."""
+OUTSIDE_SEED_LIMIT = 2**31 - 1
+"""An outside referee may read its seed into a 32-bit integer."""
 
 
 class Pairing(NamedTuple):
@@ -88,6 +90,7 @@ class FormatSetup(NamedTuple):
     absent: Collection[str] = ()
     identities: Mapping[str, str] = {}
     """What stands for a bot's name, if that may change. No choice may depend on such a name."""
+    seed_limit: int = SEED_LIMIT
 
     def in_order(self, bots: Iterable[str]) -> tuple[str, ...]:
         return tuple(sorted(bots, key=lambda bot: self.identities.get(bot, bot)))
@@ -98,4 +101,4 @@ class FormatSetup(NamedTuple):
 
     def match_seed(self, round: int, map: int) -> int:
         """All line-ups play the same seed in one round on one map."""
-        return hash_number("match", self.seed, self.game, self.maps[map].hash, round) % SEED_LIMIT
+        return hash_number("match", self.seed, self.game, self.maps[map].hash, round) % self.seed_limit

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from arena.formats.base import SEED_LIMIT, FormatSetup, Pairing
+from arena.formats.base import FormatSetup, Pairing
 from arena.formats.in_rounds import InRounds, Meeting, Rounds, points_of
 
 FURTHER_PAIRS = 10
@@ -59,7 +59,7 @@ class Knockout(InRounds):
         setup = self.setup
         round = self._first_round + (tie.stage - 1) * (setup.rounds + FURTHER_PAIRS) + number
         map = (tie.stage - 1 + number) % len(setup.maps)
-        seed = setup.lot("knockout", setup.maps[map].hash, tie.stage, number) % SEED_LIMIT
+        seed = setup.lot("knockout", setup.maps[map].hash, tie.stage, number) % setup.seed_limit
         return Meeting(round, map, seed, setup.in_order(tie.points))
 
     def matches_to_come(self) -> int:

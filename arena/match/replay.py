@@ -204,7 +204,7 @@ class Replay:
             return no_moves(game, "Only the referee's log and replay file are kept.")
         if source and self.start.rules_version not in loaded_engines:
             return (
-                f"to show this match's positions, Arena must run {source}, and it runs no file that a store names "
+                f"To show this match's positions, Arena must run {source}, and it runs no file that a store names "
                 f"unless you ask. Add --game {source}, or game= in arena.load, with the file as it was then."
             )
         return ""

@@ -1,8 +1,10 @@
 """The bots of one command, once they are copied and built."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
+from arena.config.referee import outside_game
+from arena.config.settings import LimitSettings
 from arena.entrants.events import Event
 from arena.entrants.finding import Entrant
 from arena.entrants.known_versions import KnownVersions
@@ -12,7 +14,7 @@ from arena.entrants.recipe import Recipe
 from arena.entrants.staging import Staged, make_seat
 from arena.entrants.versions import Contents
 from arena.errors import first_few
-from arena.match.spec import Program, Seat
+from arena.match.spec import OutsideReferee, Program, Seat
 from arena.runner.listener import Listener
 from arena.store.reader import StoreReader
 from arena.store.schema import FactRow, PlannedBot
@@ -20,7 +22,15 @@ from arena.store.schema import FactRow, PlannedBot
 
 def recipes_of(events: Sequence[Event]) -> dict[Recipe, str]:
     """Each copy that these events need, with the name of its entrant."""
-    return {each.recipe: each.name for event in events for each in event.entrants if each.recipe}
+    return {each.recipe: each.name for event in events for each in event.programs if each.recipe}
+
+
+def referee_warnings(event: Event) -> Iterator[str]:
+    if event.referee and event.referee.recipe:
+        yield from (f"{event.referee.name}: {warning}" for warning in event.referee.recipe.warnings)
+        limits = [event.settings.limits, *(each.entry.limits for each in event.entrants)]
+        if any(each not in (None, LimitSettings()) for each in limits):
+            yield f"{event.referee.name} keeps the clock, so Arena's limits on time and memory have no effect."
 
 
 class Bots:
@@ -29,6 +39,8 @@ class Bots:
         self._events = events
         self.stand_ins: Mapping[Recipe, Program] = {}
         """On a cluster, matches name these in place of this machine's programs."""
+        for warning in dict.fromkeys(warning for event in events for warning in referee_warnings(event)):
+            listener.warn(warning)
 
     @cached_property
     def versions(self) -> KnownVersions:
@@ -41,12 +53,12 @@ class Bots:
         planned = {
             (event.game, bot.identity or bot.name): bot
             for event in (plan.events if plan else ())
-            for bot in event.bots
+            for bot in [*event.bots, *filter(None, [event.referee])]
         }
         earlier = {
             entrant.recipe: bot
             for event in self._events
-            for entrant in event.entrants
+            for entrant in event.programs
             if entrant.recipe
             and (bot := planned.get((event.settings.game, entrant.identity or entrant.name)))
         }
@@ -56,8 +68,8 @@ class Bots:
     def _report_changes(self, earlier: Mapping[Recipe, PlannedBot]) -> None:
         changed: dict[str, list[str]] = {}
         for event in self._events:
-            for entrant, seat in zip(event.entrants, self.seats(event), strict=True):
-                recipe = entrant.recipe
+            for entrant in event.programs:
+                recipe, seat = entrant.recipe, self._seat(entrant, event)
                 if recipe and (before := earlier.get(recipe)) and before.version != seat.version:
                     params = ["its params"] if recipe.owner and before.params != seat.params else []
                     # The roles of a tuning share one copy.
@@ -74,6 +86,11 @@ class Bots:
     def seats(self, event: Event) -> list[Seat]:
         """A seat for each entrant. Raises `InputError` for a broken bot, unless a pattern found it."""
         return [self._seat(entrant, event) for entrant in event.entrants]
+
+    def referee(self, event: Event) -> OutsideReferee | None:
+        if not (event.referee and (outside := outside_game(event.settings.game))):
+            return None
+        return OutsideReferee(self._seat(event.referee, event), outside.keys.result, outside.keys.timeout_s)
 
     def _seat(self, entrant: Entrant, event: Event) -> Seat:
         if recipe := entrant.recipe:

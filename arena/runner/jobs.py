@@ -28,9 +28,13 @@ class JobError(msgspec.Struct, frozen=True, tag=True):
     message: str
     machine: bool
     """This is true if the machine lacked something, so that another try may work. Otherwise code raised."""
+    referee: bool = False
+    """This is true if an outside referee gave no result."""
 
     def as_exception(self, game: str) -> ArenaError:
-        return ArenaError(self.message if self.machine else f"the {game} engine failed:\n{self.message}")
+        return ArenaError(
+            self.message if self.machine or self.referee else f"the {game} engine failed:\n{self.message}"
+        )
 
 
 class JobUpdate(msgspec.Struct, frozen=True, tag=True):

@@ -1,5 +1,6 @@
 """The one loop that plays formats: it takes what the store has, plays the rest, and records both."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from arena.runner.bots import Bots
 from arena.runner.jobs import JobError
 from arena.runner.listener import Counts, EngineFailure, Listener
 from arena.runner.ordering import InOrder
+from arena.runner.referee_failures import RefereeFailures
 from arena.runner.resume import (
     changed_members,
     follow_renames,
@@ -26,7 +28,7 @@ from arena.store.writer import StoreWriter
 
 
 class _EventState:
-    def __init__(self, number: int, schedule: Schedule) -> None:
+    def __init__(self, number: int, schedule: Schedule, listener: Listener) -> None:
         self.number, self.schedule = number, schedule
         self.recipes = {entrant.name: entrant.recipe for entrant in schedule.event.entrants}
         self.hangs = schedule.hangs
@@ -34,6 +36,7 @@ class _EventState:
         self.upcoming: _Request | None = None
         """A match that the format has issued, and that waits for a worker."""
         self.done = False
+        self.referee_failures = RefereeFailures(schedule.settings.game, listener)
 
 
 class _Request(NamedTuple):
@@ -65,9 +68,11 @@ class PlayLoop:
         """Make the schedules the store's plan, and find the matches that they can reuse."""
         self._store, self._listener, self._retry_faults = store, listener, retry_faults
         self._name, self._bots = name, bots
-        self._events = [_EventState(number, schedule) for number, schedule in enumerate(schedules)]
+        self._events = [_EventState(number, schedule, listener) for number, schedule in enumerate(schedules)]
         self._requests: dict[str, list[_Request]] = {}
         """For each match that is upcoming or being played, all who wait for it. Events can share a match."""
+        self._again = deque[MatchSpec]()
+        """The matches for which an outside referee gets another try."""
         self._retried: set[str] = set()
         self._forfeits_played: set[str] = set()
         """The matches with an absent bot that count as played in this run."""
@@ -123,6 +128,9 @@ class PlayLoop:
                 self._store_plan()
             if all(event.done for event in self._events):
                 raise _AllDone
+            if self._again:
+                yield self._again.popleft()
+                continue
             upcoming = (event.upcoming for event in self._events if event.upcoming)
             ready = [request for request in upcoming if request.event.hangs.may_start(request.pairing)]
             if not ready:
@@ -181,8 +189,12 @@ class PlayLoop:
         return True
 
     def _finish(self, result: MatchRecord | JobError) -> None:
-        first, *sharing = self._requests.pop(result.id)
+        first, *sharing = self._requests[result.id]
         event, pairing, settings = first.event, first.pairing, first.event.schedule.settings
+        if isinstance(result, JobError) and result.referee and event.referee_failures.may_try_again(result):
+            self._again.append(event.schedule.spec(pairing, result.id))
+            return
+        del self._requests[result.id]
         event.hangs.finish(pairing)
         if isinstance(result, JobError):
             self._listener.engine_failed(
@@ -200,6 +212,8 @@ class PlayLoop:
         self._listener.warn_about(settings.game, result.warnings)
         if any(fault.status == "absent" for fault in result.faults):
             self._forfeits_played.add(result.id)
+        else:
+            event.referee_failures.note_result()
         if self._retry_faults and result.faults:
             self._retried.add(result.id)
         self._record(first, outcome := Outcome.of(result))

@@ -12,7 +12,8 @@ from arena.formats.knockout import Knockout, Tie
 from arena.formats.search import ROLES
 from arena.formats.swiss import Swiss
 from arena.hashing import hash_text
-from arena.match.spec import MatchSpec, Seat, SeatResult
+from arena.match.spec import MatchSpec, OutsideReferee, Seat, SeatResult
+from arena.registry import spelling
 from arena.runner.hangs import HangWatch
 from arena.store.schema import (
     PlannedBot,
@@ -35,12 +36,15 @@ class Schedule:
         format: Format,
         test: PlannedTest | None = None,
         tuning: PlannedTuning | None = None,
+        *,
+        referee: OutsideReferee | None = None,
     ) -> None:
         self.event, self.settings, self.format, self._test = event, event.settings, format, test
         self.seats = {seat.bot: seat for seat in seats}
-        self._tuning = tuning
-        # That some params hang says nothing about others.
-        watched = seats[len(ROLES) :] if tuning else seats
+        self._tuning, self.referee = tuning, referee
+        self._referee_terms = [referee.seat.version, referee.result] if referee else []
+        # That some params hang says nothing about others, and an outside referee reports no timeouts.
+        watched = () if referee else seats[len(ROLES) :] if tuning else seats
         self.hangs = HangWatch(watched, "--fresh" if test or tuning else "--retry-faults")
         self.main = format.main if isinstance(format, WithFinal) else format
         """The format without its final."""
@@ -73,7 +77,13 @@ class Schedule:
     def _match_id(self, pairing: Pairing, seats: list[str]) -> str:
         map, params = self.settings.maps[pairing.map], [pairing.params] if pairing.params else []
         return "m" + hash_text(
-            map.rules_hash, map.map_hash, pairing.seed, self.settings.on_fault, seats, *params
+            map.rules_hash,
+            map.map_hash,
+            pairing.seed,
+            self.settings.on_fault,
+            seats,
+            *params,
+            *self._referee_terms,
         )
 
     def present_names(self, played: Sequence[SeatResult]) -> tuple[str, ...]:
@@ -83,7 +93,7 @@ class Schedule:
         seats = [self.seats[bot] for bot in pairing.bots]
         if params := pairing.params:
             seats = [seat.with_params(params[seat.bot]) if seat.bot in params else seat for seat in seats]
-        return self.event.match(match_id, self.settings.maps[pairing.map], pairing.seed, seats)
+        return self.event.match(match_id, self.settings.maps[pairing.map], pairing.seed, seats, self.referee)
 
     def fingerprint(self, rounds: int | None = None) -> str:
         """Two fixed formats with one fingerprint play the same matches. `rounds` replaces the event's own."""
@@ -98,6 +108,7 @@ class Schedule:
             [(map.rules_hash, map.map_hash, map.seats) for map in settings.maps],
             self._seat_hashes,
             sorted(self.format.setup.challengers),
+            *self._referee_terms,
         )
 
     @property
@@ -128,6 +139,10 @@ class Schedule:
             has_final=self.main is not self.format,
             paired_by_results=isinstance(self.main, InRounds),
             rosters=list(self.event.rosters),
+            path="" if spelling(settings.game) == settings.game else spelling(settings.game),
+            referee=_describe_bot(self.referee.seat, self.event.referee)
+            if self.referee and self.event.referee
+            else None,
         )
 
     def _describe_tie(self, tie: Tie) -> PlannedTie:

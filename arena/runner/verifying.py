@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from arena.diagnose.verification import SampledMatch, VerifyRecord, VerifySpec
 from arena.entrants.events import Event
 from arena.game_file import source_of
+from arena.match.replay import no_moves
 from arena.registry import engine_for
 from arena.runner.listener import Listener
 from arena.runner.runner import Runner
@@ -21,8 +22,10 @@ def verify_answers(events: Sequence[Event], runner: Runner, store: StoreReader, 
         entrant.recipe: (event.settings.game, seat)
         for event in events
         for entrant, seat in zip(event.entrants, runner.seats(event), strict=True)
-        if entrant.recipe and entrant.recipe.owner and seat.program
+        if entrant.recipe and entrant.recipe.owner and seat.program and not event.referee
     }
+    for game in {event.settings.game for event in events if event.referee}:
+        listener.warn(no_moves(game, f"So its bots cannot be verified. {_DOUBT}"))
     recipes = list(candidates)
 
     def jobs() -> Iterator[VerifySpec]:

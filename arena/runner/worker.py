@@ -13,6 +13,7 @@ from arena.entrants.sandbox.failures import FailureWatch
 from arena.errors import ArenaError
 from arena.match.build import run_build
 from arena.match.live import LiveSpec, LiveUpdate, UserInput, play_live
+from arena.match.outside.play import RefereeError, play_outside
 from arena.match.pool import BotPool
 from arena.match.referee import play_match
 from arena.match.remote_player import SeatCall, SeatHost
@@ -35,6 +36,8 @@ def serve() -> None:
             sandboxes.check()
         except (ArenaError, OSError, MemoryError) as error:
             result = JobError(job.id, str(error) or "this machine is out of memory.", machine=True)
+        except RefereeError as error:
+            result = JobError(job.id, str(error), machine=False, referee=True)
         except Exception:
             result = JobError(job.id, traceback.format_exc(), machine=False)
         try:
@@ -68,7 +71,7 @@ class _RunnerLink:
 
 
 def _work(job: Job, pool: BotPool, seats: SeatHost, runner: _RunnerLink) -> JobResult:
-    if isinstance(job, MatchSpec):
+    if isinstance(job, MatchSpec) and not job.referee:
         return play_match(job, pool)
     if isinstance(job, SeatCall):
         return seats.answer(job)
@@ -84,6 +87,7 @@ def _work(job: Job, pool: BotPool, seats: SeatHost, runner: _RunnerLink) -> JobR
         return greet(job, pool)
     if isinstance(job, ReuseSpec):
         return check_reuse(job, pool)
-    record = run_build(job)
-    pool.sweep()
-    return record
+    try:
+        return play_outside(job) if isinstance(job, MatchSpec) else run_build(job)
+    finally:
+        pool.sweep()

@@ -196,6 +196,10 @@ class PlannedEvent(Struct, frozen=True):
     has_final: bool = False
     paired_by_results: bool = False
     rosters: list[PlannedRoster] = []
+    path: str = ""
+    """How a command line names the game, if it is a file. This is only ever shown, and never published."""
+    referee: PlannedBot | None = None
+    """The outside referee, if the game has one."""
 
     def final_matches(self) -> set[str]:
         """These count for no rating or score, or a final would cost its losers the figures that they are marked by."""

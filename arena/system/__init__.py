@@ -7,6 +7,7 @@ Callers write `from arena.system import clocks`, and get that module of the side
     files        removing folders, reading pipes, and facts about paths and disks
     job_control  suspending the workers and bots along with the runner
     keeper       a worker that never outlives the runner, and leaves no process behind
+    launchers    scripts through which an outside referee starts the bots
     memory       the memory that a process holds
     pipes        the pipes that a worker has to the runner and from its sandboxes
     processes    finding, pausing and ending process trees, and counting the cores
@@ -26,6 +27,7 @@ __all__ = [
     "files",
     "job_control",
     "keeper",
+    "launchers",
     "memory",
     "pipes",
     "processes",
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
         files,
         job_control,
         keeper,
+        launchers,
         memory,
         pipes,
         processes,

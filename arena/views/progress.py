@@ -104,9 +104,13 @@ class TerminalListener(Listener):
         if self._engine_failures > _SHOWN_ENGINE_FAILURES:
             return
         traceback = failure.traceback.strip()
+        game, lines = failure.event.settings.game, traceback.split("\n")
+        who, summary = (
+            (f"referee of {game}", lines[0]) if failure.event.referee else (f"{game} engine", lines[-1])
+        )
         say(
-            f"The {failure.event.settings.game} engine failed in match {failure.match_id}, which is not scored:\n"
-            + (traceback if self._engine_failures == 1 else traceback.rpartition("\n")[2])
+            f"The {who} failed in match {failure.match_id}, which is not scored:\n"
+            + (traceback if self._engine_failures == 1 else summary)
             + f"\nTo repeat it: {match_command(failure.event, failure.pairing) or self._rerun}"
         )
 

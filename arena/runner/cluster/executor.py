@@ -132,7 +132,7 @@ class Cluster:
 
     def _counts(self, spec: MatchSpec, outcome: MatchRecord | JobError, worker: str) -> bool:
         """Say whether an outcome stands. A crash that the worker caused does not, and is played again."""
-        if not (isinstance(outcome, MatchRecord) and outcome.faults and self._opinion.doubts(outcome)):
+        if not self._opinion.doubts(outcome):
             return True
         if self._roster.is_left_out(worker):
             return False

@@ -17,7 +17,7 @@ from arena.entrants.references import python_path
 from arena.entrants.versions import framework_copy
 from arena.errors import InputError
 from arena.hashing import file_hash
-from arena.match.spec import MatchSpec, Program
+from arena.match.spec import MatchSpec, Program, Seat
 
 
 class _File(NamedTuple):
@@ -118,8 +118,9 @@ def stand_in(number: int) -> Program:
 
 def with_programs(spec: MatchSpec, programs: list[Program]) -> MatchSpec:
     """Return the match with this machine's programs in place of the stand-ins."""
-    seats = [
-        structs.replace(seat, program=programs[int(seat.program.folder)]) if seat.program else seat
-        for seat in spec.seats
-    ]
-    return structs.replace(spec, seats=seats)
+
+    def here(seat: Seat) -> Seat:
+        return structs.replace(seat, program=programs[int(seat.program.folder)]) if seat.program else seat
+
+    referee = spec.referee and structs.replace(spec.referee, seat=here(spec.referee.seat))
+    return structs.replace(spec, seats=list(map(here, spec.seats)), referee=referee)

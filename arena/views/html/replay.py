@@ -18,6 +18,7 @@ from arena.match.protocol import Debug
 from arena.match.replay import Move
 from arena.views.escaping import printable
 from arena.views.html.patches import PatchSeries
+from arena.views.html.result import result_page
 from arena.views.html.templating import render
 from arena.views.text.ending import describe_ending
 
@@ -33,6 +34,8 @@ def replay_page(
     `private` keeps logs, notes, metrics and fault messages: those of all bots, or else only the `owner`'s.
     """
     is_open = [private and owner in (None, seat.bot) for seat in match.seats]
+    if match.replay.obstacle:
+        return result_page(match, is_open, back)
     start = match.replay.start
     view = _view_script(match.replay.engine())
     frames, sights = PatchSeries(), [PatchSeries() for _ in match.seats]

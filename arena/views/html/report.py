@@ -1,6 +1,7 @@
 """The report of a tournament, a regression test or a tuning."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -10,6 +11,9 @@ from arena.analysis.regression_test import RegressionTest
 from arena.analysis.summary import Summary
 from arena.analysis.tuning import StoredTuning
 from arena.analysis.verdict import conclude
+from arena.game_file import GAME_PATH
+from arena.registry import spelling
+from arena.store.schema import PlannedEvent
 from arena.views.escaping import path_argument, printable
 from arena.views.files.ownership import REPORT_FILE
 from arena.views.html import figures
@@ -21,6 +25,7 @@ from arena.views.text import tuning as tuning_text
 from arena.views.text import verdict as verdict_text
 from arena.views.text.faults import stray_advice
 from arena.views.text.placings import points_text, stage_name
+from arena.views.text.wording import referee_caveat
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,9 +43,12 @@ class PageContext:
     """How the run stood then. Only the server knows."""
     notice: str = ""
 
-    def render(self, template: str, **values: object) -> str:
+    def render(self, template: str, plans: Sequence[PlannedEvent] = (), **values: object) -> str:
+        """`plans` are the events of a page that is a run's front page."""
         page = render(
             template,
+            caveats=list(dict.fromkeys(referee_caveat(plan.game) for plan in plans if plan.referee)),
+            game_flags=_game_flags(plan.path for plan in plans),
             links=self.links,
             private=self.private,
             folder=path_argument(self.folder) if self.folder else None,
@@ -69,6 +77,7 @@ def make_sections(summary: Summary, *, private: bool) -> list[Section]:
 def report_page(summary: Summary, context: PageContext) -> str:
     return context.render(
         "report.html",
+        [event.plan for event in summary.events],
         name=summary.name,
         sections=make_sections(summary, private=context.private),
         overall=Ranking(summary.overall),
@@ -79,13 +88,23 @@ def verdict_page(name: str, tests: Sequence[RegressionTest], context: PageContex
     result = conclude(tests)
     pairs = list(zip(result.baselines, tests, strict=True))
     values = {"result": result, "tests": pairs, "words": verdict_text, "running": context.state == "running"}
-    return context.render("verdict.html", name=name, **values)
+    return context.render("verdict.html", [test.plan for test in tests], name=name, **values)
 
 
 def tuning_page(name: str, stored: StoredTuning, context: PageContext) -> str:
-    return context.render("tuning.html", name=name, stored=stored, result=stored.result, words=tuning_text)
+    return context.render(
+        "tuning.html", [stored.plan], name=name, stored=stored, result=stored.result, words=tuning_text
+    )
 
 
-def report_hint(folder: Path) -> str:
+def report_hint(folder: Path, games: Iterable[str]) -> str:
     """Return the lines with which a run points to its report."""
-    return f"The report is {folder / REPORT_FILE}.\nTo watch matches: arena view {path_argument(folder)}"
+    command = f"arena view {path_argument(folder)}{_game_flags(map(spelling, games))}"
+    return f"The report is {folder / REPORT_FILE}.\nTo watch matches: {command}"
+
+
+def _game_flags(paths: Iterable[str]) -> str:
+    """These let a command that opens the store run the Python files among the games."""
+    return "".join(
+        f" --game {shlex.quote(path)}" for path in dict.fromkeys(paths) if GAME_PATH.fullmatch(path)
+    )

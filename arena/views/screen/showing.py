@@ -53,8 +53,15 @@ def show_ending(match: PlayedMatch, *, logs: bool = True) -> None:
     for index, log in enumerate(replay.ending.logs):
         if logs and log.strip():
             say(f"--- log of {match.seats[index].bot} (seat {index}) ---\n{log.rstrip()}\n")
-    (final,) = deque(replay.positions(), maxlen=1)
-    print(printable(final.draw()).rstrip("\n") + "\n")
+    if output := replay.ending.referee:
+        say(f"--- log of the referee ---\n{output.log.rstrip()}\n")
+        if output.replay and match.id:
+            say("The referee wrote a replay file. To get it, add --save FILE.")
+    elif replay.obstacle:
+        say(replay.obstacle)
+    else:
+        (final,) = deque(replay.positions(), maxlen=1)
+        print(printable(final.draw()).rstrip("\n") + "\n")
     show_match(match, f"{replay.start.game}, seed {replay.start.seed}")
 
 

@@ -6,6 +6,7 @@ from importlib import import_module
 
 from msgspec import structs, to_builtins
 
+from arena.config.referee import outside_game
 from arena.entrants.finding import default_limits
 from arena.registry import builtin_bots, engine_for, game_names, script_of
 from arena.views.text.tables import show_table
@@ -19,6 +20,9 @@ def show_games() -> None:
 
 
 def show_game(game: str) -> None:
+    if outside_game(game):
+        print(f"{_heading(game)}. It has no options, limits or built-in bots.")
+        return
     engine = engine_for(game)
     seats = engine.resolve_seats(None, None)
     presets = [structs.asdict(engine.resolve_options({"preset": name}, seats)) for name in engine.presets]

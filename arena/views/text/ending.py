@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from arena.analysis.played import PlayedMatch
 from arena.errors import ArenaError
 from arena.games.interface import TURN_LIMIT
+from arena.match.outside.play import REFEREED
 from arena.match.referee import FAULT, STOPPED
 from arena.match.spec import SeatResult
 from arena.registry import engine_for
@@ -19,20 +20,23 @@ _FAULTS = {
     "protocol": "{} broke the protocol.",
     "memory": "{} used too much memory.",
     "absent": "{} did not play.",
+    "error": "The referee reported an error of {}.",
 }
-_SHARED_ENDINGS = {TURN_LIMIT: "The turn limit was reached.", FAULT: "", STOPPED: ""}
+_SHARED_ENDINGS = {TURN_LIMIT: "The turn limit was reached.", FAULT: "", STOPPED: "", REFEREED: ""}
 
 
 def describe_ending(match: PlayedMatch) -> str:
     """Say who won, when and why."""
-    seats, when = match.seats, f"after {match.turns} turn{'' if match.turns == 1 else 's'}"
+    seats, when = match.seats, f" after {match.turns} turn{'' if match.turns == 1 else 's'}"
+    if match.replay.ending.referee and not match.turns:
+        when = ""
     leaders = [name for name, seat in zip(_names(seats), seats, strict=True) if seat.rank == 1]
     if match.reason == STOPPED:
-        outcome = f"The match was stopped {when}."
+        outcome = f"The match was stopped{when}."
     elif len(seats) == 1:
-        outcome = f"{leaders[0]} had a score of {seats[0].score:,} {when}."
+        outcome = f"{leaders[0]} had a score of {seats[0].score:,}{when}."
     else:
-        outcome = f"{_listed(leaders)} {'won' if len(leaders) == 1 else 'drew'} {when}."
+        outcome = f"{_listed(leaders)} {'won' if len(leaders) == 1 else 'drew'}{when}."
     return f"{outcome} {describe_cause(match.replay.start.game, match.reason, seats)}".rstrip()
 
 

@@ -87,7 +87,10 @@ def findings(baseline: Baseline) -> Iterator[str]:
         heading = f"A fault that only the new version has, in {each.count:,} of its matches:"
         yield "\n".join([heading, indent(describe_fault(fault), "  "), f"  {each.command}"])
     if baseline.verdict == "FAIL" and (lost := baseline.lost):
-        lines = [f"  {loss.command}  # {count(loss.turns, 'turn')}" for loss in lost[:_SHOWN_LOSSES]]
+        lines = [
+            f"  {loss.command}" + (f"  # {count(loss.turns, 'turn')}" if loss.turns else "")
+            for loss in lost[:_SHOWN_LOSSES]
+        ]
         if len(lost) > _SHOWN_LOSSES:
             lines.append(f"  and {len(lost) - _SHOWN_LOSSES:,} more, which --json lists")
         is_solo = baseline.wins + baseline.draws + baseline.losses == baseline.pairs

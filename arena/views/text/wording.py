@@ -11,3 +11,11 @@ def clip(text: str, longest: int) -> str:
 
 def when(turn: int) -> str:
     return f"turn {turn}" if turn else "start-up"
+
+
+def referee_caveat(game: str) -> str:
+    return (
+        f"An outside referee plays {game}, so the clock and the isolation between bots are its own. Unless it prints "
+        "`moves`, Arena cannot tell a repeated game from a new one, and counts each. If the seed changes nothing "
+        "and the bots use no chance, the intervals are too narrow."
+    )
