@@ -16,6 +16,7 @@ import pytest
 from harness import ARENA, CORRIDORS, processes_under, tables, wait_until, write, write_bot
 from harness import arena as installed
 from loopback_cluster import LoopbackCluster
+from outside_referees import contest, write_referee
 from racers import RACE_FLAGS, write_racer
 from repos import commit, init
 from toolbox import need
@@ -275,3 +276,12 @@ def test_a_tuning_ends_as_it_does_here(pair, here):
     remote = arena.tune("tron", "racer.py", out="remote", scheduler=pair.address, **keys)
     assert remote == arena.tune("tron", "racer.py", out="local", workers=1, **keys)
     assert remote.games == 52
+
+
+def test_an_outside_referee_travels_and_a_worker_that_cannot_run_it_is_left_out(here, pair, capsys):
+    write_referee(top=f"{WORKER} == 'one' and __import__('no_such_module')", noise=3)
+    tournament = contest(rounds=6)
+    run(tournament, pair)
+    assert "is left out: the referee plays on this machine, but there it fails" in capsys.readouterr().err
+    run(tournament)
+    assert tables("remote") == tables("local")

@@ -75,5 +75,6 @@ def _verdict(vetted: VettedEvent) -> str:
     event, failures = vetted
     entrants = count(len(event.entrants), "entrant")
     if not failures:
-        return f"{event.settings.name}: no problem in the first turns of {entrants}."
+        tried = "finding and building" if event.referee else "the first turns of"
+        return f"{event.settings.name}: no problem in {tried} {entrants}."
     return f"{event.settings.name}: {len(failures):,} of {entrants} failed the check."

@@ -1,0 +1,257 @@
+"""Commands with an outside referee, as real processes."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from harness import processes_under, write
+from outside_referees import contest, saying, write_referee
+from repos import commit, init
+
+import arena
+from arena.runner.referee_failures import MOST_IN_A_ROW
+
+pytestmark = pytest.mark.usefixtures("here")
+
+
+def run(tournament, **keys):
+    return arena.run(tournament, out="out", progress=False, **keys)
+
+
+def lines(path):
+    return Path(path).read_text().splitlines()
+
+
+def counting(here):
+    return f"open('{here}/calls.log', 'a').write(seed + '\\n')"
+
+
+def test_a_tournament_is_rated_stored_and_shown(command):
+    bottom = """
+        result |= {"test_data": {"size": "3"}, "player_data": [{"said": text} for text in said]}
+        open(replay + ".json", "w").write("the replay")
+        print("a remark", file=sys.stderr)
+        """
+    write_referee(bottom=bottom)
+    write(Path("broken.py"), "raise SystemExit(1)")
+    results = run(contest(saying("high", 2), saying("low", 1), "broken.py"))
+    assert list(results.leaderboard().bot) == ["high", "low", "broken"]
+    matches = results.matches()
+    assert set(matches.status[matches.bot == "broken"]) == {"error"}
+    assert set(zip(matches.bot, matches.fact_size, matches.metric_said, strict=True)) >= {("low", 3, 1)}
+    assert (matches.seed < 2**31).all()
+    match = results.match(match_id := matches.match[0])
+    assert f"play.py {matches.seed[0]} " in match.referee_log
+    assert match.referee_replay == b"the replay"
+    assert "a remark" in command("replay", "out", match_id)
+    command("replay", "out", match_id, "--save", "saved.json")
+    assert lines("saved.json") == ["the replay"]
+    assert "cannot tell a repeated game" in Path("out/report.html").read_text()
+    for arguments in (
+        ["turns", "out"],
+        *(["replay", "out", match_id, *flag] for flag in (["--turn", 1], ["--watch"], ["--inputs", 0])),
+        ["diff", "referee.yaml", "broken.py", "broken.py"],
+        ["check", "referee.yaml", "broken.py"],
+        ["play", "referee.yaml", "broken.py", "--watch"],
+        ["play", "referee.yaml", "broken.py", "--from", "saved.json"],
+    ):
+        assert "outside referee, which shows Arena no moves" in command(*arguments, expect=2)
+
+
+def test_what_is_played_again(here, command):
+    write_referee(
+        top=counting(here) + "\nUSAGE = 'java -jar engine.jar'; FOLDER = 'bots'; open('engine.jar')"
+    )
+    write(Path("engine.jar"), "1")
+    for name in "abc":
+        write(Path(f"bots/{name}.sh"), "#!/bin/sh\necho 1")
+    write(Path("cup.yaml"), "{game: referee.yaml, rounds: 1, bots: [bots/*.sh]}")
+
+    def played(file=None, added=""):
+        if file:
+            write(Path(file), Path(file).read_text() + added)
+        output = command("run", "cup.yaml")
+        return int(output.rpartition("Played ")[2].split()[0]), output
+
+    assert played()[0] == len(lines("calls.log")) == 6
+    assert played("referee.yaml", "timeout_s: 50")[0] == 0
+    assert played("bots/a.sh", "0")[0] == 4
+    count, output = played("engine.jar", "2")
+    assert count == 6
+    assert "the referee of guess has changed since the last run: engine.jar" in output
+
+
+def test_a_referee_with_a_folder_to_itself_has_all_of_it_and_is_built():
+    write(Path("referee/rules/source"), "#!/bin/sh\n$1; $2; echo seed=5")
+    keys = "command: ./built {bots}\nresult: scores\nbuild: [sh, -c, 'cat r*/s* > built; chmod +x built']"
+    write(Path("referee/referee.yaml"), keys)
+    matches = run(contest(saying("good", 7), saying("bad", -1), game="referee/referee.yaml")).matches()
+    assert set(zip(matches.bot, matches.score, matches.status, strict=True)) == {
+        ("good", 7, "ok"),
+        ("bad", -1, "error"),
+    }
+
+
+@pytest.mark.parametrize(
+    "start",
+    ["run(bot.split(' '),", "run([bot],", "run(f'{bot} | cat', shell=True,"],
+    ids=["split", "file", "shell"],
+)
+def test_a_bots_command_works_from_any_folder_and_with_any_path(here, monkeypatch, start):
+    place = here / "my contest's $HOME"
+    (temporary := place / "temp files").mkdir(parents=True)
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    ask = f"{start} cwd='/', capture_output=True, text=True).stdout"
+    referee = write_referee(place, top="from subprocess import run", ask=ask, keys="env: {OF_REFEREE: x}")
+    code = "import os; assert 'OF_REFEREE' not in os.environ; print(open('my number').read())"
+    write(place / "my bot/my main.py", code)
+    write(place / "my bot/my number", "5")
+    write(
+        other := place / "other bot.py", "import json, os; print(json.loads(os.environ['ARENA_PARAMS'])['n'])"
+    )
+    match = arena.play(referee, [f"{other}:n=4", place / "my bot"])
+    assert (match.result.ranks, match.faults) == ([2, 1], [])
+    assert not os.path.exists(Path(match.referee_log.split("\n")[0].split()[-1]).parent.parent)
+
+
+def test_imported_bots_keep_their_own_params_and_modules():
+    write_referee(
+        top="import runpy",
+        ask="str(runpy.run_path(bot)['NUMBER'])",
+        take="paths",
+        bottom="result['scores'] = merits",
+    )
+    for name, base in ("one", 10), ("two", 20):
+        write(Path(name, "helper.py"), f"BASE = {base}")
+        code = "import json, os, helper\nNUMBER = helper.BASE + json.loads(os.environ['ARENA_PARAMS']).get('n', 0)"
+        write(Path(name, "main.py"), code)
+    assert arena.play("referee.yaml", ["one:n=1", "two"]).result.scores == [11, 20]
+
+
+def test_any_file_is_a_bot_for_a_referee_that_takes_paths():
+    write_referee(ask="open(bot).read()", take="paths")
+    bots = [write(Path(f"{number} points.red"), str(number)) for number in (1, 2)]
+    assert arena.play("referee.yaml", bots).result.ranks == [2, 1]
+
+
+def test_an_absent_bot_is_last_and_a_missing_param_costs_only_its_bot():
+    write_referee(keys="seats: [2, 4]")
+    write(Path("class/absent/bot.yaml"), "command: echo {params.n}")
+    results = run(contest(saying("high", 2), saying("low", 1), "class/*", seats=3))
+    matches = results.matches()
+    assert set(zip(matches.bot, matches["rank"], matches.status, strict=True)) == {
+        ("high", 1, "ok"),
+        ("low", 2, "ok"),
+        ("absent", 3, "absent"),
+    }
+    with pytest.raises(arena.InputError, match=r"\{params.n\}, but it has no such param"):
+        arena.play("referee.yaml", ["class/absent"])
+
+
+@pytest.mark.parametrize(("on_fault", "winner"), [("last", "low"), ("rules", "high")])
+def test_on_fault_decides_whether_an_error_overrules_the_ranks(on_fault, winner):
+    write_referee(bottom="result['errors'] = [merit > 1 for merit in merits]")
+    assert run(contest(on_fault=on_fault)).leaderboard().bot[0] == winner
+
+
+@pytest.mark.parametrize(
+    ("failure", "words"),
+    [
+        ("print('{\"ranks\": [0, 1]}'); sys.exit('it broke')", "exited with code 1"),
+        ("print('it broke'); sys.exit()", "printed no line of JSON"),
+        ("print('it broke'); os.system('setsid sleep 600 & sleep 600')", "did not finish within 0.1 s"),
+    ],
+    ids=["crash", "silence", "hang"],
+)
+def test_a_referee_that_keeps_failing_stops_the_run_and_blames_nobody(here, failure, words):
+    write_referee(top=f"{counting(here)}\n{failure}", keys="timeout_s: 0.1" if "sleep" in failure else "")
+    with pytest.raises(arena.ArenaError, match=f"failed {MOST_IN_A_ROW} times in a row") as stop:
+        run(contest(rounds=50))
+    assert words in str(stop.value)
+    assert "play.py" in str(stop.value)
+    assert "| it broke" in str(stop.value) or "sleep" in failure  # A busy machine may not get so far in time.
+    assert arena.load("out").matches().empty
+    assert processes_under(here) == []
+
+
+def test_a_failure_is_tried_again_and_one_bad_seed_costs_only_its_matches(here, command):
+    calls = f"open('{here}/calls.log').read().split()"
+    top = f"{counting(here)}\ncalls = {calls}\nassert seed != calls[0] and len(calls) != 9"
+    write_referee(top=top, bottom="os.system('sleep 600 &')")
+    write(Path("cup.yaml"), str(contest(rounds=3)))
+    output = command("run", "cup.yaml", expect=1)
+    assert "Played 4 matches" in output
+    assert output.count("which is not scored") == 2
+    assert set(arena.load("results/cup").matches().status) == {"ok"}
+    assert processes_under(here) == []
+
+
+def test_a_flood_and_a_huge_replay_are_capped(capsys):
+    write_referee(
+        top="print('first'); print(('x' * 99 + '\\n') * 200_000); open(replay, 'w').truncate(33 << 20)"
+    )
+    write(bot := Path("bot.sh"), "#!/bin/sh\necho 1")
+    match = arena.play("referee.yaml", [bot])
+    assert match.result.ranks == [1, 1]
+    assert len(match.referee_log) < 70_000
+    assert all(words in match.referee_log for words in ("first\n", "bytes are left out", "ranks"))
+    assert match.referee_replay is None
+    assert "32 MiB at most" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("moves", "has_interval"), [("None", True), ("said", False), ("seed", True)])
+def test_only_moves_show_that_a_match_repeats_another(moves, has_interval):
+    write_referee(bottom=f"result['moves'] = {moves}")
+    board = run(contest(saying("a", 1), saying("b", 1), rounds=4)).leaderboard()
+    assert board.score_low.notna().all() == has_interval
+
+
+@pytest.mark.parametrize(
+    "keys", [{"format": "swiss", "final": {"top": 2, "pairs": 1}}, {"format": "adaptive"}]
+)
+def test_formats_that_go_by_results(keys):
+    write_referee()
+    bots = [saying(f"bot{number}", number) for number in range(3)]
+    matches = run(contest(*bots, **keys | {"rounds": 2})).matches()
+    assert set(matches["rank"][matches.bot == "bot2"]) == {1}
+    assert (matches.seed < 2**31).all()
+
+
+def test_regress_catches_a_weakening_in_git(here):
+    write_referee(init(here))
+    write(bot := Path("mine.sh"), "#!/bin/sh\necho 2")
+    commit(here, "strong")
+    write(bot, "#!/bin/sh\necho 1")
+    commit(here, "weak")
+    result = arena.regress("referee.yaml", bot, "mine.sh@HEAD~", elo0=-200, elo1=0, progress=False)
+    (test,) = result.baselines
+    assert (result.verdict, result.game) == ("FAIL", "guess")
+    assert test.lost[0].command.startswith("arena play referee.yaml mine.sh")
+    assert "prints no `moves`" in result.warnings[0]
+
+
+def test_tune_sets_params_in_the_command():
+    write(Path("referee/play.sh"), "#!/bin/sh\n$1; $2")
+    write(Path("referee/referee.yaml"), "command: sh play.sh {bots}\nresult: scores")
+    write(Path("mine/bot.yaml"), "command: echo {params.n}")
+    tuning = arena.tune("referee/referee.yaml", "mine", params={"n": (0.0, 10.0)}, games=160, progress=False)
+    assert tuning.start == {"n": 5}
+    assert tuning.params["n"] > 6
+    assert tuning.improved
+
+
+def test_what_a_referee_cannot_take_is_refused():
+    write_referee()
+    shutil.copy("referee.yaml", "other.yaml")
+    for keys, words in [
+        ({"sandbox": True}, "sandbox cannot hold"),
+        ({"options": {"max_turns": 5}}, "no maps or options"),
+        ({"seats": 3}, "for 2 seats"),
+        ({"game": None, "games": ["referee.yaml", {"name": "b", "game": "other.yaml"}]}, "both called guess"),
+    ]:
+        with pytest.raises(arena.InputError, match=words):
+            run(contest(**keys))
+    with pytest.raises(arena.InputError, match="Give each as a path"):
+        arena.play("referee.yaml", [lambda observation, seat: 1])
