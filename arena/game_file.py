@@ -1,6 +1,7 @@
 """Loads a game from one Python file, as in `nim.py:Nim`. The file's text is the game, and travels with each match."""
 
 import ast
+import linecache
 import os
 import re
 import sys
@@ -12,6 +13,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from arena.engines.completion import completed
 from arena.errors import InputError, suggest
 from arena.games.interface import Game
 from arena.hashing import hash_number, hash_text
@@ -43,7 +45,10 @@ def read_source(path: Path, class_name: str | None) -> GameSource:
     text = read_text(path, MAX_BYTES)
     file = os.path.abspath(path).encode(errors="replace").decode()
     _refuse_neighbours(path, text)
-    games = list(_games_in(_module(file, text)))
+    module = _module(file, text)
+    games = list(_games_in(module))
+    if class_name and class_name not in games and _is_class_of(getattr(module, class_name, None), module):
+        completed(getattr(module, class_name))  # This says that it is no Game.
     if not games:
         raise InputError("defines no game. Subclass Game, from arena.games.interface.", file=path)
     if not class_name and len(games) > 1:
@@ -56,10 +61,12 @@ def read_source(path: Path, class_name: str | None) -> GameSource:
 @cache
 def load_engine(source: GameSource) -> type[Game[Any]]:
     written = _games_in(_module(source.file, source.text))[source.class_name]
-    inherited = getattr(written, "rules_version", None)
-    version = hash_number(source.class_name, source.text, inherited) % _VERSIONS
-    members = {"rules_version": version, "_source": source, "__module__": written.__module__}
-    engine = loaded_engines[version] = type(written.__name__, (written,), members)
+    version = hash_number(source.class_name, source.text, str(written.rules_version)) % _VERSIONS
+    members: dict[str, object] = {"rules_version": version, "_source": source}
+    module, _, spaces_class = str(written.spaces).partition(":")
+    if spaces_class and module == Path(source.file).stem:  # The file cannot be imported by its own name.
+        members["spaces"] = f"{written.__module__}:{spaces_class}"
+    engine = loaded_engines[version] = completed(written, members)
     return engine
 
 
@@ -71,8 +78,12 @@ def _games_in(module: ModuleType) -> dict[str, type[Game[Any]]]:
     return {
         name: value
         for name, value in vars(module).items()
-        if isinstance(value, type) and issubclass(value, Game) and value.__module__ == module.__name__
+        if _is_class_of(value, module) and issubclass(value, Game)
     }
+
+
+def _is_class_of(value: object, module: ModuleType) -> bool:
+    return isinstance(value, type) and value.__module__ == module.__name__
 
 
 @cache
@@ -80,6 +91,8 @@ def _module(file: str, text: str) -> ModuleType:
     module = ModuleType(f"arena_game_{hash_text(file, text)}")
     module.__file__ = file
     sys.modules[module.__name__] = module  # Dataclasses and annotations look their module up there.
+    # Tracebacks must quote the text that runs, though the file may be edited by now, or on another machine.
+    linecache.cache[file] = len(text), None, [f"{line}\n" for line in text.split("\n")], file
     try:
         exec(compile(text, file, "exec"), vars(module))
     except (Exception, SystemExit) as error:

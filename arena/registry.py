@@ -22,6 +22,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 
+from arena.engines.completion import completed
 from arena.errors import InputError, suggest
 from arena.game_file import GAME_PATH, load_engine, loaded_engines, read_source
 from arena.games.interface import Game, GameError, Json
@@ -166,8 +167,7 @@ def spelling(name: str) -> str:
 @cache
 def _load_game(name: str) -> type[Game[Any]]:
     for point in _entry_points().select(group="arena.games", name=name.lower()):
-        engine: type[Game[Any]] = _load(point)
-        return engine
+        return completed(_load(point))
     if not game_names():
         raise InputError(
             "this Python finds no games, since Arena is not installed in it. Install it with pip."

@@ -1,18 +1,21 @@
 """The step interface, which is all that the rest of Arena knows about a game.
 
 An engine is pure. It does no I/O, reads no clock and takes random numbers only from `arena.games.dice`,
-so that seed, map, options and actions determine a match.
+so that seed, map, options and actions determine a match. Only the abstract methods are required.
 """
 
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
+from copy import deepcopy
 from functools import cache
 from random import Random
 from types import MappingProxyType
-from typing import Annotated, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeAlias, TypeVar, cast
 
 import msgspec
+
+from arena.games import defaults
 
 __all__ = [
     "IN_PROGRESS",
@@ -42,6 +45,8 @@ ARROW_KEYS = {
 }
 IN_PROGRESS = "in progress"
 TURN_LIMIT = "turn limit"
+GAME_OVER = "game over"
+FAULT = "fault"
 MAX_MAP_SIDE = 1000
 
 
@@ -56,13 +61,22 @@ class GameError(ValueError):
         """The option that is at fault."""
 
 
+class RulesError(Exception):
+    """A game's own code does not keep to this interface. The message is one line, with the fix."""
+
+
+class NoActionError(RulesError):
+    """A game has no `sample_action`, and none of Arena's guesses is a legal action."""
+
+
 class Result(msgspec.Struct, frozen=True):
     """The seats' ranks and scores. Both lists are indexed by seat."""
 
     ranks: list[int]
     """1 is best. Tied seats share a rank and the next ones are skipped: 1, 1, 3."""
     scores: list[int]
-    reason: str
+    """Floats will do too."""
+    reason: str = GAME_OVER
     """Why the game ended, or `IN_PROGRESS`. Every game says `TURN_LIMIT` at `max_turns`."""
 
 
@@ -122,14 +136,14 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 class Game(ABC, Generic[OptionsT]):
     """One match of one game. Make it with `create`; seats count from 0."""
 
-    summary: ClassVar[str]
-    """One line for `arena list`."""
-    rules_version: ClassVar[int]
+    summary: ClassVar[str] = cast(str, defaults.Summary())
+    """One line for `arena list`. It defaults to the first line of the class's docstring."""
+    rules_version: ClassVar[int] = 1
     """Raise this number when the same seed, map, options and actions would give another match."""
-    seat_counts: ClassVar[range]
-    time_limits: ClassVar[TimeLimits]
-    options_type: ClassVar[type[Options]]
-    presets: ClassVar[Mapping[str, Mapping[str, Json]]]
+    seat_counts: ClassVar[range] = range(2, 3)
+    time_limits: ClassVar[TimeLimits] = TimeLimits(turn_ms=1000, bank_ms=2000)
+    options_type: ClassVar[type[Options]] = Options
+    presets: ClassVar[Mapping[str, Mapping[str, Json]]] = {"default": {}}
     """The option defaults that each preset sets. The first is the default preset."""
     controls: ClassVar[type[Controls] | None] = None
     """The keyboard controls. Without them, a person cannot play the game."""
@@ -270,7 +284,7 @@ class Game(ABC, Generic[OptionsT]):
         """The seats that act in the next step, in ascending order. The list is empty once the game is over."""
 
     def playing(self) -> list[int]:
-        """The seats that may yet be asked to act. Override this if seats take turns."""
+        """The seats that may yet be asked to act. Override this with `_drop`, if seats take turns."""
         return self.to_move()
 
     @abstractmethod
@@ -302,7 +316,7 @@ class Game(ABC, Generic[OptionsT]):
         if not self.to_move():
             raise GameError("the game is over. Step only while to_move() is not empty.")
         self.turn += 1
-        return self._step(actions, dropped)
+        return self._step(actions, dropped) or {}
 
     def drop(self, seats: Collection[int]) -> None:
         """Take seats out between steps, by the contest's rules. Seats that are out already stay as they are."""
@@ -310,28 +324,52 @@ class Game(ABC, Generic[OptionsT]):
             self._drop(leaving)
 
     @abstractmethod
-    def _step(self, actions: Mapping[int, Json], dropped: Collection[int]) -> dict[int, str]:
+    def _step(self, actions: Mapping[int, Json], dropped: Collection[int]) -> dict[int, str] | None:
         """Apply the rules for `step`. The game is not over, and `turn` is already advanced. Do not edit `actions`."""
 
-    @abstractmethod
     def _drop(self, seats: list[int]) -> None:
-        """Apply the rules for `drop`. All these seats are playing. If none is left to move, the game must end."""
+        """Apply the rules for `drop`. All these seats are playing. If none is left to move, the game must end.
+
+        Without this method, Arena ends the match at the first fault and at `max_turns`. With it, the game sees to both.
+        """
+        raise GameError(
+            f"{type(self).__name__} defines no _drop. Start it with arena.make_game to drop seats."
+        )
 
     @abstractmethod
     def result(self) -> Result:
         """The final result, or in mid-game how the seats would stand if play stopped here."""
 
-    @abstractmethod
     def clone(self) -> Self:
         """A copy that plays on independently, and will draw the same random numbers as the original."""
+        return deepcopy(self, {id(shared): shared for shared in (self.options, self._encoded)})
 
-    @abstractmethod
     def sample_action(self, seat: int, rng: Random) -> Json:
-        """A random action that the rules do not forfeit, for a seat that is to move."""
+        """A random action that the rules do not forfeit, for a seat that is to move. The default tries guesses."""
+        movers, doubtful, failure = self.to_move(), [], None
+        for guess in defaults.guesses([self.observe(seat), self.setup(seat)], rng):
+            try:
+                forfeits = self.clone().step({mover: deepcopy(guess) for mover in movers})
+            except RulesError:
+                raise
+            except Exception as error:
+                failure = failure or error
+                continue
+            if not forfeits:
+                return guess
+            if seat not in forfeits:  # The rules may have stopped at another seat's action.
+                doubtful.append(guess)
+        if doubtful:
+            return doubtful[0]
+        raise NoActionError(
+            f"Arena cannot guess a legal action for seat {seat} in turn {self.turn + 1} of {type(self).__name__}. "
+            "Define sample_action(self, seat, rng), which returns a random one."
+        ) from failure
 
-    @abstractmethod
     def frame(self) -> Json:
         """The whole position, with nothing hidden, for `view.js`. Its shape may change between releases."""
+        seats = range(self.seats)
+        return {"setups": list(map(self.setup, seats)), "observations": list(map(self.observe, seats))}
 
     def facts(self) -> dict[str, bool | int | float | str]:
         """What results may be split by, such as the map's size. It is asked for before the first step."""
@@ -345,23 +383,24 @@ class Game(ABC, Generic[OptionsT]):
         """Put an action into a few words for a person who watches. It must accept malformed actions too."""
         return action if isinstance(action, str) else msgspec.json.encode(action).decode()
 
-    @abstractmethod
     def draw(self) -> str:
-        """The whole position, with nothing hidden, as plain text."""
+        """The whole position, with nothing hidden, as plain text. The default shows the observations."""
+        return defaults.drawing([self.observe(seat) for seat in range(self.seats)])
 
-    @abstractmethod
     def integer_state(self) -> Json:
         """The position as nested lists of integers, without the seed or the state of any dice.
 
         Replays keep a hash of it, so it may change only with `rules_version`.
         """
+        result = self.result()
+        return list(_encode([Game.frame(self), self.to_move(), result.ranks, result.scores]))
 
-    @abstractmethod
     def has_chance(self) -> bool:
         """Whether the seed affects anything beyond the starting position.
 
         If it does not, the ratings must not count two matches from one position as independent results.
         """
+        return False
 
 
 def ranks_by(merits: Sequence[Any]) -> list[int]:

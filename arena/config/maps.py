@@ -9,7 +9,10 @@ from msgspec import Struct, inspect, structs, to_builtins
 
 from arena.config.coercion import coerce
 from arena.config.referee import outside_game
+from arena.engines.blame import blaming
+from arena.engines.probe import probe
 from arena.errors import InputError, suggest
+from arena.game_file import source_of
 from arena.games.interface import GameError, Options
 from arena.hashing import hash_text
 from arena.match.position import Position
@@ -56,11 +59,14 @@ def load_map(
     try:
         text, seats = read_map(game, source, seats) if source else (None, engine.resolve_seats(seats, None))
         coerced = coerce_options(game, options)
-        resolved = (
-            engine.create(seats=seats, map_text=text, **coerced).options
-            if try_out and not outside_game(game)
-            else engine.resolve_options(coerced, seats)
-        )
+        if from_file := source_of(engine) is not None:
+            probe(engine, seats, text, coerced)
+        with blaming(engine):
+            resolved = (
+                engine.create(seats=seats, map_text=text, **coerced).options
+                if try_out and not (from_file or outside_game(game))
+                else engine.resolve_options(coerced, seats)
+            )
     except GameError as error:
         raise OptionError(f"{game}{f' on {path.name}' if path else ''}: {error}", error.option) from None
     return setup_of(game, path, text, seats, resolved, options)

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
-from arena.games.interface import Game, Json, Result, ranks_by
+from arena.games.interface import FAULT, Game, Json, Result, ranks_by
 from arena.match.facts import checked_facts
 from arena.match.opening import OpeningPlayer
 from arena.match.player import Player
@@ -15,7 +15,6 @@ from arena.match.process_player import ProcessPlayer
 from arena.match.replay import Move, Recorder, create_game, hash_start
 from arena.match.spec import MatchRecord, MatchSpec, SeatResult
 
-FAULT = "fault"
 STOPPED = "stopped"
 
 BeforeMoves: TypeAlias = Callable[[Game[Any]], None]

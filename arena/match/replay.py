@@ -6,7 +6,7 @@ An outside referee's match has no chunks.
 
 import gzip
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from hashlib import blake2b
 from itertools import islice
 from typing import Any
@@ -15,6 +15,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena.engines.blame import SEED_FIX, is_own
 from arena.errors import ArenaError, InputError
 from arena.game_file import load_engine, loaded_engines, source_of
 from arena.games.interface import Game, Json
@@ -281,12 +282,42 @@ class Replay:
     def positions(self) -> Iterator[Game[Any]]:
         """Play the match again, and yield the same game object before the first step and after each."""
         self.engine()  # This refuses other rules than the match's own.
-        game = create_game(start := self.start)
+        if (yield from self._play()) != self.ending.state_hash:
+            raise ArenaError(f"this replay ends differently than its match did: {self._why_it_differs()}")
+
+    def final_hash(self) -> str:
+        """Play the match again, and give what `_play` returns."""
+        positions = self._play()
+        try:
+            while True:
+                next(positions)
+        except StopIteration as end:
+            return str(end.value)
+
+    def _play(self) -> Generator[Game[Any], None, str]:
+        """Return the last state's hash. If the game cannot take a recorded step, return where and why instead."""
+        game = create_game(self.start)
         for seats in self.ending.early_drops:
             game.drop(seats)
         yield game
         for actions in self.steps():
-            step_as_recorded(game, actions)
+            try:
+                step_as_recorded(game, actions)
+            except Exception as error:  # The match took this step, so play has gone another way.
+                return f"{type(error).__name__} in turn {game.turn}"
             yield game
-        if state_hash(game) != self.ending.state_hash:
-            raise ArenaError(f"this replay ends differently than its match did: {start.game} has changed.")
+        return state_hash(game)
+
+    def _why_it_differs(self) -> str:
+        game, source = self.start.game, self.start.source
+        fix = f"{SEED_FIX} `arena check-game {source or game}` looks for the cause."
+        if source:
+            return f"{source} is unchanged, so more than the seed and the actions decides its matches. {fix}"
+        if is_own(self.engine()):
+            return f"{game} has changed."
+        if self.final_hash() != self.final_hash():
+            return f"more than the seed and the actions decides the matches of {game}. {fix}"
+        return (
+            f"either {game} has changed without a new rules_version, or more than the seed and the actions "
+            f"decides its matches. `arena check-game {game}` looks for the latter."
+        )

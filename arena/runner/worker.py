@@ -6,11 +6,13 @@ from typing import BinaryIO
 
 from arena.diagnose.difference import DiffSpec, find_difference
 from arena.diagnose.examination import CheckSpec, examine
+from arena.diagnose.repeating import with_repeat_warning
 from arena.diagnose.reuse import GreetingSpec, ReuseSpec, check_reuse, greet
 from arena.diagnose.steps import Step
 from arena.diagnose.verification import VerifySpec, verify
 from arena.entrants.sandbox.failures import FailureWatch
 from arena.errors import ArenaError
+from arena.games.interface import RulesError
 from arena.match.build import run_build
 from arena.match.live import LiveSpec, LiveUpdate, UserInput, play_live
 from arena.match.outside.play import RefereeError, play_outside
@@ -34,6 +36,8 @@ def serve() -> None:
         try:
             result = _work(job, pool, seats, _RunnerLink(job.id, results, sandboxes))
             sandboxes.check()
+        except RulesError as error:
+            result = JobError(job.id, str(error), machine=False)
         except (ArenaError, OSError, MemoryError) as error:
             result = JobError(job.id, str(error) or "this machine is out of memory.", machine=True)
         except RefereeError as error:
@@ -72,7 +76,7 @@ class _RunnerLink:
 
 def _work(job: Job, pool: BotPool, seats: SeatHost, runner: _RunnerLink) -> JobResult:
     if isinstance(job, MatchSpec) and not job.referee:
-        return play_match(job, pool)
+        return with_repeat_warning(job, play_match(job, pool))
     if isinstance(job, SeatCall):
         return seats.answer(job)
     if isinstance(job, LiveSpec):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.games.interface import ranks_by
+from arena.games.interface import FAULT, ranks_by
 from arena.hashing import hash_number
 from arena.match import machine
 from arena.match.batch import run_to_end
@@ -17,7 +17,6 @@ from arena.match.outside.extras import Extras
 from arena.match.outside.placeholders import kinds_in, referee_command
 from arena.match.outside.result import NoResultError, OutsideResult, read_result
 from arena.match.process import BotError, launch
-from arena.match.referee import FAULT
 from arena.match.replay import RefereeOutput, outside_replay
 from arena.match.spec import Fault, MatchRecord, MatchSpec, OutsideReferee, Program, SeatResult
 from arena.system import files

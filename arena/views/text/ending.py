@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from arena.analysis.played import PlayedMatch
 from arena.errors import ArenaError
-from arena.games.interface import TURN_LIMIT
+from arena.games.interface import FAULT, GAME_OVER, TURN_LIMIT
 from arena.match.outside.play import REFEREED
-from arena.match.referee import FAULT, STOPPED
+from arena.match.referee import STOPPED
 from arena.match.spec import SeatResult
 from arena.registry import engine_for
 from arena.views.escaping import printable
@@ -22,7 +22,13 @@ _FAULTS = {
     "absent": "{} did not play.",
     "error": "The referee reported an error of {}.",
 }
-_SHARED_ENDINGS = {TURN_LIMIT: "The turn limit was reached.", FAULT: "", STOPPED: "", REFEREED: ""}
+_SHARED_ENDINGS = {
+    TURN_LIMIT: "The turn limit was reached.",
+    GAME_OVER: "",
+    FAULT: "",
+    STOPPED: "",
+    REFEREED: "",
+}
 
 
 def describe_ending(match: PlayedMatch) -> str:

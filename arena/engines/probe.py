@@ -1,0 +1,65 @@
+"""A quick try of a game from a file, so that its plainest mistakes are found before the first match."""
+
+from collections.abc import Mapping
+from contextlib import redirect_stdout
+from copy import deepcopy
+from io import StringIO
+from random import Random
+from time import monotonic
+from typing import Any
+
+from arena.engines.blame import SEED_FIX, GameCodeError, blaming, place_of_member
+from arena.engines.outputs import checked_seats, first_difference, snapshot, wrong_return
+from arena.games.interface import Game, Json, NoActionError, RulesError
+
+_SEEDS, _STEPS, _SECONDS = 10, 4, 0.1
+"""Two unseeded games may agree by luck, so several pairs are tried, unless the game is slow."""
+
+_passed: set[tuple[type[Game[Any]], int, str | None, str]] = set()
+
+
+def probe(engine: type[Game[Any]], seats: int, map_text: str | None, options: Mapping[str, Json]) -> None:
+    """Play the first steps twice from one seed. Raise `GameCodeError` if they differ, or cannot be shown."""
+    if (key := (engine, seats, map_text, repr(options))) in _passed:
+        return
+    deadline = monotonic() + _SECONDS
+    with blaming(engine), redirect_stdout(StringIO()):
+        for seed in range(_SEEDS):
+            game, twin = (
+                engine.create(seats=seats, seed=seed, map_text=map_text, **options) for _ in range(2)
+            )
+            _play_both(game, twin, Random(seed))
+            if monotonic() > deadline:
+                break
+    _passed.add(key)
+
+
+def _play_both(game: Game[Any], twin: Game[Any], rng: Random) -> None:
+    while True:
+        movers = checked_seats(game, "to_move", game.to_move())
+        if not isinstance(drawing := game.draw(), str):
+            raise wrong_return(game, "draw", drawing, "Return the position as text, or choose another name.")
+        if member := first_difference(snapshot(game), snapshot(twin)):
+            raise _unseeded(game, member)
+        if not movers or game.turn >= _STEPS:
+            return
+        try:
+            actions = {seat: game.sample_action(seat, rng) for seat in movers}
+            twin.step(deepcopy(actions))
+            game.step(actions)
+        except Exception as error:
+            # Bots may never make these moves. If they do, the run shows the whole traceback.
+            if isinstance(error, NoActionError) or not isinstance(error, RulesError):
+                return
+            raise
+
+
+def _unseeded(game: Game[Any], member: str) -> GameCodeError:
+    engine = type(game)
+    place = place_of_member(engine, "_step" if game.turn else "__init__")
+    when = f"after the same moves, in turn {game.turn}" if game.turn else "at the start"
+    return GameCodeError(
+        f"two games from one seed differ in {member} {when}, so no match could be replayed. {SEED_FIX} "
+        f"`arena check-game {place.short_file if place else 'FILE'}:{engine.__name__}` looks for the cause.",
+        place,
+    )
