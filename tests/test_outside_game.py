@@ -94,9 +94,9 @@ def test_a_name_in_capitals_works_and_a_packages_mistakes_are_explained(site):
     assert "rules:Connect4 in arena.games cannot be loaded" in arena("list", "connect-four", expect=2).stderr
 
 
-def test_the_manual_quotes_the_example_as_it_is():
+def test_the_manual_quotes_the_examples_as_they_are():
     quoted = re.findall(r"```(?:python|toml)\n(.*?)```", MANUAL, re.DOTALL)
-    sources = [path.read_text() for path in EXAMPLE.rglob("*") if path.suffix in (".py", ".toml")]
+    sources = [path.read_text() for path in EXAMPLE.parent.rglob("*") if path.suffix in (".py", ".toml")]
     assert quoted
     assert [code for code in quoted if not any(code in source for source in sources)] == []
 

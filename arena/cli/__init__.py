@@ -11,6 +11,7 @@ import click
 from arena.cli import (
     catalog,
     check,
+    check_game,
     diff,
     feedback,
     new,
@@ -88,6 +89,7 @@ class _Commands(click.Group):
         feedback.feedback,
         diff.diff,
         check.check,
+        check_game.check_game,
         new.new,
         catalog.list_command,
     ],

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from arena.errors import InputError
 from arena.games.interface import Game, GameError, RulesError
 
-SEED_FIX = "Take all chance from Dice(self.seed) or random.Random(self.seed)."
+SEED_FIX = "Take all chance from Dice(self.seed) or random.Random(self.seed), and keep all state in `self`."
 
 
 class Place(NamedTuple):

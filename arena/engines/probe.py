@@ -9,7 +9,7 @@ from time import monotonic
 from typing import Any
 
 from arena.engines.blame import SEED_FIX, GameCodeError, blaming, place_of_member
-from arena.engines.outputs import checked_seats, first_difference, snapshot, wrong_return
+from arena.engines.outputs import as_sent, checked_seats, first_difference, snapshot, wrong_return
 from arena.games.interface import Game, Json, NoActionError, RulesError
 
 _SEEDS, _STEPS, _SECONDS = 10, 4, 0.1
@@ -35,23 +35,31 @@ def probe(engine: type[Game[Any]], seats: int, map_text: str | None, options: Ma
 
 
 def _play_both(game: Game[Any], twin: Game[Any], rng: Random) -> None:
-    while True:
-        movers = checked_seats(game, "to_move", game.to_move())
-        if not isinstance(drawing := game.draw(), str):
-            raise wrong_return(game, "draw", drawing, "Return the position as text, or choose another name.")
-        if member := first_difference(snapshot(game), snapshot(twin)):
-            raise _unseeded(game, member)
-        if not movers or game.turn >= _STEPS:
+    seen = _checked_snapshot(game)
+    while not (member := first_difference(seen, snapshot(twin))):
+        if not game.to_move() or game.turn >= _STEPS:
             return
         try:
-            actions = {seat: game.sample_action(seat, rng) for seat in movers}
-            twin.step(deepcopy(actions))
-            game.step(actions)
+            actions = {seat: game.sample_action(seat, rng) for seat in game.to_move()}
+            game.step(deepcopy(actions))
+            seen = _checked_snapshot(game)  # If the two share a part, the twin's step will change it again.
+            twin.step(actions)
         except Exception as error:
             # Bots may never make these moves. If they do, the run shows the whole traceback.
             if isinstance(error, NoActionError) or not isinstance(error, RulesError):
                 return
             raise
+    raise _unseeded(game, member)
+
+
+def _checked_snapshot(game: Game[Any]) -> dict[str, bytes]:
+    checked_seats(game, "to_move", game.to_move())
+    for seat in range(game.seats):  # The defaults of the other members would fail on these.
+        as_sent(game, "setup", game.setup(seat))
+        as_sent(game, "observe", game.observe(seat))
+    if not isinstance(drawing := game.draw(), str):
+        raise wrong_return(game, "draw", drawing, "Return the position as text, or choose another name.")
+    return snapshot(game)
 
 
 def _unseeded(game: Game[Any], member: str) -> GameCodeError:
@@ -59,7 +67,7 @@ def _unseeded(game: Game[Any], member: str) -> GameCodeError:
     place = place_of_member(engine, "_step" if game.turn else "__init__")
     when = f"after the same moves, in turn {game.turn}" if game.turn else "at the start"
     return GameCodeError(
-        f"two games from one seed differ in {member} {when}, so no match could be replayed. {SEED_FIX} "
+        f"two games from one seed differ in `{member}` {when}, so no match could be replayed. {SEED_FIX} "
         f"`arena check-game {place.short_file if place else 'FILE'}:{engine.__name__}` looks for the cause.",
         place,
     )

@@ -9,6 +9,7 @@ import msgspec
 
 from arena.diagnose.difference import DiffRecord, DiffSpec
 from arena.diagnose.examination import CheckRecord, CheckSpec
+from arena.diagnose.game_steps import GameCheckRecord, GameCheckSpec, GameCheckUpdate
 from arena.diagnose.reuse import Greeting, GreetingSpec, ReuseRecord, ReuseSpec
 from arena.diagnose.steps import Step
 from arena.diagnose.verification import VerifyRecord, VerifySpec
@@ -42,16 +43,26 @@ class JobUpdate(msgspec.Struct, frozen=True, tag=True):
 
     id: str
     json: bytes
-    """This is a `LiveUpdate` or a `Step`. Bots' actions in it may hold integers too large for MessagePack."""
+    """This is an update or a step. Bots' actions in it may hold integers too large for MessagePack."""
 
 
 Job: TypeAlias = (
-    MatchSpec | LiveSpec | DiffSpec | CheckSpec | VerifySpec | GreetingSpec | ReuseSpec | BuildSpec | SeatCall
+    MatchSpec
+    | LiveSpec
+    | DiffSpec
+    | CheckSpec
+    | GameCheckSpec
+    | VerifySpec
+    | GreetingSpec
+    | ReuseSpec
+    | BuildSpec
+    | SeatCall
 )
 JobResult: TypeAlias = (
     MatchRecord
     | DiffRecord
     | CheckRecord
+    | GameCheckRecord
     | VerifyRecord
     | Greeting
     | ReuseRecord
@@ -67,6 +78,7 @@ decode_job = msgspec.json.Decoder(Job).decode
 decode_input = msgspec.json.Decoder(UserInput).decode
 decode_live_update = msgspec.json.Decoder[LiveUpdate](LiveUpdate).decode
 decode_step = msgspec.json.Decoder(Step).decode
+decode_game_check_update = msgspec.json.Decoder[GameCheckUpdate](GameCheckUpdate).decode
 decode_result = msgspec.msgpack.Decoder(JobResult).decode
 
 
@@ -74,7 +86,7 @@ def pack_job(job: Job | UserInput) -> bytes:
     return _encode_json(job) + b"\n"
 
 
-def pack_update(job_id: str, update: LiveUpdate | Step) -> bytes:
+def pack_update(job_id: str, update: LiveUpdate | Step | GameCheckUpdate) -> bytes:
     return pack_result(JobUpdate(job_id, _encode_json(update)))
 
 

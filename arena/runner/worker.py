@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 from arena.diagnose.difference import DiffSpec, find_difference
 from arena.diagnose.examination import CheckSpec, examine
+from arena.diagnose.game_steps import GameCheckSpec, GameCheckUpdate
 from arena.diagnose.repeating import with_repeat_warning
 from arena.diagnose.reuse import GreetingSpec, ReuseSpec, check_reuse, greet
 from arena.diagnose.steps import Step
@@ -64,7 +65,7 @@ class _RunnerLink:
         self._job_id, self._results, self._sandboxes = job_id, results, sandboxes
         self._partial = b""
 
-    def send(self, update: LiveUpdate | Step) -> None:
+    def send(self, update: LiveUpdate | Step | GameCheckUpdate) -> None:
         self._sandboxes.check()
         self._results.write(pack_update(self._job_id, update))
         self._results.flush()
@@ -85,6 +86,10 @@ def _work(job: Job, pool: BotPool, seats: SeatHost, runner: _RunnerLink) -> JobR
         return find_difference(job, pool)
     if isinstance(job, CheckSpec):
         return examine(job, runner.send)
+    if isinstance(job, GameCheckSpec):
+        from arena.diagnose.game_check import check_game  # It would slow the start of every worker.
+
+        return check_game(job, runner.send)
     if isinstance(job, VerifySpec):
         return verify(job, pool)
     if isinstance(job, GreetingSpec):

@@ -1,9 +1,11 @@
 """This puts the steps of `arena check` into words."""
 
 import shlex
+from collections.abc import Sequence
 from textwrap import indent
 
 from arena.diagnose import steps
+from arena.diagnose.game_steps import GameStep
 from arena.diagnose.margin import CLOSE_SHARE
 from arena.diagnose.steps import REUSE, Step
 from arena.match.spec import Fault
@@ -46,12 +48,16 @@ _NOT_COMPARED = {
 
 
 def describe_step(step: Step) -> str:
-    summary, *details = _lines(step)
-    heading = f"{step.mark:<10} {step.name:<12} {summary}".rstrip()
+    return layout(step.mark, step.name, _lines(step))
+
+
+def layout(mark: str, name: str, lines: list[str]) -> str:
+    summary, *details = lines
+    heading = f"{mark:<10} {name:<12} {summary}".rstrip()
     return printable("\n".join([heading, *(indent(detail, " " * 11) for detail in details)]))
 
 
-def describe_outcome(bot: str, checked: list[Step]) -> str:
+def describe_outcome(bot: str, checked: Sequence[Step | GameStep]) -> str:
     if failed := [step.name for step in checked if step.mark == "FAILED"]:
         return printable(f"{bot} failed the check: {', '.join(failed)}.")
     warnings = sum(step.mark == "warning" for step in checked)

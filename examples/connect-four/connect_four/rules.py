@@ -1,9 +1,8 @@
-from copy import deepcopy
 from typing import Annotated, ClassVar
 
 from msgspec import Meta
 
-from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, Options, Result, TimeLimits, ranks_by
+from arena.games.interface import IN_PROGRESS, TURN_LIMIT, Game, Options, Result, ranks_by
 
 
 class ConnectFourOptions(Options, frozen=True, kw_only=True):
@@ -33,10 +32,9 @@ def _top_disc_wins(columns, x):
 
 
 class ConnectFour(Game[ConnectFourOptions]):
-    summary = "Drop discs in turn; four in a row wins"
+    """Drop discs in turn; four in a row wins"""
+
     rules_version = 1
-    seat_counts = range(2, 3)
-    time_limits = TimeLimits(turn_ms=1000, bank_ms=2000)
     options_type = ConnectFourOptions
     presets: ClassVar = {"classic": {}, "small": {"width": 5, "height": 4}}
     endings: ClassVar = {
@@ -103,9 +101,6 @@ class ConnectFour(Game[ConnectFourOptions]):
     def result(self):
         return Result(ranks_by(self.scores), self.scores[:], self.reason)
 
-    def clone(self):
-        return deepcopy(self)
-
     def sample_action(self, seat, rng):
         return rng.choice(open_columns(self.columns, self.options.height))
 
@@ -123,6 +118,3 @@ class ConnectFour(Game[ConnectFourOptions]):
 
     def facts(self):
         return {"width": self.options.width, "height": self.options.height}
-
-    def has_chance(self):
-        return False
