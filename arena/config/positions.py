@@ -12,6 +12,7 @@ from arena.config.referee import refuse_outside
 from arena.errors import ArenaError, InputError
 from arena.hashing import hash_text
 from arena.match.position import Position, game_at
+from arena.registry import engine_for
 
 
 def position_paths(text: str, folder: Path) -> list[Path]:
@@ -35,7 +36,8 @@ def load_position(
     try:
         if position.game.lower() != game:
             raise ArenaError(f"this is a position of {position.game:.60}, not of {game}.")
-        resolved = game_at(position).options
+        # This process may still know a file's earlier rules, but the match would be played with today's.
+        resolved = game_at(position, engine_for(game)).options
     except ArenaError as error:
         raise InputError(str(error), file=path) from None
     own = {"seats": position.seats, **structs.asdict(resolved)}

@@ -444,7 +444,6 @@ CHECKS: dict[str, list[Callable[[Contract], None]]] = {
     "start": [Contract.starts],
     "random play": [Contract.samples_legal_actions],
     "determinism": [Contract.is_deterministic],
-    "ending": [Contract.ends, Contract.stays_finished],
     "plain JSON": [Contract.gives_plain_json],
     "looking": [
         Contract.is_not_changed_by_looking,
@@ -452,6 +451,7 @@ CHECKS: dict[str, list[Callable[[Contract], None]]] = {
         Contract.needs_no_looking,
     ],
     "clone": [Contract.clones],
+    "ending": [Contract.ends, Contract.stays_finished],
     "any action": [Contract.takes_any_action, Contract.ignores_other_seats],
     "drops": [Contract.drops_between_steps, Contract.drops_within_steps],
     "max_turns": [Contract.stops_at_max_turns],

@@ -42,9 +42,9 @@ from arena.errors import InputError
 from arena.games.interface import Game, GameError, Json, NoActionError
 from arena.registry import game_class, open_engine, read_map
 
-START, RANDOM_PLAY, DETERMINISM, ENDING, *_LATER_STEPS = CHECKS
+START, RANDOM_PLAY, DETERMINISM, *_LATER_STEPS = CHECKS
 PURITY, PROCESSES = "purity", "processes"
-STEPS = START, RANDOM_PLAY, DETERMINISM, ENDING, PURITY, *_LATER_STEPS, PROCESSES
+STEPS = START, RANDOM_PLAY, DETERMINISM, *_LATER_STEPS, PURITY, PROCESSES
 _COMPARING = ("looking", "clone", "drops", "max_turns", "chance", "facts")
 """These steps compare two games, which proves nothing if one seed gives different ones."""
 

@@ -11,6 +11,7 @@ from arena.entrants.bot_text import split_bot
 from arena.entrants.events import find_bot, find_bots
 from arena.entrants.finding import Entrant, with_revision
 from arena.errors import InputError
+from arena.registry import builtin_bots
 
 
 class ComparedBots:
@@ -22,6 +23,10 @@ class ComparedBots:
     def fillers(self, text: str | None) -> list[Entrant]:
         """The bot for any seats after the second, or none if there are no such seats."""
         if any(map.seats > 2 for map in self._settings.maps):
+            if text is None and "baseline" not in builtin_bots(game := self._settings.game):
+                raise InputError(
+                    f"{game} has no baseline for the seats after the second. Name a bot with --filler."
+                )
             text = "baseline" if text is None else text
             return [self.named(text, "filler", find_bot(text, self._settings, self._warn))]
         if text is not None:

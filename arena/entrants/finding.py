@@ -82,7 +82,7 @@ def parse_bot(text: str, game: str, base: Path, warn: Callable[[str], None]) -> 
         fix = (
             "Write a list as [a, b], or as lines of `- a` that are indented alike."
             if re.search(r"^-|, | -", target)
-            else suggest(target, builtin_bots(game))
+            else _builtin_fix(target, game)
         )
         raise InputError(f"{target!r} is neither a file nor a built-in {game} bot. {fix}")
     if revision and not names_several(revision):
@@ -103,6 +103,13 @@ def with_params(text: str, params: Mapping[str, float], base: Path) -> tuple[str
     tail = split_bot(text, base).params
     merged = {**(parse_assignments(tail[1:]) if tail else {}), **params}
     return f"{text.removesuffix(tail)}:{assignments(merged)}", merged
+
+
+def _builtin_fix(wanted: str, game: str) -> str:
+    bots = builtin_bots(game)
+    return (
+        suggest(wanted, bots) if bots else "This game has none, so give the path of a bot, such as mine.py."
+    )
 
 
 def _is_builtin(target: str, revision: str | None, game: str, base: Path) -> bool:
@@ -387,7 +394,7 @@ def _builtin(entry: BotEntry, game: str, warn: Callable[[str], None]) -> Entrant
         if wanted.lower() == HUMAN:
             raise _no_person(game)
         raise InputError(
-            f"{game} has no built-in bot {wanted!r}, and the entry has no `path`. {suggest(wanted, builtin_bots(game))}"
+            f"{game} has no built-in bot {wanted!r}, and the entry has no `path`. {_builtin_fix(wanted, game)}"
         )
     if entry.build or entry.files or entry.python or entry.requirements or entry.protocol:
         raise InputError(

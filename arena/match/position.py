@@ -105,9 +105,9 @@ def _check_seats(named: Iterable[int], possible: list[int], place: str) -> None:
             raise ArenaError(f"{place} of this position names seat {seat}. Choose from {possible} there.")
 
 
-def game_at(position: Position) -> Game[Any]:
+def game_at(position: Position, engine: type[Game[Any]] | None = None) -> Game[Any]:
     """Play a position's steps, and raise `ArenaError` unless play can go on from there."""
-    engine = recorded_engine(position.game, position.rules_version)
+    engine = engine or recorded_engine(position.game, position.rules_version)
     if engine.rules_version != position.rules_version and (source := source_of(engine)):
         raise ArenaError(f"{source.short} has changed since this position. Save it again from a new match.")
     if engine.rules_version != position.rules_version:

@@ -19,8 +19,17 @@ def language_named(word: str) -> str:
     return _LANGUAGE_ALIASES.get(word.lower(), word.lower())
 
 
+def _refuse_if_bare(game: str) -> None:
+    if not (kits(game) or builtin_bots(game)):
+        raise InputError(
+            f"{game} has no starter kit and no built-in bot to copy. Write a bot as docs/writing-a-bot.md shows, "
+            "or as its contest does if an outside referee plays it."
+        )
+
+
 def kit_files(game: str, language: str) -> dict[str, str]:
     """The files of a starter kit: the text of each by its name. The first is the one to edit."""
+    _refuse_if_bare(game)
     if language not in (offered := kits(game)):
         fix = suggest(language, offered) if offered else "Start from a built-in bot with --from."
         raise InputError(f"{game} has no starter kit in {language!r}. {fix}")
@@ -40,6 +49,7 @@ def kit_files(game: str, language: str) -> dict[str, str]:
 
 def builtin_files(game: str, name: str) -> dict[str, str]:
     """The files of an editable copy of a built-in bot, in the same form as `kit_files` gives."""
+    _refuse_if_bare(game)
     if name not in (bots := builtin_bots(game)):
         fix = suggest(name, bots) if bots else "Leave out --from."
         raise InputError(f"{game} has no built-in bot {name!r}. {fix}")

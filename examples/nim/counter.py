@@ -10,4 +10,4 @@ class Counter(sdk.Bot):
         return surplus if surplus and stones <= self.params["sight"] else 1
 
 
-sdk.run(Counter, params={"sight": 40})
+sdk.run(Counter, params={"sight": 99})

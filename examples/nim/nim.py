@@ -7,7 +7,7 @@ class Nim(Game):
 
     def __init__(self, **match):
         super().__init__(**match)
-        self.stones = Dice(self.seed).between(15, 40)
+        self.stones = Dice(self.seed).between(20, 99)
         self.scores = [0, 0]
 
     def setup(self, seat):

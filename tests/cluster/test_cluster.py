@@ -16,6 +16,7 @@ import pytest
 from harness import ARENA, CORRIDORS, processes_under, tables, wait_until, write, write_bot
 from harness import arena as installed
 from loopback_cluster import LoopbackCluster
+from nims import BOTS, write_nim
 from outside_referees import contest, write_referee
 from racers import RACE_FLAGS, write_racer
 from repos import commit, init
@@ -284,4 +285,12 @@ def test_an_outside_referee_travels_and_a_worker_that_cannot_run_it_is_left_out(
     run(tournament, pair)
     assert "is left out: the referee plays on this machine, but there it fails" in capsys.readouterr().err
     run(tournament)
+    assert tables("remote") == tables("local")
+
+
+def test_a_game_from_a_file_needs_no_copy_on_the_workers(pair):
+    tournament = {"game": "nim.py", "rounds": 2, "bots": BOTS}
+    for cluster in pair, None:
+        write_nim({"class Nim(": "import os\nos.path.exists(__file__) and os.remove(__file__)\nclass Nim("})
+        assert len(run(tournament, cluster).matches()) == 8
     assert tables("remote") == tables("local")

@@ -36,7 +36,8 @@ def show_game(game: str) -> None:
     headers = ["Option", "Default", *["With another preset"] * len(others)]
     show_table(_heading(game), headers, options, left=range(len(headers)))
     show_table("Limits", ["Limit", "Default"], structs.asdict(default_limits(game)).items(), left=[0])
-    show_table("Built-in bots", ["Bot", "How it plays", "Params"], _bots(game), left=[0, 1, 2])
+    if bots := _bots(game):
+        show_table("Built-in bots", ["Bot", "How it plays", "Params"], bots, left=[0, 1, 2])
 
 
 def _heading(game: str) -> str:

@@ -1,0 +1,292 @@
+"""A game in one Python file: its defaults, its author's mistakes, and playing it."""
+
+import os
+import shutil
+from itertools import count
+from pathlib import Path
+from random import Random
+
+import pytest
+from harness import ROOT, read_csv, write
+from nims import BOTS, EXAMPLE, NIM, START, TAKE, VIEW, edited, line_of, member, method, write_nim
+
+import arena
+from arena import registry
+from arena.engines.completion import MAX_TURNS, completed
+from arena.games.defaults import drawing
+from arena.games.interface import FAULT, GAME_OVER, IN_PROGRESS, TURN_LIMIT, NoActionError, Result
+from arena.games.tron import Tron
+
+pytestmark = pytest.mark.usefixtures("here")
+
+FOUR_SEATS = {**member("seat_counts = range(2, 5)"), "[0, 0]": "[0] * self.seats", "% 2": "% self.seats"}
+ENDLESS = {TAKE: "pass"}
+LATE_CHANCE = {
+    TAKE: f"{TAKE}\n        self.scores = [random.random() if self.turn == 6 else each for each in self.scores]"
+}
+
+
+def one(_observation, _seat):
+    return 1
+
+
+def start(*edits, **match):
+    return arena.make_game(write_nim(*edits), **match)
+
+
+def written_class(*edits):
+    exec(edited(*edits), names := {"__name__": __name__})
+    return names["Nim"]
+
+
+def test_the_manual_begins_with_the_whole_example():
+    page = (ROOT / "docs/adding-a-game.md").read_text()
+    assert page.split("```")[1] == f"python\n{NIM}"
+    assert len(NIM.splitlines()) < 40
+    assert f"{MAX_TURNS:,}" in page
+
+
+def test_a_game_that_defines_drop_is_used_as_it_is():
+    assert completed(Tron) is Tron
+
+
+def test_seats_take_turns_until_the_rules_end_the_game():
+    game = start(seed=1)
+    assert (game.summary[:11], game.options.max_turns) == ("Take 1 to 3", MAX_TURNS)
+    while game.stones:
+        assert (game.playing(), game.result().reason) == ([0, 1], IN_PROGRESS)
+        assert game.step({0: 1, 1: 1}) == {}
+    assert (game.playing(), game.result().reason, game.result().ranks[game.turn % 2]) == ([], GAME_OVER, 2)
+
+
+def test_a_fault_ends_the_match_with_that_seat_last():
+    game = start(FOUR_SEATS, seats=4)
+    game.scores = [9, 1, 2.5, 1]
+    before, (forfeited, silent, absent) = game.stones, (game.clone() for _ in range(3))
+    assert list(forfeited.step({0: "x" * 9999})) == [0]
+    assert silent.step({0: 1}, [0]) == {}
+    absent.drop([0])
+    for ended in forfeited, silent, absent:
+        assert (ended.result(), ended.playing()) == (Result([4, 2, 1, 2], [9, 1, 2.5, 1], FAULT), [])
+        assert ended.stones == before
+    assert game.to_move() == [0]
+
+
+def test_the_rules_do_not_take_the_turn_limit_for_their_own_end():
+    won_if_over = {
+        "return Result(": "self.scores[0] = not self.to_move()\n        return Result(",
+        TAKE: "self.stones -= len(self.to_move())",
+    }
+    game = start(won_if_over, max_turns=1)
+    before = game.stones
+    game.step({0: 1})
+    assert (game.result(), game.stones) == (Result([1, 1], [0, 0], TURN_LIMIT), before - 1)
+
+
+@pytest.mark.parametrize(("option", "limit"), [("size: int = 1", MAX_TURNS), ("max_turns: int = 7", 7)])
+def test_a_game_with_its_own_options_has_a_turn_limit_too(option, limit):
+    options = {"class Nim(": f"class Own(Game.options_type):\n    {option}\n\nclass Nim("}
+    assert start(options, member("options_type = Own")).options.max_turns == limit
+
+
+def test_the_rules_share_nothing_with_bots_or_the_replay():
+    keeps = {
+        TAKE: "self.scores[0] += 1",
+        "actions.items()": "[(seat, each.pop()) for seat, each in actions.items()]",
+    }
+    game, action = start(keeps, {VIEW: "{1: (self.scores,)}"}), [1]
+    seen = game.observe(0)
+    game.step({0: action})
+    assert (seen, action, game.observe(0)) == ({"1": [[0, 0]]}, [1], {"1": [[1, 0]]})
+
+
+def test_a_bot_can_search_with_the_class_as_it_is_written():
+    game = written_class({"        return {}\n": ""}).create(seed=1)
+    twin = game.clone()
+    assert twin.step({0: twin.sample_action(0, Random(0))}) == {}
+    assert 1 <= game.stones - twin.stones <= 3
+
+
+@pytest.mark.parametrize("legal", ["[2, 1]", '"north"', "None", '{"go": 1}', "30"])
+def test_an_action_is_guessed(legal):
+    rules = {"type(take) is not int or not 1 <= take <= most": f"take != {legal}", **ENDLESS}
+    game = start(rules, {VIEW: '{"ways": ["north", {"go": 1}], "row": "." * 40}'})
+    assert game.sample_action(0, Random(0)) == eval(legal)
+
+
+def test_an_action_that_cannot_be_guessed_is_asked_for():
+    with pytest.raises(NoActionError, match="Define sample_action"):
+        start({"type(take) is not int": "take != 'secret'"}).sample_action(0, Random(0))
+
+
+def test_the_default_drawing_shows_a_board_and_what_each_seat_sees():
+    assert drawing([{"board": ["x..", ".o."], "at": [1, 2]}] * 2) == "board:\n  x..\n  .o.\nat: [1, 2]"
+    assert drawing([[1], None]) == "Seat 0 sees\n[1]\n\nSeat 1 sees\nnull"
+
+
+RESULT = "Result(ranks_by(self.scores), self.scores)"
+SUPER = "super().__init__(**match)"
+MISTAKES = [
+    ({"Nim(Game)": "Nim"}, "class Nim", "Write `class Nim(Game):`"),
+    ({"def _step": "def step"}, "class Nim", "lacks _step(self, actions, dropped). Rename step to _step."),
+    (
+        {"def setup": "def rules", "def observe": "def observation"},
+        "class Nim",
+        "lacks setup(self, seat), observe(self, seat). Rename observation to observe, and define the rest.",
+    ),
+    ({", dropped)": ")"}, "def _step", "Arena calls _step(self, actions, dropped)."),
+    (method("drop(self, seat, column)", "pass"), "def drop", "choose another name"),
+    (method("draw(self)", "return 7"), "def draw", "Return the position as text"),
+    ({"self, **match": "self"}, "def __init__", SUPER),
+    ({SUPER: "pass"}, "def __init__", SUPER),
+    ({SUPER: "pass", START: "9"}, "def __init__", SUPER),
+    ({SUPER: "super().__init__()"}, "def __init__", SUPER),
+    ({START: "1 // 0"}, "1 // 0", "ZeroDivisionError"),
+    ({VIEW: "self.stone"}, "return self.stone", "AttributeError"),
+    (member("seat_counts = 2"), "seat_counts", "range(2, 5)"),
+    (member("seat_counts = [2, 3]"), "seat_counts", "range(2, 5)"),
+    (member("seats = 4"), "seats = 4", "Set seat_counts"),
+    (member("time_limits = 100"), "time_limits", "TimeLimits("),
+    ({RESULT: "self.scores"}, "def result", "Return Result("),
+    ({RESULT: "Result([0, 1], self.scores)"}, "def result", "The best rank is 1"),
+    ({RESULT: "Result([1, 1], [0, float('nan')])"}, "def result", "an int or a float"),
+    ({VIEW: "self"}, "def observe", "no JSON"),
+    ({"[self.turn % 2] if": "self.turn % 2 if"}, "def to_move", "a list of seats"),
+    ({"return {}": "return self.stones"}, "def _step", "Return nothing, or"),
+    ({TAKE: "self.turn += 1"}, "self.turn += 1", "Arena counts the steps in self.turn"),
+    ({"[0, 0]": "[0, 0]; self.options = [1, 2]"}, "self.options", "Arena sets self.options"),
+    ({"[0, 0]": "[0, 0]; self.draw = False"}, "self.draw", "Game has the method self.draw"),
+    ({START: "random.randint(20, 10**9)"}, "def __init__", "Dice(self.seed) or random.Random(self.seed)"),
+    ({TAKE: "self.stones += random.randrange(10**9)"}, "def _step", "arena check-game nim.py:Nim"),
+    (
+        {TAKE: "self.log.append(1)", VIEW: "self.log", **member("log = []")},
+        "def _step",
+        "all state in `self`",
+    ),
+]
+
+
+@pytest.mark.parametrize(("edit", "culprit", "words"), MISTAKES)
+def test_a_mistake_takes_one_line_with_its_place(command, edit, culprit, words):
+    write_nim(edit)
+    (line,) = command("play", "nim.py:Nim", *BOTS, expect=2).splitlines()
+    assert line.startswith(f"Error: {line_of(culprit)}: ")
+    assert words in line
+
+
+@pytest.fixture
+def install(monkeypatch):
+    """A function that installs an edited Nim, for this process and its workers, and returns its name."""
+    numbers = count()
+
+    def forget():
+        registry._entry_points.cache_clear()
+        registry._load_game.cache_clear()
+
+    def add(*edits):
+        name = f"nim{next(numbers)}_{os.urandom(4).hex()}"
+        write_nim(*edits).rename(write(site / f"{name}.py", ""))
+        write(site / f"{name}-1.dist-info/METADATA", f"Name: {name}\nVersion: 1\n")
+        write(site / f"{name}-1.dist-info/entry_points.txt", f"[arena.games]\n{name} = {name}:Nim\n")
+        monkeypatch.syspath_prepend(site)
+        forget()
+        return name
+
+    monkeypatch.setenv("PYTHONPATH", str(site := Path("site").absolute()), prepend=os.pathsep)
+    yield add
+    forget()
+
+
+def test_an_installed_games_mistakes_take_one_line_too(command, install):
+    assert "line 5: Nim lacks _step(" in command("list", install({"def _step": "def step"}), expect=2)
+    own_drop = method("_drop(self, seats)", "pass")
+    assert "line 10: ZeroDivisionError" in command(
+        "play", install(own_drop, {START: "1 // 0"}), *BOTS, expect=2
+    )
+
+
+def test_an_unseeded_installed_game_runs_with_a_warning_and_its_replay_says_why(command, install):
+    game = install(LATE_CHANCE)
+    write(Path("cup.yaml"), f"game: {game}\nrounds: 1\nbots: {BOTS}")
+    assert command("run", "cup.yaml").count(f"Warning: {game} ended differently") == 1
+    match = read_csv("results/cup/matches.csv")[0]["match"]
+    said = command("replay", "results/cup", match, expect=1)
+    assert "more than the seed and the actions decides the matches" in said
+    assert "changed" not in said
+
+
+def test_a_replay_that_ends_differently_names_no_false_cause(install, monkeypatch):
+    with pytest.raises(arena.ArenaError, match=r"nim\.py:Nim is unchanged, so more than the seed"):
+        arena.play(write_nim(LATE_CHANCE), [one, one]).html("match.html")
+    match = arena.play(game := install(), [one, one])
+    monkeypatch.setattr(arena.game_class(game), "integer_state", lambda _: [])
+    with pytest.raises(arena.ArenaError, match=r"either .* has changed .*, or more than the seed"):
+        match.html("match.html")
+
+
+def test_only_an_edit_plays_the_matches_again(command):
+    shutil.copytree(EXAMPLE, "first", ignore=shutil.ignore_patterns("results"))
+    cup = Path("first/tournament.yaml")
+    cup.write_text(cup.read_text().replace("rounds: 20", "rounds: 2"))
+    assert "Played 12 matches" in command("run", "first/tournament.yaml", "--out", "first/out")
+    assert [row["bot"] for row in read_csv("first/out/leaderboard.csv")] == [
+        "counter",
+        "shortsighted",
+        "careless",
+    ]
+    rules = Path("first").rename("moved") / "nim.py"
+    again = "run", "moved/tournament.yaml", "--out", "moved/out", "--dry-run"
+    rules.write_bytes(NIM.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert "play 0 matches" in command(*again)
+    rules.write_text(edited({"99": "98"}))
+    assert "play 12 matches" in command(*again)
+
+
+def test_an_edit_during_a_run_does_not_reach_it():
+    rules = write_nim({START: "4"}).absolute()
+    editor = f"open({str(rules)!r}, 'w').write('1 / 0')\n{Path(BOTS[1]).read_text()}"
+    bots = [BOTS[0], str(write(Path("editor.py"), editor))]
+    matches = arena.run({"game": "nim.py", "rounds": 3, "bots": bots}, progress=False).matches()
+    assert (rules.read_text(), len(matches), set(matches.reason)) == ("1 / 0", 12, {GAME_OVER})
+
+
+def test_play_goes_on_from_a_position_until_the_rules_change():
+    position = arena.play(write_nim(), [one, one]).position(3)
+    assert arena.play("nim.py", [lambda *_: 0, one], start=position).result == Result([2, 1], [0, 0], FAULT)
+    with pytest.raises(arena.InputError, match="changed"):
+        arena.play(write_nim({"99": "98"}), [one, one], start=position)
+
+
+def test_a_bot_is_checked_against_guessed_moves(command):
+    assert "against random moves" in command("check", write_nim(), BOTS[0])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["play", "nim.py", "random"], "give the path of a bot"),
+        (["regress", "nim.py", BOTS[0], "--against", BOTS[1], "--seats", 3], "Name a bot with --filler"),
+        (["new", "nim.py", "mine"], "docs/writing-a-bot.md"),
+    ],
+)
+def test_what_needs_a_built_in_bot_says_what_to_do(command, arguments, words):
+    write_nim(FOUR_SEATS)
+    assert words in command(*arguments, expect=2)
+
+
+def test_spaces_may_be_in_the_same_file():
+    from arena import rl
+
+    spaces = """
+from arena.games.spaces import Spaces
+
+class NimSpaces(Spaces):
+    shape, choices = (1,), (3,)
+    def encode(self): return bytes([self.observation["stones"]])
+    def mask(self): return b"\\1\\1\\1"
+    def action(self, choice): return choice[0] + 1
+"""
+    env = rl.env(write_nim(member('spaces = "nim:NimSpaces"'), text=NIM + spaces))
+    env.reset(seed=1)
+    env.step(0)
+    assert env.agent_selection == env.agents[1]
