@@ -54,6 +54,7 @@ _WHOLE_GAME_SECONDS, _WATCHED_SECONDS = 5.0, 0.5
 _TRACED_POSITIONS = 120
 _SAMPLE_SECONDS = 0.1
 _ACTION_FIX = "Check the action's type and range first, and forfeit a bad one."
+_GUESS_FIX = "Fix that, and define sample_action(self, seat, rng) if a legal action is hard to guess."
 _OPTIONAL = [name for name in (*vars(Game), *Game.__annotations__) if not name.startswith("_")]
 
 _short = reprlib.Repr().repr
@@ -162,12 +163,11 @@ class _GameCheck:
         except NoActionError as error:
             if name != RANDOM_PLAY:
                 return GameStep(name, "not tried", "it needs sample_action")
-            # The guess that raised may be the legal one.
-            cause = error.__cause__
-            raised = f" A guess raised {in_one_line(cause)}." if cause else ""
-            return GameStep(
-                name, "not tried", f"{error}{raised}", _text(cause and place_of_error(self.engine, cause))
-            )
+            if not (cause := error.__cause__):
+                return GameStep(name, "not tried", str(error))
+            # No action may raise, and the guess that did may be the legal one.
+            message = f"no guess at an action was accepted, and one raised {in_one_line(cause)}. {_GUESS_FIX}"
+            return GameStep(name, "FAILED", message, _text(place_of_error(self.engine, cause)))
         except GameCodeError as error:
             return GameStep(name, "FAILED", error.message, _text(error.place), self._moment)
         except (Exception, SystemExit) as error:

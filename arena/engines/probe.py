@@ -10,7 +10,7 @@ from typing import Any
 
 from arena.engines.blame import SEED_FIX, GameCodeError, blaming, place_of_member
 from arena.engines.outputs import as_sent, checked_seats, first_difference, snapshot, wrong_return
-from arena.games.interface import Game, Json, NoActionError, RulesError
+from arena.games.interface import Game, Json
 
 _SEEDS, _STEPS, _SECONDS = 10, 4, 0.1
 """Two unseeded games may agree by luck, so several pairs are tried, unless the game is slow."""
@@ -39,16 +39,20 @@ def _play_both(game: Game[Any], twin: Game[Any], rng: Random) -> None:
     while not (member := first_difference(seen, snapshot(twin))):
         if not game.to_move() or game.turn >= _STEPS:
             return
+        # Bots may never make these moves, so what they cause is no reason to refuse the game. Only a step's own
+        # breach of the interface is, since any move would cause it.
         try:
             actions = {seat: game.sample_action(seat, rng) for seat in game.to_move()}
             game.step(deepcopy(actions))
+        except GameCodeError:
+            raise
+        except Exception:
+            return
+        try:
             seen = _checked_snapshot(game)  # If the two share a part, the twin's step will change it again.
             twin.step(actions)
-        except Exception as error:
-            # Bots may never make these moves. If they do, the run shows the whole traceback.
-            if isinstance(error, NoActionError) or not isinstance(error, RulesError):
-                return
-            raise
+        except Exception:
+            return
     raise _unseeded(game, member)
 
 

@@ -140,6 +140,15 @@ def test_the_highest_seat_count_is_checked_too(steps):
     assert steps(write_nim(member("seat_counts = range(2, 5)")))["start"].moment.startswith("4 seats")
 
 
+def test_a_slip_that_only_a_legal_guess_reaches_is_shown(steps):
+    step = steps(write_nim({TAKE: "self.stone -= take"}), "random play")["random play"]
+    assert (step.mark, step.place, "AttributeError" in step.message) == (
+        "FAILED",
+        line_of("self.stone -="),
+        True,
+    )
+
+
 def test_guesses_that_the_rules_ignore_are_no_check(steps):
     ignoring = {'return {seat: f"take 1 to {most} stones, not {take!r}"}': "return {}"}
     step = steps(write_nim(SECRET, ignoring, member("presets = {'short': {'max_turns': 4}}")))["random play"]

@@ -174,6 +174,11 @@ def test_a_mistake_takes_one_line_with_its_place(command, edit, culprit, words):
     assert words in line
 
 
+def test_a_game_is_not_refused_for_what_a_guess_does_to_it():
+    trusting = {"most = min(3, self.stones)": "self.scores[seat] = take if take == 1 else 'odd'; most = 3"}
+    assert arena.play(write_nim(trusting), [one, one]).result.scores == [1, 1]
+
+
 @pytest.fixture
 def install(monkeypatch):
     """A function that installs an edited Nim, for this process and its workers, and returns its name."""
