@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from arena.analysis.bot_stats import fault_and_turn
 from arena.analysis.regression_test import RegressionTest
+from arena.registry import RANDOM_MAP
 from arena.stats.sequential import MAX_REPEATS
 
 Verdict: TypeAlias = Literal["PASS", "FAIL", "INCONCLUSIVE"]
@@ -16,7 +17,7 @@ _SIGMAS = 3
 _REMARKABLE_FAULTS = 0.1
 """The share of its matches in which another bot's faults get a warning."""
 _FIX = "Fix the cause, and add --fresh if it lies outside the bots' files."
-_VARY_BY_MAPS, _VARY_BY_REFEREE = "leave out --map, or add maps", "have the referee draw it from the seed"
+_VARY_BY_MAPS, _VARY_BY_SEED = "leave out --map, or add maps", "have the game draw it from the seed"
 _NO_COMPARISON = {
     "both faulted": f"Both versions had a fault in nearly every pair, so nothing was compared. {_FIX}",
     "old faulted": f"The old version cannot play: it keeps having faults, so beating it shows nothing. {_FIX}",
@@ -85,7 +86,7 @@ def _by_results(test: RegressionTest) -> Judgement:
             message = (
                 f"The last {MAX_REPEATS} pairs repeated earlier ones move for move. "
                 f"{'' if test.roles.opponents else distinct}"
-                f"For a verdict, vary the start: {_VARY_BY_REFEREE if test.plan.referee else _VARY_BY_MAPS}."
+                f"For a verdict, vary the start: {_VARY_BY_SEED if test.plan.maps == [RANDOM_MAP] else _VARY_BY_MAPS}."
             )
         case "engine":
             failed = f"The {'referee' if test.plan.referee else 'engine'} failed in pair {sprt.pairs + 1:,}"

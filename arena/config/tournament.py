@@ -19,7 +19,7 @@ from arena.config.positions import load_position, position_paths
 from arena.config.settings import BotEntry, FinalSettings, GameEntry, LimitSettings, TournamentFile, overlay
 from arena.errors import InputError
 from arena.match.spec import OnFault
-from arena.registry import RANDOM_MAP, spelling
+from arena.registry import RANDOM_MAP, builtin_bots, spelling
 
 OVERALL = "overall"
 _DEFAULTS = GameEntry(seed=0, rounds=5, format="round-robin", on_fault="last", reuse=True)
@@ -150,7 +150,8 @@ class _EventReader:
             name = checked_name(keys.name) if keys.name and keys.game else game
         maps = self._maps(game)
         if not keys.bots:
-            raise self._error_at(("bots",), "needs `bots`, as in `bots: [random, baseline]`.")
+            example = "random, baseline" if builtin_bots(game) else "mine.py, rival.py"
+            raise self._error_at(("bots",), f"needs `bots`, as in `bots: [{example}]`.")
         plain = ("seed", "rounds", "format", "final", "limits", "on_fault", "reuse", "anchor", "bots")
         return EventSettings(
             name=name,

@@ -18,7 +18,7 @@ def ending(game, reason, *seats, turns=9):
     """Each seat is written as its bot, its rank and perhaps its status."""
     fields = [[*seat.split(), "ok"] for seat in seats]
     results = [SeatResult(bot, "v", int(rank), 1200, status, 0, 0) for bot, rank, status, *_ in fields]
-    replay = SimpleNamespace(start=SimpleNamespace(game=game))
+    replay = SimpleNamespace(start=SimpleNamespace(game=game), ending=SimpleNamespace(referee=None))
     return describe_ending(SimpleNamespace(seats=results, turns=turns, reason=reason, replay=replay))
 
 
