@@ -110,9 +110,10 @@ def _run(spec: MatchSpec, referee: OutsideReferee, program: Program) -> tuple[Ou
             failure = run_to_end(process, referee.seconds, take)
     except BotError as error:
         failure = str(error).rstrip(".")
-    log = f"$ {shlex.join(program.command)}\n{both.content().decode(errors='replace')}"
+    texts = [*program.command, both.content().decode(errors="replace")]
     for seat in (referee.seat, *spec.seats):
-        log = seat.as_authored(log)
+        texts = [seat.as_authored(text) for text in texts]
+    log = f"$ {shlex.join(texts[:-1])}\n{texts[-1]}"
     try:
         if not failure:
             return read_result(stdout.content(), referee.result, len(spec.seats)), log
