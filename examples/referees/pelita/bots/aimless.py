@@ -1,0 +1,7 @@
+"""Takes any legal step."""
+
+TEAM_NAME = "Aimless"
+
+
+def move(bot, state):
+    return bot.random.choice(bot.legal_positions)

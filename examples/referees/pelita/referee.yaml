@@ -1,0 +1,3 @@
+name: pelita
+requirements: [pelita==2.7.0]
+command: python play.py {seed} {replay} {paths}
