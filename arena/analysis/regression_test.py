@@ -105,7 +105,8 @@ class RegressionTest:
         )
         if pair.old.points and not pair.new.points:
             own = [match for match in matches if self.new.name in _bots(match)]
-            self.lost.setdefault((own[0].start_hash, _bots(own[0])), min(own, key=lambda match: match.turns))
+            start = own[0].seed if self.plan.referee else own[0].start_hash
+            self.lost.setdefault((start, _bots(own[0])), min(own, key=lambda match: match.turns))
 
 
 def read_tests(store: StoreReader, plan: Plan) -> list[RegressionTest]:

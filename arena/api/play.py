@@ -114,7 +114,7 @@ def play(
     if outside_game(game):
         texts = [os.fspath(bot) for bot in bots if isinstance(bot, str | PathLike)]
         if len(texts) < len(bots):
-            raise InputError(f"the outside referee of {game} starts the bots itself. Give each as a path.")
+            raise InputError("an outside referee starts the bots itself. Give each as a path.")
         with prepare_match(texts, flags) as prepared:
             return Match(prepared.play())
     listener = TerminalListener()

@@ -52,9 +52,7 @@ def load_map(
     """Starting a game is the only way to check that the map, seats and options fit together. `try_out` does so."""
     engine, path = engine_for(game), source if isinstance(source, Path) else None
     if outside_game(game) and (source or options):
-        message = (
-            f"{game} has an outside referee, which gets no maps or options. Put them into its `command`."
-        )
+        message = "an outside referee gets no maps or options. Put them into its `command`."
         raise OptionError(message, next(iter(options), None))
     try:
         text, seats = read_map(game, source, seats) if source else (None, engine.resolve_seats(seats, None))

@@ -23,7 +23,7 @@ def find_referee(game: type[OutsideGame], settings: EventSettings, bots: Sequenc
     """A referee has all of its folder, unless the bots or the tournament are there too. Then it has what it names."""
     if settings.sandbox:
         raise InputError(
-            f"the sandbox cannot hold the bots of {settings.game}, since its outside referee starts them. "
+            "the sandbox cannot hold bots that an outside referee starts. "
             "Leave it out, and run Arena in a container or under another account."
         )
     entry, folder = overlay(BotEntry(), game.keys), game.path.parent.resolve()
@@ -45,7 +45,8 @@ def find_referee(game: type[OutsideGame], settings: EventSettings, bots: Sequenc
         or not any(map((recipe.root / name).is_relative_to, foreign))
     )
     recipe = structs.replace(recipe, files=tuple(files), owner=hash_text("referee", settings.game))
-    return Entrant(f"the referee of {settings.game}", recipe, {}, entry)
+    name = "the referee" if settings.game == "referee" else f"the referee of {settings.game}"
+    return Entrant(name, recipe, {}, entry)
 
 
 def _recipe(path: Path | None, entry: BotEntry, folder: Path) -> Recipe:

@@ -168,7 +168,7 @@ def outside_replay(spec: MatchSpec, output: RefereeOutput) -> bytes:
 
 def no_moves(game: str, consequence: str) -> str:
     """The reason why something cannot be done for an outside referee's game."""
-    return f"{game} is played by an outside referee, which shows Arena no moves or positions. {consequence}"
+    return f"{game}: this game has an outside referee, which shows Arena no moves or positions. {consequence}"
 
 
 def create_game(match: MatchSpec | Start) -> Game[Any]:

@@ -36,7 +36,9 @@ class _EventState:
         self.upcoming: _Request | None = None
         """A match that the format has issued, and that waits for a worker."""
         self.done = False
-        self.referee_failures = RefereeFailures(schedule.settings.game, listener)
+        self.referee_failures = RefereeFailures(
+            schedule.referee.seat.bot if schedule.referee else "", listener
+        )
 
 
 class _Request(NamedTuple):

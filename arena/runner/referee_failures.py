@@ -13,8 +13,8 @@ MOST_IN_A_ROW = 2 * TRIES + 1
 
 
 class RefereeFailures:
-    def __init__(self, game: str, listener: Listener) -> None:
-        self._game, self._listener = game, listener
+    def __init__(self, name: str, listener: Listener) -> None:
+        self._name, self._listener = name, listener
         self._tries = Counter[str]()
         self._in_a_row = 0
 
@@ -27,11 +27,11 @@ class RefereeFailures:
         self._tries[failure.id] += 1
         if self._in_a_row >= MOST_IN_A_ROW:
             raise ArenaError(
-                f"the referee of {self._game} failed {self._in_a_row} times in a row, so the run stops. "
+                f"{self._name} failed {self._in_a_row} times in a row, so the run stops. "
                 f"No bot is blamed. Fix the cause, and run again to go on.\n{failure.message}"
             )
         retry = (
             f"failed, and such a match is tried up to {TRIES} times. The first failure:\n{failure.message}"
         )
-        self._listener.warn_about(f"the referee of {self._game}", {"failed": retry})
+        self._listener.warn_about(self._name, {"failed": retry})
         return self._tries[failure.id] < TRIES

@@ -105,9 +105,7 @@ class TerminalListener(Listener):
             return
         traceback = failure.traceback.strip()
         game, lines = failure.event.settings.game, traceback.split("\n")
-        who, summary = (
-            (f"referee of {game}", lines[0]) if failure.event.referee else (f"{game} engine", lines[-1])
-        )
+        who, summary = ("referee", lines[0]) if failure.event.referee else (f"{game} engine", lines[-1])
         say(
             f"The {who} failed in match {failure.match_id}, which is not scored:\n"
             + (traceback if self._engine_failures == 1 else summary)

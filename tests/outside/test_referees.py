@@ -1,6 +1,7 @@
 """Commands with an outside referee, as real processes."""
 
 import os
+import shlex
 import shutil
 import tempfile
 from pathlib import Path
@@ -133,7 +134,9 @@ def test_imported_bots_keep_their_own_params_and_modules():
 def test_any_file_is_a_bot_for_a_referee_that_takes_paths():
     write_referee(ask="open(bot).read()", take="paths")
     bots = [write(Path(f"{number} points.red"), str(number)) for number in (1, 2)]
-    assert arena.play("referee.yaml", bots).result.ranks == [2, 1]
+    match = arena.play("referee.yaml", bots)
+    assert match.result.ranks == [2, 1]
+    assert shlex.split(match.referee_log.partition("\n")[0])[-1] == str(bots[1].absolute())
 
 
 def test_an_absent_bot_is_last_and_a_missing_param_costs_only_its_bot():
@@ -219,8 +222,9 @@ def test_formats_that_go_by_results(keys):
     assert (matches.seed < 2**31).all()
 
 
-def test_regress_catches_a_weakening_in_git(here):
-    write_referee(init(here))
+@pytest.mark.parametrize("moves", ["None", "seed"])
+def test_regress_catches_a_weakening_in_git(here, moves):
+    write_referee(init(here), bottom=f"result['moves'] = {moves}")
     write(bot := Path("mine.sh"), "#!/bin/sh\necho 2")
     commit(here, "strong")
     write(bot, "#!/bin/sh\necho 1")
@@ -229,7 +233,8 @@ def test_regress_catches_a_weakening_in_git(here):
     (test,) = result.baselines
     assert (result.verdict, result.game) == ("FAIL", "guess")
     assert test.lost[0].command.startswith("arena play referee.yaml mine.sh")
-    assert "prints no `moves`" in result.warnings[0]
+    assert len(test.lost) == test.pairs
+    assert any("prints no `moves`" in warning for warning in result.warnings) == (moves == "None")
 
 
 def test_tune_sets_params_in_the_command():

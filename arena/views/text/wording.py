@@ -15,7 +15,7 @@ def when(turn: int) -> str:
 
 def referee_caveat(game: str) -> str:
     return (
-        f"An outside referee plays {game}, so the clock and the isolation between bots are its own. Unless it prints "
-        "`moves`, Arena cannot tell a repeated game from a new one, and counts each. If the seed changes nothing "
-        "and the bots use no chance, the intervals are too narrow."
+        f"{game}: this game has an outside referee, so the clock and the isolation between bots are its own. "
+        "Unless it prints `moves`, Arena cannot tell a repeated game from a new one, and counts each. "
+        "If the seed changes nothing and the bots use no chance, the intervals are too narrow."
     )
