@@ -91,9 +91,8 @@ def select_events(
     if numbers := numbers or [n for n, name in enumerate(names) if name.lower() == str(game).lower()]:
         return numbers
     file_name = PurePath(str(game)).name
-    if numbers := [
-        n for n, event in enumerate(events) if event.path and PurePath(event.path).name == file_name
-    ]:
+    files = [PurePath(event.path or "").name for event in events]
+    if numbers := [n for n, file in enumerate(files) if file and file_name in (file, file.partition(":")[0])]:
         return numbers
     raise InputError(f"this run has no game {game!r}. {suggest(str(game), [*names, *other_names])}")
 

@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack
-from itertools import zip_longest
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +21,6 @@ HASH_SEEDS = 1, 2, 3, 4
 """A set of two strings has one of two orders, so two processes would often agree by luck."""
 
 
-class _StuckError(Exception):
-    """The game has hung or ended its worker. The arguments are those of a `GameStep`, from its message on."""
-
-
 def check_game(
     game: str, *, seed: int, seats: int | None, map_file: Path | None, options: dict[str, Any], timeout: float
 ) -> Iterator[GameStep]:
@@ -33,17 +28,12 @@ def check_game(
     if game.lower().endswith((".yaml", ".yml")):
         raise InputError(no_moves(game, "So there is nothing to check. Try a match with `arena play`."))
     spec = GameCheckSpec("the check", game, seed, seats, str(map_file) if map_file else None, options)
-    to_come = list(STEPS)
-    try:
-        for step in _steps(spec, timeout):
-            to_come.remove(step.name)
-            yield step
-    except _StuckError as stuck:
-        yield GameStep(to_come.pop(0), "FAILED", *stuck.args)
-    yield from (GameStep(name, "not tried") for name in to_come)
+    with closing(_steps(spec, timeout)) as steps:
+        for name in STEPS:  # A worker that is stuck cannot name its step, nor take the rest.
+            yield replace(next(steps, GameStep(name, "not tried")), name=name)
 
 
-def _steps(spec: GameCheckSpec, timeout: float) -> Iterator[GameStep]:
+def _steps(spec: GameCheckSpec, timeout: float) -> Generator[GameStep, None, None]:
     with ExitStack() as stack:
 
         def start(job: GameCheckSpec, hash_seed: int) -> _Job:
@@ -55,21 +45,12 @@ def _steps(spec: GameCheckSpec, timeout: float) -> Iterator[GameStep]:
             return
         for job in [start(replace(spec, trace_only=True), each) for each in HASH_SEEDS[1:]]:
             other = yield from job.follow()
-            if failure := _compare(first, other):
-                yield failure
+            if moment := first_difference(first.trace, other.trace):
+                member = first_difference(first.trace.get(moment, {}), other.trace.get(moment, {}))
+                message = f"one seed gave another game in a new process: `{member}` differs. {UNSEEDED_FIX}"
+                yield GameStep(PROCESSES, "FAILED", message, "", moment)
                 return
     yield GameStep(PROCESSES, "ok", f"{len(HASH_SEEDS)} processes agreed in {len(first.trace)} positions")
-
-
-def _compare(first: GameCheckRecord, other: GameCheckRecord) -> GameStep | None:
-    for one, again in zip_longest(first.trace, other.trace):
-        if one != again:
-            member = first_difference(one.digests, again.digests) if one and again else "to_move"
-            message = f"one seed gave another game in a new process: `{member}` differs. {UNSEEDED_FIX}"
-            return GameStep(
-                PROCESSES, "FAILED", message, "", f"seed {(one or again).seed}, turn {(one or again).turn}"
-            )
-    return None
 
 
 class _Job:
@@ -78,14 +59,15 @@ class _Job:
         self._worker = workers.hand_over(spec)
 
     def follow(self) -> Generator[GameStep, None, GameCheckRecord]:
-        moment = place = ""
-        heard = self._clock()
+        moment, place, heard = "", "", self._clock()
+        message = f"it was stuck for {self._timeout:g} s. Look for an endless loop, or raise --timeout."
         # Until the first moment, only Arena's own code runs.
         while self._clock() < heard + self._timeout or not moment:
             try:
                 results = self._worker.receive(LONGEST_WAIT)
             except ArenaError:
-                raise _StuckError("it ended its process, or used up the memory.", "", moment) from None
+                message = "it ended its process, or used up the memory."
+                break
             for result in results:
                 if isinstance(result, JobError):
                     raise result.as_exception(self._game)
@@ -102,5 +84,5 @@ class _Job:
                     case GameStep():
                         yield update
                         heard = self._clock()
-        message = f"it was stuck for {self._timeout:g} s. Look for an endless loop, or raise --timeout."
-        raise _StuckError(message, place, moment)
+        yield GameStep("", "FAILED", message, place, moment)
+        return GameCheckRecord("")

@@ -40,15 +40,10 @@ class Running(Struct, frozen=True, tag=True):
     place: str
 
 
-class TracedPosition(Struct, frozen=True):
-    seed: int
-    turn: int
-    digests: dict[str, bytes]
-
-
 class GameCheckRecord(Struct, frozen=True, tag=True):
     id: str
-    trace: list[TracedPosition] = []
+    trace: dict[str, dict[str, str]] = {}
+    """For each moment of some random games, a hash of what each member gave then."""
     refusal: str = ""
     """This says why the game cannot be loaded or started."""
 

@@ -8,31 +8,29 @@ import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, datetime
 from itertools import takewhile
 from types import FrameType
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
-from arena.engines.blame import Place
+from arena.engines.blame import first_place
 
-Source: TypeAlias = Literal[
-    "the shared generator of `random`", "the system's random bytes", "the clock", "a file"
-]
-
+CLOCK, FILE = "the clock", "a file"
 _CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time")
-_FUNCTIONS: dict[object, Source] = {
-    **{getattr(time, name + unit): "the clock" for name in _CLOCKS for unit in ("", "_ns")},
+_SOURCES: dict[object, str] = {
+    **{getattr(time, name + unit): CLOCK for name in _CLOCKS for unit in ("", "_ns")},
+    **dict.fromkeys([datetime.now, datetime.utcnow, datetime.today, date.today], CLOCK),
+    **dict.fromkeys([random.random, random.getrandbits], "the shared generator of `random`"),
     os.urandom: "the system's random bytes",
-    io.open: "a file",
+    io.open: FILE,
 }
-_SHARED_GENERATOR = getattr(random.random, "__self__")  # noqa: B009 (Type checkers do not know it.)
 
 
 class CallWatch:
     """It keeps the stack of each such call, since which files are the game's is known only once it is loaded."""
 
     def __init__(self) -> None:
-        self._stacks: dict[tuple[Source, tuple[Place, ...]], None] = {}
+        self._stacks: dict[tuple[str, tuple[tuple[str, int], ...]], None] = {}
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -44,29 +42,12 @@ class CallWatch:
             sys.setprofile(before)
 
     def _note(self, frame: FrameType, event: str, function: Any) -> None:
-        if event == "c_call" and (source := _source_of(function)):
-            places = (Place(each.f_code.co_filename, line) for each, line in traceback.walk_stack(frame))
+        if event == "c_call" and (source := _SOURCES.get(function)):
+            lines = ((each.f_code.co_filename, line) for each, line in traceback.walk_stack(frame))
             # What a library does as it is imported is not the game's doing, and nor is the time in its log.
-            stack = tuple(takewhile(lambda place: "importlib._bootstrap" not in place.file, places))
-            self._stacks[source, stack[:1] if source == "the clock" else stack] = None
+            stack = tuple(takewhile(lambda line: "importlib._bootstrap" not in line[0], lines))
+            self._stacks[source, stack[:1] if source == CLOCK else stack] = None
 
-    def found_in(self, code: tuple[str, ...]) -> dict[Source, Place]:
-        """For each source that this code has used, the first line that did."""
-        found: dict[Source, Place] = {}
-        for source, stack in self._stacks:
-            if place := next((place for place in stack if place.file.startswith(code)), None):
-                found.setdefault(source, place)
-        return found
-
-
-def _source_of(function: Any) -> Source | None:
-    owner = getattr(function, "__self__", None)
-    if owner is _SHARED_GENERATOR:
-        return "the shared generator of `random`"
-    if (
-        isinstance(owner, type)
-        and issubclass(owner, date)
-        and function.__name__ in ("now", "utcnow", "today")
-    ):
-        return "the clock"
-    return _FUNCTIONS.get(function)
+    def found_in(self, code: tuple[str, ...]) -> dict[str, str]:
+        """For each source that this code has used, a line that did."""
+        return {source: place for source, stack in self._stacks if (place := first_place(code, stack))}

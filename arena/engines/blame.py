@@ -1,37 +1,25 @@
 """Finds the file and line of a game's code that is at fault, so that a mistake takes one line to tell."""
 
-import dis
 import inspect
 import os
 import sys
+import threading
 import traceback
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 from arena.errors import InputError
 from arena.games.interface import Game, GameError, RulesError
 
+PATIENCE_SECONDS = 5.0
 SEED_FIX = "Take all chance from Dice(self.seed) or random.Random(self.seed), and keep all state in `self`."
 
 
-class Place(NamedTuple):
-    file: str
-    line: int | None
-
-    @property
-    def short_file(self) -> str:
-        return os.path.relpath(self.file) if Path(self.file).is_relative_to(Path.cwd()) else self.file
-
-    def __str__(self) -> str:
-        return self.short_file if self.line is None else f"{self.short_file}, line {self.line}"
-
-
 class GameCodeError(InputError, RulesError):
-    def __init__(self, message: str, place: Place | None = None) -> None:
-        super().__init__(message, file=place and place.short_file, line=place.line if place else None)
+    def __init__(self, message: str, place: str = "") -> None:
+        super().__init__(message, file=place or None)
         self.message, self.place = message, place
 
 
@@ -42,13 +30,8 @@ def is_own(engine: type[Game[Any]]) -> bool:
 
 def written_classes(engine: type) -> list[type]:
     """The classes that the game's author wrote, from the most derived."""
-    return [
-        kind
-        for kind in engine.__mro__
-        if kind not in Game.__mro__
-        and not kind.__module__.startswith("arena.engines.")
-        and "_rules" not in vars(kind)
-    ]
+    kinds = (kind for kind in engine.__mro__ if kind not in Game.__mro__ and "_made_by" not in vars(kind))
+    return [kind for kind in kinds if not kind.__module__.startswith("arena.engines.")]
 
 
 def code_of(engine: type) -> tuple[str, ...]:
@@ -61,47 +44,36 @@ def code_of(engine: type) -> tuple[str, ...]:
     )
 
 
-def innermost(engine: type, frames: Iterable[tuple[FrameType, int]]) -> Place | None:
-    """The first of these frames that runs the game's code."""
-    code = code_of(engine)
-    places = (Place(frame.f_code.co_filename, line) for frame, line in frames)
-    return next((place for place in places if place.file.startswith(code)), None)
+def place(file: str, line: int | None) -> str:
+    return f"{os.path.relpath(file) if Path(file).is_relative_to(Path.cwd()) else file}, line {line}"
 
 
-def place_of_error(engine: type, error: BaseException) -> Place | None:
-    return innermost(engine, reversed(list(traceback.walk_tb(error.__traceback__))))
+def first_place(code: tuple[str, ...], lines: Iterable[tuple[str, int | None]]) -> str:
+    return next((place(file, line) for file, line in lines if file.startswith(code)), "")
 
 
-def place_of_member(engine: type, name: str = "") -> Place | None:
-    """Where a method or a class attribute is defined, or else where the class is."""
+def place_of_error(code: tuple[str, ...], error: BaseException) -> str:
+    return _innermost(code, traceback.extract_tb(error.__traceback__))
+
+
+def _innermost(code: tuple[str, ...], stack: traceback.StackSummary) -> str:
+    return first_place(code, ((frame.filename, frame.lineno) for frame in reversed(stack)))
+
+
+def place_of_member(engine: type, name: str = "") -> str:
+    """Where a method is defined, or else where the class is."""
     kinds = written_classes(engine)
-    owner = next((kind for kind in kinds if name in vars(kind)), kinds[0] if kinds else engine)
-    if code := getattr(vars(owner).get(name), "__code__", None):
-        return Place(code.co_filename, code.co_firstlineno)
-    with suppress(OSError, TypeError):  # A class that was made at run time has no source.
-        lines, first = inspect.getsourcelines(owner)
-        settings = (
-            n for n, line in enumerate(lines) if line.replace(":", "=").partition("=")[0].strip() == name
-        )
-        return Place(inspect.getfile(owner), first + (next(settings, 0) if name else 0))
-    return None
-
-
-def place_of_assignment(engine: type, name: str, *, starting: bool) -> Place | None:
-    """Where a method sets an attribute. `starting` says whether to look in `__init__` first or last."""
-    places = [
-        ((code.co_name == "__init__") != starting, Place(code.co_filename, step.positions.lineno))
-        for kind in written_classes(engine)
-        for member in vars(kind).values()
-        if (code := getattr(member, "__code__", None))
-        for step in dis.get_instructions(code)
-        if step.opname == "STORE_ATTR" and step.argval == name and step.positions
-    ]
-    return min(places, key=lambda each: each[0])[1] if places else place_of_member(engine)
+    member = next((vars(kind)[name] for kind in kinds if name in vars(kind)), None)
+    if code := getattr(member, "__code__", None):
+        return place(code.co_filename, code.co_firstlineno)
+    with suppress(OSError, TypeError, IndexError):  # A class that was made at run time has no source.
+        return place(inspect.getfile(kinds[0]), inspect.getsourcelines(kinds[0])[1])
+    return ""
 
 
 def in_one_line(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}".partition("\n")[0].rstrip(".: ")[:300]
+    text = error.msg if isinstance(error, SyntaxError) else error
+    return f"{type(error).__name__}: {text}".partition("\n")[0].rstrip(".: ")[:300]
 
 
 @contextmanager
@@ -114,6 +86,29 @@ def blaming(engine: type[Game[Any]]) -> Iterator[None]:
     except (Exception, SystemExit) as error:
         if is_own(engine):
             raise
-        place = place_of_error(engine, error)
-        fix = "Fix this line." if place else f"Fix {engine.__name__}."
-        raise GameCodeError(f"{in_one_line(error)}. {fix}", place or place_of_member(engine)) from error
+        line = place_of_error(code_of(engine), error)
+        message = f"{in_one_line(error)}. Fix {'this line' if line else engine.__name__}."
+        raise GameCodeError(message, line or place_of_member(engine)) from error
+
+
+@contextmanager
+def sampling(code: tuple[str, ...], seconds: float, tell: Callable[[str], object]) -> Iterator[None]:
+    """Every so many seconds, tell the line of this code that is running, so that an endless loop can be found."""
+    done, watched = threading.Event(), threading.get_ident()
+
+    def sample() -> None:
+        while not done.wait(seconds):
+            if line := _innermost(code, traceback.extract_stack(sys._current_frames()[watched])):
+                tell(line)
+
+    (sampler := threading.Thread(target=sample, daemon=True)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        sampler.join()
+
+
+def telling_if_stuck(code: tuple[str, ...]) -> AbstractContextManager[None]:
+    message = "Still running {}. If that is an endless loop, or no game, press Ctrl-C.\n"
+    return sampling(code, PATIENCE_SECONDS, lambda line: sys.stderr.write(message.format(line)))

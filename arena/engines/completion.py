@@ -1,12 +1,16 @@
 """Makes a whole engine of a class that holds only the rules."""
 
+import copyreg
+from abc import ABCMeta
 from collections.abc import Collection, Mapping
+from functools import cache
 from typing import Any, ClassVar
 
 import msgspec
+from msgspec.structs import replace
 
-from arena.engines.blame import GameCodeError, blaming, place_of_member
-from arena.engines.members import KEPT, SUPER_FIX, check_attributes, check_form, check_required
+from arena.engines.blame import blaming
+from arena.engines.members import check_attributes, check_form, check_required
 from arena.engines.outputs import as_sent, checked_forfeits, checked_result, checked_seats
 from arena.games.interface import FAULT, GAME_OVER, IN_PROGRESS, TURN_LIMIT, Game, Json, Result, ranks_by
 
@@ -14,39 +18,41 @@ MAX_TURNS = 10_000
 """A managed game that sets no `max_turns` of its own has this one, so that it cannot make a run last for ever."""
 
 
-def completed(written: Any, members: Mapping[str, object] | None = None) -> type[Game[Any]]:
-    """The engine for a game's class. An installed one that defines `_drop` is used as it is.
-
-    `members` are for a game from a file, which always gets a subclass.
-    """
+@cache
+def completed(written: Any) -> type[Game[Any]]:
+    """The engine for an installed game's class. One that defines `_drop` is used as it is."""
     check_required(written)
-    engine: type[Game[Any]] = written
-    is_managed = engine._drop is Game._drop
-    if not (is_managed or members):
-        return engine
-    check_form(engine)
-    added = {"__module__": engine.__module__, "summary": engine.summary, **(members or {})}
-    if issubclass(engine, Checked):  # It is derived from an engine that Arena has completed.
-        return type(engine.__name__, (engine,), {**added, "_rules": engine._rules})
-    return type(engine.__name__, (Managed if is_managed else Checked, engine), {**added, "_rules": engine})
+    return derived(written, _made_by=(completed, (written,))) if written._drop is Game._drop else written
 
 
-class Checked(Game[Any]):
+def derived(written: type[Game[Any]], **members: object) -> type[Game[Any]]:
+    """A subclass with Arena's checks and these members. `_made_by` is the call that makes it again from a pickle."""
+    check_form(written)
+    members |= {"__module__": written.__module__, "summary": written.summary}
+    if issubclass(written, Checked):
+        return type(written.__name__, (written,), members)
+    first = Managed if written._drop is Game._drop else Checked
+    return type(written.__name__, (first, written), {**members, "_rules": written})
+
+
+class _EngineType(ABCMeta):
+    """Pickle finds a class by its name, which a derived one shares with the class as it was written."""
+
+
+copyreg.pickle(_EngineType, lambda engine: vars(engine).get("_made_by", engine.__qualname__))
+
+
+class Checked(Game[Any], metaclass=_EngineType):
     """This comes before a game's class, and refuses what would otherwise fail far from its cause, or be stored."""
 
     _rules: ClassVar[type[Game[Any]]]
     """The class as it was written."""
 
     def __init__(self, **match: Any) -> None:
+        Game.__init__(self, **match)  # The rules may forget to.
         with blaming(type(self)):
-            try:
-                super().__init__(**match)
-            except (AttributeError, TypeError) as error:
-                if getattr(error, "name", None) not in KEPT and "Game.__init__" not in str(error):
-                    raise
-                place = place_of_member(type(self), "__init__")
-                raise GameCodeError(f"Game was not set up. {SUPER_FIX}", place) from error
-        check_attributes(self, (0, match["seats"], match["seed"], match["options"]))
+            super().__init__(**match)
+        check_attributes(self, "__init__", (0, match["seats"], match["seed"], match["options"]))
 
     def result(self) -> Result:
         return checked_result(self, self._rules.result(self))
@@ -112,7 +118,7 @@ class Managed(Checked):
     def _step(self, actions: Mapping[int, Json], dropped: Collection[int]) -> dict[int, str]:
         kept = self.turn, self.seats, self.seed, self.options
         returned = self._ask("_step", actions, dropped)
-        check_attributes(self, kept)
+        check_attributes(self, "_step", kept)
         forfeits = checked_forfeits(self, returned)
         self._drop(list(forfeits))
         return forfeits
@@ -128,7 +134,5 @@ class Managed(Checked):
             merits = [(0, 0) if seat in self._out else (1, -rank) for seat, rank in enumerate(result.ranks)]
             return Result(ranks_by(merits), result.scores, FAULT)
         if self._ask("to_move"):
-            return Result(result.ranks, result.scores, IN_PROGRESS if self.to_move() else TURN_LIMIT)
-        return Result(
-            result.ranks, result.scores, GAME_OVER if result.reason == IN_PROGRESS else result.reason
-        )
+            return replace(result, reason=IN_PROGRESS if self.to_move() else TURN_LIMIT)
+        return replace(result, reason=GAME_OVER) if result.reason == IN_PROGRESS else result

@@ -18,15 +18,17 @@ def wrong_return(game: Game[Any], method: str, value: object, fix: str) -> GameC
     return GameCodeError(f"{method} returned {value!r:.100}. {fix}", place_of_member(type(game), method))
 
 
+def encoded(game: Game[Any], method: str, value: object) -> bytes:
+    try:
+        return _encode(value)
+    except (TypeError, ValueError, RecursionError, msgspec.MsgspecError) as error:
+        fix = f"That is no JSON ({error!s:.100}). Keep to dicts, lists, text, numbers and None."
+        raise wrong_return(game, method, value, fix) from None
+
+
 def as_sent(game: Game[Any], method: str, value: object) -> Json:
     """A copy of the value as a bot would get it, so tuples are lists and keys are text."""
-    try:
-        return _decode(_encode(value))
-    except (TypeError, ValueError, RecursionError, msgspec.MsgspecError) as error:
-        raise GameCodeError(
-            f"{method} returned what is no JSON ({error!s:.100}). Keep to dicts, lists, text, numbers and None.",
-            place_of_member(type(game), method),
-        ) from None
+    return _decode(encoded(game, method, value))
 
 
 def checked_seats(game: Game[Any], method: str, seats: Any) -> list[int]:
@@ -49,9 +51,8 @@ def checked_forfeits(game: Game[Any], forfeits: Any) -> dict[int, str]:
             seat: reason.encode(errors="replace")[:MAX_REASON_BYTES].decode(errors="ignore")
             for seat, reason in forfeits.items()
         }
-    raise wrong_return(
-        game, "_step", forfeits, 'Return nothing, or the seats that forfeit, as in {0: "the reason"}.'
-    )
+    fix = 'Return nothing, or the seats that forfeit, as in {0: "the reason"}.'
+    raise wrong_return(game, "_step", forfeits, fix)
 
 
 def checked_result(game: Game[Any], result: Any) -> Result:
@@ -81,6 +82,9 @@ def _has_one_each(game: Game[Any], numbers: Any) -> bool:
 def outputs(game: Game[Any]) -> dict[str, Json]:
     """All that a game tells anyone, under the name of the member that tells it."""
     seats, result = range(game.seats), game.result()
+    checked_seats(game, "to_move", game.to_move())
+    if not isinstance(drawing := game.draw(), str):
+        raise wrong_return(game, "draw", drawing, "Return the position as text, or choose another name.")
     return {
         "turn": game.turn,
         "setup": [game.setup(seat) for seat in seats],
@@ -89,20 +93,14 @@ def outputs(game: Game[Any]) -> dict[str, Json]:
         "playing": game.playing(),
         "result": [result.ranks, result.scores, result.reason],
         "frame": game.frame(),
-        "draw": game.draw(),
+        "draw": drawing,
         "integer_state": game.integer_state(),
     }
 
 
 def snapshot(game: Game[Any]) -> dict[str, bytes]:
     """The outputs as JSON, which later steps cannot change."""
-    told = outputs(game)
-    try:
-        return {member: _encode(value) for member, value in told.items()}
-    except (TypeError, ValueError, RecursionError):
-        for member, value in told.items():
-            as_sent(game, member, value)
-        raise
+    return {member: encoded(game, member, value) for member, value in outputs(game).items()}
 
 
 def first_difference(one: dict[str, Any], other: dict[str, Any]) -> str:

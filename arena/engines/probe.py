@@ -3,42 +3,42 @@
 from collections.abc import Mapping
 from contextlib import redirect_stdout
 from copy import deepcopy
+from functools import partial
 from io import StringIO
 from random import Random
 from time import monotonic
 from typing import Any
 
-from arena.engines.blame import SEED_FIX, GameCodeError, blaming, place_of_member
-from arena.engines.outputs import as_sent, checked_seats, first_difference, snapshot, wrong_return
+from arena.engines.blame import SEED_FIX, GameCodeError, blaming, code_of, place_of_member, telling_if_stuck
+from arena.engines.outputs import first_difference, snapshot
 from arena.games.interface import Game, Json
 
-_SEEDS, _STEPS, _SECONDS = 10, 4, 0.1
-"""Two unseeded games may agree by luck, so several pairs are tried, unless the game is slow."""
+_LENGTHS, _SECONDS = (4, 4, 4, 16, 64, 64, 256), 0.1
+"""Two unseeded games may agree by luck, so pairs of all these lengths are tried, unless the time runs out."""
 
 _passed: set[tuple[type[Game[Any]], int, str | None, str]] = set()
 
 
 def probe(engine: type[Game[Any]], seats: int, map_text: str | None, options: Mapping[str, Json]) -> None:
-    """Play the first steps twice from one seed. Raise `GameCodeError` if they differ, or cannot be shown."""
+    """Play twice from one seed. Raise `GameCodeError` if the games differ, or cannot be shown."""
     if (key := (engine, seats, map_text, repr(options))) in _passed:
         return
+    start = partial(engine.create, seats=seats, map_text=map_text, **options)
     deadline = monotonic() + _SECONDS
-    with blaming(engine), redirect_stdout(StringIO()):
-        for seed in range(_SEEDS):
-            game, twin = (
-                engine.create(seats=seats, seed=seed, map_text=map_text, **options) for _ in range(2)
-            )
-            _play_both(game, twin, Random(seed))
+    with blaming(engine), redirect_stdout(StringIO()), telling_if_stuck(code_of(engine)):
+        for seed, steps in enumerate(_LENGTHS):
+            first = snapshot(game := start(seed=seed))
+            _require_same(first, twin := start(seed=seed))
+            _play_both(game, twin, steps)
+            _require_same(first, start(seed=seed))  # Those games may have left state in the class.
             if monotonic() > deadline:
                 break
     _passed.add(key)
 
 
-def _play_both(game: Game[Any], twin: Game[Any], rng: Random) -> None:
-    seen = _checked_snapshot(game)
-    while not (member := first_difference(seen, snapshot(twin))):
-        if not game.to_move() or game.turn >= _STEPS:
-            return
+def _play_both(game: Game[Any], twin: Game[Any], steps: int) -> None:
+    rng = Random(game.seed)
+    while game.to_move() and game.turn < steps:
         # Bots may never make these moves, so what they cause is no reason to refuse the game. Only a step's own
         # breach of the interface is, since any move would cause it.
         try:
@@ -49,29 +49,18 @@ def _play_both(game: Game[Any], twin: Game[Any], rng: Random) -> None:
         except Exception:
             return
         try:
-            seen = _checked_snapshot(game)  # If the two share a part, the twin's step will change it again.
+            seen = snapshot(game)  # If the two share a part, the twin's step will change it again.
             twin.step(actions)
         except Exception:
             return
-    raise _unseeded(game, member)
+        _require_same(seen, twin)
 
 
-def _checked_snapshot(game: Game[Any]) -> dict[str, bytes]:
-    checked_seats(game, "to_move", game.to_move())
-    for seat in range(game.seats):  # The defaults of the other members would fail on these.
-        as_sent(game, "setup", game.setup(seat))
-        as_sent(game, "observe", game.observe(seat))
-    if not isinstance(drawing := game.draw(), str):
-        raise wrong_return(game, "draw", drawing, "Return the position as text, or choose another name.")
-    return snapshot(game)
-
-
-def _unseeded(game: Game[Any], member: str) -> GameCodeError:
-    engine = type(game)
-    place = place_of_member(engine, "_step" if game.turn else "__init__")
-    when = f"after the same moves, in turn {game.turn}" if game.turn else "at the start"
-    return GameCodeError(
-        f"two games from one seed differ in `{member}` {when}, so no match could be replayed. {SEED_FIX} "
-        f"`arena check-game {place.short_file if place else 'FILE'}:{engine.__name__}` looks for the cause.",
-        place,
-    )
+def _require_same(seen: dict[str, bytes], game: Game[Any]) -> None:
+    if member := first_difference(seen, snapshot(game)):
+        when = f"after the same moves, in turn {game.turn}" if game.turn else "at the start"
+        raise GameCodeError(
+            f"two games from one seed differ in `{member}` {when}, so no match could be replayed. {SEED_FIX} "
+            "`arena check-game` looks for the cause.",
+            place_of_member(type(game), "_step" if game.turn else "__init__"),
+        )

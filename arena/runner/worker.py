@@ -1,18 +1,18 @@
 """The worker's loop does one job at a time, until its input ends."""
 
 import sys
-import traceback
 from typing import BinaryIO
 
 from arena.diagnose.difference import DiffSpec, find_difference
 from arena.diagnose.examination import CheckSpec, examine
 from arena.diagnose.game_steps import GameCheckSpec, GameCheckUpdate
-from arena.diagnose.repeating import with_repeat_warning
+from arena.diagnose.repeating import with_game_warnings
 from arena.diagnose.reuse import GreetingSpec, ReuseSpec, check_reuse, greet
 from arena.diagnose.steps import Step
 from arena.diagnose.verification import VerifySpec, verify
 from arena.entrants.sandbox.failures import FailureWatch
 from arena.errors import ArenaError
+from arena.game_file import format_traceback
 from arena.games.interface import RulesError
 from arena.match.build import run_build
 from arena.match.live import LiveSpec, LiveUpdate, UserInput, play_live
@@ -43,8 +43,8 @@ def serve() -> None:
             result = JobError(job.id, str(error) or "this machine is out of memory.", machine=True)
         except RefereeError as error:
             result = JobError(job.id, str(error), machine=False, referee=True)
-        except Exception:
-            result = JobError(job.id, traceback.format_exc(), machine=False)
+        except Exception as error:
+            result = JobError(job.id, format_traceback(error), machine=False)
         try:
             results.write(pack_result(result))
             results.flush()
@@ -77,7 +77,7 @@ class _RunnerLink:
 
 def _work(job: Job, pool: BotPool, seats: SeatHost, runner: _RunnerLink) -> JobResult:
     if isinstance(job, MatchSpec) and not job.referee:
-        return with_repeat_warning(job, play_match(job, pool))
+        return with_game_warnings(job, play_match(job, pool))
     if isinstance(job, SeatCall):
         return seats.answer(job)
     if isinstance(job, LiveSpec):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from harness import ROOT, processes_under, write
-from nims import EXAMPLE, START, TAKE, VIEW, edited, line_of, member, method, write_nim
+from nims import EXAMPLE, SOLO, START, TAKE, VIEW, edited, line_of, member, method, write_nim
 
 from arena.api import check_game as api
 from arena.diagnose import contract, game_check
@@ -13,7 +13,8 @@ from arena.diagnose.game_steps import GameCheckSpec, GameStep
 pytestmark = pytest.mark.usefixtures("here")
 
 SAMPLE = method("sample_action(self, seat, rng)", "return rng.randint(1, min(3, self.stones))")
-SECRET = {"type(take) is not int or not 1 <= take <= most": "take != 'secret'", TAKE: "self.stones -= 1"}
+NOT_LEGAL = "type(take) is not int or not 1 <= take <= most"
+SECRET = {NOT_LEGAL: "take != 'secret'", TAKE: "self.stones -= 1"}
 LIMIT = "self.turn == self.options.max_turns"
 OWN_DROPS = edited(
     SAMPLE,
@@ -37,12 +38,13 @@ def steps(monkeypatch):
     """A function that checks a game in this process, with few seeds, and returns the steps that are not ok."""
     monkeypatch.setattr(game_check, "_MOST_SEEDS", 1)
     monkeypatch.setattr(game_check, "_TRACED_POSITIONS", 2)
+    monkeypatch.setattr(game_check, "_TRACE_SECONDS", 0)
     monkeypatch.setattr(contract, "LONGEST_GAME", 200)
 
     def check(game, only=None):
         if only:
             monkeypatch.setattr(
-                game_check, "STEPS", tuple(dict.fromkeys(["start", "determinism", only, "processes"]))
+                game_check, "STEPS", tuple(dict.fromkeys(["start", only, "determinism", "processes"]))
             )
         updates = []
         record = game_check.check_game(GameCheckSpec("", str(game), 1, None, None, {}), updates.append)
@@ -85,17 +87,23 @@ BREACHES = [
     ("plain JSON", {'{"most": 3}': "self.stones"}, "def setup", "setup changes"),
     ("plain JSON", method("integer_state(self)", "return ['a']"), "def integer_state", "integers"),
     ("looking", with_dice({VIEW: "self.dice.random()"}), "def observe", "looks twice"),
-    ("looking", method("observe_json(self, seat)", "return b'1'"), "def observe(", "not sent what"),
+    ("plain JSON", method("observe_json(self, seat)", "return b'1'"), "def observe(", "not sent what"),
     ("clone", method("clone(self)", "return self"), "def clone", "change the original"),
     ("any action", {"type(take) is not int or ": ""}, "1 <= take", "TypeError"),
+    (
+        "any action",
+        {NOT_LEGAL: "take not in range(1, most + 1)", **after_take("'abcd'[take]")},
+        "'abcd'",
+        "float",
+    ),
     ("any action", {"{take!r:.40}": "{take!r}"}, "def _step", "over 499 bytes"),
     ("any action", {"self._drop([seat])": "pass"}, "def _step", "forfeited seat plays on"),
     ("any action", {"actions.get(seat)": "actions.get(seat, 1)"}, "def _step", "missing action"),
     ("any action", {"actions.get(seat)": "actions.get(1, actions.get(0))"}, "def _step", "out of turn"),
     ("drops", {"self.stones = 0": "self.stones *= len(seats) - 1"}, "def _drop", "dropped seat plays on"),
-    ("drops", {"if seat in dropped": "if False"}, "def _step", "led to a forfeit"),
+    ("drops", {"if seat in dropped": "if False"}, "def _step", "action counted"),
     ("max_turns", {LIMIT: "False"}, "def to_move", "with max_turns=1, the game plays on"),
-    ("max_turns", {"TURN_LIMIT if": "'late' if"}, "def result", "with 'late'"),
+    ("max_turns", {"TURN_LIMIT if": "'late' if"}, "def result", "(1, 'late')"),
     (
         "chance",
         {**with_dice(ROLL), **method("has_chance(self)", "return False")},
@@ -126,6 +134,7 @@ def test_sound_games_pass(steps):
         ("purity", member("WORDS = open(__file__).close()"), "opens a file"),
         ("chance", with_dice(ROLL), "has_chance(self) return True"),
         ("ending", {TAKE: "pass"}, "until Arena's limit"),
+        ("ending", SOLO, "score more by a fault"),
     ],
 )
 def test_a_doubt_is_a_warning(steps, monkeypatch, name, edit, words):
@@ -134,6 +143,12 @@ def test_a_doubt_is_a_warning(steps, monkeypatch, name, edit, words):
     (step,) = steps(write_nim(edit, SAMPLE)).values()
     assert (step.name, step.mark) == (name, "warning")
     assert words in step.message
+
+
+def test_chance_late_in_a_game_is_found(steps, monkeypatch):
+    monkeypatch.setattr(game_check, "_TRACE_SECONDS", 60)
+    late = after_take("self.scores[1 - seat] = self.stones or random.Random().random()")
+    assert "`result` differs" in steps(write_nim(SAMPLE, {START: "60"}, late), "start")["determinism"].message
 
 
 def test_the_highest_seat_count_is_checked_too(steps):

@@ -11,6 +11,7 @@ or the game was changed on purpose (which needs a new `rules_version` once it is
 import hashlib
 import json
 import os
+from itertools import chain
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -29,9 +30,6 @@ PINNED_STARTS = 5
 
 BEYOND_THE_PROTOCOL = [10**5000, "\ud800\n", json.loads("[" * 100 + "]" * 100)]
 """No bot can send these, but a caller of `step` can."""
-CHECKS_OF_EACH_VARIANT = [
-    check for checks in CHECKS.values() for check in checks if check is not Contract.needs_no_looking
-]
 
 
 class StrictContract(Contract):
@@ -40,6 +38,11 @@ class StrictContract(Contract):
         result = game.result()
         assert type(result.ranks) is type(result.scores) is list
         assert all(type(number) is int for number in result.ranks + result.scores)
+        if not game.to_move():
+            with pytest.raises(GameError, match="over"):
+                game.step({})
+            game.drop(range(game.seats))
+            assert game.result() == result
 
 
 class Variant(NamedTuple):
@@ -68,14 +71,21 @@ def variant(request):
 def test_the_contract_is_kept(variant):
     engine, options = game_class(variant.name), {"preset": variant.preset}
     contract = StrictContract(engine, variant.seats, options, odd_actions=ODD_ACTIONS + BEYOND_THE_PROTOCOL)
-    for check in CHECKS_OF_EACH_VARIANT:
+    for check in chain(*CHECKS.values()):
         check(contract)
-    assert variant.start().facts().get("players", variant.seats) == variant.seats
+    game = variant.start()
+    assert game.facts().get("players", variant.seats) == variant.seats
+    assert type(game.has_chance()) is bool
+    assert game.draw().strip()
 
 
 @pytest.mark.parametrize("name", game_names())
 def test_observations_are_right_after_steps_in_which_nobody_looked(name):
-    Contract(game_class(name), 2, {}).needs_no_looking()
+    contract = Contract(game_class(name), 2, {})
+    watched, unwatched = (contract.positions(contract.start(), 48) for _ in range(2))
+    for game, twin in zip(watched, unwatched, strict=True):
+        sent = [game.observe_json(seat) for seat in range(2)]
+        assert game.turn % 7 not in (0, 2) or [twin.observe_json(seat) for seat in range(2)] == sent
 
 
 @pytest.mark.parametrize("name", game_names())

@@ -1,17 +1,21 @@
 """A game in one Python file: its defaults, its author's mistakes, and playing it."""
 
 import os
+import pickle
 import shutil
+import subprocess
+import sys
 from itertools import count
 from pathlib import Path
 from random import Random
 
 import pytest
 from harness import ROOT, read_csv, write
-from nims import BOTS, EXAMPLE, NIM, START, TAKE, VIEW, edited, line_of, member, method, write_nim
+from nims import BOTS, EXAMPLE, NIM, SOLO, START, TAKE, VIEW, edited, line_of, member, method, write_nim
 
 import arena
 from arena import registry
+from arena.engines import blame, probe
 from arena.engines.completion import MAX_TURNS, completed
 from arena.games.defaults import drawing
 from arena.games.interface import FAULT, GAME_OVER, IN_PROGRESS, TURN_LIMIT, NoActionError, Result
@@ -132,32 +136,36 @@ MISTAKES = [
     (
         {"def setup": "def rules", "def observe": "def observation"},
         "class Nim",
-        "lacks setup(self, seat), observe(self, seat). Rename observation to observe, and define the rest.",
+        "lacks observe(self, seat), setup(self, seat). Rename observation to observe.",
     ),
     ({", dropped)": ")"}, "def _step", "Arena calls _step(self, actions, dropped)."),
     (method("drop(self, seat, column)", "pass"), "def drop", "choose another name"),
     (method("draw(self)", "return 7"), "def draw", "Return the position as text"),
     ({"self, **match": "self"}, "def __init__", SUPER),
-    ({SUPER: "pass"}, "def __init__", SUPER),
-    ({SUPER: "pass", START: "9"}, "def __init__", SUPER),
-    ({SUPER: "super().__init__()"}, "def __init__", SUPER),
+    ({SUPER: "super().__init__()"}, "super()", "missing 4 required"),
     ({START: "1 // 0"}, "1 // 0", "ZeroDivisionError"),
     ({VIEW: "self.stone"}, "return self.stone", "AttributeError"),
-    (member("seat_counts = 2"), "seat_counts", "range(2, 5)"),
-    (member("seat_counts = [2, 3]"), "seat_counts", "range(2, 5)"),
-    (member("seats = 4"), "seats = 4", "Set seat_counts"),
-    (member("time_limits = 100"), "time_limits", "TimeLimits("),
+    (member("seat_counts = 2"), "class Nim", "range(2, 5)"),
+    (member("seat_counts = [2, 3]"), "class Nim", "range(2, 5)"),
+    (member("seats = 4"), "class Nim", "Set seat_counts"),
+    (member("time_limits = 100"), "class Nim", "TimeLimits("),
+    ({VIEW: f"{VIEW}\n        import nim"}, "import nim", "imports nim from beside it"),
     ({RESULT: "self.scores"}, "def result", "Return Result("),
     ({RESULT: "Result([0, 1], self.scores)"}, "def result", "The best rank is 1"),
     ({RESULT: "Result([1, 1], [0, float('nan')])"}, "def result", "an int or a float"),
     ({VIEW: "self"}, "def observe", "no JSON"),
     ({"[self.turn % 2] if": "self.turn % 2 if"}, "def to_move", "a list of seats"),
     ({"return {}": "return self.stones"}, "def _step", "Return nothing, or"),
-    ({TAKE: "self.turn += 1"}, "self.turn += 1", "Arena counts the steps in self.turn"),
-    ({"[0, 0]": "[0, 0]; self.options = [1, 2]"}, "self.options", "Arena sets self.options"),
-    ({"[0, 0]": "[0, 0]; self.draw = False"}, "self.draw", "Game has the method self.draw"),
+    ({TAKE: "self.turn += 1"}, "def _step", "sets self.turn, but Arena counts the steps in it"),
+    ({"[0, 0]": "[0, 0]; self.options = [1, 2]"}, "def __init__", "sets self.options, but"),
+    ({"[0, 0]": "[0, 0]; self.draw = False"}, "def __init__", "sets self.draw, but"),
+    (
+        {"self.scores = [0, 0]": "self.stones = 2", **member("scores = [0, 0]")},
+        "def __init__",
+        "state in `self`",
+    ),
     ({START: "random.randint(20, 10**9)"}, "def __init__", "Dice(self.seed) or random.Random(self.seed)"),
-    ({TAKE: "self.stones += random.randrange(10**9)"}, "def _step", "arena check-game nim.py:Nim"),
+    ({TAKE: "self.stones += random.randrange(10**9)"}, "def _step", "arena check-game"),
     (
         {TAKE: "self.log.append(1)", VIEW: "self.log", **member("log = []")},
         "def _step",
@@ -177,6 +185,43 @@ def test_a_mistake_takes_one_line_with_its_place(command, edit, culprit, words):
 def test_a_game_is_not_refused_for_what_a_guess_does_to_it():
     trusting = {"most = min(3, self.stones)": "self.scores[seat] = take if take == 1 else 'odd'; most = 3"}
     assert arena.play(write_nim(trusting), [one, one]).result.scores == [1, 1]
+
+
+def test_a_game_that_is_stuck_before_the_match_says_where(monkeypatch, capsys):
+    monkeypatch.setattr(blame, "PATIENCE_SECONDS", 0.01)
+    slow = {"class Nim(": "from time import sleep\nsleep(0.1)\nclass Nim(", START: "sleep(0.05) or 2"}
+    arena.play(write_nim(slow), [one, one])
+    said = capsys.readouterr().err
+    assert f"Still running {line_of('sleep(0.1)')}." in said
+    assert f"Still running {line_of('sleep(0.05)')}." in said
+
+
+def test_rules_that_raise_in_a_match_show_only_their_own_calls(command):
+    said = command(
+        "play",
+        write_nim({TAKE: "self.stones -= take if self.seed < 99 else None"}),
+        *BOTS,
+        "--seed",
+        99,
+        expect=1,
+    )
+    assert (said.count('File "'), "in _step" in said, "TypeError" in said) == (1, True, True)
+
+
+def test_state_in_the_class_and_a_solo_fault_get_warnings(command):
+    # Guessed moves end the game before its class changes, so only a match with this bot can show it.
+    shared = {
+        **member("faults = []"),
+        VIEW: "len(self.faults)",
+        "most = min(": "take == 'pass' and self.faults.append(1)\n        most = min(",
+    }
+    write(
+        Path("passer.py"),
+        "from arena import sdk\nclass B(sdk.Bot):\n def act(self, _): return 'pass'\nsdk.run(B)",
+    )
+    said = command("play", write_nim(SOLO, shared), "passer.py")
+    assert "keep the score that it had at its fault" in said
+    assert "went differently" in said
 
 
 @pytest.fixture
@@ -202,6 +247,17 @@ def install(monkeypatch):
     forget()
 
 
+def test_a_game_can_be_pickled_for_another_process(install):
+    games = [arena.make_game(install(), seed=1), start({SUPER: "pass"}, max_turns=2, seed=1)]
+    for game in games:
+        game.step({0: 1})
+    Path("nim.py").unlink()
+    script = "import pickle, sys\nfor g in pickle.load(sys.stdin.buffer): g.step({1: 2}); print(g.stones, g.to_move())"
+    said = subprocess.check_output([sys.executable, "-c", script], input=pickle.dumps(games)).decode()
+    assert said.splitlines() == [f"{games[0].stones - 2} [0]", f"{games[0].stones - 2} []"]
+    assert type(pickle.loads(pickle.dumps(games[0]))) is type(games[0])
+
+
 def test_an_installed_games_mistakes_take_one_line_too(command, install):
     assert "line 5: Nim lacks _step(" in command("list", install({"def _step": "def step"}), expect=2)
     own_drop = method("_drop(self, seats)", "pass")
@@ -213,7 +269,7 @@ def test_an_installed_games_mistakes_take_one_line_too(command, install):
 def test_an_unseeded_installed_game_runs_with_a_warning_and_its_replay_says_why(command, install):
     game = install(LATE_CHANCE)
     write(Path("cup.yaml"), f"game: {game}\nrounds: 1\nbots: {BOTS}")
-    assert command("run", "cup.yaml").count(f"Warning: {game} ended differently") == 1
+    assert command("run", "cup.yaml").count(f"Warning: {game} went differently") == 1
     match = read_csv("results/cup/matches.csv")[0]["match"]
     said = command("replay", "results/cup", match, expect=1)
     assert "more than the seed and the actions decides the matches" in said
@@ -221,6 +277,7 @@ def test_an_unseeded_installed_game_runs_with_a_warning_and_its_replay_says_why(
 
 
 def test_a_replay_that_ends_differently_names_no_false_cause(install, monkeypatch):
+    monkeypatch.setattr(probe, "_LENGTHS", [4])
     with pytest.raises(arena.ArenaError, match=r"nim\.py:Nim is unchanged, so more than the seed"):
         arena.play(write_nim(LATE_CHANCE), [one, one]).html("match.html")
     match = arena.play(game := install(), [one, one])
@@ -239,6 +296,7 @@ def test_only_an_edit_plays_the_matches_again(command):
         "shortsighted",
         "careless",
     ]
+    assert '"observation"' in command("turns", "first/out", "--observations", "--game", "first/nim.py")
     rules = Path("first").rename("moved") / "nim.py"
     again = "run", "moved/tournament.yaml", "--out", "moved/out", "--dry-run"
     rules.write_bytes(NIM.replace("\n", "\r\n").encode("utf-8-sig"))
@@ -251,8 +309,8 @@ def test_an_edit_during_a_run_does_not_reach_it():
     rules = write_nim({START: "4"}).absolute()
     editor = f"open({str(rules)!r}, 'w').write('1 / 0')\n{Path(BOTS[1]).read_text()}"
     bots = [BOTS[0], str(write(Path("editor.py"), editor))]
-    matches = arena.run({"game": "nim.py", "rounds": 3, "bots": bots}, progress=False).matches()
-    assert (rules.read_text(), len(matches), set(matches.reason)) == ("1 / 0", 12, {GAME_OVER})
+    matches = arena.run({"game": "nim.py", "rounds": 2, "bots": bots}, progress=False).matches()
+    assert (rules.read_text(), len(matches), set(matches.reason)) == ("1 / 0", 8, {GAME_OVER})
 
 
 def test_play_goes_on_from_a_position_until_the_rules_change():

@@ -23,6 +23,14 @@ def member(line):
     return {"    def __init__(": f"    {line}\n\n    def __init__("}
 
 
+SOLO = {
+    **member("seat_counts = range(1, 2)"),
+    "self.turn % 2": "0",
+    "Result(ranks_by(self.scores), self.scores)": "Result([1], [-self.turn])",
+}
+"""One seat takes all the stones, in as few turns as it can."""
+
+
 def edited(*edits, text=NIM):
     for old, new in (pair for edit in edits for pair in edit.items()):
         assert text.count(old) == 1, old
