@@ -77,6 +77,8 @@ class Recipe(Struct, frozen=True):
     owner: str = ""
     """Sets apart the entrants of one bot, so that each gets a copy of its own. It is empty for a built-in bot."""
     role: Role = "bot"
+    empty_folders: tuple[str, ...] = ()
+    """The folders in `home` that its copy has even if none of `files` is in them."""
 
     @property
     def takes_hook(self) -> bool:

@@ -66,6 +66,10 @@ class RecipeContext(NamedTuple):
     sandbox: tuple[Path, ...] = ()
     """If the bot is to run in the sandbox, the user's folders that it was found in."""
     role: Role = "bot"
+    may_have: Callable[[Path], bool] = lambda _: True
+    """An outside referee gets no file or folder that fails this test, unless `files` names it."""
+    also_named: frozenset[str] = frozenset()
+    """Further words that count as the command's do."""
 
 
 def working_tree_context(base: Path, warn: Callable[[str], None], *, sandbox: bool) -> RecipeContext:
@@ -248,7 +252,8 @@ class _Bot:
     def _reach(self, start: _Start) -> _Reach:
         keys, home, search_path = self._keys, self._home, self._context.search_path
         certain = set(map(Reference, self._own_files()))
-        named = _arguments([*start.command, *start.build], [keys.params, keys.env], home, search_path)
+        words = [*start.command, *start.build, *self._context.also_named]
+        named = _arguments(words, [keys.params, keys.env], home, search_path)
         used = follow([*certain, *named], home, search_path, self._is_allowed)
         left_out = {
             each for each in used if self._folder and not each.in_place and _is_in(each.path, self._left_out)
@@ -258,8 +263,12 @@ class _Bot:
         used = {each for each in used - left_out if each.path not in stale}
         roots = _listed_paths(keys.files or [], home, self._base)
         is_trusted = self._given.files is not None and not self._confined
-        used |= follow(roots, home, search_path, (lambda _: True) if is_trusted else self._is_allowed)
         listed_paths = {each.path for each in roots}
+
+        def is_wanted_for_files(path: Path) -> bool:
+            return _is_in(path, listed_paths) or self._context.may_have(path)
+
+        used |= follow(roots, home, search_path, is_wanted_for_files if is_trusted else self._is_allowed)
         listed = {each for each in used if _is_in(each.path, listed_paths)}
         outputs = set(filter(is_possible_output, used - listed))
         used -= outputs
@@ -314,7 +323,7 @@ def _words(keys: BotFile) -> list[str]:
 def _file_filter(own: Path, context: RecipeContext) -> Callable[[Path], bool]:
     """Make the test of whether a bot is allowed a file that it names."""
     if not (context.confined or context.others):
-        return lambda _: True
+        return context.may_have
     own = own.resolve()
 
     def is_allowed(path: Path) -> bool:

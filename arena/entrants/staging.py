@@ -140,7 +140,8 @@ def stage(
                         staged[recipe] = staged[recipe]._replace(contents=contents.with_parts(built))
             for recipe, each in staged.items():
                 if recipe.role == "referee" and each.program:
-                    temp_folders.append(place := system.launchers.plain_temp_folder())
+                    owner = hash_text(ascii(folder), len(temp_folders), size=6)
+                    temp_folders.append(place := system.launchers.plain_temp_folder(owner))
                     staged[recipe] = each._replace(
                         program=structs.replace(each.program, temp_folder=str(place))
                     )
@@ -169,6 +170,8 @@ def _copy(
 ) -> Staged:
     """`environment` is text if the bot's requirements could not be installed."""
     (root / recipe.home).mkdir(parents=True)
+    for name in recipe.empty_folders:
+        (root / recipe.home / name).mkdir()
     for name in recipe.copied_files():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         try:
