@@ -132,7 +132,8 @@ class TournamentRun(StoredRun[Summary]):
 
     def report_counts(self, opening: str = "") -> None:
         self.listener.note(report_hint(self.folder, (event.settings.game for event in self.events)))
-        self.listener.note(f"{opening}{describe_counts(self.counts)} Results are in {self.folder}")
+        counts = describe_counts(self.counts, refereed=any(event.referee for event in self.events))
+        self.listener.note(f"{opening}{counts} Results are in {self.folder}")
 
 
 def _further_files(event: Event) -> Iterator[str]:

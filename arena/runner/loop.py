@@ -120,6 +120,8 @@ class PlayLoop:
                 assert isinstance(result, MatchRecord | JobError)
                 self._finish(result)
         self._store.commit()
+        for event in self._events:
+            event.referee_failures.report()
 
     def _matches(self) -> Iterator[MatchSpec | None]:
         """The next match whenever a worker is free, or None if that must wait for a result."""
@@ -193,7 +195,11 @@ class PlayLoop:
     def _finish(self, result: MatchRecord | JobError) -> None:
         first, *sharing = self._requests[result.id]
         event, pairing, settings = first.event, first.pairing, first.event.schedule.settings
-        if isinstance(result, JobError) and result.referee and event.referee_failures.may_try_again(result):
+        if (
+            isinstance(result, JobError)
+            and result.referee
+            and event.referee_failures.may_try_again(result, pairing.bots)
+        ):
             self._again.append(event.schedule.spec(pairing, result.id))
             return
         del self._requests[result.id]

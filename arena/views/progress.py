@@ -113,10 +113,10 @@ class TerminalListener(Listener):
         )
 
 
-def describe_counts(counts: Counts) -> str:
+def describe_counts(counts: Counts, *, refereed: bool = False) -> str:
     line = f"Played {counts.played} matches and reused {counts.reused}."
     if counts.failed:
-        line += f" The engine failed in {counts.failed}."
+        line += f" The {'referee' if refereed else 'engine'} failed in {counts.failed}."
     if left := counts.total - counts.reused - counts.played - counts.failed:
         line += f" Run again to play the other {left}."
     return line

@@ -12,7 +12,9 @@ from outside_referees import contest, saying, write_referee
 from repos import commit, init
 
 import arena
-from arena.runner.referee_failures import MOST_IN_A_ROW
+from arena.runner.jobs import JobError
+from arena.runner.listener import Listener
+from arena.runner.referee_failures import MOST_IN_A_ROW, RefereeFailures
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -105,7 +107,9 @@ def test_a_bots_command_works_from_any_folder_and_with_any_path(here, monkeypatc
     (temporary := place / "temp files").mkdir(parents=True)
     monkeypatch.setattr(tempfile, "tempdir", str(temporary))
     ask = f"{start} cwd='/', capture_output=True, text=True).stdout"
-    referee = write_referee(place, top="from subprocess import run", ask=ask, keys="env: {OF_REFEREE: x}")
+    referee = write_referee(
+        place, top="from subprocess import run", ask=ask, keys="env: {OF_REFEREE: x, a.b: x}"
+    )
     code = "import os; assert 'OF_REFEREE' not in os.environ; print(open('my number').read())"
     write(place / "my bot/my main.py", code)
     write(place / "my bot/my number", "5")
@@ -129,6 +133,13 @@ def test_imported_bots_keep_their_own_params_and_modules():
         code = "import json, os, helper\nNUMBER = helper.BASE + json.loads(os.environ['ARENA_PARAMS']).get('n', 0)"
         write(Path(name, "main.py"), code)
     assert arena.play("referee.yaml", ["one:n=1", "two"]).result.scores == [11, 20]
+
+
+def test_two_versions_of_one_file_are_two_modules():
+    top = "def load(bot): sys.path.insert(0, os.path.dirname(bot)); return __import__(os.path.basename(bot)[:-3])"
+    write_referee(top=top, ask="str(load(bot).NUMBER)", take="paths")
+    bots = [write(Path(f"v{number}/mine.py"), f"NUMBER = {number}") for number in (1, 2)]
+    assert arena.play("referee.yaml", bots).result.ranks == [2, 1]
 
 
 def test_any_file_is_a_bot_for_a_referee_that_takes_paths():
@@ -185,15 +196,31 @@ def test_a_failure_is_tried_again_and_one_bad_seed_costs_only_its_matches(here, 
     write_referee(top=top, bottom="os.system('sleep 600 &')")
     write(Path("cup.yaml"), str(contest(rounds=3)))
     output = command("run", "cup.yaml", expect=1)
-    assert "Played 4 matches" in output
+    assert "Played 4 matches and reused 0. The referee failed in 2." in output
+    assert "failed in 7 of 11 tries" in output
     assert output.count("which is not scored") == 2
     assert set(arena.load("results/cup").matches().status) == {"ok"}
     assert processes_under(here) == []
 
 
+def test_failures_are_counted_and_a_bot_that_is_in_all_of_them_is_named():
+    warnings = []
+    listener = Listener()
+    listener.warn = warnings.append
+    failures = RefereeFailures("the referee", listener)
+    failures.note_result()
+    for number in range(MOST_IN_A_ROW - 1):
+        assert failures.may_try_again(JobError(str(number), "", machine=False), ["junk", f"bot{number}"])
+    with pytest.raises(arena.ArenaError, match="Every failure was in a match of junk,"):
+        failures.may_try_again(JobError("last", "", machine=False), ["junk", "bot0"])
+    failures.report()
+    assert "failed in 7 of 8 tries. Every failure was in a match of junk," in warnings[0]
+
+
 def test_a_flood_and_a_huge_replay_are_capped(capsys):
     write_referee(
-        top="print('first'); print(('x' * 99 + '\\n') * 200_000); open(replay, 'w').truncate(33 << 20)"
+        top="print('first'); print(('x' * 99 + '\\n') * 200_000); open(replay, 'w').truncate(33 << 20)",
+        bottom="result = {'moves': 'm' * 40_000} | result",
     )
     write(bot := Path("bot.sh"), "#!/bin/sh\necho 1")
     match = arena.play("referee.yaml", [bot])

@@ -21,6 +21,7 @@ def read(text, form="json", seats=2):
     [
         ('{"ranks": [1, 0]}', [2, 1]),
         ('{"ranks": [1, 2]}', [1, 2]),
+        ('turn 1\rturn 2\r{"ranks": [1, 0]}', [2, 1]),
         ('{"ranks": [0.5, 0.5], "errors": [], "other": NaN}', [1, 1]),
         ('starting\n{"ranks": [0, 1]}\n{"ranks": [1, 0]}\r\n{"done": 1}\nthe "ranks" are above\n', [2, 1]),
         ('\ufeff{\n  "ranks": [\n 1,\n 0]\n}\n', [2, 1]),
@@ -34,6 +35,7 @@ def test_json_is_the_last_line_with_ranks_or_all_the_output(text, ranks):
 def test_errors_and_scores_are_as_printed_and_a_negative_score_is_no_error():
     result = read('{"ranks": [0, 1, 1], "errors": [0, true, "0"], "scores": [-1, null, 2.5]}', seats=3)
     assert (result.errors, result.scores) == ([False, True, False], [-1, 0, 2.5])
+    assert read('{"ranks": [0, 1], "errors": [[], ["timeout"]]}').errors == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -42,6 +44,7 @@ def test_errors_and_scores_are_as_printed_and_a_negative_score_is_no_error():
         ("10\n20\nseed=5\n", [10, 20]),
         ("WARNING: 3 things\n2 players joined\r\n10\r\n-1\r\n77\n", [10, -1]),
         ("1.5 0\n", [1.5, 0]),
+        ("playing\r10\n20\n77\n", [10, 20]),
     ],
 )
 def test_scores_are_the_first_numbers(text, scores):
@@ -57,6 +60,7 @@ def test_scores_are_the_first_numbers(text, scores):
         ("", "json", "no line of JSON"),
         ("3\n4\n", "json", "result: scores"),
         ("{'ranks': [0, 1]}", "json", "json.dumps"),
+        ('Result: {"ranks": [0, 1]}', "json", "a line of its own"),
         ('{"ranks": [0, 1]}\n{"ranks": [0]}', "json", "1 `ranks` for 2 seats"),
         ('{"ranks": []}', "json", "0 `ranks`"),
         ('{"ranks": [0, 1], "errors": [1]}', "json", "1 `errors`"),
@@ -153,6 +157,7 @@ def test_params_in_a_bots_command():
         "true",
         "{a}",
     ]
+    assert bot_command(["/bin/sh", "-c", "bot {params.b} | cat"], params)[2] == "bot 'x y' | cat"
 
 
 @pytest.mark.parametrize(

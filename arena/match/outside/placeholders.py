@@ -9,6 +9,7 @@ import msgspec
 
 PLACEHOLDER = re.compile(r"\{(?:(?P<once>seed|replay)|(?P<kind>bot|path)(?P<seat>s|[1-9][0-9]{0,3}))\}")
 PARAM = re.compile(r"\{params\.([^{}\s]+)\}")
+_SHELL = re.compile(r"(.*/)?(ba|da|z)?sh -\w*c")
 
 
 def kinds_in(command: Sequence[str]) -> set[str]:
@@ -64,4 +65,7 @@ def bot_command(command: Sequence[str], params: Mapping[str, Any]) -> list[str]:
         param = params[found[1]]
         return param if isinstance(param, str) else msgspec.json.encode(param).decode()
 
-    return [PARAM.sub(value, word) for word in command]
+    filled = [PARAM.sub(value, word) for word in command]
+    if len(command) > 2 and _SHELL.fullmatch(f"{command[0]} {command[1]}"):
+        filled[2] = PARAM.sub(lambda found: shlex.quote(value(found)), command[2])
+    return filled

@@ -37,6 +37,9 @@ _MISSING_FILE = (
     "Unable to access",
     "ENOENT",
     "No module named",
+    "Cannot find module",
+    "Could not find or load main class",
+    ": not found",
 )
 
 
@@ -45,7 +48,7 @@ class RefereeError(Exception):
 
 
 class _Capped:
-    """This keeps the whole lines at the start and at the end of a stream."""
+    """This keeps the start and the end of a stream. It cuts within a line only if nothing else would be left."""
 
     def __init__(self, limit: int) -> None:
         self._half, self._head, self._tail, self._total = limit // 2, bytearray(), bytearray(), 0
@@ -60,7 +63,8 @@ class _Capped:
     def content(self) -> bytes:
         if self._total <= 2 * self._half:
             return bytes(self._head + self._tail)
-        head, tail = bytes(self._head).rpartition(b"\n")[0], bytes(self._tail).partition(b"\n")[2]
+        head = bytes(self._head.rpartition(b"\n")[0] or self._head)
+        tail = bytes(self._tail.partition(b"\n")[2] or self._tail)
         return b"%b\n[arena] %d bytes are left out.\n%b" % (head, self._total - len(head + tail), tail)
 
 
@@ -144,9 +148,10 @@ def _with_replay(log: str, folder: Path) -> tuple[RefereeOutput, str]:
     if not (written := sorted(folder.glob("replay*"))):
         return RefereeOutput(log), ""
     if not (file := written[0]).is_file() or file.stat().st_size > MAX_REPLAY_BYTES:
-        return RefereeOutput(
-            log
-        ), f"wrote a replay that is not kept: it must be a file of {MAX_REPLAY_BYTES >> 20} MiB at most."
+        warning = (
+            f"wrote a replay that is not kept: it must be a file of {MAX_REPLAY_BYTES >> 20} MiB at most."
+        )
+        return RefereeOutput(log), warning
     name = file.name.encode(errors="replace").decode()
     return RefereeOutput(log, name, gzip.compress(file.read_bytes(), 3, mtime=0)), ""
 

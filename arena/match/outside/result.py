@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -15,7 +16,8 @@ from arena.games.interface import ranks_by
 from arena.match.metrics import MAX_SIZE
 from arena.match.spec import ResultForm
 
-_NO_ERROR = (0, "0", "", None)
+_NO_ERROR: tuple[Any, ...] = (0, "0", "", None, [], {})
+_LINE_END = re.compile(r"[\r\n]")
 
 
 class NoResultError(Exception):
@@ -64,7 +66,7 @@ def read_result(stdout: bytes, form: ResultForm, seats: int) -> OutsideResult:
 def _from_scores(text: str, seats: int) -> OutsideResult:
     """The first numbers count, since such a referee goes on to print its seed. Lines with words are passed over."""
     scores: list[float] = []
-    for line in text.split("\n"):
+    for line in _LINE_END.split(text):
         with suppress(ValueError):
             scores += [float(word) for word in line.split()]
         if len(scores) >= seats:
@@ -78,14 +80,16 @@ def _from_scores(text: str, seats: int) -> OutsideResult:
 
 def _games_in(text: str) -> list[Any]:
     """The last line with a result, or else all of the output. psyleague also takes a list of games."""
-    for candidate in (*reversed(text.split("\n")), text):
+    for candidate in (*reversed(_LINE_END.split(text)), text):
         if '"ranks"' in candidate:
             with suppress(ValueError, RecursionError):
                 found = json.loads(candidate)  # Unlike msgspec, this takes the NaN that Python prints.
                 games = found if isinstance(found, list) else [found]
                 if all(isinstance(game, dict) and "ranks" in game for game in games):
                     return games
-    hint = "Print it with json.dumps." if "ranks" in text else "For a score a line, set `result: scores`."
+    hint = "For a score a line, set `result: scores`."
+    if "ranks" in text:
+        hint = "Print it with json.dumps, without `indent`, on a line of its own."
     raise NoResultError(f'printed no line of JSON like {{"ranks": [0, 1]}}. {hint}')
 
 

@@ -49,17 +49,22 @@ def commands(seats: Sequence[Seat], referee: Program, folder: Path) -> list[str]
 def paths(seats: Sequence[Seat], folder: Path) -> list[str]:
     """Each bot's main file, or else its folder. A Python file gets a stand-in if a shared process would mix bots up."""
     copies = tuple(copy for seat in seats if seat.program for copy in seat.program.copied)
-    may_mix = any(seat.params for seat in seats) or any(map(_has_several_modules, copies))
+    mains = [_main_file(seat.program) if seat.program else Path("absent") for seat in seats]
+    # Python imports a name only once, so two versions of one bot would be the same module.
+    names_clash = len({path.name for path in mains}) < len(mains)
+    may_mix = names_clash or any(seat.params for seat in seats) or any(map(_has_several_modules, copies))
     found = []
-    for number, seat in enumerate(seats, 1):
-        path = _main_file(seat.program) if seat.program else Path("absent")
+    for number, (seat, path) in enumerate(zip(seats, mains, strict=True), 1):
         if not seat.program or (may_mix and path.suffix == ".py"):
             code = _STAND_IN.format(
                 variable=PARAMS_VARIABLE, params=params_json(seat), copies=copies, file=str(path)
             )
-            (path := folder / f"path{number}" / path.name).parent.mkdir()
-            path.write_text(code if seat.program else "")
-        found.append(str(path))
+            name = f"{path.stem}_{number}{path.suffix}" if names_clash else path.name
+            (stand_in := folder / f"path{number}" / name).parent.mkdir()
+            stand_in.write_text(code if seat.program else "")
+            found.append(str(stand_in))
+        else:
+            found.append(str(path))
     return found
 
 
