@@ -41,11 +41,11 @@ class BotError(Exception):
         self.used = used
 
 
-def launch(program: Program, *, interactive: bool) -> child.Child:
+def launch(program: Program, *, interactive: bool, bound: bool = True) -> child.Child:
     """Start a program. This raises `BotError` if the program is to blame for a failure."""
     environment = {**BOT_ENVIRONMENT, **program.environment}
     try:
-        return child.Child(program.command, program.folder, environment, interactive=interactive)
+        return child.Child(program.command, program.folder, environment, interactive=interactive, bound=bound)
     except OSError as error:
         if error.errno in machine.ERRORS:
             raise machine.ShortageError(error.strerror) from None

@@ -110,7 +110,7 @@ def _run(spec: MatchSpec, referee: OutsideReferee, program: Program) -> tuple[Ou
         both.add(out + err)
 
     try:
-        with closing(launch(program, interactive=True)) as process:
+        with closing(launch(program, interactive=True, bound=False)) as process:
             failure = run_to_end(process, referee.seconds, take)
     except BotError as error:
         failure = str(error).rstrip(".")

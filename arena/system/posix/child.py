@@ -8,6 +8,7 @@ import subprocess
 import termios
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 
 from arena.system.posix import processes
 from arena.system.posix.pipes import READ_BYTES, write_what_fits
@@ -18,10 +19,17 @@ class Child:
 
     To get its output, call `wait_for_pipes` and then `read`. Starting it raises `OSError` on failure.
     Unless it is `interactive`, its stdin is empty and its stderr is merged into its stdout.
+    One that is not `bound` starts 2 ms sooner, but leaves its orphans and its end to the worker and the keeper.
     """
 
     def __init__(
-        self, command: Sequence[str], folder: str, environment: Mapping[str, str], *, interactive: bool
+        self,
+        command: Sequence[str],
+        folder: str,
+        environment: Mapping[str, str],
+        *,
+        interactive: bool,
+        bound: bool = True,
     ) -> None:
         self._process = process = subprocess.Popen(
             command,
@@ -32,7 +40,7 @@ class Child:
             stderr=subprocess.PIPE if interactive else subprocess.STDOUT,
             bufsize=0,
             start_new_session=True,
-            preexec_fn=lambda: processes.bind_tree(on_parent_death=signal.SIGKILL),
+            preexec_fn=partial(processes.bind_tree, on_parent_death=signal.SIGKILL) if bound else None,
         )
         self.pid = process.pid
         self.unsent = b""
