@@ -17,7 +17,15 @@ _MAX_TEXT = 120
 
 def show_match(match: PlayedMatch, title: str) -> None:
     rows = (
-        [index, s.bot, s.rank, s.score, s.status, number_text(s.mean_ms, ".1f"), number_text(s.max_ms, ".1f")]
+        [
+            index,
+            s.bot,
+            s.rank,
+            round(s.score, 4),
+            s.status,
+            number_text(s.mean_ms, ".1f"),
+            number_text(s.max_ms, ".1f"),
+        ]
         for index, s in enumerate(match.seats)
     )
     show_table(title, ["Seat", "Bot", "Rank", "Score", "Status", "Mean ms", "Max ms"], rows, left=[1, 4])
