@@ -142,6 +142,10 @@ def open_engine(game: str | PathLike[str], folder: Path = Path()) -> str:
     return register(source.class_name, load_engine(source), f"{source.file}:{source.class_name}")
 
 
+def is_referee_file(game: str) -> bool:
+    return game.lower().endswith((".yaml", ".yml"))
+
+
 def register(name: str, engine: type[Game[Any]], path: str) -> str:
     """Make a game from a file known, and return its name, which never hides an installed game."""
     name = f"my-{name.lower()}" if name.lower() in game_names() else name.lower()
@@ -172,7 +176,7 @@ def _load_game(name: str) -> type[Game[Any]]:
         raise InputError(
             "this Python finds no games, since Arena is not installed in it. Install it with pip."
         )
-    if name.lower().endswith((".yaml", ".yml")):
+    if is_referee_file(name):
         raise InputError("is no engine that Python can step. Name an installed game, or FILE.py.", file=name)
     fix = "A path must be FILE.py:CLASS or FILE.yaml." if re.search("[./:]", name) else ""
     raise InputError(f"unknown game {name!r}. {fix or suggest(name, game_names())}")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from arena.formats.base import Outcome
 from arena.formats.comparison import Comparison, Roles, ScoredPair
-from arena.match.outside.play import ONE_START
+from arena.match.outside import ONE_START
 from arena.match.spec import Fault
 from arena.stats.sequential import Design
 from arena.store.reader import StoreReader

@@ -14,6 +14,7 @@ from arena.diagnose.game_steps import GameCheckRecord, GameCheckSpec, GameStep, 
 from arena.engines.outputs import first_difference
 from arena.errors import ArenaError, InputError
 from arena.match.replay import no_moves
+from arena.registry import is_referee_file
 from arena.runner.jobs import JobError, JobUpdate, decode_game_check_update
 from arena.runner.workers import LONGEST_WAIT, Workers
 
@@ -25,7 +26,7 @@ def check_game(
     game: str, *, seed: int, seats: int | None, map_file: Path | None, options: dict[str, Any], timeout: float
 ) -> Iterator[GameStep]:
     """Yield all the steps in order, each as soon as it is decided."""
-    if game.lower().endswith((".yaml", ".yml")):
+    if is_referee_file(game):
         raise InputError(no_moves(game, "So there is nothing to check. Try a match with `arena play`."))
     spec = GameCheckSpec("the check", game, seed, seats, str(map_file) if map_file else None, options)
     with closing(_steps(spec, timeout)) as steps:

@@ -7,8 +7,8 @@ what a scalar means, so a bot named `no` or `1.10` keeps that name.
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from itertools import count
 from numbers import Integral, Real
 from os import PathLike, fspath
@@ -48,6 +48,17 @@ _SHAPE_NAMES: dict[type, str] = {MappingNode: "a mapping", SequenceNode: "a list
 
 T = TypeVar("T")
 Keys: TypeAlias = tuple[str | int, ...]
+ErrorAt: TypeAlias = Callable[[Keys, str], InputError]
+"""Makes an error that names the line on which a key was set."""
+
+
+@contextmanager
+def errors_at(error_at: ErrorAt, *keys: str | int) -> Iterator[None]:
+    """Add a key's file and line to any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise error_at(keys, str(error)) from None
 
 
 def json_scalar(text: str) -> Json:

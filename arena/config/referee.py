@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, NoReturn
 
 from msgspec import Meta, Struct, field
 
-from arena.config.document import Document
+from arena.config.document import Document, errors_at
 from arena.config.names import checked_name, name_after
 from arena.config.settings import Command
 from arena.errors import InputError
@@ -36,7 +36,10 @@ class RefereeFile(Struct, kw_only=True):
     env: dict[str, str] | None = None
 
     def words(self) -> list[str]:
-        return shlex.split(self.command) if isinstance(self.command, str) else self.command
+        try:
+            return shlex.split(self.command) if isinstance(self.command, str) else self.command
+        except ValueError as error:
+            raise InputError(f"{error}. Check the quotes in `command`.") from None
 
 
 class OutsideGame(Game[Options]):
@@ -63,15 +66,10 @@ def open_referee(path: Path) -> str:
     seats = sorted(set(keys.seats))
     if not seats or (len(seats) > 2 and len(seats) <= seats[-1] - seats[0]):
         raise document.error(("seats",), "`seats` is a number, or the fewest and the most, as in [2, 4].")
-    try:
+    with errors_at(document.error, "command"):
         _check_command(keys.words(), seats[-1])
-    except ValueError as error:
-        fix = "" if isinstance(error, InputError) else ". Check the quotes in `command`."
-        raise document.error(("command",), f"{error}{fix}") from None
-    try:
+    with errors_at(document.error, "name"):
         name = checked_name(keys.name or name_after(path))
-    except InputError as error:
-        raise document.error(("name",), str(error)) from None
     path = Path(os.path.abspath(path))
     members = {"path": path, "keys": keys, "seat_counts": range(seats[0], seats[-1] + 1)}
     return register(name, type(name, (OutsideGame,), members), str(path))

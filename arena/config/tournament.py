@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from msgspec import structs
 
-from arena.config.document import Document, Keys
+from arena.config.document import Document, ErrorAt, Keys, errors_at
 from arena.config.games import open_game
 from arena.config.maps import MapSetup, OptionError, load_map
 from arena.config.names import checked_name
@@ -26,8 +25,6 @@ _DEFAULTS = GameEntry(seed=0, rounds=5, format="round-robin", on_fault="last", r
 
 Source: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 """A tournament file, or a dict with the same keys."""
-ErrorAt: TypeAlias = Callable[[Keys, str], InputError]
-"""Makes an error that names the line on which a key was set."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,15 +67,6 @@ class EventSettings:
 class TournamentSettings(NamedTuple):
     name: str
     events: list[EventSettings]
-
-
-@contextmanager
-def errors_at(error_at: ErrorAt, *keys: str | int) -> Iterator[None]:
-    """Add a key's file and line to any `InputError`."""
-    try:
-        yield
-    except InputError as error:
-        raise error_at(keys, str(error)) from None
 
 
 def read_settings(source: Source, warn: Callable[[str], None]) -> TournamentSettings:

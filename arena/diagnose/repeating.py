@@ -7,11 +7,9 @@ from msgspec.structs import replace
 
 from arena.engines.blame import SEED_FIX, is_own
 from arena.engines.completion import Managed
-from arena.game_file import load_engine
 from arena.games.interface import Game
-from arena.match.replay import Replay, create_game, hash_start
+from arena.match.replay import Replay, create_game, engine_of, hash_start
 from arena.match.spec import MatchRecord, MatchSpec
-from arena.registry import engine_for
 
 REPEATS = 5
 
@@ -19,7 +17,7 @@ _repeated = Counter[type[Game[Any]]]()
 
 
 def with_game_warnings(spec: MatchSpec, record: MatchRecord) -> MatchRecord:
-    engine, warnings = load_engine(spec.source) if spec.source else engine_for(spec.game), {}
+    engine, warnings = engine_of(spec), {}
     check = f"`arena check-game {spec.source.short if spec.source else spec.game}`"
     if issubclass(engine, Managed) and len(spec.seats) == 1 and record.faults:
         warnings["solo fault"] = (

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from arena.config.document import errors_at
 from arena.config.grid import grid_points
 from arena.config.maps import MapSetup
 from arena.config.names import as_name
 from arena.config.params import assignments
 from arena.config.referee import outside_game
 from arena.config.settings import BotEntry, BotFile, overlay
-from arena.config.tournament import EventSettings, Source, errors_at, read_settings
+from arena.config.tournament import EventSettings, Source, read_settings
 from arena.entrants.course.entering import enter_course
 from arena.entrants.finding import Entrant, check_options, find_entrants, name_lineages, parse_bot
 from arena.entrants.referee import find_referee

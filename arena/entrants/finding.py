@@ -21,7 +21,7 @@ from arena.entrants.git.history import History, NotAtRevisionError
 from arena.entrants.git.repository import Revision, names_several
 from arena.entrants.launching import looks_like_a_bot
 from arena.entrants.protocols import check_fit, find_framework, usable_adapter
-from arena.entrants.recipe import Recipe, Role
+from arena.entrants.recipe import Recipe
 from arena.entrants.recipe_making import RecipeContext, make_recipe, working_tree_context
 from arena.entrants.sandbox.confinement import fixed_part, refuse_links
 from arena.entrants.sources import is_bot_material, is_environment_or_output
@@ -147,9 +147,7 @@ def find_unpacked(
     """The entrant in a `folder` that was unpacked from the entry's `path`, and that messages call `shown`."""
     base, sandbox = settings.folder, settings.sandbox
     _check_protocol(entry, settings.game, base)
-    around = working_tree_context(base, warn, sandbox=sandbox)._replace(
-        confined=True, role=_role_in(settings.game)
-    )
+    around = _context_for(settings.game, base, warn, sandbox)._replace(confined=True)
     if sandbox:
         around = around._replace(sandbox=(base, absolute(entry.path or "", base)))
     # A lone file may be an executable. A protocol's layout, a command and a build need the folder.
@@ -157,9 +155,7 @@ def find_unpacked(
     is_lone = (
         len(inside) == 1 and not (entry.protocol or entry.command or entry.build) and inside[0].is_file()
     )
-    (bot,) = _Finder(entry, [], base, warn, sandbox, around.role).versions(
-        name, inside[0] if is_lone else folder, shown, around
-    )
+    (bot,) = _Finder(entry, [], base, warn, around).versions(name, inside[0] if is_lone else folder, shown)
     recipe = bot.recipe and structs.replace(
         bot.recipe, zip_root=as_sent(bot.recipe.zip_root or str(bot.recipe.root), {folder: shown})
     )
@@ -167,10 +163,11 @@ def find_unpacked(
     return _in_game(structs.replace(bot, recipe=recipe, absence=absence), settings.game)
 
 
-def _role_in(game: str) -> Role:
-    if not (outside := outside_game(game)):
-        return "bot"
-    return "imported" if "path" in kinds_in(outside.keys.words()) else "started"
+def _context_for(game: str, base: Path, warn: Callable[[str], None], sandbox: bool) -> RecipeContext:
+    context = working_tree_context(base, warn, sandbox=sandbox)
+    if outside := outside_game(game):
+        return context._replace(run_as="imported" if "path" in kinds_in(outside.keys.words()) else "started")
+    return context
 
 
 def _check_protocol(entry: BotEntry, game: str, base: Path) -> None:
@@ -224,7 +221,7 @@ def _find(
         if sandbox and builtin.recipe:
             builtin = structs.replace(builtin, recipe=structs.replace(builtin.recipe, sandbox=(base,)))
         return [builtin]
-    finder = _Finder(entry, revisions, base, warn, sandbox, _role_in(game))
+    finder = _Finder(entry, revisions, base, warn, _context_for(game, base, warn, sandbox))
     if not entry.path:
         if not entry.name:
             raise InputError("a bot with a `command` and no `path` needs a `name`.")
@@ -278,12 +275,11 @@ class _Finder:
         revisions: list[str],
         base: Path,
         warn: Callable[[str], None],
-        sandbox: bool,
-        role: Role,
+        around: RecipeContext,
     ) -> None:
         self._entry, self._revisions, self._base, self._warn = entry, revisions, base, warn
-        self._history = History(base, warn, sandbox=sandbox)
-        self._around = working_tree_context(base, warn, sandbox=sandbox)._replace(role=role)
+        self._history = History(base, warn, sandbox=bool(around.sandbox))
+        self._around = around
 
     def matches(self, pattern: str) -> list[Entrant]:
         template = name_template(self._entry)

@@ -109,7 +109,7 @@ class KnownVersions:
             from_format_1
             or recipe.build
             or not recipe.starts_python
-            or recipe.role in ("imported", "referee")
+            or recipe.run_as in ("imported", "referee")
         ):
             self._set(code, Fact(Kind.UNOBSERVED))
         return code

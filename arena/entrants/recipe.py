@@ -9,7 +9,7 @@ from msgspec import Struct
 from arena.entrants.launching import PYTHON_WORDS
 from arena.entrants.protocols import Framework
 
-Role: TypeAlias = Literal["bot", "started", "imported", "referee"]
+RunAs: TypeAlias = Literal["bot", "started", "imported", "referee"]
 """A "bot" speaks to Arena. The others are the bots that an outside referee starts or imports, and that referee."""
 
 
@@ -76,14 +76,14 @@ class Recipe(Struct, frozen=True):
     warnings: tuple[str, ...] = ()
     owner: str = ""
     """Sets apart the entrants of one bot, so that each gets a copy of its own. It is empty for a built-in bot."""
-    role: Role = "bot"
+    run_as: RunAs = "bot"
     empty_folders: tuple[str, ...] = ()
     """The folders in `home` that its copy has even if none of `files` is in them."""
 
     @property
     def takes_hook(self) -> bool:
         """Whether the hook that observes it can be set up. In a referee, it would take the bots' doings for its own."""
-        return not self.sandbox and self.role in ("bot", "started")
+        return not self.sandbox and self.run_as in ("bot", "started")
 
     @property
     def starts_python(self) -> bool:

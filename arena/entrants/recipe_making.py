@@ -35,7 +35,7 @@ from arena.entrants.protocols import (
     templates_in,
     usable_adapter,
 )
-from arena.entrants.recipe import Recipe, Role
+from arena.entrants.recipe import Recipe, RunAs
 from arena.entrants.references import Reference, python_path, references
 from arena.entrants.requirements.specifiers import read_requirements
 from arena.entrants.sandbox import confinement
@@ -65,7 +65,7 @@ class RecipeContext(NamedTuple):
     """Whether the bot gets no file from outside itself, except those that the tournament file names."""
     sandbox: tuple[Path, ...] = ()
     """If the bot is to run in the sandbox, the user's folders that it was found in."""
-    role: Role = "bot"
+    run_as: RunAs = "bot"
     may_have: Callable[[Path], bool] = lambda _: True
     """An outside referee gets no file or folder that fails this test, unless `files` names it."""
     also_named: frozenset[str] = frozenset()
@@ -139,10 +139,13 @@ class _Bot:
         self._home = home = folder or (path.parent if path else base)
         self._confined = confined = self._confine() if context.sandbox else None
         self._is_allowed = confined.is_allowed if confined else _file_filter(own, context)
-        self._keys = keys = _with_bot_file(given, folder, base, self._is_allowed, sandbox=bool(confined))
+        keys = _with_bot_file(given, folder, base, self._is_allowed, sandbox=bool(confined))
+        if context.run_as != "bot":  # A contest's bot needs no adapter under that contest's own referee.
+            keys = structs.replace(keys, protocol=keys.protocol or OWN_PROTOCOL)
+        self._keys = keys
         protocol = (keys.protocol or OWN_PROTOCOL).lower()
         self._protocol = None if protocol == OWN_PROTOCOL else protocol
-        if path and not keys.protocol and keys.command is None and context.role == "bot":
+        if path and not keys.protocol and keys.command is None:
             self._protocol = evident_protocol(path)
         self._adapter = usable_adapter(self._protocol) if self._protocol else None
         self._products = context.ignored_in(home) if keys.build else set()
@@ -161,18 +164,14 @@ class _Bot:
 
     def recipe(self) -> tuple[Recipe, dict[str, Any]]:
         keys, home = self._keys, self._home
-        if (
-            self._path
-            and not (self._protocol or keys.protocol or keys.command)
-            and self._context.role == "bot"
-        ):
+        if self._path and not (self._protocol or keys.protocol or keys.command):
             refuse_contest_bot(self._path, self._files or [self._path])
         framework = self._framework()
         framework_note = framework.note if framework else ""
         try:
             start = self._start(self._templates(framework))
         except InputError:
-            if self._context.role != "imported" or keys.command or not self._path:
+            if self._context.run_as != "imported" or keys.command or not self._path:
                 raise
             start = self._as_data(self._path)
         choice_note = " ".join(filter(None, [start.choice_note, framework_note]))
@@ -208,7 +207,7 @@ class _Bot:
             start_note=start.note,
             build_note=shell_advice(keys.build, "build"),
             warnings=tuple(filter(None, [*warnings, framework_note])),
-            role=self._context.role,
+            run_as=self._context.run_as,
         )
         return recipe, keys.params or {}
 

@@ -34,7 +34,9 @@ def find_referee(game: type[OutsideGame], settings: EventSettings, bots: Sequenc
     entry, folder = overlay(BotEntry(), game.keys), game.path.parent.resolve()
     places = [bot.path for bot in bots if bot.path]
     is_shared = any(place.is_relative_to(folder) for place in [settings.folder.resolve(), *places])
-    context = RecipeContext(python_path(), role="referee", may_have=_filter(folder / game.path.name, places))
+    context = RecipeContext(
+        python_path(), run_as="referee", may_have=_filter(folder / game.path.name, places)
+    )
     try:
         recipe = _recipe(None if is_shared else folder, entry, folder, context)
     except InputError as error:

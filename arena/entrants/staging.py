@@ -48,7 +48,7 @@ class Staged(NamedTuple):
 def make_seat(entrant: Entrant, staged: Staged, code: str, limits: LimitSettings | None, reuse: bool) -> Seat:
     program, absence = staged.program, staged.absence
     recipe = entrant.recipe
-    if recipe and recipe.role != "bot" and (missing := missing_params(recipe.command, entrant.params)):
+    if recipe and recipe.run_as != "bot" and (missing := missing_params(recipe.command, entrant.params)):
         program, absence = (
             None,
             f"its `command` has {{params.{missing[0]}}}, but it has no such param. Set it.",
@@ -139,7 +139,7 @@ def stage(
                     else:
                         staged[recipe] = staged[recipe]._replace(contents=contents.with_parts(built))
             for recipe, each in staged.items():
-                if recipe.role == "referee" and each.program:
+                if recipe.run_as == "referee" and each.program:
                     owner = hash_text(ascii(folder), len(temp_folders), size=6)
                     temp_folders.append(place := system.launchers.plain_temp_folder(owner))
                     staged[recipe] = each._replace(

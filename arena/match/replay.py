@@ -171,12 +171,15 @@ def no_moves(game: str, consequence: str) -> str:
     return f"{game}: this game has an outside referee, which shows Arena no moves or positions. {consequence}"
 
 
+def engine_of(spec: MatchSpec) -> type[Game[Any]]:
+    return load_engine(spec.source) if spec.source else engine_for(spec.game)
+
+
 def create_game(match: MatchSpec | Start) -> Game[Any]:
     if isinstance(match, Start):
         engine, seed = recorded_engine(match.game, match.rules_version), match.seed
     else:
-        engine = load_engine(match.source) if match.source else engine_for(match.game)
-        seed = match.position.seed if match.position else match.seed
+        engine, seed = engine_of(match), match.position.seed if match.position else match.seed
     return engine.create(seats=len(match.seats), seed=seed, map_text=match.map_text, **match.options)
 
 

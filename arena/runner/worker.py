@@ -16,7 +16,7 @@ from arena.game_file import format_traceback
 from arena.games.interface import RulesError
 from arena.match.build import run_build
 from arena.match.live import LiveSpec, LiveUpdate, UserInput, play_live
-from arena.match.outside.play import RefereeError, play_outside
+from arena.match.outside import RefereeError
 from arena.match.pool import BotPool
 from arena.match.referee import play_match
 from arena.match.remote_player import SeatCall, SeatHost
@@ -97,6 +97,10 @@ def _work(job: Job, pool: BotPool, seats: SeatHost, runner: _RunnerLink) -> JobR
     if isinstance(job, ReuseSpec):
         return check_reuse(job, pool)
     try:
-        return play_outside(job) if isinstance(job, MatchSpec) else run_build(job)
+        if isinstance(job, MatchSpec):
+            from arena.match.outside.play import play_outside  # It would slow the start of every worker.
+
+            return play_outside(job)
+        return run_build(job)
     finally:
         pool.sweep()

@@ -7,9 +7,9 @@ from harness import write
 
 from arena.config.games import open_game
 from arena.errors import InputError
-from arena.match.outside.extras import Extras
 from arena.match.outside.placeholders import bot_command, referee_command
 from arena.match.outside.result import NoResultError, read_result
+from arena.match.outside.values import ReportedValues
 
 
 def read(text, form="json", seats=2):
@@ -85,7 +85,7 @@ def test_one_seat_needs_a_score():
 
 
 def extras(**keys):
-    return Extras(read(json.dumps({"ranks": [0, 1], **keys})).values, 2)
+    return ReportedValues(read(json.dumps({"ranks": [0, 1], **keys})).values, 2)
 
 
 def test_psyleagues_data_become_facts_and_metrics():

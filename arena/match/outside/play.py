@@ -12,19 +12,16 @@ from arena.games.interface import FAULT, ranks_by
 from arena.hashing import hash_number
 from arena.match import machine
 from arena.match.batch import run_to_end
+from arena.match.outside import ONE_START, REFEREED, RefereeError
 from arena.match.outside import seats as given
-from arena.match.outside.extras import Extras
 from arena.match.outside.placeholders import kinds_in, referee_command
 from arena.match.outside.result import NoResultError, OutsideResult, read_result
+from arena.match.outside.values import ReportedValues
 from arena.match.process import BotError, launch
 from arena.match.replay import RefereeOutput, outside_replay
 from arena.match.spec import Fault, MatchRecord, MatchSpec, OutsideReferee, Program, SeatResult
 from arena.system import files
 
-REFEREED = "referee"
-"""The reason for the end of each match without a fault."""
-ONE_START = 0
-"""All matches with `moves` have this `start_hash`, so that the moves alone tell them apart."""
 MAX_LOG_BYTES = 64 << 10
 MAX_STDOUT_BYTES = 16 << 20
 MAX_REPLAY_BYTES = 32 << 20
@@ -41,10 +38,6 @@ _MISSING_FILE = (
     "Could not find or load main class",
     ": not found",
 )
-
-
-class RefereeError(Exception):
-    """A referee has given no result. That is no bot's fault, and the match is not scored."""
 
 
 class _Capped:
@@ -164,7 +157,7 @@ def _record(spec: MatchSpec, result: OutsideResult, output: RefereeOutput, warni
     }
     last = {index for index, fault in faults.items() if spec.on_fault == "last" or fault.status == "absent"}
     ranks = ranks_by([(index not in last, -rank) for index, rank in enumerate(result.ranks)])
-    extras, seats = Extras(result.values, len(spec.seats)), []
+    extras, seats = ReportedValues(result.values, len(spec.seats)), []
     for index, (seat, rank, score) in enumerate(zip(spec.seats, ranks, result.scores, strict=True)):
         outcome = rank, score, faults[index].status if index in faults else "ok", None, None
         metrics = extras.metrics.get(index) or None

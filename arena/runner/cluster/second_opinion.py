@@ -19,7 +19,7 @@ _REPEATS = 2
 """A crash must recur this often, so that a bot that fails by chance does not get a sound worker left out."""
 
 
-class _Doubt(NamedTuple):
+class _Failure(NamedTuple):
     seat: int | None
     """None stands for an outside referee."""
     name: str
@@ -32,7 +32,7 @@ class SecondOpinion:
         self._own: set[tuple[str, str]] = set()
         """These versions, each with its error text, were found to crash through their own fault."""
 
-    def doubts(self, outcome: MatchRecord | JobError) -> dict[tuple[str, str], _Doubt]:
+    def doubts(self, outcome: MatchRecord | JobError) -> dict[tuple[str, str], _Failure]:
         """Return the failures that the machine may have caused, by version and error text."""
         return {key: doubt for key, doubt in _suspicious(outcome) if key not in self._own}
 
@@ -49,19 +49,19 @@ class SecondOpinion:
         return None
 
 
-def _suspicious(outcome: MatchRecord | JobError) -> Iterator[tuple[tuple[str, str], _Doubt]]:
+def _suspicious(outcome: MatchRecord | JobError) -> Iterator[tuple[tuple[str, str], _Failure]]:
     if isinstance(outcome, JobError):
         if outcome.referee and (found := _MACHINES_DOING.search(outcome.message)):
-            yield ("referee", found[0]), _Doubt(None, "the referee", f"it fails: {outcome.message}")
+            yield ("referee", found[0]), _Failure(None, "the referee", f"it fails: {outcome.message}")
         return
     for fault in outcome.faults:
         seat = outcome.seats[fault.seat]
         if fault.status == "error":  # An outside referee does not say what went wrong.
-            yield (seat.version, fault.status), _Doubt(fault.seat, seat.bot, fault.message)
+            yield (seat.version, fault.status), _Failure(fault.seat, seat.bot, fault.message)
         elif fault.status == "crash" and (
             found := _MACHINES_DOING.search(f"{fault.message}\n{fault.stderr}")
         ):
-            yield (seat.version, found[0]), _Doubt(fault.seat, seat.bot, f"it {fault.message}")
+            yield (seat.version, found[0]), _Failure(fault.seat, seat.bot, f"it {fault.message}")
 
 
 def _fails(outcome: JobResult, seat: int | None) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from arena.analysis.played import PlayedMatch
 from arena.errors import ArenaError
 from arena.games.interface import FAULT, GAME_OVER, TURN_LIMIT
-from arena.match.outside.play import REFEREED
+from arena.match.outside import REFEREED
 from arena.match.referee import STOPPED
 from arena.match.spec import SeatResult
 from arena.registry import engine_for

@@ -11,7 +11,7 @@ from arena.match.metrics import MAX_NAME_LENGTH, MAX_NAMES, MAX_SIZE, NAME
 from arena.match.outside.result import tidy
 
 
-class Extras:
+class ReportedValues:
     def __init__(self, values: Mapping[tuple[int | None, str], list[Any]], seats: int) -> None:
         self.facts: Facts = {}
         self.metrics = defaultdict[int, dict[str, float]](dict)
