@@ -6,7 +6,7 @@ from tempfile import mkdtemp
 
 import pytest
 from click.testing import CliRunner
-from harness import ROOT
+from harness import LINUX, ROOT, WINDOWS
 
 from arena.cli import main
 from arena.system import processes
@@ -18,7 +18,13 @@ def pytest_configure(config):
     # The tests start thousands of processes, and under PYTHONDONTWRITEBYTECODE each would compile Arena anew.
     if not hasattr(config, "workerinput"):
         for folder in ("arena", "games", "bots"):
-            compileall.compile_dir(ROOT / folder, quiet=2, rx=re.compile("/kits/.*/"))
+            compileall.compile_dir(ROOT / folder, quiet=2, rx=re.compile(r"kits[/\\].*[/\\]"))
+
+
+def pytest_runtest_setup(item):
+    for mark, applies in (("linux", LINUX), ("posix", not WINDOWS), ("windows", WINDOWS)):
+        if item.get_closest_marker(mark) and not applies:
+            pytest.skip(f"only for {mark}")
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -48,11 +54,12 @@ def here(tmp_path, compiled_templates, monkeypatch):
     """An empty current folder, with a cache of its own for all but the templates of the pages."""
     cache = tmp_path.with_name(f"cache-{tmp_path.name}")
     (cache / "arena").mkdir(parents=True)
-    (cache / "arena/templates").symlink_to(compiled_templates)
+    if not WINDOWS:
+        (cache / "arena/templates").symlink_to(compiled_templates)
     monkeypatch.chdir(tmp_path)
     # Starting a worker takes longer than most tests' matches, so a test that needs several asks for them.
     monkeypatch.setattr(processes, "usable_cores", lambda: 1)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(cache))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA" if WINDOWS else "XDG_CACHE_HOME", str(cache))
     return tmp_path
 
 

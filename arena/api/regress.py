@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from time import monotonic
+from time import perf_counter
 from typing import Any, get_args
 
 from msgspec import structs
@@ -83,7 +83,7 @@ class _RegressionRun(ComparisonRun[Regression]):
         self._settings, self.progress = settings, progress
         self.listener = listener = SprtProgress(progress=progress, rerun="run the same test again")
         self._warnings = listener.warnings
-        self.deadline = (seconds := settings.seconds()) and monotonic() + seconds
+        self.deadline = (seconds := settings.seconds()) and perf_counter() + seconds
         bots = RegressionBots(settings, self.listener.warn)
         self.events, self._spellings = bots.events, bots.spellings
         self._opponents = len(bots.opponents)

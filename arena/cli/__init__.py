@@ -34,7 +34,7 @@ from arena.cli.exits import (
     show_error,
 )
 from arena.errors import ArenaError, InputError
-from arena.system import signals
+from arena.system.stop_requests import StopRequests
 
 # Searching for garbage that is not there, during a command and at its end, would take a quarter of a short run.
 gc.set_threshold(200_000)
@@ -47,7 +47,7 @@ class _Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace")
-        stop = signals.StopRequests()
+        stop = StopRequests()
         try:
             stop.listen()
             try:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from random import Random
-from time import monotonic
+from time import perf_counter
 from types import ModuleType
 from typing import Any, NoReturn, TypeAlias
 
@@ -88,9 +88,9 @@ class Contract:
 
     def trace(self) -> Iterator[dict[str, bytes]]:
         """The random actions and all outputs at each position, which the seed alone must decide."""
-        game, rng, deadline = self.start(), Random(self.seed), monotonic() + self.trace_seconds
+        game, rng, deadline = self.start(), Random(self.seed), perf_counter() + self.trace_seconds
         yield snapshot(game)
-        while game.to_move() and (game.turn < SHORT or monotonic() < deadline):
+        while game.to_move() and (game.turn < SHORT or perf_counter() < deadline):
             self._step(game, deepcopy(actions := random_actions(game, rng)))
             yield {"sample_action": msgspec.json.encode(actions), **snapshot(game)}
 
@@ -160,14 +160,14 @@ class Contract:
         return snapshot(guessed) != snapshot(idle)
 
     def ends(self) -> None:
-        game, deadline = self.start(), monotonic() + self.seconds
+        game, deadline = self.start(), perf_counter() + self.seconds
         playing, best = set(game.playing()), -math.inf
         for _ in self.positions(game, LONGEST_GAME):
             self.require_consistent(game)
             if not playing.issuperset(game.playing()):
                 self._fail("playing", f"a seat came back into the game. {_PLAYING_FIX}")
             playing, best = set(game.playing()), max(best, game.result().scores[0])
-            if playing and monotonic() > deadline:
+            if playing and perf_counter() > deadline:
                 raise Doubt(f"the end was not seen: {game.turn:,} random turns took over {self.seconds:g} s.")
         if playing and (game.options.max_turns or 0) > LONGEST_GAME:
             raise Doubt(f"the end was not seen in {LONGEST_GAME:,} random turns. Lower max_turns to see it.")

@@ -8,7 +8,7 @@ from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from time import monotonic
+from time import perf_counter
 
 from arena.config.maps import coerce_options
 from arena.diagnose.contract import CHECKS, Contract, Doubt
@@ -129,10 +129,10 @@ class _GameCheck:
 
     def _contracts(self, seconds: float = _STEP_SECONDS) -> Iterator[Contract]:
         for setup in self._setups:
-            deadline = monotonic() + seconds
+            deadline = perf_counter() + seconds
             for seed in range(setup.seed, setup.seed + _MOST_SEEDS):
                 yield replace(setup, seed=seed)
-                if monotonic() > deadline:
+                if perf_counter() > deadline:
                     break
 
     def _repeat(self, name: str) -> GameStep:

@@ -139,9 +139,9 @@ class Probe:
         return self.ask(game.turn + 1, game.observe_json(self.run.match.seat))
 
     def ask(self, turn: int, observation_json: bytes) -> Move:
-        began = time.monotonic()
+        began = time.perf_counter()
         move = self.player.ask(turn, observation_json)
-        wall, used = time.monotonic() - began, move.ms / 1000
+        wall, used = time.perf_counter() - began, move.ms / 1000
         choice = Choice.of(move, self.fault)
         self.run.exchanges.append(Exchange(turn, choice, observation_json, move.bank_ms, used, wall))
         self.run.first_action_at = self.run.first_action_at or time.time()

@@ -6,7 +6,7 @@ from copy import deepcopy
 from functools import partial
 from io import StringIO
 from random import Random
-from time import monotonic
+from time import perf_counter
 from typing import Any
 
 from arena.engines.blame import SEED_FIX, GameCodeError, blaming, code_of, place_of_member, telling_if_stuck
@@ -24,14 +24,14 @@ def probe(engine: type[Game[Any]], seats: int, map_text: str | None, options: Ma
     if (key := (engine, seats, map_text, repr(options))) in _passed:
         return
     start = partial(engine.create, seats=seats, map_text=map_text, **options)
-    deadline = monotonic() + _SECONDS
+    deadline = perf_counter() + _SECONDS
     with blaming(engine), redirect_stdout(StringIO()), telling_if_stuck(code_of(engine)):
         for seed, steps in enumerate(_LENGTHS):
             first = snapshot(game := start(seed=seed))
             _require_same(first, twin := start(seed=seed))
             _play_both(game, twin, steps)
             _require_same(first, start(seed=seed))  # Those games may have left state in the class.
-            if monotonic() > deadline:
+            if perf_counter() > deadline:
                 break
     _passed.add(key)
 

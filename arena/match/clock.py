@@ -1,11 +1,12 @@
 """Works out what a slow turn costs a bot: its CPU time and its sleep, but not its wait for a core.
 
 Both are found by sampling the bot's process tree during the turn. Most turns are answered before the first
-sample is due, and they need no `Stopwatch`.
+sample is due, and they need no `Stopwatch`. Where sleep cannot be seen, the time for which any core was idle
+stands in for it, since no bot had to wait then.
 """
 
 from random import Random
-from time import monotonic
+from time import perf_counter
 
 from arena.system import clocks
 from arena.system.suspension import running_time
@@ -39,6 +40,7 @@ class Stopwatch:
         self._cpu_at_last_sample = dict(cpu_before)
         self._reaped_before: dict[int, float] | None = None
         self._gone_before = 0.0
+        self._idle_before: float | None = None
         self._cpu = self._reaped_cpu = self._extra = 0.0
         self.ceiling = 10 * limit + 1
         """A turn ends after this much wall time, however little of it the bot is charged."""
@@ -48,11 +50,11 @@ class Stopwatch:
 
     def plan_sample(self, allowance: float) -> None:
         self._planned_gap = sample_gap(allowance)
-        self.next_sample = monotonic() + self._planned_gap
+        self.next_sample = perf_counter() + self._planned_gap
 
     def sample(self) -> float:
         """Bring the CPU time up to date. Return how long the tree has slept since the last sample."""
-        last, now = self._sampled_at, monotonic()
+        last, now = self._sampled_at, perf_counter()
         gap, self._sampled_at = now - last, now
         # Lateness counts from the last sample and not from `next_sample`, because a stop may come within a sample.
         late = max(0.0, gap - self._planned_gap)
@@ -63,9 +65,12 @@ class Stopwatch:
             self._extra += 0 if suspended else gap
             return 0
         cpu_first = clocks.cpu_times(self.pids)
-        self.pids, asleep, reaped = clocks.sample_tree(self._root)
+        self.pids, asleep, reaped, idle = clocks.sample_tree(self._root)
         cpu = clocks.cpu_times(self.pids)
         self._count_cpu(cpu, gap)
+        if self._idle_before is not None and not suspended:
+            self._extra += idle - self._idle_before
+        self._idle_before = idle
         # If a process has just ended, its time may not be in its parent's total yet.
         if len(cpu) == len(self.pids):
             self._count_reaped_cpu(cpu, reaped)

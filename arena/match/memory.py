@@ -5,7 +5,7 @@ A thread does the measuring, because a bot can grow while nobody is asking it, a
 
 import threading
 from contextlib import suppress
-from time import monotonic, thread_time
+from time import perf_counter, thread_time
 
 from arena.match import machine
 from arena.system import clocks, memory, processes, signals
@@ -31,7 +31,7 @@ class MemoryGauge:
         """This says why the tree was killed. It is empty until then."""
 
     def check(self) -> None:
-        if monotonic() < self._rest_until:
+        if perf_counter() < self._rest_until:
             return
         # If the machine is short of files or memory, this check is skipped and the next one makes up for it.
         with self._lock, suppress(OSError, MemoryError):
@@ -39,7 +39,7 @@ class MemoryGauge:
                 began = thread_time()
                 self._enforce(self.limit_mb)
                 if (rest := _REST_FACTOR * (thread_time() - began)) > _CHECK_GAP and not self._suspects:
-                    self._rest_until = monotonic() + rest
+                    self._rest_until = perf_counter() + rest
 
     def release(self) -> None:
         """Stop checking. Call this before the tree ends, because other processes may then get its ids."""

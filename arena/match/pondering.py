@@ -18,7 +18,7 @@ class PonderGauge:
 
     def __init__(self, root: int) -> None:
         self._root = root
-        self.to_measure = _WAITS_AFTER_A_LONG_ONE if clocks.CAN_SAMPLE else 0
+        self.to_measure = _WAITS_AFTER_A_LONG_ONE if clocks.SEES_THREADS else 0
         """While this is not 0, the caller must begin and end each wait."""
         self._cpu_before: float | None = None
         self._long_waits: list[float] = []
@@ -35,7 +35,7 @@ class PonderGauge:
         before, self._cpu_before = self._cpu_before, None
         if not long:
             self.to_measure -= 1
-        elif clocks.CAN_SAMPLE:
+        elif clocks.SEES_THREADS:
             self.to_measure = _WAITS_AFTER_A_LONG_ONE
             if before is not None:
                 self._long_waits.append(clocks.own_work(self._root) - before)

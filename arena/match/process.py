@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from time import monotonic, sleep, thread_time
+from time import perf_counter, sleep, thread_time
 from typing import TypeAlias
 
 from arena.match import machine
@@ -98,10 +98,10 @@ class BotProcess:
         # A quick turn finds the processor's caches cold, so each further call on its way costs it about 1%.
         gap, gap_ms, wall_limit = self._first_waits.get(allowance) or self._plan_first_wait(allowance)
         cpu_before = clocks.cpu_times(self._timed_pids)
-        began = self.asked_at = monotonic()
+        began = self.asked_at = perf_counter()
         data = self._child.send_and_wait(line, gap_ms)
         reply = self.output.find_reply(data, awaited) if data else self._read(awaited)
-        used = self.last_used = monotonic() - began
+        used = self.last_used = perf_counter() - began
         if reply is not None and used <= wall_limit:
             return reply, used
         watch = Stopwatch(self.pid, cpu_before, began, gap, allowance + bank)
@@ -111,14 +111,14 @@ class BotProcess:
     def _ask_without_clock(
         self, line: bytes, awaited: Awaited[ReplyT], while_waiting: Callable[[], None]
     ) -> tuple[ReplyT, float]:
-        self.asked_at, reply = monotonic(), None
+        self.asked_at, reply = perf_counter(), None
         self.send(line)
         while reply is None and self._child.stdout_is_open and self._child.exit_code() is None:
             self._child.wait_for_pipes(LOG_GAP)
             reply = self._read(awaited)
             while_waiting()
         reply = reply or self._last_reply(awaited)
-        self.last_used = monotonic() - self.asked_at
+        self.last_used = perf_counter() - self.asked_at
         return reply, self.last_used
 
     def _plan_first_wait(self, allowance: float) -> _FirstWait:
@@ -132,7 +132,7 @@ class BotProcess:
     ) -> tuple[ReplyT, float]:
         if reply is None:
             reply = self._wait(watch, awaited, allowance)
-        used = monotonic() - watch.began
+        used = perf_counter() - watch.began
         if reply is None or used > allowance * self._exact_share:
             watch.sample()
             used = watch.charge()
@@ -157,12 +157,12 @@ class BotProcess:
         process = self._child
         while process.stdout_is_open:
             slept = 0.0
-            if sampling := monotonic() >= watch.next_sample:
+            if sampling := perf_counter() >= watch.next_sample:
                 if process.exit_code() is not None:
                     break  # The bot has ended, although its children may still hold the pipes open.
                 slept = watch.sample()
                 watch.plan_sample(allowance)
-            ready = process.wait_for_pipes(0 if sampling else max(0.0, watch.next_sample - monotonic()))
+            ready = process.wait_for_pipes(0 if sampling else max(0.0, watch.next_sample - perf_counter()))
             reading_began, reads_stdout = thread_time(), process.stdout_is_ready
             if (reply := self._read(awaited)) is not None:
                 return reply
@@ -240,12 +240,12 @@ class BotProcess:
     def wait_until_idle(self) -> None:
         """Wait, with the bot's input still open, until it has dealt with what it was sent."""
         self.resume()
-        deadline = monotonic() + (_IDLE_SECONDS if clocks.CAN_SAMPLE else GRACE)
+        deadline = perf_counter() + (_IDLE_SECONDS if clocks.SEES_THREADS else GRACE)
         cpu_before = None
-        while self._child.exit_code() is None and monotonic() < deadline:
+        while self._child.exit_code() is None and perf_counter() < deadline:
             if self._child.wait_for_pipes(_IDLE_GAP):
                 self._read(None)
-            elif clocks.CAN_SAMPLE:
+            elif clocks.SEES_THREADS:
                 tree = clocks.sample_tree(self.pid)
                 cpu = clocks.cpu_times(tree.pids) if tree.asleep else None
                 if cpu and cpu == cpu_before:
@@ -254,8 +254,8 @@ class BotProcess:
 
     def wait_while_busy(self, seconds: float) -> None:
         """Wait up to this long while the bot computes. Its stdout is left for the next question."""
-        deadline = monotonic() + seconds
-        while clocks.CAN_SAMPLE and monotonic() < deadline and not self._is_idle():
+        deadline = perf_counter() + seconds
+        while clocks.SEES_THREADS and perf_counter() < deadline and not self._is_idle():
             self.read_log()
 
     def _is_idle(self) -> bool:

@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Callable
 from math import floor, inf
-from time import monotonic
+from time import perf_counter
 from typing import Any
 
 import msgspec
@@ -129,7 +129,7 @@ class ProcessPlayer:
         assert process
         line = self._sent = protocol.turn_line(turn, self._turn_ms, bank_ms, observation_json)
         gauge = process.pondering
-        if (long := monotonic() - self._replied_at > self._long_wait) or gauge.to_measure:
+        if (long := perf_counter() - self._replied_at > self._long_wait) or gauge.to_measure:
             gauge.end_wait(long=long)
         if self._pauses:
             process.resume()
@@ -139,7 +139,7 @@ class ProcessPlayer:
                 process.pause()
             if gauge.to_measure:
                 gauge.begin_wait()
-            self._replied_at = monotonic()
+            self._replied_at = perf_counter()
             if used > _SLOW_REPLY_SECONDS:
                 _check_memory(process, used)
             if (size := len(self._output.last_reply)) > LARGE_ACTION_BYTES:
@@ -149,7 +149,7 @@ class ProcessPlayer:
                 raise BotError("protocol", wrong, used)
         except BotError as error:
             # The CPU time of a dead process cannot be read, so the wall clock stands in for it.
-            used = error.used or min(monotonic() - process.asked_at, self._allowance + self._bank)
+            used = error.used or min(perf_counter() - process.asked_at, self._allowance + self._bank)
             self._fail(turn, error.status, str(error))
             move = Move(False, None, floor(used * 1e6), bank_ms)
         else:

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Callable
-from time import monotonic
+from time import perf_counter
 
 from arena.system import clocks, processes
 
@@ -19,7 +19,7 @@ class LoadWatch:
 
     def check(self) -> None:
         """Call this for each match, since a machine may become busy later. It warns only once."""
-        if (now := monotonic()) < self._next_check:
+        if (now := perf_counter()) < self._next_check:
             return
         self._next_check = now + _CHECK_SECONDS
         if overload := self._describe_overload():

@@ -1,5 +1,6 @@
 """The worker's loop does one job at a time, until its input ends."""
 
+import os
 import sys
 from typing import BinaryIO
 
@@ -26,7 +27,8 @@ from arena.system import pipes, signals
 
 
 def serve() -> None:
-    results = pipes.take_stdout()  # A game that prints must not corrupt the results.
+    results = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # A game that prints must not corrupt the results.
     signals.notice_suspensions()
     pool, sandboxes = BotPool(), FailureWatch()
     seats = SeatHost(pool)

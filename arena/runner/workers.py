@@ -4,7 +4,7 @@ import math
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
-from time import monotonic
+from time import perf_counter
 from typing import Self
 
 from arena.errors import ArenaError, InputError
@@ -45,7 +45,7 @@ class Worker:
 
     def give(self, job: Job) -> None:
         if not self.jobs:
-            self._job_began = monotonic()
+            self._job_began = perf_counter()
         self.jobs.append(job)
         self.process.send(pack_job(job))
 
@@ -71,7 +71,7 @@ class Worker:
             result = decode_result(received[LENGTH_BYTES:end])
             arrived.append((self.jobs[0] if isinstance(result, JobUpdate) else self.jobs.popleft(), result))
             del received[:end]
-            now = monotonic()
+            now = perf_counter()
             self.capacity = 2 if now - self._job_began < _QUICK_JOB else 1
             self._job_began = now
         return arrived
@@ -127,7 +127,7 @@ class Workers:
         Jobs are drawn only when they can be started. None among them means that the next job must wait for a
         result. A job that fails because of the machine is tried again, and if that goes on, `ArenaError` says why.
 
-        The `deadline` is a time by `monotonic`, which each suspension puts off. When it comes, this returns with
+        The `deadline` is a time by `perf_counter`, which each suspension puts off. When it comes, this returns with
         jobs unfinished, and only `close` may follow.
         """
         waiting, again = iter(jobs), deque[Job]()

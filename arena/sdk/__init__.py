@@ -60,7 +60,7 @@ class Bot:
 
     def time_left_ms(self) -> float:
         """What remains of this turn's `turn_ms` by the wall clock. Below 0 the bank is in use."""
-        return (self._deadline - time.monotonic()) * 1000
+        return (self._deadline - time.perf_counter()) * 1000
 
     def debug(
         self,
@@ -86,12 +86,12 @@ class Bot:
         self.seed, self.limits, self.setup = start["seed"], start["limits"], start["setup"]
         self.params = {**defaults, **start["params"]}
         self.rng = random.Random(self.seed)
-        self._deadline = time.monotonic() + self.limits["start_ms"] / 1000
+        self._deadline = time.perf_counter() + self.limits["start_ms"] / 1000
         self.start()
 
     def _answer(self, message: dict[str, Any]) -> dict[str, Any]:
         self.turn = message["turn"]
-        self._deadline = time.monotonic() + message["turn_ms"] / 1000
+        self._deadline = time.perf_counter() + message["turn_ms"] / 1000
         reply = {"action": self.act(message["observation"]), "turn": self.turn}
         if self._debug:
             reply["debug"], self._debug = self._debug, None

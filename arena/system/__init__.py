@@ -4,19 +4,21 @@ Callers write `from arena.system import clocks`, and get that module of the side
 
     child        a bot or a build: its pipes, waiting for its output, and its end
     clocks       the CPU time of a process tree, and whether the tree sleeps
+    commands     splitting and quoting a command, and finding its program
     files        removing folders, reading pipes, and facts about paths and disks
     job_control  suspending the workers and bots along with the runner
     keeper       a worker that never outlives the runner, and leaves no process behind
     launchers    scripts through which an outside referee starts the bots
     memory       the memory that a process holds
-    pipes        the pipes that a worker has to the runner and from its sandboxes
+    pipes        the pipes that a worker has from the runner and from its sandboxes
     processes    finding, pausing and ending process trees, and counting the cores
-    signals      requests to stop, and notice of suspensions
+    signals      notice of suspensions, and which thread gets a signal
     terminal     the keyboard and the screen
 
-The modules `locks`, `samples`, `signal_deferral` and `suspension` are the same on every system.
+The modules beside this file are the same on every system.
 """
 
+import sys
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -24,6 +26,7 @@ from typing import TYPE_CHECKING
 __all__ = [
     "child",
     "clocks",
+    "commands",
     "files",
     "job_control",
     "keeper",
@@ -35,10 +38,26 @@ __all__ = [
     "terminal",
 ]
 
-if TYPE_CHECKING:
+if TYPE_CHECKING and sys.platform == "win32":
+    from arena.system.windows import (
+        child,
+        clocks,
+        commands,
+        files,
+        job_control,
+        keeper,
+        launchers,
+        memory,
+        pipes,
+        processes,
+        signals,
+        terminal,
+    )
+elif TYPE_CHECKING:
     from arena.system.posix import (
         child,
         clocks,
+        commands,
         files,
         job_control,
         keeper,
@@ -55,4 +74,4 @@ else:
         """Load a module at its first use, because each command and each worker needs only some of them."""
         if name not in __all__:
             raise AttributeError(f"module 'arena.system' has no attribute {name!r}")
-        return import_module(f"arena.system.posix.{name}")
+        return import_module(f"arena.system.{'windows' if sys.platform == 'win32' else 'posix'}.{name}")

@@ -29,7 +29,9 @@ def file_lock(path: Path, *, wait: bool = True) -> Iterator[None]:
     with ExitStack() as held:
         try:
             held.enter_context(
-                filelock.FileLock(path, blocking=wait, thread_local=False, fallback_to_soft=False)
+                filelock.FileLock(
+                    path, blocking=wait, thread_local=False, fallback_to_soft=False, preserve_lock_file=True
+                )
             )
         except filelock.Timeout:
             raise LockHeldError from None

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from time import monotonic
+from time import perf_counter
 from typing import NoReturn
 
 from tqdm import tqdm
@@ -36,7 +36,7 @@ class SprtProgress(TerminalListener):
     def working(self, total: int, done: int, unit: str, formats: Sequence[Format] = ()) -> Iterator[None]:
         if self._progress:
             self._tests = [each for each in formats if isinstance(each, Sequential) and each.total]
-        self._watched, self._began, self._matches = is_watched(), monotonic(), 0
+        self._watched, self._began, self._matches = is_watched(), perf_counter(), 0
         self._due = self._began + (0 if self._watched else _FIRST_ESTIMATE_SECONDS)
         self._lines: list[tqdm[NoReturn]] = [
             tqdm(bar_format="{desc}", position=row, leave=False, dynamic_ncols=True, file=LOG)
@@ -53,7 +53,7 @@ class SprtProgress(TerminalListener):
         if not self._tests:
             return
         self._matches += units
-        now, can_estimate = monotonic(), self._matches >= _FIRST_ESTIMATE_MATCHES
+        now, can_estimate = perf_counter(), self._matches >= _FIRST_ESTIMATE_MATCHES
         if now < self._due or not (can_estimate or self._watched):
             return
         self._due = now + (_REDRAW_SECONDS if self._watched else LOG_INTERVAL)

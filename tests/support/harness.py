@@ -11,6 +11,7 @@ from textwrap import dedent, indent
 import psutil
 from warm_start import can_start_warm, run_warm
 
+LINUX, WINDOWS = sys.platform == "linux", sys.platform == "win32"
 ROOT = Path(__file__).parents[2]
 ARENA = [str(Path(sys.executable).with_name("arena"))]
 
@@ -70,7 +71,7 @@ def write_bot(path, *, top="", start="", turn="", end="pass", bottom=""):
 
 def write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(dedent(text), encoding="utf-8")
+    path.write_text(dedent(text), encoding="utf-8", newline="")
     return path
 
 

@@ -8,13 +8,10 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-_SERVER = multiprocessing.get_context("forkserver")
-_SERVER.set_forkserver_preload(
-    [
-        *("arena.cli", "arena.api.play", "arena.api.run", "arena.api.regress", "arena.analysis.aggregator"),
-        *("filelock", "jinja2", "platformdirs", "rich.table"),
-    ]
-)
+_PRELOADED = [
+    *("arena.cli", "arena.api.play", "arena.api.run", "arena.api.regress", "arena.analysis.aggregator"),
+    *("filelock", "jinja2", "platformdirs", "rich.table"),
+]
 
 
 def _python_variables():
@@ -26,13 +23,15 @@ _AT_START = _python_variables()
 
 def can_start_warm():
     """Python reads some variables only as it starts, so a test that sets them needs a new interpreter."""
-    return _python_variables() == _AT_START
+    return sys.platform == "linux" and _python_variables() == _AT_START
 
 
 def run_warm(arguments, cwd, timeout):
+    server = multiprocessing.get_context("forkserver")
+    server.set_forkserver_preload(_PRELOADED)
     with tempfile.TemporaryDirectory() as scratch:
         outputs = [Path(scratch, name) for name in ("stdout", "stderr")]
-        process = _SERVER.Process(
+        process = server.Process(
             target=_main, args=(arguments, os.path.abspath(cwd), dict(os.environ), outputs)
         )
         with chdir("/"):  # The first call starts the server, which must not stay in a test's folder.

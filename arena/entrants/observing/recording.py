@@ -45,7 +45,7 @@ class Recorder:
     def after_match(self, recipes: Iterable[Recipe | None]) -> None:
         for recipe in filter(None, recipes):
             self._read_log(recipe)
-        if time.monotonic() >= self._next_check:
+        if time.perf_counter() >= self._next_check:
             self._notice_updates()
 
     def after_play(self) -> None:
@@ -105,7 +105,7 @@ class Recorder:
                             f"seems to write {name}, so changes to that file count for its version only between "
                             "runs. If you changed it yourself, list it under `files`, and use --fresh once.",
                         )
-        self._next_check = time.monotonic() + _SECONDS_BETWEEN_CHECKS
+        self._next_check = time.perf_counter() + _SECONDS_BETWEEN_CHECKS
 
     def _own_inputs(self, recipe: Recipe) -> list[str]:
         """The files outside its copy that a bot writes, and that it also reads or may read."""

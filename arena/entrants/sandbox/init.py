@@ -11,6 +11,8 @@ import errno
 import os
 import sys
 
+assert sys.platform == "linux"
+
 _PR_SET_DUMPABLE = 4
 _PR_SET_CHILD_SUBREAPER = 36
 _BOT_STDERR = 4

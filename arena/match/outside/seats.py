@@ -42,7 +42,7 @@ def commands(seats: Sequence[Seat], referee: Program, folder: Path) -> list[str]
         program = seat.program or Program([], str(folder))
         environment = {**restored, **program.environment, PARAMS_VARIABLE: params_json(seat)}
         command = bot_command(program.command, seat.params)
-        scripts.append(str(launchers.write(folder / f"bot{number}", command, program.folder, environment)))
+        scripts.append(launchers.write(folder / f"bot{number}", command, program.folder, environment))
     return scripts
 
 

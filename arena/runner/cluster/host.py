@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import takewhile
 from pathlib import Path
-from time import monotonic
+from time import perf_counter
 
 from distributed import get_worker
 from msgspec import structs
@@ -54,8 +54,8 @@ class Host:
         self._closed = False
 
     def play(self, specs: list[MatchSpec], result: BatchResult) -> None:
-        began = monotonic()
-        jobs = takewhile(lambda _: monotonic() < began + PATIENCE_SECONDS or not result.outcomes, specs)
+        began = perf_counter()
+        jobs = takewhile(lambda _: perf_counter() < began + PATIENCE_SECONDS or not result.outcomes, specs)
         try:
             with self._slot() as slot:
                 for outcome in slot.run(with_programs(spec, self._programs) for spec in jobs):
@@ -66,7 +66,7 @@ class Host:
         with self._changed:
             news = ((number, log.take_new()) for number, log in enumerate(self._logs) if log)
             result.observed = {number: entries for number, entries in news if entries}
-        result.seconds = monotonic() - began
+        result.seconds = perf_counter() - began
 
     @contextmanager
     def _slot(self) -> Iterator[Workers]:

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
-from time import monotonic
+from time import perf_counter
 from typing import Any
 
 from arena.errors import ArenaError
@@ -44,7 +44,7 @@ class Roster:
     def update(self) -> None:
         """Take in the changes. Raise `ArenaError` if the cluster has workers, and none of them can play."""
         self._link.check()
-        if monotonic() >= self._next_look:
+        if perf_counter() >= self._next_look:
             self._look()
         for address, member in list(self._members.items()):
             if member.step and member.step.done():
@@ -78,7 +78,7 @@ class Roster:
 
     def _look(self) -> None:
         self._threads = self._link.threads()
-        self._next_look = monotonic() + _LOOK_SECONDS
+        self._next_look = perf_counter() + _LOOK_SECONDS
         for address in self._members.keys() - self._threads.keys():
             member = self._members.pop(address)
             if member.step:

@@ -28,6 +28,8 @@ def cpu_times(pids: list[int]) -> dict[int, float]:
 
 CAN_SAMPLE = procfs.LISTS_CHILDREN and any(cpu_times([os.getpid()]).values())
 """The functions of this module work only if this is true. Otherwise bots are timed by the wall clock."""
+SEES_THREADS = CAN_SAMPLE
+"""A tree's sleep, and the work of its runtime's own threads, can be told only if this is true."""
 
 
 def sample_tree(root: int) -> TreeSample:
@@ -52,7 +54,7 @@ def own_work(root: int) -> float:
 
 
 def may_have_started_after(pid: int, moment: float) -> bool:
-    """Say whether a process started after a moment by `monotonic`. Within a tick of it, the answer is yes."""
-    since_boot = moment - time.monotonic() + time.clock_gettime(_CLOCK_BOOTTIME)
+    """Say whether a process started after a moment by `perf_counter`. Within a tick of it, the answer is yes."""
+    since_boot = moment - time.perf_counter() + time.clock_gettime(_CLOCK_BOOTTIME)
     fields = procfs.thread_stat(pid, str(pid))
     return bool(fields) and (int(fields[_START_TIME]) + 1) * _TICK_SECONDS > since_boot

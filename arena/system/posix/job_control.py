@@ -50,9 +50,9 @@ def _workers_stopped(keepers: list[int]) -> Iterator[None]:
     A process that was already stopped is not resumed.
     """
     stopped: list[psutil.Process] = []
-    deadline = time.monotonic() + _STOPPING_SECONDS
+    deadline = time.perf_counter() + _STOPPING_SECONDS
     try:
-        while not _stop_more(keepers, stopped) and time.monotonic() < deadline:
+        while not _stop_more(keepers, stopped) and time.perf_counter() < deadline:
             time.sleep(0.002)
         yield
     finally:

@@ -25,7 +25,7 @@ def plain_temp_folder(owner: str) -> Path:
     )
 
 
-def write(stem: Path, command: Sequence[str], folder: str, environment: Mapping[str, str | None]) -> Path:
+def write(stem: Path, command: Sequence[str], folder: str, environment: Mapping[str, str | None]) -> str:
     """Write a script that runs `command` in `folder`, with any further arguments. An empty command only fails."""
     lines = ["#!/bin/sh", f"cd {shlex.quote(folder)} || exit"]
     for name, value in environment.items():
@@ -36,4 +36,4 @@ def write(stem: Path, command: Sequence[str], folder: str, environment: Mapping[
     lines.append(f'exec {shlex.join(command)} "$@"' if command else "exit 1")
     stem.write_bytes(os.fsencode("\n".join(lines) + "\n"))
     stem.chmod(0o700)
-    return stem
+    return str(stem)

@@ -1,17 +1,9 @@
-"""The pipes that a worker has to the runner and from its sandboxes."""
+"""The pipes that a worker has from the runner and from its sandboxes."""
 
 import os
 import select
-from typing import BinaryIO
 
 READ_BYTES = 1 << 16
-
-
-def take_stdout() -> BinaryIO:
-    """Return stdout for the caller's sole use. Whatever else is printed from now on goes to stderr."""
-    stdout = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    return stdout
 
 
 def read_stdin(seconds: float) -> bytes:

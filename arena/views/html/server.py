@@ -10,7 +10,7 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
-from time import monotonic, sleep
+from time import perf_counter, sleep
 from typing import Any
 
 from arena.errors import ArenaError, InputError
@@ -45,7 +45,7 @@ class LivePages:
         with self._lock:
             # This is asked before the store is read, so that a run that has ended is shown whole.
             running = is_running(self._folder)
-            if monotonic() >= self._rest_until or not running:
+            if perf_counter() >= self._rest_until or not running:
                 self._refresh(running)
             return self._stamp, self._pages
 
@@ -54,7 +54,7 @@ class LivePages:
             contents = store.state() if store and store.plan() else None
         if (stamp := hash_text(repr((running, contents)))) == self._stamp:
             return
-        began = monotonic()
+        began = perf_counter()
         context = PageContext(stamp=stamp, state="running" if running else "stopped")
         if contents is None:
             self._pages = partial(_empty_page, context)
@@ -63,7 +63,7 @@ class LivePages:
             if not running and all(event.played >= event.plan.total for event in site.summary.events):
                 context = replace(context, state="finished")
             self._pages = lru_cache(8)(partial(_page, site, context))
-        self._stamp, self._rest_until = stamp, monotonic() + (monotonic() - began) * self._rest
+        self._stamp, self._rest_until = stamp, perf_counter() + (perf_counter() - began) * self._rest
         if contents:
             self._rest = _REST
 
@@ -169,7 +169,7 @@ def open_server(folder: Path, port: int | None) -> RunServer:
 
 def _check_run(folder: Path) -> None:
     """Refuse a folder without results, after a short wait: a run that has just started has no folder yet."""
-    deadline = monotonic() + _START_SECONDS
+    deadline = perf_counter() + _START_SECONDS
     while True:
         try:
             with read_store(folder) as store:
@@ -179,7 +179,7 @@ def _check_run(folder: Path) -> None:
                     return
         except OSError:
             break
-        if monotonic() > deadline:
+        if perf_counter() > deadline:
             break
         sleep(0.1)
     with open_results(folder):  # This raises the usual error for a folder without results.

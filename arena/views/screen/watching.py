@@ -1,7 +1,7 @@
 """A viewer plays a match on the screen, and lets the user pause, step and scroll."""
 
 import sys
-from time import monotonic
+from time import perf_counter
 
 from arena.games.interface import ARROW_KEYS
 from arena.views.screen.layout import Content, Layout
@@ -23,18 +23,18 @@ class Viewer:
     def __init__(self, timeline: Timeline, screen: Screen, turn: int = 0) -> None:
         self._timeline, self._screen, self._layout = timeline, screen, Layout()
         self._turn, self._paused, self._speed = turn, False, _SPEEDS.index(1)
-        self._shown_at = monotonic()
+        self._shown_at = perf_counter()
 
     def watch(self) -> None:
         """Go on until the match has been shown to its end, or the user quits."""
         timeline, screen = self._timeline, self._screen
         if not await_start(timeline, screen):
             return
-        self._shown_at, changed = monotonic(), True
+        self._shown_at, changed = perf_counter(), True
         while True:
             if changed or screen.needs_redraw:
                 screen.show(self._layout.arrange(self._content(), screen.size()))
-            due = self._due() - monotonic()
+            due = self._due() - perf_counter()
             # Once a frame is overdue, only the worker or a key can bring something new.
             waiting = self._paused or (
                 due <= 0 and timeline.reach(self._turn + 1) == self._turn != timeline.turns
@@ -45,7 +45,7 @@ class Viewer:
             changed = timeline.receive() or bool(keys)
             for key in keys:
                 self._press(key)
-            if not self._paused and monotonic() >= self._due():
+            if not self._paused and perf_counter() >= self._due():
                 if self._turn == timeline.turns:
                     return
                 changed |= self._play_on()
@@ -64,7 +64,7 @@ class Viewer:
 
     def _go_to(self, turn: int) -> None:
         if (turn := self._timeline.reach(turn)) != self._turn:
-            self._turn, self._shown_at = turn, monotonic()
+            self._turn, self._shown_at = turn, perf_counter()
 
     def _press(self, key: str) -> None:
         if key in ("space", "p"):

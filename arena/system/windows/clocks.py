@@ -1,0 +1,59 @@
+"""Measures the CPU time of a process tree. Windows counts it in ticks of 16 ms."""
+
+import _winapi
+import ctypes
+import time
+from contextlib import suppress
+
+from arena.system.samples import TreeSample
+from arena.system.windows import processes
+from arena.system.windows.kernel32 import call
+
+CAN_SAMPLE = True
+SEES_THREADS = False
+REAPED_ERROR = 0.0
+
+_PROCESS_QUERY_LIMITED_INFORMATION = 0x1000
+_UNIT_SECONDS, _TICK_SECONDS = 1e-7, 1 / 64
+_UNIX_EPOCH = 11_644_473_600
+"""Windows counts from 1601, which is this many seconds before 1970."""
+
+
+def cpu_times(pids: list[int]) -> dict[int, float]:
+    """Return the CPU seconds of each process that still exists, summed over its threads."""
+    times = {}
+    for pid in pids:
+        with suppress(OSError):
+            _, _, kernel, user = _process_times(pid)
+            times[pid] = kernel + user
+    return times
+
+
+def sample_tree(root: int) -> TreeSample:
+    idle = ctypes.c_uint64()
+    call("GetSystemTimes", ctypes.byref(idle), None, None)
+    return TreeSample([root, *processes.children(root)], False, {}, idle.value * _UNIT_SECONDS)
+
+
+def own_work(root: int) -> float:
+    """Return the CPU seconds of a tree. Here they include those of its compilers and garbage collectors."""
+    return sum(cpu_times(sample_tree(root).pids).values())
+
+
+def may_have_started_after(pid: int, moment: float) -> bool:
+    """Say whether a process started after a moment by `perf_counter`. Within a tick of it, the answer is yes."""
+    with suppress(OSError):
+        age = time.time() + _UNIX_EPOCH - _process_times(pid)[0]
+        return age < time.perf_counter() - moment + _TICK_SECONDS
+    return False
+
+
+def _process_times(pid: int) -> list[float]:
+    """Return the times of its start and end, and those that it has spent in the kernel and in its own code."""
+    times = [ctypes.c_uint64() for _ in range(4)]
+    handle = _winapi.OpenProcess(_PROCESS_QUERY_LIMITED_INFORMATION, False, pid)
+    try:
+        call("GetProcessTimes", handle, *map(ctypes.byref, times))
+    finally:
+        _winapi.CloseHandle(handle)
+    return [each.value * _UNIT_SECONDS for each in times]

@@ -1,0 +1,92 @@
+"""Removes folders, reads named pipes, and answers questions about paths and disks."""
+
+import ctypes
+import msvcrt
+import os
+import shutil
+import stat
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from arena.system.windows.kernel32 import call
+
+PROGRAM_SUFFIXES = (".exe", ".com", ".bat", ".cmd")
+_REMOVAL_WAITS = (0, 0.05, 0.5)
+"""A virus scanner, or a process that is just ending, may hold a file for a moment."""
+_LOCKFILE_FAIL_IMMEDIATELY, _ERROR_LOCK_VIOLATION = 1, 33
+_DRIVE_REMOTE = 4
+
+
+def read_pipe(path: Path, max_bytes: int) -> bytes:
+    """Read from a named pipe. Here one exists only while it has a writer."""
+    with path.open("rb") as pipe:
+        return pipe.read(max_bytes)
+
+
+def remove_tree(folder: Path) -> None:
+    """Remove a folder if it exists, even if it holds read-only files, long paths, or names such as CON."""
+    full = os.path.abspath(folder)
+    literal = rf"\\?\UNC{full[1:]}" if full.startswith("\\\\") else rf"\\?\{full}"
+    for seconds in _REMOVAL_WAITS:
+        if not os.path.isdir(literal):
+            return
+        time.sleep(seconds)
+        with suppress(RecursionError):
+            shutil.rmtree(literal, onerror=lambda _, path, __: _allow_removal(path))
+
+
+def _allow_removal(path: str) -> None:
+    with suppress(OSError):
+        os.chmod(path, stat.S_IWRITE)
+
+
+def temp_folder() -> Path:
+    """Return where programs put their temporary files. Unlike `tempfile`, this also names a folder that is full."""
+    return Path(os.environ.get("TEMP", "."))
+
+
+def private_temp_folder(name: str) -> Path:
+    """Make a temporary folder that lasts between runs. Here each user has their own place for that."""
+    (folder := Path(tempfile.gettempdir(), name)).mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+def is_device_path(path: Path) -> bool:
+    """Say whether the path names a device, such as CON or NUL."""
+    return os.path.abspath(path).startswith("\\\\.\\")
+
+
+is_machine_state = is_device_path
+
+
+def is_executable(path: Path) -> bool:
+    return path.suffix.lower() in PROGRAM_SUFFIXES
+
+
+def is_in_system_folder(path: Path) -> bool:
+    """Say whether an absolute path lies where the system keeps its own programs, settings and devices."""
+    folders = map(os.environ.get, ("SYSTEMROOT", "PROGRAMFILES", "PROGRAMFILES(X86)"))
+    return is_device_path(path) or any(map(path.is_relative_to, filter(None, folders)))
+
+
+def has_record_locks(folder: Path) -> bool:
+    """These are the only locks of Windows, so a disk on which `file_lock` works has them."""
+    return True
+
+
+def is_flocked(path: Path) -> bool:
+    """Say whether the first byte of a file is locked, as `filelock` does it."""
+    with path.open("rb") as file:
+        handle, from_start = msvcrt.get_osfhandle(file.fileno()), ctypes.create_string_buffer(32)
+        try:
+            call("LockFileEx", handle, _LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, from_start)
+        except OSError as error:
+            return error.winerror == _ERROR_LOCK_VIOLATION
+        call("UnlockFileEx", handle, 0, 1, 0, from_start)
+    return False
+
+
+def is_on_local_disk(folder: Path) -> bool:
+    return call("GetDriveTypeW", folder.resolve().anchor) != _DRIVE_REMOTE
