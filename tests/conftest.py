@@ -25,6 +25,8 @@ def pytest_runtest_setup(item):
     for mark, applies in (("linux", LINUX), ("posix", not WINDOWS), ("windows", WINDOWS)):
         if item.get_closest_marker(mark) and not applies:
             pytest.skip(f"only for {mark}")
+    if WINDOWS and "WINEPREFIX" in os.environ and (mark := item.get_closest_marker("not_wine")):
+        pytest.skip(f"Wine {mark.args[0]}")
 
 
 @pytest.hookimpl(optionalhook=True)
