@@ -51,8 +51,7 @@ def launch(program: Program, *, interactive: bool, bound: bool = True) -> child.
             raise machine.ShortageError(error.strerror) from None
         raise BotError(
             "crash",
-            f"could not start {program.command[0]!r}: {error.strerror}. "
-            "Check the command. A script needs a #! line for a program that exists, and no Windows line ends.",
+            f"could not start {program.command[0]!r}: {error.strerror}. Check the command. {child.SCRIPT_ADVICE}",
         ) from None
 
 

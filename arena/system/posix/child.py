@@ -1,17 +1,20 @@
 """A bot or a build as a child process, with pipes that never block."""
 
 import fcntl
+import io
 import os
 import select
 import signal
 import subprocess
 import termios
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 
 from arena.system.posix import processes
 from arena.system.posix.pipes import READ_BYTES, write_what_fits
+
+SCRIPT_ADVICE = "A script needs a #! line for a program that exists, and no Windows line ends."
 
 
 class Child:
@@ -31,21 +34,27 @@ class Child:
         interactive: bool,
         bound: bool = True,
     ) -> None:
-        self._process = process = subprocess.Popen(
-            command,
-            cwd=folder,
-            env={**os.environ, "PWD": folder, **environment},
-            stdin=subprocess.PIPE if interactive else subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE if interactive else subprocess.STDOUT,
-            bufsize=0,
-            start_new_session=True,
-            preexec_fn=partial(processes.bind_tree, on_parent_death=signal.SIGKILL) if bound else None,
-        )
+        with ExitStack() as held:
+            # We keep the child's end of its input too, since on macOS only that end tells what is unread.
+            self._input_ends = [
+                held.enter_context(io.FileIO(end, mode)) for end, mode in zip(os.pipe(), "rw", strict=True)
+            ]
+            self._process = process = subprocess.Popen(
+                command,
+                cwd=folder,
+                env={**os.environ, "PWD": folder, **environment},
+                stdin=self._input_ends[0] if interactive else subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE if interactive else subprocess.STDOUT,
+                bufsize=0,
+                start_new_session=True,
+                preexec_fn=partial(processes.bind_tree, on_parent_death=signal.SIGKILL) if bound else None,
+            )
+            held.pop_all()
         self.pid = process.pid
         self.unsent = b""
         """This input is waiting for room in the pipe."""
-        pipes = (process.stdin, process.stdout, process.stderr)
+        pipes = (self._input_ends[1], process.stdout, process.stderr)
         self._pipes = [pipe for pipe in pipes if pipe]
         self._stdin, self._stdout, self._stderr = (pipe.fileno() if pipe else -1 for pipe in pipes)
         self._open: set[int] = set()
@@ -54,7 +63,7 @@ class Child:
         self._only_stdout_ready = [(self._stdout, select.POLLIN)]
         for pipe in self._pipes:
             os.set_blocking(pipe.fileno(), False)
-            if pipe is not process.stdin:
+            if pipe.readable():
                 self._poll.register(pipe, select.POLLIN)
                 self._open.add(pipe.fileno())
 
@@ -126,13 +135,10 @@ class Child:
         return data
 
     def has_unread_input(self) -> bool:
-        with suppress(OSError):
-            return bool(self.unsent) or any(fcntl.ioctl(self._stdin, termios.FIONREAD, bytes(4)))
-        return False
+        return bool(self.unsent) or any(fcntl.ioctl(self._input_ends[0], termios.FIONREAD, bytes(4)))
 
     def close_input(self) -> None:
-        if self._process.stdin:
-            self._process.stdin.close()
+        self._input_ends[1].close()
 
     def exit_code(self, wait: float = 0) -> int | None:
         """Return None if the process still runs after `wait` seconds."""
@@ -152,5 +158,5 @@ class Child:
                 os.killpg(self.pid, signal.SIGKILL)
 
     def close(self) -> None:
-        for pipe in self._pipes:
+        for pipe in (*self._pipes, self._input_ends[0]):
             pipe.close()

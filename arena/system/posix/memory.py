@@ -22,7 +22,10 @@ def resident_bytes(pid: int) -> int:
 
 
 def proportional_bytes(pid: int) -> int:
-    """This is like `resident_bytes`, but slower, and divides a shared page among the processes that hold it."""
+    """This is like `resident_bytes`, but slower, and divides a shared page among the processes that hold it.
+
+    It is 0 where that cannot be known, so that only each process by itself is held to a limit.
+    """
     if _HAS_PROC:
         lines = procfs.read(f"/proc/{pid}/smaps_rollup").splitlines()
         if not lines:
@@ -33,5 +36,5 @@ def proportional_bytes(pid: int) -> int:
     try:
         info = psutil.Process(pid).memory_full_info()
     except psutil.Error:
-        return resident_bytes(pid)
+        return 0  # macOS tells only root. The resident size would count a page again for each fork.
     return int(getattr(info, "pss", info.uss))  # macOS reports only the pages that are not shared.

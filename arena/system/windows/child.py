@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, suppress
 
 from arena.system.windows import commands, jobs, overlapped, processes
 
+SCRIPT_ADVICE = "A script needs its interpreter as the first word."
 _CREATE_SUSPENDED = 4
 
 
