@@ -34,6 +34,11 @@ def remove_tree(folder: Path) -> None:
                 subprocess.run([*command, os.path.abspath(folder)], capture_output=True)
 
 
+def is_held_open(path: Path) -> bool:
+    """Say whether a program keeps the file from being replaced. Here none can."""
+    return False
+
+
 def temp_folder() -> Path:
     """Return where programs put their temporary files. Unlike `tempfile`, this also names a folder that is full."""
     return Path(os.environ.get("TMPDIR") or "/tmp")

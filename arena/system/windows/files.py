@@ -1,5 +1,6 @@
 """Removes folders, reads named pipes, and answers questions about paths and disks."""
 
+import _winapi
 import ctypes
 import msvcrt
 import os
@@ -13,8 +14,9 @@ from pathlib import Path
 from arena.system.windows.kernel32 import call
 
 PROGRAM_SUFFIXES = (".exe", ".com", ".bat", ".cmd")
-_REMOVAL_WAITS = (0, 0.05, 0.5)
+_WAITS = (0, 0.05, 0.5)
 """A virus scanner, or a process that is just ending, may hold a file for a moment."""
+_DELETE, _SHARE_ALL, _ERROR_SHARING_VIOLATION = 0x10000, 7, 32
 _LOCKFILE_FAIL_IMMEDIATELY, _ERROR_LOCK_VIOLATION = 1, 33
 _DRIVE_REMOTE = 4
 
@@ -29,7 +31,7 @@ def remove_tree(folder: Path) -> None:
     """Remove a folder if it exists, even if it holds read-only files, long paths, or names such as CON."""
     full = os.path.abspath(folder)
     literal = rf"\\?\UNC{full[1:]}" if full.startswith("\\\\") else rf"\\?\{full}"
-    for seconds in _REMOVAL_WAITS:
+    for seconds in _WAITS:
         if not os.path.isdir(literal):
             return
         time.sleep(seconds)
@@ -40,6 +42,21 @@ def remove_tree(folder: Path) -> None:
 def _allow_removal(path: str) -> None:
     with suppress(OSError):
         os.chmod(path, stat.S_IWRITE)
+
+
+def is_held_open(path: Path) -> bool:
+    """Say whether a program keeps the file from being replaced, for more than a moment."""
+    for seconds in _WAITS:
+        time.sleep(seconds)
+        try:
+            _winapi.CloseHandle(
+                _winapi.CreateFile(str(path), _DELETE, _SHARE_ALL, 0, _winapi.OPEN_EXISTING, 0, 0)
+            )
+        except OSError as error:
+            if error.winerror == _ERROR_SHARING_VIOLATION:
+                continue
+        return False
+    return True
 
 
 def temp_folder() -> Path:

@@ -24,8 +24,15 @@ from arena.analysis.tables import (
     wins_table,
 )
 from arena.errors import ArenaError
+from arena.system import files
 from arena.views.escaping import markdown_text, spreadsheet_text
-from arena.views.files.ownership import BYTE_ORDER_MARK, REPORT_FILE, STUDENTS_FILE, is_foreign
+from arena.views.files.ownership import (
+    BYTE_ORDER_MARK,
+    REPORT_FILE,
+    STAND_IN_PREFIX,
+    STUDENTS_FILE,
+    is_foreign,
+)
 from arena.views.files.writing import replacing
 
 _USERS_COLUMNS = ("game", "bot", "opponent", "map", "reason", "value", "winner", "note")
@@ -117,8 +124,18 @@ def export(summary: Summary, folder: Path, report: str) -> list[str]:
                 (folder / name).unlink()  # It is from a run with other settings.
     unwritten: dict[str, list[str]] = {}  # The files are listed under the cause of their failure.
     for name, write in writers.items():
-        if cause := _replace(folder / name, write):
-            unwritten.setdefault(cause, []).append(name)
+        path, stand_in = folder / name, folder / f"{STAND_IN_PREFIX}{name}"
+        if files.is_held_open(path):
+            warnings.append(
+                f"{path} is open in another program, such as Excel, and still has the old results. "
+                f"The new ones are in {stand_in.name}. To update it, close it and run again."
+            )
+            path = stand_in
+        elif not is_foreign(stand_in):
+            with suppress(OSError):
+                stand_in.unlink()
+        if cause := _replace(path, write):
+            unwritten.setdefault(cause, []).append(path.name)
     if unwritten:
         causes = " ".join(f"{', '.join(names)} cannot be written: {why}." for why, names in unwritten.items())
         raise ArenaError(

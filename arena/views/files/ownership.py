@@ -11,9 +11,12 @@ from arena.analysis.students import RESULT_COLUMNS
 from arena.analysis.tables import BRACKET, HISTORY, LEADERBOARD, MATCHES, STANDINGS, WINS
 from arena.entrants.sources import has_output_mark
 from arena.errors import InputError
+from arena.system import files
 
 REPORT_FILE = "report.html"
 STUDENTS_FILE = "students.csv"
+STAND_IN_PREFIX = "new-"
+"""A file gets this before its name while a program such as Excel holds the old one open."""
 BYTE_ORDER_MARK = "\ufeff"
 
 _TABLES = {
@@ -34,7 +37,9 @@ _REPORT_SIGN = b'<section class="card" id="matches">'
 
 
 def refuse_foreign_files(folder: Path, names: Iterable[str]) -> None:
-    if foreign := [name for name in names if is_foreign(folder / name)]:
+    if foreign := [
+        name for name in names if is_foreign(folder / name) and not files.is_held_open(folder / name)
+    ]:
         them = "it" if len(foreign) == 1 else "them"
         raise InputError(
             f"{', '.join(foreign)} would be overwritten, and no run wrote {them} in this form. "
@@ -52,7 +57,7 @@ def is_foreign(path: Path) -> bool:
     if not stat.S_ISREG(found.st_mode):
         return not stat.S_ISDIR(found.st_mode)  # A file never replaces a folder.
     try:
-        return found.st_size > 0 and not (_is_report(path) if path.name == REPORT_FILE else _is_table(path))
+        return found.st_size > 0 and not (_is_report(path) if path.suffix == ".html" else _is_table(path))
     except OSError:
         return True
 
@@ -63,13 +68,14 @@ def _is_report(path: Path) -> bool:
 
 def _is_table(path: Path) -> bool:
     """A table that a spreadsheet has saved again, or that has a further column, may hold the user's work."""
-    if path.name == STUDENTS_FILE:  # A roster's headings come first, and may hold line breaks.
+    name = path.name.removeprefix(STAND_IN_PREFIX)
+    if name == STUDENTS_FILE:  # A roster's headings come first, and may hold line breaks.
         with path.open("rb") as file:
             start = file.read(_LONGEST_HEADER)
         return (
             start.startswith(BYTE_ORDER_MARK.encode()) and f",{','.join(RESULT_COLUMNS)}\n".encode() in start
         )
-    columns, fewest = _TABLES[path.name]
+    columns, fewest = _TABLES[name]
     headers = (",".join([*columns][:width]) for width in range(fewest, len(columns) + 1))
     with path.open("rb") as file:
         first = _EXTRA_COLUMN.sub(b"", file.readline(1 << 16))

@@ -1,5 +1,6 @@
 """Ways to write files so that none is left half written, and none of the user's is lost."""
 
+import errno
 import os
 import stat
 import sys
@@ -60,6 +61,8 @@ def replacing(path: Path) -> Iterator[TextIO]:
     try:
         with draft.open("w", encoding="utf-8", newline="") as file:
             yield file
+        if files.is_held_open(path):
+            raise OSError(errno.EBUSY, "it is open in another program")
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
