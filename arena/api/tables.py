@@ -1,5 +1,6 @@
 """The work of `arena leaderboard` and `arena rate`. `form` is "table" or a key of `WRITERS`."""
 
+import io
 import sys
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from arena.analysis.result_columns import Columns
 from arena.analysis.selection import select_matches
 from arena.analysis.splits import split_run, split_table
 from arena.analysis.summary import summarise
-from arena.analysis.tables import leaderboard_table
+from arena.analysis.tables import Table, leaderboard_table
 from arena.views.escaping import printable
 from arena.views.files.export import WRITERS
 from arena.views.files.ownership import REPORT_FILE
@@ -33,7 +34,7 @@ def show_leaderboard(folder: Path, game: str | None, form: str, where: str | Non
     if form != "table":
         for note in dict.fromkeys(notes):
             say(note)
-        WRITERS[form](split_table(splits) if splits else leaderboard_table(summary, game), sys.stdout)
+        _print_data(split_table(splits) if splits else leaderboard_table(summary, game), form)
         return
     show_notes(dict.fromkeys(notes))
     for split in splits:
@@ -55,4 +56,11 @@ def show_ratings(file: Path, columns: Columns, anchor: str | None, form: str, *,
     for game, standings in ratings.games.items():
         for warning in standings.warnings:
             print(printable(f"Warning: {game}{': ' if game else ''}{warning}"), file=sys.stderr)
-    WRITERS[form](ratings_table(ratings), sys.stdout)
+    _print_data(ratings_table(ratings), form)
+
+
+def _print_data(table: Table, form: str) -> None:
+    """A program reads this, so it is the same on every system: UTF-8 with LF."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    WRITERS[form](table, sys.stdout)

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from arena import system
 from arena.cli import (
     catalog,
     check,
@@ -67,9 +68,10 @@ class _Commands(click.Group):
             if stop.heard:
                 give_up_output()
                 ctx.exit(EXIT_INTERRUPTED)
-            if not isinstance(error, OSError) or isinstance(error, BrokenPipeError):
+            if not isinstance(error, OSError):
                 raise
-            show_error(explain(error))
+            if not system.pipes.is_broken(error):  # A reader such as `head` may stop when it likes.
+                show_error(explain(error))
             give_up_output()
             ctx.exit(EXIT_FAILED)
 

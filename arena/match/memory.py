@@ -47,7 +47,7 @@ class MemoryGauge:
             self.limit_mb = None
 
     def _enforce(self, limit_mb: int) -> None:
-        cpu = clocks.cpu_times(self._pids) if clocks.CAN_SAMPLE else {}
+        cpu = clocks.cpu_times(self._pids) if clocks.SEES_THREADS else {}  # Other clocks miss a short run.
         if cpu and cpu == self._cpu and not self._suspects:
             return  # A tree that has not run has neither grown nor forked.
         self._pids = self._tree()

@@ -82,7 +82,7 @@ class BotOutput:
 
     def _add_stray(self, data: bytes) -> None:
         if text := data.strip():
-            self.first_stray = self.first_stray or _text(text[:200].partition(b"\n")[0]).strip()
+            self.first_stray = self.first_stray or as_text(text[:200].partition(b"\n")[0]).strip()
             self._recent_strays = (self._recent_strays + data[-_RECENT_BYTES:])[-_RECENT_BYTES:]
             self.log(data)
 
@@ -101,7 +101,7 @@ class BotOutput:
 
     def log_text(self) -> str:
         """Return the end of stderr, with the stray prints among it."""
-        return _text(self._log)
+        return as_text(self._log)
 
     def likely_cause(self) -> str:
         """Return the line of the log that most likely gives the cause of a crash."""
@@ -122,14 +122,14 @@ class BotOutput:
 
     def unanswered_text(self) -> str:
         """Return the end of stdout since the last reply."""
-        return _text((self._recent_strays + self._partial)[-_RECENT_BYTES:])
+        return as_text((self._recent_strays + self._partial)[-_RECENT_BYTES:])
 
     def explain_silence(self, example: str) -> str:
         """Say why no reply was found, and how to fix that."""
         if self._partial.strip():
             return "Its last output has no newline: end each reply with one, and flush."
         if self._recent_strays:
-            last = _text(self._recent_strays.strip().rpartition(b"\n")[2][-80:])
+            last = as_text(self._recent_strays.strip().rpartition(b"\n")[2][-80:])
             flaws = (words for flaw, words in _FLAWS.items() if re.search(flaw, self._recent_strays))
             return (
                 f"It printed {last!r}, but a reply is one line of valid JSON like {example}.{next(flaws, '')}"
@@ -139,5 +139,5 @@ class BotOutput:
         return "If it did write a reply, flush stdout after the line; else make it faster or raise the limit."
 
 
-def _text(data: bytes) -> str:
-    return data.decode(errors="replace")
+def as_text(data: bytes) -> str:
+    return data.decode(errors="replace").replace("\r\n", "\n")

@@ -12,7 +12,7 @@ from arena.errors import suggest
 from arena.games.interface import Game, Json, Result
 from arena.match import machine, pondering, protocol
 from arena.match.metrics import MetricReader
-from arena.match.output import BotOutput
+from arena.match.output import BotOutput, as_text
 from arena.match.player import SeatReport
 from arena.match.pool import BotPool
 from arena.match.process import BotError, BotProcess
@@ -203,7 +203,7 @@ class ProcessPlayer:
 
     def _make_fault(self, turn: int, status: Status, message: str) -> Fault:
         output, replied = self._output, status in ("illegal", "protocol")
-        written = output.last_reply.decode(errors="replace") if replied else output.unanswered_text()
+        written = as_text(output.last_reply) if replied else output.unanswered_text()
         return Fault(
             self._index,
             status,

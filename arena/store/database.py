@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
 import msgspec
 
@@ -66,7 +67,9 @@ def _code(error: Exception) -> int:
 
 
 def connect(path: Path, parameters: str) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.absolute().as_uri()}?{parameters}", uri=True, timeout=_BUSY_SECONDS)
+    # SQLite would refuse the server that `as_uri` makes of a network path on Windows.
+    name = quote(bytes(path.absolute()), safe="")
+    return sqlite3.connect(f"file:{name}?{parameters}", uri=True, timeout=_BUSY_SECONDS)
 
 
 @contextmanager

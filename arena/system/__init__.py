@@ -38,6 +38,8 @@ __all__ = [
     "terminal",
 ]
 
+FAMILY = "Windows" if sys.platform == "win32" else "POSIX"
+
 if TYPE_CHECKING and sys.platform == "win32":
     from arena.system.windows import (
         child,
@@ -74,4 +76,4 @@ else:
         """Load a module at its first use, because each command and each worker needs only some of them."""
         if name not in __all__:
             raise AttributeError(f"module 'arena.system' has no attribute {name!r}")
-        return import_module(f"arena.system.{'windows' if sys.platform == 'win32' else 'posix'}.{name}")
+        return import_module(f"arena.system.{FAMILY.lower()}.{name}")

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
+from arena import system
 from arena.entrants.installed import code_paths
 
 
@@ -19,7 +20,8 @@ def identity() -> dict[str, str]:
     parts = {package: f"{package} (source {_hash(files)})" for package, files in sources.items()}
     parts["arena"] = f"Arena {version('bot-arena')} (source {_hash(sources['arena'])})"
     minor = ".".join(platform.python_version_tuple()[:2])
-    return {"python": f"{platform.python_implementation()} {minor}", **parts}
+    # A bot's paths and commands are sent as they are, and would mean something else in the other family.
+    return {"python": f"{platform.python_implementation()} {minor}", **parts, "system": system.FAMILY}
 
 
 def difference(wanted: dict[str, str], found: dict[str, str]) -> str | None:

@@ -15,6 +15,11 @@ def read_stdin(seconds: float) -> bytes:
     return data
 
 
+def is_broken(error: OSError) -> bool:
+    """Say whether an error comes from writing to a pipe that nobody reads any more."""
+    return isinstance(error, BrokenPipeError)
+
+
 class Inbox:
     """Other processes can write to this pipe by opening `path`. That path exists only on Linux."""
 

@@ -3,7 +3,8 @@
 import _winapi
 import ctypes
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 from arena.system.samples import TreeSample
 from arena.system.windows import processes
@@ -13,7 +14,10 @@ CAN_SAMPLE = True
 SEES_THREADS = False
 REAPED_ERROR = 0.0
 
-_PROCESS_QUERY_LIMITED_INFORMATION = 0x1000
+_ntdll = ctypes.WinDLL("ntdll")
+_IS_WINE = hasattr(_ntdll, "wine_get_version")
+"""Wine gives the caller's own CPU time for every process, but the true one for each thread."""
+_PROCESS_QUERY_INFORMATION, _THREAD_QUERY_INFORMATION = 0x400, 0x40
 _UNIT_SECONDS, _TICK_SECONDS = 1e-7, 1 / 64
 _UNIX_EPOCH = 11_644_473_600
 """Windows counts from 1601, which is this many seconds before 1970."""
@@ -23,9 +27,8 @@ def cpu_times(pids: list[int]) -> dict[int, float]:
     """Return the CPU seconds of each process that still exists, summed over its threads."""
     times = {}
     for pid in pids:
-        with suppress(OSError):
-            _, _, kernel, user = _process_times(pid)
-            times[pid] = kernel + user
+        with suppress(OSError), _opened(pid) as process:
+            times[pid] = _threads_cpu(process) if _IS_WINE else sum(_times("GetProcessTimes", process)[2:])
     return times
 
 
@@ -42,18 +45,34 @@ def own_work(root: int) -> float:
 
 def may_have_started_after(pid: int, moment: float) -> bool:
     """Say whether a process started after a moment by `perf_counter`. Within a tick of it, the answer is yes."""
-    with suppress(OSError):
-        age = time.time() + _UNIX_EPOCH - _process_times(pid)[0]
+    with suppress(OSError), _opened(pid) as process:
+        age = time.time() + _UNIX_EPOCH - _times("GetProcessTimes", process)[0]
         return age < time.perf_counter() - moment + _TICK_SECONDS
     return False
 
 
-def _process_times(pid: int) -> list[float]:
-    """Return the times of its start and end, and those that it has spent in the kernel and in its own code."""
-    times = [ctypes.c_uint64() for _ in range(4)]
-    handle = _winapi.OpenProcess(_PROCESS_QUERY_LIMITED_INFORMATION, False, pid)
+@contextmanager
+def _opened(pid: int) -> Iterator[int]:
+    handle = _winapi.OpenProcess(_PROCESS_QUERY_INFORMATION, False, pid)
     try:
-        call("GetProcessTimes", handle, *map(ctypes.byref, times))
+        yield handle
     finally:
         _winapi.CloseHandle(handle)
+
+
+def _times(function: str, handle: int) -> list[float]:
+    """Return the times of its start and end, and those that it has spent in the kernel and in its own code."""
+    times = [ctypes.c_uint64() for _ in range(4)]
+    call(function, handle, *map(ctypes.byref, times))
     return [each.value * _UNIT_SECONDS for each in times]
+
+
+def _threads_cpu(process: int) -> float:
+    total, thread = 0.0, ctypes.c_size_t()
+    with ExitStack() as handles:
+        while not _ntdll.NtGetNextThread(
+            process, thread, _THREAD_QUERY_INFORMATION, 0, 0, ctypes.byref(thread)
+        ):
+            handles.callback(_winapi.CloseHandle, thread.value)
+            total += sum(_times("GetThreadTimes", thread.value)[2:])
+    return total

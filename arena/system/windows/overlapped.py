@@ -40,7 +40,11 @@ class _Pipe:
         )
 
     def close(self) -> None:
-        self.transfer = None  # Dropping it cancels it.
+        if transfer := self.transfer:
+            self.transfer = None
+            with suppress(OSError):
+                transfer.cancel()
+                transfer.GetOverlappedResult(True)  # Until this is known, Python cannot free the buffer.
         if self._handle:
             _winapi.CloseHandle(self._handle)
             self._handle = 0

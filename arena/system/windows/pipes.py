@@ -1,6 +1,7 @@
 """The pipes that a worker has from the runner and from its sandboxes."""
 
 import _winapi
+import errno
 import msvcrt
 import os
 import time
@@ -16,6 +17,12 @@ def read_stdin(seconds: float) -> bytes:
             return b""
         time.sleep(_POLL_SECONDS)
     return os.read(0, int(count))
+
+
+def is_broken(error: OSError) -> bool:
+    """Say whether an error comes from writing to a pipe that nobody reads any more. The C library gives EINVAL."""
+    is_bare = not (error.filename or error.winerror)
+    return isinstance(error, BrokenPipeError) or (error.errno == errno.EINVAL and is_bare)
 
 
 class Inbox:

@@ -1,6 +1,7 @@
 """The server of a run's pages, on loopback. An address only selects a page to make, and never names a file."""
 
 import errno
+import socket
 import sys
 import threading
 from collections.abc import Callable
@@ -100,7 +101,7 @@ def _message(title: str, text: str) -> str:
 class RunServer(ThreadingTCPServer):
     """This is not an `HTTPServer`, because that asks a name server about its own address."""
 
-    allow_reuse_address = daemon_threads = True
+    daemon_threads = True
     request_queue_size = 64
 
     def __init__(self, live_pages: LivePages, port: int) -> None:
@@ -109,6 +110,12 @@ class RunServer(ThreadingTCPServer):
         self.address = f"http://{_HOST}:{port}/"
         suffixes = [":80", ""] if port == 80 else [f":{port}"]  # A browser leaves out the default port.
         self.hosts = {name + suffix for name in (_HOST, "localhost") for suffix in suffixes}
+
+    def server_bind(self) -> None:
+        """On Windows, `allow_reuse_address` would take the port of a server that still runs."""
+        self.socket.close()
+        self.socket = socket.create_server(self.server_address)
+        self.server_address = self.socket.getsockname()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), ConnectionError):  # A browser may leave at any time.
