@@ -30,10 +30,10 @@ def main() -> None:
         closing(KilledTournament(Path(scratch).resolve(), seed=arguments.seed, rounds=12)) as tournament,
     ):
         for number, kill in enumerate(kills, 1):
-            print(f"{number}: {kill.signal.name} to the {kill.victim} in {kill.phase}", file=sys.stderr)
+            print(f"{number}: {kill.signal} to the {kill.victim} in {kill.phase}", file=sys.stderr)
             tournament.kill(kill)
         tournament.finish()
-    for values in zip(*((kill.victim, kill.signal.name, kill.phase) for kill in kills), strict=True):
+    for values in zip(*((kill.victim, kill.signal, kill.phase) for kill in kills), strict=True):
         print(", ".join(f"{value}: {count}" for value, count in Counter(values).most_common()))
     print(
         f"After {len(kills)} kills, all {tournament.counts['tournaments']} tournaments equal the unbroken one. "

@@ -40,7 +40,9 @@ def test_a_missing_file_or_heading_is_found(tmp_path):
 
 
 def test_the_searching_bot_avoids_a_dead_end(here):
-    section = (ROOT / "docs/writing-a-bot.md").read_text().partition("## Search from an observation")[2]
+    section = (
+        (ROOT / "docs/writing-a-bot.md").read_text("utf-8").partition("## Search from an observation")[2]
+    )
     write(here / "search.py", re.search(r"(?s)```python\n(.*?)```", section)[1])
     for row in "  1      #2    ", "      1  #2    ":
         corridors = write(here / "map.txt", f"15 1\n{row}\n")

@@ -13,7 +13,7 @@ from msgspec.structs import fields
 from arena.registry import Adapter, Kit
 
 EXAMPLE = ROOT / "examples/connect-four"
-MANUAL = (ROOT / "docs/adding-a-game.md").read_text()
+MANUAL = (ROOT / "docs/adding-a-game.md").read_text("utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def test_a_tournament_and_a_replay_page(site, here):
         (bot, "40", "0") for bot in ("lookahead", "reckless", "random")
     ]
     arena("replay", "out", read_csv("out/matches.csv")[0]["match"], "--html", "match.html")
-    assert (EXAMPLE / "connect_four/view.js").read_text() in (here / "match.html").read_text()
+    assert (EXAMPLE / "connect_four/view.js").read_text("utf-8") in (here / "match.html").read_text("utf-8")
 
 
 def test_arenas_monte_carlo_bot_plays_it(site):
@@ -87,24 +87,26 @@ def test_its_environment_and_a_bots_version_follow_its_code(site, here):
 
 def test_a_name_in_capitals_works_and_a_packages_mistakes_are_explained(site):
     (points,) = site.glob("*.dist-info/entry_points.txt")
-    points.write_text(points.read_text().replace("connect-four", "Connect-Four"))
+    points.write_text(points.read_text("utf-8").replace("connect-four", "Connect-Four"))
     (site / "connect_four/lookahead.py").unlink()
     assert "no module connect_four.lookahead" in arena("list", "connect-four", expect=2).stderr
-    points.write_text(points.read_text().replace(":ConnectFour", ":Connect4"))
+    points.write_text(points.read_text("utf-8").replace(":ConnectFour", ":Connect4"))
     assert "rules:Connect4 in arena.games cannot be loaded" in arena("list", "connect-four", expect=2).stderr
 
 
 def test_the_manual_quotes_the_examples_as_they_are():
     quoted = re.findall(r"```(?:python|toml)\n(.*?)```", MANUAL, re.DOTALL)
-    sources = [path.read_text() for path in EXAMPLE.parent.rglob("*") if path.suffix in (".py", ".toml")]
+    sources = [
+        path.read_text("utf-8") for path in EXAMPLE.parent.rglob("*") if path.suffix in (".py", ".toml")
+    ]
     assert quoted
     assert [code for code in quoted if not any(code in source for source in sources)] == []
 
 
 def test_the_manual_names_every_group_and_key():
-    player = "".join(path.read_text() for path in (ROOT / "arena/views/html/assets").glob("*.js"))
+    player = "".join(path.read_text("utf-8") for path in (ROOT / "arena/views/html/assets").glob("*.js"))
     names = {
-        *re.findall(r'entry-points\."(.*)"', (ROOT / "pyproject.toml").read_text()),
+        *re.findall(r'entry-points\."(.*)"', (ROOT / "pyproject.toml").read_text("utf-8")),
         *(field.name for kind in (Adapter, Kit) for field in fields(kind)),
         *re.findall(r"\bview\.(?!js\b)(\w+)", player),
     }

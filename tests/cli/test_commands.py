@@ -120,8 +120,12 @@ def test_rate_gives_the_published_list():
 
 
 def test_the_manuals_first_bots_play(here):
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/writing-a-bot.md").read_text(), re.DOTALL)[:1]
-    examples += re.findall(r"```python\n(.*?)```", (ROOT / "docs/protocol.md").read_text(), re.DOTALL)[:1]
+    examples = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/writing-a-bot.md").read_text("utf-8"), re.DOTALL
+    )[:1]
+    examples += re.findall(r"```python\n(.*?)```", (ROOT / "docs/protocol.md").read_text("utf-8"), re.DOTALL)[
+        :1
+    ]
     assert sum(map(bool, examples[0].splitlines())) <= 10
     bots = [write(here / f"bot{number}.py", text) for number, text in enumerate(examples)]
     assert len(re.findall(r"bot\d +\d +\d+ +ok", arena("play", "tron", *bots).stdout)) == 2

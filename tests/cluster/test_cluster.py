@@ -62,7 +62,7 @@ def run(tournament, cluster=None, **keys):
 
 
 def lines(path):
-    return path.read_text().splitlines() if path.exists() else []
+    return path.read_text("utf-8").splitlines() if path.exists() else []
 
 
 def bots_under(cluster):
@@ -105,7 +105,7 @@ def test_results_equal_a_local_runs_while_workers_join_and_die(here, empty, caps
     assert Counter(lines(here / "built")) == {"client": 1, "first": 1, "second": 1}
     assert {line.split()[0] for line in places} == {"first", "second"}
     assert all(Path(path).is_relative_to(empty.folder / name) for name, path in map(str.split, places))
-    assert f"{here}/crashes.py" in Path("remote/report.html").read_text()
+    assert f"{here}/crashes.py" in Path("remote/report.html").read_text("utf-8")
     assert "left out" not in capsys.readouterr().err
     wait_until(lambda: not bots_under(empty) and not list(empty.folder.glob("second/*/*/arena-*")))
 

@@ -12,7 +12,8 @@ from arena.formats.adaptive import Adaptive
 
 def field(count, seed=0):
     dice = Random(seed)
-    return {f"bot {number}": dice.gauss(0, 300) for number in range(count)}
+    # The ratings seed the results, and their last digit would differ between systems.
+    return {f"bot {number}": round(dice.gauss(0, 300), 3) for number in range(count)}
 
 
 def run(elo, rounds, stored=(), seats=2):

@@ -46,7 +46,7 @@ def text_of(rows, seats):
 @pytest.mark.skipif(not REAL_MAPS.is_dir(), reason="the contest's maps are not part of this repository")
 @pytest.mark.parametrize("name", REAL_FOOD_SETS)
 def test_a_real_map_has_the_contests_food_sets_and_plays(name):
-    text = (REAL_MAPS / f"{name}.map").read_text()
+    text = (REAL_MAPS / f"{name}.map").read_text("utf-8")
     game_map = read_map(text)
     counts = [
         (len(everywhere), sum(squares[0] in game_map.water for squares in everywhere), len(visible))

@@ -53,7 +53,7 @@ def test_bomberman_counts_the_blocks_that_a_bot_sees():
 
 @pytest.mark.parametrize("game", ["tron", "ants", "pacman", "bomberman", "tetris"])
 def test_the_manual_lists_them(game):
-    paragraph = re.search(r"(?s)\[facts\].*?\n\n", (ROOT / f"docs/games/{game}.md").read_text())[0]
+    paragraph = re.search(r"(?s)\[facts\].*?\n\n", (ROOT / f"docs/games/{game}.md").read_text("utf-8"))[0]
     assert re.findall(r"`(\w+)`", paragraph) == list(arena.make_game(game).facts())
 
 

@@ -44,7 +44,7 @@ def written_class(*edits):
 
 
 def test_the_manual_begins_with_the_whole_example():
-    page = (ROOT / "docs/adding-a-game.md").read_text()
+    page = (ROOT / "docs/adding-a-game.md").read_text("utf-8")
     assert page.split("```")[1] == f"python\n{NIM}"
     assert len(NIM.splitlines()) < 40
     assert f"{MAX_TURNS:,}" in page
@@ -235,7 +235,7 @@ def install(monkeypatch):
 
     def add(*edits):
         name = f"nim{next(numbers)}_{os.urandom(4).hex()}"
-        write_nim(*edits).rename(write(site / f"{name}.py", ""))
+        write_nim(*edits).replace(write(site / f"{name}.py", ""))
         write(site / f"{name}-1.dist-info/METADATA", f"Name: {name}\nVersion: 1\n")
         write(site / f"{name}-1.dist-info/entry_points.txt", f"[arena.games]\n{name} = {name}:Nim\n")
         monkeypatch.syspath_prepend(site)
@@ -289,7 +289,7 @@ def test_a_replay_that_ends_differently_names_no_false_cause(install, monkeypatc
 def test_only_an_edit_plays_the_matches_again(command):
     shutil.copytree(EXAMPLE, "first", ignore=shutil.ignore_patterns("results"))
     cup = Path("first/tournament.yaml")
-    cup.write_text(cup.read_text().replace("rounds: 20", "rounds: 2"))
+    cup.write_text(cup.read_text("utf-8").replace("rounds: 20", "rounds: 2"))
     assert "Played 12 matches" in command("run", "first/tournament.yaml", "--out", "first/out")
     assert [row["bot"] for row in read_csv("first/out/leaderboard.csv")] == [
         "counter",
@@ -307,10 +307,10 @@ def test_only_an_edit_plays_the_matches_again(command):
 
 def test_an_edit_during_a_run_does_not_reach_it():
     rules = write_nim({START: "4"}).absolute()
-    editor = f"open({str(rules)!r}, 'w').write('1 / 0')\n{Path(BOTS[1]).read_text()}"
+    editor = f"open({str(rules)!r}, 'w').write('1 / 0')\n{Path(BOTS[1]).read_text('utf-8')}"
     bots = [BOTS[0], str(write(Path("editor.py"), editor))]
     matches = arena.run({"game": "nim.py", "rounds": 2, "bots": bots}, progress=False).matches()
-    assert (rules.read_text(), len(matches), set(matches.reason)) == ("1 / 0", 8, {GAME_OVER})
+    assert (rules.read_text("utf-8"), len(matches), set(matches.reason)) == ("1 / 0", 8, {GAME_OVER})
 
 
 def test_play_goes_on_from_a_position_until_the_rules_change():

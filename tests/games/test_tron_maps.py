@@ -81,7 +81,7 @@ def test_the_contests_maps_are_read_cell_for_cell_and_play():
     paths = sorted(CONTEST_MAPS.glob("*.txt"))
     assert paths
     for path in paths:
-        text = path.read_text()
+        text = path.read_text("utf-8")
         game, rng = Tron.create(map_text=text), Random(0)
         rows = text.splitlines()[1 : game.setup(0)["height"] + 1]
         assert game.observe(0)["board"] == [row.replace("1", "#").replace("2", "#") for row in rows]

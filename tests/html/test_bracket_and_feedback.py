@@ -39,7 +39,7 @@ def cup(module_folder):
 
 
 def all_text(folder):
-    pages = "".join(path.read_text() for path in folder.rglob("*.html"))
+    pages = "".join(path.read_text("utf-8") for path in folder.rglob("*.html"))
     packed = re.findall(r'octet-stream">([^<]+)', pages)
     return pages + "".join(gzip.decompress(base64.b64decode(each)).decode() for each in packed)
 

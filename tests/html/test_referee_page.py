@@ -21,10 +21,12 @@ def test_the_report_leads_to_the_log_and_the_replay_but_does_not_publish_them(he
         with page.expect_download() as download:
             page.click(f"text={link}")
         assert download.value.suggested_filename.endswith(suffix)
-        assert secret in Path(download.value.path()).read_text()
+        assert secret in Path(download.value.path()).read_text("utf-8")
 
     command("view", "out", "--export", "public")
     command("feedback", "out", "--out", "teams")
-    pages = [file.read_text() for folder in ("public", "teams") for file in Path(folder).rglob("replays/*")]
+    pages = [
+        file.read_text("utf-8") for folder in ("public", "teams") for file in Path(folder).rglob("replays/*")
+    ]
     assert len(pages) >= 4
     assert not any("secret" in text or "download=" in text for text in pages)

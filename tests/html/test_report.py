@@ -144,10 +144,10 @@ def test_an_interrupted_run_and_test_have_reports(tmp_path, monkeypatch):
     monkeypatch.setattr("arena.store.writer.StoreWriter.add", interrupt)
     with pytest.raises(KeyboardInterrupt):
         run({"game": "tron", "rounds": 1, "bots": ["random", "roomy"]}, out=tmp_path / "run", workers=1)
-    assert "0 of 2 matches are played" in (tmp_path / "run/report.html").read_text()
+    assert "0 of 2 matches are played" in (tmp_path / "run/report.html").read_text("utf-8")
     with pytest.raises(KeyboardInterrupt):
         regress("tron", "random", "roomy", out=tmp_path / "test", workers=1)
-    assert "The test is unfinished" in (tmp_path / "test/report.html").read_text()
+    assert "The test is unfinished" in (tmp_path / "test/report.html").read_text("utf-8")
 
 
 def test_a_long_path_keeps_its_ends_and_extremes():

@@ -6,7 +6,7 @@ import arena
 def test_the_report_draws_each_params_path_and_keeps_names_as_text(here, page, command):
     write_racer(here, start="assert not 2 < params['x'] < 2.3, 'private words'")
     odd = "<img src=x onerror=alert(1)>"
-    (here / "racer.py").write_text((here / "racer.py").read_text().replace("unused", odd))
+    (here / "racer.py").write_text((here / "racer.py").read_text("utf-8").replace("unused", odd))
     params = {"x": (0.0, 10.0), odd: (0.0, 1.0)}
     result = arena.tune(
         "tron", here / "racer.py", params=params, games=160, map=RACE_FLAGS[1], out="out", progress=False
@@ -22,7 +22,7 @@ def test_the_report_draws_each_params_path_and_keeps_names_as_text(here, page, c
     assert "private words" in page.inner_text("#faults")
 
     command("view", "out", "--export", "site")
-    published = (here / "site/index.html").read_text()
+    published = (here / "site/index.html").read_text("utf-8")
     assert "polyline" in published
     assert "private words" not in published
     assert str(here) not in published

@@ -313,7 +313,7 @@ def dead_links(site):
     return [
         (file.name, link)
         for file in site.rglob("*.html")
-        for link in re.findall(r'href="([^"#:]+)[#"]', file.read_text())
+        for link in re.findall(r'href="([^"#:]+)[#"]', file.read_text("utf-8"))
         if not (file.parent / link).is_file()
     ]
 
@@ -325,7 +325,9 @@ def holding(site, text):
 def unpacked(file):
     """With a replay's compressed data in the clear."""
     return re.sub(
-        r"H4sI[\w+/=]+", lambda data: gzip.decompress(base64.b64decode(data[0])).decode(), file.read_text()
+        r"H4sI[\w+/=]+",
+        lambda data: gzip.decompress(base64.b64decode(data[0])).decode(),
+        file.read_text("utf-8"),
     )
 
 
@@ -339,14 +341,16 @@ def test_an_export_is_public_unless_asked(cup, tmp_path, page):
     assert "2 of the 6 matches have a replay" in view(cup, "--export", tmp_path, "--replays", 2)
     assert len(list(tmp_path.glob("replays/m*"))) == 2
     assert holding(tmp_path, "secret") == holding(tmp_path, str(cup.parent)) == dead_links(tmp_path) == []
-    assert [file.read_text() for file in mine] == ["mine", "mine"]
+    assert [file.read_text("utf-8") for file in mine] == ["mine", "mine"]
     click_through(page, (tmp_path / "index.html").as_uri())
 
 
 def test_an_export_destroys_nothing_and_refuses_bad_input(cup, tmp_path):
     shutil.copy(cup / "report.html", tmp_path / "index.html")
     assert "no export wrote it" in view(cup, "--export", tmp_path, expect=2)
-    assert [file.read_text() for file in tmp_path.iterdir()] == [(cup / "report.html").read_text()]
+    assert [file.read_text("utf-8") for file in tmp_path.iterdir()] == [
+        (cup / "report.html").read_text("utf-8")
+    ]
     assert "cannot be written" in view(cup, "--export", tmp_path / "index.html", expect=2)
     assert "holds the run itself" in view(cup, "--export", cup, expect=2)
     assert "holds no results" in view(tmp_path, "--export", tmp_path / "site", expect=2)

@@ -9,12 +9,12 @@ import threading
 import time
 
 import pytest
-from harness import processes_under, wait_until
+from harness import WINDOWS, processes_under, wait_until
 
 from arena.match.replay import Replay
 from arena.system import clocks
 
-needs_linux = pytest.mark.skipif(not clocks.CAN_SAMPLE, reason="this system has only the wall clock")
+needs_cpu_clocks = pytest.mark.skipif(not clocks.CAN_SAMPLE, reason="this system has only the wall clock")
 
 
 def test_the_bank_pays_for_what_goes_over_until_it_is_empty(play, seat):
@@ -40,34 +40,40 @@ def test_a_slow_seat_adds_nothing_to_a_quick_one(play, seat):
     "work",
     [
         "worker = threading.Thread(target=burn, args=[0.3]); worker.start(); worker.join()",
-        "os.fork() or (burn(0.3), os._exit(0)); os.wait()",
-        "for _ in range(100): os.fork() or (burn(0.003), os._exit(0)); os.wait()",
+        "subprocess.run([sys.executable, '-Sc', 'import time\\nwhile time.process_time() < 0.3: pass'])",
+        pytest.param(
+            "for _ in range(100): os.fork() or (burn(0.003), os._exit(0)); os.wait()", marks=pytest.mark.posix
+        ),
     ],
 )
 def test_work_counts_wherever_in_the_tree_it_is_done(play, seat, work):
     assert [fault.status for fault in play(seat(turn=work, turn_ms=100), seat()).faults] == ["timeout"]
 
 
-@needs_linux
+@needs_cpu_clocks
 def test_waiting_for_a_core_is_free(play, seat):
-    core = min(os.sched_getaffinity(0))
-    pin = f"os.sched_setaffinity(0, [{core}])"
+    # Windows forgives only the time in which no core was idle, so there the hogs must fill them all.
+    pin = "" if WINDOWS else f"os.sched_setaffinity(0, [{min(os.sched_getaffinity(0))}])"
     hog = [sys.executable, "-c", f"import os\n{pin}\nprint(flush=True)\nwhile True: pass"]
-    hogs = [subprocess.Popen(hog, start_new_session=True, stdout=subprocess.PIPE) for _ in range(5)]
+    hogs = [
+        subprocess.Popen(hog, start_new_session=True, stdout=subprocess.PIPE)
+        for _ in range(5 * os.cpu_count() if WINDOWS else 5)
+    ]
     try:
         for process in hogs:
             process.stdout.readline()
-        timed = "began = time.monotonic(); burn(0.03); print(time.monotonic() - began, file=sys.stderr)"
-        record = play(seat(top=pin, turn=timed, turn_ms=60, reuse=False), seat())
+        limit = 200 if WINDOWS else 60  # Windows counts in steps of 16 ms.
+        timed = f"began = time.monotonic(); burn({limit / 2000}); print(time.monotonic() - began, file=sys.stderr)"
+        record = play(seat(top=pin, turn=timed, turn_ms=limit, reuse=False), seat())
     finally:
         for process in hogs:
             process.kill()
             process.communicate()
-    assert max(map(float, Replay(record.replay).ending.logs[0].split())) > 0.06
+    assert max(map(float, Replay(record.replay).ending.logs[0].split())) > limit / 1000
     assert record.faults == []
 
 
-@needs_linux
+@pytest.mark.linux
 def test_suspending_the_run_faults_nobody(play, seat, here):
     def suspend():
         wait_until((here / "thinking").exists)
@@ -87,7 +93,7 @@ def test_suspending_the_run_faults_nobody(play, seat, here):
     assert record.faults == []
 
 
-@needs_linux
+@pytest.mark.linux
 def test_the_ceiling_ends_a_turn_that_neither_computes_nor_sleeps(play, seat):
     (fault,) = play(seat(turn="os.kill(os.getpid(), signal.SIGSTOP)", turn_ms=20), seat()).faults
     assert fault.status == "timeout"

@@ -15,7 +15,7 @@ from arena.runner.load import LoadWatch
 from arena.runner.workers import Workers
 from arena.system import clocks
 
-needs_linux = pytest.mark.skipif(not clocks.CAN_SAMPLE, reason="this system has only the wall clock")
+pytestmark = pytest.mark.posix
 
 NO_CPU_CLOCKS = """\
 import time
@@ -150,7 +150,7 @@ def watch_sh():
         yield do, start
 
 
-@needs_linux
+@pytest.mark.linux
 def test_a_late_sample_counts_as_sleep_only_if_the_sleep_goes_on(watch_sh, monkeypatch):
     monkeypatch.setattr("arena.match.clock.SUSPENSION", 60)
     do, start = watch_sh
@@ -162,7 +162,7 @@ def test_a_late_sample_counts_as_sleep_only_if_the_sleep_goes_on(watch_sh, monke
     assert watch.sample() > 0.055
 
 
-@needs_linux
+@pytest.mark.linux
 def test_a_tick_in_a_parents_total_is_not_charged_to_a_short_child(watch_sh):
     do, start = watch_sh
     for _ in range(15):
@@ -173,7 +173,7 @@ def test_a_tick_in_a_parents_total_is_not_charged_to_a_short_child(watch_sh):
         assert watch.charge() < 0.01
 
 
-@needs_linux
+@pytest.mark.linux
 def test_a_child_is_not_charged_for_its_work_in_earlier_turns():
     child = "import sys, time\nwhile time.process_time() < 0.05: pass\nprint(flush=True); sys.stdin.read()"
     command = ["sh", "-c", '"$@"; exit', "sh", sys.executable, "-S", "-c", child]

@@ -1,13 +1,16 @@
 """A bot that fails costs only itself, and the record says why."""
 
+import os
 import sys
+from contextlib import closing
 
 import pytest
-from harness import processes_under
+from harness import SLEEPER, WINDOWS, processes_under
 
 from arena.match.pool import MAX_IDLE
 from arena.match.replay import Replay
 from arena.match.spec import Limits, MatchSpec, Seat
+from arena.system import child
 
 THREE_CORRIDORS = "9 7\n#########\n#1      #\n#########\n#2     ##\n#########\n#3 ######\n#########\n"
 
@@ -22,6 +25,10 @@ def corridors(width, height):
     return "\n".join([f"{width} {height}", *rows, ""])
 
 
+POSIX = pytest.mark.posix
+SEGFAULT = (
+    "import faulthandler; faulthandler._read_null()" if WINDOWS else "os.kill(os.getpid(), signal.SIGSEGV)"
+)
 SLOW_EXIT = "import atexit; atexit.register(lambda: (os.close(1), time.sleep(%s)))"
 
 
@@ -33,7 +40,7 @@ SLOW_EXIT = "import atexit; atexit.register(lambda: (os.close(1), time.sleep(%s)
         ({"top": r"sys.exit('Error: boom\n    at main\n\nNode.js v20')"}, "crash", 0, "code 1: Error: boom"),
         ({"top": "sys.exit()"}, "crash", 0, "exited with code 0"),
         ({"top": "print('no model', file=sys.stderr); sys.exit()"}, "crash", 0, "after writing 'no model'"),
-        ({"top": "os.kill(os.getpid(), 9)"}, "crash", 0, "not by Arena"),
+        ({"top": "os.kill(os.getpid(), 9)"}, "crash", 0, "code 9" if WINDOWS else "not by Arena"),
         ({"top": "sys.exit('fork: Resource temporarily unavailable')"}, "crash", 0, "code 1: fork"),
         (
             {"turn": "held = open(1, 'w'); print(json.dumps(reply), file=held); continue", "turn_ms": 100},
@@ -45,10 +52,17 @@ SLOW_EXIT = "import atexit; atexit.register(lambda: (os.close(1), time.sleep(%s)
         ({"top": "time.sleep(60)", "start_ms": 300}, "timeout", 0, "300 ms"),
         ({"start": 'reply["ready"] = False'}, "protocol", 0, '{"ready": true}'),
         ({"turn": "1 / (3 - turn)"}, "crash", 3, "ZeroDivisionError"),
-        ({"turn": "os.kill(os.getpid(), signal.SIGSEGV)"}, "crash", 1, "signal 11"),
-        ({"turn": "os.close(1); time.sleep(60)"}, "crash", 1, "closed its stdout"),
+        ({"turn": SEGFAULT}, "crash", 1, "0xC0000005 (an access violation)" if WINDOWS else "signal 11"),
+        # On Windows, the launcher of a virtual environment's Python keeps stdout open.
+        pytest.param({"turn": "os.close(1); time.sleep(60)"}, "crash", 1, "closed its stdout", marks=POSIX),
         ({"top": SLOW_EXIT % 0.5, "turn": "1 / 0"}, "crash", 1, "code 1: ZeroDivisionError"),
-        ({"top": SLOW_EXIT % 60, "turn": "1 / 0"}, "crash", 1, "slow to exit: ZeroDivisionError"),
+        pytest.param(
+            {"top": SLOW_EXIT % 60, "turn": "1 / 0"},
+            "crash",
+            1,
+            "slow to exit: ZeroDivisionError",
+            marks=POSIX,
+        ),
         (
             {
                 "top": "threading.Thread(target=time.sleep, args=[60]).start()",
@@ -59,7 +73,7 @@ SLOW_EXIT = "import atexit; atexit.register(lambda: (os.close(1), time.sleep(%s)
             1,
             "log ends with 'ZeroDivisionError",
         ),
-        ({"turn": 'subprocess.Popen(["sleep", "60"]); os._exit(7)'}, "crash", 1, "code 7"),
+        ({"turn": f"subprocess.Popen({SLEEPER}); os._exit(7)"}, "crash", 1, "code 7"),
         ({"turn": "time.sleep(60)", "turn_ms": 100}, "timeout", 1, "flush"),
         ({"turn": "burn(60)", "turn_ms": 100}, "timeout", 1, "100 ms"),
         ({"turn": 'print("go east"); continue', "turn_ms": 200}, "timeout", 1, "printed 'go east'"),
@@ -90,14 +104,31 @@ def test_a_crash_has_the_time_that_its_turn_took(play, seat):
 
 
 def test_a_bot_that_never_reads_is_told_so(play, seat):
-    deaf = seat(command=["sh", "-c", """echo '{"ready": true}'; exec sleep 60"""], turn_ms=50)
+    deaf = seat(start="say(reply); time.sleep(60)", turn_ms=50)
     (fault,) = play(deaf, seat()).faults
     assert (fault.status, fault.turn) == ("timeout", 1)
     assert "had not read the line" in fault.message
 
 
+@pytest.mark.posix
+def test_unread_input_is_seen_where_only_a_pipes_reading_end_counts_it(monkeypatch):
+    """This is so on macOS."""
+    import fcntl
+
+    def count_as_macos(pipe, request, answer, ioctl=fcntl.ioctl):
+        return answer if fcntl.fcntl(pipe, fcntl.F_GETFL) & os.O_WRONLY else ioctl(pipe, request, answer)
+
+    monkeypatch.setattr(fcntl, "ioctl", count_as_macos)
+    with closing(child.Child(["sleep", "60"], ".", {}, interactive=True)) as deaf:
+        before = deaf.has_unread_input()
+        deaf.send(b"line\n")
+        after = deaf.has_unread_input()
+        deaf.kill()
+    assert (before, after) == (False, True)
+
+
 def test_answers_without_reading_end_when_the_pipe_is_full(play, seat):
-    blind = seat(command=["yes", '{"ready": true, "action": "E"}'], turn_ms=50)
+    blind = seat(top="while True: say(dict(ready=True, action='E'))", turn_ms=50)
     (fault,) = play(blind, seat(), map_text=corridors(400, height=400)).faults
     assert (fault.status, fault.turn) == ("timeout", 1)
     assert "had not read the line" in fault.message
@@ -178,19 +209,28 @@ def test_a_crash_between_matches_is_no_fault_but_is_told(play, seat):
 def test_idle_bots_are_capped(play, seat, here):
     for _ in range(MAX_IDLE):
         play(seat(), seat())
-    assert sum(process.cmdline()[1].startswith("bot") for process in processes_under(here)) == MAX_IDLE
+    scripts = {process.cmdline()[1] for process in processes_under(here)}
+    assert sum(script.startswith("bot") for script in scripts) == MAX_IDLE
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can keep hold of detached processes")
+DETACHING = f"""
+    subprocess.run([sys.executable, "-c", "import subprocess, sys; subprocess.Popen(sys.argv[1:])", *{SLEEPER}])
+    for flag in subprocess.DETACHED_PROCESS, subprocess.CREATE_NEW_PROCESS_GROUP:
+        subprocess.Popen({SLEEPER}, creationflags=flag)
+    """
+DAEMONS = """
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    subprocess.run("sleep 999 &", shell=True, start_new_session=True)
+    subprocess.Popen(["sleep", "999"], process_group=0)
+    subprocess.run("for _ in $(seq 100); do sleep 999 & done", shell=True)
+    """
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS cannot keep hold of detached processes")
 @pytest.mark.parametrize("ending", ["pass", "os._exit(1)"])
 def test_nothing_of_a_stubborn_bot_outlives_its_match(play, seat, here, ending):
     stubborn = seat(
-        top="""
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)
-            subprocess.run("sleep 999 &", shell=True, start_new_session=True)
-            subprocess.Popen(["sleep", "999"], process_group=0)
-            subprocess.run("for _ in $(seq 100); do sleep 999 & done", shell=True)
-            """,
+        top=DETACHING if WINDOWS else DAEMONS,
         turn=ending,
         bottom="time.sleep(999)",
         reuse=False,

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 
 import psutil
 import pytest
@@ -12,7 +11,7 @@ from arena.errors import ArenaError
 from arena.match.build import BuildSpec, run_build
 from arena.match.spec import Limits, MatchSpec, Program, Seat
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="changes the limits of another process")
+pytestmark = pytest.mark.linux  # The tests change the limits of another process.
 
 EAST = """
     while read -r line; do case $line in

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 
+import psutil
 import pytest
 from harness import processes_under, wait_until, write, write_bot
 from toolbox import need
@@ -23,10 +24,14 @@ HOG = """
             time.sleep(0.005)
         time.sleep(60)
     """
+HOLDS_25_MB = [sys.executable, "-Sc", "import time; kept = b'x' * (25 << 20); time.sleep(60)"]
 OUTLAST_HOG = """
+    import psutil
     def running(pid):
-        state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True).stdout.strip()
-        return state and not state.startswith(b"Z")
+        try:
+            return psutil.Process(int(pid)).status() != "zombie"
+        except psutil.NoSuchProcess:
+            return False
     while not (os.path.exists("hog") and (pid := open("hog").read().strip())) or running(pid):
         time.sleep(0.02)
     """
@@ -46,7 +51,7 @@ def memory_fault(record):
         ({"start": "hog()"}, 0),
         ({"turn": "turn < 3 or hog()"}, 3),
         ({"turn": "turn < 8 or (take(60), time.sleep(0.02))"}, 8),
-        ({"turn": "for _ in range(3): os.fork() or (take(25), time.sleep(60))\ntime.sleep(60)"}, 1),
+        ({"turn": f"for _ in range(3): subprocess.Popen({HOLDS_25_MB})\ntime.sleep(60)"}, 1),
     ],
 )
 def test_a_bot_that_holds_too_much_faults(play, seat, bot, turn):
@@ -64,12 +69,13 @@ def test_slow_growth_over_quick_turns_is_caught(play, seat):
     "background",
     [
         "threading.Timer(0.05, hog).start()",
-        "os.fork() or (os.setsid(), time.sleep(0.05), hog())",
-        "os.fork() or (time.sleep(0.05), hog()); say(reply); os._exit(0)",
+        pytest.param("os.fork() or (os.setsid(), time.sleep(0.05), hog())", marks=pytest.mark.posix),
+        pytest.param(
+            "os.fork() or (time.sleep(0.05), hog()); say(reply); os._exit(0)", marks=pytest.mark.linux
+        ),
     ],
 )
 def test_growth_is_ended_while_the_opponent_thinks(play, seat, background):
-    need("ps")
     grower = seat(top=HOG, turn=background, memory_mb=50)
     assert memory_fault(play(grower, seat(turn=OUTLAST_HOG, turn_ms=30_000))).turn <= 2
 
@@ -83,6 +89,7 @@ def test_an_idle_process_that_grows_is_ended_and_replaced_with_no_fault(play, se
     assert "limit of 50 MB" in second.seats[0].restart
 
 
+@pytest.mark.posix
 def test_pages_that_forked_children_share_count_once(play, seat):
     start = "take(40)\nfor _ in range(4): os.fork() or time.sleep(60)"
     turn = "subprocess.run('true'); time.sleep(0.02)"
@@ -90,11 +97,11 @@ def test_pages_that_forked_children_share_count_once(play, seat):
 
 
 def test_address_space_that_is_only_reserved_is_free(play, seat):
-    reserve = "import mmap; space = mmap.mmap(-1, 1 << 30, mmap.MAP_PRIVATE); time.sleep(0.02)"
+    reserve = "import mmap; space = mmap.mmap(-1, 1 << 30); time.sleep(0.02)"
     assert play(seat(start=reserve, memory_mb=50), seat()).faults == []
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.linux
 @pytest.mark.parametrize("flood", ['b"x" * 60_000', 'b"\\n" * 60_000'])
 def test_a_flood_leaves_the_workers_memory_flat(play, seat, here, flood):
     peak = """
@@ -108,9 +115,10 @@ def test_a_flood_leaves_the_workers_memory_flat(play, seat, here, flood):
     assert after - before < 15_000  # These are KiB, and 30 MB were written.
 
 
+@pytest.mark.linux
 def test_psutil_measures_where_there_is_no_proc(monkeypatch):
     monkeypatch.setattr(memory, "_HAS_PROC", False)
-    monkeypatch.setattr(clocks, "CAN_SAMPLE", False)
+    monkeypatch.setattr(clocks, "SEES_THREADS", False)
     code = "import os, time; os.fork(); kept = b'x' * (30 << 20); print(flush=True); time.sleep(30)"
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as bot:
         try:
@@ -124,6 +132,30 @@ def test_psutil_measures_where_there_is_no_proc(monkeypatch):
                 processes.kill_tree(bot.pid)
 
 
+@pytest.mark.posix
+@pytest.mark.parametrize(("limit_mb", "killed"), [(55, False), (25, True)])
+def test_where_shares_are_kept_secret_each_process_counts_by_itself(monkeypatch, limit_mb, killed):
+    """macOS tells only root which pages a process shares."""
+
+    def deny(process):
+        raise psutil.AccessDenied(process.pid)
+
+    monkeypatch.setattr(psutil.Process, "memory_full_info", deny)
+    monkeypatch.setattr(memory, "_HAS_PROC", False)
+    monkeypatch.setattr(clocks, "SEES_THREADS", False)
+    monkeypatch.setattr("arena.match.memory._REST_FACTOR", 0)
+    code = "import os; kept = b'x' * (30 << 20); os.fork(); os.write(1, b'.'); os.read(0, 1)"
+    with subprocess.Popen(
+        [sys.executable, "-Sc", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as bot:
+        bot.stdout.read(2)
+        gauge = MemoryGauge(bot.pid)
+        gauge.limit_mb = limit_mb
+        for _ in range(3):
+            gauge.check()
+    assert bool(gauge.overrun) == killed
+
+
 def test_the_right_bot_of_a_run_has_the_right_limit(here):
     write_bot(here / "my bot/bot.py", top=HOG, turn="hog()")
     write_bot(here / "my/bot.py", top=HOG, turn="kept or take(60); time.sleep(0.02)")
@@ -135,6 +167,7 @@ def test_the_right_bot_of_a_run_has_the_right_limit(here):
     assert set(zip(rows.bot, rows.status, strict=True)) == {("my bot", "memory"), ("my", "ok")}
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("language", ["java", "node"])
 def test_java_and_node_start_within_a_small_limit(play, seat, here, language):
     """Java and Node reserve gigabytes of address space as they start."""

@@ -5,10 +5,6 @@ import shutil
 import pytest
 from harness import CORRIDORS, arena, read_csv, write, write_bot
 
-from arena.system import clocks
-
-pytestmark = pytest.mark.skipif(not clocks.CAN_SAMPLE, reason="needs Linux's process clocks")
-
 SLOW = "if turn < 7:\n    time.sleep(0.06)"
 LIMITS = {"turn_ms": 20, "bank_ms": 60_000}
 THREAD = """
@@ -25,6 +21,7 @@ COMPILER = """
     """
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize(
     ("bot", "warned"),
     [
@@ -43,6 +40,7 @@ def test_work_between_turns_gets_a_warning(play, seat, bot, warned):
     assert (first.status, second.warnings) == ("ok", None)
 
 
+@pytest.mark.linux
 def test_it_is_noticed_after_many_quick_turns(play, seat):
     lanes = f"30 5\n{'#' * 30}\n#1{' ' * 27}#\n{'#' * 30}\n#2{' ' * 27}#\n{'#' * 30}\n"
     late = seat(turn="time.sleep(0.06 * (15 < turn < 24))")
@@ -52,6 +50,7 @@ def test_it_is_noticed_after_many_quick_turns(play, seat):
     assert list(record.seats[0].warnings) == ["pondering"]
 
 
+@pytest.mark.linux
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 @pytest.mark.parametrize("own_thread", [False, True])
 def test_nodes_collector_is_no_pondering_but_a_worker_thread_is(play, seat, here, own_thread):
@@ -69,6 +68,23 @@ def test_nodes_collector_is_no_pondering_but_a_worker_thread_is(play, seat, here
     assert bool(play(bot, seat(turn=SLOW)).seats[0].warnings) == own_thread
 
 
+def test_a_paused_bot_does_nothing_between_its_turns(play, seat):
+    ticking = """
+        def tick():
+            with open("ticks", "ab", buffering=0) as file:
+                while file.write(b"."):
+                    time.sleep(0.001)
+        threading.Thread(target=tick, daemon=True).start()
+        """
+    watching = """
+        if turn == 2:
+            time.sleep(0.05); before = os.path.getsize("ticks"); time.sleep(0.1)
+            assert os.path.getsize("ticks") == before > 0
+        """
+    assert play(seat(top=ticking, turn="time.sleep(0.01)", ponder=False), seat(turn=watching)).faults == []
+
+
+@pytest.mark.posix
 def test_a_paused_tree_stands_still_between_turns_and_matches(play, seat, here):
     start = "subprocess.Popen([sys.executable, '-c', 'while True: pass'], start_new_session=True)"
     paused = seat(top=start, turn="burn(0.01)", start="note('starts', os.getpid())", ponder=False, **LIMITS)
@@ -84,6 +100,7 @@ def test_a_paused_tree_stands_still_between_turns_and_matches(play, seat, here):
     assert len(set((here / "starts").read_text().split())) == 1
 
 
+@pytest.mark.linux
 def test_each_command_warns_once_of_pondering_and_of_a_mistyped_param(here):
     # It rests between matches, because `check` would wait out its patience for a bot that never does.
     top = """

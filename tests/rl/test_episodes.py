@@ -211,7 +211,7 @@ def test_a_policy_in_another_setting_says_so():
 
 
 def test_the_manuals_code_runs():
-    *loops, _ = re.findall(r"```python\n(.*?)```", (ROOT / "docs/rl.md").read_text(), re.DOTALL)
+    *loops, _ = re.findall(r"```python\n(.*?)```", (ROOT / "docs/rl.md").read_text("utf-8"), re.DOTALL)
     assert loops
     for loop in loops:
         exec(loop, {})

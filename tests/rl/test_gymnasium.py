@@ -191,7 +191,7 @@ def test_a_file_plays_in_one_process_has_its_faults_reported_and_ends_with_close
     (fault,) = info["faults"]
     assert (first[4], reward) == ({}, 1)
     assert (fault["bot"], fault["seat"], fault["status"], fault["turn"]) == ("bot", 1, "illegal", 2)
-    assert (scratch / "starts").read_text() == "x\n"
+    assert (scratch / "starts").read_text("utf-8") == "x\n"
     assert processes_under(scratch)
     env.close()
     assert not processes_under(scratch)

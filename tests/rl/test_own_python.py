@@ -17,7 +17,7 @@ from arena import rl
 from arena.entrants.helpers import helper_files
 from arena.errors import suggest
 
-POLICY = re.findall(r"```python\n(.*?)```", (ROOT / "docs/rl.md").read_text(), re.DOTALL)[-1]
+POLICY = re.findall(r"```python\n(.*?)```", (ROOT / "docs/rl.md").read_text("utf-8"), re.DOTALL)[-1]
 PLUGIN = "from arena.games.tron import Tron\nclass Variant(Tron): pass\n"
 
 
@@ -85,7 +85,7 @@ def test_plugins_of_every_layout_are_lent_and_no_package_beside_them(here):
     )
     code = """if True:
         import importlib.resources, package, arena.rl
-        print(importlib.resources.files(package).joinpath("data.txt").read_text())
+        print(importlib.resources.files(package).joinpath("data.txt").read_text("utf-8"))
         for name in ("single", "package", "namespace"):
             assert type(arena.make_game(name)) is arena.game_class(name)
             print(arena.game_class(name).__module__, arena.rl.env(name).scenario.shape)

@@ -11,7 +11,7 @@ from arena.formats import FORMATS
 from arena.runner.backend import Backend
 from arena.runner.listener import Listener
 
-MANUAL = (ROOT / "docs/architecture.md").read_text()
+MANUAL = (ROOT / "docs/architecture.md").read_text("utf-8")
 GAUNTLET, LADDER = re.findall(r"```python\n(\"\"\".*?)```", MANUAL, re.DOTALL)
 
 
@@ -29,7 +29,7 @@ def cup(here, monkeypatch):
 
 
 def test_the_manual_shows_the_gauntlet_as_it_is():
-    assert (ROOT / "arena/formats/gauntlet.py").read_text() == GAUNTLET
+    assert (ROOT / "arena/formats/gauntlet.py").read_text("utf-8") == GAUNTLET
 
 
 def test_a_format_chooses_by_results_whatever_the_workers(cup):
@@ -67,5 +67,5 @@ def test_events_that_share_a_match_play_it_once(here, capsys):
         {"games": games, "bots": ["bot.py", "random"], "options": {"max_turns": 2}}, workers=2
     )
     assert "Played 6 matches and reused 4." in capsys.readouterr().err
-    assert len((here / "starts").read_text().split()) == 6
+    assert len((here / "starts").read_text("utf-8").split()) == 6
     assert results.matches().groupby("game").match.nunique().to_dict() == {"a": 4, "b": 6}

@@ -3,20 +3,20 @@
 import subprocess
 import sys
 from contextlib import closing
-from signal import SIGHUP, SIGKILL, SIGTERM
 
 import pytest
+from harness import WINDOWS
 from killing import Kill, KilledTournament
 
 
 def test_nothing_is_lost_to_kills(here):
     with closing(KilledTournament(here, seed=1, rounds=10)) as tournament:
-        for kill in (
-            Kill("runner", SIGKILL, "play"),
-            Kill("keeper", SIGHUP, "play"),
-            Kill("worker", SIGTERM, "play"),
+        for victim, signal in (
+            ("runner", "SIGKILL"),
+            ("runner", "SIGINT") if WINDOWS else ("keeper", "SIGHUP"),
+            ("worker", "SIGKILL" if WINDOWS else "SIGTERM"),
         ):
-            tournament.kill(kill)
+            tournament.kill(Kill(victim, signal, "play"))
         tournament.finish()
 
 

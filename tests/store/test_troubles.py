@@ -259,7 +259,7 @@ def test_edits_in_mid_run_change_nothing_and_readers_see_whole_matches(here):
         counts.append(len(matches))
         runner.join(0.005)
     assert counts == sorted(counts)
-    assert (here / "cup.yaml").read_text() == "broken ("
+    assert (here / "cup.yaml").read_text("utf-8") == "broken ("
     assert tables("out") == tables("calm")
 
 

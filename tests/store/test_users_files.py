@@ -70,7 +70,7 @@ def test_a_file_that_comes_during_play_is_kept_and_the_others_are_written(comman
     write(here / "cup.yaml", "{game: tron, rounds: 1, bots: [random, a.py]}")
     draft = write(here / "new/.matches.csv.part", "mine")
     assert "wins.csv cannot be written: a file that no run wrote" in command(*RUN, "new", expect=1)
-    assert (here / "new/wins.csv").read_text() == draft.read_text() == "mine"
+    assert (here / "new/wins.csv").read_text("utf-8") == draft.read_text("utf-8") == "mine"
     assert len(read_csv("new/matches.csv")) == 4
 
 
@@ -81,7 +81,7 @@ def test_a_regression_test_minds_only_the_files_that_it_writes(command, here):
     mine.pop().unlink()
     command(*REGRESS)
     command(*REGRESS, "--fresh")
-    assert [path.read_text() for path in mine] == ["mine", "mine"]
+    assert [path.read_text("utf-8") for path in mine] == ["mine", "mine"]
 
 
 def test_fresh_moves_no_other_database_and_a_run_clears_no_other_folder(command, here):
@@ -104,4 +104,8 @@ def test_an_export_clears_only_its_own_drafts_and_keeps_a_page_that_comes_meanwh
 
     with pytest.raises(arena.InputError, match="no export wrote it"):
         publish(here / "out", here / "site", private=False, replays=0, progress=progress)
-    assert (ours.exists(), mine.exists(), (here / "site/index.html").read_text()) == (False, True, "mine")
+    assert (ours.exists(), mine.exists(), (here / "site/index.html").read_text("utf-8")) == (
+        False,
+        True,
+        "mine",
+    )

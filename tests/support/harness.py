@@ -15,6 +15,7 @@ LINUX, WINDOWS = sys.platform == "linux", sys.platform == "win32"
 ROOT = Path(__file__).parents[2]
 ARENA = [str(Path(sys.executable).with_name("arena"))]
 
+SLEEPER = [sys.executable, "-S", "-c", "import time; time.sleep(999)"]
 CORRIDORS = "12 5\n############\n#1         #\n############\n#2       ###\n############\n"
 """Seat 1 has the shorter corridor, so with sound play seat 0 wins in turn 8."""
 

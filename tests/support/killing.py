@@ -13,21 +13,23 @@ from collections import Counter
 from contextlib import suppress
 from typing import NamedTuple
 
+import console
 import psutil
-from harness import ARENA, processes_under, read_csv, tables, wait_until, write, write_bot
+from harness import ARENA, SLEEPER, WINDOWS, processes_under, read_csv, tables, wait_until, write, write_bot
 
 from arena.store.reader import read_store
 
-SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP)
+SIGNALS = ("SIGKILL", "SIGINT", "SIGBREAK") if WINDOWS else ("SIGKILL", "SIGTERM", "SIGHUP")
 VICTIMS = ("runner", "keeper", "worker")
 WORKERS = 2
+_BY_CTRL_C = 0xC000013A
 _UNDER_WAY = 2 * WORKERS
 """This many matches may have ended in a worker without having reached the store yet."""
 
 
 class Kill(NamedTuple):
     victim: str
-    signal: signal.Signals
+    signal: str
     phase: str
     """This is `start-up`, `play` or `export`."""
 
@@ -35,7 +37,8 @@ class Kill(NamedTuple):
 def random_kill(dice):
     victim = dice.choices(VICTIMS, (2, 1, 1))[0]
     phase = dice.choices(("start-up", "play", "export"), (1, 2, victim == "runner"))[0]
-    return Kill(victim, dice.choice(SIGNALS), phase)
+    # A console's signals go to all its processes, so on Windows a worker can only be killed outright.
+    return Kill(victim, dice.choice(SIGNALS[:1] if WINDOWS and victim != "runner" else SIGNALS), phase)
 
 
 class KilledTournament:
@@ -48,12 +51,12 @@ class KilledTournament:
         self.counts = Counter()
         write_bot(
             folder / "witness.py",
-            top="""
-                subprocess.Popen(["sleep", "999"], start_new_session=True)
+            top=f"""
+                subprocess.Popen({SLEEPER}, start_new_session=True)
 
                 def note(path, text):  # A kill cannot cut a single write in two.
                     with open(path, "ab", buffering=0) as file:
-                        file.write(f"{text}\\n".encode())
+                        file.write(f"{{text}}\\n".encode())
                 """,
             start=f"match = message['seed']; note({str(self._turn_log)!r}, f'{{match}} 0')",
             turn=f"time.sleep(0.002); note({str(self._turn_log)!r}, f'{{match}} {{turn}}')",
@@ -123,14 +126,15 @@ class KilledTournament:
             return False
         try:
             doomed = [victim, *victim.children(recursive=True)]
-            victim.send_signal(kill.signal)
+            _send(victim, kill.signal)
         except psutil.NoSuchProcess:
             return False
         if kill.victim == "runner":
             if self._dice.random() < 0.5:  # A closing terminal and its shell both send the signal.
                 time.sleep(self._dice.uniform(0, 0.05))
-                self._runner.send_signal(kill.signal)
-            if self._await_end(130, -kill.signal, *[0] * (kill.phase == "export")) == 0:
+                with suppress(psutil.NoSuchProcess):
+                    _send(victim, kill.signal)
+            if self._await_end(130, *_deaths_by(kill), *[0] * (kill.phase == "export")) == 0:
                 return False
         else:
             self._await_none(lambda: [process for process in doomed if _lives(process)])
@@ -152,9 +156,14 @@ class KilledTournament:
         while self._runner.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 found = [psutil.Process(self._runner.pid)]
+                if WINDOWS:  # Launchers stand above the runner, and killing any of them must end it.
+                    found += [
+                        each for each in found[0].children(recursive=True) if "cup.yaml" in each.cmdline()
+                    ]
                 for _ in range(VICTIMS.index(role)):
                     found = [child for parent in found for child in parent.children() if _lives(child)]
-                if role == "runner" or (found := [each for each in found if _is_keeper_or_worker(each)]):
+                    found = [each for each in found if _is_keeper_or_worker(each)]
+                if found:
                     return self._dice.choice(found)
             time.sleep(0.005)
         return None
@@ -164,15 +173,14 @@ class KilledTournament:
         self._inherited = set(self._stored())
         with (self._folder / "log").open("w") as log:
             command = [*ARENA, "run", "cup.yaml", "--out", "out", "--workers", str(workers)]
-            self._runner = subprocess.Popen(
-                command, cwd=self._folder, stdout=log, stderr=log, preexec_fn=_undo_nohup
-            )
+            apart = console.OWN_CONSOLE or {"preexec_fn": _undo_nohup}
+            self._runner = subprocess.Popen(command, cwd=self._folder, stdout=log, stderr=log, **apart)
 
     def _await_end(self, *codes):
         code, log = self._runner.wait(120), (self._folder / "log").read_text()
         self._runner = None
         assert code in codes, f"exit code {code}:\n{log}"
-        assert "Traceback" not in log, log
+        assert "Traceback" not in log or code == _BY_CTRL_C, log
         self._await_none(lambda: processes_under(self._folder))
         return code
 
@@ -222,6 +230,22 @@ class KilledTournament:
     def _forget(self):
         shutil.rmtree(self._out, ignore_errors=True)
         self._safe, self._replayed = set(), set()
+
+
+def _send(process, name):
+    if name == "SIGKILL":
+        process.kill()
+    elif WINDOWS:
+        console.interrupt(process.pid, by_break=name == "SIGBREAK")
+    else:
+        process.send_signal(signal.Signals[name])
+
+
+def _deaths_by(kill):
+    """These are the exit codes of a runner that had no chance to handle the signal."""
+    if WINDOWS:
+        return [signal.SIGTERM] if kill.signal == "SIGKILL" else [_BY_CTRL_C] * (kill.phase != "play")
+    return [-signal.Signals[kill.signal]]
 
 
 def _undo_nohup():

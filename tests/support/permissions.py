@@ -4,10 +4,15 @@ import ctypes
 import os
 from contextlib import contextmanager
 
+import pytest
+from harness import WINDOWS
+
 
 @contextmanager
 def with_mode(mode, *paths):
     """Modes do not bind root, so on Linux this thread also lays down its capabilities for a while."""
+    if WINDOWS:
+        pytest.skip("Windows has no file modes")
     for path in paths:
         path.chmod(mode)
     header, held = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()

@@ -1,7 +1,6 @@
 """Locks keep runs apart, and die with their holder."""
 
 import errno
-import fcntl
 import os
 import subprocess
 import sys
@@ -52,9 +51,10 @@ def refuse(code):
     return call
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
 def test_a_disk_without_flock_still_keeps_runs_apart(here, monkeypatch, code):
-    monkeypatch.setattr(fcntl, "flock", refuse(code))
+    monkeypatch.setattr("fcntl.flock", refuse(code))
     monkeypatch.setattr("arena.system.locks._LEASE_SECONDS", 60)
     with claim_folder(here / "out") as work, locked(here / "entry"):
         for lock in (work / "lock", here / "entry/lock"):
@@ -66,8 +66,9 @@ def test_a_disk_without_flock_still_keeps_runs_apart(here, monkeypatch, code):
         pass
 
 
+@pytest.mark.posix
 def test_without_flock_the_lock_of_a_killed_run_is_taken_over(here, monkeypatch):
-    monkeypatch.setattr(fcntl, "flock", refuse(errno.ENOSYS))
+    monkeypatch.setattr("fcntl.flock", refuse(errno.ENOSYS))
     script = f"import fcntl, os\nfcntl.flock = lambda *_: os.close(-1)\n{HOLDER}"
     with subprocess.Popen(
         [sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
@@ -79,7 +80,8 @@ def test_without_flock_the_lock_of_a_killed_run_is_taken_over(here, monkeypatch)
         pass
 
 
+@pytest.mark.posix
 def test_a_store_is_refused_on_a_disk_without_any_locks(here, monkeypatch):
-    monkeypatch.setattr(fcntl, "lockf", refuse(errno.ENOLCK))
+    monkeypatch.setattr("fcntl.lockf", refuse(errno.ENOLCK))
     with pytest.raises(InputError, match=r"without file locks.*another disk"), claim_folder(here / "out"):
         pass

@@ -59,7 +59,7 @@ def test_the_winner_the_faults_and_the_rule_are_named(match, words):
 
 @pytest.mark.parametrize("game", game_names())
 def test_each_reason_in_a_game_s_manual_has_its_words(game):
-    manual = Path(ROOT, "docs/games", f"{game}.md").read_text()
+    manual = Path(ROOT, "docs/games", f"{game}.md").read_text("utf-8")
     table = manual.partition("| Reason |")[2].partition("\n\n")[0]
     reasons = re.findall(r"reason `(.+?)`(?: or `(.+?)`)?", manual) + re.findall(r"\| `(.+?)`() \|", table)
     assert {each for pair in reasons for each in pair} - {"", "turn limit"} == set(game_class(game).endings)
