@@ -6,7 +6,8 @@ from pathlib import Path
 
 from arena.errors import InputError
 
-_NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
+_NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG, errno.EINVAL)
+"""Windows gives the last for a name that no file can have."""
 
 
 def exists(path: Path) -> bool:

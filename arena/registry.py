@@ -27,6 +27,7 @@ from arena.errors import InputError, suggest
 from arena.game_file import GAME_PATH, load_engine, loaded_engines, read_source
 from arena.games.interface import Game, GameError, Json
 from arena.limits import MAX_MAP_BYTES
+from arena.pathnames import relative
 from arena.textfile import read_text, with_lf
 
 OWN_PROTOCOL = "arena"
@@ -165,7 +166,7 @@ def recorded_engine(name: str, rules_version: int) -> type[Game[Any]]:
 
 def spelling(name: str) -> str:
     """How a command line names a game."""
-    return os.path.relpath(_opened[name].path) if name in _opened else name
+    return relative(_opened[name].path) if name in _opened else name
 
 
 @cache
@@ -178,7 +179,7 @@ def _load_game(name: str) -> type[Game[Any]]:
         )
     if is_referee_file(name):
         raise InputError("is no engine that Python can step. Name an installed game, or FILE.py.", file=name)
-    fix = "A path must be FILE.py:CLASS or FILE.yaml." if re.search("[./:]", name) else ""
+    fix = "A path must be FILE.py:CLASS or FILE.yaml." if re.search(r"[./:\\]", name) else ""
     raise InputError(f"unknown game {name!r}. {fix or suggest(name, game_names())}")
 
 

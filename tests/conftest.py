@@ -61,7 +61,7 @@ def here(tmp_path, compiled_templates, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # Starting a worker takes longer than most tests' matches, so a test that needs several asks for them.
     monkeypatch.setattr(processes, "usable_cores", lambda: 1)
-    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA" if WINDOWS else "XDG_CACHE_HOME", str(cache))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache))
     return tmp_path
 
 

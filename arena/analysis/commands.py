@@ -1,7 +1,6 @@
 """The commands that Arena suggests."""
 
 import os
-import shlex
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +8,9 @@ from arena.config.params import assignments
 from arena.entrants.events import Event
 from arena.entrants.finding import Entrant, absolute
 from arena.formats.base import Pairing
+from arena.pathnames import relative, slashed
 from arena.registry import spelling
+from arena.system import commands
 
 _FILE_ONLY_KEYS = ("command", "build", "python", "requirements", "files", "limits")
 
@@ -40,16 +41,16 @@ def match_command(event: Event, pairing: Pairing) -> str | None:
         return None
     words = ["arena", "play", spelling(settings.game), *bots, *option_flags(map.given_options)]
     start_flag = "from" if map.position else "map"
-    words += flags(seed=pairing.seed, **{start_flag: map.path and os.path.relpath(map.path)})
+    words += flags(seed=pairing.seed, **{start_flag: map.path and relative(map.path)})
     if settings.limits:
         words += flags(turn_ms=settings.limits.turn_ms, bank_ms=settings.limits.bank_ms)
-    framework = framework and os.path.relpath(absolute(framework, settings.folder))
-    return shlex.join([*words, *flags(sandbox=settings.sandbox, protocol=protocol, framework=framework)])
+    framework = framework and relative(absolute(framework, settings.folder))
+    return commands.join([*words, *flags(sandbox=settings.sandbox, protocol=protocol, framework=framework)])
 
 
 def play_on_command(game: str, seats: int) -> str:
     """The start of the command that plays on from a position, with a place for each seat's bot."""
-    return shlex.join(["arena", "play", spelling(game), *["BOT"] * seats])
+    return commands.join(["arena", "play", spelling(game), *["BOT"] * seats])
 
 
 def _bot_text(entrant: Entrant) -> str | None:
@@ -57,6 +58,8 @@ def _bot_text(entrant: Entrant) -> str | None:
     # A class's bots have no path that a command could name.
     if not entrant.recipe or entrant.identity or any(getattr(entry, key) for key in _FILE_ONLY_KEYS):
         return None
-    text = os.path.join(".", os.path.relpath(entrant.path)) if entrant.path else entry.builtin or entrant.name
+    text = (
+        slashed(os.path.join(".", relative(entrant.path))) if entrant.path else entry.builtin or entrant.name
+    )
     text += f"@{entrant.revision.commit[:12]}" if entrant.revision else ""
     return f"{text}:{assignments(entry.params)}" if entry.params else text

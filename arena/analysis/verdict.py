@@ -1,6 +1,5 @@
 """The result of a regression test. `--json` writes these records, so their fields are a promise to users."""
 
-import shlex
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -13,6 +12,7 @@ from arena.match.spec import Status
 from arena.registry import RANDOM_MAP
 from arena.stats.pair_likelihood import Lead
 from arena.store.schema import PlannedBot, StoredMatch
+from arena.system import commands
 
 _WORST_FIRST = ("FAIL", "INCONCLUSIVE", "PASS")
 
@@ -204,4 +204,4 @@ def _command(test: RegressionTest, match: StoredMatch) -> str:
     start_flag = "from" if board in terms.positions else "map"
     words += flags(seed=match.seed, **{start_flag: None if board == RANDOM_MAP else board})
     words += option_flags(terms.options) + flags(**terms.limits, sandbox=terms.sandbox)
-    return shlex.join([*words, *flags(protocol=terms.protocol, framework=terms.framework)])
+    return commands.join([*words, *flags(protocol=terms.protocol, framework=terms.framework)])

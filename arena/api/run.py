@@ -1,6 +1,5 @@
 """Runs a tournament: plays the matches that the store lacks, then exports the tables and the report."""
 
-import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from os import PathLike, fspath
@@ -24,6 +23,7 @@ from arena.runner.runner import Runner
 from arena.runner.schedule import Schedule
 from arena.store.reader import read_store
 from arena.store.writer import StoreWriter
+from arena.system import commands
 from arena.views.files.export import export
 from arena.views.files.ownership import RUN_FILES, STUDENTS_FILE, refuse_foreign_files
 from arena.views.html.report import PageContext, report_hint, report_page
@@ -68,7 +68,7 @@ class TournamentRun(StoredRun[Summary]):
     ) -> None:
         rerun = "call arena.run again"
         if not isinstance(source, Mapping):
-            rerun = shlex.join(["arena", "run", fspath(source), *flags(out=out)])
+            rerun = commands.join(["arena", "run", fspath(source), *flags(out=out)])
         self.listener = TerminalListener(progress=progress, rerun=rerun)
         self.name, self.events = read_tournament(source, self.listener.warn)
         self.folder = Path("results", self.name) if out is None else Path(out)

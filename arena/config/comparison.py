@@ -1,6 +1,5 @@
 """The settings of the commands that compare two bots seed by seed: `regress` and `tune`."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -14,6 +13,7 @@ from arena.config.positions import load_position, position_paths
 from arena.config.settings import LimitSettings
 from arena.config.tournament import EventSettings, map_paths
 from arena.limits import MAX_SEATS
+from arena.pathnames import relative
 
 MAX_OPPONENTS = 100
 
@@ -49,7 +49,7 @@ class ComparisonSettings(Struct, kw_only=True):
         maps: dict[str, MapSetup] = {}
         for map in found:
             # The commands that repeat a match give this name to --map or --from.
-            name = os.path.relpath(map.path).encode(errors="replace").decode() if map.path else map.name
+            name = relative(map.path).encode(errors="replace").decode() if map.path else map.name
             maps.setdefault(map.map_hash, structs.replace(map, name=name))
         return EventSettings(
             game=game,

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from arena.limits import MAX_DEPTH
+from arena.pathnames import matching, slashed
 from arena.presence import exists
 
 
@@ -40,14 +41,14 @@ def unreadable_folders(pattern: str, base: Path) -> Iterator[Path]:
 
 def _matches(pattern: str, base: Path) -> Iterator[str]:
     """Do as a recursive `glob` does. That has no limit, so one deep folder would make it fail for all."""
-    if not (found := re.search(r"(?<![^/])\*\*(/+|$)", pattern)):
-        yield from glob.glob(pattern, root_dir=base)
+    if not (found := re.search(r"(?<![^/])\*\*(/+|$)", pattern := slashed(pattern))):
+        yield from matching(pattern, base)
         return
     head, tail = pattern[: found.start()], pattern[found.end() :]
-    folders = glob.glob(head, root_dir=base) if head else [""]
+    folders = matching(head, base) if head else [""]
     for _ in range(MAX_DEPTH + 1):
         starts = list(map(glob.escape, folders))
         for start in starts:
             yield from _matches(start + tail, base)
-            yield from () if found[1] else glob.glob(f"{start}*", root_dir=base)
-        folders = [folder for start in starts for folder in glob.glob(f"{start}*/", root_dir=base)]
+            yield from () if found[1] else matching(f"{start}*", base)
+        folders = [folder for start in starts for folder in matching(f"{start}*/", base)]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from msgspec import structs
 
+from arena import system
 from arena.config.document import Document, ErrorAt, Keys, errors_at
 from arena.config.games import open_game
 from arena.config.maps import MapSetup, OptionError, load_map
@@ -18,6 +19,7 @@ from arena.config.positions import load_position, position_paths
 from arena.config.settings import BotEntry, FinalSettings, GameEntry, LimitSettings, TournamentFile, overlay
 from arena.errors import InputError
 from arena.match.spec import OnFault
+from arena.pathnames import relative
 from arena.registry import RANDOM_MAP, builtin_bots, spelling
 
 OVERALL = "overall"
@@ -55,6 +57,8 @@ class EventSettings:
     error_at: ErrorAt = field(default=lambda _keys, message: InputError(message), compare=False, repr=False)
 
     def __post_init__(self) -> None:
+        if self.sandbox:
+            system.require_linux_for_sandbox()
         solo = {map.seats == 1: map for map in self.maps}
         if len(solo) > 1:
             raise self.error_at(
@@ -104,7 +108,7 @@ def read_settings(source: Source, warn: Callable[[str], None]) -> TournamentSett
 
 def _suits_a_folder(name: str) -> bool:
     try:
-        return "/" not in name and name not in (".", "..") and len(os.fsencode(name)) <= 255
+        return system.files.is_valid_name(name) and len(os.fsencode(name)) <= 255
     except UnicodeEncodeError:  # The locale has no such letter.
         return False
 
@@ -160,7 +164,7 @@ class _EventReader:
                 self._warn(f"the {kind} {map.name} repeats {twin.name}, so it is played once.")
                 continue
             if map.path and any(map.name == other.name for other in maps.values()):
-                map = structs.replace(map, name=os.path.relpath(map.path, self._folder))
+                map = structs.replace(map, name=relative(map.path, self._folder))
             maps[map.map_hash] = map
         if not maps:
             raise self._error_at(("maps",), f"`maps` is empty. Name files, or {RANDOM_MAP}.")

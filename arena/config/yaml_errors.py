@@ -18,6 +18,11 @@ def explain_yaml(error: yaml.MarkedYAMLError, text: str, path: Path) -> InputErr
     line = mark.line + 1 if mark else None
     if "another document" in str(error.problem):
         return InputError("starts a second YAML document. Remove the `---`.", file=path, line=line)
+    if "escape" in str(error.problem):
+        fix = "Put a path into single quotes, or write it with /."
+        return InputError(
+            f"is not valid YAML: in double quotes, a backslash begins an escape. {fix}", file=path, line=line
+        )
     lines = text.split("\n")[:line]
     before = [number for number, each in enumerate(lines, 1) if each.strip(" ")[:1] not in ("", "#")]
     for number in before[-2:]:

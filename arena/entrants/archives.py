@@ -26,6 +26,7 @@ from arena.entrants.sources import is_clutter
 from arena.errors import ArenaError, InputError, reading_bot_files
 from arena.hashing import file_hash
 from arena.limits import MAX_DEPTH
+from arena.pathnames import as_on_disk
 
 _MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EMFILE, errno.ENOMEM)
 _DAMAGE = (
@@ -169,18 +170,32 @@ def wanted_members(members: Iterable[Member]) -> list[Member]:
         and not any(parts[:depth] in environments for depth in range(1, len(parts)))
     ]
     BOT_LIMIT.check(sum(member.size for member in wanted), len(wanted))
+    for member in wanted:
+        if not all(map(system.files.is_valid_name, member.name.split("/"))):
+            raise InputError(
+                f"holds {member.name!r:.80}, which is not a name that Windows allows. Rename that file."
+            )
     return wanted
 
 
 def extract(wanted: Iterable[Member], folder: Path) -> None:
     folder.mkdir()
+    written = set()
     for member in wanted:
         (target := folder / member.name).parent.mkdir(parents=True, exist_ok=True)
+        if member.name not in written and target.exists():
+            other = as_on_disk(member.name, folder) or member.name
+            raise InputError(
+                f"cannot be unpacked, since this disk takes {member.name!r:.80} for {other!r:.80}. Rename one."
+            )
+        written.add(member.name)
         with member.open() as source, target.open("wb") as copy:
             shutil.copyfileobj(source, copy)
         if member.mode & stat.S_IXUSR:
             target.chmod(0o755)
-        with suppress(OverflowError, ValueError):  # `make` needs the times to see what is out of date.
+        with suppress(
+            OverflowError, ValueError, OSError
+        ):  # `make` needs the times to see what is out of date.
             os.utime(target, (packed := min(time.time(), member.time), packed))
 
 

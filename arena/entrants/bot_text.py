@@ -9,13 +9,14 @@ from typing import NamedTuple
 from arena.config.paths import expand
 from arena.entrants.git.repository import Repository
 from arena.errors import InputError
+from arena.pathnames import slashed
 
 MAX_LENGTH = 4096
 """The most characters before the params."""
 MAX_AT_SIGNS = 16
 """Each `@` may take a call to git, to see whether a revision follows it."""
 
-_WITH_PARAMS = re.compile(r"(.+?)(:[^=:/,]+=.*)", re.DOTALL)
+_WITH_PARAMS = re.compile(rf"(.+?)(:[^=:/,{re.escape(os.sep)}]+=.*)", re.DOTALL)
 
 
 class BotText(NamedTuple):
@@ -37,7 +38,9 @@ def split_bot(text: str, base: Path) -> BotText:
         )
     if "@" not in target or expand(target, base):
         return BotText(target, None, params)
-    folders = [at for at, char in enumerate(target) if char == "/" and at and expand(target[:at], base)]
+    folders = [
+        at for at, char in enumerate(slashed(target)) if char == "/" and at and expand(target[:at], base)
+    ]
     splits = [
         BotText(target[:at], target[at + 1 :], params)
         for at in range(max(folders, default=0) + 1, len(target))

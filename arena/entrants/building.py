@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import shutil
 from collections.abc import Iterable
 from contextlib import ExitStack
@@ -23,6 +22,7 @@ from arena.entrants.sources import MAX_PATH_BYTES, is_too_deep
 from arena.hashing import file_hash, hash_text
 from arena.limits import MAX_DEPTH
 from arena.match.build import BuildRecord, BuildSpec
+from arena.system import commands
 
 _INPUTS_FILE = "inputs.json"
 
@@ -97,7 +97,7 @@ def present_hashes(names: Iterable[str]) -> dict[str, str]:
 
 
 def _build_failure(recipe: Recipe, record: BuildRecord, root: Path) -> str | None:
-    build, program = shlex.join(recipe.build), recipe.command[0]
+    build, program = commands.join(recipe.build), recipe.command[0]
     if failure := record.failure or (recipe.sandbox and tidy_products(root)):
         cause, newline, log = failure.partition("\n")
         note = recipe.build_note and f" ({recipe.build_note})"

@@ -20,7 +20,9 @@ def cache_folder(kind: str) -> Path:
 
     cache = None
     with suppress(OSError, RuntimeError):  # The home folder may be read-only, or unknown.
-        (cache := user_cache_path("arena", appauthor=False) / kind).mkdir(parents=True, exist_ok=True)
+        chosen = os.environ.get("XDG_CACHE_HOME", "").strip()  # On Windows, platformdirs ignores it.
+        top = Path(chosen, "arena") if chosen else user_cache_path("arena", appauthor=False)
+        (cache := top / kind).mkdir(parents=True, exist_ok=True)
     if not (cache and os.access(cache, os.W_OK)):
         try:
             cache = files.private_temp_folder(f"arena-{kind}")

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from arena.config.names import as_name
 from arena.entrants.archives import BOT_LIMIT, name_parts, open_archive, unpacking
 from arena.errors import InputError, first_few
+from arena.pathnames import relative
 
 _COPY_MARK = re.compile(r"(?:[ _-]*\(\d{1,3}\)|-\d{1,3}|[ _-]+copy(?: \d{1,3})?)+$")
 """Browsers, course sites and file managers add these to a name that is taken."""
@@ -24,7 +25,12 @@ class Candidate(NamedTuple):
     name_index: int
     """The place of its name among the wanted ones."""
     negated_copy_number: int
-    file: Path
+    parts: tuple[str, ...]
+    """Unlike a path, its parts sort alike on every system."""
+
+    @property
+    def file(self) -> Path:
+        return Path(*self.parts)
 
 
 _WHY_PASSED_OVER = (
@@ -50,7 +56,7 @@ def ranked(files: Iterable[Path], names: Sequence[str], templates: Collection[Pa
             is_template = bool(blank) and _without_blanks(file) in blank
             number = max(map(int, re.findall(r"\d+", mark)), default=0)
             traits = not file.stat().st_size, is_template, bool(mark), len(file.parts)
-            found.append(Candidate(*traits, wanted.index(usual), -number, file))
+            found.append(Candidate(*traits, wanted.index(usual), -number, file.parts))
     return sorted(found)
 
 
@@ -64,15 +70,15 @@ def explain_choice(chosen: Candidate, others: Sequence[Candidate], top: Path) ->
     for other in others:
         fields: Iterable[tuple[str, Any, Any]] = zip(_WHY_PASSED_OVER, chosen, other, strict=True)
         why = next(why for why, won, lost in fields if won < lost)
-        passed_over.append(f"{other.file.relative_to(top)} ({why})")
-    return as_name(f"Chose {chosen.file.relative_to(top)} over {first_few(passed_over)}.") if others else ""
+        passed_over.append(f"{relative(other.file, top)} ({why})")
+    return as_name(f"Chose {relative(chosen.file, top)} over {first_few(passed_over)}.") if others else ""
 
 
 def explain_main_file(chosen: Candidate, others: Sequence[Candidate], archives: list[Path], top: Path) -> str:
     """All the reasons to doubt that the chosen file is the bot that its author meant."""
     name, notes = chosen.file.name, [explain_choice(chosen, others, top)]
     if chosen.is_template:
-        notes.append(f"{chosen.file.relative_to(top)} is the framework's unchanged template.")
+        notes.append(f"{relative(chosen.file, top)} is the framework's unchanged template.")
     notes += (f"Passed over the {name} in {each.name}." for each in archives if _holds(each, name))
     return as_name(" ".join(notes).strip())
 

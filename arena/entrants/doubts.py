@@ -58,6 +58,10 @@ def _fidelity(entrant: Entrant, versions: KnownVersions, played: bool) -> tuple[
 
 def _files(recipe: Recipe, versions: KnownVersions) -> set[Path]:
     copied = (recipe.root / name for name in recipe.copied_files())
-    return {
-        Path(os.path.realpath(path)) for path in (*copied, *recipe.in_place, *versions.read_elsewhere(recipe))
-    }
+    paths = (
+        *copied,
+        *recipe.in_place,
+        *versions.read_elsewhere(recipe),
+        *(recipe.origin.lenders if recipe.origin else ()),
+    )
+    return {Path(os.path.realpath(path)) for path in paths}

@@ -29,6 +29,7 @@ from arena.entrants.unpacking import as_sent, is_only_documents
 from arena.errors import InputError, suggest
 from arena.match.outside.placeholders import kinds_in
 from arena.match.spec import Limits
+from arena.pathnames import as_on_disk, in_order, relative, slashed
 from arena.registry import OWN_PROTOCOL, adapter, builtin_bots, engine_for, script_of
 
 HUMAN = "human"
@@ -74,7 +75,7 @@ def parse_bot(text: str, game: str, base: Path, warn: Callable[[str], None]) -> 
         name = "*"
     elif revision or expand(target, base):
         name = name_after(absolute(target, base))
-    elif re.search(r"[./]", target):
+    elif re.search(r"[./]", slashed(target)):
         return BotEntry(path=target, params=params)
     elif target.lower() == HUMAN:
         raise _no_person(game)
@@ -232,6 +233,7 @@ def _find(
         fix = "For an old version, use `rev`" if "@" in entry.path else "Check the path"
         raise InputError(f"there is no bot at {base / entry.path}. {fix}.")
     path = absolute(entry.path, base)
+    path = path.parent / (as_on_disk(path.name, path.parent) or path.name)
     return finder.versions(checked_name(entry.name) if entry.name else name_after(path), path)
 
 
@@ -287,7 +289,7 @@ class _Finder:
         for folder in unreadable_folders(pattern, self._base):
             self._warn(f"{folder} cannot be read, so no bot in it is entered. Check its permissions.")
         if self._revisions:
-            paths += sorted(
+            paths += in_order(
                 path for path in self._history.matches(pattern, self._revisions) if not path.exists()
             )
         entrants = []
@@ -295,7 +297,7 @@ class _Finder:
         if around.sandbox:
             around = around._replace(sandbox=(*around.sandbox, fixed_part(pattern, self._base)))
         for name, path in zip(pattern_names(paths, pattern), paths, strict=True):
-            place = as_name(os.path.relpath(path, self._base))
+            place = as_name(relative(path, self._base))
             found = self.versions(template.replace("*", name, 1), path, place, around)
             if any(map(_is_sure_to_be_a_bot, found)) or not is_only_documents(path):
                 entrants += found

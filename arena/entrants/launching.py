@@ -2,8 +2,6 @@
 
 import os
 import re
-import shlex
-import shutil
 import subprocess
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -19,7 +17,9 @@ from arena.entrants.scripts import missing_script
 from arena.entrants.shell_syntax import refuse_shell_syntax
 from arena.entrants.sources import BOT_FILE
 from arena.errors import InputError, first_few
+from arena.pathnames import in_order, slashed
 from arena.registry import Adapter, EntryFile
+from arena.system import commands
 
 PYTHON_WORDS = ("python", "python3")
 """As a command's first word, these mean the bot's own interpreter."""
@@ -47,13 +47,13 @@ class Guess(NamedTuple):
 
 def command_words(command: Command, key: str) -> tuple[str, ...]:
     try:
-        words = shlex.split(command) if isinstance(command, str) else command
+        words = commands.split(command) if isinstance(command, str) else command
     except ValueError as error:
         raise InputError(f"`{key}` cannot be split into words: {error}. Check its quotes.") from None
     if not words or not words[0]:
         raise InputError(f"`{key}` is empty. Name a program, or leave the key out.")
     refuse_shell_syntax(command, words, key)
-    return tuple(words)
+    return ("python" if words[0].lower() == "python.exe" else words[0], *words[1:])
 
 
 def looks_like_a_bot(folder: Path) -> bool:
@@ -66,7 +66,7 @@ def guess_for_folder(
 ) -> Guess:
     """`templates` are the framework's blank bots. The note gives paths as they are within `hand_in`."""
     loads, entries = (adapter.loads, adapter.entry_files) if adapter else ([], {})
-    top = sorted(file for file in files if file.parent == folder)
+    top = in_order(file for file in files if file.parent == folder)
     archives = list(filter(is_archive, top))
     if loaded := ranked(files, loads, templates):
         note = explain_main_file(loaded[0], loaded[1:], archives, hand_in)
@@ -78,10 +78,14 @@ def guess_for_folder(
     if looks_like_a_bot(folder):
         entries = {name: entry for name, entry in entries.items() if entry.command}
     scripts = [file for file in top if file.suffix.lower() in _LAUNCHERS]
-    names = [*entries, *_usual_names(folder, scripts)]
+    names = [*entries, *_usual_names(folder, scripts, _LAUNCHERS)]
     has_usual_name = bool(ranked(top, names))
     if not has_usual_name and len(scripts) == 1:
         names.append(scripts[0].name)
+    if not ranked(top, names):
+        executables = [file for file in top if file.suffix.lower() in system.files.PROGRAM_SUFFIXES]
+        usual = _usual_names(folder, executables, system.files.PROGRAM_SUFFIXES)
+        names += [executables[0].name] if len(executables) == 1 else usual
     if not (found := ranked(top, names)):
         raise InputError(_why_no_main_file(files, archives, loads), file=folder)
     chosen, main = found[0], found[0].file
@@ -101,12 +105,12 @@ def guess_for_folder(
     return Guess(main, command, build, explain_main_file(chosen, others, archives, hand_in))
 
 
-def _usual_names(folder: Path, scripts: list[Path]) -> list[str]:
+def _usual_names(folder: Path, scripts: list[Path], suffixes: Collection[str]) -> list[str]:
     """The names that the main one of a folder's scripts may have, with the likeliest first."""
     uses = Counter(script.stem.lower() for script in scripts)
     # Of bot.py and bot.js neither is likelier, so a name that only one script has comes before them.
     stems = sorted((*_MAIN_STEMS, folder.name.lower()), key=lambda stem: uses[stem] > 1)
-    return [stem + suffix for stem in stems for suffix in _LAUNCHERS]
+    return [stem + suffix for stem in stems for suffix in suffixes]
 
 
 def _why_no_main_file(files: set[Path], archives: list[Path], loads: list[str]) -> str:
@@ -141,7 +145,7 @@ def _fill(words: list[str], file: str, neighbours: list[str]) -> tuple[str, ...]
 
 def _command_for(file: Path, home: Path) -> tuple[str, ...]:
     if launcher := _LAUNCHERS.get(file.suffix.lower()):
-        name = str(file.relative_to(home))
+        name = file.relative_to(home).as_posix()
         return (*launcher, f"./{name}" if name.startswith("-") else name)
     if file.is_file():
         with file.open("rb") as content:
@@ -155,20 +159,36 @@ def _command_for(file: Path, home: Path) -> tuple[str, ...]:
 def programs(command: tuple[str, ...], home: Path) -> set[Path]:
     """The files that a command runs as programs, except interpreters and installed packages."""
     words = [word for word in command if Path(word).suffix.lower() in _LAUNCHERS]
-    words += [word for word in command[:1] if "/" in word and not INTERPRETERS.fullmatch(Path(word).name)]
-    return {Path(os.path.normpath(home / word)) for word in words if "node_modules/" not in word}
+    words += own_program_names(command)
+    return {Path(os.path.normpath(home / word)) for word in words if "node_modules/" not in slashed(word)}
+
+
+def own_program_names(command: tuple[str, ...]) -> list[str]:
+    """The files that a command's first word may mean, if that is a path and no interpreter. `./bot` may be bot.exe."""
+    paths = [
+        word for word in command[:1] if os.path.dirname(word) and not INTERPRETERS.fullmatch(Path(word).name)
+    ]
+    return [name for word in paths for name in commands.program_names(word)]
+
+
+def with_full_interpreter(command: tuple[str, ...], home: Path) -> tuple[str, ...]:
+    """A virtual environment's Scripts/python.exe works only where it is, so a copy of it must not be started."""
+    for found in filter(
+        None, (commands.find_program(word, home) for word in command[:1] if os.path.dirname(word))
+    ):
+        if (scripts := Path(found).parent).name == "Scripts" and scripts.with_name("pyvenv.cfg").exists():
+            return (found, *command[1:])
+    return command
 
 
 def is_startable(program: str, home: Path) -> bool:
-    if "/" in program:
-        return os.path.isfile(home / program)
-    return program in PYTHON_WORDS or shutil.which(program) is not None
+    return program in PYTHON_WORDS or commands.find_program(program, home) is not None
 
 
 def installed_program(name: str) -> str | None:
     """Look a program up on PATH, skipping relative folders, which could lead to a bot's own files."""
     folders = filter(os.path.isabs, os.environ.get("PATH", os.defpath).split(os.pathsep))
-    return None if "/" in name else shutil.which(name, path=os.pathsep.join(folders))
+    return None if os.path.dirname(name) else commands.find_program(name, "", os.pathsep.join(folders))
 
 
 def ask_program(command: list[str], folder: str | None = None) -> subprocess.CompletedProcess[bytes]:
@@ -182,7 +202,16 @@ def ask_program(command: list[str], folder: str | None = None) -> subprocess.Com
 def check_startable(command: tuple[str, ...], home: Path, advice: str = "") -> None:
     """Refuse a command whose program or script is not there. `advice` replaces the usual fix."""
     if not is_startable(program := command[0], home):
-        fix = f"Write ./{program}." if os.path.isfile(home / program) else "Install it, or check `command`."
+        fix = "Install it, or check `command`."
+        if is_startable(f"./{program}", home):
+            fix = f"Write ./{program}."
+        elif os.path.isfile(home / program):
+            raise InputError(
+                f"{program} cannot be started, since Windows runs only .exe and .bat files, and reads no #! line. "
+                f"Name its interpreter, as in `command: bash {commands.quote(program)}`."
+            )
+        elif any(is_startable(" ".join(command[:end]), home) for end in range(2, min(len(command), 9) + 1)):
+            fix = "Put a path that has spaces into quotes."
         raise InputError(f"the program {program!r} was not found. {advice or fix}")
     if script := missing_script(command, home):
         raise InputError(f"there is no script {script!r} in {home}. {advice or 'Check `command`.'}")
@@ -190,6 +219,7 @@ def check_startable(command: tuple[str, ...], home: Path, advice: str = "") -> N
 
 def find_python(name: str, base: Path) -> str:
     # Links are not resolved, because a virtual environment's python is a link and works only by that path.
-    if found := shutil.which(os.path.abspath(base / os.path.expanduser(name)) if "/" in name else name):
+    program = os.path.abspath(base / os.path.expanduser(name)) if os.path.dirname(name) else name
+    if (found := commands.find_program(program, os.curdir)) and system.files.is_executable(Path(found)):
         return os.path.abspath(found)
     raise InputError(f"the interpreter {name!r} was not found. Install it, or check `python`.")

@@ -9,6 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from arena import system
+
 JAVASCRIPT = (".js", ".mjs", ".cjs", ".ts")
 _COMPILED = (".c", ".cpp", ".cc", ".h", ".hpp", ".java", ".kt", ".cs", ".rs", ".go")
 _QUOTING = (*JAVASCRIPT, *_COMPILED, ".rb", ".pl", ".lua", ".json", ".toml")
@@ -48,8 +50,12 @@ def mentions_in_words(words: Iterable[str]) -> Mentions:
 def mentions(file: Path) -> Mentions:
     with file.open("rb") as content:
         head = content.readline(200)
-        if head.startswith(_EXECUTABLE_MAGIC):
+        is_program = file.suffix.lower() in system.files.PROGRAM_SUFFIXES
+        if head.startswith(_EXECUTABLE_MAGIC) or (is_program and head.startswith(b"MZ")):
             return _names_in_binary(head + content.read(), file.parent)
+        if is_program:  # In a batch file, %~dp0 is its own folder.
+            batch = (head + content.read(MAX_SCANNED_BYTES)).replace(b"%~dp0", b"./").replace(b"\\", b"/")
+            return scan(batch, python=False, unquoted=True)
         shebang = head.startswith(b"#!")
         python = file.suffix in (".py", ".py3", ".pypy") or (shebang and b"python" in head)
         unquoted = python or shebang or file.suffix in _UNQUOTED

@@ -80,4 +80,6 @@ def _plain_program(
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(sdk_folder), search_path]))
     # A script that calls `python` must find the bot's interpreter.
     environment["PATH"] = os.pathsep.join([os.path.dirname(python), inherited.get("PATH", os.defpath)])
-    return Program(command, str(root / recipe.home), environment, {f"{root}/": recipe.shown_root()})
+    return Program(
+        command, str(root / recipe.home), environment, {os.path.join(root, ""): recipe.shown_root()}
+    )

@@ -97,7 +97,7 @@ def find_framework(protocol: str, given: Path | None, home: Path) -> Framework |
         raise InputError(f"{problem}. Name the folder that holds its {mark} with `framework` or --framework.")
     folder, bots = found[0].file.parent, {name.lower() for name in known.loads}
     files = (file for pattern in ("*.py", *known.framework_data) for file in folder.glob(pattern))
-    names = (str(file.relative_to(folder)) for file in files if is_bot_material(file))
+    names = (file.relative_to(folder).as_posix() for file in files if is_bot_material(file))
     return Framework(
         folder,
         tuple(sorted(name for name in names if name.lower() not in bots)),

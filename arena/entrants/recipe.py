@@ -29,6 +29,8 @@ class Origin(Struct, frozen=True):
     """The known ways in which it is not the bot of that revision, as sentences without their subject."""
     unknown: tuple[Path, ...] = ()
     """The files that it gets as they are today, and that may have changed since that revision."""
+    lenders: frozenset[Path] = frozenset()
+    """Where the `borrowed` files really are."""
 
 
 class Recipe(Struct, frozen=True):

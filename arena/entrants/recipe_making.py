@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
+from arena import system
 from arena.config.document import Document
 from arena.config.names import as_name
 from arena.config.paths import expand, is_pattern
@@ -23,7 +23,9 @@ from arena.entrants.launching import (
     command_words,
     find_python,
     guess_for_folder,
+    own_program_names,
     programs,
+    with_full_interpreter,
 )
 from arena.entrants.mentions import mentions_in_words
 from arena.entrants.protocols import (
@@ -46,6 +48,7 @@ from arena.entrants.sources import BOT_FILE, check_depth, folder_files, follow, 
 from arena.entrants.unpacking import as_sent, unwrap
 from arena.errors import InputError, reading_bot_files
 from arena.games.interface import Json
+from arena.pathnames import relative
 from arena.presence import exists
 from arena.registry import OWN_PROTOCOL
 
@@ -105,7 +108,7 @@ def make_recipe(
         raise InputError(as_sent(str(error), unpacked)) from None
     recipe = structs.replace(recipe, zip_root=as_sent(str(recipe.root), unpacked) if unpacked else "")
     for word in (recipe.shown_home(), *recipe.command, *recipe.build):
-        if re.search("[\udc80-\udcff]", word):  # Workers and stores get these as JSON.
+        if re.search("[\ud800-\udfff]", word):  # Workers and stores get these as JSON.
             raise InputError(f"the name {as_name(word)} is not UTF-8. Rename it.")
     return recipe, params
 
@@ -179,7 +182,7 @@ class _Bot:
         files = self._files | {each.path for each in reach.used if not each.in_place}
         root = Path(os.path.commonpath([home, *(file.parent for file in files)]))
         for folder in {file.parent for file in files}:
-            check_depth(len(Path(os.path.relpath(folder, home)).parts), self._path or home)
+            check_depth(len(Path(relative(folder, home)).parts), self._path or home)
         commands = {"command": keys.command, "build": keys.build}
         warnings = [shell_advice(text, key, only_if_sure=True) for key, text in commands.items()]
         warnings.append(
@@ -187,8 +190,8 @@ class _Bot:
         )
         recipe = Recipe(
             root,
-            tuple(sorted(str(file.relative_to(root)) for file in files)),
-            str(home.relative_to(root)),
+            tuple(sorted(file.relative_to(root).as_posix() for file in files)),
+            home.relative_to(root).as_posix(),
             start.command,
             start.build,
             find_python(keys.python, self._context.in_working_tree(home)) if keys.python else None,
@@ -201,7 +204,7 @@ class _Bot:
             listed=_names(reach.listed, home),
             guessed=_names(reach.guessed, home),
             possible_outputs=tuple(sorted(each.path for each in reach.possible_outputs)),
-            left_out=tuple(sorted(os.path.relpath(each.path, root) for each in reach.left_out)),
+            left_out=tuple(sorted(relative(each.path, root) for each in reach.left_out)),
             main_file=start.main_file,
             choice_note=choice_note,
             start_note=start.note,
@@ -217,17 +220,21 @@ class _Bot:
         note, choice_note = shell_advice(keys.command, "command"), ""
         if keys.command is not None:
             command = command_words(keys.command, "command")
-            main_file = shlex.join(command)
+            main_file = system.commands.join(command)
         elif self._folder:
             main, command, usual_build, choice_note = guess_for_folder(
                 home, self._files, adapter, templates, self._own
             )
-            build, main_file = build or usual_build, os.path.relpath(main, self._own)
-            note = f"Arena started {main.relative_to(home)}. If that is not the bot, give its `command`."
+            build, main_file = build or usual_build, relative(main, self._own)
+            note = f"Arena started {relative(main, home)}. If that is not the bot, give its `command`."
         else:
             assert self._path
             command = command_for_file(self._path, adapter.entry_files if adapter else {})
             main_file = self._path.name
+        if not any("venv" in word for word in build[1:]):  # Such a build makes the copy's own environment.
+            command, build = (
+                with_full_interpreter(each, self._context.in_working_tree(home)) for each in (command, build)
+            )
         if not build:
             _check_command(command, keys, home)
         # In an old version, an ignored program is a link to today's, which must never be started.
@@ -252,6 +259,7 @@ class _Bot:
         keys, home, search_path = self._keys, self._home, self._context.search_path
         certain = set(map(Reference, self._own_files()))
         words = [*start.command, *start.build, *self._context.also_named]
+        words += own_program_names(start.command) + own_program_names(start.build)
         named = _arguments(words, [keys.params, keys.env], home, search_path)
         used = follow([*certain, *named], home, search_path, self._is_allowed)
         left_out = {
@@ -346,7 +354,7 @@ def _is_in(path: Path, places: set[Path]) -> bool:
 
 
 def _names(files: set[Reference], home: Path) -> frozenset[str]:
-    return frozenset(str(path) if in_place else os.path.relpath(path, home) for path, in_place in files)
+    return frozenset(str(path) if in_place else relative(path, home) for path, in_place in files)
 
 
 def _listed_paths(patterns: list[str], home: Path, base: Path) -> list[Reference]:
@@ -356,7 +364,8 @@ def _listed_paths(patterns: list[str], home: Path, base: Path) -> list[Reference
             raise InputError(
                 f"`files` names {pattern!r}, but there is no such file in {home}. Check the path."
             )
-        listed += (Reference(each, os.path.isabs(pattern)) for each in found)
+        # No relative path leads to another drive.
+        listed += (Reference(each, os.path.isabs(pattern) or each.anchor != home.anchor) for each in found)
     return listed
 
 
@@ -398,14 +407,14 @@ def _with_bot_file(
 
 def _arguments(words: list[str], params: Json, home: Path, search_path: list[Path]) -> list[Reference]:
     """The files that a command's words and the params name."""
-    mentioned = mentions_in_words([*words, *_texts_in(params)])
+    mentioned = mentions_in_words([*words, *texts_in(params)])
     named = references(mentioned, home / "command", home, search_path)
     return [each for each in named if is_wanted(each, by_name=True)]
 
 
-def _texts_in(value: Json) -> Iterator[str]:
+def texts_in(value: Json) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts_in(item)
+            yield from texts_in(item)

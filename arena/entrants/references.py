@@ -7,15 +7,21 @@ the version only as far as the bot is then seen to use them, or cannot be observ
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import NamedTuple
 
 from arena import system
 from arena.entrants.mentions import JAVASCRIPT, Mentions
+from arena.pathnames import as_on_disk, matching, slashed
 
-INTERPRETERS = re.compile(r"(python|pypy|node|nodejs|deno|bun|java|ruby|perl|php|julia|dotnet)[0-9.]*")
+INTERPRETERS = re.compile(
+    r"(py|python|pypy|node|nodejs|deno|bun|java|ruby|perl|php|julia|dotnet)[0-9.]*(?i:\.exe)?"
+)
 
 
 class Reference(NamedTuple):
@@ -32,12 +38,17 @@ def python_path() -> list[Path]:
 def references(mentioned: Mentions, file: Path, home: Path, search_path: list[Path]) -> Iterator[Reference]:
     """The files and folders that `file` mentions, for a bot that runs in `home`."""
     bases = list(dict.fromkeys([home, *file.parents[: 3 if mentioned.looks_up else 1]]))
+    # To Windows, a text such as //host/share is a place on the network, which it would log in to.
+    texts = [slashed(text) for text in mentioned.texts if not _is_on_other_share(text, home)]
+    listdir = cache(os.listdir)
     named = [
-        path for base in bases for text in mentioned.texts for path in _named_paths(base, text, file.suffix)
+        path for base in bases for text in texts for path in _named_paths(base, text, file.suffix, listdir)
     ]
     # `.` and `..` are not the bot's data, but like any named folder they may be put on sys.path.
     yield from (Reference(path) for path in named if not home.is_relative_to(path))
-    absolute = [Path(text) for text in mentioned.texts if os.path.isabs(text) and text.strip("/")]
+    absolute = [
+        Path(text) for text in texts if os.path.isabs(text) and text.strip("/") and Path(text).is_absolute()
+    ]
     if file.suffix in JAVASCRIPT:  # `require` lets a module's suffix be left out.
         absolute += [module for path in absolute if os.path.isfile(module := Path(f"{path}{file.suffix}"))]
     yield from (Reference(path, in_place=True) for path in absolute if _may_be_users_file(path))
@@ -57,10 +68,14 @@ def references(mentioned: Mentions, file: Path, home: Path, search_path: list[Pa
         for packages in (folder / "node_modules" for folder in file.parents):
             # The whole folder counts, since packages require each other.
             if any(
-                text[0] not in "./" and os.path.isdir(packages / text.partition("/")[0])
-                for text in mentioned.texts
+                text[0] not in "./" and os.path.isdir(packages / text.partition("/")[0]) for text in texts
             ):
                 yield Reference(packages)
+
+
+def _is_on_other_share(text: str, home: Path) -> bool:
+    drive = os.path.normcase(os.path.splitdrive(text)[0])
+    return drive.startswith(2 * os.sep) and drive != os.path.normcase(home.drive)
 
 
 def _may_be_users_file(path: Path) -> bool:
@@ -82,34 +97,42 @@ class ModuleSearch:
 
     def __init__(self) -> None:
         self._searched: set[str] = set()
-        self._compiled_in = cache(_compiled_modules)
+        self._names_in = cache(_names_in)
 
     def files(self, root: Path, dotted: str) -> Iterator[Path]:
         folder = os.fspath(root)
         for part in filter(None, dotted.split(".")):
+            # Python minds the letter case of a module's name even where the disk does not.
+            names = self._names_in(folder).get(part, [])
             if (stem := os.path.join(folder, part)) not in self._searched:
-                if not os.path.isdir(folder):
-                    return
                 self._searched.add(stem)
-                compiled = (path for path in self._compiled_in(folder) if path.startswith(f"{stem}."))
-                yield from map(Path, filter(os.path.isfile, [f"{stem}.py", f"{stem}/__init__.py", *compiled]))
+                files = [f"{part}/__init__.py" if name == part else name for name in names]
+                yield from filter(os.path.isfile, (Path(folder, name) for name in files))
+            if part not in names:
+                return
             folder = stem
 
 
-def _compiled_modules(folder: str) -> list[str]:
-    """The files such as `module.so` and `module.cpython-311-darwin.so`."""
-    return [os.path.join(folder, name) for name in glob.glob("*.so", root_dir=folder)]
+def _names_in(folder: str) -> dict[str, list[str]]:
+    """For each module, the names such as `module`, `module.py` and `module.cpython-311-darwin.so`."""
+    found = defaultdict(list)
+    with suppress(OSError):
+        for name in os.listdir(folder):
+            module, dot, suffix = name.partition(".")
+            if not dot or suffix == "py" or name.endswith(EXTENSION_SUFFIXES[-1]):
+                found[module].append(name)
+    return found
 
 
-def _named_paths(base: Path, text: str, suffix: str) -> Iterator[Path]:
+def _named_paths(base: Path, text: str, suffix: str, listdir: Callable[[str], list[str]]) -> Iterator[Path]:
     text = text if os.path.lexists(text) else text.lstrip("/")  # A bot may write here + "/weights.json".
-    if not text.strip("*/") or os.path.isabs(text):
+    if not text.strip("*/") or text.startswith("/") or os.path.splitdrive(text)[0]:
         return
     if "*" in text:
         pattern = "*".join(map(glob.escape, re.split(r"\*+", text.removeprefix("*/"))))
         # A log message such as f"{elapsed}s" must not be taken for a pattern.
         like_a_path = re.search(r"\.[A-Za-z]\w*$|\w/", pattern) and not pattern.startswith("/")
-        names = glob.glob(pattern, root_dir=base) if like_a_path else []
+        names = matching(pattern, base) if like_a_path else []
     else:
         names = (
             [text]
@@ -117,5 +140,5 @@ def _named_paths(base: Path, text: str, suffix: str) -> Iterator[Path]:
             else [text, text + suffix, f"{text}.json" if suffix in JAVASCRIPT else text]
         )
     for name in names:
-        if os.path.exists(path := os.path.normpath(base / name)):
-            yield Path(path)
+        if spelled := as_on_disk(name, base, listdir):
+            yield Path(os.path.normpath(base / spelled))

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from arena.entrants.mentions import mentions
 from arena.entrants.references import INTERPRETERS, ModuleSearch, references
+from arena.pathnames import relative
 
-_SHELLS = re.compile(r"(ba|da|z)?sh")
-_OTHER_INTERPRETERS = re.compile(r"(lua|luajit|tclsh|racket|Rscript)[0-9.]*")
+_SHELLS = re.compile(r"(ba|da|z)?sh(\.exe)?")
+_OTHER_INTERPRETERS = re.compile(r"(lua|luajit|tclsh|racket|Rscript)[0-9.]*(\.exe)?")
 _SCRIPT = re.compile(r"(?s).*\.(py3?|pyz|[cm]?js|ts|jar|java|rb|pl|php|jl|dll|lua|tcl|rkt|R|sh|bash)")
 _PLAIN_FLAG = re.compile(
     r"-[uOBEsSIPqbwx]+|--[\w-]+=.*|-[XDW].+|-(jar|ea|server)|--(no|enable|expose)-[\w-]+"
@@ -52,7 +53,7 @@ def through_link(command: tuple[str, ...], home: Path, is_allowed: Callable[[Pat
     """Start a link's target in its place if that needs its own neighbours, since a copy of the link has none."""
     index = script_index(command) or 0
     link = home / command[index]
-    if not ((index or "/" in command[0]) and os.path.islink(link) and os.path.isfile(link)):
+    if not ((index or os.path.dirname(command[0])) and os.path.islink(link) and os.path.isfile(link)):
         return command
     target = link.resolve()
     if os.path.isabs(command[index]) or target.parent == link.parent.resolve() or not is_allowed(target):
@@ -61,7 +62,7 @@ def through_link(command: tuple[str, ...], home: Path, is_allowed: Callable[[Pat
     if not any(not each.in_place and each.path != target for each in neighbours):
         return command
     # Paths in a recipe are joined without following links, so `..` must mean the same either way.
-    name = os.path.relpath(target, home.resolve())
+    name = relative(target, home.resolve())
     if os.path.realpath(os.path.normpath(home / name)) != str(target):
-        name = os.path.relpath(target, home)
+        name = relative(target, home)
     return (*command[:index], name, *command[index + 1 :])

@@ -2,27 +2,27 @@
 
 import json
 import re
-import shlex
 from collections.abc import Sequence
 
 from arena.config.settings import Command
 from arena.errors import InputError
+from arena.system import commands
 
 _OPERATOR = re.compile(r"&&|\|\||[|;&<]|\d?>>?")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=.*", re.DOTALL)
 _BUILT_IN = ("cd", "pushd", "export", "source", ".", "exec", "eval", "set", "unset", "ulimit", "umask")
 _SURE = re.compile(r"[|;&<>`]|(?<!\w)\$[\w{(]")
-_POSSIBLE = re.compile(rf"{_SURE.pattern}|\$|[*?]|(^|=)~|^\(")
+_POSSIBLE = re.compile(rf"{_SURE.pattern}|\$|%\w+%|[*?]|(^|=)~|^\(")
 """A program may read these itself, as Java does with `-cp lib/*`."""
 _QUOTED = re.compile(r"""\\.|'[^']*'|"((?:\\.|[^"\\])*)\"""", re.DOTALL)
-_TAKES_CODE = re.compile(r"-[a-z]*c|-e|--eval")
+_TAKES_CODE = re.compile(r"-[a-z]*c|-e|--eval|/[cC]|-[cC]ommand")
 
 
 def refuse_shell_syntax(command: Command, words: Sequence[str], key: str) -> None:
     """Refuse a command that cannot work. `words` are its words."""
     found = [words[0]] if words[0] in _BUILT_IN or _ASSIGNMENT.fullmatch(words[0]) else []
     if isinstance(command, str):
-        found += filter(_OPERATOR.fullmatch, shlex.split(command, posix=False))
+        found += filter(_OPERATOR.fullmatch, _QUOTED.sub("quoted", command).split())
     if found:
         raise InputError(
             f"`{key}` runs without a shell, which {found[0]!r:.60} needs. {_fix(command, key, found[0])}"
@@ -55,7 +55,7 @@ def _variable(text: str) -> str:
 
 def _fix(command: Command, key: str, word: str) -> str:
     text = command.strip() if isinstance(command, str) else " ".join(command)
-    use_a_shell = f"write {key}: [sh, -c, {_as_yaml(text)}], or put it into a script."
+    use_a_shell = f"write {key}: [{', '.join(commands.SHELL)}, {_as_yaml(text)}], or put it into a script."
     if _ASSIGNMENT.fullmatch(word) or word == "export":
         return f"Set variables under `env:`, as NAME: VALUE. For a shell, {use_a_shell}"
     return f"For a shell, {use_a_shell}"

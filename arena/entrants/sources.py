@@ -2,6 +2,7 @@
 
 import os
 import re
+import sysconfig
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -77,8 +78,9 @@ def _is_tournament_file(path: Path) -> bool:
 def folder_files(folder: Path, ignored: set[Path]) -> set[Path]:
     """A folder's files, except those that are `ignored`."""
     if (folder / "pyvenv.cfg").exists():  # The user has run `python -m venv .` there.
+        scripts = os.path.basename(sysconfig.get_path("scripts", "venv"))
         ignored = ignored | {
-            folder / name for name in ("pyvenv.cfg", "bin", "include", "lib", "lib64", "share")
+            folder / name for name in ("pyvenv.cfg", scripts, "include", "lib", "lib64", "share")
         }
     return set(_walk(folder, ignored))
 
@@ -105,7 +107,10 @@ def follow(
             pending += (
                 Reference(each.path, in_place or each.in_place)
                 for each in references(named, path, path.parent if in_place else home, search_path)
-                if is_wanted(each, by_name=path.suffix != ".sh" and _is_spelled_out(each.path, named))
+                if is_wanted(
+                    each,
+                    by_name=path.suffix not in (".sh", ".bat", ".cmd") and _is_spelled_out(each.path, named),
+                )
             )
     return {reference for reference in found if not reference.path.is_dir()}
 

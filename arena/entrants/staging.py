@@ -25,6 +25,7 @@ from arena.errors import ArenaError, InputError, reading_bot_files
 from arena.hashing import hash_text
 from arena.match.outside.placeholders import missing_params
 from arena.match.spec import Program, Seat
+from arena.pathnames import slashed
 from arena.registry import adapter
 from arena.store.files import WORK_FOLDER
 
@@ -173,10 +174,14 @@ def _copy(
     for name in recipe.empty_folders:
         (root / recipe.home / name).mkdir()
     for name in recipe.copied_files():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
         try:
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(recipe.root / name, root / name)  # This keeps the times, which `make` needs.
-        except (PermissionError, FileNotFoundError):
+        except (PermissionError, FileNotFoundError) as error:
+            if isinstance(error, FileNotFoundError) and os.path.exists(recipe.root / name):
+                return Staged(
+                    Contents(), None, f"{recipe.root / name} has too long a path to be copied. Shorten it."
+                )
             return Staged(Contents(), None, f"{recipe.root / name} cannot be read. Check its permissions.")
     if recipe.framework:
         for name in recipe.framework.files:
@@ -187,7 +192,7 @@ def _copy(
             os.utime(root / name, (0, 0))
     # Mail and zips lose the permission to execute.
     for words in (recipe.command, recipe.build):
-        if words and (name := os.path.normpath(os.path.join(recipe.home, words[0]))) in recipe.files:
+        if words and (name := slashed(os.path.normpath(os.path.join(recipe.home, words[0])))) in recipe.files:
             (root / name).chmod(0o755)
     contents = contents_of(recipe, root)
     if isinstance(environment, str):

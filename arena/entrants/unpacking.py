@@ -8,6 +8,7 @@ from pathlib import Path
 from arena.entrants.archives import is_archive, unpack
 from arena.entrants.sources import check_depth, is_bot_material
 from arena.errors import InputError, reading_bot_files
+from arena.pathnames import slashed
 
 _DOCUMENT = re.compile(
     r"(?i)\..*|(readme|licen[cs]e)[^.]*|thumbs\.db|desktop\.ini"
@@ -35,7 +36,7 @@ def unwrap(path: Path, words: Collection[str]) -> tuple[Path, dict[Path, str]]:
         inside = [each for each in path.iterdir() if is_bot_material(each) and not _is_document(each)]
         if len(inside) != 1 or inside[0].is_symlink() or not (inside[0].is_dir() or is_archive(inside[0])):
             return path, unpacked
-        if any(re.match(rf"(\./)?{re.escape(inside[0].name)}($|[./])", word) for word in words):
+        if any(re.match(rf"(\./)?{re.escape(inside[0].name)}($|[./])", slashed(word)) for word in words):
             return path, unpacked
         path, depth = inside[0], depth + 1
 

@@ -3,13 +3,12 @@
 import os
 import platform
 import re
-import shutil
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from arena import sdk
+from arena import sdk, system
 from arena.entrants.helpers import SDK_FILE, helper_files
 from arena.entrants.launching import PYTHON_WORDS, ask_program, installed_program
 from arena.entrants.mentions import mentions, mentions_in_words
@@ -17,6 +16,7 @@ from arena.entrants.protocols import Framework
 from arena.entrants.recipe import Recipe
 from arena.entrants.references import INTERPRETERS
 from arena.hashing import file_hash, hash_text
+from arena.pathnames import relative, slashed
 from arena.registry import adapter, script_of
 
 _PYTHON_PATCH = re.compile(r"^((?:C?Python|PyPy) \d+\.\d+)\.\S+")
@@ -44,7 +44,7 @@ class Contents(NamedTuple):
 
 def contents_of(recipe: Recipe, root: Path) -> Contents:
     """`root` is the recipe's root, or that of a copy."""
-    files = {os.path.relpath(name, recipe.home): root / name for name in recipe.files}
+    files = {relative(name, recipe.home): root / name for name in recipe.files}
     files |= {str(path): path for path in recipe.in_place}
     if recipe.origin:  # These get the working tree's paths, so that an unchanged bot is the same version.
         files |= {path: root / name for path, name in recipe.origin.redirected}
@@ -55,7 +55,10 @@ def contents_of(recipe: Recipe, root: Path) -> Contents:
         name: sdk.REVISION if name == SDK_FILE else file_hash(path) for name, path in helpers.items()
     }
     hashes = [{os.fsencode(name).hex(): each for name, each in group.items()} for group in (own, installed)]
-    words = [os.fsencode(word) for word in recipe.command]
+    words = [
+        os.fsencode(slashed(word) if slashed(word).removeprefix("./") in files else word)
+        for word in recipe.command
+    ]
     exact = _interpreter_version(recipe)
     interpreter = _PYTHON_PATCH.sub(r"\1", exact)
     settings = {
@@ -82,7 +85,11 @@ def _may_lack_the_hook(recipe: Recipe, files: Iterable[Path]) -> bool:
         return True
     if recipe.starts_python:
         return not {"-E", "-I"}.isdisjoint(recipe.command)
-    scripts = [mentions(file) for file in files if file.suffix in ("", ".sh", ".bash")]
+    scripts = [
+        mentions(file)
+        for file in files
+        if file.suffix in ("", ".sh", ".bash", *system.files.PROGRAM_SUFFIXES)
+    ]
     return any("PYTHONPATH" in each.texts for each in [mentions_in_words(recipe.command), *scripts])
 
 
@@ -115,7 +122,7 @@ def _interpreter_version(recipe: Recipe) -> str:
     ):
         return ""
     if not recipe.sandbox:
-        return reported_version(shutil.which(program) or program)
+        return reported_version(system.commands.find_program(program, os.curdir) or program)
     # This runs outside the sandbox, so it must not start a bot's own program or run in a bot's folder.
     installed = recipe.python or installed_program(program)
     return reported_version(installed, "/") if installed else ""
@@ -124,4 +131,4 @@ def _interpreter_version(recipe: Recipe) -> str:
 @cache
 def reported_version(program: str, folder: str | None = None) -> str:
     done = ask_program([program, "--version"], folder)
-    return (done.stdout or done.stderr).decode(errors="replace").strip()
+    return (done.stdout or done.stderr).decode(errors="replace").replace(os.linesep, "\n").strip()

@@ -23,6 +23,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from arena.errors import InputError
+
 __all__ = [
     "child",
     "clocks",
@@ -39,6 +41,15 @@ __all__ = [
 ]
 
 FAMILY = "Windows" if sys.platform == "win32" else "POSIX"
+
+
+def require_linux_for_sandbox() -> None:
+    if sys.platform != "linux":
+        raise InputError(
+            "the sandbox cannot work here, so nothing was played: it needs Linux. "
+            "Run Arena in a Linux virtual machine."
+        )
+
 
 if TYPE_CHECKING and sys.platform == "win32":
     from arena.system.windows import (

@@ -1,8 +1,9 @@
 """Users' and bots' text stays text, wherever it is shown."""
 
 import re
-import shlex
 from pathlib import Path
+
+from arena.system import commands
 
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*m")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -22,7 +23,7 @@ def spreadsheet_text(text: str) -> str:
 
 def path_argument(path: Path) -> str:
     """Spell a path for a command line, where it must pass for neither several words nor an option."""
-    return shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
+    return commands.quote(f"./{path}" if str(path).startswith("-") else str(path))
 
 
 def markdown_text(text: str) -> str:

@@ -1,6 +1,5 @@
 """Progress and messages, on stderr."""
 
-import shlex
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -11,6 +10,7 @@ from tqdm import tqdm
 from arena.analysis.commands import match_command
 from arena.formats.base import Format
 from arena.runner.listener import Counts, EngineFailure, Listener
+from arena.system import commands
 from arena.views.escaping import printable
 
 LOG_INTERVAL = 30
@@ -70,7 +70,7 @@ class TerminalListener(Listener):
                 self.warn(f"{bot} {text}")
 
     def building(self, bot: str, command: Sequence[str]) -> None:
-        say(f"Building {bot}: {shlex.join(command)}")
+        say(f"Building {bot}: {commands.join(command)}")
 
     @contextmanager
     def working(self, total: int, done: int, unit: str, formats: Sequence[Format] = ()) -> Iterator[None]:

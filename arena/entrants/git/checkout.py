@@ -1,9 +1,11 @@
 """A commit's files in the cache, laid out so that a recipe can be made from them as from the working tree.
 
 Git does not keep the ignored files, nor anything outside the repository, so those are links to the real ones.
+Where links cannot be made, those that a bot needs are copied.
 """
 
 import os
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +16,7 @@ from arena.entrants.cache import cache_folder, locked
 from arena.entrants.git.repository import LINK, SUBMODULE, Repository, TreeEntry, ignored_paths
 from arena.errors import ArenaError, InputError
 from arena.hashing import hash_text
+from arena.pathnames import decode_names
 
 _LFS_POINTER = b"version https://git-lfs"
 _MAX_POINTER_BYTES = 1024
@@ -39,7 +42,7 @@ class Checkout:
         commits = [(os.fsencode(tree.repository.root), tree.commit) for tree in self._trees]
         self._entry = cache_folder("revisions") / hash_text(commits, size=16)
         self.mirror = self._entry / "tree"
-        """The folder that stands for `/`, so that a relative path may lead out of the repository."""
+        """The folder that stands for `/`, or for the repository's drive, so that a relative path may lead out."""
         self.root = self.old(repository.root)
         self._files = {
             self.old(tree.repository.root) / name: (tree, name) for tree in self._trees for name in tree.files
@@ -54,15 +57,31 @@ class Checkout:
                 self._retry_lfs_pointers(scratch)
             else:
                 self._check_out(scratch / "draft")
-            self._link_what_git_lacks()
+            if system.files.HAS_LINKS:
+                self._link_what_git_lacks()
+            else:
+                self._renew_copies(scratch, ())
 
     def old(self, path: Path) -> Path:
         """Where a path of the working tree is in this checkout."""
-        return self.mirror / path.relative_to(path.anchor)
+        drive = self.repository.root.anchor
+        return self.mirror / path.relative_to(drive) if path.is_relative_to(drive) else path
 
     def current(self, path: Path) -> Path:
         """Where a path of this checkout is in the working tree."""
-        return "/" / path.relative_to(self.mirror) if path.is_relative_to(self.mirror) else path
+        drive = self.repository.root.anchor
+        return drive / path.relative_to(self.mirror) if path.is_relative_to(self.mirror) else path
+
+    def real(self, path: Path) -> Path:
+        """Where a path leads. A copy of a file that git does not keep leads to that file, as a link would."""
+        real = Path(os.path.realpath(path))
+        return Path(os.path.realpath(self.current(real))) if self._is_lent(real) else real
+
+    def lend(self, files: Iterable[Path]) -> None:
+        """Copy into the checkout those of these files that git ignores, or that lie outside the repository."""
+        if lent := list(filter(self._is_lent, map(self.old, files))):
+            with self._scratch() as scratch:
+                self._renew_copies(scratch, lent)
 
     def has(self, path: Path) -> bool:
         """Whether the commit has this file or folder."""
@@ -144,13 +163,36 @@ class Checkout:
                 for name in names:
                     (scratch / "files" / name).replace(folder / name)
 
+    def _is_lent(self, path: Path) -> bool:
+        is_outside = path.is_relative_to(self.mirror) and not path.is_relative_to(self.root)
+        is_ignored = not self.ignored.isdisjoint([path, *path.parents])
+        return (is_outside or is_ignored) and path not in self._files and os.path.isfile(self.current(path))
+
+    def _renew_copies(self, scratch: Path, added: Iterable[Path]) -> None:
+        record = self._entry / "copies"
+        before = decode_names(record.read_bytes()).split("\0") if record.exists() else []
+        paths = {*added, *(self.mirror / name for name in before if name)}
+        record.write_bytes(b"\0".join(os.fsencode(path.relative_to(self.mirror)) for path in paths))
+        # Nothing is written through a link, since it may lead into the working tree.
+        for path in filter(_is_free_of_links, paths):
+            if not self._is_lent(path):
+                if path.is_file():
+                    path.unlink()
+            elif _stamp(path) != _stamp(source := self.current(path)):
+                # The commit may have a file in the way. If the bot needs what cannot be copied, it is told so.
+                with suppress(FileExistsError, NotADirectoryError, FileNotFoundError, PermissionError):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(source, draft := scratch / "copy")
+                    os.utime(draft, ns=(source.stat().st_mtime_ns,) * 2)
+                    draft.replace(path)
+
     def _link_what_git_lacks(self) -> None:
         wanted = set(self.ignored)
         for folder in self.repository.root.parents:
             with suppress(OSError):
                 wanted.update(map(self.old, folder.iterdir()))
         record = self._entry / "links"
-        before = os.fsdecode(record.read_bytes()).split("\0") if record.exists() else []
+        before = decode_names(record.read_bytes()).split("\0") if record.exists() else []
         for path in {self.mirror / name for name in before if name} - wanted - self._files.keys():
             if path.is_symlink() and _is_free_of_links(path.parent):
                 path.unlink()
@@ -168,5 +210,9 @@ def is_lfs_pointer(path: Path) -> bool:
     return path.stat().st_size < _MAX_POINTER_BYTES and path.read_bytes().startswith(_LFS_POINTER)
 
 
+def _stamp(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_size, path.stat().st_mtime_ns) if os.path.isfile(path) else None
+
+
 def _is_free_of_links(path: Path) -> bool:
-    return os.path.realpath(path) == str(path)
+    return Path(os.path.realpath(path)) == path

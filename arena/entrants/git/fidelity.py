@@ -12,6 +12,7 @@ from arena.entrants.git.working_tree import WorkingTreeUse, is_source_in
 from arena.entrants.recipe import Recipe
 from arena.entrants.references import looks_like_output
 from arena.errors import first_few
+from arena.pathnames import relative
 
 _CLOCK_SLACK_SECONDS = 2
 """Git and some disks keep only whole seconds."""
@@ -58,7 +59,7 @@ class Fidelity:
         self.flaws = list(self._flaws(recipe, use, reached, installed, lacking))
         """The known ways in which it is not the bot of that revision."""
         doubtful = filter(self._may_have_changed, {*used, *installed, *lent})
-        self.unknown = sorted({Path(os.path.realpath(path)) for path in doubtful})
+        self.unknown = sorted(set(map(checkout.real, doubtful)))
         """The files that it gets as they are today, and whose content at that revision nobody knows."""
         self.warnings = list(self.flaws)
         if borrowed := self._listed(path for path in (*reached, *installed) if not self._kept(path)):
@@ -129,7 +130,7 @@ class Fidelity:
 
     def _may_have_changed(self, path: Path) -> bool:
         """Whether git lacks a file, and it or the way to it was touched after the commit."""
-        real, root = Path(os.path.realpath(path)), self._checkout.repository.root
+        real, root = self._checkout.real(path), self._checkout.repository.root
         reached = self._checkout.current(path)
         if real.is_relative_to(self._checkout.mirror) or self._kept(real) or self._is_installed(reached):
             return False
@@ -152,7 +153,5 @@ class Fidelity:
 
 def listed(paths: Iterable[Path], root: Path) -> str:
     """A few of the paths, as seen from `root`. One outside it gives only its name, since pages may be published."""
-    names = sorted(
-        {os.path.relpath(path, root) if path.is_relative_to(root) else path.name for path in paths}
-    )
+    names = sorted({relative(path, root) if path.is_relative_to(root) else path.name for path in paths})
     return first_few(names)

@@ -9,11 +9,13 @@ from typing import Any
 
 from msgspec import structs
 
+from arena import system
 from arena.config.document import Document
 from arena.config.paths import expand
 from arena.config.settings import BotFile, overlay
 from arena.entrants.git.checkout import Checkout
 from arena.entrants.git.fidelity import Fidelity
+from arena.entrants.git.lending import lend_named_files
 from arena.entrants.git.repository import Repository, Revision, names_several
 from arena.entrants.git.vetting import vet_repository, vet_submodules
 from arena.entrants.git.working_tree import is_source_in
@@ -24,6 +26,7 @@ from arena.entrants.references import python_path
 from arena.entrants.sandbox.confinement import fixed_part, refuse_links
 from arena.entrants.sources import BOT_FILE, is_bot_material
 from arena.errors import InputError, reading_bot_files
+from arena.pathnames import relative
 
 
 class NotAtRevisionError(InputError):
@@ -68,7 +71,7 @@ class History:
                     checkout = self._checkout(repository, self._resolve(repository, name).commit)
                     old = checkout.old(real)
                     paths = filter(checkout.has, expand(os.path.join(".", *tail), old))
-                    found.update(start / os.path.relpath(p, old) for p in paths if is_bot_material(p))
+                    found.update(start / relative(p, old) for p in paths if is_bot_material(p))
         return found
 
     def recipe(
@@ -90,12 +93,16 @@ class History:
                 refuse_links(checkout.old(real), checkout.root)
             with reading_bot_files():
                 lent = self._lent_bot_file(checkout, real) if path else None
+                if not system.files.HAS_LINKS:
+                    lend_named_files(checkout, real if path else None, keys, self._base.resolve(), lent)
                 keys = self._keys(checkout, real, keys, label, lent)
                 recipe, params = self._recipe(checkout, real if path else None, keys, context)
                 recipe = _with_origin(recipe, checkout, revision)
                 fidelity = Fidelity(recipe, checkout, revision, lent=filter(None, [lent]))
         except InputError as error:
-            raise InputError(f"at {revision.name}: {str(error).replace(str(checkout.mirror), '')}") from None
+            raise InputError(
+                f"at {revision.name}: {str(error).replace(str(checkout.mirror), real.drive)}"
+            ) from None
         for message in fidelity.warnings:
             self._warn(f"{label} {message}")
         assert recipe.origin
@@ -188,19 +195,21 @@ def _with_origin(recipe: Recipe, checkout: Checkout, revision: Revision) -> Reci
         yield checkout.current(path)
 
     files = [recipe.root / name for name in recipe.files]
-    inside = os.path.relpath(root, checkout.root)
+    borrowed = [path for path in (*files, *moved) if not checkout.has(path)]
+    inside = relative(root, checkout.root)
     origin = Origin(
         f"{revision.name}:" + ("" if inside == "." else f"{inside}/"),
-        tuple((str(folder), os.path.relpath(old, root)) for folder, old in folders.items()),
-        tuple((str(next(as_reached(path))), os.path.relpath(path, root)) for path in moved),
-        frozenset(os.path.relpath(path, root) for path in (*files, *moved) if not checkout.has(path)),
+        tuple((str(folder), relative(old, root)) for folder, old in folders.items()),
+        tuple((str(next(as_reached(path))), relative(path, root)) for path in moved),
+        frozenset(relative(path, root) for path in borrowed),
         checkout.repository.root,
+        lenders=frozenset(map(checkout.real, borrowed)),
     )
     return structs.replace(
         recipe,
         root=root,
-        files=tuple(os.path.relpath(path, root) for path in files),
-        home=os.path.relpath(recipe.root / recipe.home, root),
+        files=tuple(relative(path, root) for path in files),
+        home=relative(recipe.root / recipe.home, root),
         in_place=tuple(path for path in recipe.in_place if path not in moved),
         origin=origin,
     )
@@ -208,11 +217,11 @@ def _with_origin(recipe: Recipe, checkout: Checkout, revision: Revision) -> Reci
 
 def _why_missing(checkout: Checkout, path: Path, revision: Revision) -> str:
     repository = checkout.repository
-    name = os.path.relpath(path, repository.root)
+    name = relative(path, repository.root)
     missing = f"{name} is not in {repository.root} at {revision.name}"
     for former in repository.former_names(name, revision.commit):
         if checkout.has(checkout.root / former):
-            return f"{missing}: it was renamed. Write {os.path.relpath(repository.root / former)}@{revision.name}."
+            return f"{missing}: it was renamed. Write {relative(repository.root / former)}@{revision.name}."
     if first := repository.first_commit_with(name):
         return f"{missing}. It was first committed in {first}; `git log --all -- {name}` lists its revisions."
     if os.path.lexists(path):

@@ -10,7 +10,9 @@ from typing import NamedTuple, Self
 
 from msgspec import Struct
 
+from arena import system
 from arena.errors import InputError, suggest
+from arena.pathnames import decode_names
 
 LINK, SUBMODULE = "120000", "160000"
 MAX_RANGE = 200
@@ -21,7 +23,8 @@ _SETTINGS = (
     f"core.hooksPath={os.devnull}",
     "core.sparseCheckout=false",
     "core.splitIndex=false",  # A split index would write its shared part into .git.
-    "core.symlinks=true",
+    *(["core.symlinks=true"] if system.files.HAS_LINKS else []),
+    "core.longpaths=true",
     "core.safecrlf=false",
     "lfs.skipDownloadErrors=true",  # A file that cannot be fetched stays a pointer, and may not be needed.
     "log.showSignature=false",
@@ -64,7 +67,7 @@ def git(folder: Path, *arguments: str, feed: bytes = b"", index: Path | None = N
         ) from None
     if done.returncode:
         raise GitError(f"git failed in {folder}: {' '.join(done.stderr.decode(errors='replace').split())}")
-    return os.fsdecode(done.stdout).removesuffix("\n")
+    return decode_names(done.stdout).removesuffix("\n")
 
 
 def is_in_repository(folder: Path) -> bool:
@@ -218,7 +221,8 @@ class Repository(Struct, frozen=True):
         for line in _fields(git(self.root, "ls-tree", "-r", "-z", commit)):
             about, _, name = line.partition("\t")
             mode, _, blob = about.split()
-            if {"", ".", "..", ".git"}.isdisjoint(name.split("/")):  # Git refuses such names too.
+            # Git refuses the other names too.
+            if all(part != ".git" and system.files.is_valid_name(part) for part in name.split("/")):
                 entries[name] = TreeEntry(mode, blob)
         return entries
 
@@ -227,7 +231,7 @@ class Repository(Struct, frozen=True):
         git(self.root, "read-tree", commit, index=index)
         feed = b"".join(os.fsencode(name) + b"\0" for name in names)
         # Without --force, two names that differ only in letter case would be an error on macOS.
-        options = ("--force", f"--prefix={folder}/", "-z", "--stdin")
+        options = ("--force", f"--prefix={folder.as_posix()}/", "-z", "--stdin")
         git(self.root, "checkout-index", *options, feed=feed, index=index)
 
     def blob_of(self, name: str, content: bytes) -> str:

@@ -12,6 +12,7 @@ from arena.entrants.launching import ask_program, installed_program, programs
 from arena.entrants.mentions import Mentions, mentions, mentions_in_words
 from arena.entrants.recipe import Recipe
 from arena.entrants.sources import folder_files, is_bot_material, is_environment_or_output
+from arena.pathnames import decode_names, relative, slashed
 
 _FIND_MODULES = """
 import importlib.util, os, sys
@@ -53,7 +54,7 @@ class WorkingTreeUse:
 
     def among(self, paths: Iterable[Path]) -> list[Path]:
         """Those of the paths that lead into the repository's working tree."""
-        real = (Path(os.path.realpath(path)) for path in paths)
+        real = map(self._checkout.real, paths)
         # In CI, the cache is often inside the repository.
         outside_cache = (path for path in real if not path.is_relative_to(self._checkout.mirror))
         return [path for path in outside_cache if is_source_in(path, self._checkout.repository.root)]
@@ -90,7 +91,10 @@ class WorkingTreeUse:
             return
         inherited = (value for name, value in os.environ.items() if name in self._texts)
         texts = [*self._texts, *inherited]
-        spelled = (Path(os.path.expanduser(text)) for text in texts if re.match(r"~?/\w", text))
+        spelled = (
+            Path(os.path.expanduser(text)) for text in texts if re.match(r"(~|[A-Za-z]:)?/\w", slashed(text))
+        )
+        spelled = (path for path in spelled if path.is_absolute())
         pending, seen = [*spelled, *self._recipe.possible_outputs], set()
         while pending:
             if not os.path.exists(path := pending.pop()) or (real := os.path.realpath(path)) in seen:
@@ -121,7 +125,7 @@ class WorkingTreeUse:
         """Whether its source spells a path's name and folders in quotes, or imports it."""
         if not ({path.name, path.name.removesuffix(".py")} & self._names or path.stem in self._imports):
             return False
-        parts = Path(os.path.relpath(path, self._home)).parts
+        parts = Path(relative(path, self._home)).parts
         return all(
             part == ".." or part in self._names or part.removesuffix(".py") in self._imports for part in parts
         )
@@ -147,5 +151,5 @@ def _mentions(file: Path) -> Mentions:
 
 @cache
 def _find_modules(python: str, search_path: str, names: frozenset[str]) -> list[Path]:
-    done = ask_program([python, "-E", "-c", _FIND_MODULES, search_path, *names])
-    return [Path(line) for line in os.fsdecode(done.stdout).splitlines() if os.path.isabs(line)]
+    done = ask_program([python, "-E", "-Xutf8", "-c", _FIND_MODULES, search_path, *names])
+    return [Path(line) for line in decode_names(done.stdout).splitlines() if os.path.isabs(line)]

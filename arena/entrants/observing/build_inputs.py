@@ -11,6 +11,7 @@ from arena import system
 from arena.entrants.observing.log import Kind, ObservationLog
 from arena.entrants.sources import is_clutter
 from arena.match.spec import Program
+from arena.pathnames import decode_names
 
 _WORD_OF_A_MAKE_RULE = re.compile(r"(?:\\ |\S)+")
 
@@ -37,7 +38,7 @@ class BuildObserver:
     def _named_in_rules(self) -> Iterator[str]:
         # CMake, Cargo and many Makefiles have the compiler write such lists of their own.
         for file in filter(os.path.isfile, [self._headers, *self._copy.rglob("*.d")]):
-            for line in os.fsdecode(file.read_bytes()).splitlines():
+            for line in decode_names(file.read_bytes()).splitlines():
                 yield line  # Clang gives one name a line, with its spaces as they are.
                 yield from (word.replace("\\ ", " ") for word in _WORD_OF_A_MAKE_RULE.findall(line))
 

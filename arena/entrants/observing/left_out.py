@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from arena.entrants.observing.log import ASKED_FOR, ObservationLog
 from arena.entrants.recipe import Recipe
 from arena.entrants.sources import is_bot_material
+from arena.pathnames import relative, slashed
 
 _MAX_WARNINGS = 5
 
@@ -13,7 +14,7 @@ _MAX_WARNINGS = 5
 def missing_file_warnings(recipe: Recipe, log: ObservationLog) -> Iterator[str]:
     """Each is a sentence that lacks its subject, the bot's name."""
     facts = set(log.all_facts())
-    wanted = {name for kind, name in facts if kind in ASKED_FOR}
+    wanted = {slashed(name) for kind, name in facts if kind in ASKED_FOR}
     named = set() if recipe.is_observable else set(recipe.left_out)
     missing = [
         name
@@ -23,7 +24,7 @@ def missing_file_warnings(recipe: Recipe, log: ObservationLog) -> Iterator[str]:
         and is_bot_material(recipe.root / name, by_name=True)
     ]
     for name in missing[:_MAX_WARNINGS]:
-        shown = os.path.relpath(name, recipe.home)
+        shown = relative(name, recipe.home)
         if recipe.build and not shown.startswith(os.pardir):
             cause = "since git ignores it and the bot has a `build`"
         else:

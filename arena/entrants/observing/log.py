@@ -10,6 +10,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from arena.match.spec import Program
+from arena.pathnames import decode_names
 
 
 class Kind(StrEnum):
@@ -91,7 +92,7 @@ class ObservationLog:
 
 
 def facts_in(entries: bytes) -> Iterator[Fact]:
-    for entry in os.fsdecode(entries).split("\0")[:-1]:
+    for entry in decode_names(entries).split("\0")[:-1]:
         kind, _, name = entry.partition(" ")
         if kind.isascii():
             yield Fact(kind, name)

@@ -12,6 +12,7 @@ from typing import Self
 from arena.entrants.launching import ask_program
 from arena.entrants.sources import folder_files
 from arena.hashing import file_hash, hash_text
+from arena.pathnames import decode_names
 
 _PRINT_SEARCH_PATH = "import sys; print('\\n'.join(sys.path))"
 
@@ -38,7 +39,9 @@ class Packages:
     @classmethod
     def of_interpreter(cls, python: str, python_path: Sequence[str]) -> Self:
         # This also runs for a bot in the sandbox, so it must not start in a bot's folder.
-        own = os.fsdecode(ask_program([python, "-E", "-c", _PRINT_SEARCH_PATH], "/").stdout).splitlines()
+        own = decode_names(
+            ask_program([python, "-E", "-Xutf8", "-c", _PRINT_SEARCH_PATH], "/").stdout
+        ).splitlines()
         return cls(list(filter(os.path.isabs, [*python_path, *own])))
 
     def names(self) -> list[str]:

@@ -15,6 +15,7 @@ from arena.entrants.observing.states import state_of_file
 from arena.entrants.recipe import Recipe
 from arena.entrants.references import looks_like_output
 from arena.entrants.staging import Staged
+from arena.pathnames import relative
 
 _UNSETTLED = "changed during the run"
 """No file is ever in this state, so the version is not used again."""
@@ -73,10 +74,10 @@ class Recorder:
         elif name and not os.path.isabs(name):
             if kind == Kind.WROTE:
                 return  # What a bot writes into its copy is gone in the next run.
-            fact = Fact(kind, os.path.relpath(name, recipe.home))
+            fact = Fact(kind, relative(name, recipe.home))
         elif kind == Kind.WROTE and Path(name).is_relative_to(recipe.root):
             # The next run finds it among the bot's files.
-            versions.note(recipe, Fact(kind, os.path.relpath(name, recipe.root / recipe.home)))
+            versions.note(recipe, Fact(kind, relative(name, recipe.root / recipe.home)))
         elif any(map(Path(name).is_relative_to, self._ours)) or system.files.is_machine_state(Path(name)):
             return
         if kind == Kind.UPDATABLE and os.path.isabs(name):

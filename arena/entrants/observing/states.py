@@ -9,11 +9,12 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from arena.entrants.observing.log import Fact, Kind
+from arena.entrants.observing.log import ASKED_FOR, Fact, Kind
 from arena.entrants.observing.packages import Packages, package_part
 from arena.entrants.recipe import Recipe
 from arena.entrants.sources import is_clutter
 from arena.hashing import file_hash, hash_text
+from arena.pathnames import as_on_disk, slashed
 
 
 class States:
@@ -22,6 +23,7 @@ class States:
     def __init__(self) -> None:
         self._began = time.time()
         self._of_file = cache(state_of_file)
+        self._listdir = cache(os.listdir)
         self._packages = cache(Packages.of_interpreter)
 
     def of(self, fact: Fact, recipe: Recipe, parts: Mapping[str, str], facts: Container[Fact]) -> str:
@@ -35,6 +37,8 @@ class States:
             name, _, python = name.partition(" in ")
             return self._packages(python or recipe.python or sys.executable, tuple(python_path)).state(name)
         is_outside = os.path.isabs(name)
+        if kind in ASKED_FOR and not (is_outside or name in parts):
+            name = as_on_disk(name, recipe.root / recipe.home, self._listdir) or name
         if kind in (Kind.READ, Kind.UPDATABLE, Kind.LEFT):
             return self._of_file(name) if is_outside else parts.get(name, "")
         if kind == Kind.SOUGHT:
@@ -45,6 +49,7 @@ class States:
         if kind == Kind.LISTED:
             entries = _entries(name) if is_outside else _entries_in_copy(name, parts)
             paths = (os.path.normpath(os.path.join(name, each)) for each in entries)
+            paths = (path if is_outside else slashed(path) for path in paths)
             return hash_text(sorted(ascii(path) for path in paths if Fact(Kind.WROTE, path) not in facts))
         return ""
 
@@ -79,5 +84,5 @@ def _entries(folder: str) -> set[str]:
 
 
 def _entries_in_copy(folder: str, parts: Mapping[str, str]) -> set[str]:
-    prefix = "" if folder == os.curdir else os.path.join(folder, "")
-    return {name[len(prefix) :].partition(os.sep)[0] for name in parts if name.startswith(prefix)}
+    prefix = "" if folder == os.curdir else f"{folder}/"
+    return {name[len(prefix) :].partition("/")[0] for name in parts if name.startswith(prefix)}

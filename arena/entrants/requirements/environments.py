@@ -41,7 +41,8 @@ class Environment(Struct, frozen=True):
 
     @property
     def python(self) -> Path:
-        return Path(sysconfig.get_path("scripts", "venv", {"base": self.folder}), "python")
+        scripts = sysconfig.get_path("scripts", "venv", {"base": self.folder})
+        return Path(scripts, system.commands.program_names("python")[0])
 
 
 def cached_environment(recipe: Recipe) -> Environment | None:

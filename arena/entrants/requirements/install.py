@@ -19,9 +19,9 @@ _VERSION_CONTROL = ("git", "hg", "svn", "bzr")
 def _refuse_builds(event: str, arguments: tuple[Any, ...]) -> None:
     """A wheel may require a URL, which pip would check out and build in spite of --only-binary."""
     if event == "subprocess.Popen":
-        program, _, folder, _ = arguments
-        # A build runs in its source's folder.
-        if folder is not None or Path(program).stem in _VERSION_CONTROL:
+        program, line, folder, _ = arguments
+        # A build runs in its source's folder. Windows gives no program, but a whole command line.
+        if folder is not None or Path(program or line.partition(" ")[0]).stem in _VERSION_CONTROL:
             print(
                 "ERROR: One of them requires source code at a URL, which would have to be built.", flush=True
             )
@@ -29,7 +29,7 @@ def _refuse_builds(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def main(environment: str, packages: str, pip_folder: str, *specifiers: str) -> None:
-    venv.create(environment, symlinks=True)
+    venv.main(["--without-pip", environment])  # Unlike `create`, this knows whether the system has links.
     inherited = [folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))]
     own = next(Path(environment).glob("**/site-packages"))
     # The environment is moved once it is complete, so its own packages are found by a relative path.

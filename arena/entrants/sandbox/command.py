@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from arena import system
 from arena.entrants.cache import cache_folder
 from arena.entrants.launching import installed_program
 from arena.entrants.sandbox import failures, installs
@@ -158,8 +159,7 @@ class Sandbox:
 
 
 def _find_bubblewrap() -> str:
-    if sys.platform != "linux":
-        raise _refusal("it needs Linux. Run Arena in a Linux virtual machine.")
+    system.require_linux_for_sandbox()
     if not (found := installed_program("bwrap")):
         raise _refusal(
             "bubblewrap is not installed. Run `sudo apt install bubblewrap`, or the same for your system."

@@ -9,6 +9,10 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+PROGRAM_SUFFIXES: tuple[str, ...] = ()
+"""A file with one of these is a program."""
+HAS_LINKS = True
+"""Whether every user may make symbolic links."""
 _WRITER_WAIT_MS = 2000
 _LOCAL_FILESYSTEMS = ("ext", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "tmpfs", "overlay", "apfs", "hfs")
 
@@ -51,6 +55,11 @@ def private_temp_folder(name: str) -> Path:
     if folder.lstat().st_uid != os.getuid():
         raise PermissionError(f"{folder} is someone else's")
     return folder
+
+
+def is_valid_name(name: str) -> bool:
+    """Say whether a file or folder can have this name, if it is not too long."""
+    return "/" not in name and name not in ("", ".", "..")
 
 
 def is_device_path(path: Path) -> bool:

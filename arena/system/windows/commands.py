@@ -36,12 +36,16 @@ def join(words: Iterable[str]) -> str:
     return " ".join(map(quote, words))
 
 
+def program_names(name: str) -> list[str]:
+    """Return the names that the file behind a command's first word may have."""
+    return [name] if name.lower().endswith(PROGRAM_SUFFIXES) else [name + each for each in PROGRAM_SUFFIXES]
+
+
 def find_program(name: str, folder: str | os.PathLike[str], search_path: str | None = None) -> str | None:
     """Return the file that a command's first word means in `folder`. Its suffix, such as .exe, may be left out."""
     search_path = os.environ.get("PATH", "") if search_path is None else search_path
     places = [""] if os.path.dirname(name) else [each.strip('"') for each in search_path.split(";") if each]
-    suffixes = [""] if name.lower().endswith(PROGRAM_SUFFIXES) else PROGRAM_SUFFIXES
-    files = (os.path.join(folder, place, name + suffix) for place in places for suffix in suffixes)
+    files = (os.path.join(folder, place, each) for place in places for each in program_names(name))
     return next(map(os.path.abspath, filter(os.path.isfile, files)), None)
 
 

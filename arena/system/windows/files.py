@@ -4,6 +4,7 @@ import _winapi
 import ctypes
 import msvcrt
 import os
+import re
 import shutil
 import stat
 import tempfile
@@ -14,6 +15,10 @@ from pathlib import Path
 from arena.system.windows.kernel32 import call
 
 PROGRAM_SUFFIXES = (".exe", ".com", ".bat", ".cmd")
+HAS_LINKS = False
+_INVALID_NAME = re.compile(
+    r'(?is)|.*[\0-\x1f<>:"/\\|?*].*|.*[. ]|(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\..*)?'
+)
 _WAITS = (0, 0.05, 0.5)
 """A virus scanner, or a process that is just ending, may hold a file for a moment."""
 _DELETE, _SHARE_ALL, _ERROR_SHARING_VIOLATION = 0x10000, 7, 32
@@ -68,6 +73,11 @@ def private_temp_folder(name: str) -> Path:
     """Make a temporary folder that lasts between runs. Here each user has their own place for that."""
     (folder := Path(tempfile.gettempdir(), name)).mkdir(mode=0o700, exist_ok=True)
     return folder
+
+
+def is_valid_name(name: str) -> bool:
+    """Say whether a file or folder can have this name, if it is not too long."""
+    return not _INVALID_NAME.fullmatch(name)
 
 
 def is_device_path(path: Path) -> bool:

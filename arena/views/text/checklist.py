@@ -1,6 +1,5 @@
 """This puts the steps of `arena check` into words."""
 
-import shlex
 from collections.abc import Sequence
 from textwrap import indent
 
@@ -9,6 +8,7 @@ from arena.diagnose.game_steps import GameStep
 from arena.diagnose.margin import CLOSE_SHARE
 from arena.diagnose.steps import REUSE, Step
 from arena.match.spec import Fault
+from arena.system import commands
 from arena.views.escaping import printable
 from arena.views.text.ending import describe_cause
 from arena.views.text.wording import clip, count, when
@@ -76,7 +76,7 @@ def _lines(step: Step) -> list[str]:
             return [cause, _quote(output, len(output)), _BUILD_FIX] if output else [cause]
         case steps.Built(command, files):
             return [
-                f"{f'`{shlex.join(command)}`' if command else 'nothing to build'}, {count(files, 'file')}"
+                f"{f'`{commands.join(command)}`' if command else 'nothing to build'}, {count(files, 'file')}"
             ]
         case steps.Ready(seconds):
             return [f"ready after {_milliseconds(seconds)}"]

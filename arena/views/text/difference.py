@@ -1,6 +1,5 @@
 """This puts the comparison that `arena diff` makes into words."""
 
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -12,6 +11,7 @@ from arena.diagnose.choices import Choice, json_text
 from arena.diagnose.comparison import Case, Comparison
 from arena.diagnose.difference import Finding
 from arena.diagnose.probe import Divergence
+from arena.system import commands
 from arena.views.escaping import printable
 from arena.views.text.faults import describe_fault
 from arena.views.text.wording import clip, count, when
@@ -33,7 +33,7 @@ def describe_comparison(comparison: Comparison, command: Sequence[str], selectio
         finding = case.finding
         needs_earlier_games = case.games_before and (finding.new_nondeterminism or finding.old_nondeterminism)
         games = selection if needs_earlier_games else ["--seed", str(case.match.spec.seed), "--games", "1"]
-        return f"To see it again: {shlex.join([*command, *games])}"
+        return f"To see it again: {commands.join([*command, *games])}"
 
     if stop := comparison.stop:
         parts = [*_describe_stop(comparison, stop), again(stop)]

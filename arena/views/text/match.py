@@ -1,12 +1,12 @@
 """One match's result, for a person at a terminal."""
 
-import shlex
 from itertools import islice
 from pathlib import Path
 
 from arena.analysis.commands import play_on_command
 from arena.analysis.played import PlayedMatch
 from arena.config.params import assignments
+from arena.system import commands
 from arena.views.escaping import printable
 from arena.views.text.ending import describe_ending
 from arena.views.text.faults import describe_fault, describe_stray
@@ -64,5 +64,5 @@ def show_turn(match: PlayedMatch, turn: int, saved_as: Path | None) -> None:
         left=[1, 3, 5],
     )
     if saved_as:
-        command = f"{play_on_command(name, len(match.seats))} --from {shlex.quote(str(saved_as))}"
+        command = f"{play_on_command(name, len(match.seats))} --from {commands.quote(str(saved_as))}"
         print(printable(f"Saved. To play on, name a bot for each seat: {command}"))

@@ -1,13 +1,13 @@
 """A tuning's result in words."""
 
 import json
-import shlex
 from collections.abc import Iterator, Mapping
 from textwrap import indent
 from typing import Any
 
 from arena.analysis.tuning import ParamFault, Spans, Tuning
 from arena.config.params import assignments
+from arena.system import commands
 from arena.views.escaping import printable
 from arena.views.text.faults import describe_fault
 from arena.views.text.tables import show_table
@@ -24,7 +24,7 @@ def show_tuning(result: Tuning, spelling: str, params: Mapping[str, Any]) -> Non
         *map(describe_param_fault, result.faults),
         *advice(result),
         *warning_lines(result.warnings),
-        f"For a command line: {shlex.quote(spelling)}\nFor bot.yaml or a tournament: {params_yaml(params)}",
+        f"For a command line: {commands.quote(spelling)}\nFor bot.yaml or a tournament: {params_yaml(params)}",
     ]
     for paragraph in paragraphs:
         print(printable(paragraph), end="\n\n")

@@ -24,11 +24,28 @@ _LOG = os.environ.get("ARENA_OBSERVATIONS", "")
 _COPY, _BESIDE_COPY = os.path.splitext(_LOG)[0], os.path.join(os.path.dirname(_LOG), "")
 _PACKAGE_FOLDERS = [each + os.sep for each in sys.path if each.endswith(("site-packages", "dist-packages"))]
 _STANDARD_LIBRARY = (os.path.dirname(os.__file__) + os.sep, os.path.join(sys.base_exec_prefix, "DLLs", ""))
-_IS_USUAL_PYTHON = os.path.dirname(sys.executable) == os.path.dirname(
-    os.environ.get("ARENA_OBSERVED_PYTHON", "")
-)
+_USUAL_PYTHON = os.path.normcase(os.environ.get("ARENA_OBSERVED_PYTHON", ""))
+_IS_USUAL_PYTHON = os.path.dirname(os.path.normcase(sys.executable)) == os.path.dirname(_USUAL_PYTHON)
 _FileIO = io.FileIO
 _logged: "set[bytes]" = set()
+
+
+if sys.platform == "win32":  # noqa: TID251 (This file cannot import Arena.)
+    import _winapi  # noqa: TID251
+    import msvcrt  # noqa: TID251
+
+    _APPEND_ONLY = 0x100004
+
+    def _append(log: io.FileIO, entry: bytes) -> None:
+        """Here a plain append is a seek and then a write, so two processes could overwrite each other's entries."""
+        process, handle = _winapi.GetCurrentProcess(), msvcrt.get_osfhandle(log.fileno())
+        handle = _winapi.DuplicateHandle(process, handle, process, _APPEND_ONLY, False)
+        try:
+            _winapi.WriteFile(handle, entry)
+        finally:
+            _winapi.CloseHandle(handle)
+else:
+    _append = _FileIO.write
 
 
 def _log(kind: str, name: str = "") -> None:
@@ -37,7 +54,7 @@ def _log(kind: str, name: str = "") -> None:
     if (entry := os.fsencode(f"{kind} {name}")) not in _logged:
         _logged.add(entry)
         with _FileIO(_LOG, "a") as log:
-            log.write(entry + b"\0")
+            _append(log, entry + b"\0")
 
 
 def _log_file(kind: str, file: "Any") -> None:
@@ -84,7 +101,7 @@ def _on_code(path: str) -> None:
 
 def _on_native_library(file: "Any", *_: "Any") -> None:
     package = _package_of(file := os.fsdecode(file))
-    if package or not file.startswith(_STANDARD_LIBRARY):
+    if package or not (file.startswith(_STANDARD_LIBRARY) or file == "kernel32"):  # ctypes itself loads that.
         _log_file("read", file)
         if package not in _READ_THROUGH_PYTHON:
             _log("unobserved")
@@ -95,6 +112,11 @@ def _on_program(words: "Any", *_: "Any", **_more: "Any") -> None:
     for number, word in enumerate(map(os.fsdecode, words if isinstance(words, (list, tuple)) else [words])):
         if os.path.isabs(word) and word != sys.executable:
             _log_file("updatable" if number else "read", word)
+
+
+def _on_command_line(_program: "Any", line: str, *_: "Any") -> None:
+    pieces = enumerate(line.split('"'))
+    _on_program([word for number, piece in pieces for word in ([piece] if number % 2 else piece.split())])
 
 
 def _on_database(database: "Any", *_: "Any", **_more: "Any") -> None:
@@ -111,6 +133,10 @@ def _on_path(kind: str) -> "Callable[..., None]":
 
 
 _CHANGING_FUNCTIONS = "mkdir remove unlink truncate utime chmod"
+_NATIVE_TESTS = [
+    name for name in ("exists", "isfile", "isdir") if not hasattr(getattr(os.path, name), "__code__")
+]
+"""On Windows these may do without `os.stat`."""
 _OBSERVED: "dict[str, dict[str, Callable[..., None]]]" = {
     "builtins": {"open": _on_open},
     "io": {"open": _on_open, "open_code": _on_code},
@@ -128,11 +154,11 @@ _OBSERVED: "dict[str, dict[str, Callable[..., None]]]" = {
         "open": _on_os_open,
         "readlink": _on_link,
     },
-    os.path.__name__: {"lexists": _on_path("sought")},
+    os.path.__name__: dict.fromkeys(["lexists", *_NATIVE_TESTS], _on_path("sought")),
     "_sqlite3": {"connect": _on_database},
     "_ctypes": dict.fromkeys(("dlopen", "LoadLibrary"), _on_native_library),
     "_posixsubprocess": {"fork_exec": _on_program},
-    "_winapi": {"CreateProcess": _on_program},
+    "_winapi": {"CreateProcess": _on_command_line},
 }
 """The functions of each module that are wrapped, each with what to do before it is called."""
 _WRAPPED_BEFORE = {
