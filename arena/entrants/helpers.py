@@ -11,8 +11,11 @@ from arena.entrants.references import ModuleSearch
 
 SDK_FILE = "arena/sdk/__init__.py"
 _WAYS_TO_ANY_GAME = ("arena.game_class.", "arena.make_game.", "arena.rl.")
-_NO_PART_OF_PLAY = ("arena/__init__.py", "arena/rl/opponents.py", "arena/runner/lineup.py")
-"""The first only forwards names. The others serve training, and would bring in all of the runner."""
+_NO_PART_OF_PLAY = ("arena/__init__.py", "arena/rl/opponents.py", "arena/runner/lineup.py", "arena/system/")
+"""The first only forwards names. The next two serve training, and would bring in all of the runner.
+
+The last is the plumbing of the adapters, whose bots must have the same version on every system.
+"""
 _PLAIN_IMPORT = re.compile(rb"\n *(?:from (\.*)([\w.]*) )?import (\([\w\s,]*\)|[\w., ]+)(?=\n)")
 _SIGN_OF_OTHER_IMPORTS = re.compile(rb"import|arena(?<![\"'`]arena)|\\\n")
 
@@ -34,7 +37,7 @@ def helper_files(files: list[Path]) -> dict[str, Path]:
             if dots:
                 name = ".".join([*importer.split("/")[:-dots], name]) if importer else ""
             for key, path in _imported_files(name, search):
-                if key not in found and key not in _NO_PART_OF_PLAY:
+                if key not in found and not key.startswith(_NO_PART_OF_PLAY):
                     found[key] = path
                     pending.append((key, path))
     return found

@@ -35,6 +35,7 @@ def _entry_files(stem: str) -> dict[str, Any]:
         f"{stem}.go": compiled(f"go build -o {stem} *.go"),
         stem: {"command": ["./{file}"]},
         **{stem + suffix: {} for suffix in _OTHER_LANGUAGES.split()},
+        f"{stem}.exe": {"command": ["./{file}"]},
     }
 
 

@@ -235,6 +235,23 @@ def link_contest_paths(file: Path, framework: Framework) -> None:
         with suppress(OSError):  # The team has its own, or another of its processes was first.
             link.parent.mkdir(exist_ok=True)
             link.symlink_to(target, target_is_directory=target.is_dir())
+        if not os.path.lexists(link):  # Windows lets few users make links.
+            with suppress(OSError):
+                copy_at_once(target, link, here)
+
+
+def copy_at_once(source: Path, target: Path, scratch: Path) -> None:
+    """Copy a file or a folder by way of `scratch`, so that the team's other processes never see half of it."""
+    import shutil
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix=".copy-", dir=scratch) as folder:
+        copy = Path(folder, target.name)
+        if source.is_dir():
+            shutil.copytree(source, copy, ignore=shutil.ignore_patterns(".copy-*", "__pycache__"))
+        else:
+            shutil.copyfile(source, copy)
+        copy.rename(target)
 
 
 def load_factory(file: Path, framework: Framework) -> Any:
@@ -265,7 +282,8 @@ class Team(sdk.Bot):
         folders = [file.parent, *(folder for folder in file.parents if home in (folder, *folder.parents))]
         self._framework = framework = Framework(Path(os.environ["ARENA_FRAMEWORK"]))
         # This script's folder is removed from the path, so that the team cannot import our modules by mistake.
-        sys.path[:] = [entry for entry in sys.path if entry != os.path.dirname(os.path.realpath(__file__))]
+        ours = os.path.dirname(os.path.realpath(__file__))
+        sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != ours]
         sys.meta_path.insert(0, TeamImports(framework, folders, self.seed))
         self._initial = self._initial_state()
         agents = framework.module(

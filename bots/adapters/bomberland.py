@@ -14,6 +14,7 @@ from arena.games.bomberman.options import AGENT_IDS
 from arena.games.bomberman.packets import can_act, screen
 from arena.games.interface import Json
 from arena.sdk import Bot, run
+from arena.system import clocks
 
 _TRAILING_SECONDS = 0.005
 """How long an agent that is still computing may go on after its last unit has acted."""
@@ -130,10 +131,10 @@ class Bomberland(Bot):
             self._early_closes_left = None if self._was_complete else _EARLY_CLOSES_AFTER_IDLE_UNIT
         return able
 
-    def _receive_until_idle(self, clock: Clock, until: float) -> None:
+    def _receive_until_idle(self, clock: Clock, until: float, *, assume_busy: bool = False) -> None:
         """Keep receiving until the agent sleeps, so that its remaining packets do not count for the next tick."""
         for wait in clock.waits(until, _POLL_SECONDS):
-            busy = bot_is_busy()
+            busy = assume_busy or bot_is_busy()
             self._accept_packets(self._server.receive(wait if busy else 0))
             if not busy:
                 break
@@ -167,7 +168,7 @@ class Bomberland(Bot):
                 "winning_agent_id": winner,
             }
             self._server.send(_message("endgame_state", ending))
-            self._receive_until_idle(Clock(), _ENDGAME_SECONDS)
+            self._receive_until_idle(Clock(), _ENDGAME_SECONDS, assume_busy=not clocks.SEES_THREADS)
         self._wrapped.end()  # The agent would otherwise try to reconnect for ever.
         self._server.close()
 

@@ -4,8 +4,8 @@ Its packets carry no tick number, and a unit may stand still on purpose. So this
 when a tick closes, and by when its packets come.
 """
 
-from arena.bots.adapters import os_calls
 from arena.bots.adapters.pacing import bot_is_busy
+from arena.system import clocks, processes
 
 _QUIET_POLLS = 2
 """An agent that is found asleep this often in a tick has not gone straight from the tick to its answer."""
@@ -14,7 +14,7 @@ _SUSPECT_TICKS = 3
 
 
 def _is_in_timed_sleep() -> bool:
-    return os_calls.CAN_WATCH_THREADS and os_calls.is_in_timed_sleep(os_calls.descendants())
+    return clocks.SEES_THREADS and clocks.is_in_timed_sleep(processes.descendants())
 
 
 class Lateness:
@@ -26,7 +26,7 @@ class Lateness:
 
     def note_wait(self) -> None:
         """Call this at each poll of a tick until the first packet comes."""
-        self._quiet_polls += self._was_silent and os_calls.CAN_WATCH_THREADS and not bot_is_busy()
+        self._quiet_polls += self._was_silent and clocks.SEES_THREADS and not bot_is_busy()
 
     def close_tick(self, *, able: int, acted: int, overdue: bool) -> bool:
         """Return whether the agent was late. `overdue` says that a packet came for a tick that had closed."""

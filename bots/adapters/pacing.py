@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from arena.bots.adapters import os_calls
+from arena.system import clocks, processes
 
 _POLLS_PER_WAIT = 10
 _MIN_POLL_SECONDS = 0.001
@@ -24,7 +24,7 @@ def usable_seconds(limit_ms: int) -> float:
 
 def bot_is_busy() -> bool:
     """Return whether a thread of the bot is running, or waiting for a core or the disk. Only Linux can say."""
-    return os_calls.CAN_WATCH_THREADS and os_calls.is_busy(os_calls.descendants())
+    return clocks.SEES_THREADS and clocks.is_busy(processes.descendants())
 
 
 class Pause:
@@ -34,11 +34,11 @@ class Pause:
         self._suspend()
 
     def _suspend(self) -> None:
-        self._pids = os_calls.descendants()
-        os_calls.suspend(self._pids)
+        self._pids = processes.descendants()
+        processes.pause(self._pids)
 
     def resume(self) -> None:
-        os_calls.resume(self._pids)
+        processes.resume(self._pids)
 
     @contextmanager
     def resumed(self) -> Iterator[None]:
@@ -51,9 +51,9 @@ class Clock:
     """A clock that counts as Arena's does: CPU time and sleep count, but waiting for a core does not."""
 
     def __init__(self) -> None:
-        self._began = self._last_poll = time.monotonic()
+        self._began = self._last_poll = time.perf_counter()
         self._own_cpu_before = time.process_time()
-        self._cpu = os_calls.cpu_times(os_calls.descendants()) if os_calls.CAN_WATCH_THREADS else {}
+        self._cpu = clocks.cpu_times(processes.descendants()) if clocks.SEES_THREADS else {}
         self._used = 0.0
 
     def waits(self, until: float, longest: float = 0.02) -> Iterator[float]:
@@ -71,14 +71,14 @@ class Clock:
 
     def elapsed(self, waited: float = 0.0) -> float:
         """Return the seconds used so far. `waited` is how long the caller meant to wait since the last poll."""
-        now = time.monotonic()
+        now = time.perf_counter()
         gap, self._last_poll = now - self._last_poll, now
         if (pause := gap - waited) > _SUSPENSION_SECONDS:
             self._began, gap = self._began + pause, waited
-        if not os_calls.CAN_WATCH_THREADS:
+        if not clocks.SEES_THREADS:
             return now - self._began
-        pids = os_calls.descendants()
-        busy, before, self._cpu = os_calls.is_busy(pids), self._cpu, os_calls.cpu_times(pids)
+        pids = processes.descendants()
+        busy, before, self._cpu = clocks.is_busy(pids), self._cpu, clocks.cpu_times(pids)
         worked = sum(max(0.0, cpu - before.get(pid, 0.0)) for pid, cpu in self._cpu.items())
         if busy:
             self._used += worked

@@ -336,7 +336,10 @@ def test_a_crash_on_none_names_the_fog_if_that_hides_an_opponent(fog):
     assert log.endswith("set the option fog=false.\n") == fog
 
 
-@pytest.mark.parametrize(("bot", "flags"), [("ada", ["--sandbox"]), ("course/teams/ada/myTeam.py", [])])
+@pytest.mark.parametrize(
+    ("bot", "flags"),
+    [pytest.param("ada", ["--sandbox"], marks=pytest.mark.linux), ("course/teams/ada/myTeam.py", [])],
+)
 def test_paths_from_the_folder_of_capture_py_work(command, bot, flags):
     if flags:
         need("bwrap")

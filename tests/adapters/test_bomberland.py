@@ -11,9 +11,8 @@ from random import Random
 from textwrap import dedent, indent
 from urllib.parse import parse_qs, urlsplit
 
-import psutil
 import pytest
-from adapter_host import AdapterHost
+from adapter_host import AdapterHost, has_stopped_growing
 from harness import processes_under, read_csv, wait_until, write
 
 from arena import make_game
@@ -171,7 +170,15 @@ def test_a_tick_closes_when_the_able_units_have_acted_and_bad_packets_use_up_not
                 {"type": "detonate", "coordinates": [tick, 0], "unit_id": "e"},
             ]
         assert host.log().count("not JSON") == 1
-        wait_until(lambda: host.descendants()[0].status() == psutil.STATUS_STOPPED)
+
+
+def test_the_agent_is_paused_between_turns(here):
+    agent = write_agent(f"{ANSWER}\nwhile True: open('beats', 'a').write('.'), time.sleep(0.002)")
+    with AdapterHost("bomberland", agent) as host:
+        play = begin(host, 20)
+        ticks = iter(range(1, 1000))
+        wait_until(lambda: (play(next(ticks)), os.path.exists("beats"))[1])
+        wait_until(lambda: has_stopped_growing("beats"), seconds=10)
 
 
 def test_a_late_agent_catches_up(here):
@@ -238,7 +245,7 @@ def test_adapters_run_side_by_side_and_each_match_has_a_fresh_agent(here):
     with AdapterHost("bomberland", agents[0]) as first, AdapterHost("bomberland", agents[1]) as second:
         plays = [begin(host, NEVER, seat, **ENDLESS) for seat, host in enumerate((first, second))]
         assert [sorted(marks(play(1))) for play in plays] == [["c", "e", "g"], ["d", "f", "h"]]
-        (old,) = first.descendants()
+        old = first.descendants()[-1]
         first.end([1, 1], make_game("bomberman", seed=1).observe(0))
         assert sorted(marks(begin(first, NEVER, 1, **ENDLESS)(1))) == ["d", "f", "h"]
         assert not old.is_running()

@@ -5,9 +5,8 @@ from pathlib import Path
 from random import Random
 from textwrap import dedent, indent
 
-import psutil
 import pytest
-from adapter_host import AdapterHost
+from adapter_host import AdapterHost, has_stopped_growing
 from harness import processes_under, wait_until, write
 
 from arena import make_game
@@ -203,16 +202,18 @@ def test_a_bot_with_no_legal_move_forfeits(here, moves, reason):
 def test_the_bot_and_its_children_run_only_in_its_turns_and_get_their_thinking_time(here):
     bot = write_tbp_bot("""
         if kind == "rules":
-            subprocess.Popen(["sleep", "60"])
-            began = time.monotonic()
+            beat = "while True: open('beats', 'a').write('.'), __import__('time').sleep(0.002)"
+            subprocess.Popen([sys.executable, "-Sc", beat])
+            while not os.path.exists("beats"): time.sleep(0.01)
+            began = time.perf_counter()
         if kind == "suggest":
-            print("waited enough:", time.monotonic() - began >= 0.1, file=sys.stderr)
+            print("waited enough:", time.perf_counter() - began >= 0.1, file=sys.stderr)
     """)
     game = guideline()
     with AdapterHost("tbp", bot) as host:
         host.start(game.setup(0))
         for _ in range(2):
-            wait_until(lambda: [each.status() for each in host.descendants()] == [psutil.STATUS_STOPPED] * 2)
+            wait_until(lambda: has_stopped_growing("beats"), seconds=10)
             assert game.step({0: host.act(game.observe(0))}) == {}
         assert host.log().count("waited enough: True") == 2
 

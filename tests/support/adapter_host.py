@@ -1,10 +1,13 @@
 """Plays Arena's side to an adapter's process, with no clock, so that a test chooses every observation."""
 
 import json
-import select
+import os
 import subprocess
 import sys
 import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 
 import psutil
 
@@ -13,11 +16,18 @@ from arena.registry import adapter, script_of
 LIMITS = {"start_ms": 60_000, "turn_ms": 60_000, "bank_ms": 0}
 
 
+def has_stopped_growing(path):
+    size = os.path.getsize(path)
+    time.sleep(0.1)
+    return os.path.getsize(path) == size
+
+
 class AdapterHost:
     def __init__(self, protocol, bot):
         self._game = adapter(protocol).game
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        command = [sys.executable, script_of(adapter(protocol).module), sys.executable, "-u", bot]
+        self._script, self._reader = str(script_of(adapter(protocol).module)), ThreadPoolExecutor(1)
+        command = [sys.executable, self._script, sys.executable, "-u", bot]
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log, bufsize=0
         )
@@ -27,8 +37,10 @@ class AdapterHost:
 
     def __exit__(self, *_):
         for each in self.descendants():
-            each.kill()
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
         self.process.kill()
+        self._reader.shutdown()
         self.process.communicate()
         self._log.close()
 
@@ -54,12 +66,20 @@ class AdapterHost:
         return self._log.read().decode()
 
     def descendants(self):
-        return [] if self.process.poll() is not None else psutil.Process(self.process.pid).children(True)
+        """On Windows a venv's Python is two processes, so the adapter may be among its own descendants."""
+        found = []
+        for each in (
+            [] if self.process.poll() is not None else psutil.Process(self.process.pid).children(True)
+        ):
+            with suppress(psutil.Error):
+                found += [] if self._script in each.cmdline() else [each]
+        return found
 
     def _send(self, message):
         self.process.stdin.write(json.dumps(message).encode() + b"\n")
 
     def _ask(self, **message):
         self._send(message)
-        assert select.select([self.process.stdout], [], [], 30)[0], f"no reply\n{self.log()}"
-        return json.loads(self.process.stdout.readline() or "null")
+        line = self._reader.submit(self.process.stdout.readline)
+        assert wait([line], 30).done, f"no reply\n{self.log()}"
+        return json.loads(line.result() or "null")

@@ -11,6 +11,8 @@ from harness import CORRIDORS, ROOT, write
 from arena.match.spec import Limits, MatchSpec, Program, Seat
 from arena.registry import adapter, script_of
 
+BARE_PYTHON = [sys._base_executable, "-S"]
+"""This starts quickly, and as one process even on Windows, where a venv's Python is two."""
 _READERS = {
     "tron-2010": 'line + "".join(input() + "\\n" for _ in range(int(line.split()[1])))',
     "ants-2011": "through_last_line(line)",
@@ -40,16 +42,17 @@ def text_seat(protocol, name, answer="", *, top="", bottom="", command=None, reu
         name=name, reader=_READERS[protocol], top=dedent(top), answer=answer, bottom=dedent(bottom)
     )
     write(Path(f"{name}.py"), code)
-    return _seat(protocol, name, command or [sys.executable, "-S", f"{name}.py"], Path.cwd(), reuse, limits)
+    return _seat(protocol, name, command or [*BARE_PYTHON, f"{name}.py"], Path.cwd(), reuse, limits)
 
 
 def rival(protocol):
     """It goes east, or stands still. It has no files, so one adapter serves all of a worker's matches."""
-    scripts = {
-        "tron-2010": 'while read -r _ rows; do for _ in $(seq "$rows"); do read -r _; done; echo 2; done',
-        "ants-2011": "while read -r line; do case $line in ready|go) echo go; esac; done",
+    answers = {
+        "tron-2010": "[input() for _ in range(int(line.split()[1]))]; print(2)",
+        "ants-2011": "line in ('ready\\n', 'go\\n') and print('go')",
     }
-    return _seat(protocol, "rival", ["sh", "-c", scripts[protocol]], ROOT, True, {})
+    code = f"import sys\nfor line in sys.stdin: {answers[protocol]}"
+    return _seat(protocol, "rival", [*BARE_PYTHON, "-c", code], ROOT, True, {})
 
 
 def _seat(protocol, name, command, folder, reuse, limits):

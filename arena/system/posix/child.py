@@ -6,6 +6,7 @@ import os
 import select
 import signal
 import subprocess
+import sys
 import termios
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -23,6 +24,8 @@ class Child:
     To get its output, call `wait_for_pipes` and then `read`. Starting it raises `OSError` on failure.
     Unless it is `interactive`, its stdin is empty and its stderr is merged into its stdout.
     One that is not `bound` starts 2 ms sooner, but leaves its orphans and its end to the worker and the keeper.
+    One that is `nested`, as a bot is in its adapter, stays in our session, so that whoever ends us finds it too.
+    If it is not also interactive, it writes to our stderr.
     """
 
     def __init__(
@@ -33,6 +36,7 @@ class Child:
         *,
         interactive: bool,
         bound: bool = True,
+        nested: bool = False,
     ) -> None:
         with ExitStack() as held:
             # We keep the child's end of its input too, since on macOS only that end tells what is unread.
@@ -44,10 +48,10 @@ class Child:
                 cwd=folder,
                 env={**os.environ, "PWD": folder, **environment},
                 stdin=self._input_ends[0] if interactive else subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
+                stdout=sys.stderr if nested and not interactive else subprocess.PIPE,
                 stderr=subprocess.PIPE if interactive else subprocess.STDOUT,
                 bufsize=0,
-                start_new_session=True,
+                start_new_session=not nested,
                 preexec_fn=partial(processes.bind_tree, on_parent_death=signal.SIGKILL) if bound else None,
             )
             held.pop_all()
@@ -153,9 +157,7 @@ class Child:
             processes.kill_tree(self.pid)
             self._process.wait()
         else:
-            # Its id is free again, unless its process group still has members.
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.pid, signal.SIGKILL)
+            processes.kill_leftovers(self.pid)
 
     def close(self) -> None:
         for pipe in (*self._pipes, self._input_ends[0]):

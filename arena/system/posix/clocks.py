@@ -46,6 +46,18 @@ def sample_tree(root: int) -> TreeSample:
     return TreeSample(pids, asleep, reaped)
 
 
+def is_busy(pids: list[int]) -> bool:
+    """Say whether a thread of these processes is running, or waiting for a core or the disk."""
+    stats = (procfs.thread_stat(pid, thread) for pid in pids for thread in procfs.threads(pid))
+    return any(fields[_STATE] in b"RD" for fields in stats if fields)
+
+
+def is_in_timed_sleep(pids: list[int]) -> bool:
+    """Say whether a thread of these processes is in a call such as `time.sleep`, as opposed to awaiting input."""
+    files = (f"/proc/{pid}/task/{thread}/wchan" for pid in pids for thread in procfs.threads(pid))
+    return any(b"nanosleep" in procfs.read(file) for file in files)
+
+
 def own_work(root: int) -> float:
     """Return a running total of a tree's CPU seconds, without those of its compilers and garbage collectors."""
     tree = sample_tree(root)

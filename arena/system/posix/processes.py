@@ -2,11 +2,13 @@
 
 import ctypes
 import os
+import resource
 import signal
 import sys
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 from arena.system.posix import procfs
 
@@ -27,14 +29,28 @@ def bind_tree(on_parent_death: signal.Signals | None = None) -> None:
 
 
 def children(pid: int) -> list[int]:
+    """Where no process can adopt orphans, those in a session count as its leader's children."""
     if procfs.LISTS_CHILDREN:
         return [child for thread in procfs.threads(pid) for child in procfs.thread_children(pid, thread)]
     import psutil
 
-    try:
-        return [child.pid for child in psutil.Process(pid).children()]
-    except psutil.Error:
-        return []
+    found = _unadopted(pid)
+    with suppress(psutil.Error):
+        found += [child.pid for child in psutil.Process(pid).children()]
+    return found
+
+
+def descendants() -> list[int]:
+    """Return all the processes below this one."""
+    pids = [os.getpid()]
+    if procfs.LISTS_CHILDREN:
+        for pid in pids:
+            pids += children(pid)
+        return pids[1:]
+    import psutil
+
+    # Each call of `children` would read the whole table of processes again.
+    return list({*(each.pid for each in psutil.Process().children(recursive=True)), *_followers(pids[0])})
 
 
 def orphans(root: int, known: Collection[int]) -> list[int]:
@@ -51,6 +67,11 @@ def pause_tree(root: int) -> list[int]:
     return pids
 
 
+def pause(pids: Collection[int]) -> None:
+    for pid in pids:
+        _send(pid, signal.SIGSTOP)
+
+
 def resume(pids: Collection[int]) -> None:
     for pid in pids:
         _send(pid, signal.SIGCONT)
@@ -62,6 +83,17 @@ def kill_tree(root: int) -> None:
         _send(pid, signal.SIGKILL)
 
 
+def kill_leftovers(root: int) -> None:
+    """Kill what a process left when it ended, but for what we have adopted. Only the POSIX side calls this.
+
+    Its id is free again, unless its group or its session still has members.
+    """
+    if not procfs.LISTS_CHILDREN:
+        for pid in _unadopted(root):
+            kill_tree(pid)
+    _send(-root, signal.SIGKILL)
+
+
 def kill_children(*, spare: Collection[int] = ()) -> None:
     """End and reap all descendants but the trees of `spare`. Never call this in a user's own process."""
     while doomed := [pid for pid in children(os.getpid()) if pid not in spare]:
@@ -70,6 +102,16 @@ def kill_children(*, spare: Collection[int] = ()) -> None:
         for pid in doomed:
             with suppress(ChildProcessError):
                 os.waitpid(pid, 0)
+
+
+def exit_as(code: int) -> NoReturn:
+    """End this process as a child ended that had this exit code."""
+    if code < 0:
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # Our core dump would overwrite the child's.
+        with suppress(OSError):  # SIGKILL has no handler to reset.
+            signal.signal(-code, signal.SIG_DFL)
+        os.kill(os.getpid(), -code)
+    os._exit(code)
 
 
 def describe_exit(code: int) -> str:
@@ -106,6 +148,30 @@ def load_average() -> float:
 def _send(pid: int, number: signal.Signals) -> None:
     with suppress(ProcessLookupError, PermissionError):
         os.kill(pid, number)
+
+
+def _followers(leader: int) -> list[int]:
+    """Return the other members of a process's session, if it leads one."""
+    import psutil
+
+    return [pid for pid in psutil.pids() if pid != leader and _session(pid) == leader]
+
+
+def _unadopted(leader: int) -> list[int]:
+    """Return the living orphans of a session that neither its leader nor this process has adopted."""
+    import psutil
+
+    found = []
+    for pid in _followers(leader):
+        with suppress(psutil.Error):
+            parent = (process := psutil.Process(pid)).ppid()
+            if (
+                parent != os.getpid()
+                and _session(parent) != leader
+                and process.status() != psutil.STATUS_ZOMBIE
+            ):
+                found.append(pid)
+    return found
 
 
 def _session(pid: int) -> int | None:

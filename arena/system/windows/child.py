@@ -1,8 +1,10 @@
 """A bot or a build as a child process, with pipes that never block."""
 
 import _winapi
+import ctypes
 import os
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 
@@ -11,11 +13,13 @@ from arena.system.windows import commands, jobs, overlapped, processes
 SCRIPT_ADVICE = "A script needs its interpreter as the first word."
 _CREATE_SUSPENDED = 4
 
+ctypes.WinDLL("winmm").timeBeginPeriod(1)  # Otherwise each wait for a child is rounded up to 16 ms.
+
 
 class Child:
     """The POSIX side describes this class. Here every child is `bound`, by a job of its own.
 
-    It also gets a hidden console of its own, so that Ctrl-C passes neither to it nor from it.
+    Unless it is `nested`, it also gets a hidden console of its own, so that Ctrl-C passes neither to it nor from it.
     """
 
     def __init__(
@@ -26,13 +30,16 @@ class Child:
         *,
         interactive: bool,
         bound: bool = True,
+        nested: bool = False,
     ) -> None:
         # Names are in upper case in `os.environ`, and a variable must not be there in two spellings.
         variables = os.environ | {name.upper(): value for name, value in environment.items()}
         program, line = commands.command_line(command, folder, variables.get("PATH", ""))
         with ExitStack() as held, ExitStack() as child_ends:
             self._stdin = held.enter_context(closing(overlapped.Writer()))
-            self._outputs = [held.enter_context(closing(overlapped.Reader())) for _ in range(1 + interactive)]
+            count = 2 if interactive else 0 if nested else 1
+            self._outputs = [held.enter_context(closing(overlapped.Reader())) for _ in range(count)]
+            ends = [pipe.child_end for pipe in self._outputs] or [sys.stderr.fileno()]
             for pipe in (self._stdin, *self._outputs):
                 child_ends.callback(os.close, pipe.child_end)
             self._job = held.enter_context(closing(jobs.Job()))
@@ -43,9 +50,9 @@ class Child:
                 cwd=folder,
                 env=variables,
                 stdin=self._stdin.child_end,
-                stdout=self._outputs[0].child_end,
-                stderr=self._outputs[-1].child_end,
-                creationflags=_CREATE_SUSPENDED | subprocess.CREATE_NO_WINDOW,
+                stdout=ends[0],
+                stderr=ends[-1],
+                creationflags=_CREATE_SUSPENDED | (0 if nested else subprocess.CREATE_NO_WINDOW),
             )
             self.pid = self._process.pid
             held.callback(self._process.kill)
@@ -94,8 +101,8 @@ class Child:
 
     def read(self) -> tuple[bytes, bytes]:
         ready, self._ready = self._ready, []
-        stdout, *stderr = (pipe.take() if pipe in ready else b"" for pipe in self._outputs)
-        return stdout, b"".join(stderr)
+        data = [pipe.take() if pipe in ready else b"" for pipe in self._outputs]
+        return b"".join(data[:1]), b"".join(data[1:])
 
     def read_stderr(self) -> bytes:
         return b"".join(pipe.take() for pipe in self._outputs[1:] if pipe.is_ready())

@@ -38,6 +38,14 @@ def sample_tree(root: int) -> TreeSample:
     return TreeSample([root, *processes.children(root)], False, {}, idle.value * _UNIT_SECONDS)
 
 
+def is_busy(pids: list[int]) -> bool:
+    """Threads cannot be seen here, so none is known to be busy."""
+    return False
+
+
+is_in_timed_sleep = is_busy
+
+
 def own_work(root: int) -> float:
     """Return the CPU seconds of a tree. Here they include those of its compilers and garbage collectors."""
     return sum(cpu_times(sample_tree(root).pids).values())

@@ -4,7 +4,6 @@ The worker's keeper is a job that only the runner holds. The worker joins it bef
 If the runner did the adding, a kill just before that would leave the worker outside.
 """
 
-import ctypes
 import msvcrt
 import os
 import signal
@@ -81,7 +80,6 @@ def keep(work: Callable[[], None]) -> NoReturn:
     signal.signal(signal.SIGBREAK, signal.SIG_IGN)
     # Bots inherit this, so that a crash or a missing DLL ends them and opens no dialog.
     msvcrt.SetErrorMode(msvcrt.SEM_FAILCRITICALERRORS | msvcrt.SEM_NOGPFAULTERRORBOX)
-    ctypes.WinDLL("winmm").timeBeginPeriod(1)  # Otherwise each wait is rounded up to 16 ms.
     with suppress(FileNotFoundError):
         jobs.join(sys.argv[1])
         try:

@@ -1,8 +1,10 @@
 """Finds and ends process trees, and counts the cores that they can use. A tree is the job of a `Child`."""
 
+import ctypes
 import os
 from collections.abc import Collection
 from contextlib import suppress
+from typing import NoReturn
 
 import psutil
 
@@ -25,6 +27,11 @@ def children(pid: int) -> list[int]:
     return [each for each in jobs.trees[pid].pids() if each != pid] if pid in jobs.trees else []
 
 
+def descendants() -> list[int]:
+    """Return the processes of all our trees."""
+    return [pid for job in jobs.trees.values() for pid in job.pids()]
+
+
 def orphans(root: int, known: Collection[int]) -> list[int]:
     """No process can leave its job, so `children` misses none."""
     return []
@@ -34,11 +41,15 @@ def pause_tree(root: int) -> list[int]:
     """Stop a `Child` and its descendants. Return them all."""
     paused: list[int] = []
     while running := [pid for pid in (root, *children(root)) if pid not in paused]:
-        for pid in running:
-            with suppress(psutil.Error, OSError):
-                psutil.Process(pid).suspend()
+        pause(running)
         paused += running
     return paused
+
+
+def pause(pids: Collection[int]) -> None:
+    for pid in pids:
+        with suppress(psutil.Error, OSError):
+            psutil.Process(pid).suspend()
 
 
 def resume(pids: Collection[int]) -> None:
@@ -55,6 +66,11 @@ def kill_children(*, spare: Collection[int] = ()) -> None:
     """End the trees of all but `spare`."""
     for root in jobs.trees.keys() - spare:
         kill_tree(root)
+
+
+def exit_as(code: int) -> NoReturn:
+    """End this process as a child ended that had this exit code. Python takes only a signed one."""
+    os._exit(ctypes.c_int32(code).value)
 
 
 def describe_exit(code: int) -> str:
