@@ -1,7 +1,6 @@
 """Chooses the files of a new bot's folder, and writes them without overwriting anything."""
 
 import os
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from arena.entrants.sources import BOT_FILE, is_clutter
 from arena.errors import InputError, suggest
 from arena.registry import builtin_bots, kits
 from arena.starter.copying import standalone_sources
+from arena.system import commands
 
 TOURNAMENT_FILE = "tournament.yaml"
 _OPPONENTS = ("random", "baseline", "champion")
@@ -36,7 +36,7 @@ def kit_files(game: str, language: str) -> dict[str, str]:
     kit = offered[language]
     tools = {}
     for role, programs in kit.tools.items():
-        tools[role] = next(filter(shutil.which, programs), None)
+        tools[role] = next((name for name in programs if commands.find_program(name, ".")), None)
         if not tools[role]:
             raise InputError(
                 f"the {language} kit needs {' or '.join(programs)}, which was not found. "
@@ -95,7 +95,7 @@ def write_folder(folder: Path, files: dict[str, str]) -> None:
         if held := sorted(name for name in os.listdir(folder) if not is_clutter(name)):
             raise InputError(f"is not empty: it holds {held[0]!r}. Name a new or empty folder.", file=folder)
         for name, text in files.items():
-            with (folder / name).open("x", encoding="utf-8") as file:
+            with (folder / name).open("x", encoding="utf-8", newline="\n") as file:
                 written.append(folder / name)
                 file.write(text)
     except OSError as error:

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from arena.system import commands
+
 __all__ = ["kits_in"]
 
 _HERE = Path(__file__).parent
@@ -17,9 +19,9 @@ _LANGUAGES: dict[str, dict[str, Any]] = {
     },
     "cpp": {
         "files": ["bot.cpp", "arena.hpp", "json.hpp"],
-        "build": "{compiler} -std=c++17 -O2 -Wall -o bot bot.cpp",
+        "build": " ".join(["{compiler} -std=c++17 -O2 -Wall", *commands.STATIC_FLAGS, "-o bot bot.cpp"]),
         "command": "./bot",
-        "ignore": ["/bot"],
+        "ignore": ["/bot", "/bot.exe"],
         "tools": {"compiler": ["c++", "g++", "clang++"]},
         "toolchain": "a C++17 compiler",
     },

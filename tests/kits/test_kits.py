@@ -3,20 +3,23 @@
 import json
 import re
 import runpy
-import shlex
+import shutil
 import subprocess
+from pathlib import Path
 
 import msgspec
 import pytest
-from harness import write
+from harness import WINDOWS, write
 from toolbox import need
 
 import arena
 from arena.match.metrics import MetricReader
 from arena.match.replay import Replay
 from arena.registry import kits
+from arena.system import commands
 
 LANGUAGES = ("python", "javascript", "cpp", "java")
+COMPILERS = ("c++", "g++", "clang++")
 # For each game: the options of a duel that is long enough to be won, and short matches as seats and options.
 GAMES = {
     "tron": ({}, [(4, {"max_turns": 20})]),
@@ -30,8 +33,13 @@ METRICS = {"tron": "room", "pacman": "carrying", "ants": "ants", "bomberman": "s
 CHECKED = {"tron": "cpp", "pacman": "java", "ants": "javascript", "bomberman": "python", "tetris": "python"}
 
 
-def need_toolchains():
-    need("node"), need("c++", "g++", "clang++"), need("javac")
+def languages_to_try():
+    """No C++17 compiler runs under Wine, so on Windows that kit is tried only if there is one."""
+    need("node"), need("javac")
+    if WINDOWS and not any(map(shutil.which, COMPILERS)):
+        return [language for language in LANGUAGES if language != "cpp"]
+    need(*COMPILERS)
+    return LANGUAGES
 
 
 def moves(record):
@@ -40,26 +48,28 @@ def moves(record):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_each_kit_beats_random_and_repeats_its_moves(command, staged_bots, here, game):
-    need_toolchains()
+    languages = languages_to_try()
     assert tuple(kits(game)) == LANGUAGES
-    for language in LANGUAGES:
+    for language in languages:
         command("new", game, language, "--lang", language)
-    if game != "tron":  # All games share the build command, so only one of them pays for the optimiser.
+    # All games share the build command, so only one of them pays for the optimiser.
+    if game != "tron" and "cpp" in languages:
         settings = here / "cpp/bot.yaml"
         settings.write_text(settings.read_text().replace("-O2", "-O0"))
-    report = command("check", game, CHECKED[game], "--option", "max_turns=4", "--turn-ms", "60000")
+    checked = CHECKED[game] if CHECKED[game] in languages else "python"
+    report = command("check", game, checked, "--option", "max_turns=4", "--turn-ms", "60000")
     assert not re.search("warning|not tried", report, re.IGNORECASE), report
 
     duel, short_matches = GAMES[game]
     played = {}
-    with staged_bots(game, [*LANGUAGES, "random"]) as play:
+    with staged_bots(game, [*languages, "random"]) as play:
 
         def moves_in_last_seat(bot):
             return [
                 moves(play(*["random"] * (seats - 1), bot, **options)) for seats, options in short_matches
             ]
 
-        for language in LANGUAGES:
+        for language in languages:
             when_fresh = moves_in_last_seat(language)
             record = play(language, "random", **duel)
             assert [seat.rank for seat in record.seats] == [1, 2], language
@@ -71,7 +81,7 @@ def test_each_kit_beats_random_and_repeats_its_moves(command, staged_bots, here,
             assert moves_in_last_seat(language) == when_fresh, language
             played[language] = moves(record), when_fresh, record.seats[0].metrics
     # These three have the same random generator, so they must agree move for move.
-    assert played["javascript"] == played["cpp"] == played["java"]
+    assert played["javascript"] == played.get("cpp", played["java"]) == played["java"]
 
 
 def test_the_tetris_kit_stays_legal_with_its_stack_at_the_ceiling(command):
@@ -96,7 +106,7 @@ ECHOES = {
         const { Bot, run } = require("./arena.js");
         run(class extends Bot {
           act(seen) {
-            console.log("chatter");
+            console.log("chatter é€");
             this.debug("é", { cells: [[1, 2, 0.5]] });
             if (this.turn > 7) return 0;
             this.metric({ depth: 1, safe: true, nan: NaN, far: -Infinity, text: "1", loop: this });
@@ -113,7 +123,7 @@ ECHOES = {
         #include "arena.hpp"
         struct Echo : Bot {
           Json act(const Json& seen) override {
-            std::puts("chatter");
+            std::puts("chatter é€");
             debug("é", Json::list({Json::list({1, 2, 0.5})}));
             if (turn > 7) return 0;
             metric("depth", 1), metric("safe", true), metric("nan", NAN), metric("far", -INFINITY);
@@ -129,7 +139,7 @@ ECHOES = {
         import java.util.List;
         public class MyBot extends Bot {
             public Object act(Json seen) {
-                System.out.println("chatter");
+                System.out.println("chatter é€");
                 debug("é", List.of(List.of(1, 2, 0.5)), List.of());
                 if (turn > 7) return 0;
                 metric("depth", 1); metric("safe", true); metric("nan", Double.NaN); metric("far", -1 / 0.0);
@@ -146,12 +156,13 @@ ECHOES = {
 
 @pytest.mark.parametrize("language", ECHOES)
 def test_a_loop_carries_any_json_both_ways_and_keeps_prints_out_of_it(command, here, language):
-    need_toolchains()
+    if language not in languages_to_try():
+        pytest.skip("no C++ compiler is installed")
     command("new", "tron", ".", "--lang", language)
-    write(here / kits("tron")[language].files[0].rpartition("/")[2], ECHOES[language])
+    write(here / Path(kits("tron")[language].files[0]).name, ECHOES[language])
     keys = dict(re.findall(r"(?m)^(\w+): (.*)", (here / "bot.yaml").read_text()))
     if "build" in keys:
-        subprocess.run([*shlex.split(keys["build"].replace("-O2", "-Werror"))], check=True)
+        subprocess.run([*commands.split(keys["build"].replace("-O2", "-Werror"))], check=True)
     value = {
         'a "key", with: all\\': ["", "é€😀", "\0\b\f\n\r\t/\x7f\u2028", "[{,:}]"],
         "numbers": [0, -7, 2**31 - 1, 10**15 - 1, 0.1, -2.5e-7, 1e300],
@@ -173,7 +184,10 @@ def test_a_loop_carries_any_json_both_ways_and_keeps_prints_out_of_it(command, h
         json.dumps({"type": "end", "result": {}, "observation": None}),
     ]
     done = subprocess.run(
-        shlex.split(keys["command"]), input="\n".join([*lines, ""]).encode(), capture_output=True, check=True
+        commands.split(keys["command"]),
+        input="\n".join([*lines, ""]).encode(),
+        capture_output=True,
+        check=True,
     )
     ready, answer, next_answer = map(json.loads, done.stdout.splitlines())
     assert ready == {"ready": True, "reuse": True, "rereads_params": True}
@@ -185,4 +199,4 @@ def test_a_loop_carries_any_json_both_ways_and_keeps_prints_out_of_it(command, h
     assert reader.read(metrics, 7) == {"depth": 8, "safe": 1}
     assert reader.warning
     assert "metrics" not in next_answer
-    assert done.stderr.endswith(b"chatter\n")
+    assert done.stderr.decode().splitlines()[-1] == "chatter é€"

@@ -1,7 +1,6 @@
 """`arena new`: copies of built-in bots, the printed commands, and refusals."""
 
 import os
-import shlex
 import subprocess
 import sys
 
@@ -11,6 +10,7 @@ from harness import read_csv, write
 from arena.bots.kits import kits_in
 from arena.registry import builtin_bots
 from arena.starter.copying import standalone_sources
+from arena.system import commands
 
 TURNS = {"tron": 6, "pacman": 40, "ants": 12, "bomberman": 15, "tetris": 5}
 
@@ -20,7 +20,7 @@ def test_a_copy_of_each_built_in_bot_makes_the_same_moves(command, staged_bots, 
     names = {module: name for name, module in builtin_bots(game).items()}.values()
     for name in names:
         command("new", game, f"my-{name}", "--from", name)
-    assert not [file for file in here.glob("*/*.py") if "arena.bots" in file.read_text()]
+    assert not [file for file in here.glob("*/*.py") if "arena.bots" in file.read_text(encoding="utf-8")]
     with staged_bots(game, [*names, *(f"my-{name}" for name in names)]) as play:
         hashes = [
             [play(bot, "random", max_turns=TURNS[game]).moves_hash for bot in (name, f"my-{name}")]
@@ -62,7 +62,7 @@ def test_every_spelling_of_an_import_leads_to_the_copy(here, monkeypatch):
 
 def test_the_printed_commands_work(command, here, monkeypatch):
     printed = command("new", "Tron", "--", "-Zoë's bot")
-    change, *steps = (shlex.split(line) for line in printed.splitlines() if line.startswith("  "))
+    change, *steps = (commands.split(line) for line in printed.splitlines() if line.startswith("  "))
     assert change == ["cd", "./-Zoë's bot"]
     monkeypatch.chdir(change[1])
     assert [step[:2] for step in steps] == [["arena", "check"], ["arena", "play"], ["arena", "run"]]

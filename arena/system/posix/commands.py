@@ -4,10 +4,26 @@ import os
 import shutil
 from shlex import join, quote, split
 
-__all__ = ["SHELL", "find_program", "join", "program_names", "quote", "split"]
+__all__ = [
+    "SHELL",
+    "STATIC_FLAGS",
+    "find_program",
+    "join",
+    "program_names",
+    "quote",
+    "quote_for_shell",
+    "split",
+]
 
 SHELL = ("sh", "-c")
 """These words run the next one in the system's shell."""
+STATIC_FLAGS: tuple[str, ...] = ()
+"""A C++ compiler needs these for its programs to run whatever PATH holds."""
+
+
+def quote_for_shell(word: str) -> str:
+    """Make a word stay text in a line for `SHELL`. On Windows this raises `OSError` if it cannot."""
+    return quote(word)
 
 
 def program_names(name: str) -> list[str]:

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Sequence
 from arena.system.windows.files import PROGRAM_SUFFIXES
 
 SHELL = ("cmd", "/c")
+STATIC_FLAGS = ("-static",)
+"""MinGW's programs otherwise load the first libstdc++ on PATH, which may be Git's or another compiler's."""
 _PLAIN = re.compile(r"[\w+=:./\\-][\w@+=:,./\\-]*")
 _SPECIAL_IN_DOUBLE_QUOTES = re.compile(r'[$`%"\u201c-\u201e]|\\$')
 _SINGLE_QUOTE = re.compile(r"['\u2018-\u201b]")
@@ -30,6 +32,15 @@ def quote(word: str) -> str:
     if _SPECIAL_IN_DOUBLE_QUOTES.search(word):
         return "'" + _SINGLE_QUOTE.sub(r"\g<0>\g<0>", word) + "'"
     return f'"{word}"'
+
+
+def quote_for_shell(word: str) -> str:
+    if _SPECIAL_TO_CMD.search(word):
+        raise OSError(
+            errno.EINVAL, f"cmd or a batch file would take part of {word!r:.60} for a command or a variable"
+        )
+    # A program would take a backslash before the closing quote for an escape.
+    return word if re.fullmatch(r"[\w:.~/\\-]+", word) else '"' + re.sub(r"\\+$", r"\g<0>\g<0>", word) + '"'
 
 
 def join(words: Iterable[str]) -> str:
@@ -57,12 +68,16 @@ def command_line(command: Sequence[str], folder: str, search_path: str) -> tuple
     if not (program := find_program(command[0], folder, search_path)):
         raise FileNotFoundError(errno.ENOENT, "there is no such .exe or .bat file")
     words = [program, *command[1:]]
-    if not program.lower().endswith((".bat", ".cmd")):
-        return program, subprocess.list2cmdline(words)
-    if unsafe := next(filter(_SPECIAL_TO_CMD.search, words), None):
-        raise OSError(
-            errno.EINVAL, f"a batch file would take part of {unsafe!r:.60} for a command or a variable"
+    lowered = [word.lower() for word in (os.path.basename(program), *command[1:])]
+    if lowered[0].endswith((".bat", ".cmd")):
+        flags, line = [], " ".join(map(quote_for_shell, words))
+    elif lowered[0] == "cmd.exe" and "/c" in lowered:
+        # cmd does not know the escapes of `list2cmdline`, so its line must reach it as it was written.
+        flags, rest = words[1 : lowered.index("/c")], words[lowered.index("/c") + 1 :]
+        line = " ".join(
+            f'"{word}"' if len(rest) > 1 and " " in word and '"' not in word else word for word in rest
         )
+    else:
+        return program, subprocess.list2cmdline(words)
     cmd = os.path.join(os.environ["SYSTEMROOT"], "System32", "cmd.exe")
-    line = " ".join(word if re.fullmatch(r"[\w:./\\-]+", word) else f'"{word}"' for word in words)
-    return cmd, f'cmd /d /v:off /s /c "{line}"'
+    return cmd, " ".join(["cmd /d /v:off", *flags, f'/s /c "{line}"'])

@@ -62,6 +62,7 @@ public abstract class Bot {
     /** Play matches until the input ends. Pass false if a match leaves state in static fields. */
     public static void run(Supplier<Bot> maker, boolean reuse) throws IOException {
         PrintStream replies = System.out;
+        System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, StandardCharsets.UTF_8));
         System.setOut(System.err); // from here on, System.out goes to the log
         var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         Bot bot = null;

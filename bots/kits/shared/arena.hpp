@@ -1,8 +1,13 @@
 // The bot's side of Arena's protocol. It is the same for every game, and you need not change it.
 #pragma once
 
-#include <time.h>
+#ifdef _WIN32
+#include <io.h>
+#else
 #include <unistd.h>
+#endif
+
+#include <chrono>
 
 #include "json.hpp"
 
@@ -72,9 +77,8 @@ class Bot {
     dup2(2, 1);  // from here on, printf and std::cout go to the log
     std::setvbuf(stdout, nullptr, _IONBF, 0);
     Bot* bot = nullptr;
-    char* line = nullptr;
-    for (size_t capacity = 0; getline(&line, &capacity, stdin) > 0;) {
-      const Json message = Json::parse(line);
+    for (std::string line; readLine(line);) {
+      const Json message = Json::parse(line.c_str());
       const std::string& type = message["type"].asString();
       Json reply;
       if (type == "start") {
@@ -91,7 +95,6 @@ class Bot {
       std::fflush(replies);
     }
     delete bot;
-    std::free(line);
     return 0;
   }
 
@@ -99,10 +102,16 @@ class Bot {
   double deadline = 0;
   Json debugOutput, turnMetrics = Json::object();
 
+  static bool readLine(std::string& line) {
+    line.clear();
+    for (char part[4096]; std::fgets(part, sizeof part, stdin);)
+      if ((line += part).back() == '\n') break;
+    return !line.empty();
+  }
+
   static double nowMs() {
-    timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+    const auto now = std::chrono::steady_clock::now().time_since_epoch();
+    return std::chrono::duration<double, std::milli>(now).count();
   }
 
   void handleStart(const Json& message) {
