@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, NoReturn
 
@@ -18,6 +17,7 @@ from arena.match.outside.placeholders import PLACEHOLDER
 from arena.match.replay import no_moves
 from arena.match.spec import ResultForm
 from arena.registry import engine_for, register
+from arena.system import commands
 
 _LIKE_A_PLACEHOLDER = re.compile(r"(?<!\$)\{[A-Za-z][\w.]*\}|%(P\d|ALL_PLAYERS|DIR)%")
 _PLACEHOLDERS = "{seed}, {replay}, {bots} or {bot1}, {bot2}..., and {paths} or {path1}, {path2}..."
@@ -37,7 +37,7 @@ class RefereeFile(Struct, kw_only=True):
 
     def words(self) -> list[str]:
         try:
-            return shlex.split(self.command) if isinstance(self.command, str) else self.command
+            return commands.split(self.command) if isinstance(self.command, str) else self.command
         except ValueError as error:
             raise InputError(f"{error}. Check the quotes in `command`.") from None
 

@@ -21,7 +21,10 @@ from arena.errors import InputError, reading_bot_files
 from arena.hashing import hash_text
 
 _LOG_FOLDER = "logs"
-_BETWEEN_PATHS = re.compile(r"""[\s=:"']+""")
+_BETWEEN_PATHS = (re.compile(r"""[\s=;:"']+"""), re.compile(r"""[\s=;"']+"""))
+"""A colon may part two paths, or follow a drive's letter."""
+_NO_LOCAL_PATH = re.compile(r"[/\\]{2}|[/\\]*$")
+"""Windows would ask the network for a word with two slashes, such as the rest of a URL."""
 
 
 def find_referee(game: type[OutsideGame], settings: EventSettings, bots: Sequence[Entrant]) -> Entrant:
@@ -85,11 +88,11 @@ def _recipe(path: Path | None, entry: BotEntry, folder: Path, context: RecipeCon
 def _named_paths(recipe: Recipe, files: set[Path], folder: Path) -> dict[str, Path]:
     """The user's files and folders among the words of its command and of the strings in its files."""
     texts = {*recipe.command, *(text for file in files for text in mentions(file).texts)}
-    words = texts.union(*map(_BETWEEN_PATHS.split, texts))
+    words = texts.union(*(between.split(text) for between in _BETWEEN_PATHS for text in texts))
     named = {
-        word: Path(os.path.normpath(folder / word))
-        for word in (os.path.expanduser(word) if word.startswith("~/") else word for word in words)
-        if word.strip("/") and os.path.exists(folder / word)
+        word: Path(os.path.abspath(folder / word))
+        for word in (os.path.expanduser(word) if word.startswith(("~/", "~\\")) else word for word in words)
+        if not _NO_LOCAL_PATH.match(word) and os.path.exists(folder / word)
     }
     return {
         word: path

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from harness import ROOT
+from harness import ROOT, WINDOWS
 
 EXAMPLE = ROOT / "examples/referees/brutaltester-old"
 REFEREE = """\
@@ -26,7 +26,7 @@ ECHO = "input(); print(input())"
 
 
 def python(code):
-    return shlex.join([sys.executable, "-S", "-c", code])
+    return (subprocess.list2cmdline if WINDOWS else shlex.join)([sys.executable, "-S", "-c", code])
 
 
 @pytest.mark.parametrize(
@@ -52,6 +52,6 @@ def test_arena_plays_through_the_example_file(here, command):
     (here / "mock.py").write_text(REFEREE)
     (here / "echo.py").write_text(ECHO)
     (here / "high.py").write_text("print(11)")
-    keys, mock = (EXAMPLE / "referee.yaml").read_text(), f"{shlex.quote(sys.executable)} mock.py"
+    keys, mock = (EXAMPLE / "referee.yaml").read_text(), "python mock.py"
     (here / "referee.yaml").write_text(keys.replace('java -jar referee.jar"', f'{mock}" --seed {{seed}}'))
     assert "high won after 1 turn" in command("play", "referee.yaml", "echo.py", "high.py")

@@ -1,22 +1,25 @@
 """Commands with an outside referee, as real processes."""
 
+import json
 import os
-import shlex
 import shutil
 import tempfile
 from pathlib import Path
 
 import pytest
-from harness import processes_under, write
-from outside_referees import contest, saying, write_referee
+from harness import SLEEPER, WINDOWS, processes_under, write
+from outside_referees import ECHO, HEAD, SH, contest, saying, write_referee
 from repos import commit, init
 
 import arena
 from arena.runner.jobs import JobError
 from arena.runner.listener import Listener
 from arena.runner.referee_failures import MOST_IN_A_ROW, RefereeFailures
+from arena.system import commands
 
 pytestmark = pytest.mark.usefixtures("here")
+DAEMON = f"import subprocess; subprocess.Popen({SLEEPER!a}, start_new_session=True)"
+SHELL = ", ".join(commands.SHELL)
 
 
 def run(tournament, **keys):
@@ -28,7 +31,7 @@ def lines(path):
 
 
 def counting(here):
-    return f"open('{here}/calls.log', 'a').write(seed + '\\n')"
+    return f"open('{here.as_posix()}/calls.log', 'a').write(seed + '\\n')"
 
 
 def test_a_tournament_is_rated_stored_and_shown(command):
@@ -51,7 +54,7 @@ def test_a_tournament_is_rated_stored_and_shown(command):
     assert "a remark" in command("replay", "out", match_id)
     command("replay", "out", match_id, "--save", "saved.json")
     assert lines("saved.json") == ["the replay"]
-    assert "cannot tell a repeated game" in Path("out/report.html").read_text()
+    assert "cannot tell a repeated game" in Path("out/report.html").read_text(encoding="utf-8")
     for arguments in (
         ["turns", "out"],
         *(["replay", "out", match_id, *flag] for flag in (["--turn", 1], ["--watch"], ["--inputs", 0])),
@@ -69,8 +72,8 @@ def test_what_is_played_again(here, command):
     )
     write(Path("engine.jar"), "1")
     for name in "abc":
-        write(Path(f"bots/{name}.sh"), "#!/bin/sh\necho 1")
-    write(Path("cup.yaml"), "{game: referee.yaml, rounds: 1, bots: [bots/*.sh]}")
+        write(Path(f"bots/{name}{SH}"), f"{HEAD}echo 1")
+    write(Path("cup.yaml"), f"game: referee.yaml\nrounds: 1\nbots: [bots/*{SH}]")
 
     def played(file=None, added=""):
         if file:
@@ -80,15 +83,18 @@ def test_what_is_played_again(here, command):
 
     assert played()[0] == len(lines("calls.log")) == 6
     assert played("referee.yaml", "timeout_s: 50")[0] == 0
-    assert played("bots/a.sh", "0")[0] == 4
+    assert played(f"bots/a{SH}", "0")[0] == 4
     count, output = played("engine.jar", "2")
     assert count == 6
     assert "the referee of guess has changed since the last run: engine.jar" in output
 
 
 def test_a_referee_with_a_folder_to_itself_has_all_of_it_and_is_built():
-    write(Path("referee/rules/source"), "#!/bin/sh\n$1; $2; echo seed=5")
-    keys = "command: ./built {bots}\nresult: scores\nbuild: [sh, -c, 'cat r*/s* > built; chmod +x built']"
+    source, build = "#!/bin/sh\n$1; $2; echo seed=5", "[sh, -c, 'cat r*/s* > built; chmod +x built']"
+    if WINDOWS:
+        source, build = "@%1\n@%2\n@echo seed=5", """[cmd, /c, 'cd rules && copy s* "..\\built.bat"']"""
+    write(Path("referee/rules/source"), source)
+    keys = f"command: ./built {{bots}}\nresult: scores\nbuild: {build}"
     write(Path("referee/referee.yaml"), keys)
     matches = run(contest(saying("good", 7), saying("bad", -1), game="referee/referee.yaml")).matches()
     assert set(zip(matches.bot, matches.score, matches.status, strict=True)) == {
@@ -99,7 +105,7 @@ def test_a_referee_with_a_folder_to_itself_has_all_of_it_and_is_built():
 
 @pytest.mark.parametrize(
     "start",
-    ["run(bot.split(' '),", "run([bot],", "run(f'{bot} | cat', shell=True,"],
+    ["run(bot.split(' '),", "run([bot],", "run(f'{bot} | sort', shell=True,"],
     ids=["split", "file", "shell"],
 )
 def test_a_bots_command_works_from_any_folder_and_with_any_path(here, monkeypatch, start):
@@ -119,6 +125,25 @@ def test_a_bots_command_works_from_any_folder_and_with_any_path(here, monkeypatc
     match = arena.play(referee, [f"{other}:n=4", place / "my bot"])
     assert (match.result.ranks, match.faults) == ([2, 1], [])
     assert not os.path.exists(Path(match.referee_log.split("\n")[0].split()[-1]).parent.parent)
+
+
+@pytest.mark.parametrize("shell", [[], commands.SHELL], ids=["plain", "shell"])
+def test_a_param_reaches_its_bot_as_text(shell):
+    write_referee()
+    text, words = "a b&c|d;(e)^$f'é>g\\", ["python", "-S", "bot.py", "{params.text}"]
+    write(Path("mine/bot.py"), f"import sys; print(int(sys.argv[1:] == [{text!a}]))")
+    keys = {"command": [*shell, " ".join(words)] if shell else words, "params": {"text": text}}
+    write(Path("mine/bot.yaml"), json.dumps(keys))
+    write(Path(f"zero{SH}"), f"{HEAD}echo 0")
+    assert arena.play("referee.yaml", ["mine", f"zero{SH}"]).result.ranks == [1, 2]
+
+
+@pytest.mark.windows
+def test_text_that_cmd_cannot_take_is_refused():
+    write_referee()
+    write(Path("mine/bot.yaml"), "command: cmd /c echo {params.text}\nparams: {text: '%PATH%'}")
+    with pytest.raises(arena.ArenaError, match="would take part of '%PATH%' for a command or a variable"):
+        arena.play("referee.yaml", ["mine"])
 
 
 def test_imported_bots_keep_their_own_params_and_modules():
@@ -147,12 +172,12 @@ def test_any_file_is_a_bot_for_a_referee_that_takes_paths():
     bots = [write(Path(f"{number} points.red"), str(number)) for number in (1, 2)]
     match = arena.play("referee.yaml", bots)
     assert match.result.ranks == [2, 1]
-    assert shlex.split(match.referee_log.partition("\n")[0])[-1] == str(bots[1].absolute())
+    assert commands.split(match.referee_log.partition("\n")[0])[-1] == str(bots[1].absolute())
 
 
 def test_an_absent_bot_is_last_and_a_missing_param_costs_only_its_bot():
     write_referee(keys="seats: [2, 4]")
-    write(Path("class/absent/bot.yaml"), "command: echo {params.n}")
+    write(Path("class/absent/bot.yaml"), f"command: {ECHO} {{params.n}}")
     results = run(contest(saying("high", 2), saying("low", 1), "class/*", seats=3))
     matches = results.matches()
     assert set(zip(matches.bot, matches["rank"], matches.status, strict=True)) == {
@@ -175,7 +200,7 @@ def test_on_fault_decides_whether_an_error_overrules_the_ranks(on_fault, winner)
     [
         ("print('{\"ranks\": [0, 1]}'); sys.exit('it broke')", "exited with code 1"),
         ("print('it broke'); sys.exit()", "printed no line of JSON"),
-        ("print('it broke'); os.system('setsid sleep 600 & sleep 600')", "did not finish within 0.1 s"),
+        (f"print('it broke'); {DAEMON}.wait()", "did not finish within 0.1 s"),
     ],
     ids=["crash", "silence", "hang"],
 )
@@ -191,9 +216,9 @@ def test_a_referee_that_keeps_failing_stops_the_run_and_blames_nobody(here, fail
 
 
 def test_a_failure_is_tried_again_and_one_bad_seed_costs_only_its_matches(here, command):
-    calls = f"open('{here}/calls.log').read().split()"
+    calls = f"open('{here.as_posix()}/calls.log').read().split()"
     top = f"{counting(here)}\ncalls = {calls}\nassert seed != calls[0] and len(calls) != 9"
-    write_referee(top=top, bottom="os.system('sleep 600 &')")
+    write_referee(top=top, bottom=DAEMON)
     write(Path("cup.yaml"), str(contest(rounds=3)))
     output = command("run", "cup.yaml", expect=1)
     assert "Played 4 matches and reused 0. The referee failed in 2." in output
@@ -222,7 +247,7 @@ def test_a_flood_and_a_huge_replay_are_capped(capsys):
         top="print('first'); print(('x' * 99 + '\\n') * 200_000); open(replay, 'w').truncate(33 << 20)",
         bottom="result = {'moves': 'm' * 40_000} | result",
     )
-    write(bot := Path("bot.sh"), "#!/bin/sh\necho 1")
+    write(bot := Path(f"bot{SH}"), f"{HEAD}echo 1")
     match = arena.play("referee.yaml", [bot])
     assert match.result.ranks == [1, 1]
     assert len(match.referee_log) < 70_000
@@ -252,22 +277,21 @@ def test_formats_that_go_by_results(keys):
 @pytest.mark.parametrize("moves", ["None", "seed"])
 def test_regress_catches_a_weakening_in_git(here, moves):
     write_referee(init(here), bottom=f"result['moves'] = {moves}")
-    write(bot := Path("mine.sh"), "#!/bin/sh\necho 2")
+    write(bot := Path(f"mine{SH}"), f"{HEAD}echo 2")
     commit(here, "strong")
-    write(bot, "#!/bin/sh\necho 1")
+    write(bot, f"{HEAD}echo 1")
     commit(here, "weak")
-    result = arena.regress("referee.yaml", bot, "mine.sh@HEAD~", elo0=-200, elo1=0, progress=False)
+    result = arena.regress("referee.yaml", bot, f"mine{SH}@HEAD~", elo0=-200, elo1=0, progress=False)
     (test,) = result.baselines
     assert (result.verdict, result.game) == ("FAIL", "guess")
-    assert test.lost[0].command.startswith("arena play referee.yaml mine.sh")
+    assert test.lost[0].command.startswith(f"arena play referee.yaml mine{SH}")
     assert len(test.lost) == test.pairs
     assert any("prints no `moves`" in warning for warning in result.warnings) == (moves == "None")
 
 
 def test_tune_sets_params_in_the_command():
-    write(Path("referee/play.sh"), "#!/bin/sh\n$1; $2")
-    write(Path("referee/referee.yaml"), "command: sh play.sh {bots}\nresult: scores")
-    write(Path("mine/bot.yaml"), "command: echo {params.n}")
+    write(Path("referee/referee.yaml"), f"command: [{SHELL}, '{{bot1}} && {{bot2}}']\nresult: scores")
+    write(Path("mine/bot.yaml"), f"command: {ECHO} {{params.n}}")
     tuning = arena.tune("referee/referee.yaml", "mine", params={"n": (0.0, 10.0)}, games=160, progress=False)
     assert tuning.start == {"n": 5}
     assert tuning.params["n"] > 6

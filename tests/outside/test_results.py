@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from harness import write
+from harness import WINDOWS, write
 
 from arena.config.games import open_game
 from arena.errors import InputError
@@ -146,7 +146,12 @@ def test_placeholders(command, filled):
 
 def test_a_files_name_stays_text_in_a_shells_line_and_is_not_filled_in_again():
     paths = {"path": ["a b;c", "{seed}"]}
-    assert referee_command(["ref {paths}", "{path2}"], {}, paths) == ["ref 'a b;c' '{seed}'", "{seed}"]
+    assert referee_command(["sh", "-c", "ref {paths}", "{path2}"], {}, paths)[2:] == [
+        "ref 'a b;c' '{seed}'",
+        "{seed}",
+    ]
+    quoted = '"a b;c"' if WINDOWS else "'a b;c'"
+    assert referee_command(["ref", "--first", "run {path1}"], {}, paths)[2] == f"run {quoted}"
 
 
 def test_params_in_a_bots_command():
@@ -158,6 +163,14 @@ def test_params_in_a_bots_command():
         "{a}",
     ]
     assert bot_command(["/bin/sh", "-c", "bot {params.b} | cat"], params)[2] == "bot 'x y' | cat"
+
+
+@pytest.mark.windows
+def test_a_param_is_quoted_for_powershell():
+    assert (
+        bot_command(["pwsh.exe", "-NoProfile", "-Command", "bot", "{params.a}"], {"a": "$(b)'"})[4]
+        == "'$(b)'''"
+    )
 
 
 @pytest.mark.parametrize(

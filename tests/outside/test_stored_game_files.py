@@ -23,7 +23,7 @@ def test_a_games_file_runs_only_when_the_user_names_it(here):
 
     assert "Add --game cycles.py:Cycles" in arena("replay", "results/cup", match).stderr
     arena("view", "results/cup", "--export", "site")
-    assert "Add --game" in Path(f"site/replays/{match}.html").read_text()
+    assert "Add --game" in Path(f"site/replays/{match}.html").read_text(encoding="utf-8")
     assert "Add --game" in arena("turns", "results/cup", "--observations", expect=2).stderr
     assert "bot:a=1" in arena("leaderboard", "results/cup", "--game", f"{game}:Cycles").stdout
     assert not trace.exists()
@@ -32,7 +32,7 @@ def test_a_games_file_runs_only_when_the_user_names_it(here):
         '"observation"' in arena("turns", "results/cup", "--observations", "--game", f"{game}:Cycles").stdout
     )
     arena("view", "results/cup", "--export", "site", "--game", game)
-    assert "<canvas" in Path(f"site/replays/{match}.html").read_text()
+    assert "<canvas" in Path(f"site/replays/{match}.html").read_text(encoding="utf-8")
     write(game, game.read_text() + "# Other rules\n")
     assert (
         "as it was then"

@@ -3,7 +3,10 @@
 from pathlib import Path
 from textwrap import dedent
 
-from harness import write
+from harness import WINDOWS, write
+
+# Bots that need no Python are quicker. A script is `HEAD` and then its commands, in a file that ends with `SH`.
+ECHO, SH, HEAD = ("cmd /c echo", ".bat", "@") if WINDOWS else ("echo", ".sh", "#!/bin/sh\n")
 
 _REFEREE = """\
 import json, os, sys
@@ -12,7 +15,7 @@ seed, replay, *bots = sys.argv[1:]
 {top}
 def ask(bot):
     return {ask}
-said, dice = [ask(bot) for bot in bots], Random(int(seed))
+said, dice = [ask(bot).strip() for bot in bots], Random(int(seed))
 merits = [float(text or -99) + {noise} * dice.random() for text in said]
 result = {{"ranks": [sum(a < b for b in merits) for a in merits], "errors": [int(not text) for text in said]}}
 {bottom}
@@ -30,8 +33,7 @@ def write_referee(
 
 
 def saying(name, number):
-    """A bot that needs no Python."""
-    return {"name": name, "command": f"echo {number}"}
+    return {"name": name, "command": f"{ECHO} {number}"}
 
 
 def contest(*bots, game="referee.yaml", **keys):

@@ -1,7 +1,7 @@
 """Runs an outside referee for one match, and makes a record of its result."""
 
+import errno
 import gzip
-import shlex
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -20,7 +20,7 @@ from arena.match.outside.values import ReportedValues
 from arena.match.process import BotError, launch
 from arena.match.replay import RefereeOutput, outside_replay
 from arena.match.spec import Fault, MatchRecord, MatchSpec, OutsideReferee, Program, SeatResult
-from arena.system import files
+from arena.system import commands, files
 
 MAX_LOG_BYTES = 64 << 10
 MAX_STDOUT_BYTES = 16 << 20
@@ -37,6 +37,9 @@ _MISSING_FILE = (
     "Cannot find module",
     "Could not find or load main class",
     ": not found",
+    "cannot find the",
+    "is not recognized as",
+    "no such .exe",
 )
 
 
@@ -72,6 +75,10 @@ def play_outside(spec: MatchSpec) -> MatchRecord:
     try:
         result, log = _run(spec, referee, _program(spec, referee.seat.program, folder))
         output, warning = _with_replay(log, folder)
+    except OSError as error:
+        if error.errno != errno.EINVAL:
+            raise
+        raise RefereeError(f"{error.strerror}. Change that text, or do without the shell.") from None
     finally:
         files.remove_tree(folder)
     return _record(spec, result, output, warning)
@@ -84,7 +91,7 @@ def _program(spec: MatchSpec, referee: Program, folder: Path) -> Program:
     if "path" in kinds:
         by_seat["path"] = given.paths(spec.seats, folder)
     command = referee_command(
-        referee.command, {"seed": str(spec.seed), "replay": str(folder / "replay")}, by_seat
+        referee.command, {"seed": str(spec.seed), "replay": (folder / "replay").as_posix()}, by_seat
     )
     params = {
         f"{given.PARAMS_VARIABLE}_{at}": given.params_json(seat) for at, seat in enumerate(spec.seats, 1)
@@ -105,12 +112,13 @@ def _run(spec: MatchSpec, referee: OutsideReferee, program: Program) -> tuple[Ou
     try:
         with closing(launch(program, interactive=True, bound=False)) as process:
             failure = run_to_end(process, referee.seconds, take)
+            process.kill()  # Not every system lets the caller find the bots that it has left.
     except BotError as error:
         failure = str(error).rstrip(".")
-    texts = [*program.command, both.content().decode(errors="replace")]
+    texts = [*program.command, both.content().decode(errors="replace").replace("\r\n", "\n")]
     for seat in (referee.seat, *spec.seats):
         texts = [seat.as_authored(text) for text in texts]
-    log = f"$ {shlex.join(texts[:-1])}\n{texts[-1]}"
+    log = f"$ {commands.join(texts[:-1])}\n{texts[-1]}"
     try:
         if not failure:
             return read_result(stdout.content(), referee.result, len(spec.seats)), log

@@ -7,10 +7,10 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
+from arena import system
 from arena.match.outside.placeholders import bot_command
 from arena.match.process import BOT_ENVIRONMENT
 from arena.match.spec import Program, Seat
-from arena.system import launchers
 
 PARAMS_VARIABLE = "ARENA_PARAMS"
 _STAND_IN = """\
@@ -42,7 +42,7 @@ def commands(seats: Sequence[Seat], referee: Program, folder: Path) -> list[str]
         program = seat.program or Program([], str(folder))
         environment = {**restored, **program.environment, PARAMS_VARIABLE: params_json(seat)}
         command = bot_command(program.command, seat.params)
-        scripts.append(launchers.write(folder / f"bot{number}", command, program.folder, environment))
+        scripts.append(system.launchers.write(folder / f"bot{number}", command, program.folder, environment))
     return scripts
 
 
@@ -69,7 +69,8 @@ def paths(seats: Sequence[Seat], folder: Path) -> list[str]:
 
 
 def _main_file(program: Program) -> Path:
-    own = (Path(program.folder, word) for word in program.command if not os.path.isabs(word))
+    words = [program.command[0], *system.commands.program_names(program.command[0]), *program.command[1:]]
+    own = (Path(program.folder, word) for word in words if not os.path.isabs(word))
     return next(filter(os.path.isfile, own), Path(program.folder))
 
 

@@ -2,23 +2,32 @@
 
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from distlib.scripts import ScriptMaker
+from distlib.scripts import ScriptMaker, enquote_executable
 
-from arena.system.windows.commands import command_line
 from arena.system.windows.files import remove_tree
 
 _SCRIPT = """\
-import os, subprocess, sys
+import _winapi, ctypes, os, subprocess, sys
 
+sys.path.append({packages!a})
+from arena.system.windows import commands, jobs
+
+jobs.Job().add(_winapi.GetCurrentProcess())
 for name, value in {environment!a}.items():
     os.environ.pop(name, None) if value is None else os.environ.update({{name: value}})
-line = {line!a} + " " + subprocess.list2cmdline(sys.argv[1:])
-sys.exit(subprocess.call(line, executable={program!a}, cwd={folder!a}))
+try:
+    program, line = commands.command_line({command!a} + sys.argv[1:], {folder!a}, os.environ.get("PATH", ""))
+    code = subprocess.call(line, executable=program, cwd={folder!a}, close_fds=False)
+except OSError as error:
+    sys.exit("could not start " + ascii({command!a}[0]) + ": " + error.strerror)
+os._exit(ctypes.c_int32(code).value)
 """
+"""Windows has no exec, so this stays as the bot's parent. By its job, a referee that kills it kills the bot too."""
 
 
 def plain_temp_folder(owner: str) -> Path:
@@ -36,12 +45,15 @@ def write(stem: Path, command: Sequence[str], folder: str, environment: Mapping[
 
     It is an .exe, since some referees cannot start a batch file. Its path has no backslash for one to misread.
     """
-    try:
-        program, line = command_line(command or [""], folder, environment.get("PATH") or "")
-        script = _SCRIPT.format(environment=dict(environment), line=line, program=program, folder=folder)
-    except OSError as error:
-        script = f"raise SystemExit({error.strerror!a})"
+    values = {"command": list(command), "folder": folder, "environment": dict(environment)}
+    script = (
+        _SCRIPT.format(packages=str(Path(__file__).parents[3]), **values)
+        if command
+        else "raise SystemExit(1)"
+    )
     maker = ScriptMaker(None, str(stem.parent))
     maker.script_template, maker.variants = script.replace("%", "%%"), {""}
-    (made,) = maker.make(f"{stem.name} = unused:unused", {"interpreter_args": ["-I"]})
+    # A venv's Python would be one more process.
+    maker.executable = enquote_executable(os.path.join(sys.base_prefix, "python.exe"))
+    (made,) = maker.make(f"{stem.name} = unused:unused", {"interpreter_args": ["-IS"]})
     return Path(made).as_posix()

@@ -10,6 +10,7 @@ Such a referee starts no bots, and has no clock. It is told `###Start SEATS`, an
 import argparse
 import hashlib
 import json
+import os
 import shlex
 import sys
 from contextlib import suppress
@@ -21,11 +22,16 @@ from threading import Thread
 TEXT_PIPES = {"stdin": PIPE, "stdout": PIPE, "encoding": "utf-8", "errors": "replace", "bufsize": 1}
 
 
+def start(line, **keywords):
+    """Windows splits a command line itself, and shlex would drop the backslashes of its paths."""
+    return Popen(line if os.name == "nt" else shlex.split(line), **TEXT_PIPES, **keywords)
+
+
 class Bot:
     """Threads work its pipes, so a bot that stops reading or writing cannot hold up the match."""
 
     def __init__(self, command, seconds):
-        self.process = Popen(shlex.split(command), **TEXT_PIPES)
+        self.process = start(command)
         self.seconds, self.failed, self.turns = seconds, False, 0
         self.inputs, self.outputs = Queue(), Queue(maxsize=1000)
         Thread(target=self._write, daemon=True).start()
@@ -96,7 +102,7 @@ def main():
     parser.add_argument("bots", nargs="+", help="their command lines")
     args = parser.parse_args()
 
-    referee = Popen(shlex.split(args.referee), stderr=PIPE, **TEXT_PIPES)
+    referee = start(args.referee, stderr=PIPE)
     bots, transcript = [Bot(command, args.seconds) for command in args.bots], []
     errors = Thread(target=lambda: [note_error(line, bots) for line in referee.stderr], daemon=True)
     errors.start()
