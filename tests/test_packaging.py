@@ -19,6 +19,8 @@ from uv import find_uv_bin
 from arena.entrants.installed import code_paths
 from arena.registry import builtin_bots, game_names, script_of
 
+pytestmark = pytest.mark.posix  # The tests compare a clone that has links with one that has none.
+
 LINKED = ("games", "bots")
 DESCRIBE = """\
 import importlib.util, json, pathlib

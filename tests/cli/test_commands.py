@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import re
 import sqlite3
 from contextlib import closing
@@ -24,10 +25,10 @@ def test_a_run_reports_tables_seats_and_faults(here):
 
     done = arena("run", "cup.yaml")
     assert "12/12" in done.stderr
-    assert done.stderr.endswith("Played 12 matches and reused 0. Results are in results/cup\n")
+    assert done.stderr.endswith(f"Played 12 matches and reused 0. Results are in results{os.sep}cup\n")
     for expected in ("tron: 12 matches", "Win table", "0 of 2", "Faults of broken: 8 crash", "[b]|x"):
         assert expected in done.stdout
-    assert f'File "{here}/broken.py"' in done.stdout
+    assert f'File "{here / "broken.py"}"' in done.stdout
     assert done.stdout.count("stray lines") == 1
     assert "\x1b" not in done.stdout
     assert arena("run", "cup.yaml", "--dry-run").stdout == "Would play 0 matches and reuse 12.\n"

@@ -72,17 +72,18 @@ def bots_under(cluster):
 def test_results_equal_a_local_runs_while_workers_join_and_die(here, empty, capsys):
     # In its third match on the first worker it stalls, so that the kill comes in mid-match.
     stall = f"""
-        note("{here}/played", {WORKER} + " " + os.getcwd())
+        note("{here.as_posix()}/played", {WORKER} + " " + os.getcwd())
         if {WORKER} == "first" and (met := met + 1) == 3:
-            note("{here}/stalled", "")
+            note("{here.as_posix()}/stalled", "")
             time.sleep(600)
         """
     write_bot(here / "made/source.py", top="met = 0", start=stall)
-    build = f"echo ${{WORKER:-client}} >>{here}/built; cp source.py bot.py"
+    log = f"open('{here.as_posix()}/built', 'a')"
+    build = f"import os, shutil; print({WORKER}, file={log}); shutil.copy('source.py', 'bot.py')"
     write_bot(here / "crashes.py", turn="assert dice.random() < 0.9")
     write(here / "hand-ins/broken.py", "import no_such_module")
-    write(here / "hand-ins/unbuilt/bot.yaml", "{command: ./bot, build: 'false'}")
-    made = {"path": "made", "build": ["sh", "-c", build], "command": "python bot.py"}
+    write(here / "hand-ins/unbuilt/bot.yaml", "{command: ./bot, build: python -c 1/0}")
+    made = {"path": "made", "build": ["python", "-c", build], "command": "python bot.py"}
     tournament = cup(made, "crashes.py", "random", "hand-ins/*", limits={"start_ms": 600_000})
 
     with ThreadPoolExecutor() as threads:
@@ -105,7 +106,7 @@ def test_results_equal_a_local_runs_while_workers_join_and_die(here, empty, caps
     assert Counter(lines(here / "built")) == {"client": 1, "first": 1, "second": 1}
     assert {line.split()[0] for line in places} == {"first", "second"}
     assert all(Path(path).is_relative_to(empty.folder / name) for name, path in map(str.split, places))
-    assert f"{here}/crashes.py" in Path("remote/report.html").read_text("utf-8")
+    assert str(here / "crashes.py") in Path("remote/report.html").read_text("utf-8")
     assert "left out" not in capsys.readouterr().err
     wait_until(lambda: not bots_under(empty) and not list(empty.folder.glob("second/*/*/arena-*")))
 
@@ -149,7 +150,7 @@ def test_a_bot_has_the_environment_of_a_local_one_and_its_warnings_arrive(here, 
     monkeypatch.delenv("OPENBLAS_NUM_THREADS")
     write_bot(
         here / "bot.py",
-        top=f"note('{here}/seen', json.dumps(dict(os.environ)))",
+        top=f"note('{here.as_posix()}/seen', json.dumps(dict(os.environ)))",
         start="reply['params'] = {}",
     )
     tournament = cup("bot.py:risk=1", "random", rounds=1)
@@ -181,7 +182,7 @@ def test_matches_are_drawn_only_as_there_is_room(here, pair):
 
 
 def test_nothing_stays_on_the_workers_of_a_killed_client(here, pair):
-    write_bot(here / "a.py", start=f"note('{here}/begun', ''); time.sleep(600)")
+    write_bot(here / "a.py", start=f"note('{here.as_posix()}/begun', ''); time.sleep(600)")
     write(here / "cup.yaml", "{game: tron, bots: [a.py, random], limits: {start_ms: 600000}}")
     with subprocess.Popen([*ARENA, "run", "cup.yaml", "--scheduler", pair.address]) as client:
         try:
@@ -196,24 +197,31 @@ def test_nothing_stays_on_the_workers_of_a_killed_client(here, pair):
 @pytest.mark.parametrize("lack", ["program", "compiler", "package"])
 def test_a_worker_without_what_a_bot_needs_is_no_fault_of_the_bot(here, pair, monkeypatch, lack):
     write(here / "tools/rare", '#!/bin/sh\nexec "$@"').chmod(0o755)
-    monkeypatch.setenv("PATH", f"{here}/tools:{os.environ['PATH']}")
+    write(here / "tools/rare.bat", "@%*")
+    monkeypatch.setenv("PATH", str(here / "tools"), prepend=os.pathsep)
     write_bot(here / "a.py", start=f"if {lack == 'package'} and {WORKER} != 'client': import rare")
-    keys = {"program": {"command": "rare python a.py"}, "compiler": {"build": "rare true"}, "package": {}}
+    keys = {
+        "program": {"command": "rare python a.py"},
+        "compiler": {"build": "rare python -V"},
+        "package": {},
+    }
     with pytest.raises(arena.ArenaError, match=r"(?s)no worker can play.*tcp://127.0.0.1.*'rare'.*Install"):
         run(cup({"path": "a.py", **keys[lack]}, "random"), pair)
     assert arena.load("remote").matches().empty
 
 
 def test_one_unfit_worker_does_not_stop_the_other(here, pair, capsys):
-    wait = f"while not os.path.exists('{here}/tried'): time.sleep(0.01)"
-    write_bot(here / "a.py", top=f"if {WORKER} == 'one': note('{here}/tried', ''); import rare\n{wait}")
+    wait = f"while not os.path.exists('{here.as_posix()}/tried'): time.sleep(0.01)"
+    write_bot(
+        here / "a.py", top=f"if {WORKER} == 'one': note('{here.as_posix()}/tried', ''); import rare\n{wait}"
+    )
     matches = run(cup("a.py", "random", rounds=20, limits={"start_ms": 60_000}), pair).matches()
     assert (len(matches), set(matches.status)) == (80, {"ok"})
     assert "is left out: a plays on this machine, but there it exited" in capsys.readouterr().err
 
 
 def test_a_bot_that_fails_by_chance_is_charged_and_costs_no_worker(here, pair, capsys):
-    once = f"if not os.path.exists('{here}/failed'): note('{here}/failed', ''); open('gone')"
+    once = f"if not os.path.exists('{here.as_posix()}/failed'): note('{here.as_posix()}/failed', ''); open('gone')"
     write_bot(here / "a.py", start=once)
     assert Counter(run(cup("a.py", "random"), pair, workers=1).matches().status) == {"ok": 11, "crash": 1}
     assert "left out" not in capsys.readouterr().err

@@ -4,7 +4,6 @@ import base64
 import gzip
 import re
 import shutil
-import signal
 import subprocess
 import threading
 from contextlib import ExitStack, closing, contextmanager
@@ -13,9 +12,12 @@ from itertools import count
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 from click.testing import CliRunner
+from console import OWN_CONSOLE
 from harness import ARENA, CORRIDORS, write, write_bot
+from killing import send_signal
 from playwright.sync_api import expect
 
 import arena
@@ -114,13 +116,15 @@ def test_it_serves_nothing_but_the_run(cup):
 
 def test_the_command_prints_its_address_and_ends_on_ctrl_c(cup):
     command = [*ARENA, "view", str(cup), "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **OWN_CONSOLE
+    ) as process:
         try:
             address = process.stdout.readline().strip()
             assert address.startswith("http://127.0.0.1:")
             assert get(address, "/")[0] == 200
         finally:
-            process.send_signal(signal.SIGINT)
+            send_signal(psutil.Process(process.pid), "SIGINT")
         assert "Traceback" not in process.communicate()[1]
     assert process.returncode == 130
 

@@ -176,7 +176,7 @@ def test_an_exception_of_an_opponent_in_this_process_is_the_callers():
 def test_a_file_plays_in_one_process_has_its_faults_reported_and_ends_with_close(scratch):
     bot = write_bot(
         scratch / "bot.py",
-        top=f"note('{scratch}/starts', 'x'); matches = 0",
+        top=f"note('{scratch.as_posix()}/starts', 'x'); matches = 0",
         start="matches += 1",
         turn="if matches == 3 and turn == 2: reply['action'] = 'up'",
     )
@@ -206,6 +206,7 @@ def test_an_opponent_that_fails_to_start_loses_in_the_first_step(scratch):
         assert env.step(NORTH)[1:3] == (1, True)
 
 
+@pytest.mark.posix
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_close_does_not_wait_for_a_forked_child(scratch, monkeypatch):
     monkeypatch.setattr("arena.runner.workers._CLOSING_SECONDS", 0)
@@ -220,7 +221,7 @@ def test_close_does_not_wait_for_a_forked_child(scratch, monkeypatch):
 
 
 def test_a_program_that_dies_without_closing_leaves_no_process(scratch):
-    write_bot(scratch / "bot.py", top=f"note('{scratch}/started', 'x')")
+    write_bot(scratch / "bot.py", top=f"note('{scratch.as_posix()}/started', 'x')")
     code = "import os; from arena import rl; (env := rl.gym_env('tron', opponents=['bot.py'])).reset(); os._exit(0)"
     subprocess.run([sys.executable, "-c", code], check=True)
     assert (scratch / "started").exists()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -9,7 +10,7 @@ import venv
 from pathlib import Path
 
 import pytest
-from harness import ROOT, read_csv, write
+from harness import ROOT, WINDOWS, read_csv, venv_python, write
 from toolbox import need
 
 import arena
@@ -23,12 +24,12 @@ PLUGIN = "from arena.games.tron import Tron\nclass Variant(Tron): pass\n"
 
 def environment(folder, *packages):
     """The interpreter of a new virtual environment that has only these packages."""
-    venv.create(folder, symlinks=True)
+    venv.create(folder, symlinks=not WINDOWS)
     site = Path(sysconfig.get_path("purelib", vars={"base": folder}))
     for name in packages:
         for path in Path(sysconfig.get_path("platlib")).glob(f"{name}*"):
-            (site / path.name).symlink_to(path)
-    return str(folder / "bin/python")
+            shutil.copytree(path, site / path.name) if WINDOWS else (site / path.name).symlink_to(path)
+    return venv_python(folder)
 
 
 def play(*bots, **keys):

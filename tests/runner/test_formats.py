@@ -1,7 +1,6 @@
 """Swiss, adaptive and knockout tournaments, and their history, played by real bots."""
 
 import json
-import signal
 import subprocess
 
 import pytest
@@ -54,7 +53,7 @@ def test_a_killed_run_resumes_to_the_result_of_an_unbroken_one(here, cup, format
     write(here / "gate", "")
     with subprocess.Popen([*ARENA, "run", "cup.yaml", "--out", "killed", "--workers", "1"]) as runner:
         wait_until(lambda: stored() >= 6)
-        runner.send_signal(signal.SIGKILL)
+        runner.kill()
     (here / "gate").unlink()
     before = stored()
     resumed = arena.run("cup.yaml", out="killed", workers=2, progress=False)

@@ -1,16 +1,29 @@
 """Whole runs: what is played, what is reused, and what comes out."""
 
 import shutil
-import signal
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
 
 import pandas as pd
+import psutil
 import pytest
-from harness import ARENA, CORRIDORS, processes_under, read_csv, tables, wait_until, write, write_bot
+from console import OWN_CONSOLE
+from harness import (
+    ARENA,
+    CORRIDORS,
+    WINDOWS,
+    processes_under,
+    read_csv,
+    tables,
+    venv_python,
+    wait_until,
+    write,
+    write_bot,
+)
 from harness import arena as command
+from killing import send_signal
 
 import arena
 from arena.store.reader import read_store
@@ -70,26 +83,26 @@ def test_one_worker_and_three_give_the_same_tables(play, seats):
     assert tables("out1") == tables("out3")
 
 
-@pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@pytest.mark.parametrize(("number", "code"), [("SIGINT", 130), ("SIGKILL", 15 if WINDOWS else -9)])
 def test_an_interrupted_run_and_a_rerun_equal_an_unbroken_run(here, play, number, code):
     gate = f"""
-        note("{here}/starts", "")
-        while os.path.exists("{here}/gate") and os.path.getsize("{here}/starts") > 8:
+        note("{here.as_posix()}/starts", "")
+        while os.path.exists("{here.as_posix()}/gate") and os.path.getsize("{here.as_posix()}/starts") > 8:
             time.sleep(0.01)
         """
     write_bot(here / "gated.py", start=gate)
     write(here / "cup.yaml", "game: tron\nrounds: 10\nlimits: {start_ms: 99000}\nbots: [gated.py, random]")
     (here / "gate").touch()
     runner = subprocess.Popen(
-        [*ARENA, "run", "cup.yaml", "--out", "out", "--workers", "2"], stderr=subprocess.PIPE
+        [*ARENA, "run", "cup.yaml", "--out", "out", "--workers", "2"], stderr=subprocess.PIPE, **OWN_CONSOLE
     )
     wait_until(lambda: (here / "starts").exists() and (here / "starts").stat().st_size >= 10)
     wait_until(lambda: len(arena.load("out").matches()) == 16)
     assert "in use by another run" in command("run", "cup.yaml", "--out", "out", expect=2).stderr
-    runner.send_signal(number)
+    send_signal(psutil.Process(runner.pid), number)
     messages = runner.communicate()[1].decode()
     assert runner.returncode == code
-    if number == signal.SIGINT:
+    if number == "SIGINT":
         assert "Stopped. Played 8 matches" in messages
         assert len(read_csv("out/matches.csv")) == 16
     wait_until(lambda: not processes_under(here))
@@ -99,11 +112,13 @@ def test_an_interrupted_run_and_a_rerun_equal_an_unbroken_run(here, play, number
     assert tables("out") == tables("unbroken")
 
 
-@pytest.mark.parametrize("victim", ["os.getppid()", "psutil.Process().parent().ppid()"])
+@pytest.mark.parametrize("victim", [0, 1], ids=["worker", "keeper"])
 def test_a_dead_worker_is_no_bots_fault(here, play, victim):
     once = f"""
-        if not os.path.exists("{here}/done"):
-            note("{here}/done", ""); import psutil; os.kill({victim}, signal.SIGKILL); time.sleep(99)
+        if not os.path.exists("{here.as_posix()}/done"):
+            note("{here.as_posix()}/done", ""); import psutil
+            [each for each in psutil.Process().parents()[:4] if "-m" in each.cmdline()][{victim}].kill()
+            time.sleep(99)
         """
     write_bot(here / "a.py", turn=once)
     assert play(bots=["a.py", "random"], limits={"turn_ms": 99_000}) == "Played 4 matches and reused 0"
@@ -112,7 +127,7 @@ def test_a_dead_worker_is_no_bots_fault(here, play, victim):
 
 
 def test_a_bot_plays_from_a_copy(here, play):
-    write_bot(here / "a.py", start=f'note("{here}/a.py", "broken ("); note("scratch.txt", "")')
+    write_bot(here / "a.py", start=f'note("{here.as_posix()}/a.py", "broken ("); note("scratch.txt", "")')
     play(bots=["a.py", "random"], reuse=False)
     assert {row["status"] for row in read_csv("out/matches.csv")} == {"ok"}
     assert not list(here.rglob("scratch.txt"))
@@ -120,10 +135,8 @@ def test_a_bot_plays_from_a_copy(here, play):
 
 def test_a_version_is_built_once(here, play):
     write_bot(here / "mine/source.txt")
-    write(
-        here / "mine/bot.yaml",
-        f"build: [sh, -c, 'echo >> {here}/builds; cp source.txt bot.py']\ncommand: python bot.py",
-    )
+    make = f"import shutil; shutil.copy('source.txt', 'bot.py'); print(file=open('{here.as_posix()}/builds', 'a'))"
+    write(here / "mine/bot.yaml", f'build: [python, -c, "{make}"]\ncommand: python bot.py')
     bots = ["mine", "mine:risk=2"]
     play(bots=bots)
     play(bots=bots, rounds=3)
@@ -136,7 +149,8 @@ def test_a_version_is_built_once(here, play):
 
 def test_a_failed_build_stops_the_run_unless_a_pattern_found_the_bot(here, play):
     write_bot(here / "class/ann/bot.py")
-    write(here / "class/ann/bot.yaml", f"build: [sh, -c, 'echo no compiler; test -e {here}/compiler']")
+    probe = f"import os; os._exit(not os.path.exists('{here.as_posix()}/compiler'))"
+    write(here / "class/ann/bot.yaml", f"build: [python, -c, \"print('no compiler'); {probe}\"]")
     with pytest.raises(arena.InputError, match=r"ann: its build.*exited with code 1\nno compiler"):
         play(bots=["class/ann", "random"])
     assert not (here / "out/arena.sqlite").exists()
@@ -154,9 +168,9 @@ def test_a_failed_build_stops_the_run_unless_a_pattern_found_the_bot(here, play)
 
 def test_another_interpreter_finds_the_sdk(here, play):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", "env"], check=True)
-    write(here / "a.py", "import sys\nfrom arena import sdk\nassert sys.prefix.endswith('/env')\n"
+    write(here / "a.py", "import sys\nfrom arena import sdk\nassert sys.prefix[-4:] in ('/env', '\\\\env')\n"
           "class A(sdk.Bot):\n  def act(self, _): return 'N'\nsdk.run(A)")  # fmt: skip
-    play(bots=[{"path": "a.py", "python": "env/bin/python"}, "random"])
+    play(bots=[{"path": "a.py", "python": venv_python("env")}, "random"])
     assert {row["status"] for row in read_csv("out/matches.csv")} == {"ok"}
 
 

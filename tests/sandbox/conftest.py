@@ -1,12 +1,15 @@
 from contextlib import contextmanager
 
 import pytest
+from harness import LINUX
 from toolbox import need
 
 from arena.entrants.events import Event, read_tournament
 from arena.runner.backend import Backend
 from arena.runner.listener import Listener
 from arena.runner.runner import open_runner
+
+collect_ignore_glob = [] if LINUX else ["*"]
 
 
 @pytest.fixture

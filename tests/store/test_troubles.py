@@ -2,7 +2,6 @@
 
 import os
 import random
-import resource
 import shutil
 import sqlite3
 import subprocess
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from harness import ARENA, CORRIDORS, read_csv, tables, write, write_bot
+from harness import ARENA, CORRIDORS, WINDOWS, read_csv, tables, write, write_bot
 from harness import arena as installed
 from permissions import with_mode
 
@@ -139,6 +138,7 @@ def test_a_damaged_replay_costs_only_itself(command, remains):
     assert len(arena.load("out").matches()) == 48
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("left", [None, (), ("-wal",), ("-wal", "-shm")], ids=str)
 def test_a_read_only_folder_can_be_read_also_after_a_kill(command, here, left):
     if left is not None:
@@ -207,7 +207,9 @@ def test_a_table_that_cannot_be_replaced_costs_neither_the_others_nor_a_match(co
     for name in ("wins.csv", "matches.csv"):
         (here / "out" / name).unlink()
     (here / "out/wins.csv").mkdir()
-    assert "wins.csv cannot be written: Is a directory" in command(WRITERS[0], expect=1)
+    assert f"wins.csv cannot be written: {'Access' if WINDOWS else 'Is a directory'}" in command(
+        WRITERS[0], expect=1
+    )
     assert read_csv("out/matches.csv", without=("mean_ms", "max_ms")) == true[2]
     assert not list(here.glob("out/.*.part"))
     (here / "out/wins.csv").rmdir()
@@ -215,7 +217,45 @@ def test_a_table_that_cannot_be_replaced_costs_neither_the_others_nor_a_match(co
     assert tables("out") == true
 
 
+@pytest.mark.windows
+@pytest.mark.parametrize("sharing", [1, 0], ids=["as Excel does", "shared with nobody"])
+def test_a_table_that_is_held_open_is_written_beside_it(command, here, sharing):
+    import _winapi
+
+    write(here / "cup.yaml", CUP.replace("12", "13"))
+    handle = _winapi.CreateFile(
+        "out/matches.csv", _winapi.GENERIC_READ, sharing, 0, _winapi.OPEN_EXISTING, 0, 0
+    )
+    try:
+        done = CliRunner().invoke(main, WRITERS[0], catch_exceptions=False)
+    finally:
+        _winapi.CloseHandle(handle)
+    assert done.exit_code == 0
+    assert "matches.csv is open in another program, such as Excel" in done.stderr
+    assert [len(read_csv(f"out/{name}")) for name in ("matches.csv", "new-matches.csv")] == [48, 52]
+    command(WRITERS[0])
+    assert (len(read_csv("out/matches.csv")), (here / "out/new-matches.csv").exists()) == (52, False)
+
+
+def test_a_reader_may_stop_early_and_gets_utf8_whatever_the_locale(here):
+    write(here / "games.csv", "player_a,player_b,score_a\nb,Жд,1\nb,Жд,0\n")
+    words, latin = (
+        [*ARENA, "rate", "games.csv", "--format", "csv"],
+        os.environ | {"PYTHONIOENCODING": "cp1252"},
+    )
+    outlet, inlet = os.pipe()
+    os.close(outlet)
+    unread = subprocess.Popen(words, stdout=inlet, stderr=subprocess.PIPE)
+    os.close(inlet)
+    table = subprocess.run(words, capture_output=True, env=latin).stdout
+    assert ("Жд".encode() in table, b"\r" in table) == (True, False)
+    assert (b"Error" in unread.communicate()[1], unread.returncode) == (False, 1)
+
+
+@pytest.mark.posix
 def test_a_run_that_runs_out_of_room_says_so_and_goes_on_later(command, here):
+    import resource
+
     def cramp():
         resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
 
@@ -240,8 +280,8 @@ def test_output_to_a_full_disk_is_a_plain_failure():
 def test_edits_in_mid_run_change_nothing_and_readers_see_whole_matches(here):
     spoil = f"""
         import helper
-        for name in ("a.py", "helper.py", "map.txt", "cup.yaml") * os.path.exists("{here}/armed"):
-            open(os.path.join("{here}", name), "w").write("broken (")
+        for name in ("a.py", "helper.py", "map.txt", "cup.yaml") * os.path.exists("{here.as_posix()}/armed"):
+            open(os.path.join("{here.as_posix()}", name), "w").write("broken (")
         """
     write_bot(here / "a.py", start=spoil)
     write(here / "helper.py", "")
@@ -263,7 +303,7 @@ def test_edits_in_mid_run_change_nothing_and_readers_see_whole_matches(here):
     assert tables("out") == tables("calm")
 
 
-@pytest.mark.parametrize("log", ["closed", "broken"])
+@pytest.mark.parametrize("log", [pytest.param("closed", marks=pytest.mark.posix), "broken"])
 def test_a_run_goes_on_without_its_log(here, log):
     write(here / "cup.yaml", "{game: tron, rounds: 1, bots: [random, baseline]}")
     outlet, inlet = os.pipe()
@@ -272,7 +312,7 @@ def test_a_run_goes_on_without_its_log(here, log):
         [*ARENA, "run", "cup.yaml", "--out", "out", "--workers", "1"],
         stdout=subprocess.PIPE,
         stderr=inlet,
-        preexec_fn=lambda: log == "closed" and os.close(2),
+        preexec_fn=(lambda: os.close(2)) if log == "closed" else None,
         env={key: value for key, value in os.environ.items() if key != "PYTHONUNBUFFERED"},
     )
     os.close(inlet)
@@ -280,6 +320,7 @@ def test_a_run_goes_on_without_its_log(here, log):
     assert b"baseline" in done.stdout
 
 
+@pytest.mark.posix  # Windows lets nobody delete an open file.
 def test_a_run_stops_when_its_store_is_deleted(here):
     write_bot(here / "a.py", start=f"os.system('rm -f {here}/out/arena.sqlite*')")
     with pytest.raises(arena.ArenaError, match="was removed or moved during the run"):

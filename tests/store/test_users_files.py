@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from harness import read_csv, write, write_bot
+from harness import WINDOWS, read_csv, write, write_bot
 
 import arena
 from arena.views.files.ownership import RUN_FILES, is_foreign
@@ -58,15 +58,16 @@ def test_only_what_a_run_wrote_counts_as_its_own(command, here):
         assert is_foreign(table)
     table.write_bytes(b"")  # as after a power cut
     assert not is_foreign(table)
-    table.unlink()
-    table.symlink_to("nowhere")
-    assert is_foreign(table)
+    if not WINDOWS:
+        table.unlink()
+        table.symlink_to("nowhere")
+        assert is_foreign(table)
     command("replay", "out", read_csv("out/matches.csv")[0]["match"], "--html", "out/report.html")
     assert is_foreign(here / "out/report.html")
 
 
 def test_a_file_that_comes_during_play_is_kept_and_the_others_are_written(command, here):
-    write_bot(here / "a.py", start=f"open('{here}/new/wins.csv', 'w').write('mine')")
+    write_bot(here / "a.py", start=f"open('{here.as_posix()}/new/wins.csv', 'w').write('mine')")
     write(here / "cup.yaml", "{game: tron, rounds: 1, bots: [random, a.py]}")
     draft = write(here / "new/.matches.csv.part", "mine")
     assert "wins.csv cannot be written: a file that no run wrote" in command(*RUN, "new", expect=1)

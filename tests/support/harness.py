@@ -31,7 +31,7 @@ def burn(seconds):
         pass
 
 def note(path, text):
-    with open(path, "a") as file:
+    with open(path, "a", newline="") as file:
         print(text, file=file)
 
 def safe_move(observation):
@@ -87,6 +87,10 @@ def arena(*arguments, expect=0, cwd=".", **keywords):
         )
     assert done.returncode == expect, done.stderr
     return done
+
+
+def venv_python(folder):
+    return str(Path(folder, "Scripts/python.exe" if WINDOWS else "bin/python"))
 
 
 def read_csv(path, *, without=()):

@@ -126,14 +126,14 @@ class KilledTournament:
             return False
         try:
             doomed = [victim, *victim.children(recursive=True)]
-            _send(victim, kill.signal)
+            send_signal(victim, kill.signal)
         except psutil.NoSuchProcess:
             return False
         if kill.victim == "runner":
             if self._dice.random() < 0.5:  # A closing terminal and its shell both send the signal.
                 time.sleep(self._dice.uniform(0, 0.05))
                 with suppress(psutil.NoSuchProcess):
-                    _send(victim, kill.signal)
+                    send_signal(victim, kill.signal)
             if self._await_end(130, *_deaths_by(kill), *[0] * (kill.phase == "export")) == 0:
                 return False
         else:
@@ -232,7 +232,7 @@ class KilledTournament:
         self._safe, self._replayed = set(), set()
 
 
-def _send(process, name):
+def send_signal(process, name):
     if name == "SIGKILL":
         process.kill()
     elif WINDOWS:

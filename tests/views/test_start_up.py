@@ -28,7 +28,7 @@ def test_ctrl_c_during_the_import_of_numpy_still_ends_in_tables(here):
 
         def interrupt(event, arguments):
             if event == "import" and arguments[0] == "numpy.linalg" and not sent:
-                sent.append(os.kill(os.getpid(), signal.SIGINT))
+                sent.append(signal.raise_signal(2) if os.name == "nt" else os.kill(os.getpid(), 2))
                 time.sleep(0.05)
 
         sent = []
