@@ -43,7 +43,8 @@ def module_folder(request, tmp_path_factory):
 @pytest.fixture
 def tmp_path(request, module_folder):
     """Pytest's own would have thousands of neighbours, and a checkout of an old version links to each of them."""
-    return Path(mkdtemp(prefix=request.node.originalname[:30], dir=module_folder))
+    length = 0 if WINDOWS else 30  # There a path may have only 260 characters.
+    return Path(mkdtemp(prefix=request.node.originalname[:length], dir=module_folder))
 
 
 @pytest.fixture(scope="session")

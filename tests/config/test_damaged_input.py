@@ -13,7 +13,7 @@ from random import Random
 import msgspec
 import pytest
 from duel_tables import read_results
-from harness import write
+from harness import WINDOWS, write
 from samples import BOT_YAML, GAMES_WITH_MAPS, POSITION, RESULTS, TOURNAMENT, open_map
 
 from arena import InputError, make_game, play
@@ -155,7 +155,10 @@ PARSERS = {
 
 @pytest.fixture
 def watchdog():
-    """Counts CPU time, so that a busy machine is no hang."""
+    """Counts CPU time, so that a busy machine is no hang. Windows has no such timer."""
+    if WINDOWS:
+        yield lambda: None
+        return
     before = signal.signal(signal.SIGPROF, lambda *_: pytest.fail("it hangs"))
     yield partial(signal.setitimer, signal.ITIMER_PROF, HANG_CPU_SECONDS)
     signal.setitimer(signal.ITIMER_PROF, 0)

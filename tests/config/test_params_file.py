@@ -48,6 +48,7 @@ def test_only_the_params_change(tmp_path, before, after, mark, encoding, newline
     assert Document.from_file(path).read(BotFile).params.items() >= NEW.items()
 
 
+@pytest.mark.posix
 def test_a_missing_file_is_made_and_a_link_is_followed(tmp_path):
     (link := tmp_path / "bot.yaml").symlink_to("real.yaml")
     ParamsFile(link).write({"odd: name": 1e-05})

@@ -90,6 +90,7 @@ def test_short_utf8_is_never_taken_for_another_encoding(tmp_path, name):
         assert read_text(write(tmp_path / "file", text), 1 << 20, fallback="cp1252") == text
 
 
+@pytest.mark.posix
 def test_what_is_no_file_is_refused_without_waiting(tmp_path, monkeypatch):
     monkeypatch.setattr("arena.system.files._WRITER_WAIT_MS", 10)
     os.mkfifo(pipe := tmp_path / "pipe")
@@ -103,6 +104,7 @@ def test_what_is_no_file_is_refused_without_waiting(tmp_path, monkeypatch):
             read(path)
 
 
+@pytest.mark.posix
 def test_a_pipe_is_read_to_its_end_however_slow(monkeypatch):
     monkeypatch.setattr("arena.system.files._WRITER_WAIT_MS", 1)
     outlet, inlet = os.pipe()
@@ -118,6 +120,7 @@ def test_a_pipe_is_read_to_its_end_however_slow(monkeypatch):
         assert read_text(Path(f"/dev/fd/{outlet}"), 1 << 20) == "a\nb\n"
 
 
+@pytest.mark.posix
 def test_arena_rate_reads_a_pipe():
     rows = arena("rate", "/dev/stdin", "--format", "csv", input=RESULTS).stdout
     assert all(name in rows for name in ("Zoë", "007", "1.10", "no"))

@@ -1,7 +1,6 @@
 """`arena diff`: two versions, the same inputs, the first position in which they part."""
 
 import json
-import shlex
 
 import pytest
 from click.testing import CliRunner
@@ -15,11 +14,12 @@ from arena.diagnose.comparison import Case, Comparison
 from arena.diagnose.difference import Finding
 from arena.diagnose.probe import ProbeMatch
 from arena.match.spec import Limits, MatchSpec, Seat
+from arena.system import commands
 from arena.views.text.difference import describe_comparison
 
 pytestmark = pytest.mark.usefixtures("here")
 
-LATE_CRASH = "[ $turn = 2 ] && echo ouch >&2 && exit 1"
+LATE_CRASH = "if turn == 2: sys.exit('ouch')"
 
 
 def diff(*arguments, expect=1):
@@ -29,19 +29,23 @@ def diff(*arguments, expect=1):
     return done.stdout
 
 
-def write_script(path, *, start=":", turn=":"):
-    """A Tron bot that goes east. It starts far faster than Python, and a difference takes many starts."""
+def write_script(path, *, start="pass", turn="pass"):
+    """A Tron bot that goes east. It imports little, since a difference takes many starts."""
     script = f"""\
-        #!/bin/sh
-        while read -r line; do
-          reply='{{"action":"E"}}'
-          case $line in
-            *'"type":"start"'*) {start}; echo '{{"ready":true,"reuse":true}}';;
-            *'"type":"turn"'*) turn=$((turn + 1)); {turn}; echo "$reply";;
-          esac
-        done
+        import sys, time
+        games = 0
+        for line in sys.stdin:
+            reply = '{{"action":"E"}}'
+            if '"type":"start"' in line:
+                games, turn = games + 1, 0
+                {start}
+                print('{{"ready":true,"reuse":true}}')
+            elif '"type":"turn"' in line:
+                turn += 1
+                {turn}
+                print(reply)
         """
-    write(path, script).chmod(0o755)
+    write(path, script)
 
 
 def test_both_versions_get_the_same_lines_in_every_seat(here):
@@ -59,27 +63,27 @@ def test_both_versions_get_the_same_lines_in_every_seat(here):
 
 
 def test_the_first_difference_is_shown_and_its_command_repeats_it(here):
-    write_script(here / "old.sh", start="turn=0")
+    write_script(here / "old.py")
     write_script(
-        here / "my new.sh",
-        start="""turn=0; case $line in *'"seat":1'*) odd=3;; *) odd=0;; esac""",
-        turn="""[ $turn = $odd ] && reply='{"action":"W","debug":{"note":"a hunch"}}'""",
+        here / "my new.py",
+        start="""odd = 3 if '"seat":1' in line else 0""",
+        turn="""if turn == odd: reply='{"action":"W","debug":{"note":"a hunch"}}'""",
     )
     write(here / "map.txt", CORRIDORS)
-    arguments = ["tron", "my new.sh", "old.sh", "--map", "map.txt", "--option", "max_turns=50", "--seed", 6]
+    arguments = ["tron", "my new.py", "old.py", "--map", "map.txt", "--option", "max_turns=50", "--seed", 6]
     out = diff(*arguments, "--workers", 2)
     assert "choose differently" in out
     assert "tron, seed 7, seat 1, turn 3" in out
     assert "# b b 2 . " in out
     assert 'new: "W"\n  note: a hunch\nold: "E"' in out
-    command = shlex.split(out.rpartition("again: arena diff ")[2])
+    command = commands.split(out.rpartition("again: arena diff ")[2])
     assert command[-4:] == ["--seed", "7", "--games", "1"]
     assert diff(*command, "--workers", 1).splitlines()[1:] == out.splitlines()[1:]
 
 
-@pytest.mark.parametrize("old", ["old.sh", "new.py"])
+@pytest.mark.parametrize("old", ["old.py", "new.py"])
 def test_unseeded_dice_are_named(here, old):
-    write_script(here / "old.sh")
+    write_script(here / "old.py")
     write_bot(here / "new.py", start="dice = random.Random()")
     out = diff("tron", "new.py", old, "--workers", 1)
     assert out.startswith("new.py is not deterministic")
@@ -87,23 +91,21 @@ def test_unseeded_dice_are_named(here, old):
 
 
 def test_state_kept_between_matches_is_named(here):
-    write_script(here / "new.sh")
-    write_script(
-        here / "old.sh", start="games=$((games + 1))", turn="""[ $games = 2 ] && reply='{"action":"W"}'"""
-    )
-    out = diff("tron", "new.sh", "old.sh", "--seed", 3, "--workers", 1)
-    assert out.startswith("old.sh is not deterministic")
-    assert out.endswith("old.sh --seed 3\n")  # the game alone would not show it
+    write_script(here / "new.py")
+    write_script(here / "old.py", turn="""if games == 2: reply='{"action":"W"}'""")
+    out = diff("tron", "new.py", "old.py", "--seed", 3, "--workers", 1)
+    assert out.startswith("old.py is not deterministic")
+    assert out.endswith("old.py --seed 3\n")  # the game alone would not show it
 
 
 @pytest.mark.parametrize(
     ("new", "old", "expect", "texts"),
     [
-        ({"turn": LATE_CRASH}, {}, 1, ["Only new.sh faults", "crash in turn 2", "| ouch"]),
-        ({"turn": "sleep 9"}, {}, 1, ["Only new.sh runs out of time", "not a choice"]),
-        ({"turn": "sleep 9"}, {"turn": "sleep 8"}, 1, ["both run out of time"]),
-        ({"start": "exit 3"}, {"start": "exit 4"}, 1, ["both fail to start", "code 3", "code 4"]),
-        ({"turn": "exit 3"}, {"turn": "exit 4"}, 1, ["Nothing was compared", "crash in turn 1"]),
+        ({"turn": LATE_CRASH}, {}, 1, ["Only new.py faults", "crash in turn 2", "| ouch"]),
+        ({"turn": "time.sleep(9)"}, {}, 1, ["Only new.py runs out of time", "not a choice"]),
+        ({"turn": "time.sleep(9)"}, {"turn": "time.sleep(8)"}, 1, ["both run out of time"]),
+        ({"start": "exit(3)"}, {"start": "exit(4)"}, 1, ["both fail to start", "code 3", "code 4"]),
+        ({"turn": "exit(3)"}, {"turn": "exit(4)"}, 1, ["Nothing was compared", "crash in turn 1"]),
         ({"turn": LATE_CRASH}, {"turn": LATE_CRASH}, 0, ["1 position ", "fault alike in 1 game"]),
         (
             {"turn": """reply='{"action":7}'"""},
@@ -114,10 +116,10 @@ def test_state_kept_between_matches_is_named(here):
     ],
 )
 def test_faults_never_pass_silently(here, new, old, expect, texts):
-    write_script(here / "new.sh", **new)
-    write_script(here / "old.sh", **old)
+    write_script(here / "new.py", **new)
+    write_script(here / "old.py", **old)
     limits = ["--turn-ms", 100, "--bank-ms", 0]
-    out = diff("tron", "new.sh", "old.sh", "--seed", 1, "--games", 1, *limits, expect=expect)
+    out = diff("tron", "new.py", "old.py", "--seed", 1, "--games", 1, *limits, expect=expect)
     for text in texts:
         assert text in out
 
@@ -179,11 +181,11 @@ def test_long_actions_show_what_differs():
 
 
 def test_the_old_version_defaults_to_head(here):
-    write_script(init(here) / "mine.sh")
+    write_script(init(here) / "mine.py")
     commit(here, "Go east")
-    write_script(here / "mine.sh", turn="""reply='{"action":"N"}'""")
-    out = arena("diff", "tron", "mine.sh", "--seed", 1, "--games", 1, expect=1).stdout
-    assert out.startswith("mine.sh and mine.sh@HEAD choose differently.")
+    write_script(here / "mine.py", turn="""reply='{"action":"N"}'""")
+    out = arena("diff", "tron", "mine.py", "--seed", 1, "--games", 1, expect=1).stdout
+    assert out.startswith("mine.py and mine.py@HEAD choose differently.")
     assert 'new: "N"\nold: "E"' in out
 
 

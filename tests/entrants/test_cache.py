@@ -1,3 +1,4 @@
+import pytest
 from harness import write
 
 from arena.entrants.cache import cache_folder
@@ -8,6 +9,7 @@ def test_the_cache_is_where_the_user_says(here, monkeypatch):
     assert cache_folder("builds") == here / "arena/builds"
 
 
+@pytest.mark.posix
 def test_a_home_that_cannot_be_written_gives_a_temporary_folder(here, monkeypatch):
     monkeypatch.delenv("XDG_CACHE_HOME")
     monkeypatch.setenv("HOME", str(write(here / "a file", "")))

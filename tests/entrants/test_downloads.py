@@ -1,6 +1,7 @@
 """A class's download from Canvas or Moodle, and its roster, as far as the entrants that they give."""
 
 import io
+import os
 import re
 import zipfile
 
@@ -121,7 +122,7 @@ def test_a_huge_or_broken_hand_in_costs_only_its_student(here, enter, monkeypatc
         "huge": "over 1 MiB",
         "escape": "leads out",
         "damaged": "CRC",
-        "vague": "all.zip/vague_4: does not",
+        "vague": f"all.zip{os.sep}vague_4: does not",
     }
     assert {name: reason for name, reason in reasons.items() if reason in found[name].absence} == reasons
     assert found["sound"].recipe
@@ -129,6 +130,7 @@ def test_a_huge_or_broken_hand_in_costs_only_its_student(here, enter, monkeypatc
         enter({f"a_{n}_assignsubmission_file/bot.py": "#" * (1 << 19) for n in range(3)}, platform="moodle")
 
 
+@pytest.mark.posix
 def test_a_lone_file_may_be_an_executable(enter):
     assert enter({"aa_101_1_bot-1": "#!/bin/sh"})["aa"].recipe.command == ("./bot",)
 

@@ -1,20 +1,21 @@
 """A class's hand-ins, as students send them."""
 
-import os
 import stat
 import tarfile
 import unicodedata
 import zipfile
+from pathlib import Path
 
 import made_up_class
 import pytest
-from harness import read_csv, write, write_bot
+from harness import WINDOWS, read_csv, write, write_bot
 
 import arena
 from arena.entrants import archives
 from arena.entrants.events import read_tournament
 from arena.entrants.versions import contents_of
 from arena.errors import InputError
+from arena.pathnames import relative
 
 
 def zipped(path, members):
@@ -32,7 +33,7 @@ def entrants(**keys):
 
 
 def files_of(entrant):
-    return sorted(os.path.relpath(name, entrant.recipe.home) for name in entrant.recipe.files)
+    return sorted(relative(name, entrant.recipe.home) for name in entrant.recipe.files)
 
 
 BOT = {"bot.py": "import helper", "helper.py": ""}
@@ -112,7 +113,7 @@ def test_a_zip_cannot_write_outside_its_folder(here, name):
     found = entrants()
     assert "leads out of its folder" in found["c"].absence
     assert not (found["d"].recipe.root / "link").is_symlink()
-    assert "in/a.zip: holds" in found["a"].absence
+    assert f"{Path('in/a.zip')}: holds" in found["a"].absence
     assert "leads out of its folder" in found["a"].absence
     assert not (found["b"].recipe.root / "link").is_symlink()
     assert list(here.rglob("planted.py")) == []
@@ -156,8 +157,8 @@ def test_each_broken_hand_in_has_its_reason(here):
         "locked": "has a password",
         "notebook": "is not a .py",
         "clash": "cannot be unpacked",
-        "vague": "in/vague.zip: does not say how",
-        "typo": "in/typo.zip/bot.yaml, line 1: unknown key",
+        "vague": f"{Path('in/vague.zip')}: does not say how",
+        "typo": f"{Path('in/typo.zip/bot.yaml')}, line 1: unknown key",
         "other": "is for ants, not tron",
     }
     found = entrants()
@@ -176,7 +177,7 @@ def test_documents_are_no_bots(here, capsys):
 
 def test_a_text_file_may_be_the_settings_of_a_command(here):
     write(here / "in/bold/settings.txt", "")
-    assert files_of(entrants(command="cat settings.txt")["bold"]) == ["settings.txt"]
+    assert files_of(entrants(command="python settings.txt")["bold"]) == ["settings.txt"]
 
 
 def test_the_instructors_keys_override_and_the_instructors_mistakes_stop_the_run(here):
@@ -195,7 +196,8 @@ def test_no_hand_in_brings_anothers_files(here):
     write(here / "in/single.py", "import random, bob.bot\n'*.py'")
     write(here / "in/folder/bot.py", "'../bob/bot.py'")
     write(here / "in/folder/bot.yaml", "files: [../bob]")
-    (here / "in/folder/linked").symlink_to(here / "in/bob")
+    if not WINDOWS:
+        (here / "in/folder/linked").symlink_to(here / "in/bob")
     zipped(here / "in/zip.zip", {"bot.py": "", "bot.yaml": "files: [secret.json]"})
     found = entrants()
     assert files_of(found["single"]) == ["single.py"]
@@ -237,7 +239,7 @@ def test_a_class_gets_one_table_and_a_late_hand_in_plays_only_its_own_matches(he
     assert [rows[name]["faults"] for name in ("Team Å", "b", "typo", "cut")] == ["0", "0", "2", "2"]
     assert "cannot be unpacked" in rows["cut"]["note"]
     assert "SyntaxError" in rows["typo"]["note"]
-    assert "in/typo.zip/typo/helper.py" in (here / "results/class/report.html").read_text()
+    assert str(Path("in/typo.zip/typo/helper.py")) in (here / "results/class/report.html").read_text("utf-8")
     write(
         here / "all.yaml",
         "game: tron\nrounds: 1\noptions: {max_turns: 3}\nbots: [random, in/typo.zip, in/c*.zip]",

@@ -51,7 +51,12 @@ def test_a_team(here, files, chosen, passed_over):
     [
         (["main.py", "bot.py"], "bot.py", "main.py (a less usual name)"),
         (["bot (1).py", "bot.py"], "bot.py", "bot (1).py (named like a copy)"),
-        (["bot.py", "caf\udce9/bot.py"], "bot.py", "caf?/bot.py (in a deeper folder)"),
+        pytest.param(
+            ["bot.py", "caf\udce9/bot.py"],
+            "bot.py",
+            "caf?/bot.py (in a deeper folder)",
+            marks=pytest.mark.linux,
+        ),
         (["bot (1).py", "helper.py"], "bot (1).py", ""),
         (["setup.py", "src/bot.py"], "setup.py", "src/bot.py (in a deeper folder)"),
         (["main.py", "engine/bot.py", "node_modules/a/main.py"], "main.py", ""),
@@ -75,6 +80,7 @@ def test_a_template_and_an_unopened_archive_are_noted(here):
     )
 
 
+@pytest.mark.linux
 def test_a_name_that_is_not_utf8_costs_only_its_bot(here, command):
     for name in ("script\udce9.py", "folder\udce9/bot.py", "inner/\udce9.py"):
         write(here / "in" / name, "pass")

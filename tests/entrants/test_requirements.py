@@ -6,7 +6,8 @@ import venv
 from pathlib import Path
 
 import pytest
-from harness import read_csv, write, write_bot
+from harness import WINDOWS, read_csv, write, write_bot
+from portable import VENV_PYTHON
 from repos import commit, init
 from toolbox import need
 from wheels import offline_index, write_wheel
@@ -57,6 +58,7 @@ def test_options_paths_and_urls_are_refused(here, line):
     assert "requirements.txt, line 2: `requirements` cannot take" in found.absence
 
 
+@pytest.mark.linux
 def test_only_the_tournament_may_name_a_file_outside_a_hand_in(here):
     write(here / "course.txt", "numpy")
     for name, file in {"full": here / "course.txt", "up": "../../course.txt", "link": "own.txt"}.items():
@@ -69,6 +71,7 @@ def test_only_the_tournament_may_name_a_file_outside_a_hand_in(here):
         entrants({"builtin": "baseline", "requirements": "numpy"})
 
 
+@pytest.mark.linux
 def test_a_class_shares_an_environment_and_no_code_of_it_runs_outside_the_sandbox(here, index, command):
     need("bwrap")
     escape = f"import os; os.path.isdir({str(index)!r}) and os.mkdir({str(here / 'escaped')!r})"
@@ -97,10 +100,10 @@ def test_a_class_shares_an_environment_and_no_code_of_it_runs_outside_the_sandbo
 
 
 def test_the_installed_versions_count_and_stay_until_the_cache_is_renewed(here, index, command):
-    venv.create(here / "other", symlinks=True)  # It has neither pip nor Arena.
+    venv.create(here / "other", symlinks=not WINDOWS)  # It has neither pip nor Arena.
     write_wheel(index, "lib", "1")
     write_bot(here / "mine.py", top="import lib, arena.sdk")
-    entry = "{path: mine.py, python: other/bin/python, requirements: lib, challenger: true}"
+    entry = f"{{path: mine.py, python: other/{VENV_PYTHON}, requirements: lib, challenger: true}}"
     cup = write(here / "cup.yaml", CUP + f"bots: [random, {entry}]")
     command("run", cup)
     assert {row["status"] for row in read_csv("results/cup/matches.csv")} == {"ok"}

@@ -1,6 +1,7 @@
 """Old versions come whole from git, and leave the repository as it was."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,8 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from harness import arena, write, write_bot
+from harness import WINDOWS, arena, write, write_bot
+from portable import VENV_PYTHON, site_packages
 from repos import commit, git, init
+from toolbox import need
 
 from arena.entrants.bot_text import split_bot
 from arena.entrants.cache import cache_folder, remove_unused
@@ -20,12 +23,13 @@ from arena.entrants.git.repository import Repository
 from arena.entrants.sources import OUTPUT_MARK
 from arena.entrants.versions import contents_of
 from arena.errors import InputError
+from arena.system import commands
 
 FINDER = """\
 import importlib.util, sys
 class Finder:
     def find_spec(name, *_):
-        return importlib.util.spec_from_file_location(name, "{}") if name == "mapped" else None
+        return importlib.util.spec_from_file_location(name, r"{}") if name == "mapped" else None
 sys.meta_path.append(Finder)
 """
 
@@ -44,6 +48,14 @@ def repo(here, monkeypatch):
         commit(folder, f"fix {tag}", tag)
     write(folder / "helper.py", "# edited")
     return folder
+
+
+@pytest.fixture(
+    params=[pytest.param(True, marks=pytest.mark.posix, id="links"), pytest.param(False, id="copies")]
+)
+def lending(request, monkeypatch):
+    """Both ways in which an old version gets what git does not keep."""
+    monkeypatch.setattr("arena.system.files.HAS_LINKS", request.param)
 
 
 def bot(text, warn=pytest.fail):
@@ -113,6 +125,7 @@ def test_the_repository_is_untouched_even_in_a_hook(repo, here, monkeypatch):
     assert snapshot(here) == before
 
 
+@pytest.mark.posix
 def test_from_outside_through_links_and_in_a_sparse_worktree(repo, here, monkeypatch):
     monkeypatch.chdir(here)
     (here / "link").symlink_to(repo)
@@ -123,23 +136,23 @@ def test_from_outside_through_links_and_in_a_sparse_worktree(repo, here, monkeyp
         assert read(bot(text)) == "# 1.9"
 
 
-def test_an_unchanged_bot_is_the_same_version_at_head(repo, here):
+def test_an_unchanged_bot_is_the_same_version_at_head(repo, here, lending):
     write(here / "outside.json", "1")
     write(repo / ".gitattributes", "* text=auto\nhelper.py export-ignore\n*.txt eol=crlf\n")
-    write(repo / ".gitignore", "*.out\n")
+    write(repo / ".gitignore", "*.exe\n")
     write(repo / "mine.py", 'import helper, alias; open("book.txt"); open("../outside.json")')
     (repo / "helper.py").write_bytes(b"#\r\n#\r\n")
     write(repo / "book.txt", "a\nb\n")
-    (repo / "alias.py").symlink_to(repo / "helper.py")
-    write(repo / "c/bot.yaml", "{build: ./make.sh, command: ./bot.out}")
+    (shutil.copy if WINDOWS else os.symlink)(repo / "helper.py", repo / "alias.py")
+    write(repo / "c/bot.yaml", "{build: ./make.sh, command: ./bot.exe}")
     write(repo / "c/make.sh", "").chmod(0o755)
-    write(repo / "c/bot.out", "stale")
+    write(repo / "c/bot.exe", "stale")
     commit(repo, "more")
     write(repo / "c/verdict.json", f'{{"generator": "{OUTPUT_MARK}"}}')
     for path in ("mine.py", "c", "c/bot.yaml"):
         assert code(bot(f"{path}@HEAD")) == code(bot(path))
     assert os.access(bot("c@HEAD").recipe.root / "make.sh", os.X_OK)
-    single = {"path": "c/make.sh", "build": "./make.sh", "command": "./bot.out"}
+    single = {"path": "c/make.sh", "build": "./make.sh", "command": "./bot.exe"}
     now, old = entrants(single, single | {"rev": "HEAD"})
     assert code(now) == code(old)
     assert old.recipe.files == ("make.sh",)
@@ -148,7 +161,7 @@ def test_an_unchanged_bot_is_the_same_version_at_head(repo, here):
     assert read(bot("mine.py@HEAD"), "repo/alias.py") == "#\n#\n"
 
 
-def test_ignored_data_is_lent_and_uncommitted_data_is_reported(repo):
+def test_ignored_data_is_lent_and_uncommitted_data_is_reported(repo, lending):
     write(repo / ".gitignore", "*.bin\n")
     write(repo / "helper.py", 'open("data/weights.bin"); open("book.json")')
     write(repo / "data/weights.bin", "1")
@@ -169,17 +182,45 @@ def test_ignored_data_is_lent_and_uncommitted_data_is_reported(repo):
     assert "names book.json, data/weights.bin, which that revision lacks" in warnings.pop()
 
 
-def test_an_ignored_program_is_never_lent(repo):
-    write(repo / ".gitignore", "*.out\n")
-    write(repo / "c/bot.yaml", "command: ./bot.out")
-    write(repo / "c/bot.out", "")
+def test_what_only_the_old_version_names_is_lent_as_it_is_today(repo, here, lending):
+    write(repo / ".gitignore", "*.bin")
+    write(repo / "c/bot.yaml", "files: [../nets/*.bin]")
+    write(repo / "c/bot.py", "sys.path.append('../../lib'); import far")
     commit(repo, "more")
-    with pytest.raises(InputError, match=f"git ignores the program {repo}/c/bot.out.*`build`"):
+    write(repo / "c/bot.yaml", "params: {}"), write(repo / "c/bot.py", "")
+    write(here / "lib/far.py", "open('../../deep.dat')"), write(here / "deep.dat", "")
+    for text in ("1", "22"):
+        write(repo / "nets/a.bin", text)
+        assert read(old := bot("c@HEAD", print), "repo/nets/a.bin") == text
+    assert {"lib/far.py", "deep.dat"} < set(old.recipe.files)
+    (here / "deep.dat").unlink()
+    assert "deep.dat" not in bot("c@HEAD", print).recipe.files
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_an_unchanged_bot_is_known_when_git_changes_line_ends(repo, line_end):
+    git(repo, "config", "core.autocrlf", "true")
+    path = write(repo / "My bots/a.py", f"import b{line_end}")
+    write(repo / "My bots/b/__init__.py", f"#{line_end}")
+    commit(repo, "more")
+    old = bot(f"{path}@HEAD~0:depth=3")
+    assert (code(old), old.params) == (code(bot(str(path))), {"depth": 3})
+
+
+def test_an_ignored_program_is_never_lent(repo, lending):
+    write(repo / ".gitignore", "*.exe\n")
+    write(repo / "c/bot.yaml", "command: ./bot.exe")
+    write(repo / "c/bot.exe", "")
+    commit(repo, "more")
+    with pytest.raises(
+        InputError, match=f"git ignores the program {re.escape(str(repo / 'c/bot.exe'))}.*`build`"
+    ):
         bot("c@HEAD")
 
 
 def test_files_are_checked_out_once_and_through_their_filters(repo, here):
-    git(repo, "config", "filter.big.smudge", f"echo %f >> {here}/fetched; tr a-z A-Z")
+    need("sh")  # Git runs filters with it.
+    git(repo, "config", "filter.big.smudge", f"echo %f >> '{here}/fetched'; tr a-z A-Z")
     write(repo / ".gitattributes", "*.bin filter=big")
     write(repo / "helper.py", 'open("used.bin"); open("pointer.dat")')
     for name in ("pointer.dat", "unused.dat"):
@@ -239,27 +280,24 @@ def test_a_submodule_is_at_the_commit_that_was_recorded(repo):
 
 
 def test_bot_yaml_is_the_revisions_or_else_todays_and_python_is_todays(repo):
-    (repo / ".venv/bin").mkdir(parents=True)
     write(repo / ".venv/pyvenv.cfg", "")
-    (repo / ".venv/bin/python").symlink_to(sys.executable)
+    write(python := repo / ".venv" / VENV_PYTHON, "").chmod(0o755)
     write(repo / ".gitignore", ".venv")
-    write(repo / "bot.yaml", "{command: python mine.py, python: .venv/bin/python, params: {n: 1}}")
+    write(repo / "bot.yaml", f"{{command: python mine.py, python: .venv/{VENV_PYTHON}, params: {{n: 1}}}}")
     commit(repo, "more", "v3")
     write(repo / "bot.yaml", (repo / "bot.yaml").read_text().replace("n: 1", "n: 2"))
     for name, number in (("v3", 1), ("1.9", 2)):
         old = bot(f".@{name}")
-        assert (old.params, old.recipe.python) == ({"n": number}, str(repo / ".venv/bin/python"))
+        assert (old.params, old.recipe.python) == ({"n": number}, str(python))
 
 
 def test_a_full_path_or_an_editable_install_into_the_repository_is_reported_once_it_has_changed(repo, here):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", here / "env"], check=True)
-    write(next(here.glob("env/lib/*/site-packages")) / "mine.pth", str(repo / "src"))
-    write(repo / "mine.py", f"import sys; sys.path.append('{repo}/lib'); import far, installed")
+    write(site_packages(here / "env") / "mine.pth", str(repo / "src"))
+    write(repo / "mine.py", f"import sys; sys.path.append({str(repo / 'lib')!r}); import far, installed")
     write(repo / "lib/far.py", "")
-    write(next(here.glob("env/lib/*/site-packages")) / "hook.pth", "import hook")
-    write(
-        next(here.glob("env/lib/*/site-packages")) / "hook.py", FINDER.format(repo / "elsewhere/__init__.py")
-    )
+    write(site_packages(here / "env") / "hook.pth", "import hook")
+    write(site_packages(here / "env") / "hook.py", FINDER.format(repo / "elsewhere/__init__.py"))
     for name in ("src/installed.py", "src/unused.py", "elsewhere/__init__.py", "elsewhere/book.txt"):
         write(repo / name, "")
     write(repo / "installed/README", "a folder of that name is not the module")
@@ -268,7 +306,7 @@ def test_a_full_path_or_an_editable_install_into_the_repository_is_reported_once
     def flaws():
         warnings = []
         (old,) = entrants(
-            {"path": "mine.py", "rev": "HEAD", "python": "../env/bin/python"}, warn=warnings.append
+            {"path": "mine.py", "rev": "HEAD", "python": f"../env/{VENV_PYTHON}"}, warn=warnings.append
         )
         assert warnings == [f"mine@HEAD {flaw}" for flaw in old.recipe.origin.flaws]
         return " ".join(warnings)
@@ -286,15 +324,16 @@ def test_a_full_path_or_an_editable_install_into_the_repository_is_reported_once
 
 def test_a_changed_package_that_pip_has_copied_from_the_repository_is_reported(repo, here):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", here / "env"], check=True)
-    write(next(here.glob("env/lib/*/site-packages")) / "mylib/__init__.py", "")
+    write(site_packages(here / "env") / "mylib/__init__.py", "")
     write(repo / "src/mylib/__init__.py", ""), write(repo / "mine.py", "import mylib")
     commit(repo, "more")
-    entry = {"path": "mine.py", "rev": "HEAD", "python": "../env/bin/python"}
+    entry = {"path": "mine.py", "rev": "HEAD", "python": f"../env/{VENV_PYTHON}"}
     assert entrants(entry)[0].recipe.origin.flaws == ()
     write(repo / "src/mylib/__init__.py", "# edited")
     assert "imports src/mylib/__init__.py" in entrants(entry, warn=print)[0].recipe.origin.flaws[0]
 
 
+@pytest.mark.linux
 def test_a_changed_file_that_the_sandbox_withholds_is_reported(repo):
     settings = {"game": "tron", "sandbox": True, "bots": ["mine.py@HEAD"]}
     (old,) = read_tournament(settings, print).events[0].entrants
@@ -302,15 +341,16 @@ def test_a_changed_file_that_the_sandbox_withholds_is_reported(repo):
 
 
 def test_an_old_version_never_starts_the_program_that_was_built_in_the_working_tree(repo):
-    write(repo / ".gitignore", "/c/bot")
+    write(repo / ".gitignore", "/c/bot\n*.exe")
     write(repo / "c/bot.yaml", "{build: cp bot.sh bot, command: ./bot}")
-    for name in ("bot.sh", "bot"):
+    for name in ("bot.sh", commands.program_names("bot")[0]):
         write(repo / "c" / name, "#!/bin/sh\ncat bot.sh").chmod(0o755)
     commit(repo, "more")
     old = bot("c@HEAD")
     assert (old.recipe.command, code(old)) == (("./bot",), code(bot("c")))
 
 
+@pytest.mark.posix
 def test_an_ignored_link_to_a_changed_file_is_reported(repo):
     write(repo / ".gitignore", "linked.py")
     write(repo / "c/bot.py", "import linked")
@@ -321,7 +361,7 @@ def test_an_ignored_link_to_a_changed_file_is_reported(repo):
     assert "reaches helper.py" in bot("c@HEAD", lambda _: None).recipe.origin.flaws[0]
 
 
-def test_a_lent_file_is_unknown_unless_it_is_older_than_the_commit(repo, here, monkeypatch):
+def test_a_lent_file_is_unknown_unless_it_is_older_than_the_commit(repo, here, monkeypatch, lending):
     write(repo / ".gitignore", "*.bin\nnode_modules")
     write(repo / "c/bot.py", 'open("../../far.bin")')
     lent = [here / "far.bin", repo / "c/bot.yaml", repo / "c/weights.bin"]
@@ -341,7 +381,8 @@ def test_a_lent_file_is_unknown_unless_it_is_older_than_the_commit(repo, here, m
 def test_an_old_version_is_built_and_plays_with_its_own_pythonpath(repo, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(repo / "lib"))
     write_bot(repo / "bot/source.txt", turn="import far; far.think()")
-    write(repo / "bot/bot.yaml", "{build: cp source.txt made.py, command: python made.py}")
+    write(repo / "bot/bot.yaml", "{build: python make.py, command: python made.py}")
+    write(repo / "bot/make.py", "import os; os.rename('source.txt', 'made.py')")
     write(repo / "bot/uses.py", "import far")
     write(repo / "lib/far.py", "def think(): raise ValueError('the old fault')")
     commit(repo, "more", "v3")
@@ -351,7 +392,7 @@ def test_an_old_version_is_built_and_plays_with_its_own_pythonpath(repo, monkeyp
     output = done.stdout + done.stderr
     assert "bot@v3 (seat 1): crash in turn 1: exited with code 1: ValueError: the old fault" in output
     assert "(seat 0): crash" not in output
-    assert 'File "v3:lib/far.py"' in output
+    assert f'File "v3:lib{os.sep}far.py"' in output
     assert os.environ["XDG_CACHE_HOME"] not in output
 
 
@@ -398,7 +439,7 @@ def test_a_range_enters_each_commit_of_the_main_line(repo, monkeypatch):
         entrants("mine.py@1.9..")
 
 
-@pytest.mark.parametrize("sandbox", [False, True])
+@pytest.mark.parametrize("sandbox", [False, pytest.param(True, marks=pytest.mark.linux)])
 @pytest.mark.parametrize(
     ("refusal", "message"), [("owner", "safe.directory"), ("config", "bad config"), ("no git", "Install it")]
 )
@@ -427,6 +468,7 @@ def test_a_refusal_by_git_does_not_let_a_stale_product_play(
     assert files("../loose") == ("bot.yaml", "made.py")
 
 
+@pytest.mark.linux
 def test_the_sandbox_takes_a_clone_that_includes_harmless_settings(repo, here):
     included = here / "included.config"
     git(repo, "config", "--file", included, "http.https://example.invalid/.extraheader", "X-Test: 1")
@@ -458,7 +500,8 @@ def test_a_pattern_of_paths_at_a_revision(repo, shared):
 
 
 def test_each_mistake_gets_its_fix(repo, here, monkeypatch):
-    git(here, "clone", "--depth=1", repo.as_uri(), "shallow")
+    shutil.copytree(repo, here / "shallow")
+    write(here / "shallow/.git/shallow", git(repo, "rev-parse", "HEAD") + "\n")
     write(init(here / "empty") / "mine.py", "")
     write(here / "loose.py", "")
     write(repo / "late.py", "# late")

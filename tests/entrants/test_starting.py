@@ -11,8 +11,14 @@ from toolbox import need
 import arena
 from arena.entrants.events import read_tournament
 from arena.errors import InputError
+from arena.system import commands
 
 pytestmark = pytest.mark.usefixtures("here")
+IN_A_SHELL = ", ".join(commands.SHELL)
+
+
+def for_sh(*texts):
+    return [pytest.param(each, marks=pytest.mark.posix) for each in texts]
 
 
 def recipe_of(warn=pytest.fail, game="tron", **entry):
@@ -29,7 +35,12 @@ def results_of(*bots, game="tron"):
 
 @pytest.mark.parametrize(
     "command",
-    ["python gone.py", "python -u -Xdev gone", "sh gone.sh", "/bin/sh ./gone.sh x", "python -m gone.main"],
+    [
+        "python gone.py",
+        "python -u -Xdev gone",
+        *for_sh("sh gone.sh", "/bin/sh ./gone.sh x"),
+        "python -m gone.main",
+    ],
 )
 def test_a_missing_script_is_refused(here, command):
     write(here / "bot/bot.py", "")
@@ -45,15 +56,15 @@ def test_a_missing_script_is_refused(here, command):
         "python -m bot",
         "python -m json.tool",
         "python -c 'import gone.py; x = 1 > 0'",
-        'sh -c "X=$Y python bot.py 2>&1 | cat"',
-        ["sh", "-c", "cd . && python bot.py"],
+        f'{" ".join(commands.SHELL)} "X=$Y python bot.py 2>&1 | cat"',
+        [*commands.SHELL, "cd . && python bot.py"],
         "python bot.py --mode=A=1 'a|b' \\$5 lib/* Outer$Inner",
-        "env X=1 python bot.py",
+        *for_sh("env X=1 python bot.py"),
     ],
 )
 def test_a_sound_command_gets_no_complaint(here, command):
     write(here / "bot/bot.py", "")
-    assert recipe_of(command=command).command[0] in ("python", "sh", "env")
+    assert recipe_of(command=command).command[0] in ("python", commands.SHELL[0], "env")
 
 
 @pytest.mark.parametrize(
@@ -63,14 +74,14 @@ def test_a_sound_command_gets_no_complaint(here, command):
         ({"command": ["THREADS=1", "python", "bot.py"]}, "under `env:`"),
         ({"command": "export A=1; python bot.py"}, "under `env:`"),
         ({"command": "python bot.py", "build": "CC=gcc make"}, "`build` runs"),
-        ({"command": "cd src; python bot.py"}, '[sh, -c, "cd src; python bot.py"]'),
-        ({"command": "python bot.py | tee log"}, "sh, -c"),
-        ({"command": "python bot.py>log"}, "sh, -c"),
-        ({"command": "$PYTHON bot.py"}, "sh, -c"),
-        ({"command": 'python "$HOME/bot.py"'}, "sh, -c"),
-        ({"command": "python ~/bot.py"}, "sh, -c"),
-        ({"command": "python *.py"}, "sh, -c"),
-        ({"command": "(python bot.py)"}, "sh, -c"),
+        ({"command": "cd src; python bot.py"}, f'[{IN_A_SHELL}, "cd src; python bot.py"]'),
+        ({"command": "python bot.py | tee log"}, IN_A_SHELL),
+        ({"command": "python bot.py>log"}, IN_A_SHELL),
+        ({"command": "$PYTHON bot.py"}, IN_A_SHELL),
+        ({"command": 'python "$HOME/bot.py"'}, IN_A_SHELL),
+        ({"command": "python ~/bot.py"}, IN_A_SHELL),
+        ({"command": "python *.py"}, IN_A_SHELL),
+        ({"command": "(python bot.py)"}, IN_A_SHELL),
     ],
 )
 def test_shell_syntax_that_cannot_work_is_refused(here, keys, words):
@@ -97,8 +108,8 @@ def test_a_fault_says_how_the_bot_was_started(here):
     write(here / "in/guessed/helper.py", "")
     write(here / "in/argument/bot.py", "import sys; open(sys.argv[1])")
     write(here / "in/argument/bot.yaml", "command: python bot.py ~/net.pt")
-    write(here / "in/pattern/bot.yaml", "build: ls *.cpp\ncommand: ./bot")
-    write(here / "in/unmade/bot.yaml", "build: 'true'\ncommand: python made.py")
+    write(here / "in/pattern/bot.yaml", "build: python *.cpp\ncommand: ./bot")
+    write(here / "in/unmade/bot.yaml", "build: python -V\ncommand: python made.py")
     notes = results_of({"path": "in/*"})
     assert "Arena started helper.py" in notes["guessed"]
     assert "without a shell, so '~/net.pt'" in notes["argument"]
@@ -145,6 +156,7 @@ def test_a_starter_plays_as_a_lone_file_and_as_sources(here):
     assert list(notes.values()) == [""] * 3
 
 
+@pytest.mark.posix
 def test_a_link_plays_with_its_targets_neighbours(here):
     write_bot(here / "repo/mine.py", top="import util; open('beside_link.txt')")
     write_bot(here / "repo/folder/bot.py", top="sys.path.append('..'); import util")
@@ -172,6 +184,7 @@ def deep(here):
     subprocess.run(["rm", "-rf", here / "in"], check=True)  # pytest could not remove it.
 
 
+@pytest.mark.posix
 def test_deep_hand_ins_are_absent_and_the_class_plays(deep):
     for name in ("sound", "beside", "cached", "long", "builder", "yaml"):
         write_bot(deep / name / "bot.py")

@@ -1,9 +1,9 @@
 """A version changes with all that decides a bot's play, and with little else."""
 
-import subprocess
-
 import pytest
-from harness import ROOT, write
+from harness import ROOT, WINDOWS, write
+from portable import SCRIPT, write_script
+from repos import init
 
 from arena import sdk
 from arena.config.settings import BotFile
@@ -56,11 +56,11 @@ def test_a_python_file_brings_what_it_names_transitively(here):
 
 def test_other_languages_and_folders_above_are_followed(here):
     write(here / "js/bot.js", "const a = require('./lib'); const w = require(\"../weights\");")
-    write(here / "run.sh", "#!/bin/sh\nexec python3 old.py\n")
+    run = write_script(here / "run", "exec python3 old.py", "python %~dp0old.py").name
     write(here / "old.py", "import helper\nprint 'Python 2'")
     touch(here, "js/lib.js", "js/unused.js", "weights.json", "helper.py")
     assert files_of(here, "js/bot.js") == {"js/bot.js", "js/lib.js", "weights.json"}
-    assert files_of(here, "run.sh") == {"run.sh", "old.py", "helper.py"}
+    assert files_of(here, run) == {run, "old.py", "helper.py"}
 
 
 def test_a_folder_is_all_its_files_but_clutter(here):
@@ -75,7 +75,8 @@ def test_a_folder_is_all_its_files_but_clutter(here):
     ]
     touch(here / "mine", *kept, *clutter, "out/matches.csv")
     write(here / "mine/cup.yaml", "game: tron\nbots: [.]")
-    (here / "mine/data/loop").symlink_to("..")
+    if not WINDOWS:
+        (here / "mine/data/loop").symlink_to("..")
     assert files_of(here, "mine") == kept
 
 
@@ -99,7 +100,7 @@ def test_a_key_is_not_a_folder(here, name):
 def test_with_a_build_what_git_ignores_is_left_out(here):
     touch(here, "mine/bot.py", "mine/bot.o", "ignored/team/bot.py")
     write(here / ".gitignore", "*.o\nignored/")
-    subprocess.run(["git", "init", "-q"], check=True)
+    init(here)
     assert files_of(here, "mine") == {"bot.py", "bot.o"}
     assert files_of(here, "mine", build="make") == {"bot.py"}
     assert files_of(here, "ignored/team", build="make") == {"bot.py"}
@@ -150,16 +151,16 @@ def test_the_interpreters_version_counts(here):
     touch(here, "mine.py")
     hashes = set()
     for number in (1, 2):
-        write(here / f"{number}/python", f"#!/bin/sh\necho Python {number}").chmod(0o755)
-        hashes.add(hash_of(here, "mine.py", python=f"{number}/python"))
+        write_script(here / f"{number}/python", *[f"echo Python {number}"] * 2)
+        hashes.add(hash_of(here, "mine.py", python=f"{number}/python{SCRIPT}"))
     assert len(hashes) == 2
 
 
 def test_python_s_patch_version_does_not(here, monkeypatch):
     def hash_under(number):
         monkeypatch.setattr("platform.python_version", lambda: number)
-        write(here / f"{number}/python", f"#!/bin/sh\necho Python {number}").chmod(0o755)
-        return hash_of(here, "mine.py"), hash_of(here, "mine.py", python=f"{number}/python")
+        write_script(here / f"{number}/python", *[f"echo Python {number}"] * 2)
+        return hash_of(here, "mine.py"), hash_of(here, "mine.py", python=f"{number}/python{SCRIPT}")
 
     touch(here, "mine.py")
     assert hash_under("3.12.1") == hash_under("3.12.10")
@@ -193,8 +194,12 @@ def test_a_bare_command_notices_edits_to_what_it_runs(here, script):
         ("a/bot.py", "sys.path.append(dirname(dirname(__file__))); import h", {}, "h.py"),
         ("a", "sys.path.append('../lib'); import h", {}, "lib/h.py"),
         ("a/bot.js", "require('dep')", {}, "a/node_modules/dep/index.js"),
-        ("a/bot.sh", "#!/bin/sh\nexec python3 -m pack.main", {}, "a/pack/main.py"),
-        ("a/bot", "\x7fELF\0\1r\0w.txt\0", {"command": "./bot"}, "a/w.txt"),
+        (f"a/bot{SCRIPT}", "#!/bin/sh\nexec python3 -m pack.main", {}, "a/pack/main.py"),
+        (
+            *(("a/bot.exe", "MZ\0w.txt\0") if WINDOWS else ("a/bot", "\x7fELF\0\1r\0w.txt\0")),
+            {"command": "./bot"},
+            "a/w.txt",
+        ),
     ],
 )
 def test_common_layouts_bring_their_files(here, path, source, keys, needed):
@@ -218,7 +223,7 @@ def test_common_layouts_bring_their_files(here, path, source, keys, needed):
 )
 def test_code_and_data_at_a_full_path_count_but_a_log_does_not(here, monkeypatch, source, edited, counts):
     monkeypatch.setenv("PYTHONPATH", str(here / "shelf"))
-    write(here / "a/bot.py", source.format(here=here))
+    write(here / "a/bot.py", source.format(here=here.as_posix()))
     touch(here, edited)
     before = hash_of(here, "a/bot.py")
     write(here / edited, "changed = True")

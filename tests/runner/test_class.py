@@ -166,7 +166,7 @@ def test_the_check_and_the_dry_run_tell_who_is_unusable(students, command):
 
 def test_the_check_builds_each_bot_and_tries_both_seats(here, command):
     write_bot(here / "lopsided.py", turn="assert seat == 0")
-    write(here / "made/bot.yaml", "build: [sh, -c, 'echo no rule; exit 3']\ncommand: ./bot")
+    write(here / "made/bot.yaml", "build: [python, -c, 'exit(\"no rule\")']\ncommand: ./bot")
     write(here / "Cup.yaml", "game: tron\nbots: [lopsided.py, made]")
     said = command("check", "Cup.yaml", expect=1)
     assert "in seat 1, crash in turn 1" in said

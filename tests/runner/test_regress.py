@@ -2,18 +2,21 @@
 
 import html
 import json
-import shlex
 import signal
 import subprocess
 import sys
 from xml.etree import ElementTree
 
+import console
 import pytest
-from harness import ARENA, CORRIDORS, arena, processes_under, wait_until, write, write_bot
+from harness import ARENA, CORRIDORS, WINDOWS, arena, processes_under, wait_until, write, write_bot
 from markdown_it import MarkdownIt
+from portable import SCRIPT, VENV_PYTHON, site_packages, write_script
 from repos import commit, git, init
+from toolbox import need
 
 import arena as api
+from arena.system import commands
 from arena.views.html.report import PageContext
 from arena.views.html.site import Site
 
@@ -75,9 +78,13 @@ def test_all_wins(here):
 
 
 def test_all_losses(here):
-    write(here / "new.sh", "#!/bin/sh\nread line; echo '{\"ready\": true}'; read line; exit 1\n")
+    new = write_script(
+        here / "new",
+        """read line; echo '{"ready": true}'; read line; exit 1""",
+        'python -S -c "input(); print(\'{\\"ready\\": true}\'); input(); exit(1)"',
+    )
     racer(here / "old.py", 9)
-    verdicts, baseline = both_modes(new="new.sh")
+    verdicts, baseline = both_modes(new=new.name)
     assert verdicts == [("FAIL", 36), ("FAIL", 33)]
     assert (baseline.elo, baseline.elo_low) == (None, None)
     assert "72 crashes" in baseline.message
@@ -121,9 +128,11 @@ def test_workers_and_interruptions_change_nothing(here):
     # Losses are slow, so that pairs finish out of order.
     pause = f"if not lasts:\n    time.sleep(0.02)\n    note({str(here / 'log')!r}, 'lost')"
     command = noisy_pair(here, pause)
-    stopped = subprocess.Popen([*ARENA, "regress", *command, "--out", "stopped"], stderr=subprocess.PIPE)
-    wait_until(lambda: (here / "log").exists() and len((here / "log").read_text().split()) > 4)
-    stopped.send_signal(signal.SIGINT)
+    stopped = subprocess.Popen(
+        [*ARENA, "regress", *command, "--out", "stopped"], stderr=subprocess.PIPE, **console.OWN_CONSOLE
+    )
+    wait_until(lambda: (here / "log").exists() and len((here / "log").read_text("utf-8").split()) > 4)
+    console.interrupt(stopped.pid) if WINDOWS else stopped.send_signal(signal.SIGINT)
     assert b"Run again" in stopped.communicate()[1]
     assert (stopped.returncode, processes_under(here)) == (130, [])
 
@@ -148,7 +157,7 @@ def test_a_fail_lists_lost_seeds_with_commands_that_show_them(here):
     loss = baseline["lost"][0]
     assert loss["command"] in done.stdout
     assert "--option max_turns=9 --turn-ms 900" in loss["command"]
-    shown = arena(*shlex.split(loss["command"])[1:]).stdout
+    shown = arena(*commands.split(loss["command"])[1:]).stdout
     assert f"after {loss['turns']} turns" in shown
     assert [line.split()[2] for line in shown.splitlines() if line.split()[1:2] == ["new"]][:1] == ["2"]
     failure = ElementTree.parse("ci/j.xml").find("testsuite/testcase/failure")
@@ -209,7 +218,7 @@ def test_a_rare_new_fault_is_reported_after_a_pass(here):
     (fault,) = result["baselines"][0]["new_faults"]
     assert fault["count"] == result["baselines"][0]["new"]["faults"]["crash"]
     assert "only the new version has" in done.stdout
-    assert "KeyError" in arena(*shlex.split(fault["command"])[1:]).stdout
+    assert "KeyError" in arena(*commands.split(fault["command"])[1:]).stdout
     assert "KeyError: '<b>" in ElementTree.parse("j.xml").find("testsuite/testcase/system-out").text
 
 
@@ -245,6 +254,7 @@ def test_two_settings_of_one_bot(here):
 
 
 def test_bisection_finds_a_weakening_in_a_helper_and_skips_broken_commits(here):
+    need("sh")  # `git bisect` is a script.
     init(here)
     write_bot(here / "mine.py", top="import helper", start="lasts = helper.LASTS", turn=RACER)
     commits = []
@@ -267,14 +277,14 @@ def test_bisection_finds_a_weakening_in_a_helper_and_skips_broken_commits(here):
     ("arguments", "plain"),
     [
         (["unbuildable"], 2),
-        (["unstartable.sh", "--width", "quick"], 1),
+        ([f"unstartable{SCRIPT}", "--width", "quick"], 1),
         (["old.py:x=1", "--max-pairs", 1], 3),
         (["old.py", "--no-such-flag"], 2),
     ],
 )
 def test_what_cannot_be_judged_is_skipped_in_a_bisection(here, arguments, plain):
-    write(here / "unbuildable/bot.yaml", "build: 'false'\ncommand: ./bot\n")
-    write(here / "unstartable.sh", "#!/bin/sh\nexit 1\n")
+    write(here / "unbuildable/bot.yaml", "build: python -c exit(1)\ncommand: ./bot\n")
+    write_script(here / "unstartable", "exit 1", "exit 1")
     racer(here / "old.py", 1)
     command = ["regress", "tron", *arguments, "--against", "old.py", "--workers", 1]
     arena(*command, expect=plain)
@@ -312,11 +322,13 @@ def test_bad_input(here, keywords, message):
 def test_only_the_new_versions_failure_to_start_is_a_verdict_and_fresh_forgets_faults(here):
     for name in ("new", "old"):
         gate = f"test -e {here}/{name}-fixed || exit 1\nexec python {here}/racer.py"
-        write(here / f"{name}.sh", f"#!/bin/sh\n{gate}\n")
+        write_script(
+            here / name, gate, f'if not exist "{here / name}-fixed" exit 1\npython "{here / "racer.py"}"'
+        )
     racer(here / "racer.py", 1)
 
     def outcome(**keywords):
-        result = duel("new.sh", "old.sh", width="quick", **keywords)
+        result = duel(f"new{SCRIPT}", f"old{SCRIPT}", width="quick", **keywords)
         return result.verdict, result.baselines[0].reason
 
     assert outcome() == ("INCONCLUSIVE", "both faulted")
@@ -328,11 +340,11 @@ def test_only_the_new_versions_failure_to_start_is_a_verdict_and_fresh_forgets_f
 def test_an_old_version_that_cannot_play_is_named_with_its_cause_everywhere(here, command):
     racer(here / "new.py", 9), racer(here / "weak.py", 0)
     write(here / "lacking.py", "import not_installed")
-    write(here / "unbuilt/bot.yaml", "build: 'false'\ncommand: ./bot\n")
+    write(here / "unbuilt/bot.yaml", "build: python -c exit(1)\ncommand: ./bot\n")
     against = [f"--against={name}" for name in ("weak.py", "lacking.py", "unbuilt")]
     files = ["--json=v.json", "--junit=v.xml", "--markdown=v.md", "--out=out", "--filler=random"]
     text = command("regress", "tron", "new.py", *against, "--elo1=200", "--elo0=0", *files, expect=3)
-    result = json.loads((here / "v.json").read_text())
+    result = json.loads((here / "v.json").read_text("utf-8"))
     assert (result["mode"], result["elo_low"]) == ("improvement", None)
     assert [(each["verdict"], each["reason"], each["pairs"]) for each in result["baselines"]] == [
         ("PASS", "upper bound", 8),
@@ -340,7 +352,7 @@ def test_an_old_version_that_cannot_play_is_named_with_its_cause_everywhere(here
     ]
     for output in (
         text,
-        *((here / name).read_text() for name in ("v.json", "v.xml", "v.md", "out/report.html")),
+        *((here / name).read_text("utf-8") for name in ("v.json", "v.xml", "v.md", "out/report.html")),
     ):
         for words in ("The old version cannot play", "not_installed", "its build", "use --opponent"):
             assert words in output
@@ -388,9 +400,9 @@ def test_an_unchanged_bot_passes_beside_its_logs_and_files_that_it_does_not_use(
 
 def test_no_pass_rests_on_an_editable_install_that_has_changed(here):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", here / "env"], check=True)
-    write(next(here.glob("env/lib/*/site-packages")) / "mine.pth", str(here / "src"))
+    write(site_packages(here / "env") / "mine.pth", str(here / "src"))
     write(init(here) / ".gitignore", "env")
-    write(here / "bot/bot.yaml", "python: ../env/bin/python")
+    write(here / "bot/bot.yaml", f"python: ../env/{VENV_PYTHON}")
     racer(here / "bot/bot.py", "__import__('style').LASTS")
     for lasts in (3, 1):
         write(here / "src/style.py", f"LASTS = {lasts}")
@@ -407,8 +419,8 @@ def test_no_pass_rests_on_an_editable_install_that_has_changed(here):
 def test_no_pass_rests_on_a_changed_file_at_a_full_path(here, monkeypatch, way):
     monkeypatch.setenv("MODEL", str(here / "models/net.txt"))
     lasts = {
-        "spelled": f"int(open('{here}/models/net.txt').read())",
-        "joined": f"int(open(os.path.join('{here}', 'models', 'net' + '.txt')).read())",
+        "spelled": f"int(open(r'{here}/models/net.txt').read())",
+        "joined": f"int(open(os.path.join(r'{here}', 'models', 'net' + '.txt')).read())",
         "env": "__import__('style').LASTS",
         "inherited": "int(open(os.environ['MODEL']).read())",
         "seen only in play": "int(open(os.environ['model'.upper()]).read())",
@@ -452,7 +464,7 @@ def test_versions_are_compared_by_their_results_against_a_pool(here):
     assert test.lost[0].command.count("new.py") == 1
     matches = api.load("out").matches().groupby("bot").match.nunique()
     assert matches["new.py:sound=0"] == matches["old.py"] == 2 * test.pairs
-    assert "Score against each opponent" in (here / "out/report.html").read_text()
+    assert "Score against each opponent" in (here / "out/report.html").read_text("utf-8")
     assert duel("new.py:sound=1", opponent=pool, elo0=0, elo1=150)
 
 
@@ -483,13 +495,13 @@ def test_a_test_whose_ids_hold_names_is_resumed(here, monkeypatch, capsys):
 
 
 def test_markdown_keeps_names_as_text_and_adds_to_a_step_summary(here, command, monkeypatch):
-    name = "<img src=x>|`` *a* [b](c) x@v1.0.py"
+    name = "&amp;`` _a_ [b](c) x@v1.0.py" if WINDOWS else "<img src=x>|`` *a* [b](c) x@v1.0.py"
     racer(here / name, 1)
     summary = write(here / "step_summary_1", "Earlier\n\n")
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary))
     for _ in range(2):
         command("regress", "tron", name, "--against", name, "--markdown", summary)
-    page = MarkdownIt().enable("table").render(summary.read_text())
+    page = MarkdownIt().enable("table").render(summary.read_text("utf-8"))
     assert (page.count("<table>"), page.count("<td"), page.startswith("<p>Earlier")) == (2, 12, True)
     assert page.count(f"<code>{html.escape(name)}") == 6
 

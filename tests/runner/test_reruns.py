@@ -8,13 +8,19 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import CORRIDORS, read_csv, write, write_bot
+from harness import CORRIDORS, WINDOWS, read_csv, write, write_bot
+from portable import SCRIPT, VENV_PYTHON, site_packages, write_script
+from repos import init
 from toolbox import need
 
 from arena.entrants.mentions import mentions
 from arena.entrants.observing.states import States
 from arena.entrants.references import Reference, references
+from arena.pathnames import slashed
 from arena.runner.loop import PlayLoop
+from arena.system import commands
+
+SHELL_BOT = f"shell{SCRIPT}"
 
 
 @pytest.fixture
@@ -29,9 +35,14 @@ def cup(here, command):
         run.output = command("run", "cup.yaml", "--workers", 1, *flags, expect=expect)
         run.played = sum(map(int, re.findall(r"(?:Played|Would play) (\d+)", run.output)))
         changes = re.findall(r"(\w+) has changed since the last run: (.*)\.\n", run.output)
-        return {bot: what.replace(f"{here}/", "") for bot, what in changes}
+        return {bot: slashed(what).replace(f"{here.as_posix()}/", "") for bot, what in changes}
 
     return run
+
+
+def wrap_script(here, line):
+    """Write SHELL_BOT, which runs this line and then script.py."""
+    write_script(here / "shell", f"{line}\nexec python script.py", f"{line}\npython script.py")
 
 
 def statuses():
@@ -79,8 +90,8 @@ def test_what_a_bot_only_seems_to_use_or_writes_itself_does_not_count(here, cup)
     write_bot(here / "learns.py", top=f"path = {str(here / 'state.pkl')!r}; open(path)", bottom=save)
     write_bot(here / "listed.py", top=f"path = {str(here / 'listed.pkl')!r}", bottom=save)
     write_bot(here / "script.py")
-    write(here / "shell.sh", f"#!/bin/sh\necho $$ >> {here}/shell.log\nexec python script.py\n")
-    bots = ["key.py", "logs", "learns.py", "shell.sh", f"listed.py, files: {here / 'listed.pkl'}"]
+    wrap_script(here, f'echo 1 >> "{here}/shell.log"')
+    bots = ["key.py", "logs", "learns.py", SHELL_BOT, f"listed.py, files: {here / 'listed.pkl'}"]
     cup(*bots)
     write(here / "params/notes.txt", "b")
     assert (cup(*bots), cup.played, statuses()) == ({"listed": "listed.pkl"}, 2, {"ok"})
@@ -100,6 +111,7 @@ def test_a_user_s_change_to_what_the_bot_has_written_counts(here, cup):
     assert cup("mine.py") == {"mine": "nets"}
 
 
+@pytest.mark.posix
 def test_a_link_counts_for_where_it_leads(here, cup):
     write(here / "a.pt", "1")
     (link := here / "latest").symlink_to("a.pt")
@@ -139,35 +151,35 @@ def test_a_named_file_is_not_looked_at_after_every_match(here, cup, monkeypatch)
     monkeypatch.setattr("arena.entrants.observing.recording._SECONDS_BETWEEN_CHECKS", math.inf)
     monkeypatch.setattr(States, "changed_in_this_run", lambda _, name: looks.append(name))
     write_bot(here / "script.py")
-    write(here / "shell.sh", f"#!/bin/sh\n# {write(here / 'net.bin', '1')}\nexec python script.py")
-    cup("shell.sh", "shell.sh, name: twin")
+    wrap_script(here, f': "{write(here / "net.bin", "1")}"')
+    cup(SHELL_BOT, f"{SHELL_BOT}, name: twin")
     assert looks.count(str(here / "net.bin")) == 4  # For each bot, after the run's first match and its last.
 
 
 def test_guesses_count_for_a_bot_that_is_not_wholly_observed(here, cup):
     for name in ("near.bin", "far/net.ckpt", "far/book.txt"):
         write(here / name, "1")
-    write_bot(here / "spawns.py", top="subprocess.run(['cat', 'near.bin'], capture_output=True)")
-    write_bot(here / "script.py")
-    write(
-        here / "shell.sh",
-        f"#!/bin/sh\ncat {here}/far/net.ckpt {here}/far/book.txt >&2\nexec python script.py",
+    write_bot(
+        here / "spawns.py",
+        top="subprocess.run([sys.executable, '-S', '-c', '', 'near.bin'], capture_output=True)",
     )
-    cup("spawns.py", "shell.sh")
+    write_bot(here / "script.py")
+    wrap_script(here, f'echo "{here}/far/net.ckpt" "{here}/far/book.txt" >&2')
+    cup("spawns.py", SHELL_BOT)
     for name in ("near.bin", "far/net.ckpt", "far/book.txt"):
         write(here / name, "2")
-    assert cup("spawns.py", "shell.sh") == {"spawns": "near.bin", "shell": "far/net.ckpt, far/book.txt"}
+    assert cup("spawns.py", SHELL_BOT) == {"spawns": "near.bin", "shell": "far/net.ckpt, far/book.txt"}
 
 
 def test_node_may_require_a_full_path_without_its_suffix(here):
     library = write(here / "far/lib.js", "")
-    bot = write(here / "mine/bot.js", f"require('{here}/far/lib')")
+    bot = write(here / "mine/bot.js", f"require('{here.as_posix()}/far/lib')")
     assert Reference(library, in_place=True) in references(mentions(bot), bot, bot.parent, [])
 
 
 def test_a_model_that_changes_during_the_run_leaves_no_match_to_reuse(here, cup):
     write(here / "net.pt", "1")
-    retrain = f"subprocess.run('echo 2 > {here}/net.pt', shell=True)"
+    retrain = f"subprocess.run(r'echo 2 > {here / 'net.pt'}', shell=True)"
     write_bot(here / "mine.py", top=f"if open({str(here / 'net.pt')!r}).read() == '1': {retrain}")
     cup("mine.py")
     assert (cup("mine.py"), cup.played) == ({"mine": "net.pt"}, 2)
@@ -175,7 +187,7 @@ def test_a_model_that_changes_during_the_run_leaves_no_match_to_reuse(here, cup)
 
 def test_packages_count_by_what_is_installed(here, cup):
     def install(environment, name, number, code=""):
-        site = next(here.glob(f"{environment}/lib/*/site-packages"))
+        site = site_packages(here / environment)
         for old in site.glob(f"{name}_dist-*"):
             shutil.rmtree(old)
         write(site / name / "__init__.py", code)
@@ -189,15 +201,20 @@ def test_packages_count_by_what_is_installed(here, cup):
     names = ("upgraded", "reinstalled", "added", "json")
     for name in names:
         write_bot(here / f"uses_{name}.py", top=f"try: import {name}\nexcept ImportError: pass")
-    bots = [f"uses_{name}.py, python: a/bin/python" for name in names]
-    bots.append("uses_upgraded.py, name: other, python: b/bin/python")
-    bots.append(f"uses_upgraded.py, name: direct, command: {here}/a/bin/python uses_upgraded.py")
-    bots.append(
-        "uses_upgraded.py, name: hookless, python: a/bin/python, command: env -u PYTHONPATH python uses_upgraded.py"
+    bots = [f"uses_{name}.py, python: a/{VENV_PYTHON}" for name in names]
+    bots.append(f"uses_upgraded.py, name: other, python: b/{VENV_PYTHON}")
+    bots.append(f"uses_upgraded.py, name: direct, command: {here}/a/{VENV_PYTHON} uses_upgraded.py")
+    hookless = (
+        "[cmd, /c, set PYTHONPATH=&& python uses_upgraded.py]"
+        if WINDOWS
+        else "env -u PYTHONPATH python uses_upgraded.py"
     )
-    bots.append("uses_upgraded.py, name: isolated, python: a/bin/python, command: python -I uses_upgraded.py")
+    bots.append(f"uses_upgraded.py, name: hookless, python: a/{VENV_PYTHON}, command: {hookless}")
+    bots.append(
+        f"uses_upgraded.py, name: isolated, python: a/{VENV_PYTHON}, command: python -I uses_upgraded.py"
+    )
     write_bot(here / "lists.py", top="import importlib.metadata as m; list(m.distributions())")
-    bots.append("lists.py, python: a/bin/python")
+    bots.append(f"lists.py, python: a/{VENV_PYTHON}")
     cup(*bots)
     for name, number, code in [
         ("upgraded", 2, ""),
@@ -207,7 +224,7 @@ def test_packages_count_by_what_is_installed(here, cup):
     ]:
         install("a", name, number, code)
     expected = {f"uses_{name}": f"the package {name}" for name in names[:3]}
-    expected |= {"direct": "the package upgraded in a/bin/python"}
+    expected |= {"direct": f"the package upgraded in a/{slashed(VENV_PYTHON)}"}
     expected |= dict.fromkeys(["hookless", "isolated"], "the package upgraded")
     assert (cup(*bots), cup.played) == (expected, 12)
 
@@ -218,7 +235,8 @@ def test_the_hook_leaves_a_bot_s_python_as_it_was(here, cup, monkeypatch):
     checks = """
         import shutil, sitecustomize, pathlib
         assert sitecustomize.MARK and not any("observing" in each for each in sys.path)
-        assert shutil.rmtree.avoids_symlink_attacks and not pathlib.Path("no\\0such").exists()
+        assert shutil.rmtree.avoids_symlink_attacks == (os.name == "posix")
+        assert not pathlib.Path("no\\0such").exists()
         shutil.copystat(__file__, __file__, follow_symlinks=False)
         assert os.stat(0) and os.stat(path=b".")
         import io, pickle, traceback
@@ -233,7 +251,7 @@ def test_the_hook_leaves_a_bot_s_python_as_it_was(here, cup, monkeypatch):
 
 @pytest.mark.parametrize("flags", ["", "-MD"])
 def test_a_header_at_a_full_path_means_a_new_build_and_version(here, cup, flags):
-    need("g++")
+    need("g++"), need("sh")
     write(here / "in clude/deep/mood.inc", '"exit(0)"')
     write_bot(here / "mine/source.py")
     write(here / "mine/mood.cpp", '#include "deep/mood.inc"')
@@ -257,7 +275,8 @@ def test_a_header_at_a_full_path_means_a_new_build_and_version(here, cup, flags)
 
 def test_env_reaches_the_bot_and_its_build_and_counts(here, cup):
     write_bot(here / "mine/bot.py", top="assert os.environ['DEPTH'] == open('built').read().strip() != '4'")
-    write(here / "mine/bot.yaml", "build: [sh, -c, 'echo $DEPTH > built']\nenv: {DEPTH: 007, OTHER: true}")
+    make = write_script(here / "mine/make", "echo $DEPTH > built", "echo %DEPTH% > built")
+    write(here / "mine/bot.yaml", f"build: ./{make.name}\nenv: {{DEPTH: 007, OTHER: true}}")
     assert (cup("mine"), statuses()) == ({}, {"ok"})
     assert (cup("mine, env: {DEPTH: 4}"), statuses()) == ({"mine": "its env"}, {"ok", "crash"})
 
@@ -284,14 +303,15 @@ def test_verify_plays_again_a_deterministic_bot_that_answers_differently(here, c
 def test_each_entrant_has_a_folder_of_its_own(here, cup):
     write_bot(here / "mine.py", start=f"note({str(here / 'folders.log')!r}, os.getcwd())")
     cup("mine.py, name: a", "mine.py, name: b", "mine.py, name: c, params: {risk: 1}")
-    assert len(set(Path("folders.log").read_text().split())) == 3
+    assert len(set(Path("folders.log").read_text().splitlines())) == 3
 
 
 def test_a_file_that_is_wanted_but_was_not_copied_is_named(here, cup):
     write_bot(here / "built/bot.py", top="os.path.exists('net.bin'); open('made.bin'); note('run.log', 1)")
-    write(here / "built/bot.yaml", "build: touch made.bin")
-    write(here / "native/bot.sh", "#!/bin/sh\ncat net.bin made.bin >&2")
-    write(here / "native/bot.yaml", "build: touch made.bin\ncommand: ./bot.sh")
+    build = f"build: [{', '.join(commands.SHELL)}, echo > made.bin]"
+    write(here / "built/bot.yaml", build)
+    write_script(here / "native/bot", *["echo net.bin made.bin >&2"] * 2)
+    write(here / "native/bot.yaml", f"{build}\ncommand: ./bot{SCRIPT}")
     write_bot(here / "joined.py", top="os.path.exists('ne' + 't')")
     for name in (
         "net",
@@ -299,7 +319,7 @@ def test_a_file_that_is_wanted_but_was_not_copied_is_named(here, cup):
     ):
         write(here / name, "1")
     write(here / ".gitignore", "*.bin")
-    subprocess.run(["git", "init", "-q"], check=True)
+    init(here)
     cup("built", "native", "joined.py")
     assert re.findall(r"Warning: (.*), which was not copied for it, since (\w+)", cup.output) == [
         ("built opens net.bin", "git"),

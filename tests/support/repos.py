@@ -3,13 +3,19 @@
 import os
 import subprocess
 
+from toolbox import need
+
 
 def git(folder, *arguments):
     environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
     environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     author = ["-c", "user.name=Ada", "-c", "user.email=ada@example.invalid"]
     done = subprocess.run(
-        ["git", *author, *map(str, arguments)], cwd=folder, env=environment, capture_output=True, text=True
+        [need("git"), *author, *map(str, arguments)],
+        cwd=folder,
+        env=environment,
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()

@@ -21,6 +21,8 @@ from arena.pathnames import decode_names
 _LFS_POINTER = b"version https://git-lfs"
 _MAX_POINTER_BYTES = 1024
 _MAX_TEXT_BYTES = 64 << 20
+_LONG_PATH = 240
+"""By default, Windows allows little more."""
 
 
 class _Tree(NamedTuple):
@@ -40,7 +42,7 @@ class Checkout:
         self._list(repository, commit)
         # Fetching a submodule gives another entry, so that an entry never needs to grow.
         commits = [(os.fsencode(tree.repository.root), tree.commit) for tree in self._trees]
-        self._entry = cache_folder("revisions") / hash_text(commits, size=16)
+        self._entry = cache_folder("revisions") / hash_text(commits)
         self.mirror = self._entry / "tree"
         """The folder that stands for `/`, or for the repository's drive, so that a relative path may lead out."""
         self.root = self.old(repository.root)
@@ -129,9 +131,10 @@ class Checkout:
                 finally:
                     system.files.remove_tree(scratch)
         except OSError as error:
-            raise ArenaError(
-                f"cannot copy an old version: {error}. Check the disk's free space and permissions."
-            ) from None
+            fix = "Check the disk's free space and permissions."
+            if max(len(str(error.filename)), len(str(error.filename2))) > _LONG_PATH:
+                fix += " If the path is too long, set XDG_CACHE_HOME to a folder with a short one."
+            raise ArenaError(f"cannot copy an old version: {error}. {fix}") from None
 
     def _check_out(self, draft: Path) -> None:
         if clashes := self._files.keys() & self._folders:  # A link there could lead a write out of the cache.
@@ -179,8 +182,7 @@ class Checkout:
                 if path.is_file():
                     path.unlink()
             elif _stamp(path) != _stamp(source := self.current(path)):
-                # The commit may have a file in the way. If the bot needs what cannot be copied, it is told so.
-                with suppress(FileExistsError, NotADirectoryError, FileNotFoundError, PermissionError):
+                with suppress(FileExistsError, NotADirectoryError):  # The commit may have a file in the way.
                     path.parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(source, draft := scratch / "copy")
                     os.utime(draft, ns=(source.stat().st_mtime_ns,) * 2)

@@ -137,10 +137,11 @@ class Fidelity:
         way = {reached, *reached.parents, *real.parents}
         untracked = (each for each in way if each.is_relative_to(root) and not self._kept(each))
         # A move or a copy can keep a file's time of modification, but not the time at which its status changed.
-        changes = (
-            each.lstat() for each in {real, *untracked, *filter(Path.is_symlink, way)} if each.exists()
+        return any(
+            max(system.files.status_time(each), each.lstat().st_mtime) > self._time - _CLOCK_SLACK_SECONDS
+            for each in {real, *untracked, *filter(Path.is_symlink, way)}
+            if each.exists()
         )
-        return any(max(each.st_ctime, each.st_mtime) > self._time - _CLOCK_SLACK_SECONDS for each in changes)
 
     def _is_installed(self, path: Path) -> bool:
         """Installed packages and programs are part of the machine, which all versions share."""

@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from arena import system
 from arena.entrants.observing.log import ASKED_FOR, Fact, Kind
 from arena.entrants.observing.packages import Packages, package_part
 from arena.entrants.recipe import Recipe
@@ -54,14 +55,16 @@ class States:
         return ""
 
     def changed_in_this_run(self, name: str) -> bool:
+        if not os.path.isabs(name):
+            return False
         try:
-            status = os.stat(name)
+            status, moved = os.stat(name), system.files.status_time(Path(os.path.realpath(name)))
         except OSError:
             return False
-        if not (os.path.isabs(name) and stat.S_ISREG(status.st_mode)):
+        if not stat.S_ISREG(status.st_mode):
             return False
         # A file that is moved into place keeps its time of change, but not its status time.
-        return any(self._began <= moment <= time.time() for moment in (status.st_mtime, status.st_ctime))
+        return any(self._began <= moment <= time.time() for moment in (status.st_mtime, moved))
 
 
 def state_of_file(name: str) -> str:

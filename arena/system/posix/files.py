@@ -57,6 +57,11 @@ def private_temp_folder(name: str) -> Path:
     return folder
 
 
+def status_time(path: Path) -> float:
+    """Return when a file or link was last written, moved or otherwise changed. A program cannot set this time."""
+    return path.lstat().st_ctime
+
+
 def is_valid_name(name: str) -> bool:
     """Say whether a file or folder can have this name, if it is not too long."""
     return "/" not in name and name not in ("", ".", "..")

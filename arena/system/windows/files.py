@@ -23,7 +23,8 @@ _WAITS = (0, 0.05, 0.5)
 """A virus scanner, or a process that is just ending, may hold a file for a moment."""
 _DELETE, _SHARE_ALL, _ERROR_SHARING_VIOLATION = 0x10000, 7, 32
 _LOCKFILE_FAIL_IMMEDIATELY, _ERROR_LOCK_VIOLATION = 1, 33
-_DRIVE_REMOTE = 4
+_DRIVE_REMOTE, _ALSO_FOLDERS = 4, 0x2000000
+_SECONDS_TO_1970 = 11_644_473_600
 
 
 def read_pipe(path: Path, max_bytes: int) -> bytes:
@@ -73,6 +74,14 @@ def private_temp_folder(name: str) -> Path:
     """Make a temporary folder that lasts between runs. Here each user has their own place for that."""
     (folder := Path(tempfile.gettempdir(), name)).mkdir(mode=0o700, exist_ok=True)
     return folder
+
+
+def status_time(path: Path) -> float:
+    """Return when a file was last written, moved or otherwise changed. Here `st_ctime` is when it was made."""
+    handle = call("CreateFileW", str(path), 0, _SHARE_ALL, 0, _winapi.OPEN_EXISTING, _ALSO_FOLDERS, 0)
+    call("GetFileInformationByHandleEx", handle, 0, times := (ctypes.c_int64 * 5)(), ctypes.sizeof(times))
+    _winapi.CloseHandle(handle)
+    return int(times[3]) / 1e7 - _SECONDS_TO_1970
 
 
 def is_valid_name(name: str) -> bool:
