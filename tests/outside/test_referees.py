@@ -2,14 +2,16 @@
 
 import json
 import os
+import re
 import shutil
 import tempfile
 from pathlib import Path
 
 import pytest
-from harness import SLEEPER, WINDOWS, processes_under, write
+from harness import LINUX, SLEEPER, WINDOWS, processes_under, write
 from outside_referees import ECHO, HEAD, SH, contest, saying, write_referee
 from repos import commit, init
+from toolbox import need
 
 import arena
 from arena.runner.jobs import JobError
@@ -105,7 +107,7 @@ def test_a_referee_with_a_folder_to_itself_has_all_of_it_and_is_built():
 
 @pytest.mark.parametrize(
     "start",
-    ["run(bot.split(' '),", "run([bot],", "run(f'{bot} | sort', shell=True,"],
+    ["run(bot.split(' '),", "run([bot],", "run(f'cd . && {bot}', shell=True,"],
     ids=["split", "file", "shell"],
 )
 def test_a_bots_command_works_from_any_folder_and_with_any_path(here, monkeypatch, start):
@@ -210,7 +212,9 @@ def test_a_referee_that_keeps_failing_stops_the_run_and_blames_nobody(here, fail
         run(contest(rounds=50))
     assert words in str(stop.value)
     assert "play.py" in str(stop.value)
-    assert "| it broke" in str(stop.value) or "sleep" in failure  # A busy machine may not get so far in time.
+    assert (
+        re.search(r"\| .*it broke", str(stop.value)) or "sleep" in failure
+    )  # A busy machine may be too slow.
     assert arena.load("out").matches().empty
     assert processes_under(here) == []
 
@@ -276,6 +280,7 @@ def test_formats_that_go_by_results(keys):
 
 @pytest.mark.parametrize("moves", ["None", "seed"])
 def test_regress_catches_a_weakening_in_git(here, moves):
+    need("git")
     write_referee(init(here), bottom=f"result['moves'] = {moves}")
     write(bot := Path(f"mine{SH}"), f"{HEAD}echo 2")
     commit(here, "strong")
@@ -289,6 +294,7 @@ def test_regress_catches_a_weakening_in_git(here, moves):
     assert any("prints no `moves`" in warning for warning in result.warnings) == (moves == "None")
 
 
+@pytest.mark.not_wine("starts processes too slowly for 160 such matches")
 def test_tune_sets_params_in_the_command():
     write(Path("referee/referee.yaml"), f"command: [{SHELL}, '{{bot1}} && {{bot2}}']\nresult: scores")
     write(Path("mine/bot.yaml"), f"command: {ECHO} {{params.n}}")
@@ -302,7 +308,7 @@ def test_what_a_referee_cannot_take_is_refused():
     write_referee()
     shutil.copy("referee.yaml", "other.yaml")
     for keys, words in [
-        ({"sandbox": True}, "sandbox cannot hold"),
+        ({"sandbox": True}, "sandbox cannot hold" if LINUX else "sandbox cannot"),
         ({"options": {"max_turns": 5}}, "no maps or options"),
         ({"seats": 3}, "for 2 seats"),
         ({"game": None, "games": ["referee.yaml", {"name": "b", "game": "other.yaml"}]}, "both called guess"),

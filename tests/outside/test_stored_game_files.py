@@ -4,6 +4,8 @@ from pathlib import Path
 
 from harness import arena, read_csv, write
 
+from arena.pathnames import slashed
+
 GAME = """
 from arena.games.tron import Tron
 open({trace!r}, "w")
@@ -17,7 +19,7 @@ def test_a_games_file_runs_only_when_the_user_names_it(here):
     write(game := Path("rules/cycles.py"), GAME.format(trace=str(trace)))
     write(Path("bot.py"), "print('{\"ready\": true}'); input(); input(); raise SystemExit('gave up')")
     write(Path("cup.yaml"), "{game: 'rules/cycles.py:Cycles', rounds: 1, bots: [bot.py, 'bot.py:a=1']}")
-    assert "arena view results/cup --game rules/cycles.py:Cycles" in arena("run", "cup.yaml").stderr
+    assert "arena view results/cup --game rules/cycles.py:Cycles" in slashed(arena("run", "cup.yaml").stderr)
     match = read_csv("results/cup/matches.csv")[0]["match"]
     trace.unlink()
 
