@@ -52,6 +52,6 @@ errors = [seat.status != "DONE" for seat in env.state]
 ranks = [int(error or seat.reward == -1) for error, seat in zip(errors, env.state, strict=True)]
 moves = [step[turn % 2].action for turn, step in enumerate(env.steps[1:])]
 result = json.dumps({"ranks": ranks, "errors": errors, "moves": moves, "turns": len(moves)})
-# An agent that hangs is still running, and may be printing.
-print(f"\n{result}\n", end="", flush=True)
+# An agent that hangs is still running. It may be printing, or have `sys.stdout` redirected.
+print(f"\n{result}\n", end="", file=sys.__stdout__, flush=True)
 os._exit(0)
