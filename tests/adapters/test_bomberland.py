@@ -13,7 +13,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from adapter_host import AdapterHost, has_stopped_growing
-from harness import processes_under, read_csv, wait_until, write
+from harness import LINUX, processes_under, read_csv, wait_until, write
 
 from arena import make_game
 from arena.bots.adapters.bomberland_events import events_between
@@ -190,7 +190,7 @@ def test_a_late_agent_catches_up(here):
             mark(unit, tick)
     """)
     with AdapterHost("bomberland", agent) as host:
-        play = begin(host, 25)
+        play = begin(host, 25 if LINUX else 5)  # Elsewhere, waiting for a core uses up a tick.
         play(1)
         for late in (2, 14, 26):
             assert "g" not in marks(play(late))
