@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import subprocess
 from collections import Counter
@@ -68,7 +69,7 @@ def test_a_killed_tuning_resumes_to_the_same_answer_with_other_workers_and_exten
     write_racer(here, top="from time import sleep", start="sleep(0.02 if os.environ.get('SLOW') else 0)")
     unbroken = tune(out="unbroken")
     words = [*ARENA, "tune", "tron", "racer.py", "--param", "x=0.0:10.0", *RACE_FLAGS, "--games", "200"]
-    with subprocess.Popen(["env", "SLOW=1", *words], stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(words, env=os.environ | {"SLOW": "1"}, stderr=subprocess.DEVNULL) as process:
         wait_until(lambda: stored_matches() > 5)
         process.kill()
     assert stored_matches() < 200

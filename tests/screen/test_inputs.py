@@ -26,7 +26,10 @@ for line in sys.stdin.buffer:
     how = params["how"] if turns == params["when"] else None
     if how in ("crash", f"crash in seat {seat}"):
         sys.exit(1)
-    time.sleep({"slow": 0.15, "timeout": 60}.get(how, 0))
+    until = time.process_time() + 0.15
+    while how == "slow" and time.process_time() < until:
+        pass
+    time.sleep(60 * (how == "timeout"))
     reply.update({"illegal": {"action": 7}, "protocol": {"turn": 99}}.get(how, {}))
     print(json.dumps(reply), flush=True)
 """

@@ -5,11 +5,9 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 from harness import wait_until
 
-DASK = str(Path(sys.executable).with_name("dask"))
 _LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
@@ -49,7 +47,7 @@ class LoopbackCluster:
         (self.folder / name).mkdir()
         with open(self.folder / f"{name}.log", "w") as log:
             return subprocess.Popen(
-                [DASK, *map(str, arguments), *_LOOPBACK],
+                [sys.executable, "-m", "dask", *map(str, arguments), *_LOOPBACK],
                 cwd=self.folder / name,
                 env={**os.environ, **(environment or {})},
                 stdin=subprocess.DEVNULL,
