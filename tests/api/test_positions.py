@@ -11,6 +11,7 @@ import arena
 from arena import InputError
 from arena.analysis.played import PlayedMatch
 from arena.registry import game_names
+from arena.system import commands
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -169,7 +170,7 @@ def test_the_command_shows_and_saves_a_turn(here, command):
     match = results.match(match_id)
     shown = command("replay", "out", match_id, "--turn", 3, "--save", "a b.json")
     assert shown.startswith(match.game_at(3).draw().rstrip())
-    assert "arena play tron BOT BOT --from 'a b.json'" in shown
+    assert f"arena play tron BOT BOT --from {commands.quote('a b.json')}" in shown
     assert arena.Position.load("a b.json") == match.position(3)
     for watched in (
         command("replay", "out", match_id, "--turn", 3, "--watch"),

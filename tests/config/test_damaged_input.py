@@ -20,6 +20,7 @@ from arena import InputError, make_game, play
 from arena.entrants.cache import cache_folder
 from arena.entrants.events import read_tournament
 from arena.entrants.finding import find_entrants, parse_bot
+from arena.pathnames import decode_names
 
 EXAMPLES = int(os.environ.get("ARENA_DAMAGED_EXAMPLES", "120"))
 HANG_CPU_SECONDS = 20
@@ -114,7 +115,7 @@ def position(data):
 
 def bot_text(data):
     # A command line holds no zero byte. The prefix keeps patterns inside the test's folder.
-    enter("./" + os.fsdecode(data.replace(b"\0", b"")).replace("..", "."))
+    enter("./" + decode_names(data.replace(b"\0", b"")).replace("..", "."))
 
 
 def hand_in(data):

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from harness import CORRIDORS, ROOT, write, write_bot
 
@@ -213,7 +215,7 @@ def test_no_hand_in_is_lost_or_stops_the_run(here):
         "venv:a=1",
     ]
     assert {entrant.recipe.files for entrant in event.entrants[0:3:2]} == {("bot.py",)}
-    assert ["class/env is not entered" in warning for warning in warnings] == [True]
+    assert [f"class{os.sep}env is not entered" in warning for warning in warnings] == [True]
 
 
 @pytest.mark.parametrize("name", ["bot.yml", "Bot.YAML.txt"])

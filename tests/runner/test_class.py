@@ -41,7 +41,7 @@ def students(played, here):
 
 
 def manuals_recipe(marker):
-    blocks = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/instructors.md").read_text())
+    blocks = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/instructors.md").read_text("utf-8"))
     (recipe,) = (block for block in blocks if marker in block)
     return recipe
 
@@ -87,7 +87,7 @@ def test_a_site_names_no_student(students, here, command):
     command("view", "results/class", "--export", "site", "--replays", "all")
 
     def texts(page):
-        text = page.read_text()
+        text = page.read_text("utf-8")
         packed = re.findall(r"H4sI[A-Za-z0-9+/=]+", text)
         assert packed or page.parent.name != "replays"
         return [page.name, text, *(gzip.decompress(base64.b64decode(each)).decode() for each in packed)]
@@ -106,7 +106,7 @@ def test_renaming_teams_and_the_download_replays_nothing(students, here, command
     (here / "submissions.zip").rename(here / "final.zip")
     write(here / "class.yaml", CLASS.replace("submissions", "final"))
     first, second = students[0].team, students[2].team
-    roster = (here / "roster.csv").read_text().replace(first, "Zinc Zebras").replace(second, first)
+    roster = (here / "roster.csv").read_text("utf-8").replace(first, "Zinc Zebras").replace(second, first)
     write(here / "roster.csv", roster)
     runs = len(load("results/class").history())
     assert "Would play 0 matches" in command("run", "class.yaml", "--dry-run")
