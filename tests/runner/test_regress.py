@@ -157,7 +157,7 @@ def test_a_fail_lists_lost_seeds_with_commands_that_show_them(here):
     loss = baseline["lost"][0]
     assert loss["command"] in done.stdout
     assert "--option max_turns=9 --turn-ms 900" in loss["command"]
-    shown = arena(*commands.split(loss["command"])[1:]).stdout
+    shown = arena(*commands.split(loss["command"])[1:]).stdout.replace("|", " ")  # Tables may be in ASCII.
     assert f"after {loss['turns']} turns" in shown
     assert [line.split()[2] for line in shown.splitlines() if line.split()[1:2] == ["new"]][:1] == ["2"]
     failure = ElementTree.parse("ci/j.xml").find("testsuite/testcase/failure")
