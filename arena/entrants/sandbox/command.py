@@ -173,7 +173,8 @@ def _refusal(reason: str) -> InputError:
 
 def _write_etc(folder: Path) -> list[str]:
     """Write stand-ins for /etc/hosts and /etc/passwd, since the real ones name other machines and people."""
-    assert sys.platform == "linux"
+    if sys.platform == "win32":
+        raise AssertionError("the sandbox was not refused")
     files = {
         "hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
         "passwd": f"bot:x:{os.getuid()}:{os.getgid()}::/tmp:/bin/sh\n",
