@@ -1,10 +1,11 @@
 """`arena diff`: two versions, the same inputs, the first position in which they part."""
 
 import json
+import sys
 
 import pytest
 from click.testing import CliRunner
-from harness import CORRIDORS, arena, write, write_bot
+from harness import CORRIDORS, WINDOWS, arena, write, write_bot
 from repos import commit, init
 
 from arena import make_game
@@ -19,6 +20,8 @@ from arena.views.text.difference import describe_comparison
 
 pytestmark = pytest.mark.usefixtures("here")
 
+QUICK = ".py" if WINDOWS else ""
+"""Without a suffix, a script starts by its #! line, which is far faster."""
 LATE_CRASH = "if turn == 2: sys.exit('ouch')"
 
 
@@ -32,6 +35,7 @@ def diff(*arguments, expect=1):
 def write_script(path, *, start="pass", turn="pass"):
     """A Tron bot that goes east. It imports little, since a difference takes many starts."""
     script = f"""\
+        #!{sys.executable} -ISu
         import sys, time
         games = 0
         for line in sys.stdin:
@@ -63,14 +67,24 @@ def test_both_versions_get_the_same_lines_in_every_seat(here):
 
 
 def test_the_first_difference_is_shown_and_its_command_repeats_it(here):
-    write_script(here / "old.py")
+    write_script(here / f"old{QUICK}")
     write_script(
-        here / "my new.py",
+        here / f"my new{QUICK}",
         start="""odd = 3 if '"seat":1' in line else 0""",
         turn="""if turn == odd: reply='{"action":"W","debug":{"note":"a hunch"}}'""",
     )
     write(here / "map.txt", CORRIDORS)
-    arguments = ["tron", "my new.py", "old.py", "--map", "map.txt", "--option", "max_turns=50", "--seed", 6]
+    arguments = [
+        "tron",
+        f"my new{QUICK}",
+        f"old{QUICK}",
+        "--map",
+        "map.txt",
+        "--option",
+        "max_turns=50",
+        "--seed",
+        6,
+    ]
     out = diff(*arguments, "--workers", 2)
     assert "choose differently" in out
     assert "tron, seed 7, seat 1, turn 3" in out
@@ -91,21 +105,21 @@ def test_unseeded_dice_are_named(here, old):
 
 
 def test_state_kept_between_matches_is_named(here):
-    write_script(here / "new.py")
-    write_script(here / "old.py", turn="""if games == 2: reply='{"action":"W"}'""")
-    out = diff("tron", "new.py", "old.py", "--seed", 3, "--workers", 1)
-    assert out.startswith("old.py is not deterministic")
-    assert out.endswith("old.py --seed 3\n")  # the game alone would not show it
+    write_script(here / f"new{QUICK}")
+    write_script(here / f"old{QUICK}", turn="""if games == 2: reply='{"action":"W"}'""")
+    out = diff("tron", f"new{QUICK}", f"old{QUICK}", "--seed", 3, "--workers", 1)
+    assert out.startswith(f"old{QUICK} is not deterministic")
+    assert out.endswith(f"old{QUICK} --seed 3\n")  # the game alone would not show it
 
 
 @pytest.mark.parametrize(
     ("new", "old", "expect", "texts"),
     [
-        ({"turn": LATE_CRASH}, {}, 1, ["Only new.py faults", "crash in turn 2", "| ouch"]),
-        ({"turn": "time.sleep(9)"}, {}, 1, ["Only new.py runs out of time", "not a choice"]),
+        ({"turn": LATE_CRASH}, {}, 1, [f"Only new{QUICK} faults", "crash in turn 2", "| ouch"]),
+        ({"turn": "time.sleep(9)"}, {}, 1, [f"Only new{QUICK} runs out of time", "not a choice"]),
         ({"turn": "time.sleep(9)"}, {"turn": "time.sleep(8)"}, 1, ["both run out of time"]),
-        ({"start": "exit(3)"}, {"start": "exit(4)"}, 1, ["both fail to start", "code 3", "code 4"]),
-        ({"turn": "exit(3)"}, {"turn": "exit(4)"}, 1, ["Nothing was compared", "crash in turn 1"]),
+        ({"start": "sys.exit(3)"}, {"start": "sys.exit(4)"}, 1, ["both fail to start", "code 3", "code 4"]),
+        ({"turn": "sys.exit(3)"}, {"turn": "sys.exit(4)"}, 1, ["Nothing was compared", "crash in turn 1"]),
         ({"turn": LATE_CRASH}, {"turn": LATE_CRASH}, 0, ["1 position ", "fault alike in 1 game"]),
         (
             {"turn": """reply='{"action":7}'"""},
@@ -116,10 +130,10 @@ def test_state_kept_between_matches_is_named(here):
     ],
 )
 def test_faults_never_pass_silently(here, new, old, expect, texts):
-    write_script(here / "new.py", **new)
-    write_script(here / "old.py", **old)
+    write_script(here / f"new{QUICK}", **new)
+    write_script(here / f"old{QUICK}", **old)
     limits = ["--turn-ms", 100, "--bank-ms", 0]
-    out = diff("tron", "new.py", "old.py", "--seed", 1, "--games", 1, *limits, expect=expect)
+    out = diff("tron", f"new{QUICK}", f"old{QUICK}", "--seed", 1, "--games", 1, *limits, expect=expect)
     for text in texts:
         assert text in out
 
@@ -181,11 +195,11 @@ def test_long_actions_show_what_differs():
 
 
 def test_the_old_version_defaults_to_head(here):
-    write_script(init(here) / "mine.py")
+    write_script(init(here) / f"mine{QUICK}")
     commit(here, "Go east")
-    write_script(here / "mine.py", turn="""reply='{"action":"N"}'""")
-    out = arena("diff", "tron", "mine.py", "--seed", 1, "--games", 1, expect=1).stdout
-    assert out.startswith("mine.py and mine.py@HEAD choose differently.")
+    write_script(here / f"mine{QUICK}", turn="""reply='{"action":"N"}'""")
+    out = arena("diff", "tron", f"mine{QUICK}", "--seed", 1, "--games", 1, expect=1).stdout
+    assert out.startswith(f"mine{QUICK} and mine{QUICK}@HEAD choose differently.")
     assert 'new: "N"\nold: "E"' in out
 
 
