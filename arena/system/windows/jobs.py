@@ -9,7 +9,7 @@ from arena.system.windows.kernel32 import call
 
 _PROCESS_ID_LIST, _EXTENDED_LIMITS = 3, 9
 _KILL_ON_JOB_CLOSE = 0x2000
-_JOB_OBJECT_ASSIGN_PROCESS = 1
+_JOB_OBJECT_ASSIGN_PROCESS = _PROCESS_TERMINATE = 1
 _ENDING_MS = 5000
 """We wait no longer than this for a process to end, because one that waits for a driver cannot."""
 
@@ -59,12 +59,17 @@ class Job:
 
     def kill(self) -> None:
         """End all the processes and wait for that, since their files and folders cannot be removed until then."""
-        handles = []
+        handles = {}
         for pid in self.pids():
             with suppress(OSError):
-                handles.append(_winapi.OpenProcess(_winapi.SYNCHRONIZE, False, pid))
+                handles[pid] = _winapi.OpenProcess(_winapi.SYNCHRONIZE | _PROCESS_TERMINATE, False, pid)
+        # Wine 8 can crash if it ends nested jobs that still run, so each process is ended by itself first.
+        # The second listing proves that a handle is not to a stranger who has just got the same id.
+        for pid in filter(handles.__contains__, self.pids()):
+            with suppress(OSError):
+                _winapi.TerminateProcess(handles[pid], 1)
         call("TerminateJobObject", self._handle, 1)
-        for handle in handles:
+        for handle in handles.values():
             _winapi.WaitForSingleObject(handle, _ENDING_MS)
             _winapi.CloseHandle(handle)
 
