@@ -43,6 +43,10 @@ atexit.register(gc.freeze)
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **keywords: Any) -> Any:
+        # On Windows, Click would expand wildcards and variables even between quotes.
+        return super().main(*arguments, windows_expand_args=False, **keywords)
+
     def invoke(self, ctx: click.Context) -> Any:
         settle_stderr()
         for stream in (sys.stdout, sys.stderr):

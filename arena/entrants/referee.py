@@ -19,6 +19,7 @@ from arena.entrants.references import INTERPRETERS, python_path
 from arena.entrants.sources import is_bot_material, is_clutter
 from arena.errors import InputError, reading_bot_files
 from arena.hashing import hash_text
+from arena.pathnames import relative
 
 _LOG_FOLDER = "logs"
 _BETWEEN_PATHS = (re.compile(r"""[\s=;:"']+"""), re.compile(r"""[\s=;"']+"""))
@@ -43,7 +44,7 @@ def find_referee(game: type[OutsideGame], settings: EventSettings, bots: Sequenc
     try:
         recipe = _recipe(None if is_shared else folder, entry, folder, context)
     except InputError as error:
-        raise InputError(str(error), file=os.path.relpath(game.path)) from None
+        raise InputError(str(error), file=relative(game.path)) from None
     recipe = structs.replace(recipe, owner=hash_text("referee", settings.game))
     name = "the referee" if settings.game == "referee" else f"the referee of {settings.game}"
     return Entrant(name, recipe, {}, entry)

@@ -1,7 +1,7 @@
 """Fills in the placeholders of a referee's command, and the params in a bot's."""
 
 import re
-import shlex
+import shlex  # noqa: TID251 - A command may name sh on any system.
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import PureWindowsPath

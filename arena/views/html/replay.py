@@ -4,13 +4,13 @@ import base64
 import gzip
 import inspect
 import re
-import shlex
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from arena import system
 from arena.analysis.commands import play_on_command
 from arena.analysis.played import PlayedMatch
 from arena.games.interface import Game, Json
@@ -73,7 +73,9 @@ def _play_on(match: PlayedMatch) -> Json:
         "play": play_on_command(game, len(match.seats)),
     }
     if match.folder:
-        return parts | {"replay": shlex.join(["arena", "replay", printable(str(match.folder)), match.id])}
+        return parts | {
+            "replay": system.commands.join(["arena", "replay", printable(str(match.folder)), match.id])
+        }
     start = msgspec.structs.asdict(match.replay.position(match.turns))
     steps = [msgspec.json.encode(actions).decode() for actions in start.pop("steps")]
     return parts | {"start": msgspec.json.encode(start).decode(), "steps": steps}

@@ -1,11 +1,11 @@
 """The report of a tournament, a regression test or a tuning."""
 
-import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from arena import system
 from arena.analysis.bot_stats import fault_and_turn
 from arena.analysis.regression_test import RegressionTest
 from arena.analysis.summary import Summary
@@ -106,5 +106,5 @@ def report_hint(folder: Path, games: Iterable[str]) -> str:
 def _game_flags(paths: Iterable[str]) -> str:
     """These let a command that opens the store run the Python files among the games."""
     return "".join(
-        f" --game {shlex.quote(path)}" for path in dict.fromkeys(paths) if GAME_PATH.fullmatch(path)
+        f" --game {system.commands.quote(path)}" for path in dict.fromkeys(paths) if GAME_PATH.fullmatch(path)
     )
