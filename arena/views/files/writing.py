@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import TextIO
 
 from arena.entrants.sources import has_output_mark
@@ -23,7 +22,9 @@ def check_writable(path: Path, suffix: str) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if _is_plain(path):
-            TemporaryFile(dir=path.parent).close()
+            # In a folder that Windows protects, `tempfile` would try two billion names.
+            _draft_of(path).touch()
+            _draft_of(path).unlink(missing_ok=True)
         # This protects the bot in `--html mine.py`, where the user forgot to name the page.
         foreign = path.is_file() and not files.is_device_path(path) and path.stat().st_size > 0
         if foreign and path.suffix.lower() != suffix and not has_output_mark(path):
@@ -54,10 +55,14 @@ def _is_plain(path: Path) -> bool:
     return not os.path.lexists(path) or stat.S_ISREG(path.lstat().st_mode)
 
 
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}{DRAFT_SUFFIX}")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
     """Write a file so that a reader sees either all of the old one or all of the new."""
-    draft = path.with_name(f".{path.name}{DRAFT_SUFFIX}")
+    draft = _draft_of(path)
     try:
         with draft.open("w", encoding="utf-8", newline="") as file:
             yield file
