@@ -53,7 +53,7 @@ def write(stem: Path, command: Sequence[str], folder: str, environment: Mapping[
     )
     maker = ScriptMaker(None, str(stem.parent))
     maker.script_template, maker.variants = script.replace("%", "%%"), {""}
-    # A venv's Python would be one more process.
-    maker.executable = enquote_executable(os.path.join(sys.base_prefix, "python.exe"))
+    # A venv's Python would be one more process, and the Microsoft Store's cannot be started in `sys.base_prefix`.
+    maker.executable = enquote_executable(vars(sys)["_base_executable"])
     (made,) = maker.make(f"{stem.name} = unused:unused", {"interpreter_args": ["-IS"]})
     return Path(made).as_posix()
