@@ -14,6 +14,7 @@ from arena.runner.jobs import Job, JobError, JobResult, JobUpdate
 from arena.runner.listener import Listener
 from arena.runner.ordering import InOrder
 from arena.runner.workers import Workers
+from arena.system import files
 
 
 class Runner:
@@ -55,7 +56,9 @@ def open_runner(
 ) -> Iterator[Runner]:
     """The bots' copies go into `scratch`, or else into a temporary folder. `rebuild` ignores cached builds."""
     with ExitStack() as stack:
-        scratch = scratch or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="arena-")))
+        if not scratch:
+            scratch = Path(tempfile.mkdtemp(prefix="arena-"))
+            stack.callback(files.remove_tree, scratch)
         shipment = None
         if backend.scheduler:
             from arena.runner.cluster.connection import connect
