@@ -14,6 +14,7 @@ from yaml import MappingNode, Node
 
 from arena.config.params import assignments
 from arena.errors import InputError
+from arena.system import files
 
 
 class ParamsFile:
@@ -45,7 +46,7 @@ class ParamsFile:
             draft.write_bytes(self.edited(params))
             if target.exists():
                 shutil.copymode(target, draft)
-            draft.replace(target)
+            files.move(draft, target)
         except OSError as error:
             raise InputError(
                 f"cannot be written: {error.strerror}. The tuned params are {assignments(params)}. "

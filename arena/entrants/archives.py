@@ -87,7 +87,7 @@ def cached_folder(key: str, fill: Callable[[Path], None]) -> Path:
             system.files.remove_tree(entry / "draft")
             try:
                 fill(entry / "draft")
-                (entry / "draft").rename(entry / "files")
+                system.files.move(entry / "draft", entry / "files")
             finally:
                 system.files.remove_tree(entry / "draft")
     return entry / "files"

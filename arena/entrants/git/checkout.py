@@ -105,7 +105,7 @@ class Checkout:
                 if alike and tree.repository.blob_of(name, content) == tree.files[name].object:
                     (draft := scratch / "text").write_bytes(content)
                     draft.chmod(path.stat().st_mode)
-                    draft.replace(path)
+                    system.files.move(draft, path)
 
     def _list(self, repository: Repository, commit: str) -> None:
         self._trees.append(tree := _Tree(repository, commit, {}))
@@ -153,7 +153,7 @@ class Checkout:
                     link.unlink()
                     link.symlink_to(self.old(target))
         self.root.parent.mkdir(parents=True, exist_ok=True)
-        draft.rename(self.root)
+        system.files.move(draft, self.root)
 
     def _retry_lfs_pointers(self, scratch: Path) -> None:
         """Git LFS may have fetched by now what it lacked when the checkout was made."""
@@ -164,7 +164,7 @@ class Checkout:
             ]:
                 repository.export(commit, names, scratch / "files", scratch / "index")
                 for name in names:
-                    (scratch / "files" / name).replace(folder / name)
+                    system.files.move(scratch / "files" / name, folder / name)
 
     def _is_lent(self, path: Path) -> bool:
         is_outside = path.is_relative_to(self.mirror) and not path.is_relative_to(self.root)
@@ -186,7 +186,7 @@ class Checkout:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(source, draft := scratch / "copy")
                     os.utime(draft, ns=(source.stat().st_mtime_ns,) * 2)
-                    draft.replace(path)
+                    system.files.move(draft, path)
 
     def _link_what_git_lacks(self) -> None:
         wanted = set(self.ignored)

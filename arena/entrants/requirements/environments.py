@@ -113,7 +113,7 @@ def _keep(draft: Path, entry: Path) -> Environment | str:
             "its requirements could not be installed: a package's metadata is damaged. Name another version."
         )
     if not (folder := entry / hash_text(pins, states, size=8)).exists():
-        (draft / "env").rename(folder)
+        system.files.move(draft / "env", folder)
     environment = Environment(str(folder), tuple(pins), states)
     (entry / _RECORD_FILE).write_bytes(msgspec.json.encode(environment))
     (entry / _FAILED_FILE).unlink(missing_ok=True)

@@ -38,6 +38,11 @@ def remove_tree(folder: Path) -> None:
                 subprocess.run([*command, os.path.abspath(folder)], capture_output=True)
 
 
+def move(source: Path, target: Path) -> None:
+    """Rename a file or folder that has just been written. A file replaces any that is there."""
+    os.replace(source, target)
+
+
 def is_held_open(path: Path) -> bool:
     """Say whether a program keeps the file from being replaced. Here none can."""
     return False

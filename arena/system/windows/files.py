@@ -21,6 +21,8 @@ _INVALID_NAME = re.compile(
 )
 _WAITS = (0, 0.05, 0.5)
 """A virus scanner, or a process that is just ending, may hold a file for a moment."""
+_SCAN_WAITS = (0.05, 0.2, 0.5, 1, 3)
+"""A virus scanner may take seconds over a folder of new files."""
 _DELETE, _SHARE_ALL, _ERROR_SHARING_VIOLATION = 0x10000, 7, 32
 _LOCKFILE_FAIL_IMMEDIATELY, _ERROR_LOCK_VIOLATION = 1, 33
 _DRIVE_REMOTE, _ALSO_FOLDERS = 4, 0x2000000
@@ -48,6 +50,16 @@ def remove_tree(folder: Path) -> None:
 def _allow_removal(path: str) -> None:
     with suppress(OSError):
         os.chmod(path, stat.S_IWRITE)
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename a file or folder. Windows refuses while the target, or any file in the folder, is open."""
+    for seconds in _SCAN_WAITS:
+        try:
+            return os.replace(source, target)
+        except PermissionError:
+            time.sleep(seconds)
+    return os.replace(source, target)
 
 
 def is_held_open(path: Path) -> bool:

@@ -68,6 +68,6 @@ def replacing(path: Path) -> Iterator[TextIO]:
             yield file
         if files.is_held_open(path):
             raise OSError(errno.EBUSY, "it is open in another program")
-        draft.replace(path)
+        files.move(draft, path)
     finally:
         draft.unlink(missing_ok=True)
