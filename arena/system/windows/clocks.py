@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from arena.system.samples import TreeSample
 from arena.system.windows import processes
-from arena.system.windows.kernel32 import call
+from arena.system.windows.kernel32 import UNIT_SECONDS, UNIX_EPOCH, call
 
 CAN_SAMPLE = True
 SEES_THREADS = False
@@ -18,9 +18,7 @@ _ntdll = ctypes.WinDLL("ntdll")
 _IS_WINE = hasattr(_ntdll, "wine_get_version")
 """Wine gives the caller's own CPU time for every process, but the true one for each thread."""
 _PROCESS_QUERY_INFORMATION, _THREAD_QUERY_INFORMATION = 0x400, 0x40
-_UNIT_SECONDS, _TICK_SECONDS = 1e-7, 1 / 64
-_UNIX_EPOCH = 11_644_473_600
-"""Windows counts from 1601, which is this many seconds before 1970."""
+_TICK_SECONDS = 1 / 64
 
 
 def cpu_times(pids: list[int]) -> dict[int, float]:
@@ -35,7 +33,7 @@ def cpu_times(pids: list[int]) -> dict[int, float]:
 def sample_tree(root: int) -> TreeSample:
     idle = ctypes.c_uint64()
     call("GetSystemTimes", ctypes.byref(idle), None, None)
-    return TreeSample([root, *processes.children(root)], False, {}, idle.value * _UNIT_SECONDS)
+    return TreeSample([root, *processes.children(root)], False, {}, idle.value * UNIT_SECONDS)
 
 
 def is_busy(pids: list[int]) -> bool:
@@ -54,7 +52,7 @@ def own_work(root: int) -> float:
 def may_have_started_after(pid: int, moment: float) -> bool:
     """Say whether a process started after a moment by `perf_counter`. Within a tick of it, the answer is yes."""
     with suppress(OSError), _opened(pid) as process:
-        age = time.time() + _UNIX_EPOCH - _times("GetProcessTimes", process)[0]
+        age = time.time() + UNIX_EPOCH - _times("GetProcessTimes", process)[0]
         return age < time.perf_counter() - moment + _TICK_SECONDS
     return False
 
@@ -72,7 +70,7 @@ def _times(function: str, handle: int) -> list[float]:
     """Return the times of its start and end, and those that it has spent in the kernel and in its own code."""
     times = [ctypes.c_uint64() for _ in range(4)]
     call(function, handle, *map(ctypes.byref, times))
-    return [each.value * _UNIT_SECONDS for each in times]
+    return [each.value * UNIT_SECONDS for each in times]
 
 
 def _threads_cpu(process: int) -> float:

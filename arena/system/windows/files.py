@@ -12,7 +12,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from arena.system.windows.kernel32 import call
+from arena.system.windows.kernel32 import UNIT_SECONDS, UNIX_EPOCH, call
 
 PROGRAM_SUFFIXES = (".exe", ".com", ".bat", ".cmd")
 HAS_LINKS = False
@@ -26,7 +26,7 @@ _SCAN_WAITS = (0.05, 0.2, 0.5, 1, 3)
 _DELETE, _SHARE_ALL, _ERROR_SHARING_VIOLATION = 0x10000, 7, 32
 _LOCKFILE_FAIL_IMMEDIATELY, _ERROR_LOCK_VIOLATION = 1, 33
 _DRIVE_REMOTE, _ALSO_FOLDERS = 4, 0x2000000
-_SECONDS_TO_1970 = 11_644_473_600
+_FILE_READ_ATTRIBUTES = 0x80
 
 
 def read_pipe(path: Path, max_bytes: int) -> bytes:
@@ -67,14 +67,20 @@ def is_held_open(path: Path) -> bool:
     for seconds in _WAITS:
         time.sleep(seconds)
         try:
-            _winapi.CloseHandle(
-                _winapi.CreateFile(str(path), _DELETE, _SHARE_ALL, 0, _winapi.OPEN_EXISTING, 0, 0)
-            )
+            _winapi.CloseHandle(_open(path, _DELETE))
         except OSError as error:
             if error.winerror == _ERROR_SHARING_VIOLATION:
                 continue
         return False
     return True
+
+
+def _open(path: Path, access: int, flags: int = 0) -> int:
+    """Return a handle. In early builds of Python 3.11 and 3.12, `_winapi` garbles a name that is not ASCII."""
+    handle = call("CreateFileW", str(path), access, _SHARE_ALL, 0, _winapi.OPEN_EXISTING, flags, 0)
+    if handle == -1:
+        raise ctypes.WinError(ctypes.get_last_error())
+    return handle
 
 
 def temp_folder() -> Path:
@@ -90,10 +96,12 @@ def private_temp_folder(name: str) -> Path:
 
 def status_time(path: Path) -> float:
     """Return when a file was last written, moved or otherwise changed. Here `st_ctime` is when it was made."""
-    handle = call("CreateFileW", str(path), 0, _SHARE_ALL, 0, _winapi.OPEN_EXISTING, _ALSO_FOLDERS, 0)
-    call("GetFileInformationByHandleEx", handle, 0, times := (ctypes.c_int64 * 5)(), ctypes.sizeof(times))
-    _winapi.CloseHandle(handle)
-    return int(times[3]) / 1e7 - _SECONDS_TO_1970
+    handle, times = _open(path, _FILE_READ_ATTRIBUTES, _ALSO_FOLDERS), (ctypes.c_int64 * 5)()
+    try:
+        call("GetFileInformationByHandleEx", handle, 0, times, ctypes.sizeof(times))
+    finally:
+        _winapi.CloseHandle(handle)
+    return int(times[3]) * UNIT_SECONDS - UNIX_EPOCH
 
 
 def is_valid_name(name: str) -> bool:

@@ -2,6 +2,8 @@
 
 import ctypes
 
+UNIT_SECONDS, UNIX_EPOCH = 1e-7, 11_644_473_600
+"""Windows counts time in these units, and from 1601, which is this many seconds before 1970."""
 _library = ctypes.WinDLL("kernel32", use_last_error=True)
 
 
