@@ -193,9 +193,8 @@ def extract(wanted: Iterable[Member], folder: Path) -> None:
             shutil.copyfileobj(source, copy)
         if member.mode & stat.S_IXUSR:
             target.chmod(0o755)
-        with suppress(
-            OverflowError, ValueError, OSError
-        ):  # `make` needs the times to see what is out of date.
+        # `make` needs the times to see what is out of date.
+        with suppress(OverflowError, ValueError, OSError):
             os.utime(target, (packed := min(time.time(), member.time), packed))
 
 

@@ -1,8 +1,8 @@
 """Works out what a slow turn costs a bot: its CPU time and its sleep, but not its wait for a core.
 
 Both are found by sampling the bot's process tree during the turn. Most turns are answered before the first
-sample is due, and they need no `Stopwatch`. Where sleep cannot be seen, the time for which any core was idle
-stands in for it, since no bot had to wait then.
+sample is due, and they need no `Stopwatch`. Where sleep cannot be seen, the idle time of all cores
+stands in for it, since no bot has to wait while a core is idle.
 """
 
 from random import Random

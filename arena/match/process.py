@@ -147,9 +147,8 @@ class BotProcess:
                 f"gave no reply in {watch.ceiling:.1f} s, the most that a turn may last with its {limit}. "
                 "It was stopped, or waiting for the disk or a core. If the machine was overloaded, play it again."
             )
-            if (
-                not clocks.SEES_THREADS
-            ):  # On a full machine, a bot that sleeps then looks like one that waits.
+            # On a full machine, a bot that sleeps looks like one that waits, unless its threads can be seen.
+            if not clocks.SEES_THREADS:
                 message += f" {self._explain_silence(awaited.example)}"
         else:
             message = f"gave no reply within {limit}. {self._explain_silence(awaited.example)}"
