@@ -55,7 +55,8 @@ class KilledTournament:
                 subprocess.Popen({SLEEPER}, start_new_session=True)
 
                 def note(path, text):  # A kill cannot cut a single write in two.
-                    with open(path, "ab", buffering=0) as file:
+                    # Each process has its own log, since appends can overwrite each other on Windows.
+                    with open(os.path.join(path, str(os.getpid())), "ab", buffering=0) as file:
                         file.write(f"{{text}}\\n".encode())
                 """,
             start=f"match = message['seed']; note({str(self._turn_log)!r}, f'{{match}} 0')",
@@ -169,7 +170,8 @@ class KilledTournament:
         return None
 
     def _start(self, workers=WORKERS):
-        self._turn_log.write_text("")
+        shutil.rmtree(self._turn_log, ignore_errors=True)
+        self._turn_log.mkdir()
         self._inherited = set(self._stored())
         with (self._folder / "log").open("w") as log:
             command = [*ARENA, "run", "cup.yaml", "--out", "out", "--workers", str(workers)]
@@ -222,8 +224,8 @@ class KilledTournament:
 
     def _last_turns(self):
         """Map the seed of each match in this run to the last turn that the logging bot played."""
-        turns = {}
-        for seed, turn in re.findall(r"(?m)^(\d+) (\d+)\n", self._turn_log.read_text()):
+        turns, logs = {}, "".join(log.read_text() for log in self._turn_log.iterdir())
+        for seed, turn in re.findall(r"(?m)^(\d+) (\d+)\n", logs):
             turns[seed] = max(int(turn), turns.get(seed, 0))
         return turns
 
