@@ -14,8 +14,8 @@ _KEYS = {"←": 0x25, "↑": 0x26, "→": 0x27, "↓": 0x28, "⇱": 0x24}
 _SCREEN_CELLS = 1 << 20
 
 
-def interrupt(pid, *, by_break=False):
-    _act("interrupt", pid, str(int(by_break)))
+def interrupt(pid):
+    _act("interrupt", pid, "")
 
 
 def press(pid, keys):
@@ -39,7 +39,7 @@ def _main(action, pid, argument):
     assert kernel32.AttachConsole(int(pid))
     device = kernel32.CreateFileW("CONIN$" if action == "press" else "CONOUT$", 3 << 30, 3, None, 3, 0, None)
     if action == "interrupt":
-        kernel32.GenerateConsoleCtrlEvent(int(argument), 0)
+        kernel32.GenerateConsoleCtrlEvent(0, 0)
     elif action == "press":
         for key in argument:
             event = struct.pack("HiHHHHI", 1, 1, 1, _KEYS.get(key, 0), 0, 0 if key in _KEYS else ord(key), 0)

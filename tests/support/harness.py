@@ -116,11 +116,18 @@ def wait_until(condition, seconds=60):
 
 def processes_under(folder):
     """The living processes, but this one, that work in a folder or below it."""
-    return [
-        process
-        for process in psutil.process_iter(["cmdline", "cwd", "status"])
-        if process.info["cwd"]
-        and Path(process.info["cwd"].removesuffix(" (deleted)")).is_relative_to(folder)
-        and process.info["status"] != psutil.STATUS_ZOMBIE
-        and process.pid != os.getpid()
-    ]
+    found = []
+    for process in psutil.process_iter():
+        process.info = info = describe(process)
+        works_here = info["cwd"] and Path(info["cwd"].removesuffix(" (deleted)")).is_relative_to(folder)
+        if works_here and info["status"] != psutil.STATUS_ZOMBIE and process.pid != os.getpid():
+            found.append(process)
+    return found
+
+
+def describe(process):
+    """Under Wine, a process that is just starting or ending gives errors that psutil does not know."""
+    try:
+        return process.as_dict(["cmdline", "cwd", "status"])
+    except (psutil.NoSuchProcess, OSError):
+        return dict.fromkeys(["cmdline", "cwd", "status"])

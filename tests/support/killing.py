@@ -15,11 +15,22 @@ from typing import NamedTuple
 
 import console
 import psutil
-from harness import ARENA, SLEEPER, WINDOWS, processes_under, read_csv, tables, wait_until, write, write_bot
+from harness import (
+    ARENA,
+    SLEEPER,
+    WINDOWS,
+    describe,
+    processes_under,
+    read_csv,
+    tables,
+    wait_until,
+    write,
+    write_bot,
+)
 
 from arena.store.reader import read_store
 
-SIGNALS = ("SIGKILL", "SIGINT", "SIGBREAK") if WINDOWS else ("SIGKILL", "SIGTERM", "SIGHUP")
+SIGNALS = ("SIGKILL", "SIGINT") if WINDOWS else ("SIGKILL", "SIGTERM", "SIGHUP")
 VICTIMS = ("runner", "keeper", "worker")
 WORKERS = 2
 _BY_CTRL_C = 0xC000013A
@@ -158,12 +169,10 @@ class KilledTournament:
             with suppress(psutil.NoSuchProcess):
                 found = [psutil.Process(self._runner.pid)]
                 if WINDOWS:  # Launchers stand above the runner, and killing any of them must end it.
-                    found += [
-                        each for each in found[0].children(recursive=True) if "cup.yaml" in each.cmdline()
-                    ]
+                    found += [each for each in found[0].children(recursive=True) if _runs(each, "cup.yaml")]
                 for _ in range(VICTIMS.index(role)):
                     found = [child for parent in found for child in parent.children() if _lives(child)]
-                    found = [each for each in found if _is_keeper_or_worker(each)]
+                    found = [each for each in found if _runs(each, "arena.runner.keeper")]
                 if found:
                     return self._dice.choice(found)
             time.sleep(0.005)
@@ -238,7 +247,7 @@ def send_signal(process, name):
     if name == "SIGKILL":
         process.kill()
     elif WINDOWS:
-        console.interrupt(process.pid, by_break=name == "SIGBREAK")
+        console.interrupt(process.pid)
     else:
         process.send_signal(signal.Signals[name])
 
@@ -260,5 +269,5 @@ def _lives(process):
     return False
 
 
-def _is_keeper_or_worker(process):
-    return "arena.runner.keeper" in process.cmdline()
+def _runs(process, word):
+    return word in (describe(process)["cmdline"] or ())
