@@ -2,13 +2,14 @@
 
 import _winapi
 import ctypes
+import errno
 import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 
-from arena.system.windows import commands, jobs, overlapped, processes
+from arena.system.windows import commands, jobs, overlapped
 
 SCRIPT_ADVICE = "A script needs its interpreter as the first word."
 _CREATE_SUSPENDED = 4
@@ -59,7 +60,8 @@ class Child:
             handle = _winapi.OpenProcess(_winapi.PROCESS_ALL_ACCESS, False, self.pid)
             child_ends.callback(_winapi.CloseHandle, handle)
             self._job.add(handle)
-            processes.resume([self.pid])
+            if ctypes.WinDLL("ntdll").NtResumeProcess(handle):  # A bot that never ran must not be blamed.
+                raise OSError(errno.EIO, "Windows did not let the new process run")
             jobs.trees[self.pid] = self._job
             held.callback(jobs.trees.pop, self.pid)
             self._held = held.pop_all()
