@@ -128,9 +128,9 @@ def test_the_time_margin():
 
 
 def test_living_off_the_bank_fails_only_the_margin(here):
-    write_bot(here / "bot.py", turn="burn(0.2 * (turn == 1 and seat == 1))", start="del reply['reuse']")
+    write_bot(here / "bot.py", turn="burn(0.6 * (turn == 1 and seat == 1))", start="del reply['reuse']")
     corridors = write(here / "map.txt", CORRIDORS)
-    marks, text = check("bot.py", "--map", corridors, "--turn-ms", 20, "--bank-ms", 300, expect=1)
+    marks, text = check("bot.py", "--map", corridors, "--turn-ms", 20, "--bank-ms", 1000, expect=1)
     assert marks == {"time margin": "FAILED"}
     assert "lives off its bank" in text
 

@@ -1,6 +1,7 @@
 """One file over several games, and solo games."""
 
 import json
+import os
 import re
 
 import pytest
@@ -52,7 +53,7 @@ def test_a_run_of_several_games_ends_with_one_screen_that_hides_no_fault_or_miss
     assert max(map(len, lines)) <= 80
     assert lines[0].startswith("overall")
     assert re.search(r"(?m)^pacman +6 +0 +baseline +6-0-0 +\d+ +\d+ or more$", done.stdout)
-    assert "arena leaderboard results/cup" in done.stdout
+    assert f"arena leaderboard results{os.sep}cup" in done.stdout
     assert "Win table" not in done.stdout
 
     write(here / "broken.py", "1 / 0")
