@@ -47,9 +47,8 @@ def as_on_disk(name: str, folder: Path, listdir: Callable[[str], list[str]] = os
             known = [part] if part == os.pardir else listdir(os.path.normpath(folder.joinpath(*parts)))
         except OSError:  # A folder may be entered though it cannot be listed.
             known = [part]
-        if not (
-            alike := [part] if part in known else [each for each in known if _plain(each) == _plain(part)]
-        ):
+        alike = [part] if part in known else [each for each in known if _plain(each) == _plain(part)]
+        if not alike:
             return None
         parts.append(alike[0])
     return "/".join(parts) or os.curdir

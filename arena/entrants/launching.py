@@ -165,20 +165,22 @@ def programs(command: tuple[str, ...], home: Path) -> set[Path]:
 
 def own_program_names(command: tuple[str, ...]) -> list[str]:
     """The files that a command's first word may mean, if that is a path and no interpreter. `./bot` may be bot.exe."""
-    paths = [
-        word for word in command[:1] if os.path.dirname(word) and not INTERPRETERS.fullmatch(Path(word).name)
-    ]
-    return [name for word in paths for name in commands.program_names(word)]
+    if not _starts_with_path(command) or INTERPRETERS.fullmatch(Path(command[0]).name):
+        return []
+    return commands.program_names(command[0])
 
 
 def with_full_interpreter(command: tuple[str, ...], home: Path) -> tuple[str, ...]:
     """A virtual environment's Scripts/python.exe works only where it is, so a copy of it must not be started."""
-    for found in filter(
-        None, (commands.find_program(word, home) for word in command[:1] if os.path.dirname(word))
-    ):
-        if (scripts := Path(found).parent).name == "Scripts" and scripts.with_name("pyvenv.cfg").exists():
+    if _starts_with_path(command) and (found := commands.find_program(command[0], home)):
+        scripts = Path(found).parent
+        if scripts.name == "Scripts" and scripts.with_name("pyvenv.cfg").exists():
             return (found, *command[1:])
     return command
+
+
+def _starts_with_path(command: tuple[str, ...]) -> bool:
+    return bool(command and os.path.dirname(command[0]))
 
 
 def is_startable(program: str, home: Path) -> bool:

@@ -83,9 +83,8 @@ class WrappedBot:
     def _await_more(self, deadline: float) -> None:
         held = len(self._unread)
         while True:
-            exited = (
-                self._child.exit_code() is not None
-            )  # Its children may hold the pipes open after it exits.
+            # Its children may hold the pipes open after it exits.
+            exited = self._child.exit_code() is not None
             self._take_output(0 if exited else deadline)
             if len(self._unread) > held:
                 return

@@ -171,10 +171,14 @@ class Checkout:
         is_ignored = not self.ignored.isdisjoint([path, *path.parents])
         return (is_outside or is_ignored) and path not in self._files and os.path.isfile(self.current(path))
 
+    def _paths_in(self, record: Path) -> set[Path]:
+        """The copies or links that an earlier run has noted."""
+        names = decode_names(record.read_bytes()).split("\0") if record.exists() else []
+        return {self.mirror / name for name in names if name}
+
     def _renew_copies(self, scratch: Path, added: Iterable[Path]) -> None:
         record = self._entry / "copies"
-        before = decode_names(record.read_bytes()).split("\0") if record.exists() else []
-        paths = {*added, *(self.mirror / name for name in before if name)}
+        paths = {*added, *self._paths_in(record)}
         record.write_bytes(b"\0".join(os.fsencode(path.relative_to(self.mirror)) for path in paths))
         # Nothing is written through a link, since it may lead into the working tree.
         for path in filter(_is_free_of_links, paths):
@@ -194,8 +198,7 @@ class Checkout:
             with suppress(OSError):
                 wanted.update(map(self.old, folder.iterdir()))
         record = self._entry / "links"
-        before = decode_names(record.read_bytes()).split("\0") if record.exists() else []
-        for path in {self.mirror / name for name in before if name} - wanted - self._files.keys():
+        for path in self._paths_in(record) - wanted - self._files.keys():
             if path.is_symlink() and _is_free_of_links(path.parent):
                 path.unlink()
         record.write_bytes(b"\0".join(os.fsencode(path.relative_to(self.mirror)) for path in wanted))

@@ -12,6 +12,7 @@ from arena.games.interface import FAULT, ranks_by
 from arena.hashing import hash_number
 from arena.match import machine
 from arena.match.batch import run_to_end
+from arena.match.output import as_text
 from arena.match.outside import ONE_START, REFEREED, RefereeError
 from arena.match.outside import seats as given
 from arena.match.outside.placeholders import kinds_in, referee_command
@@ -115,7 +116,7 @@ def _run(spec: MatchSpec, referee: OutsideReferee, program: Program) -> tuple[Ou
             process.kill()  # Not every system lets the caller find the bots that it has left.
     except BotError as error:
         failure = str(error).rstrip(".")
-    texts = [*program.command, both.content().decode(errors="replace").replace("\r\n", "\n")]
+    texts = [*program.command, as_text(both.content())]
     for seat in (referee.seat, *spec.seats):
         texts = [seat.as_authored(text) for text in texts]
     log = f"$ {commands.join(texts[:-1])}\n{texts[-1]}"

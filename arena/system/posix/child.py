@@ -40,14 +40,14 @@ class Child:
     ) -> None:
         with ExitStack() as held:
             # We keep the child's end of its input too, since on macOS only that end tells what is unread.
-            self._input_ends = [
-                held.enter_context(io.FileIO(end, mode)) for end, mode in zip(os.pipe(), "rw", strict=True)
-            ]
+            reading, writing = os.pipe()
+            self._childs_end = held.enter_context(io.FileIO(reading, "r"))
+            self._our_end = held.enter_context(io.FileIO(writing, "w"))
             self._process = process = subprocess.Popen(
                 command,
                 cwd=folder,
                 env={**os.environ, "PWD": folder, **environment},
-                stdin=self._input_ends[0] if interactive else subprocess.DEVNULL,
+                stdin=self._childs_end if interactive else subprocess.DEVNULL,
                 stdout=sys.stderr if nested and not interactive else subprocess.PIPE,
                 stderr=subprocess.PIPE if interactive else subprocess.STDOUT,
                 bufsize=0,
@@ -58,7 +58,7 @@ class Child:
         self.pid = process.pid
         self.unsent = b""
         """This input is waiting for room in the pipe."""
-        pipes = (self._input_ends[1], process.stdout, process.stderr)
+        pipes = (self._our_end, process.stdout, process.stderr)
         self._pipes = [pipe for pipe in pipes if pipe]
         self._stdin, self._stdout, self._stderr = (pipe.fileno() if pipe else -1 for pipe in pipes)
         self._open: set[int] = set()
@@ -139,10 +139,10 @@ class Child:
         return data
 
     def has_unread_input(self) -> bool:
-        return bool(self.unsent) or any(fcntl.ioctl(self._input_ends[0], termios.FIONREAD, bytes(4)))
+        return bool(self.unsent) or any(fcntl.ioctl(self._childs_end, termios.FIONREAD, bytes(4)))
 
     def close_input(self) -> None:
-        self._input_ends[1].close()
+        self._our_end.close()
 
     def exit_code(self, wait: float = 0) -> int | None:
         """Return None if the process still runs after `wait` seconds."""
@@ -160,5 +160,5 @@ class Child:
             processes.kill_leftovers(self.pid)
 
     def close(self) -> None:
-        for pipe in (*self._pipes, self._input_ends[0]):
+        for pipe in (*self._pipes, self._childs_end):
             pipe.close()
