@@ -1,35 +1,45 @@
 """A bot that searches through the preview, builds attacks, and casts the spell that gains most for its mana."""
 
+import gc
 from typing import Any
 
 from arena import sdk
-from arena.bots.tetris.champion_evaluation import Evaluator
-from arena.bots.tetris.champion_search import Search
+from arena.bots.budget import Budget
+from arena.bots.tetris.champion_evaluation import GUIDELINE, QUEST, Evaluator
+from arena.bots.tetris.champion_search import MOST_NODES, Search
 from arena.bots.tetris.champion_spells import Caster
 from arena.bots.tetris.quest import ceiling
 from arena.games.tetris import drop_masks, field_after, read_rows
 
-PARAMS = {"nodes": 1200}
-SOLO_COST = 2  # In solo play, evaluating a field by the features of `bcts` costs this many nodes.
-# The search stops when this share of the turn's time is left, even if nodes remain.
-CLOCK_RESERVE = 0.2
+PARAMS = {"nodes": 1200, "think_ms": None}
+# Some fields take longer to evaluate than those of a `quest` duel, and so count as this many nodes.
+SOLO_COST, GUIDELINE_COST = 2, 1.5
 
 
 class Champion(sdk.Bot):
     def start(self) -> None:
-        self.preset, versus = self.setup["preset"], self.seats > 1
-        self.nodes = int(self.params["nodes"]) // (1 if versus else SOLO_COST)
-        evaluator = Evaluator(ceiling(self.setup), builds=versus, spins=versus and self.preset == "guideline")
-        self.search = Search(evaluator, self.preset, versus=versus)
+        self.preset, versus, budget = self.setup["preset"], self.seats > 1, Budget(self)
+        spins = versus and self.preset == "guideline"
+        cost = GUIDELINE_COST if spins else 1 if versus else SOLO_COST
+        self.nodes = int(min(budget.nodes, MOST_NODES) / cost)
+        evaluator = Evaluator(ceiling(self.setup), GUIDELINE if spins else QUEST, spins=spins)
+        self.search = Search(evaluator, self.preset, budget, versus=versus)
         self.caster = Caster(self.setup, self.seat, self.seed)
 
     def act(self, observation: Any) -> Any:
+        """Choose with the garbage collector paused. A beam has no cycles, and walking a wide one takes long."""
+        if not gc.isenabled():
+            return self.choose(observation)
+        gc.disable()
+        try:
+            return self.choose(observation)
+        finally:
+            gc.enable()
+
+    def choose(self, observation: Any) -> Any:
         players = observation["players"]
         incoming = observation["rising"] + self.threat(players)
-        reserve_ms = CLOCK_RESERVE * self.limits["turn_ms"]
-        first = self.search.best(
-            players[self.seat], incoming, self.nodes, lambda: self.time_left_ms() > reserve_ms
-        )
+        first = self.search.best(players[self.seat], incoming, self.nodes)
         action = first.action(self.preset)
         if cast := self.caster.choose(players, first.mask, incoming):
             action["cast"] = cast

@@ -1,10 +1,12 @@
-"""The champion's beam search through the preview and hold, and in a `quest` duel one piece beyond."""
+"""The champion's beam search through the preview and hold, and then over the pieces that may follow."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
+from heapq import nlargest
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from arena.bots.budget import Budget
 from arena.bots.tetris.champion_evaluation import CACHE_SIZE, TOP_OUT, Evaluator, bcts_values, row_masks
 from arena.games.tetris import (
     STRIDE,
@@ -21,13 +23,28 @@ from arena.games.tetris.srs import EVERYWHERE, attack, is_hard
 ATTACK_ROW = 100
 MANA = 45
 BACK_TO_BACK = 70
-WASTED_LINE = 60
-"""The cost of clearing a line that sends nothing, while the stack is low enough to wait for a better clear."""
-WASTED_T = 50
+WASTED_T = 70
+COMBO = (0, 100, 160)
+"""The values of having just made no clear, one, and more in a row."""
+HELD: dict[str | None, int] = {"I": 95, "T": 55}
+GARBAGE_ROW = 70
+"""The value of a row of garbage that has been taken, apart from its height. Clearing it makes an attack."""
+
 MOST_GARBAGE_A_TURN = 8
 ENOUGH_GAPLESS_DROPS = 4
 """If fewer drops than this leave no gap, all drops are evaluated. With hold, one such drop is enough."""
-NODES_PER_PLY = 300
+REPLIES = 2
+"""After an unknown piece, this many of its best landings are searched further."""
+
+NODES_PER_PLY = 200
+NODES_FOR_UNKNOWN_PIECES = (4000, 10_000)
+"""The budgets from which it pays to look one and two pieces beyond the preview."""
+NODES_PER_MS = 80
+"""This rough speed only decides how deep a search by time goes."""
+MOST_NODES = 1_000_000
+"""This bounds the memory that a turn takes."""
+FEW_NODES = 10_000
+"""A search of more nodes than this shares out its time among the plies, as it may not finish them."""
 
 
 class PlayerState(NamedTuple):
@@ -50,26 +67,29 @@ Line = tuple[int, int, PlayerState, int]
 
 It is a plain tuple because the search makes one for every node, and a named one takes longer to make.
 """
+Step = Callable[[Iterator[Line]], list[Line]]
+"""A ply of the search, which makes a new beam from the best lines of the last."""
 Choice = tuple[str, int, str | None]
 """A piece to play, and the values of `used` and `hold` after it is played."""
 Landings = tuple[list[int], list[tuple[int, str]]]
 """The masks of the landings that clear nothing, and the masks and spins of the other landings."""
 
-_value = itemgetter(0)
+_value, _first = itemgetter(0), itemgetter(3)
 
 
 class Search:
-    def __init__(self, evaluator: Evaluator, preset: str, *, versus: bool) -> None:
-        self.evaluator, self.preset, self.versus = evaluator, preset, versus
+    def __init__(self, evaluator: Evaluator, preset: str, budget: Budget, *, versus: bool) -> None:
+        self.evaluator, self.preset, self.budget, self.versus = evaluator, preset, budget, versus
         self.guideline = preset == "guideline"
         self.queue: list[str] = []
         self.evaluated = 0
         self.promising = lru_cache(CACHE_SIZE // 4)(self._promising)
 
-    def best(self, me: Any, lift: int, nodes: int, has_time: Callable[[], bool]) -> Placement:
+    def best(self, me: Any, lift: int, nodes: int) -> Placement:
         """Return the first placement of the best line.
 
-        Every first placement is evaluated, and then more fields until there have been about `nodes`.
+        Every first placement is evaluated, and then more fields until there have been about `nodes`, the
+        time is up, or all the lines that are left begin alike.
         """
         self.queue = [me["piece"], *me["preview"]]
         field, mana = read_rows(me["field"])
@@ -82,28 +102,37 @@ class Search:
                 firsts.append(option)
         self.evaluated = len(beam)
 
-        # An empty hold takes one more piece from the queue. A small budget is better spent on width than on depth.
-        steps = [self._deepen] * (len(self.queue) - 1 - (self.guideline and not root.hold))
-        if self.versus and not self.guideline:
-            steps.append(self._try_every_piece)
-        del steps[1 + nodes // NODES_PER_PLY :]
+        steps = self._steps(root, min(nodes, NODES_PER_MS * self.budget.ms))
         for done, step in enumerate(steps):
-            if self.evaluated >= nodes or not has_time():
+            if self.evaluated >= nodes or self.budget.out_of_time() or len(set(map(_first, beam))) == 1:
                 break
-            allowance = self.evaluated + (nodes - self.evaluated) // (len(steps) - done)
-            beam = step(self._best_lines(beam, allowance)) or beam
+            left = len(steps) - done
+            allowance = self.evaluated + (nodes - self.evaluated) // left
+            later_ms = self.budget.ms_left() * (left - 1) / left if nodes > FEW_NODES else 0
+            beam = step(self._best_lines(beam, allowance, later_ms)) or beam
         *_, first = max(beam, key=_value)
         return firsts[first]
 
-    def _best_lines(self, beam: list[Line], allowance: int) -> Iterator[Line]:
-        """Yield the best line to each position, best first, until `allowance` fields have been evaluated."""
+    def _steps(self, root: PlayerState, nodes: float) -> list[Step]:
+        """Return the plies below the root. A small budget is better spent on width than on depth."""
+        # An empty hold takes one more piece from the queue.
+        steps: list[Step] = [self._deepen] * (len(self.queue) - 1 - (self.guideline and not root.hold))
+        one, two = (nodes >= needed for needed in NODES_FOR_UNKNOWN_PIECES)
+        if one or (self.versus and not self.guideline):
+            steps.append(partial(self._try_every_piece, 1))
+        if two and not self.guideline:
+            steps.append(partial(self._try_every_piece, 2))
+        return steps[: 1 + int(nodes) // NODES_PER_PLY]
+
+    def _best_lines(self, beam: list[Line], allowance: int, later_ms: float) -> Iterator[Line]:
+        """Yield the best line to each position, best first, up to `allowance` nodes or until `later_ms` are left."""
         seen = set()
         for line in sorted(beam, key=_value, reverse=True):
             _, field, state, _ = line
             if (position := (field, state.hold)) not in seen:
                 seen.add(position)
                 yield line
-                if self.evaluated >= allowance:
+                if self.evaluated >= allowance or self.budget.ms_left() <= later_ms:
                     return
 
     def _deepen(self, lines: Iterator[Line]) -> list[Line]:
@@ -114,12 +143,30 @@ class Search:
                 children += self._children(line, choice)
         return children
 
-    def _try_every_piece(self, lines: Iterator[Line]) -> list[Line]:
-        """Revalue each line by the sum of its best landings of the seven pieces that may follow the preview."""
-        return [
-            (sum(max(map(_value, self._children(line, (piece, 0, None)))) for piece in PIECES), *line[1:])
-            for line in lines
-        ]
+    def _try_every_piece(self, depth: int, lines: Iterator[Line]) -> list[Line]:
+        """Revalue each line by what `depth` unknown pieces make of it. A line that the clock cuts short is dropped."""
+        revalued = []
+        for line in lines:
+            value = self._outlook(line, depth)
+            if self.budget.out_of_time():
+                break
+            revalued.append((value, *line[1:]))
+        return revalued
+
+    def _outlook(self, line: Line, depth: int) -> int:
+        """Return the sum, over the seven pieces that may come next, of the best value that each leads to."""
+        total, hold = 0, line[2].hold
+        for piece in PIECES:
+            if self.budget.out_of_time():
+                break
+            children = self._children(line, (piece, 0, hold))
+            if hold and hold != piece:
+                children += self._children(line, (hold, 0, piece))
+            if depth == 1:
+                total += max(map(_value, children))
+            else:
+                total += max(self._outlook(it, depth - 1) for it in nlargest(REPLIES, children, key=_value))
+        return total
 
     def _choices(self, state: PlayerState) -> list[Choice]:
         used, hold = state.used, state.hold
@@ -167,7 +214,7 @@ class Search:
         # Nearly all nodes are landings that clear nothing, so the part of `_play` that they share is done once.
         evaluator, (earned, after) = self.evaluator, self._without_clear(state, choice)
         shape, headroom = evaluator.shape, evaluator.headroom
-        base, rise = earned + BACK_TO_BACK * after.back_to_back, after.lift + after.pending
+        base, rise = earned + _prospects(after), after.lift + after.pending
         for mask in quiet:
             landed = field | mask
             rows = (landed.bit_length() + WIDTH) // STRIDE
@@ -203,8 +250,8 @@ class Search:
                 mana = remove_rows(mana, full)
             if self.versus:
                 earned += ATTACK_ROW * sent
-                if sent < lines and height(field) + lift + pending < evaluator.comfortable:
-                    earned -= WASTED_LINE * (lines - sent)
+                if sent < lines and height(field) + lift + pending < evaluator.waits_below:
+                    earned -= evaluator.weights.wasted_line * (lines - sent)
         else:
             taken = min(pending, MOST_GARBAGE_A_TURN)
             combo, pending, lift = 0, pending - taken, lift + taken
@@ -212,18 +259,19 @@ class Search:
             earned -= WASTED_T
         if height(field) + lift > evaluator.ceiling:
             earned -= TOP_OUT
-        if self.versus:
-            value = earned + evaluator.value(field, lift + pending) + BACK_TO_BACK * back_to_back
-        else:
+        if not self.versus:
             landing, outlook = bcts_values(before, mask)
             earned += landing
-            value = earned + outlook
-        return (
-            value,
-            field,
-            PlayerState(_with_interest(earned), mana, used, hold, combo, back_to_back, pending, lift),
-            first,
-        )
+        after = PlayerState(_with_interest(earned), mana, used, hold, combo, back_to_back, pending, lift)
+        if self.versus:
+            outlook = evaluator.value(field, lift + pending) + _prospects(after)
+        return earned + outlook, field, after, first
+
+
+def _prospects(state: PlayerState) -> int:
+    """Return the value of the attacks that the state makes possible later."""
+    _, _, _, hold, combo, back_to_back, _, lift = state
+    return BACK_TO_BACK * back_to_back + COMBO[min(combo, 2)] + HELD.get(hold, 0) + GARBAGE_ROW * lift
 
 
 def _with_interest(earned: int) -> int:

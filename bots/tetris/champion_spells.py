@@ -1,9 +1,10 @@
 """The champion's choice of spell. It tries each on the real fields, and saves for the best gain per mana."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from arena.bots.tetris.champion_evaluation import TOP_OUT, Evaluator
+from arena.bots.tetris.champion_evaluation import QUEST, TOP_OUT, Evaluator
 from arena.games.dice import Dice
 from arena.games.tetris import height, read_rows, spells
 from arena.games.tetris.field import STRIDE, WIDTH, add_garbage, full_rows, remove_rows
@@ -28,7 +29,7 @@ class Caster:
         self.costs: dict[str, int] = setup["spells"]
         self.ceiling: int = setup["height"]
         self.max_mana, self.seat = setup["max_mana"], seat
-        self.evaluator = Evaluator(self.ceiling, builds=False, spins=False)
+        self.evaluator = Evaluator(self.ceiling, replace(QUEST, ready_row=0), spins=False)
         self.dice = Dice(seed)
 
     def choose(self, players: list[Any], landing: int, incoming: int) -> dict[str, Any] | None:

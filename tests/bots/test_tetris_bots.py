@@ -1,8 +1,10 @@
 """Each built-in bot does what its description says. Strength is measured in benchmarks/strength."""
 
+import gc
 import json
 import subprocess
 import sys
+import time
 from itertools import product
 from random import Random
 
@@ -11,7 +13,7 @@ import pytest
 from arena.bots.tetris import BOTS, bcts, champion, quest
 from arena.bots.tetris.bcts import Bcts
 from arena.bots.tetris.champion import Champion
-from arena.bots.tetris.champion_evaluation import Evaluator
+from arena.bots.tetris.champion_evaluation import GUIDELINE, Evaluator
 from arena.bots.tetris.champion_search import PlayerState
 from arena.bots.tetris.quest import Quest
 from arena.bots.tetris.random_bot import RandomBot
@@ -34,8 +36,8 @@ T_SLOT = ["####.#####", "###...####", "####......"]
 RUINS = ["#.###.####", "###.###.##", ".####.####", "##.#####.#"] * 4
 
 
-def start_message(game, seat, params):
-    limits = {"start_ms": 10**6, "turn_ms": 10**6, "bank_ms": 0}
+def start_message(game, seat, params, turn_ms=10**6):
+    limits = {"start_ms": 10**6, "turn_ms": turn_ms, "bank_ms": 0}
     facts = {"seat": seat, "seats": game.seats, "seed": game.seed + seat, "setup": game.setup(seat)}
     return {"type": "start", "game": "tetris", "limits": limits, "params": params, **facts}
 
@@ -44,9 +46,9 @@ def turn_message(observation, turn_ms=10**6):
     return {"type": "turn", "turn": 1, "turn_ms": turn_ms, "observation": observation}
 
 
-def seated(kind, game, seat=0, **params):
+def seated(kind, game, seat=0, turn_ms=10**6, **params):
     bot = kind()
-    bot._begin(start_message(game, seat, params), DEFAULTS[kind])
+    bot._begin(start_message(game, seat, params, turn_ms), DEFAULTS[kind])
     return bot
 
 
@@ -146,7 +148,7 @@ def test_baseline_beats_random_and_champion_beats_baseline(preset):
 
 
 def test_champion_sees_t_slots_that_the_rules_allow():
-    evaluator = Evaluator(20, builds=True, spins=True)
+    evaluator = Evaluator(20, GUIDELINE, spins=True)
     for rows in T_SLOT, [row[::-1] for row in T_SLOT]:
         field, _ = read_rows(rows)
         assert (evaluator.t_slot(field, hole_cells(field)), "full") in reachable(field, "T")
@@ -187,10 +189,10 @@ def test_the_quick_paths_of_champion_agree_with_the_plain_ones(preset):
     assert slots > 10 or preset == "quest"
 
 
-def test_champion_spins_a_held_t_to_cancel_garbage():
-    mine = {"field": T_SLOT, "piece": "O", "hold": "T", "pending": 8}
+def test_champion_spins_a_held_t_to_cancel_dangerous_garbage():
+    mine = {"field": ["####.#####"] * 8 + T_SLOT, "piece": "O", "hold": "T", "pending": 8}
     action = answer(Champion, mine, preset="guideline")
-    assert (action["piece"], action["spin"], action["x"], action["y"]) == ("T", "full", 4, 1)
+    assert (action["piece"], action["spin"], action["x"], action["y"]) == ("T", "full", 4, 9)
 
 
 def test_champion_keeps_its_well_for_a_piece_in_the_preview():
@@ -222,6 +224,54 @@ def test_champion_searches_by_nodes_and_stops_for_the_clock():
         return bot.search.evaluated
 
     assert evaluated(2000, turn_ms=0) == evaluated(1) < evaluated(300) < 400 < evaluated(2000) < 2100
+
+
+@pytest.mark.parametrize("params", [{"nodes": 10**9}, {"think_ms": 10**9}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"preset": "guideline", "preview": 14},
+        {"preset": "guideline", "seats": 1},
+        {"preset": "quest", "seats": 8, "height": 100},
+    ],
+)
+def test_champion_keeps_its_clock_whatever_its_budget(options, params):
+    game = Tetris.create(**options)
+    bot, began = seated(Champion, game, turn_ms=150, **params), time.process_time()
+    ask(bot, game.observe(0), turn_ms=150)
+    assert time.process_time() - began < 0.15
+
+
+def test_champion_shares_its_time_among_all_plies(monkeypatch):
+    game = Tetris.create(preset="guideline")
+    bot = seated(Champion, game, turn_ms=1000, think_ms=60)
+    search, choices = bot.search, []
+    children = search._children
+    monkeypatch.setattr(bot, "time_left_ms", lambda: 1000 - search.evaluated / 100)
+    monkeypatch.setattr(search, "_children", lambda line, it: choices.append(it) or children(line, it))
+    ask(bot, game.observe(0))
+    assert 5900 < search.evaluated < 6100
+    assert {used for _, used, _ in choices} == {0, 2, 3, 4, 5, 6}  # An unknown piece has 0.
+
+
+@pytest.mark.parametrize("enabled", [False, True])
+def test_champion_leaves_the_garbage_collector_as_it_was(enabled):
+    (gc.enable if enabled else gc.disable)()
+    try:
+        answer(Champion, {}, nodes=1)
+        assert gc.isenabled() == enabled
+    finally:
+        gc.enable()
+
+
+def test_champion_burns_a_line_only_when_its_stack_is_high():
+    def burns(garbage):
+        rows = ["####.#####"] * garbage + ["########.."]
+        mine = {"field": rows, "piece": "O", "hold": "O", "preview": []}
+        action = answer(Champion, mine, preset="guideline", nodes=1)
+        return action["x"] == 8
+
+    assert (burns(0), burns(14)) == (False, True)
 
 
 @pytest.mark.parametrize(
