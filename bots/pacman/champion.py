@@ -6,15 +6,17 @@ it can force an invader's.
 """
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any
 
 from arena import sdk
+from arena.bots.budget import Budget
 from arena.bots.pacman.champion_pursuit import Board, Cell, Pursuit
 from arena.bots.pacman.champion_raid import FAR, Ghost, Raid, Raider
 from arena.games.pacman import Beliefs, Maze
 
-PARAMS = {"nodes": 4000}  # The budget of each search: for routes among dots, and against two ghosts at once.
+# The nodes are the budget of each search: among the dots, and against two ghosts at once.
+PARAMS = {"nodes": 4000, "think_ms": None}
+MS_PER_CELL = 0.01  # The searches leave this much time for the rest of the turn, which walks the whole maze.
 
 NEARLY_UNSCARED = 5  # A ghost with at most this many scared moves left counts as dangerous again.
 LONG_SCARED = 30  # If both rivals have this many scared moves left, the guard leaves to raid too.
@@ -30,25 +32,24 @@ ROLE_MARGIN = 4  # The agents swap roles only for a gain of this many moves.
 
 class Champion(sdk.Bot):
     def start(self) -> None:
-        if not isinstance(nodes := self.params["nodes"], int) or nodes < 1:
-            raise ValueError(f"the param nodes cannot be {nodes!r}. Give a whole number of 1 or more.")
-        setup = self.setup
+        setup, budget = self.setup, Budget(self)
         self.maze = Maze(setup)
-        self.board = Board(self.maze)
+        reserve_ms = min(MS_PER_CELL * len(self.maze.cells), budget.ms / 2)
+        self.board = Board(self.maze, lambda: budget.ms_left() > reserve_ms)
         self.beliefs = Beliefs(setup, self.maze)
         self.team: list[int] = setup["team"]
         self.rivals: list[int] = [agent ^ 1 for agent in self.team]
         self.entrances = self.maze.border(self.seat)
         self.carries = carries = setup["preset"] == "carry"
         self.raiders = {
-            agent: Raider(self.board, self.seat, self.rng, nodes, carries=carries) for agent in self.team
+            agent: Raider(self.board, self.seat, self.rng, budget.nodes, carries=carries)
+            for agent in self.team
         }
         self.guard = self.team[1]
         self.invasions = dict.fromkeys(self.rivals, 0)
         """The number of turns that each rival has spent in our half."""
         self.dots_to_win = (len(setup["food"]) + 1) // 2 - 2
-        self.pursuits: dict[tuple[int, tuple[Cell, ...]], Pursuit] = {}
-        self.guard_table = lru_cache(4)(Pursuit.guard_table)
+        self.pursuits = [Pursuit(self.board, seat) for seat in (0, 1)]
         self.last_action: str | None = None
         self.now: Any = {}
         self.prizes: dict[str, list[tuple[Cell, ...]]] = {}
@@ -65,12 +66,16 @@ class Champion(sdk.Bot):
             self.invasions[agent] += self.agents[agent]["pacman"]
         self.choose_guard()
         if self.on_guard(me) and self.maze.side(here) == self.seat:
-            self.raiders[me].goal = None
+            self.raiders[me].goal, self.raiders[me].tour = None, ()
             cell = self.stand_guard(here, scared=self.agents[me]["scared"] > 0)
         else:
             cell = self.raiders[me].choose(self.raid(me), self.pursuit(self.seat))
         self.last_action = next(action for action, end in self.maze.moves[here].items() if end == cell)
         return self.last_action
+
+    def end(self, result: dict[str, Any], observation: Any) -> None:
+        """Free the distances. They are in a reference cycle, and would pile up over the matches."""
+        self.board.distances.cache_clear()
 
     def position(self, agent: int) -> Cell:
         x, y = self.agents[agent]["position"] or self.beliefs.likeliest(agent)
@@ -85,16 +90,13 @@ class Champion(sdk.Bot):
                 ]
 
     def pursuit(self, seat: int) -> Pursuit:
-        key = (seat, self.prizes["capsules"][seat])
-        if key not in self.pursuits:
-            self.pursuits[key] = Pursuit(self.board, *key)
-        return self.pursuits[key]
+        return self.pursuits[seat].solve(self.prizes["capsules"][seat])
 
     def choose_guard(self) -> None:
         """Let the agent nearer to the danger guard. One that has died thus hands the attack to its teammate."""
         danger = self.position(self.most_dangerous())
         guard, raider = self.guard, self.guard ^ 2
-        gap = {agent: self.maze.distances(danger)[self.position(agent)] for agent in self.team}
+        gap = {agent: self.board.distances(danger)[self.position(agent)] for agent in self.team}
         raider_is_home = not self.agents[raider]["pacman"]
         if raider_is_home and (self.agents[guard]["pacman"] or gap[raider] + ROLE_MARGIN < gap[guard]):
             self.guard = raider
@@ -135,7 +137,7 @@ class Champion(sdk.Bot):
         """
 
         def danger(agent: int) -> tuple[bool, int, bool, int]:
-            distance = self.maze.distances(self.position(agent))
+            distance = self.board.distances(self.position(agent))
             food = min((distance[dot] for dot in self.prizes["food"][1 - self.seat]), default=FAR)
             raids = self.invasions[agent] > RAIDER_SHARE * max(self.invasions.values())
             return self.agents[agent]["pacman"], self.agents[agent]["carrying"], raids, -food
@@ -168,19 +170,20 @@ class Champion(sdk.Bot):
             must_bank=on_guard or won >= self.dots_to_win or not food,
             mate=self.position(me ^ 2),
             mate_goal=self.raiders[me ^ 2].goal,
+            mate_tour=self.raiders[me ^ 2].tour,
         )
 
     def stand_guard(self, here: Cell, *, scared: bool) -> Cell:
         rival = self.most_dangerous()
         there = self.position(rival)
-        distance = self.maze.distances(there)
+        distance = self.board.distances(there)
         steps = [step for step in self.board.steps[here] if self.maze.side(step) == self.seat]
         self.rng.shuffle(steps)
         if scared:
             return min(steps, key=lambda step: abs(distance[step] - 2))
         pursuit, bit = self.pursuit(1 - self.seat), self.board.bit
         capsules, food = (self.prizes[key][1 - self.seat] for key in ("capsules", "food"))
-        guard_tables = [self.guard_table(pursuit, prizes) for prizes in (capsules, capsules + food)]
+        guard_tables = pursuit.guard_tables(food)
         belief = self.beliefs.of(rival)
 
         def breach_chances(step: Cell) -> list[float]:
@@ -200,7 +203,7 @@ class Champion(sdk.Bot):
                     not pursuit.caught_by[there] & bit[step],
                     not pursuit.blocked_by[there] & bit[step],
                     breach_chances(step),
-                    sum(self.maze.distance(cell, step) >= distance[cell] for cell in capsules),
+                    sum(self.board.distances(step)[cell] >= distance[cell] for cell in capsules),
                     distance[step],
                 ),
             )
@@ -208,7 +211,7 @@ class Champion(sdk.Bot):
 
     def exposure(self, post: Cell, rival_distance: Mapping[Cell, int]) -> tuple[int, int]:
         """Return a rival's head start to our dots and capsules, summed, and our distance to its nearest entrance."""
-        mine = self.maze.distances(post)
+        mine = self.board.distances(post)
         entrance = min(self.entrances, key=rival_distance.__getitem__, default=post)
         dots, capsules = (
             sum(max(0, mine[cell] + 1 - rival_distance[cell]) for cell in self.prizes[key][1 - self.seat])

@@ -1,15 +1,13 @@
 """The champion's attack: which dot or capsule to go for, and when to carry the load home."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
 from arena.bots.pacman.champion_pursuit import Board, Cell, PairSearch, Pursuit
+from arena.bots.pacman.champion_routes import DISCOUNT, Routes
 
-DISCOUNT = 0.93  # A dot's value is multiplied by this for each move that it takes to get there.
-ROUTE_DOTS = 6  # A route has this many dots. If it grew with the nodes, routes would outweigh going home.
 CHASE_MOVES = 7  # For this many moves, a ghost is assumed to head for wherever we go.
 DRIFT_MOVES = 2  # After those, a ghost is assumed to be within this many moves of where it is now.
 BLOCKED_RISK = 0.25  # The chance of losing the load to a ghost that could bar the way home.
@@ -21,7 +19,7 @@ CALM_RANGE, CALM_SHARE = 20, 0.2  # With no ghost within this range, going home 
 CAPSULE_VALUE = 5.0
 SPARE_CAPSULE_VALUE = 0.2  # With no ghost near, a capsule is worth only a little.
 HOMING_SLACK = 12  # The raider starts home this many moves early, to allow for dodging on the way.
-SCARED_SLACK = 3
+SCARED_SLACK = 3  # The raider may still be on its way home for this many moves after the ghosts recover.
 # Two ghosts within this distance are searched together.
 PAIR_RANGE = 9
 FAR = 10**6
@@ -52,26 +50,25 @@ class Raid(NamedTuple):
     mate: Cell
     mate_goal: Cell | None
     """The teammate's goal, or None if the teammate is not raiding."""
+    mate_tour: tuple[Cell, ...]
 
 
 class Raider:
-    def __init__(self, board: Board, seat: int, rng: Random, nodes: int, *, carries: bool) -> None:
+    def __init__(self, board: Board, seat: int, rng: Random, nodes: float, *, carries: bool) -> None:
         self._board, self._maze, self._seat = board, board.maze, seat
         self._rng, self._nodes = rng, nodes
         self._carries = carries
         self._border = board.maze.border(seat)
         self._food: frozenset[Cell] = frozenset()
-        self._route_values: dict[Cell, float] = {}
-        self._nearest: dict[Cell, list[tuple[float, Cell]]] = {}
-        entrances = [board.maze.distances(entrance) for entrance in self._border]
-        self._homeward = {
-            cell: min([entrance[cell] for entrance in entrances], default=FAR) for cell in board.bit
-        }
+        self._routes = Routes(board, board.maze.cells[0], (), nodes)
+        self._homeward = board.distances(*self._border)
         self._wasted_moves = Counter[Cell]()
         """For each dot, the moves spent going for it or its neighbours without eating anything."""
         self.idle = 0
         """The number of moves since this agent last ate a dot."""
         self.goal: Cell | None = None
+        self.tour: tuple[Cell, ...] = ()
+        """The dots that this agent means to eat while the ghosts are scared."""
 
     def choose(self, raid: Raid, pursuit: Pursuit) -> Cell:
         """Return the cell to enter."""
@@ -79,7 +76,7 @@ class Raider:
             if raid.here in self._food - raid.food:
                 self.idle = 0
                 self._wasted_moves.clear()
-            self._food, self._route_values, self._nearest = raid.food, {}, {}
+            self._food, self._routes = raid.food, Routes(self._board, raid.here, raid.food, self._nodes)
         ghosts = 0
         for ghost in raid.ghosts:
             ghosts |= ghost.cells
@@ -90,6 +87,7 @@ class Raider:
         if raid.here in raid.food and raid.here in steps:
             return raid.here  # In `classic`, the step over the border left this dot uneaten.
         paths = self._paths(raid, steps, reach)
+        self.tour = self._plan_tour(raid, paths) if self._carries and raid.scared_moves else ()
         options = self._options(raid, pursuit, paths, reach)
         _, self.goal = max(options, default=(0, None))
         self._count_wasted_moves(raid)
@@ -103,12 +101,12 @@ class Raider:
         likeliest = sum({self._board.bit[ghost.likeliest] for ghost in raid.ghosts})
         for danger in (likeliest, ghosts):
             beside = self._board.spread(danger)
-            steps = [s for s in steps if s in pursuit.refuges or not beside & self._board.bit[s]] or steps
+            steps = [s for s in steps if pursuit.is_refuge(s) or not beside & self._board.bit[s]] or steps
             if self._carries:  # In `classic` a dot scores at once, so it may be worth dying for.
                 steps = [
                     s for s in steps if not pursuit.after_entering(pursuit.caught_by, s) & danger
                 ] or steps
-        distance = self._maze.distances(raid.here)
+        distance = self._board.distances(raid.here)
         near = [ghost.likeliest for ghost in raid.ghosts if distance[ghost.likeliest] <= PAIR_RANGE]
         if len(near) == 2 and self._maze.side(raid.here) != self._seat and self._carries:
             steps = PairSearch(self._board, pursuit, self._nodes).survivors(steps, *near)
@@ -137,10 +135,20 @@ class Raider:
             frontier = ring
         return paths
 
+    def _plan_tour(self, raid: Raid, paths: dict[Cell, tuple[int, Cell]]) -> tuple[Cell, ...]:
+        """Return the dots to eat so as to be home, or at the next capsule, when the ghosts recover."""
+        home_in = min(raid.scared_moves + SCARED_SLACK, raid.moves_left - HOMING_SLACK)
+        to_capsule = self._board.distances(*raid.capsules)
+        deadlines = {
+            dot: max(home_in - self._way_home(dot), raid.scared_moves - to_capsule[dot])
+            for dot in raid.food.difference(raid.mate_tour) & paths.keys()
+        }
+        return self._routes.best_tour(raid.here, deadlines, self.tour)
+
     def _options(
         self, raid: Raid, pursuit: Pursuit, paths: dict[Cell, tuple[int, Cell]], reach: list[int]
     ) -> Iterator[tuple[float, Cell]]:
-        distance = self._maze.distances(raid.here)
+        distance = self._board.distances(raid.here)
         threat = min((distance[ghost.likeliest] for ghost in raid.ghosts), default=FAR)
         exits = [(paths[cell][0], cell) for cell in self._border if cell in paths]
         hurry = raid.load and (raid.must_bank or raid.moves_left <= self._way_home(raid.here) + HOMING_SLACK)
@@ -157,6 +165,15 @@ class Raider:
                 yield worth * DISCOUNT ** paths[cell][0] * self._goal_bias(cell), cell
         if hurry:
             return
+        if self.tour:
+            yield FAR, self.tour[0]
+            return
+        if raid.load and raid.scared_moves:
+            refuges = exits + [(paths[cell][0], cell) for cell in raid.capsules if cell in paths]
+            if refuges:
+                yield FAR, min(refuges)[1]
+                return
+        route_values = self._routes.values()
         for cell in raid.food & paths.keys():
             time = paths[cell][0]
             if raid.load and time + self._way_home(cell) + HOMING_SLACK > raid.moves_left:
@@ -168,10 +185,10 @@ class Raider:
             risk *= min(1.0, CHASE_MOVES / threat) ** 2 if threat else 1
             if raid.scared_moves > 0 and time + self._way_home(cell) > raid.scared_moves + SCARED_SLACK:
                 risk = max(risk, BLOCKED_RISK)  # The ghosts will have recovered before we are home.
-            gain = self._route_value(cell) * DISCOUNT**time * self._goal_bias(cell) * (1 - risk)
-            if raid.mate_goal and self._maze.distance(cell, raid.mate_goal) < 6:
+            gain = route_values.get(cell, 1) * DISCOUNT**time * self._goal_bias(cell) * (1 - risk)
+            if raid.mate_goal and self._board.distances(raid.mate_goal)[cell] < 6:
                 gain /= 3
-            elif raid.mate_goal and self._carries and self._maze.distance(cell, raid.mate) < time:
+            elif raid.mate_goal and self._carries and self._board.distances(raid.mate)[cell] < time:
                 gain /= 2
             yield gain / (1 + risk * (raid.load + DEATH_COST)), cell
 
@@ -182,42 +199,10 @@ class Raider:
     def _count_wasted_moves(self, raid: Raid) -> None:
         self.idle += 1
         if self.goal and raid.ghosts and self.idle > 8:
-            near = self._maze.distances(raid.here)
+            near = self._board.distances(raid.here)
             if any(near[ghost.likeliest] <= CHASE_MOVES for ghost in raid.ghosts):
-                around = self._maze.distances(self.goal)
+                around = self._board.distances(self.goal)
                 self._wasted_moves.update(c for c in (*raid.food, *raid.capsules) if around[c] <= 5)
-
-    def _route_value(self, cell: Cell) -> float:
-        """Return the discounted value of the best route that begins with this dot."""
-        if cell not in self._route_values:
-            nodes = self._nodes // len(self._food)
-            self._route_values[cell] = self._best_route((cell,), nodes)
-        return self._route_values[cell]
-
-    def _best_route(self, route: tuple[Cell, ...], nodes: int) -> float:
-        """Return the value of the best way to extend the route, trying as many near dots as the nodes allow."""
-        dots, left = ROUTE_DOTS - len(route), len(self._food) - len(route)
-        if not dots or not left:
-            return 1.0
-        width = min(left, max(1, math.ceil((nodes / dots) ** (1 / dots))))
-        share = max(0, nodes - 1) // width
-        best = 0.0
-        for discount, dot in self._dots_from(route[-1]):
-            if dot not in route:
-                if dots == 1:
-                    return 1 + discount
-                best = max(best, discount * self._best_route((*route, dot), share))
-                if not (width := width - 1):
-                    break
-        return 1 + best
-
-    def _dots_from(self, cell: Cell) -> list[tuple[float, Cell]]:
-        """Return each dot with its discount from the cell, the nearest first."""
-        if cell not in self._nearest:
-            distance = self._maze.distances(cell)
-            gaps = sorted([(distance[dot], dot) for dot in self._food])
-            self._nearest[cell] = [(DISCOUNT**gap, dot) for gap, dot in gaps]
-        return self._nearest[cell]
 
     def _way_home(self, cell: Cell) -> int:
         return self._homeward.get(cell, FAR)
