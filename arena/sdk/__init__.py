@@ -1,6 +1,7 @@
 """The bot's side of the protocol. Subclass `Bot`, and hand the class to `run`.
 
 This file needs only the standard library, and runs on the older Pythons that a bot may ask for.
+It reads and writes JSON with msgspec if the bot has imported that, as every game's helpers do.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ import os
 import random
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 __all__ = ["Bot", "run"]
@@ -24,6 +25,7 @@ Change it only when the same bot would play differently, because all its stored 
 _MAX_DEFAULT_BYTES, _MAX_DECLARATION_BYTES = 1000, 1 << 18
 _MAX_METRICS, _MAX_METRIC_NAME = 64, 60
 """These keep a reply short. They exceed Arena's own limits, so that it still warns of what it leaves out."""
+_LONG_INTEGER = 2**64 + 1
 
 
 class Bot:
@@ -100,19 +102,31 @@ class Bot:
         return reply
 
 
-def run(bot: type[Bot], *, params: dict[str, Any] | None = None, reuse: bool = True) -> None:
+def run(
+    bot: type[Bot],
+    *,
+    params: dict[str, Any] | None = None,
+    reuse: bool = True,
+    parse: Callable[[bytes], Any] | None = None,
+) -> None:
     """Play matches until the input ends. From here on, `print` goes to the bot's log.
 
     `params` are defaults, and Arena warns of an entry's param that is not among them.
     Pass `reuse=False` if a match leaves state in globals or class attributes.
+    `parse` is a faster stand-in for `json.loads`, which still reads any line on which that raises.
     """
     sys.stdout.flush()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     declaration = {} if params is None else _declaration(params)
     ready = {"ready": True, "reuse": reuse, "rereads_params": True, **declaration}
+    decode, reply_line = _codec()
+    parse = parse or decode
     for line in sys.stdin.buffer:
-        message = json.loads(line)
+        try:
+            message = parse(line)
+        except Exception:
+            message = json.loads(line)  # This also reads NaN, half a surrogate pair and a byte-order mark.
         if message["type"] == "start":
             player = bot()
             player._begin(message, params or {})
@@ -123,8 +137,30 @@ def run(bot: type[Bot], *, params: dict[str, Any] | None = None, reuse: bool = T
             if message["type"] == "end":
                 player.end(message["result"], message["observation"])
             continue
-        replies.write(_reply_line(reply))
+        replies.write(reply_line(reply))
         replies.flush()
+
+
+def _codec() -> tuple[Callable[[bytes], Any], Callable[[dict[str, Any]], bytes]]:
+    """Choose how to parse a line and to write a reply. Both choices give the same values.
+
+    Importing msgspec here would slow the start of a bot that does without it, and would count for its version.
+    """
+    fast = sys.modules.get("msgspec.json")
+    if fast is None or fast.decode(b"%d" % _LONG_INTEGER) != _LONG_INTEGER:  # Old versions round it.
+        return json.loads, _reply_line
+    decode, encode = fast.Decoder().decode, fast.Encoder().encode
+
+    def reply_line(reply: dict[str, Any]) -> bytes:
+        # msgspec has its own ways with NaN, bytes and more, so its text is used only if it reads back the same.
+        try:
+            text: bytes = encode(reply)
+            is_plain = decode(text) == reply
+        except Exception:
+            is_plain = False
+        return text + b"\n" if is_plain else _reply_line(reply)
+
+    return decode, reply_line
 
 
 def _reply_line(reply: dict[str, Any]) -> bytes:

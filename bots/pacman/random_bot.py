@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import msgspec  # noqa: F401 (With it, the SDK parses faster.)
+
 from arena import sdk
 
 

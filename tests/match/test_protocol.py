@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import subprocess
 import sys
 
 import numpy
@@ -163,6 +164,50 @@ def test_the_sdk_bot_may_print_and_gets_a_new_instance_for_each_match(play, seat
     assert first.ending.logs[0].splitlines()[0] in second.ending.logs[0].splitlines()
     assert [len(actions) for actions in next(first.chunks()).actions] == [2] * 8
     assert next(first.chunks()).debug[0][2].paths == [[(1, 1), (2, 1)]]
+
+
+def test_the_sdk_reads_and_writes_the_same_with_and_without_msgspec(here):
+    script = """
+        import dataclasses, enum, sys
+        if sys.argv[1] == "with":
+            import msgspec
+        from arena import sdk
+
+        ODD = [b"ab", (1, 2), {1: 2}, {3}, iter([4]), range(2), enum.IntEnum("E", "A").A, "\\ud800"]
+        BAD = [float("nan"), enum.Enum("E", "A").A, dataclasses.make_dataclass("D", [])()]
+
+        class Echo(sdk.Bot):
+            def act(self, observation):
+                self.debug(cells=BAD.pop() if BAD else None)
+                return [ascii(observation), observation == observation and observation, ODD.pop() if ODD else 0]
+
+        sdk.run(Echo)
+        assert ("msgspec" in sys.modules) == (sys.argv[1] == "with")
+        """
+    start = {"type": "start", "game": "", "seat": 0, "seats": 1, "seed": 0, "params": {}, "setup": 0}
+    values = [
+        0,
+        0,
+        0,
+        10**30 + 1,
+        math.nan,
+        "\udc00",
+        0.1,
+        1e22,
+        10**30 + 1,
+        5e-324,
+        "é\u2028",
+        {"a": [None]},
+    ]
+    turns = [{"type": "turn", "turn": 1, "turn_ms": 9, "observation": value} for value in values]
+    lines = "".join(
+        json.dumps(each) + "\n" for each in [{**start, "limits": {"start_ms": 9}}, *turns]
+    ).encode()
+    command = [sys.executable, write(here / "echo.py", script)]
+    plain, fast = (subprocess.check_output([*command, way], input=lines) for way in ("without", "with"))
+    assert plain != fast  # Only json escapes the é.
+    assert [*map(json.loads, plain.splitlines())] == [*map(json.loads, fast.splitlines())]
+    assert [json.loads(line)["action"][0] for line in fast.splitlines()[1:]] == [*map(ascii, values)]
 
 
 @pytest.mark.parametrize(
