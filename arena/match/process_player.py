@@ -82,6 +82,7 @@ class ProcessPlayer:
 
     def set_bank(self, seconds: float) -> None:
         self._bank, self.bank_ms = seconds, int(seconds * 1000 + 1e-6)
+        self._turn_line = protocol.turn_template(self._turn_ms, self.bank_ms)
 
     def start(self, game: Game[Any]) -> None:
         self.begin(game.setup(self._index))
@@ -127,17 +128,18 @@ class ProcessPlayer:
         """Send one turn, and wait for the reply."""
         process, bank_ms = self.process, self.bank_ms
         assert process
-        line = self._sent = protocol.turn_line(turn, self._turn_ms, bank_ms, observation_json)
+        line = self._sent = self._turn_line % (turn, observation_json)
         gauge = process.pondering
-        if (long := perf_counter() - self._replied_at > self._long_wait) or gauge.to_measure:
-            gauge.end_wait(long=long)
+        # A paused bot is not measured, since the CPU time of its last moments is booked only once it has stopped.
         if self._pauses:
             process.resume()
+        elif (long := perf_counter() - self._replied_at > self._long_wait) or gauge.to_measure:
+            gauge.end_wait(long=long)
         try:
             answer, used = process.ask(line, protocol.ANSWER, self._allowance, self._bank)
             if self._pauses:
                 process.pause()
-            if gauge.to_measure:
+            elif gauge.to_measure:
                 gauge.begin_wait()
             self._replied_at = perf_counter()
             if used > _SLOW_REPLY_SECONDS:

@@ -24,7 +24,7 @@ BAD_JSON = (msgspec.DecodeError, ValueError, RecursionError)
 ReplyT = TypeVar("ReplyT")
 _encode = msgspec.json.Encoder().encode
 _decode_params = msgspec.json.Decoder(dict[str, Any]).decode
-_TURN = b'{"type":"turn","turn":%d,"turn_ms":%d,"bank_ms":%d,"observation":%b}\n'
+_TURN = b'{"type":"turn","turn":%%d,"turn_ms":%d,"bank_ms":%d,"observation":%%b}\n'
 _METRICS = re.compile(rb'"metrics"\s*:\s*\{[^{}]*\}')
 _END = b'{"type":"end","result":%b,"observation":%b}\n'
 
@@ -74,8 +74,13 @@ def start_line(spec: MatchSpec, seat: int, setup: Json) -> bytes:
     return _encode(message) + b"\n"
 
 
+def turn_template(turn_ms: int, bank_ms: int) -> bytes:
+    """A turn's line, with places for its number and its observation. The rest seldom changes."""
+    return _TURN % (turn_ms, bank_ms)
+
+
 def turn_line(turn: int, turn_ms: int, bank_ms: int, observation_json: bytes) -> bytes:
-    return _TURN % (turn, turn_ms, bank_ms, observation_json)
+    return turn_template(turn_ms, bank_ms) % (turn, observation_json)
 
 
 def end_line(result: Result, observation_json: bytes) -> bytes:
@@ -98,9 +103,8 @@ class Awaited(Generic[ReplyT]):
                 reply = self._decode(_repaired(line))
             except BAD_JSON:
                 return None
-        if len(line) > _SHORTEST_TOO_DEEP and nesting(getattr(reply, self._key)) > MAX_NESTING:
-            return None
-        return reply
+        may_be_deep = len(line) > _SHORTEST_TOO_DEEP and line.count(b"[") + line.count(b"{") > MAX_NESTING
+        return None if may_be_deep and nesting(getattr(reply, self._key)) > MAX_NESTING else reply
 
 
 def _repaired(line: bytes) -> bytes:

@@ -29,6 +29,8 @@ FORMAT = 1
 _CHUNK_BYTES = 64 << 10
 """A chunk is closed once the bots' replies in it exceed this size."""
 _GZIP_WBITS = 16 + zlib.MAX_WBITS
+_GZIP_LEVEL = 2
+"""The default level takes up to five times as long, for replays that are about a fifth smaller."""
 
 _encode = msgspec.json.Encoder().encode
 
@@ -115,7 +117,7 @@ class Recorder:
     def __init__(self, spec: MatchSpec, game: Game[Any]) -> None:
         self._chunk, self._chunk_bytes = Chunk(), 0
         self._moves_hash = blake2b(digest_size=8)
-        self._compressor = zlib.compressobj(wbits=_GZIP_WBITS)
+        self._compressor = zlib.compressobj(_GZIP_LEVEL, wbits=_GZIP_WBITS)
         self._compressed: list[bytes] = []
         self._write(_start_of(spec, game.rules_version, msgspec.structs.asdict(game.options), game.seed))
 

@@ -1,5 +1,6 @@
 """The worker's loop does one job at a time, until its input ends."""
 
+import gc
 import os
 import sys
 from typing import BinaryIO
@@ -30,6 +31,9 @@ def serve() -> None:
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A game that prints must not corrupt the results.
     signals.notice_suspensions()
+    gc.set_threshold(
+        20_000
+    )  # A replay's moves pile up, and would otherwise be searched for garbage again and again.
     pool, sandboxes = BotPool(), FailureWatch()
     seats = SeatHost(pool)
     for line in sys.stdin.buffer:
