@@ -20,6 +20,7 @@ LONGEST_WAIT = 0.25
 """Waits are this short because a suspension also takes the time since the clock's last reading off the clock."""
 _QUICK_JOB = 0.1
 """After a job of under this many seconds, a worker gets its next one in advance, so that it never waits."""
+_LONGEST_QUEUE = 3
 _CLOSING_SECONDS = 5
 
 
@@ -148,7 +149,7 @@ class Workers:
             while self._has_room() and (job := again.popleft() if again else next(waiting, None)):
                 if isinstance(job, MatchSpec):
                     self._load.check()
-                self._least_busy().give(job)
+                (self._with_same_map(job) or self._least_busy()).give(job)
             if not any(worker.jobs for worker in self._workers):
                 return
             for worker in self._wait_for_output(deadline):
@@ -175,6 +176,21 @@ class Workers:
 
     def _has_room(self) -> bool:
         return len(self._workers) < self._count or bool(self._with_room())
+
+    def _with_same_map(self, job: Job) -> Worker | None:
+        """A worker keeps the maps that it generates, which can take longer than a quick match on them."""
+        if not isinstance(job, MatchSpec) or job.map_text or not all(worker.jobs for worker in self._workers):
+            return None
+        for worker in self._workers:
+            last, is_quick = worker.jobs[-1], worker.capacity > 1
+            if (
+                is_quick
+                and len(worker.jobs) < _LONGEST_QUEUE
+                and isinstance(last, MatchSpec)
+                and last.seed == job.seed
+            ):
+                return worker
+        return None
 
     def _least_busy(self) -> Worker:
         if len(self._workers) < self._count and all(worker.jobs for worker in self._workers):
