@@ -5,7 +5,8 @@ SplitMix64 (Steele, Lea and Flood, 2014), whose whole state is one integer.
 """
 
 import struct
-from collections.abc import MutableSequence, Sequence
+from collections.abc import Iterator, MutableSequence, Sequence
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 __all__ = ["Dice"]
@@ -53,6 +54,12 @@ class Dice:
         mixed = ((mixed ^ mixed >> 30) & _LANE_MASKS) * 0xBF58476D1CE4E5B9 & _LANE_MASKS
         mixed = ((mixed ^ mixed >> 27) & _LANE_MASKS) * 0x94D049BB133111EB & _LANE_MASKS
         return _unpack_lanes((mixed ^ mixed >> 31).to_bytes(16 * _LANES, "little"))
+
+    def stream(self, count: int) -> Iterator[int]:
+        """Return the next `count` results of `bits`. They are computed in batches, and only as they are read."""
+        twin = self.copy()
+        self._state = (self._state + count * _GOLDEN_GAMMA) & _MASK
+        return islice(chain.from_iterable(iter(twin.batch, None)), count)
 
     def below(self, bound: int) -> int:
         """An integer from 0 to `bound` - 1."""

@@ -17,7 +17,7 @@ def deal_batch(seed: int, randomizer: str, number: int) -> str:
     """Return `BATCH` pieces of the sequence that all seats share, starting at piece `number * BATCH`."""
     dice = Dice(seed, PIECE_DRAW, number)
     if randomizer == "uniform":
-        return "".join([dice.choice(PIECES) for _ in range(BATCH)])
+        return "".join([PIECES[bits * len(PIECES) >> 64] for bits in dice.batch()[:BATCH]])
     pieces = []
     for _ in range(_BAGS_IN_A_BATCH):
         bag = list(PIECES)

@@ -78,11 +78,12 @@ def _asymmetric_starts(
 ) -> list[Cell] | None:
     """Move one start at a time, and keep each move that leaves the balance no worse."""
     starts, balance = [_inner_cell(grid, dice) for _ in range(seats)], 0
-    below, inner_width, inner_height, stride = dice.below, grid.width - 2, grid.height - 2, grid.stride
+    inner_width, inner_height, stride = grid.width - 2, grid.height - 2, grid.stride
     # This caches, for each seat, the other seats' starts and the cells open to it. Moving a start outdates it.
     choices: dict[int, tuple[int, int]] = {}
-    for _ in range(_STARTS_TRIED_PER_FLOOR):
-        x, y, seat = 1 + below(inner_width), 1 + below(inner_height), below(seats)
+    draws = dice.stream(3 * _STARTS_TRIED_PER_FLOOR)
+    for across, down, which in zip(draws, draws, draws, strict=True):
+        x, y, seat = 1 + (across * inner_width >> 64), 1 + (down * inner_height >> 64), which * seats >> 64
         if seat not in choices:
             others = _bits(grid, starts[:seat] + starts[seat + 1 :])
             choices[seat] = others, judge.places_beside(others)

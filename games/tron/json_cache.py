@@ -5,11 +5,14 @@ Encoding a large board anew in every turn would be much of a turn's cost, though
 
 from collections.abc import Sequence
 
+import msgspec
+
 from arena.games.tron.maps import WALL, Cell
 
 _START = b'{"board":["'
 _BETWEEN_ROWS = b'","'
 _WALL_BYTE = ord(WALL)
+_encode = msgspec.json.Encoder().encode
 
 
 class JsonCache:
@@ -18,23 +21,25 @@ class JsonCache:
     def __init__(self) -> None:
         self._turn, self._living_count = -1, 0
         self._board_json = bytearray()
+        self._row_starts: list[int] = []
+        self._heads: list[Cell | None] = []
         self._json = b""
 
     def encode(
         self, turn: int, board: Sequence[str], trails: Sequence[Sequence[Cell]], living: Sequence[int]
     ) -> bytes:
-        nobody_crashed = len(living) == self._living_count
-        if nobody_crashed and turn == self._turn:
-            return self._json
         # After a single turn without a crash, only the heads are new walls. Otherwise the board is read again.
-        if not nobody_crashed or turn != self._turn + 1:
+        if len(living) != self._living_count or turn != self._turn + 1:
+            if turn == self._turn and len(living) == self._living_count:
+                return self._json
             self._board_json = bytearray(_START + _BETWEEN_ROWS.join(map(str.encode, board)))
-        row_length = len(board[0]) + len(_BETWEEN_ROWS)
-        heads = [b"null"] * len(trails)
+            self._row_starts = list(
+                range(len(_START), len(self._board_json), len(board[0]) + len(_BETWEEN_ROWS))
+            )
+            self._heads, self._living_count = [None] * len(trails), len(living)
         for seat in living:
-            x, y = head = trails[seat][-1]
-            self._board_json[len(_START) + y * row_length + x] = _WALL_BYTE
-            heads[seat] = b"[%d,%d]" % head
-        self._turn, self._living_count = turn, len(living)
-        self._json = b"".join((self._board_json, b'"],"heads":[', b",".join(heads), b"]}"))
+            x, y = self._heads[seat] = trails[seat][-1]
+            self._board_json[self._row_starts[y] + x] = _WALL_BYTE
+        self._turn = turn
+        self._json = b"".join((self._board_json, b'"],"heads":', _encode(self._heads), b"}"))
         return self._json

@@ -36,6 +36,7 @@ MOVES: Mapping[str, Cell] = MappingProxyType(_STEPS)
 """The step (dx, dy) that each action makes."""
 
 CRASH = "crash"
+_WALL_IS_ONE = bytes.maketrans(f"{FLOOR}{WALL}".encode(), b"\0\1")
 
 
 class Tron(Game[TronOptions]):
@@ -214,7 +215,7 @@ class Tron(Game[TronOptions]):
     def integer_state(self) -> Json:
         return [
             self.turn,
-            [[1 if cell == WALL else 0 for cell in row] for row in self._board],
+            [list(row.encode().translate(_WALL_IS_ONE)) for row in self._board],
             [[*trail[-1], len(trail) - 1] for trail in self._trails],
             [seats.copy() for seats in self._crashes],
         ]

@@ -120,6 +120,8 @@ def test_declared_facts_are_enforced(name):
 def test_a_batch_of_dice_equals_single_draws():
     dice, twin = Dice(7, 2), Dice(7, 2)
     assert [*dice.batch(), *dice.batch(), dice.bits()] == [twin.bits() for _ in range(129)]
+    stream, after = dice.stream(70), dice.bits()
+    assert [*stream, after] == [twin.bits() for _ in range(71)]
 
 
 def digest(value):
