@@ -24,7 +24,7 @@ class Placement(NamedTuple):
     def action(self, preset: str) -> dict[str, Json]:
         """The action that plays this placement."""
         if preset == "quest":
-            return {"rot": self.rot, "x": self.x + min(dx for dx, _ in CELLS[self.piece][self.rot])}
+            return {"rot": self.rot, "x": self.x + min(CELLS[self.piece][self.rot])[0]}
         return {"piece": self.piece, "rot": self.rot, "x": self.x, "y": self.y, "spin": self.spin}
 
 
@@ -39,6 +39,9 @@ def _poses(piece: str) -> list[Placement]:
             mask = sum(1 << x + dx + STRIDE * (y + dy) for dx, dy in offsets)
             poses.setdefault(mask, Placement(piece, rot, x, y, "none", mask))
     return list(poses.values())
+
+
+_POSES = {pose.mask: pose for piece in CELLS for pose in _poses(piece)}
 
 
 @cache
@@ -88,11 +91,15 @@ def drop_masks(field: int, piece: str) -> list[int]:
 
 def drops(field: int, piece: str) -> list[Placement]:
     """Each distinct straight drop from above the stack, by `rot` and then by `x`."""
-    found = []
-    for (_, rot, x, y, spin, on_floor), mask in zip(_poses(piece), drop_masks(field, piece), strict=True):
-        lift = (mask.bit_length() - on_floor.bit_length()) // STRIDE
-        found.append(Placement(piece, rot, x, y + lift, spin, mask))
-    return found
+    return list(map(_dropped, drop_masks(field, piece)))
+
+
+@cache
+def _dropped(mask: int) -> Placement:
+    """The straight drop that ends on these cells. Looking it up is several times faster than making it."""
+    lift = ((mask & -mask).bit_length() - 1) // STRIDE
+    piece, rot, x, y, spin, _ = _POSES[mask >> STRIDE * lift]
+    return Placement(piece, rot, x, y + lift, spin, mask)
 
 
 def all_placements(field: int, piece: str, preset: str = "quest", *, tucks: bool = True) -> list[Placement]:

@@ -124,12 +124,24 @@ def ragged_fields(rng, count):
         yield read_rows(rows)[0]
 
 
-def test_the_quick_last_step_of_quest_agrees_with_the_plain_one():
+def test_the_quick_search_of_quest_agrees_with_a_plain_one():
+    def plain_merit(field, mask, coming):
+        survived, score = bot.merit(field, mask)
+        if not (survived and coming):
+            return survived, score
+        after, _ = field_after(field, mask)
+        more, later = max(plain_merit(after, each, coming[1:]) for each in drop_masks(after, coming[0]))
+        return 1 + more, score + later
+
     rng = Random(0)
-    for field in ragged_fields(rng, 200):
-        weights = {name: rng.uniform(-2, 10) for name in ("edges", "lines", "rise", "holes")}
-        bot, piece = seated(Quest, Tetris.create(height=9), **weights), rng.choice("IOTSZJL")
-        assert bot.best_merit(field, [piece]) == max(bot.merits(field, drop_masks(field, piece), []))
+    for field in ragged_fields(rng, 150):
+        weights = {
+            name: rng.choice([0, 3, 10, rng.uniform(-2, 10)]) for name in ("edges", "lines", "rise", "holes")
+        }
+        bot, (piece, *coming) = seated(Quest, Tetris.create(height=9), **weights), rng.choices("IOTSZJL", k=2)
+        masks = drop_masks(field, piece)
+        merits = [plain_merit(field, mask, coming) for mask in masks]
+        assert bot.best_landing(field, masks, coming) == (max(merits), merits.index(max(merits)))
 
 
 @pytest.mark.parametrize("kind", [Quest, Bcts, Champion])
