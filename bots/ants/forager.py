@@ -5,7 +5,9 @@ ant has a path in one reservation table at all times, if only to stand still, so
 """
 
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from arena import sdk
 from arena.games.ants import SEARCHES, Reservations, Route, World, find_path
@@ -34,7 +36,7 @@ class Task(Enum):
     NONE = auto()
 
 
-class Plan(NamedTuple):
+class Plan(Struct, frozen=True):
     path: list[int]
     task: Task = Task.NONE
     goal: int = -1
@@ -69,7 +71,8 @@ class Forager(sdk.Bot):
         self.gather()
         self.assign_idle_ants()
         paths = [plan.path for plan in self.plans.values() if len(plan.path) > 1]
-        self.debug(paths=[[*map(world.row_col, path[:SQUARES_SHOWN])] for path in paths[-PATHS_SHOWN:]])
+        shown, cols = [path[:SQUARES_SHOWN] for path in paths[-PATHS_SHOWN:]], world.cols
+        self.debug(paths=[[[square // cols, square % cols] for square in path] for path in shown])
         self.advance()
         return [world.order(path[0], path[1]) for path in paths]
 
@@ -109,7 +112,7 @@ class Forager(sdk.Bot):
         pairs = sorted(
             (world.distance(ant, food), food, ant)
             for food in world.food - fetched
-            for ant in free.intersection(world.within(food, FOOD_RADIUS2))
+            for ant in world.among(free, food, FOOD_RADIUS2)
         )
         for _, food, ant in pairs:
             if ant in free and food not in fetched:
@@ -124,13 +127,10 @@ class Forager(sdk.Bot):
             return
         self.rng.shuffle(idle)
         idle.sort(key=lambda ant: ant not in world.hills)
-        out_of_sight = [
-            square
-            for square, chosen in self.lookouts.items()
-            if world.turn - chosen >= LOOKOUT_REST
-            and not world.in_sight(square)
-            and square not in world.water
-        ]
+        rested, water = world.turn - LOOKOUT_REST, world.water
+        out_of_sight = world.out_of_sight(
+            [square for square, chosen in self.lookouts.items() if chosen <= rested and square not in water]
+        )
         for ant in idle:
             if self.nodes_left <= 0:
                 break
@@ -150,7 +150,7 @@ class Forager(sdk.Bot):
         """Send the ant to the nearest of a few lookouts, preferring those that were never seen."""
         world = self.world
         some = self.rng.sample(out_of_sight, min(len(out_of_sight), LOOKOUTS_SAMPLED))
-        lookout = min(some, key=lambda square: (world.last_seen[square] > 0, world.distance(ant, square)))
+        lookout = min(some, key=lambda square: (world.was_seen(square), world.distance(ant, square)))
         out_of_sight.remove(lookout)
         self.lookouts[lookout] = world.turn
         return self.send(ant, Task.EXPLORE, lookout)
@@ -204,7 +204,7 @@ class Forager(sdk.Bot):
 
     def advance(self) -> None:
         """Move the plans on by the step that is being ordered."""
-        ahead = (Plan(path[1:] or path, task, goal) for path, task, goal in self.plans.values())
+        ahead = [Plan(plan.path[1:] or plan.path, plan.task, plan.goal) for plan in self.plans.values()]
         self.plans = {plan.path[0]: plan for plan in ahead}
         if self.table:
             self.table.advance()

@@ -13,9 +13,9 @@ class RandomBot(sdk.Bot):
     def act(self, observation: Any) -> list[list[int | str]]:
         world = self.world
         world.update(observation)
-        taken, orders = set(world.ants), []
+        taken, orders = world.ants | world.food, []
         for ant in sorted(world.ants):
-            if steps := [step for step in world.steps(ant) if step not in taken]:
+            if steps := [step for step in world.exits[ant] if step not in taken]:
                 step = self.rng.choice(steps)
                 taken ^= {ant, step}
                 orders.append(world.order(ant, step))

@@ -20,6 +20,8 @@ class Ledger:
         self._sees_all: bool = setup["viewradius2"] >= (torus.rows // 2) ** 2 + (torus.cols // 2) ** 2
         self._ants: Mapping[int, int] = {}
         self._food: Collection[int] = ()
+        self._reach: dict[int, list[int]] = {}
+        """The squares from which the food on each square is gathered."""
         self.hives: dict[int, int] = {}
         """Under fog, another colony's hive holds only what it was seen to gather in the last turn."""
         self.last_occupied: dict[int, int] = {}
@@ -68,8 +70,12 @@ class Ledger:
 
     def _gather(self, ants: Mapping[int, int]) -> None:
         """The turn's old food is gathered by the ants that are now near it. New food comes only after that."""
+        reach, occupied = self._reach, ants.keys()
         for square in self._food:
-            near = ants.keys() & self._torus.around(square, self._spawnradius2)
-            if len(gatherers := {ants[at] for at in near}) == 1:
+            if square not in reach:
+                reach[square] = self._torus.around(square, self._spawnradius2)
+            if occupied.isdisjoint(reach[square]):
+                continue
+            if len(gatherers := {ants[at] for at in reach[square] if at in ants}) == 1:
                 owner = gatherers.pop()
                 self.hives[owner] = self.hives.get(owner, 0) + 1

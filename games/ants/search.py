@@ -1,11 +1,11 @@
 """Path-finding on a bot's `World`: three searches from one square, and the distances from many squares."""
 
 from collections.abc import Container, Iterable, Sequence
-from functools import lru_cache
 from heapq import heappop, heappush
 from typing import NamedTuple
 
 from arena.games.ants.reservations import Reservations
+from arena.games.ants.torus import gaps_from
 from arena.games.ants.world import World
 
 __all__ = ["SEARCHES", "Route", "distances", "find_path", "first_direction"]
@@ -43,40 +43,37 @@ def find_path(
         raise ValueError(f"unknown search {search!r}. Use {', '.join(SEARCHES)}.")
     per_step, per_gap = _WEIGHTS[search]
     rows, cols, exits = world.rows, world.cols, world.exits
-    row_gaps, col_gaps = _gaps_from(goal // cols, rows), _gaps_from(goal % cols, cols)
+    row_gaps, col_gaps = gaps_from(goal // cols, rows), gaps_from(goal % cols, cols)
     is_free = None if reservations is None else reservations.is_free
     limit = rows * cols if nodes is None else nodes
     came_from = {start: start}
-    steps_to = {start: 0}
-    expanded: set[int] = set()
+    steps_to = {start: 0}  # An expanded square has -1 here, so that no path improves on it.
+    found = [start]
     # Ties go to the square nearer the goal, if the search uses that distance, and then to the one found first.
-    heap = [(0, 0, 0, start, world.distance(start, goal))]
-    found = 0
-    while heap and len(expanded) < limit:
-        _, _, _, square, gap = heappop(heap)
-        if square in expanded:
+    # The heap packs a square's cost, that distance and its place in `found` into one number, which compares faster.
+    places = 4 * rows * cols + 1
+    step_weight, gap_weight = per_step * (rows + cols) * places, per_gap * (rows + cols + 1) * places
+    heap, expanded = [0], 0
+    while heap and expanded < limit:
+        square = found[heappop(heap) % places]
+        if (steps := steps_to[square]) < 0:
             continue
-        expanded.add(square)
-        steps = steps_to[square]
+        steps_to[square] = -1
+        expanded += 1
+        gap = row_gaps[square // cols] + col_gaps[square % cols]
         if gap <= near and (reservations is None or reservations.can_stay(square, steps)):
-            return Route(_trace(came_from, square), len(expanded))
+            return Route(_trace(came_from, square), expanded)
         steps += 1
         for step in exits[square]:
-            if step in steps_to and (steps_to[step] <= steps or step in expanded):
+            if step in steps_to and steps_to[step] <= steps:
                 continue
             if step in avoid or (is_free and not is_free(step, steps)):
                 continue
             came_from[step], steps_to[step] = square, steps
             gap = row_gaps[step // cols] + col_gaps[step % cols]
-            found += 1
-            heappush(heap, (per_step * steps + per_gap * gap, per_gap * gap, found, step, gap))
-    return Route([], len(expanded))
-
-
-@lru_cache(maxsize=512)
-def _gaps_from(line: int, lines: int) -> tuple[int, ...]:
-    """The distance from this row to every row, or from this column to every column, on a board that wraps."""
-    return tuple([min((other - line) % lines, (line - other) % lines) for other in range(lines)])
+            heappush(heap, step_weight * steps + gap_weight * gap + len(found))
+            found.append(step)
+    return Route([], expanded)
 
 
 def _trace(came_from: dict[int, int], end: int) -> list[int]:

@@ -4,7 +4,7 @@ A square is the number `row * cols + col`, so ascending order is reading order. 
 bitboard: an integer in which those bits are set.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property, lru_cache
 from math import isqrt
 from types import MappingProxyType
@@ -15,6 +15,7 @@ MOVES: Mapping[str, tuple[int, int]] = MappingProxyType(
 )
 """Each direction's step as (drow, dcol). (0, 0) is top left."""
 
+_FEW_SQUARES = 40
 _IS_SET = bytes([0] + [1] * 255)
 _BITS_OF_BYTE = tuple(tuple(bit for bit in range(8) if byte >> bit & 1) for byte in range(256))
 
@@ -39,6 +40,8 @@ class Torus:
         self._byte_count = (self.size + 7) // 8
         self._first_col = self.bits(range(0, self.size, cols))
         self._layers: dict[int, list[_Layer]] = {}
+        self._top_discs: dict[int, dict[int, int]] = {}
+        """For each radius, the discs around squares of the top row."""
 
     def square(self, row: int, col: int) -> int:
         return row % self.rows * self.cols + col % self.cols
@@ -121,6 +124,17 @@ class Torus:
         above, below = stacked & (1 << margin) - 1, stacked >> margin + self.size
         return stacked >> margin & self.everywhere | above << self.size - margin | below
 
+    def covered_by(self, squares: Collection[int], radius2: int) -> int:
+        """The same as `spread(bits(squares), radius2)`. For a few squares, it is faster to shift a disc to each."""
+        if len(squares) > _FEW_SQUARES:
+            return self.spread(self.bits(squares), radius2)
+        cols, stacked, discs = self.cols, 0, self._top_discs.setdefault(radius2, {})
+        for square in squares:
+            if (col := square % cols) not in discs:
+                discs[col] = self.spread(1 << col, radius2)
+            stacked |= discs[col] << square - col
+        return stacked & self.everywhere | stacked >> self.size
+
     def _layers_of_disc(self, radius2: int) -> list[_Layer]:
         """The layers of a disc, from its outermost rows to its middle row."""
         cols, widths = self.cols, _half_widths(radius2, self.rows, self.cols)
@@ -147,6 +161,13 @@ class Torus:
 def torus_of(rows: int, cols: int) -> Torus:
     """A shared torus, whose tables are built once."""
     return Torus(rows, cols)
+
+
+@lru_cache(maxsize=512)
+def gaps_from(line: int, lines: int) -> tuple[int, ...]:
+    """The distance from this row to every row, or from this column to every column, on a board that wraps."""
+    from_first, split = (*range(lines // 2 + 1), *range((lines - 1) // 2, 0, -1)), -line % lines
+    return from_first[split:] + from_first[:split]
 
 
 @lru_cache(maxsize=16)

@@ -1,10 +1,11 @@
 """What one seat knows of the board: the geometry of the torus, and what it has seen through the fog."""
 
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
 from math import isqrt
 
 from arena.games.ants.ledger import Ledger
-from arena.games.ants.torus import torus_of
+from arena.games.ants.torus import gaps_from, torus_of
 from arena.games.interface import Json
 
 __all__ = ["World"]
@@ -34,18 +35,34 @@ class World:
         """Food and hills are remembered until their square is seen without them."""
         self.hills: set[int] = set()
         self.enemy_hills: dict[int, int] = {}
-        self.last_seen = [0] * (self.rows * self.cols)
-        """For each square, the `turn` in which it was last in sight, or 0."""
         self.ledger = Ledger(setup)
         """What `Ants.from_observation` needs beside the map."""
-        self._steps = torus_of(self.rows, self.cols).steps
+        self._torus = torus_of(self.rows, self.cols)
+        self._steps = self._torus.steps
         self.exits: list[tuple[int, ...]] = list(zip(*self._steps.values(), strict=True))
         """For each square, its neighbours that are not known to be water."""
         if min(self.rows, self.cols) <= 2:  # Two directions can lead to one square.
             self.exits = [tuple(dict.fromkeys(exits)) for exits in self.exits]
         self._discs: dict[tuple[int, int], tuple[int, ...]] = {}
         self._disc_squares = 0
-        self._sight = [_disc_runs(self.rows, self.cols, col, self.viewradius2) for col in range(self.cols)]
+        self._sights: list[int] = []
+        """A bitboard of the squares in sight in each turn, until `last_seen` takes over."""
+        self._in_sight = self._torus.packed(0)
+        self._explored = 0
+
+    @cached_property
+    def last_seen(self) -> list[int]:
+        """For each square, the `turn` in which it was last in sight, or 0.
+
+        This list would be half the cost of `update`, so it is kept only from the first time that it is asked for.
+        """
+        last_seen, covered = [0] * self._torus.size, 0
+        for turn in range(self.turn, 0, -1):
+            sight = self._sights[turn - 1]
+            for square in self._torus.squares(sight ^ sight & covered):
+                last_seen[square] = turn
+            covered |= sight
+        return last_seen
 
     def update(self, observation: Json) -> None:
         """Add a turn's observation to what is known."""
@@ -57,12 +74,11 @@ class World:
         self.ants = {square for square, owner in ants.items() if owner == 0}
         self.enemies = {square: owner for square, owner in ants.items() if owner != 0}
         known = dict.fromkeys(self.hills, 0) | self.enemy_hills
-        watched = {square for square in known if self.last_seen[square] == self.turn - 1}
-        self._update_last_seen()
-        last_seen, turn = self.last_seen, self.turn
-        self.food = {square for square in self.food if last_seen[square] != turn}
+        watched = set(filter(self.in_sight, known))
+        self._look_around()
+        self.food = set(self.out_of_sight(self.food))
         self.food.update(food := [row * cols + col for row, col in observation["food"]])
-        hills = {square: owner for square, owner in known.items() if last_seen[square] != turn}
+        hills = {square: owner for square, owner in known.items() if not self.in_sight(square)}
         hills.update((row * cols + col, owner) for row, col, owner in observation["hills"])
         self.hills = {square for square, owner in hills.items() if owner == 0}
         self.enemy_hills = {square: owner for square, owner in hills.items() if owner != 0}
@@ -73,10 +89,19 @@ class World:
             if square not in hills
         }
         dead = [(row * cols + col, owner) for row, col, owner in observation.get("dead", ())]
-        self.ledger.update(turn - 1, ants, food, dead, hills, razed)
+        self.ledger.update(self.turn - 1, ants, food, dead, hills, razed)
 
     def in_sight(self, square: int) -> bool:
-        return self.last_seen[square] == self.turn > 0
+        return self._in_sight[square >> 3] >> (square & 7) & 1 == 1
+
+    def out_of_sight(self, squares: Iterable[int]) -> list[int]:
+        """Those of the squares that are not `in_sight`."""
+        seen = self._in_sight
+        return [square for square in squares if not seen[square >> 3] >> (square & 7) & 1]
+
+    def was_seen(self, square: int) -> bool:
+        """Whether the square has ever been in sight."""
+        return self._explored >> square & 1 == 1
 
     def square(self, row: int, col: int) -> int:
         """The square at these coordinates, which wrap."""
@@ -119,6 +144,12 @@ class World:
             self._disc_squares += len(disc)
         return disc
 
+    def among(self, squares: Iterable[int], centre: int, radius2: int) -> list[int]:
+        """Those of the squares that are `within` the radius. For a few squares, this is faster than `within`."""
+        cols = self.cols
+        down, across = gaps_from(centre // cols, self.rows), gaps_from(centre % cols, cols)
+        return [at for at in squares if (a := down[at // cols]) * a + (b := across[at % cols]) * b <= radius2]
+
     def direction(self, square: int, neighbour: int) -> str:
         for move, targets in self._steps.items():
             if targets[square] == neighbour:
@@ -137,8 +168,18 @@ class World:
     def _add_water(self, square: int) -> None:
         self.water.add(square)
         for targets in self._steps.values():
-            exits = self.exits[shore := targets[square]]
-            self.exits[shore] = tuple([step for step in exits if step != square])
+            if square in (exits := self.exits[shore := targets[square]]):
+                place = exits.index(square)
+                self.exits[shore] = exits[:place] + exits[place + 1 :]
+
+    def _look_around(self) -> None:
+        sight = self._torus.covered_by(self.ants, self.viewradius2)
+        self._in_sight = self._torus.packed(sight)
+        self._explored |= sight
+        if "last_seen" in vars(self):
+            self._update_last_seen()
+        else:
+            self._sights.append(sight)
 
     def _update_last_seen(self) -> None:
         # Assigning a slice for each row is many times faster than assigning single squares.
@@ -146,7 +187,7 @@ class World:
         stamps = [[self.turn] * length for length in range(min(2 * isqrt(self.viewradius2) + 1, cols) + 1)]
         for ant in self.ants:
             row, col = divmod(ant, cols)
-            for down, start, stop in self._sight[col]:
+            for down, start, stop in _disc_runs(rows, cols, col, self.viewradius2):
                 first = (row + down) % rows * cols
                 last_seen[first + start : first + stop] = stamps[stop - start]
 

@@ -134,7 +134,7 @@ def test_bots_gather_around_water_and_show_their_paths(kind):
     game = scene({**wall, (5, 5): "A", (5, 9): "*", (1, 3): "*", (20, 20): "B"}, max_turns=22)
     replies = play(game, seated(kind, game))
     assert own_ants(game, 0) == 3
-    assert replies[0]["debug"]["paths"][0][0] == (5, 5)
+    assert tuple(replies[0]["debug"]["paths"][0][0]) == (5, 5)
     assert max(len(json.dumps(reply["debug"])) for reply in replies) < 1000
 
 

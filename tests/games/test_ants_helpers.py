@@ -63,7 +63,7 @@ def test_a_disc_has_each_square_in_range_once(size, radius2):
     squares = range(world.rows * world.cols)
     for centre in squares[::7]:
         in_range = [square for square in squares if world.distance2(centre, square) <= radius2]
-        assert sorted(world.within(centre, radius2)) == in_range
+        assert sorted(world.within(centre, radius2)) == world.among(squares, centre, radius2) == in_range
 
 
 def test_the_map_remembers_what_is_out_of_sight_until_it_is_seen_gone():
@@ -77,6 +77,26 @@ def test_the_map_remembers_what_is_out_of_sight_until_it_is_seen_gone():
     assert (world.last_seen[0], world.in_sight(0)) == (1, False)
     world.update({**NOTHING, "ants": [[0, 0, 0]]})
     assert (world.food, world.hills, world.enemy_hills, world.water) == (set(), set(), {}, {12})
+
+
+@pytest.mark.parametrize("size", [(1, 7), (2, 2), (6, 5), (20, 17)])
+def test_sight_is_the_same_whenever_last_seen_is_first_asked_for(size):
+    rng = Random(0)
+    for first_asked in range(6):
+        world, kept = blank(*size, viewradius2=rng.choice([0, 5, 30, 500])), None
+        squares = range(world.rows * world.cols)
+        expected = [0 for _ in squares]
+        for turn in range(1, 7):
+            if turn > first_asked and kept is None:
+                kept = world.last_seen
+            ants = set(rng.choices(squares, k=rng.choice([0, 1, 3, 60])))
+            world.update({**NOTHING, "ants": [[*world.row_col(ant), 0] for ant in ants]})
+            for square in squares:
+                if world.among(ants, square, world.viewradius2):
+                    expected[square] = turn
+            assert world.out_of_sight(squares) == [square for square in squares if expected[square] != turn]
+            assert [*map(world.was_seen, squares)] == [*map(bool, expected)]
+        assert kept == expected
 
 
 def test_sight_agrees_with_the_engine():
