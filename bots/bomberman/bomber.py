@@ -1,10 +1,13 @@
 """A bot that breaks blocks, collects pickups, and dodges blasts and the fire."""
 
+from functools import reduce
 from itertools import islice
+from operator import or_
 from typing import Any
 
 from arena import sdk
 from arena.bots.bomberman.position import Board, Hazard, Position, Unit, each_cell
+from arena.games.bomberman import parse_shared
 
 Packet = dict[str, Any]
 
@@ -39,10 +42,7 @@ class Bomber(sdk.Bot):
 
     def crossable_cells(self) -> int:
         """Return the cells that a route may cross."""
-        crossable = self.view.floor
-        for burning in self.hazard().burning[1 : CROSSING_TICKS + 1]:
-            crossable &= ~burning
-        return crossable
+        return self.view.floor & ~reduce(or_, self.hazard().burning[1 : CROSSING_TICKS + 1])
 
     def nearest(self, unit: Unit, cells: int, steps: int | None = None) -> int:
         """Return the nearest of `cells` that are safe to stay on, or 0 if none can be reached."""
@@ -58,9 +58,7 @@ class Bomber(sdk.Bot):
         view, board = self.view, self.view.board
         reach = sum(board.rings(unit.cell, self.crossable_cells()))
         safe = reach & ~self.hazard().later[1] or reach
-        best = safe & board.last_cell or min(
-            each_cell(safe), key=lambda cell: (view.dig_cost(cell), -board.fire_tick(cell))
-        )
+        best = safe & board.last_cell or max(each_cell(view.easiest_to_dig(safe)), key=board.fire_tick)
         x, y = board.tile(best)
         last_x, last_y = board.tile(board.last_cell)
         blocked = view.dig_cost(best) > abs(x - last_x) + abs(y - last_y)
@@ -75,8 +73,8 @@ class Bomber(sdk.Bot):
         spots = []
         for steps, ring in enumerate(board.rings(unit.cell, self.crossable_cells())):
             for spot in each_cell(ring & beside):
-                blocks = each_cell(board.around(spot) & view.breakable)
-                spots.append((steps + (2 * min(map(view.dig_cost, blocks)) if inward else 0), spot))
+                digging = view.dig_cost(board.around(spot) & view.breakable) if inward else 0
+                spots.append((steps + 2 * digging, spot))
         for _, spot in sorted(spots):
             if not self.has_shelter(unit, spot):
                 continue
@@ -96,7 +94,7 @@ class Bomber(sdk.Bot):
         view = self.view
         if unit.cell & view.flames:
             return False
-        after = Hazard.forecast(view.board, view.with_bomb(unit))
+        after = view.hazard_with_bomb(unit)
         return all(
             after.survival(friend.cell, view.floor, friend.frozen) == view.board.horizon
             for friend in view.friends
@@ -129,4 +127,4 @@ class Bomber(sdk.Bot):
 
 
 if __name__ == "__main__":
-    sdk.run(Bomber)
+    sdk.run(Bomber, parse=parse_shared)

@@ -5,8 +5,9 @@ Python gives powers of two only 61 different hashes.
 """
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
-from heapq import heappop, heappush
+from functools import cached_property
 from itertools import accumulate
 from operator import or_
 from typing import Any
@@ -30,6 +31,8 @@ class Board:
     def __init__(self, state: Any, settings: Any) -> None:
         self.settings = settings
         self.stride: int = state["world"]["width"] + 1
+        rows = range(state["world"]["height"])
+        self.cell_at = [[self.cell(x, y) for y in rows] for x in range(self.stride - 1)]
         ticks = fire_ticks(state)
         cells = [self.cell(*tile) for tile in ticks]
         self.last_cell = cells[-1]
@@ -38,19 +41,11 @@ class Board:
         self.everywhere = self._burnt[-1]
         self._ticks = list(ticks.values())
         self._fire_tick = dict(zip(map(int.bit_length, cells), self._ticks, strict=True))
-        self._neighbours = {
-            index: [
-                other
-                for step in (1, -1, self.stride, -self.stride)
-                if (other := index + step) in self._fire_tick
-            ]
-            for index in self._fire_tick
-        }
         self._fire_ahead: tuple[int, list[int]] = (-1, [])
-        self._blasts_key: object = None
+        self._blasts_key: tuple[list[Any], object] = [], None
         self._blasts: dict[Burn, int] = {}
-        self._dig_key: object = None
-        self._dig_costs: dict[int, int] = {}
+        self._contents = Contents(self, [])
+        self._digging: Digging | None = None
 
     def cell(self, x: int, y: int) -> int:
         return 1 << x + y * self.stride
@@ -103,29 +98,84 @@ class Board:
         cells: dict[Burn, int] = {}
         for (x, y), burns in blast_burns(state, self.settings).items():
             for burn in burns:
-                cells[burn] = cells.get(burn, 0) | 1 << x + y * self.stride
+                cells[burn] = cells.get(burn, 0) | self.cell_at[x][y]
         return cells
 
-    def cached_blasts(self, state: Any, key: object) -> dict[Burn, int]:
-        """Return `blasts`, reusing the result of an earlier tick for as long as `key` stays the same."""
-        if key != self._blasts_key:
-            self._blasts_key, self._blasts = key, self.blasts(state)
+    def cached_blasts(self, state: Any, timed: list[Any], key: object) -> dict[Burn, int]:
+        """Return `blasts`, or those of an earlier tick if `key` is the same and `timed` only lacks expired pickups."""
+        earlier, earlier_key = self._blasts_key
+        lasting = [each for each in earlier if each["type"] == "b" or each["expires"] > state["tick"]]
+        if key != earlier_key or timed != lasting:
+            self._blasts_key, self._blasts = (timed, key), self.blasts(state)
         return self._blasts
 
-    def dig_costs(self, clearing: dict[int, int]) -> dict[int, int]:
-        """For each index, return the cost of clearing that cell and a path from it to the last cell to burn."""
-        if self._dig_key != clearing:
-            last, neighbours = self.last_cell.bit_length(), self._neighbours
-            costs, queue = {last: 0}, [last]
-            span = self.everywhere.bit_length() + 1  # The queue packs a cost and an index into one number.
-            while queue:
-                cost, index = divmod(heappop(queue), span)
-                for other in neighbours[index]:
-                    if other not in costs:
-                        costs[other] = total = cost + 1 + clearing.get(other, 0)
-                        heappush(queue, total * span + other)
-            self._dig_key, self._dig_costs = clearing, costs
-        return self._dig_costs
+    def contents(self, entities: list[Any]) -> "Contents":
+        if entities != self._contents.entities:
+            self._contents = Contents(self, entities)
+        return self._contents
+
+    def digging(self, clearing: dict[int, int]) -> "Digging":
+        """Return the search for these costs, which is that of an earlier tick if they have not changed."""
+        if not self._digging or self._digging.clearing != clearing:
+            self._digging = Digging(self, clearing)
+        return self._digging
+
+
+class Contents:
+    """The entities of a state by their type. Most ticks can reuse those of the tick before."""
+
+    def __init__(self, board: Board, entities: list[Any]) -> None:
+        self.entities, self._cell_at = entities, board.cell_at
+        self.cells = cells = dict.fromkeys(("x", "w", "o", "m", "b", "a", "bp", "fp"), 0)
+        """The cells of each type of entity."""
+        self.timed: list[Any] = []
+        """The bombs and pickups, oldest first."""
+        for entity in entities:
+            cells[entity["type"]] |= board.cell_at[entity["x"]][entity["y"]]
+        if cells["b"] | cells["a"] | cells["bp"] | cells["fp"]:
+            self.timed = [entity for entity in entities if "expires" in entity and entity["type"] != "x"]
+        self.bombs = {board.cell(e["x"], e["y"]): e for e in self.timed if e["type"] == "b"}
+
+    @cached_property
+    def clearing(self) -> dict[int, int]:
+        """For each cost of breaking a block, the blocks that have it."""
+        clearing: dict[int, int] = defaultdict(int)
+        for entity in self.entities:
+            if entity["type"] in ("o", "w"):
+                clearing[STEPS_PER_HIT * entity["hp"]] |= self._cell_at[entity["x"]][entity["y"]]
+        return clearing
+
+
+class Digging:
+    """Finds what it costs to clear a cell, and a path from it to the last cell to burn.
+
+    This is Dijkstra's search on sets of cells. It goes only as far as it is asked to.
+    """
+
+    def __init__(self, board: Board, clearing: dict[int, int]) -> None:
+        self.clearing = clearing
+        """For each cost of getting through a cell, the cells that have it."""
+        self._board = board
+        self._unreached = board.everywhere ^ board.last_cell
+        self._queued = {0: board.last_cell}
+        self._settled: list[tuple[int, int]] = []
+
+    def cheapest(self, cells: int) -> tuple[int, int]:
+        """Return the least cost among `cells`, and those of them that have it."""
+        for cost, ring in self._settled:
+            if ring & cells:
+                return cost, ring & cells
+        queued = self._queued
+        while True:
+            ring = queued.pop(cost := min(queued))
+            self._settled.append((cost, ring))
+            if fresh := self._board.around(ring) & self._unreached:
+                self._unreached ^= fresh
+                for price, priced in self.clearing.items():
+                    if found := fresh & priced:
+                        queued[cost + 1 + price] = queued.get(cost + 1 + price, 0) | found
+            if ring & cells:
+                return cost, ring & cells
 
 
 class Hazard:
@@ -186,51 +236,45 @@ class Position:
     def __init__(self, board: Board, state: Any, agent_id: str) -> None:
         self.board, self.state, self.agent_id = board, state, agent_id
         self.tick: int = state["tick"]
-        self._clearing: dict[int, int] = {}
-        """For each index of a block or a dead unit, the cost of getting through it."""
-        self._dig_costs: dict[int, int] = {}
-        self.bombs: dict[int, Any] = {}
-        metal = breakable = flames = self.pickups = dead = 0
-        timed, stride, clearing = [], board.stride, self._clearing
-        for entity in state["entities"]:
-            bit, kind = entity["x"] + entity["y"] * stride, entity["type"]
-            if kind == "x":
-                flames |= 1 << bit
-                if "expires" in entity:
-                    timed.append(entity)
-            elif kind in ("o", "w"):
-                breakable |= 1 << bit
-                clearing[bit + 1] = STEPS_PER_HIT * entity["hp"]
-            elif kind == "m":
-                metal |= 1 << bit
-                clearing[bit + 1] = STEPS_PER_WALL
-            elif kind == "b":
-                self.bombs[1 << bit] = entity
-                timed.append(entity)
-            else:
-                self.pickups |= 1 << bit
-                timed.append(entity)
-        self.breakable, self.flames = breakable, flames
+        self._digging: Digging | None = None
+        self._contents = contents = board.contents(state["entities"])
+        cells = contents.cells
+        self.bombs: dict[int, Any] = contents.bombs.copy()
+        self.breakable, self.flames = cells["o"] | cells["w"], cells["x"]
+        self.pickups = cells["a"] | cells["bp"] | cells["fp"]
         self.friends: list[Unit] = []
         self.enemies: list[Unit] = []
+        units = dead = 0
         for facts in state["unit_state"].values():
             unit = Unit(board, facts, self.tick)
+            units |= unit.cell
             if unit.hp <= 0:
                 dead |= unit.cell
-                clearing[unit.cell.bit_length()] = STEPS_PER_WALL
             else:
                 (self.friends if facts["agent_id"] == agent_id else self.enemies).append(unit)
-        self.obstacles = metal | breakable | sum(self.bombs) | self.pickups
-        units = dead | sum(unit.cell for unit in self.friends + self.enemies)
+        self._walls = cells["m"] | dead
+        self.obstacles = cells["m"] | self.breakable | cells["b"] | self.pickups
         self.floor = board.everywhere & ~(self.obstacles & ~self.pickups | units)
-        # A forecast stays valid until an entity with a timer comes or goes, a bomb is used, or a pickup is reached.
-        key = timed, [unit["inventory"] for unit in state["unit_state"].values()], units & self.pickups
-        self.hazard = Hazard.forecast(board, state, board.cached_blasts(state, key) if timed else {})
+        # A bomb that is used on a blast, and a pickup that is reached, change the forecast before they show in `timed`.
+        key = [unit["inventory"] for unit in state["unit_state"].values()], units & self.pickups
+        self.hazard = Hazard.forecast(board, state, board.cached_blasts(state, contents.timed, key))
+        self._tried: tuple[Any, Hazard] | None = None
 
-    def dig_cost(self, cell: int) -> int:
-        """Return the cost of clearing the cell, and a path from it to the last cell to burn."""
-        self._dig_costs = self._dig_costs or self.board.dig_costs(self._clearing)
-        return self._dig_costs[cell.bit_length()]
+    def dig_cost(self, cells: int) -> int:
+        """Return the least cost of clearing one of the cells, and a path from it to the last cell to burn."""
+        return self._dig(cells)[0]
+
+    def easiest_to_dig(self, cells: int) -> int:
+        """Return those of the cells that have the least `dig_cost`."""
+        return self._dig(cells)[1]
+
+    def _dig(self, cells: int) -> tuple[int, int]:
+        if not self._digging:
+            clearing = {cost: blocks & ~self._walls for cost, blocks in self._contents.clearing.items()}
+            clearing[STEPS_PER_WALL] = clearing.get(STEPS_PER_WALL, 0) | self._walls
+            clearing[0] = self.board.everywhere & ~(self.breakable | self._walls)
+            self._digging = self.board.digging(clearing)
+        return self._digging.cheapest(cells)
 
     def rays(self, cell: int, diameter: int) -> int:
         return self.board.rays(cell, diameter, self.obstacles)
@@ -248,11 +292,18 @@ class Position:
         bomb["expires"] = self.tick + 1 + self.board.settings["bomb_duration_ticks"]
         return {**self.state, "entities": [*self.state["entities"], bomb]}
 
+    def hazard_with_bomb(self, unit: Unit) -> Hazard:
+        """Return the forecast for `with_bomb`. The last one is kept, since a bomb is tried out before it is placed."""
+        state = self.with_bomb(unit)
+        if not self._tried or self._tried[0] != state:
+            self._tried = state, Hazard.forecast(self.board, state)
+        return self._tried[1]
+
     def place_bomb(self, unit: Unit) -> dict[str, Any]:
+        self.hazard = self.hazard_with_bomb(unit)
         self.state = self.with_bomb(unit)
         self.bombs[unit.cell] = self.state["entities"][-1]
         self.obstacles |= unit.cell
-        self.hazard = Hazard.forecast(self.board, self.state)
         return {"type": "bomb", "unit_id": unit.id}
 
     def move(self, unit: Unit, target: int) -> dict[str, Any] | None:

@@ -3,6 +3,9 @@
 from typing import Any
 
 from arena import sdk
+from arena.games.bomberman import parse_shared
+
+ALWAYS = [{"type": "bomb"}, *({"type": "move", "move": move} for move in ("up", "down", "left", "right"))]
 
 
 class RandomBot(sdk.Bot):
@@ -11,9 +14,7 @@ class RandomBot(sdk.Bot):
         packets = []
         for unit_id in self.setup["unit_ids"]:
             if observation["unit_state"][unit_id]["hp"] > 0:
-                choices: list[dict[str, Any]] = [{"type": "bomb"}]
-                choices += [{"type": "move", "move": move} for move in ("up", "down", "left", "right")]
-                choices += [
+                choices: list[dict[str, Any]] = ALWAYS + [
                     {"type": "detonate", "coordinates": [bomb["x"], bomb["y"]]}
                     for bomb in bombs
                     if bomb["unit_id"] == unit_id
@@ -23,4 +24,4 @@ class RandomBot(sdk.Bot):
 
 
 if __name__ == "__main__":
-    sdk.run(RandomBot)
+    sdk.run(RandomBot, parse=parse_shared)

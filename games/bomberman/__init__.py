@@ -4,6 +4,7 @@ The names in `__all__` are public, and so are the modules that docs/games/bomber
 """
 
 from arena.games.bomberman.danger import Burn, danger_map
+from arena.games.bomberman.parsing import parse_shared
 from arena.games.bomberman.rules import Bomberman
 from arena.games.bomberman.tiles import empty_tiles, in_bounds, is_occupied, move_to, surrounding_tiles
 
@@ -15,5 +16,6 @@ __all__ = [
     "in_bounds",
     "is_occupied",
     "move_to",
+    "parse_shared",
     "surrounding_tiles",
 ]

@@ -4,17 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from math import inf
+from operator import itemgetter
 from typing import NamedTuple
 
-from arena.games.bomberman.tables import fire_order
+from arena.games.bomberman.tables import fire_order, rays
 from arena.games.bomberman.tiles import Tile
 from arena.games.interface import Json
 
 __all__ = ["Burn", "blast_burns", "danger_map", "fire_ticks"]
 
-_RAYS = ((0, 1), (0, -1), (-1, 0), (1, 0))
 _PICKUPS = ("a", "bp", "fp")
 _FIRE = {"type": "x"}
+_tile_of = itemgetter("x", "y")
 
 
 class Burn(NamedTuple):
@@ -22,6 +23,10 @@ class Burn(NamedTuple):
 
     first: int
     last: float
+
+
+_burn = lru_cache(maxsize=256)(Burn)
+"""The same few burns recur from tile to tile, and looking one up is faster than making it."""
 
 
 def danger_map(state: Json, settings: Json) -> dict[Tile, list[Burn]]:
@@ -59,6 +64,12 @@ def _tiles_by_fire_tick(*settings: int) -> dict[int, Tile]:
     return {tick: tile for tile, tick in _fire_ticks(*settings).items()}
 
 
+@lru_cache(maxsize=1024)
+def _rays_from(centre: Tile, width: int, height: int) -> list[list[Tile]]:
+    cell = centre[0] + centre[1] * width
+    return [[(each % width, each // width) for each in ray] for ray in rays(width, height)[cell]]
+
+
 def blast_burns(state: Json, settings: Json) -> dict[Tile, list[Burn]]:
     """The burns from blasts and bombs, which may overlap. The fire's own burns are left out, but not its effects."""
     return _Forecast(state, settings["blast_duration_ticks"]).run()
@@ -81,19 +92,20 @@ class _Forecast:
         self.state = state
         self.blast_ticks = blast_ticks
         self.tick: int = state["tick"]
-        self.board = fire_ticks(state)
-        self.entities: dict[Tile, Json] = {(e["x"], e["y"]): e for e in state["entities"]}
+        self.size = state["world"]["width"], state["world"]["height"]
+        self.entities: dict[Tile, Json] = dict(
+            zip(map(_tile_of, state["entities"]), state["entities"], strict=True)
+        )
         self.burns: dict[Tile, list[Burn]] = defaultdict(list)
         self.due: dict[int, list[tuple[Tile, Json]]] = defaultdict(list)
         self.last_fuse = self.tick
-        for tile, entity in self.entities.items():
-            if "expires" in entity:
-                expires = max(entity["expires"], self.tick + 1)
-                self.due[expires].append((tile, entity))
-                if entity["type"] == "b":
-                    self.last_fuse = max(self.last_fuse, expires)
-                elif entity["type"] == "x" and expires > self.tick + 1:
-                    self.burns[tile].append(Burn(self.tick + 1, expires - 1))
+        for entity in [entity for entity in state["entities"] if "expires" in entity]:
+            tile, expires = _tile_of(entity), max(entity["expires"], self.tick + 1)
+            self.due[expires].append((tile, entity))
+            if entity["type"] == "b":
+                self.last_fuse = max(self.last_fuse, expires)
+            elif entity["type"] == "x" and expires > self.tick + 1:
+                self.burns[tile].append(_burn(self.tick + 1, expires - 1))
 
     def run(self) -> dict[Tile, list[Burn]]:
         ticks = range(self.tick + 1, self.last_fuse + 1)
@@ -119,7 +131,10 @@ class _Forecast:
         for tile, entity in listed:
             self.entities.pop(tile, None)
             if tile in self.burns:
-                self.burns[tile] = [Burn(first, min(last, self.tick)) for first, last in self.burns[tile]]
+                self.burns[tile] = [
+                    burn if burn.last <= self.tick else _burn(burn.first, self.tick)
+                    for burn in self.burns[tile]
+                ]
             if entity["type"] == "b":
                 self._explode(tile, entity)
 
@@ -141,11 +156,9 @@ class _Forecast:
     def _rays(self, centre: Tile, bomb: Json) -> Iterator[tuple[Tile, Json]]:
         """Strike a bomb's tiles, pausing at each bomb that it sets off."""
         self._strike(centre)
-        for dx, dy in _RAYS:
-            for distance in range(1, bomb["blast_diameter"] // 2 + 1):
-                tile = (centre[0] + dx * distance, centre[1] + dy * distance)
-                if tile not in self.board:
-                    break
+        reach = bomb["blast_diameter"] // 2
+        for ray in _rays_from(centre, *self.size):
+            for tile in ray[:reach]:
                 if obstacle := self._strike(tile):
                     if obstacle["type"] == "b":
                         yield tile, obstacle
@@ -159,12 +172,12 @@ class _Forecast:
                 expires = self.tick + self.blast_ticks
                 self.entities[tile] = blast = {"type": "x", "expires": expires}
                 self.due[expires].append((tile, blast))
-                self.burns[tile].append(Burn(self.tick, expires - 1))
+                self.burns[tile].append(_burn(self.tick, expires - 1))
             return None
         if entity["type"] in ("w", "o") and entity["hp"] > 1:
             self.entities[tile] = {**entity, "hp": entity["hp"] - 1}
         elif entity["type"] != "m":
             del self.entities[tile]
             if entity["type"] not in ("w", "o"):
-                self.burns[tile].append(Burn(self.tick, self.tick))
+                self.burns[tile].append(_burn(self.tick, self.tick))
         return entity

@@ -1,6 +1,7 @@
 """The tile helpers at the edges, and the danger map against the engine."""
 
 import copy
+import json
 from math import inf
 from random import Random
 
@@ -14,8 +15,10 @@ from arena.games.bomberman import (
     in_bounds,
     is_occupied,
     move_to,
+    parse_shared,
     surrounding_tiles,
 )
+from arena.match.protocol import turn_line
 
 SETTINGS = {"blast_duration_ticks": 5}
 
@@ -147,3 +150,14 @@ def test_the_danger_map_foretells_the_engine(seed):
                 assert hit == (tuple(unit["coordinates"]) in burning and unit["invulnerable"] < tick)
             state = after
     assert bombs_seen > 10
+
+
+@pytest.mark.parametrize("blocks", [0, 0.2])
+def test_the_sharing_parser_gives_what_json_does(blocks):
+    frequencies = {f"{kind}_block_frequency": blocks for kind in ("steel", "wood", "ore")}
+    game, rng = Bomberman.create(map_width=7, map_height=7, **frequencies), Random(0)
+    while game.to_move():
+        state = game.observe_json(0)
+        for line in turn_line(game.turn + 1, 100, 0, state), b'{"type":"start","params":%b}' % state:
+            assert json.dumps(parse_shared(line)) == json.dumps(json.loads(line))
+        game.step({seat: game.sample_action(seat, rng) for seat in (0, 1)})
