@@ -53,20 +53,21 @@ class Reflex(sdk.Bot):
         self.search_goal: Cell | None = None
         self.detour: Cell | None = None
         self.stalled = self.dots_left = 0
+        self.food: list[list[int]] = []
+        self.dots: list[Cell] = []
+        """The part of `food` that this team can eat."""
+        self.best_dots: dict[tuple[Cell, ...], Cell] = {}
+        """The best of `dots`, by the cells of the attacker and the ghosts. A stand-off repeats them often."""
 
     def locate(self, observation: Any) -> dict[int, Cell]:
         """Return the cells of the opponents whose position this bot knows."""
-        positions = [agent["position"] for agent in observation["agents"]]
-        cells = {agent: (at[0], at[1]) for agent, at in enumerate(positions) if at is not None}
-        sight = self.params["sight"]
+        agents, sight = observation["agents"], self.params["sight"]
+        cells = {agent: (at[0], at[1]) for agent in self.rivals if (at := agents[agent]["position"])}
+        if sight is None:
+            return cells
+        own = [agents[agent]["position"] for agent in self.setup["team"]]
         return {
-            agent: cells[agent]
-            for agent in self.rivals
-            if agent in cells
-            and (
-                sight is None
-                or any(_manhattan(cells[agent], cells[own]) <= sight for own in self.setup["team"])
-            )
+            agent: cell for agent, cell in cells.items() if any(_manhattan(cell, at) <= sight for at in own)
         }
 
     def attacks(self, observation: Any, opponents: list[Opponent]) -> bool:
@@ -84,8 +85,9 @@ class Reflex(sdk.Bot):
         here = (me["position"][0], me["position"][1])
         role = self._attack if self.attacks(observation, opponents) else self._defend
         moves = role(observation, here, opponents)
-        for action, cell in self.maze.moves[here].items():
-            moves[action].update(self._collisions(cell, me["scared"], opponents))
+        if close := [each for each in opponents if _manhattan(each.cell, here) <= 2]:
+            for action, cell in self.maze.moves[here].items():
+                moves[action].update(self._collisions(cell, me["scared"], close))
         return self.rng.choice(best_moves(moves, self.params))
 
     def _collisions(self, cell: Cell, scared: int, opponents: list[Opponent]) -> Features:
@@ -93,7 +95,7 @@ class Reflex(sdk.Bot):
         at_home = self.maze.side(cell) == self.seat
         catch = caught = False
         for opponent in opponents:
-            gap = self.maze.distance(opponent.cell, cell)
+            gap = _manhattan(opponent.cell, cell)
             if gap <= 1:
                 loses = scared > 0 if at_home else opponent.scared <= gap
                 caught = caught or loses
@@ -103,23 +105,28 @@ class Reflex(sdk.Bot):
     def _attack(self, observation: Any, here: Cell, opponents: list[Opponent]) -> dict[str, Features]:
         maze = self.maze
         ghosts = [
-            opponent.cell
-            for opponent in opponents
-            if not opponent.pacman and opponent.scared <= min(NEAR, maze.distance(here, opponent.cell))
+            cell
+            for cell, pacman, scared, _ in opponents
+            if not pacman and (not scared or scared <= min(NEAR, maze.distance(cell, here)))
         ]
-        dots = self._in_half(observation["food"], 1 - self.seat)
-        capsules = self._in_half(observation["capsules"], 1 - self.seat)
-        capsule = self._capsule_to_take(here, capsules, ghosts)
+        if observation["food"] != self.food:
+            self.food, self.best_dots = observation["food"], {}
+            self.dots = self._in_half(self.food, 1 - self.seat)
+        dots, near = self.dots, [ghost for ghost in ghosts if _manhattan(ghost, here) <= NEAR]
+        capsules = self._in_half(observation["capsules"], 1 - self.seat) if ghosts else []
+        capsule = self._capsule_to_take(here, capsules, ghosts) if capsules else None
         goal = capsule or self._attack_goal(observation, here, dots, ghosts)
         if self._late_for_home(observation, here):
             dots = []  # Otherwise a row of dots would lead it on until the game ends.
         moves: dict[str, Features] = {}
+        to_goal = maze.distances(goal)
         for action, cell in maze.moves[here].items():
-            gap = min([maze.distance(ghost, cell) for ghost in ghosts], default=NEAR)
-            exposed = maze.side(cell) != self.seat and gap < NEAR
+            abroad = near and maze.side(cell) != self.seat
+            gap = min([maze.distance(ghost, cell) for ghost in near]) if abroad else NEAR
+            exposed = gap < NEAR
             moves[action] = {
                 "food": cell in (capsules if exposed else dots),
-                "distance": maze.distance(goal, cell),
+                "distance": to_goal[cell],
                 "ghost": 1 / max(gap, 1) if exposed else 0,
                 "stop": action == "Stop",
             }
@@ -127,46 +134,51 @@ class Reflex(sdk.Bot):
 
     def _capsule_to_take(self, here: Cell, capsules: list[Cell], ghosts: list[Cell]) -> Cell | None:
         """If a ghost is near, return the nearest capsule that this agent reaches before any ghost."""
-        mine = self.maze.distances(here)
-        if all(mine[ghost] > self.params["capsule_range"] for ghost in ghosts):
+        distance, reach = self.maze.distance, self.params["capsule_range"]
+        if all(_manhattan(ghost, here) > reach or distance(ghost, here) > reach for ghost in ghosts):
             return None
         reachable = [
-            cell for cell in capsules if all(mine[cell] < self.maze.distance(g, cell) for g in ghosts)
+            cell for cell in capsules if all(distance(cell, here) < distance(cell, g) for g in ghosts)
         ]
-        return min(reachable, key=mine.__getitem__, default=None)
+        return min(reachable, key=lambda cell: distance(cell, here), default=None)
 
     def _attack_goal(self, observation: Any, here: Cell, dots: list[Cell], ghosts: list[Cell]) -> Cell:
-        mine = self.maze.distances(here)
-        theirs = [self.maze.distances(ghost) for ghost in ghosts]
-        contested: float = self.params["contested"]
-        margin: float = self.params["margin"]
-
-        def cost(goal: Cell) -> float:
-            """Return the distance, plus a penalty for too small a lead over the ghosts. Deep goals need more."""
-            needed = mine[goal] + margin + self.to_border[goal] / 2
-            missing = 0.0
-            for ghost in theirs:
-                missing = max(missing, needed - ghost[goal])
-            return mine[goal] + contested * missing
-
         if not dots or self._should_bank(observation, here, len(dots)):
-            return min(self.border, key=cost)
-        return self._detour_if_stalled(here, len(dots)) or self._via_unguarded_entrance(
-            here, min(dots, key=cost), ghosts
-        )
+            return self._cheapest(self.border, here, ghosts)
+        if detour := self._detour_if_stalled(here, len(dots)):
+            return detour
+        if (cells := (here, *ghosts)) not in self.best_dots:
+            self.best_dots[cells] = self._via_unguarded_entrance(
+                here, self._cheapest(dots, here, ghosts), ghosts
+            )
+        return self.best_dots[cells]
+
+    def _cheapest(self, goals: list[Cell], here: Cell, ghosts: list[Cell]) -> Cell:
+        """A goal costs its distance, plus a penalty for too small a lead over the ghosts. Deep goals need more."""
+        contested, margin = self.params["contested"], self.params["margin"]
+        # Distances are measured from the goals, which stay put, because each new origin takes a search.
+        tables = list(map(self.maze.distances, goals))
+        costs: list[float] = [steps[here] for steps in tables]
+        if ghosts:
+            for index, steps in enumerate(tables):
+                theirs = min(steps[ghosts[0]], steps[ghosts[-1]])  # There are at most two.
+                if (missing := costs[index] + margin + self.to_border[goals[index]] / 2 - theirs) > 0:
+                    costs[index] += contested * missing
+        return goals[costs.index(min(costs))]
 
     def _via_unguarded_entrance(self, here: Cell, dot: Cell, ghosts: list[Cell]) -> Cell:
         """Return the dot, or a border cell on the way that is worth a longer walk because no ghost is near it."""
         if not ghosts or self.maze.side(here) != self.seat:
             return dot
-        mine, onward = self.maze.distances(here), self.maze.distances(dot)
+        onward = self.maze.distances(dot)
 
         def cost(entrance: Cell) -> float:
-            missing = self.params["berth"] - min(self.maze.distance(ghost, entrance) for ghost in ghosts)
-            return float(mine[entrance] + onward[entrance] + self.params["contested"] * max(0, missing))
+            steps = self.maze.distances(entrance)
+            missing = self.params["berth"] - min(map(steps.__getitem__, ghosts))
+            return float(steps[here] + steps[dot] + self.params["contested"] * max(0, missing))
 
         entrance = min(self.border, key=cost)
-        return entrance if mine[entrance] + onward[entrance] > mine[dot] else dot
+        return entrance if self.maze.distance(entrance, here) + onward[entrance] > onward[here] else dot
 
     def _should_bank(self, observation: Any, here: Cell, dots_left: int) -> bool:
         load = observation["agents"][observation["agent"]]["carrying"]
@@ -189,9 +201,9 @@ class Reflex(sdk.Bot):
         return self.detour
 
     def _defend(self, observation: Any, here: Cell, opponents: list[Opponent]) -> dict[str, Features]:
-        goal = self._defence_goal(observation, here, opponents)
+        to_goal = self.maze.distances(self._defence_goal(observation, here, opponents))
         return {
-            action: {"distance": self.maze.distance(goal, cell), "away": self.maze.side(cell) != self.seat}
+            action: {"distance": to_goal[cell], "away": self.maze.side(cell) != self.seat}
             for action, cell in self.maze.moves[here].items()
         }
 
@@ -201,7 +213,7 @@ class Reflex(sdk.Bot):
             return min(self.border, key=lambda entrance: self.maze.distance(entrance, here))
         if invaders := [opponent.cell for opponent in opponents if opponent.pacman]:
             return min(invaders, key=lambda invader: self.maze.distance(invader, here))
-        raiders = [self.maze.distances(opponent.cell) for opponent in opponents if opponent.raider]
+        raiders = [opponent.cell for opponent in opponents if opponent.raider]
         if not raiders and not self.params["patrol"]:
             return self._wander(here, observation["agents"][observation["agent"]]["direction"])
         if any(observation["agents"][agent]["pacman"] for agent in self.rivals):
@@ -211,7 +223,9 @@ class Reflex(sdk.Bot):
             self.search_goal = searched
             return searched
         # The defender waits where their attacker can come in soonest.
-        entrances = [(raider[entrance], entrance) for raider in raiders for entrance in self.border]
+        entrances = [
+            (self.maze.distance(entrance, raider), entrance) for raider in raiders for entrance in self.border
+        ]
         return min(entrances)[1] if entrances else self.post
 
     def _wander(self, here: Cell, facing: str) -> Cell:

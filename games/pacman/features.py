@@ -1,6 +1,7 @@
 """Scores moves by a weighted sum of their features, as a reflex agent does."""
 
 from collections.abc import Mapping
+from math import inf
 from typing import TypeVar
 
 Move = TypeVar("Move")
@@ -16,6 +17,10 @@ def weigh(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
 
 def best_moves(moves: Mapping[Move, Mapping[str, float]], weights: Mapping[str, float]) -> list[Move]:
     """The moves with the highest weighted sum of features, in the order given."""
-    values = {move: weigh(features, weights) for move, features in moves.items()}
-    best = max(values.values(), default=0.0)
-    return [move for move, value in values.items() if value == best]
+    best, leaders = -inf, []
+    for move, features in moves.items():
+        if (value := weigh(features, weights)) > best:
+            best, leaders = value, [move]
+        elif value == best:
+            leaders.append(move)
+    return leaders
