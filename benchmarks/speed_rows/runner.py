@@ -132,7 +132,7 @@ def help_sides(_folder: Path) -> tuple[Side, Side]:
 
 
 ROWS = [
-    Row("turn", "turn", "a bare loop", turn_sides, times_the_cost=1.5),
+    Row("turn", "turn", "a bare loop", turn_sides, times_the_cost=1.4),
     Row("kaggle", "turn", "hungry_geese", kaggle_sides, 10, peer="a Python that has kaggle-environments"),
     Row("psyleague", "match", "psyleague", psyleague_sides, 5, peer="its command"),
     Row("workers", "match", "one worker", workers_sides, 1.85),
