@@ -1,229 +1,174 @@
-"""A bot that assigns food, defence and scouting by multi-source search, and forecasts battles before it moves.
+"""A bot that shares out its ants among goals, learns how its enemies fight, and searches for the best reply.
 
-Each turn every ant gets one job, the most urgent first. A job gives a value to each of the ant's moves. Ants
-in contact with the enemy then weigh those values against the battle, and the rest take their best move.
+Each turn every ant gets one goal, which gives a value to each of its moves. Ants in contact with the enemy
+then weigh those values against the battle, and the rest take their best move.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable
-from math import ceil
+from math import ceil, inf
 from typing import Any
 
 from arena import sdk
-from arena.bots.ants.combat import FAR, Combat, MoveValues
-from arena.bots.ants.searches import assign_ants, scouting_values
+from arena.bots.ants.assignment import Goal, assign
+from arena.bots.ants.combat import Army, MoveValues, choose_moves
+from arena.bots.ants.contact import sides_in_contact
+from arena.bots.ants.goals import Goals
+from arena.bots.ants.prediction import Predictor
+from arena.bots.ants.retreat import retreats
+from arena.bots.budget import Budget
 from arena.games.ants import World, distances
 
 PARAMS = {
-    "nodes": 24000,  # The work to do in a turn. A node is one square searched, or one ant in one forecast.
+    "nodes": 40000,  # The work to do in a turn. A node is about one square searched.
+    "think_ms": None,
 }
 
-# Each task gets this share of the nodes. Reinforcements and sentries get `DEFENCE_NODES` each.
-DEFENCE_NODES, FOOD_NODES, SCOUT_NODES, MARCH_NODES, COMBAT_NODES = 0.05, 0.15, 0.35, 0.1, 0.3
+GOAL_SHARE = 0.4  # The goals' searches may use this share of the budget, and combat has the rest.
+MIN_MARCH_VALUE = 0.2  # Ants that are left over march to the nearest goal of at least this value.
 
-# These are the values of one step in each job, on a scale where a kill is worth 1.
-DEFEND, RAZE, GATHER, GUARD, MARCH, SCOUT = 0.2, 0.1, 0.1, 0.1, 0.05, 0.03
+# Values are on a scale where a kill is worth 1. A step is worth a share of its goal's urgency, within limits.
+STEP_SHARE, MIN_STEP, MAX_STEP, DEFENDING_STEP = 0.3, 0.03, 0.12, 0.2
+ENEMY_ADVANCE = 0.01  # An enemy is taken to value each square of ours that it has in range this much.
 # No ant hatches while one stands on the hill, so both crossing it and staying on it have a cost. Crossing
-# must cost less than any job's step is worth.
+# must cost less than any step is worth.
 CROSS_HILL, SIT_ON_HILL = 0.02, 0.25
+HILL_VALUE = 20.0
+# In a duel an even trade costs nothing, and an enemy that shuns it gives way. With more seats it helps the others.
+DUEL_LOSS_COST, MELEE_LOSS_COST = 1.0, 1.6
+# An ant in a crowd is soon replaced, so each ant within the squared distance makes it cheaper, up to a limit.
+CROWD2, CROWD_DISCOUNT, MAX_DISCOUNT = 36, 0.02, 0.3
 
-# These are the costs of losing an ant, in kills. An even trade wastes the advantage that forecasts give, so
-# it is only worth making when storming a hill.
-USUAL_LOSS_COST, STORMING_LOSS_COST = 2.0, 0.7
-
-HOME_RANGE = 16  # An enemy within this many steps of one of our hills is an intruder.
+RACE_RANGE = 14  # An enemy within this many steps of one of our hills is an intruder.
 HEAD_START = 2  # A defender turns home when it is only this many steps nearer the hill than the intruder.
 TOO_LATE = 4  # A defender that is more steps than this behind the intruder cannot reach the fight in time.
-# Intruders within this many steps of a hill draw reinforcements.
-REINFORCE_RANGE = 10
-DEFENDERS_EACH = 2
-POST_FRACTION = 0.6  # Reinforcements wait at this fraction of an intruder's path to the hill.
-ANTS_PER_SENTRY = 8
-FOOD_RANGE = 24
-SCOUT_RANGE = 16
-MIN_SCOUT_VALUE = 6  # An ant scouts only if a direction has at least this value. Otherwise it marches.
-RAID_RANGE = 6  # An ant within this many steps of an enemy hill does nothing but attack it.
-# With `ARMY` ants or more, and this many for each enemy in sight, even trades hasten the win.
-SUPERIORITY = 2.0
-ARMY = 20
-LAST_TURNS = 80  # Within this many turns of the limit, ants are only of use for razing hills.
-CLOCK_RESERVE = 0.3  # Forecasts stop when this share of the turn's time is left, even if nodes remain.
+LOOKOUT = (9, 0), (8, 4), (8, -4), (6, 7), (6, -7)  # A step reveals about these squares, ahead and aside.
 PATHS_SHOWN, SQUARES_SHOWN = 6, 12
 
 
 class Champion(sdk.Bot):
     def start(self) -> None:
-        self.nodes = self.params["nodes"]
-        if not isinstance(self.nodes, int | float) or not self.nodes >= 1:
-            raise ValueError(f"the param nodes cannot be {self.nodes!r}. Give a number of 1 or more.")
+        self.budget = Budget(self)
         self.world = World(self.setup)
-        self.home: dict[int, int] = {}
-        """The distance from each square within `HOME_RANGE` to the nearest of our hills."""
-        self.approaches: dict[int, dict[int, int]] = {}
-        """For each of our hills, the distances to that hill alone. They are computed when needed."""
-        self.front: dict[int, int] = {}
-        """The distance from each square to the front, which is where spare ants march."""
-        self.front_key: tuple[list[int], int] | None = None
-        """The goals and the count of known water squares at the time when `front` was computed."""
-        self.front_hills: set[int] = set()
-        self.front_due = 0.0
+        self.goals = Goals(self.world)
+        self.predictor = Predictor(self.world, self.rng)
 
     def act(self, observation: Any) -> list[list[int | str]]:
         world = self.world
-        hills = world.hills
         world.update(observation)
-        if observation["new_water"] or hills != world.hills:
-            self.home = distances(world, sorted(world.hills), steps=HOME_RANGE)
-            self.approaches.clear()
-        self.update_front()
+        self.goals.update([world.square(row, col) for row, col in observation["new_water"]])
+        self.predictor.learn(observation["dead"])
+        self.nodes = 0
         self.idle = set(world.ants)
         self.move_values: dict[int, MoveValues] = {}
-        self.walkers: list[tuple[int, dict[int, int]]] = []
         self.defend()
-        self.raid()
-        self.gather()
-        self.reinforce()
-        self.post_sentries()
-        self.scout()
-        for ant in sorted(self.idle):
-            self.follow(ant, self.front, MARCH)
-        combat = Combat(world, self.move_values, self.home, self.loss_cost)
-        moves = self.resolve_moves(combat.choose(self.nodes * COMBAT_NODES, self.short_of_time))
-        self.draw_paths()
+        self.share_out_goals()
+        for ant, safeties in retreats(world):
+            for square, safety in safeties.items():  # Near a hill there is nowhere to retreat to.
+                self.move_values[ant][square] += safety * (1 - self.goals.nearness(ant))
+        moves = self.resolve_moves(self.fight())
         return [world.order(ant, square) for square, ant in moves.items() if square != ant]
 
-    def short_of_time(self) -> bool:
-        return self.time_left_ms() < CLOCK_RESERVE * self.limits["turn_ms"]
-
-    def update_front(self) -> None:
-        """Put the front at enemy hills, or else at unseen land. To save nodes, a large map is searched seldom."""
-        world = self.world
-        if world.turn < self.front_due and self.front_hills == world.enemy_hills.keys():
-            return
-        self.front_hills = set(world.enemy_hills)
-        goals = list(world.enemy_hills) or self.unknown() or list(world.enemies)
-        if (key := (goals, len(world.water))) != self.front_key:
-            self.front, self.front_key = distances(world, goals), key
-        self.front_due = world.turn + len(self.front) / (self.nodes * MARCH_NODES)
-
-    def unknown(self) -> list[int]:
-        return [square for square, seen in enumerate(self.world.last_seen) if not seen]
-
-    def intruders(self) -> list[int]:
-        """Return the enemies near our hills, the nearest first."""
-        return sorted(
-            self.world.enemies.keys() & self.home.keys(), key=lambda enemy: (self.home[enemy], enemy)
-        )
+    def spend(self, nodes: int) -> float:
+        self.nodes += nodes
+        budget = self.budget
+        if (ms_left := budget.ms_left()) <= 0:
+            return inf
+        return 1 - ms_left / budget.ms if budget.timed else self.nodes / budget.nodes
 
     def defend(self) -> None:
         """Pair each intruder with the free ant nearest its hill.
 
         That ant goes on with other work until it can only just win the race home.
         """
-        ways = [self.path_down(enemy, self.home) for enemy in self.intruders()]
-        threats = defaultdict(list)
-        for way in ways:
-            threats[way[-1]].append(len(way) - 1)
-        for hill, gaps in threats.items():
-            if hill not in self.approaches:
-                self.approaches[hill] = distances(self.world, [hill], steps=HOME_RANGE)
-            field = self.approaches[hill]
-            defenders = sorted(self.idle & field.keys(), key=lambda ant: (field[ant], ant))
-            for ant, gap in zip(defenders, gaps, strict=False):
-                if gap - HEAD_START <= field[ant] <= gap + TOO_LATE:
-                    self.follow(ant, field, DEFEND)
+        world, home = self.world, self.goals.home
+        intruders = [enemy for enemy in world.enemies if home.get(enemy, inf) <= RACE_RANGE]
+        for hill in sorted(world.hills):
+            if any(world.distance(hill, enemy) <= home[enemy] for enemy in intruders):
+                field = distances(world, [hill], steps=RACE_RANGE + TOO_LATE)
+                gaps = sorted(home[enemy] for enemy in intruders if field.get(enemy) == home[enemy])
+                defenders = sorted((field[ant], ant) for ant in self.idle & field.keys())
+                for (steps, ant), gap in zip(defenders, gaps, strict=False):
+                    if gap - HEAD_START <= steps <= gap + TOO_LATE:
+                        homeward = {at for at in world.exits[ant] if field.get(at, inf) < steps}
+                        self.idle.remove(ant)
+                        self.value_moves(ant, homeward, DEFENDING_STEP)
 
-    def reinforce(self) -> None:
-        """Send spare ants to a square on each intruder's path to the hill, where they can meet it together."""
-        ways = [
-            self.path_down(enemy, self.home)
-            for enemy in self.intruders()
-            if self.home[enemy] <= REINFORCE_RANGE
-        ]
-        posts = [way[int(len(way) * POST_FRACTION)] for way in ways for _ in range(DEFENDERS_EACH)]
-        self.assign(posts, GUARD, HOME_RANGE, DEFENCE_NODES)
+    def share_out_goals(self) -> None:
+        goals = self.goals
+        places = [*goals.raids(), *goals.fights(), *goals.scouting()]
+        walkers = self.pursue([*goals.food(), *places], GOAL_SHARE)
+        # One search serves all ants that are left, so it may go beyond the budget.
+        wanted = [goal.squares for goal in places if goal.value > MIN_MARCH_VALUE or goal.decay]
+        walkers += self.pursue([Goal(set().union(*wanted), value=MIN_STEP, lag=0, decay=1)], inf)
+        for ant in sorted(self.idle):
+            self.value_moves(ant, set(), 0)
+        # The sample is even, because the most urgent paths alone would all be short.
+        self.debug(paths=[self.path(*each) for each in walkers[:: ceil(len(walkers) / PATHS_SHOWN) or 1]])
 
-    def raid(self) -> None:
-        if self.world.enemy_hills:
-            for ant in sorted(self.idle):
-                if self.front.get(ant, FAR) <= RAID_RANGE:
-                    self.follow(ant, self.front, RAZE)
+    def pursue(self, goals: list[Goal], limit: float) -> list[tuple[int, list[set[int]]]]:
+        """Give idle ants to the goals. Return them, each with the next rings on its way."""
+        walkers = []
+        for ant, goal in assign(self.world, goals, self.idle, self.spend, limit):
+            ahead = goal.rings[-2 : -SQUARES_SHOWN - 1 : -1]
+            worth = max(MIN_STEP, min(STEP_SHARE * goal.urgency(), MAX_STEP))
+            self.value_moves(ant, ahead[0] if ahead else goal.squares, worth)
+            walkers.append((ant, ahead))
+        return walkers
 
-    def gather(self) -> None:
-        self.assign(sorted(self.world.food), GATHER, FOOD_RANGE, FOOD_NODES, chain=True)
+    def path(self, ant: int, rings: list[set[int]]) -> list[tuple[int, int]]:
+        squares = [ant]
+        for ring in rings:
+            squares.append(min(ring.intersection(self.world.exits[squares[-1]]), default=squares[-1]))
+        return [*map(self.world.row_col, squares)]
 
-    def post_sentries(self) -> None:
-        """Keep an ant beside each hill, if the colony can spare one, because hills give no sight."""
+    def value_moves(self, ant: int, wanted: set[int], worth: float) -> None:
+        """Record the value of each square that the ant can end the turn on, if `wanted` are on its way."""
         world = self.world
-        posts = [step for hill in sorted(world.hills) for step in world.steps(hill)[:1]]
-        self.assign(posts[: len(world.ants) // ANTS_PER_SENTRY], GUARD, HOME_RANGE, DEFENCE_NODES)
-
-    def scout(self) -> None:
-        if not self.idle or (self.is_late() and self.world.enemy_hills):
-            return
-        found = scouting_values(
-            self.world, self.world.ants, steps=SCOUT_RANGE, nodes=self.nodes * SCOUT_NODES
-        )
-        for ant, ways in found.items():
-            if ant in self.idle and (best := max(ways.values())) >= MIN_SCOUT_VALUE:
-                self.give_job(ant, {square: SCOUT * worth / best for square, worth in ways.items()})
-
-    def assign(
-        self, targets: Iterable[int], worth: float, steps: int, share: float, chain: bool = False
-    ) -> None:
-        """Give each target the nearest idle ant within `steps`, searching with that `share` of the nodes."""
-        nodes = self.nodes * share
-        for ant, field in assign_ants(self.world, targets, self.idle, steps=steps, nodes=nodes, chain=chain):
-            self.follow(ant, field, worth)
-
-    def follow(self, ant: int, field: dict[int, int], worth: float) -> None:
-        """Give the ant the job of walking to where the distances in `field` are 0."""
-        here = field.get(ant, FAR)
-        self.give_job(
-            ant, {at: worth if field.get(at, FAR) < here else -worth for at in self.world.exits[ant]}
-        )
-        if 0 < here < FAR:
-            self.walkers.append((ant, field))
-
-    def draw_paths(self) -> None:
-        """Draw an even sample of the ants' paths. The most urgent ones alone would all be short, near a hill."""
-        sample = self.walkers[:: ceil(len(self.walkers) / PATHS_SHOWN) or 1]
-        ways = (self.path_down(ant, field)[:SQUARES_SHOWN] for ant, field in sample)
-        self.debug(paths=[[*map(self.world.row_col, way)] for way in ways])
-
-    def give_job(self, ant: int, worth: dict[int, float]) -> None:
-        """Take the ant off the idle list, and record the value of each square that it can end the turn on."""
-        world, chance = self.world, self.rng.random
-        self.idle.remove(ant)
-        self.move_values[ant] = {
-            square: worth.get(square, 0) - CROSS_HILL * (square in world.hills) + chance() / 1000
+        values = self.move_values[ant] = {
+            square: (worth if square in wanted else 0 if square == ant else -worth)
+            - CROSS_HILL * (square in world.hills)
+            + HILL_VALUE * (square in world.enemy_hills)
+            + self.rng.random() / 1000
             for square in (ant, *world.steps(ant))
         }
         if ant in world.hills:
-            self.move_values[ant][ant] -= SIT_ON_HILL
+            values[ant] -= SIT_ON_HILL
+        if len(ways := [square for square in values if square in wanted]) > 1:
+            values[max(ways, key=lambda way: self.staleness_ahead(ant, way))] += 2 / 1000
 
-    def path_down(self, square: int, field: dict[int, int]) -> list[int]:
-        """Return the path from the square to where the distances in `field` are 0."""
-        exits, way = self.world.exits, [square]
-        for square in way:
-            here = field.get(square, FAR)
-            for step in exits[square]:
-                if field.get(step, FAR) < here:
-                    way.append(step)
-                    break
-        return way
-
-    def is_late(self) -> bool:
-        limit = self.setup["max_turns"]
-        return limit is not None and limit - self.turn < min(LAST_TURNS, limit // 3)
-
-    def loss_cost(self, ant: int) -> float:
+    def staleness_ahead(self, ant: int, step: int) -> int:
+        """Return for how long the land that the step reveals has been out of sight."""
         world = self.world
-        superior = len(world.ants) >= max(ARMY, SUPERIORITY * len(world.enemies))
-        storming = (
-            world.enemy_hills and self.front.get(ant, FAR) <= HOME_RANGE and (superior or self.is_late())
-        )
-        return STORMING_LOSS_COST if storming else USUAL_LOSS_COST
+        (row, col), (to_row, to_col) = world.row_col(ant), world.row_col(step)
+        down, right = to_row - row, to_col - col
+        revealed = {
+            world.square(row + down * ahead + right * aside, col + right * ahead + down * aside)
+            for ahead, aside in LOOKOUT
+        }
+        return sum([world.turn - (world.last_seen[square] or -100) for square in revealed - world.water])
+
+    def fight(self) -> dict[int, int]:
+        """Return the square on which each ant in contact with the enemy should end the turn."""
+        hills = self.world.hills
+        ours, theirs = sides_in_contact(self.world)
+        predicted = self.predictor.scenarios(ours, theirs)
+        if not ours.moves:
+            return {}
+        their_values = {
+            enemy: {
+                at: ENEMY_ADVANCE * len(theirs.targets[at]) + HILL_VALUE * (at in hills) for at in squares
+            }
+            for enemy, squares in theirs.moves.items()
+        }
+        our_worths = {at: self.loss_cost(at) for at, near in ours.targets.items() if near}
+        their_worths = {at: 1 + self.goals.nearness(at) + HILL_VALUE * (at in hills) for at in theirs.targets}
+        armies = Army(ours, self.move_values, our_worths), Army(theirs, their_values, their_worths)
+        return choose_moves(*armies, predicted, self.rng, self.spend)
+
+    def loss_cost(self, square: int) -> float:
+        world = self.world
+        crowd = len(world.ants.intersection(world.within(square, CROWD2)))
+        cost = DUEL_LOSS_COST if self.seats == 2 else MELEE_LOSS_COST
+        return cost - min(CROWD_DISCOUNT * crowd, MAX_DISCOUNT) + HILL_VALUE * (square in world.enemy_hills)
 
     def resolve_moves(self, fighters: dict[int, int]) -> dict[int, int]:
         """Return the ant that ends the turn on each square. Fighters choose first, then the most urgent jobs."""

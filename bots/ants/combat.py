@@ -1,198 +1,182 @@
-"""The champion's combat. Each squad chooses its moves together, against several guesses at the enemy's moves."""
+"""Chooses the moves of the ants in contact by fictitious play.
+
+Our side replies to the predicted scenarios. The enemy's best reply to that joins the scenarios, our side replies
+again, and so on. A few such rounds can end in a plan that only beats the last reply. So the plan is then checked
+against its own refutation, and from there on ants may only draw back.
+"""
 
 from collections.abc import Callable, Iterator
-from math import inf, isqrt
+from math import inf
+from random import Random
+from typing import NamedTuple
 
-from arena.games.ants import Forecast, World
+from arena.bots.ants.assignment import Spend
+from arena.bots.ants.battle import Battle, Scenarios
+from arena.bots.ants.contact import Side
 
 MoveValues = dict[int, float]
 """The squares that an ant can end the turn on, each with its value apart from combat. A kill is worth 1."""
+Style = Callable[[int, int], float]
+"""Says how well it suits a way of fighting that an ant ends the turn on a square."""
 
-SQUAD_SIZE = 8  # The work for a squad grows with the square of its size.
-# A plan's value is this share of its worst outcome over the guesses, and the rest of its mean outcome.
-WORST_CASE_WEIGHT = 0.2
-HILL_VALUE = 20.0  # A hill is worth this many kills.
-SETUP_NODES = 20  # Placing one enemy in a forecast costs this many nodes.
-FAR = 10**6
+SQUAD_SIZE = 7
+SQUAD_SHARE = 0.2  # In one reply, squads may use this share of the budget that is left.
+LAST_ROUND = 0.55  # No round begins once this share of the budget is used.
+MAX_ROUNDS, MAX_CHECKS = 16, 3
+SETTLED = 3  # The rounds end when they have given the same plan this often.
 
 
-class Combat:
-    """One turn's combat. Its work is counted in nodes, each of which is one ant in one forecast."""
+class Army(NamedTuple):
+    """A side, and what it cares for."""
 
-    def __init__(
-        self,
-        world: World,
-        move_values: dict[int, MoveValues],
-        home: dict[int, int],
-        loss_cost: Callable[[int], float],
-    ) -> None:
-        """`home` has the distances to our hills, and `loss_cost` gives the cost of losing the ant on a square."""
-        self.world, self.move_values, self.home, self.loss_cost = world, move_values, home, loss_cost
-        self.moves: dict[int, int] = {}
-        self.gaps: dict[tuple[int, int], int] = {}
-        self.nodes = 0
-        radius2 = world.attackradius2
-        contact2 = radius2 + isqrt(16 * radius2) + 4  # This is (radius + 2)², as each side may take a step.
-        self.foes: dict[int, list[int]] = {}
-        """For each of our ants, the enemies that it might fight this turn."""
-        self.opponents: dict[int, list[int]] = {}
-        """For each enemy, our ants that it might fight this turn."""
-        for enemy in world.enemies:
-            self.opponents[enemy] = sorted(world.ants.intersection(world.within(enemy, contact2)))
-            for ant in self.opponents[enemy]:
-                self.foes.setdefault(ant, []).append(enemy)
+    side: Side
+    move_values: dict[int, MoveValues]
+    worths: dict[int, float]
+    """The worth of an ant on each square where it might die."""
 
-    def choose(self, nodes: float, short_of_time: Callable[[], bool]) -> dict[int, int]:
-        """Return the destination of each ant in contact. Once the budget is spent, squads merely avoid danger."""
-        waiting = len(self.foes)
+
+def choose_moves(ours: Army, theirs: Army, predicted: Scenarios, rng: Random, spend: Spend) -> dict[int, int]:
+    """Return the square on which each of our ants in contact should end the turn."""
+    our_search, their_search = ReplySearch(ours, theirs, rng, spend), ReplySearch(theirs, ours, rng, spend)
+    # If the budget ends early, it is safest to have started from the worst.
+    our_search.begin_with(our_search.retreat)
+    their_search.begin_with(their_search.charge)
+    plans = [our_search.best_reply(predicted)]
+    replies: list[list[int]] = []
+    while len(replies) < MAX_ROUNDS and plans.count(plans[-1]) < SETTLED and spend(0) < LAST_ROUND:
+        replies.append(their_search.best_reply(Scenarios.of(ours.side, plans)))
+        plans.append(our_search.best_reply(predicted.joined_by(replies)))
+    for _ in range(MAX_CHECKS):
+        if spend(0) == inf:
+            break
+        refutation = their_search.best_reply(Scenarios.of(ours.side, plans[-1:]))
+        our_search.rule_out_bolder_moves()
+        replies += [refutation] * max(1, len(replies))  # It counts as much as all before it.
+        plans.append(our_search.best_reply(predicted.joined_by(replies)))
+        if plans[-1] == plans[-2] or spend(0) > 1:
+            break
+    return our_search.plan
+
+
+class ReplySearch:
+    """A local search for one side's best plan. It goes on from the plan that it found last."""
+
+    def __init__(self, army: Army, foes: Army, rng: Random, spend: Spend) -> None:
+        self.army, self.foes, self.rng, self.spend = army, foes, rng, spend
+        self.side, self.move_values = army.side, dict(army.move_values)
+        self.plan = {ant: ant for ant in self.side.moves}
+        self.taken = set(self.plan)
+        self.value = 0.0
+
+    def begin_with(self, style: Style) -> None:
+        for ant in self.plan:
+            self.plan |= self.in_style([ant], style)
+            self.taken ^= {ant} ^ {self.plan[ant]}
+
+    def best_reply(self, scenarios: Scenarios) -> list[int]:
+        """Let each ant do better alone. Then try squads together, since a lone ant seldom gains by attacking."""
+        self.battle = Battle(self.side, scenarios, self.army.worths, self.foes.worths)
+        for ant, square in self.plan.items():
+            self.place(ant, square)
+        self.climb(list(self.plan))
+        limit = SQUAD_SHARE + (1 - SQUAD_SHARE) * self.spent()
         for squad in self.squads():
-            if self.nodes < nodes and not short_of_time():
-                share = (nodes - self.nodes) * min(1, 2 * len(squad) / waiting)
-                plan = SquadSearch(self, squad).best_plan(self.nodes + share)
-            else:
-                plan = self.greedy_plan(squad, self.safety)
-            self.moves.update(zip(squad, plan, strict=True))
-            waiting -= len(squad)
-        return self.moves
+            for style in self.charge, self.hold, self.retreat:
+                if self.spent() >= limit:
+                    return list(self.plan.values())
+                self.try_moves(self.in_style(squad, style))
+        return list(self.plan.values())
+
+    def rule_out_bolder_moves(self) -> None:
+        """Leave each ant its planned square, and those that are safe or have fewer of the foes' in range."""
+        targets = self.side.targets
+        for ant, planned in self.plan.items():
+            bold = max(1, len(targets[planned]))
+            values = self.move_values[ant].items()
+            self.move_values[ant] = {
+                at: value for at, value in values if at == planned or len(targets[at]) < bold
+            }
+
+    def spent(self) -> float:
+        nodes, self.battle.nodes = self.battle.nodes, 0
+        return self.spend(nodes)
 
     def squads(self) -> Iterator[list[int]]:
-        """Yield groups of ants that face the same enemies, those nearest home first."""
-        placed = set()
-        for leader in sorted(self.foes, key=lambda ant: (self.home.get(ant, FAR), ant)):
-            if leader in placed:
-                continue
-            squad = [leader]
-            placed.add(leader)
-            for member in squad:
-                for ant in (ant for foe in self.foes[member] for ant in self.opponents[foe]):
-                    if ant not in placed and len(squad) < SQUAD_SIZE:
-                        placed.add(ant)
-                        squad.append(ant)
-            yield squad
-
-    def greedy_plan(self, squad: list[int], merit: Callable[[int, int], float]) -> list[int]:
-        """Return a plan in which each ant in turn takes the free square with the highest `merit`."""
-        taken, plan = set(self.moves.values()), []
-        for ant in squad:
-            free = [(merit(ant, square), square) for square in self.move_values[ant] if square not in taken]
-            plan.append(max(free)[1] if free else ant)
-            taken.add(plan[-1])
-        return plan
-
-    def gap(self, ant: int, square: int) -> int:
-        """Return the squared distance from the square to the nearest enemy that the ant might fight."""
-        if (ant, square) not in self.gaps:
-            self.gaps[ant, square] = min([self.world.distance2(square, foe) for foe in self.foes[ant]])
-        return self.gaps[ant, square]
-
-    def safety(self, ant: int, square: int) -> float:
-        radius2 = self.world.attackradius2
-        out_of_reach = radius2 + isqrt(4 * radius2) + 2  # This is just over (radius + 1)².
-        return min(self.gap(ant, square), out_of_reach) + self.move_values[ant][square]
+        """For squares where a foe may be, yield the ants that could attack it, and some of their neighbours."""
+        threats, targets = self.foes.side.threats, self.battle.targets
+        covered: set[int] = set()
+        squares = [square for square, scenarios in self.battle.occupied.items() if scenarios]
+        self.rng.shuffle(squares)
+        for core in map(threats.__getitem__, squares):
+            if not core <= covered:
+                covered |= core
+                near = {target for ant in core for at in self.side.moves[ant] for target in targets[at]}
+                others = sorted(set().union(*map(threats.__getitem__, near)) - core)
+                self.rng.shuffle(others)
+                yield [*sorted(core), *others][:SQUAD_SIZE]
 
     def charge(self, ant: int, square: int) -> float:
-        return self.move_values[ant][square] - self.gap(ant, square)
+        return len(self.side.targets[square]) + 2 * self.rng.random()
 
     def hold(self, ant: int, square: int) -> float:
-        return square == ant
+        """Prefer squares where there is a fight only if the foes advance."""
+        targets = self.side.targets[square]
+        on_the_line = bool(targets) and self.foes.side.moves.keys().isdisjoint(targets)
+        return on_the_line + (square == ant) / 2 + self.rng.random()
 
+    def retreat(self, ant: int, square: int) -> float:
+        return self.move_values[ant][square] - len(self.side.threats[square])
 
-class SquadSearch:
-    """The search for one squad's plan. It hill-climbs from a few simple plans, changing one ant's move at a time."""
+    def in_style(self, squad: list[int], style: Style) -> dict[int, int]:
+        """Return a move for each ant in turn, or none at all if one of them finds no free square."""
+        moves: dict[int, int] = {}
+        taken = self.taken.difference(map(self.plan.__getitem__, squad))
+        for ant in squad:
+            if not (free := [(style(ant, at), at) for at in self.move_values[ant] if at not in taken]):
+                return {}
+            moves[ant] = max(free)[1]
+            taken.add(moves[ant])
+        return moves
 
-    def __init__(self, combat: Combat, squad: list[int]) -> None:
-        self.combat, self.squad, self.world = combat, squad, combat.world
-        self.enemies = list(dict.fromkeys(foe for ant in squad for foe in combat.foes[ant]))
-        others = {ant for enemy in self.enemies for ant in combat.opponents[enemy]}.difference(squad)
-        self.taken = set(combat.moves.values())
-        self.support = [combat.moves[ant] for ant in sorted(others) if ant in combat.moves]
-        self.loss_cost = min(map(combat.loss_cost, squad))
-        squares = {square for ant in squad for square in (ant, *combat.move_values[ant])}
-        self.bits = {square: 1 << index for index, square in enumerate(squares)}
-        """A bit for each square that the squad can end on."""
-        self.guesses = [Guess(self, enemies) for enemies in dict.fromkeys(self.guess_moves())]
-        combat.nodes += SETUP_NODES * len(self.enemies) * len(self.guesses)
+    def try_moves(self, moves: dict[int, int]) -> None:
+        before, value = {ant: self.plan[ant] for ant in moves}, self.value
+        if moves != before:
+            self.shift(moves)
+            self.climb(list(moves))
+            if self.value < value:
+                self.shift(before)
 
-    def guess_moves(self) -> Iterator[tuple[tuple[int, int], ...]]:
-        """Yield four guesses: the enemies stand, approach by their best or next-best step, or head for a hill."""
-        world, combat = self.world, self.combat
-        closing, flanking, homing = {}, {}, {}
-        for enemy in self.enemies:
-            squares = [enemy, *world.steps(enemy)]
-            gaps = {at: min([world.distance2(at, ant) for ant in combat.opponents[enemy]]) for at in squares}
-            closing[enemy] = ranked = sorted(squares, key=gaps.__getitem__)
-            two_ways = len(ranked) > 1 and gaps[ranked[1]] < gaps[enemy]
-            flanking[enemy] = ranked[1:] if two_ways else ranked
-            homing[enemy] = sorted(ranked, key=lambda square: combat.home.get(square, FAR))
-        for choices in ({enemy: [enemy] for enemy in self.enemies}, closing, flanking, homing):
-            guess: dict[int, int] = {}
-            for enemy, squares in choices.items():
-                guess[next((at for at in squares if at not in guess), enemy)] = world.enemies[enemy]
-            yield tuple(guess.items())
+    def climb(self, ants: list[int]) -> None:
+        """Give each ant in turn its best move, until none changes. Only the clock cuts this short."""
+        settled = 0
+        for ant in ants * 3:
+            if settled == len(ants) or self.spent() == inf:
+                return
+            before = best = self.plan[ant]
+            best_value = self.value + 1e-9  # Rounding must not pass for a gain.
+            self.lift(ant)
+            for square, worth in self.move_values[ant].items():
+                if square != before and square not in self.taken:
+                    value = self.value + worth + self.battle.add(square)
+                    self.battle.remove(square)
+                    if value > best_value:
+                        best, best_value = square, value
+            self.place(ant, best)
+            settled = settled + 1 if best == before else 1
 
-    def best_plan(self, node_limit: float) -> list[int]:
-        combat = self.combat
-        if len(self.squad) == 1:  # A lone ant has five plans at most, and all are tried.
-            return self.climb(combat.greedy_plan(self.squad, combat.hold), inf)[1]
-        starts = [
-            combat.greedy_plan(self.squad, merit) for merit in (combat.safety, combat.charge, combat.hold)
-        ]
-        starts.sort(key=self.value, reverse=True)
-        return max(self.climb(plan, node_limit) for plan in starts)[1]
+    def shift(self, moves: dict[int, int]) -> None:
+        changed = [ant for ant, square in moves.items() if self.plan[ant] != square]
+        for ant in changed:
+            self.lift(ant)
+        for ant in changed:
+            self.place(ant, moves[ant])
 
-    def climb(self, plan: list[int], node_limit: float) -> tuple[float, list[int]]:
-        best, improved = self.value(plan), True
-        while improved:
-            improved = False
-            for index, ant in enumerate(self.squad):
-                if self.combat.nodes >= node_limit:
-                    return best, plan
-                for square in self.combat.move_values[ant]:
-                    if square not in plan and square not in self.taken:
-                        changed = [*plan[:index], square, *plan[index + 1 :]]
-                        if (value := self.value(changed)) > best:
-                            best, plan, improved = value, changed, len(plan) > 1
-        return best, plan
+    def place(self, ant: int, square: int) -> None:
+        self.plan[ant] = square
+        self.taken.add(square)
+        self.value += self.move_values[ant][square] + self.battle.add(square)
 
-    def value(self, plan: list[int]) -> float:
-        self.combat.nodes += (len(plan) + len(self.support) + 2) * len(self.guesses)
-        squares = sum(map(self.bits.__getitem__, plan))
-        if squares.bit_count() < len(plan):  # Two ants share a square, which a set of bits cannot express.
-            outcomes = [guess.forecast(plan) for guess in self.guesses]
-        else:
-            outcomes = [guess.outcome(plan, squares) for guess in self.guesses]
-        move_values = self.combat.move_values
-        job_value = sum([move_values[ant][square] for ant, square in zip(self.squad, plan, strict=True)])
-        return (
-            job_value
-            + WORST_CASE_WEIGHT * min(outcomes)
-            + (1 - WORST_CASE_WEIGHT) * sum(outcomes) / len(outcomes)
-        )
-
-
-class Guess:
-    """One guess at where the enemies end the turn. It values the squad's plans on that assumption."""
-
-    def __init__(self, search: SquadSearch, enemies: tuple[tuple[int, int], ...]) -> None:
-        self.world = world = search.world
-        self.support, self.loss_cost = search.support, search.loss_cost
-        self.battle = Forecast(world, enemies)
-        self.invaded_hills = world.hills.intersection([square for square, _ in enemies])
-        in_range = [world.within(square, world.attackradius2) for square, _ in enemies]
-        relevant = {*world.enemy_hills, *self.support}.union(*in_range)
-        self.relevant = sum([bit for square, bit in search.bits.items() if square in relevant])
-        self.cache: dict[int, float] = {}
-
-    def outcome(self, plan: list[int], squares: int) -> float:
-        """Return the cached forecast, since most plans differ from an earlier one only in ants outside the fight."""
-        if (engaged := squares & self.relevant) not in self.cache:
-            self.cache[engaged] = self.forecast(plan)
-        return self.cache[engaged]
-
-    def forecast(self, plan: list[int]) -> float:
-        lost, killed = self.battle.deaths(plan + self.support)
-        outcome = len(killed) - self.loss_cost * len(lost)
-        razing = self.world.enemy_hills.keys() & plan
-        if razing or self.invaded_hills:
-            outcome += HILL_VALUE * (len(razing - lost) - len(self.invaded_hills - killed))
-        return outcome
+    def lift(self, ant: int) -> None:
+        square = self.plan[ant]
+        self.taken.remove(square)
+        self.value += self.battle.remove(square) - self.move_values[ant][square]

@@ -1,6 +1,7 @@
 """Each built-in bot does what its description says. Strength is measured in benchmarks/strength."""
 
 import json
+import random
 import subprocess
 import sys
 from importlib import import_module
@@ -8,12 +9,13 @@ from importlib import import_module
 import pytest
 
 from arena.bots.ants import BOTS, champion, forager
+from arena.bots.ants.assignment import Goal, assign
+from arena.bots.ants.battle import Battle, Scenarios
 from arena.bots.ants.champion import Champion
-from arena.bots.ants.combat import Combat, Guess
+from arena.bots.ants.contact import sides_in_contact
 from arena.bots.ants.forager import Forager
 from arena.bots.ants.random_bot import RandomBot
-from arena.bots.ants.searches import assign_ants
-from arena.games.ants import SEARCHES, Ants, World
+from arena.games.ants import SEARCHES, Ants, Forecast, World
 
 EVERY_BOT = [RandomBot, Forager, Champion]
 DEFAULTS = {RandomBot: {}, Forager: forager.PARAMS, Champion: champion.PARAMS}
@@ -179,32 +181,71 @@ def test_bots_fetch_food_from_behind_their_own_hill(kind):
     assert own_ants(game, 0) == 2
 
 
-def test_each_target_gets_the_nearest_ant_that_is_left():
+def test_each_goal_gets_the_nearest_ant_that_is_left():
     world = World({"rows": 9, "cols": 40, "viewradius2": 5, "attackradius2": 5})
 
-    def won(**options):
-        return {
-            next(iter(field)): ant for ant, field in assign_ants(world, [5, 7], [3, 16], steps=20, **options)
-        }
+    def won(spent=0, **traits):
+        goals = [Goal({square}, value=1, lag=1, **traits) for square in (5, 7)]
+        return {ant: min(goal.squares) for ant, goal in assign(world, goals, {3, 16}, lambda _: spent, 1)}
 
-    assert won(nodes=1000) == {5: 3, 7: 16}
-    assert won(nodes=1000, chain=True) == {5: 3}  # From 5, that ant is at 7 long before the other.
-    assert won(nodes=2) == {}
+    assert won() == {3: 5, 16: 7}
+    assert won(is_food=True) == {3: 5}  # From 5, that ant is at 7 long before the other.
+    assert won(reach=8) == {3: 5}
+    assert won(spent=2) == {}
 
 
-def test_forecasts_keep_to_their_nodes_and_stop_for_the_clock():
+def lines_of_battle():
     armies = {(row, col): "a" if row < 12 else "b" for row in (9, 10, 14, 15) for col in range(30)}
-    game = scene({**armies, (0, 0): "0", (22, 0): "1"})
-    bot = seated(Champion, game)
-    bot._answer(turn_message(game, 0))
+    return scene({**armies, (0, 0): "0", (22, 0): "1"})
 
-    def spent(nodes, late=False):
-        combat = Combat(bot.world, bot.move_values, bot.home, bot.loss_cost)
-        assert len(combat.choose(nodes, lambda: late)) == 30
-        return combat.nodes
 
-    assert spent(10**6, late=True) == 0
-    assert spent(2000) < 4000 < spent(10**6)
+def test_a_battle_counts_the_deaths_of_each_scenario_exactly():
+    game, rng = lines_of_battle(), random.Random(1)
+    world = World(game.setup(0))
+    world.update(game.observe(0))
+    ours, theirs = sides_in_contact(world)
+
+    def drawn(side):
+        return sorted({rng.choice(squares) for squares in side.moves.values()})
+
+    plan, replies = drawn(ours), [drawn(theirs) for _ in range(20)]
+    worths = dict.fromkeys(ours.targets, 100), dict.fromkeys(theirs.targets, 1)
+    battle = Battle(ours, Scenarios.of(theirs, replies), *worths)
+    value = sum(map(battle.add, plan)) + sum(map(battle.remove, plan[::3]))
+    del plan[::3]
+    deaths = [Forecast(world, [(square, 1) for square in reply]).deaths(plan) for reply in replies]
+    assert value * 20 == pytest.approx(sum(len(killed) - 100 * len(lost) for lost, killed in deaths))
+    assert any(lost and killed for lost, killed in deaths)
+
+
+def test_the_champion_keeps_to_its_nodes_and_stops_for_the_clock():
+    def spent(turn_ms=10**6, **params):
+        game = lines_of_battle()
+        bot = seated(Champion, game, **params)
+        assert not collisions(bot.world, bot._answer(turn_message(game, 0, turn_ms))["action"])
+        return bot.nodes
+
+    assert spent(turn_ms=0, think_ms=10**5) < spent(nodes=1) < spent() < spent(think_ms=10**5, nodes=1)
+
+
+def test_the_champion_learns_whether_an_enemy_stands_its_ground():
+    def chance_to_stay(max_turns):
+        moat = {(12, col): "%" for col in range(30)} | {(0, col): "%" for col in range(30)}
+        game = scene({**moat, (10, 10): "a", (14, 10): "b", (5, 5): "0", (15, 10): "1"}, max_turns=max_turns)
+        bot = seated(Champion, game)
+        while game.to_move():
+            bot._answer(turn_message(game, 0))
+            game.step({0: [], 1: []})
+        return next(move.chance for move in bot.predictor.choices[0] if move.square in bot.world.enemies)
+
+    assert chance_to_stay(1) < 0.3 < 0.8 < chance_to_stay(20)
+
+
+def test_an_outnumbered_champion_does_not_flee_into_a_dead_end():
+    pocket = {(row, col): "%" for row in range(7, 11) for col in range(9, 12) if row == 7 or col != 10}
+    hunters = {(15, col): "b" for col in (9, 10, 11)}
+    game = scene({**pocket, **hunters, (11, 10): "a", (8, 10): "*", (0, 28): "0", (25, 25): "1"}, max_turns=1)
+    assert [11, 10, "n"] not in play(game, seated(Champion, game))[0]["action"]
 
 
 def test_the_champion_beats_the_forager():
@@ -220,18 +261,9 @@ def test_the_champion_beats_the_forager():
         (Forager, {"reserve": "no"}),
         (Forager, {"nodes": 0}),
         (Champion, {"nodes": "many"}),
+        (Champion, {"think_ms": 0}),
     ],
 )
 def test_bad_params_are_explained(kind, params):
     with pytest.raises(ValueError, match=f"the param {next(iter(params))} cannot be"):
         seated(kind, Ants.create(), **params)
-
-
-def test_remembered_outcomes_are_those_of_a_fresh_forecast(monkeypatch):
-    def replies():
-        game = crowd(max_turns=16)
-        return play(game, seated(Champion, game), seated(Champion, game, 1))
-
-    remembered = replies()
-    monkeypatch.setattr(Guess, "outcome", lambda guess, plan, _squares: guess.forecast(plan))
-    assert replies() == remembered
