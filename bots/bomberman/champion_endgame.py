@@ -4,10 +4,12 @@ Each rollout gives one unit a new script. The best plan is carried over to the n
 on for as long as the endgame lasts.
 """
 
+from math import inf
 from random import Random
 from typing import Any
 
 from arena.bots.bomberman.champion_policy import PLACE, STAY, Plan, RolloutPolicy
+from arena.bots.budget import Budget
 from arena.games.bomberman.maps import BOMB, Map
 from arena.games.bomberman.options import BombermanOptions
 from arena.games.bomberman.packets import Orders
@@ -24,15 +26,15 @@ NO_PICKUPS = {"object_destruction_item_drop_probability": 0, "entity_spawn_proba
 
 
 class Endgame:
-    def __init__(self, state: Any, setup: Any, rng: Random) -> None:
-        self.agent_id, self.team, self.rng = setup["agent_id"], setup["unit_ids"], rng
+    def __init__(self, state: Any, setup: Any, rng: Random, budget: Budget) -> None:
+        self.agent_id, self.team, self.rng, self.budget = setup["agent_id"], setup["unit_ids"], rng, budget
         self.options = BombermanOptions(**setup["settings"] | NO_PICKUPS)
         self.policy = RolloutPolicy(state, self.options.bomb_armed_ticks)
         self.plan: Plan = {}
         self.spent = 0
         """The nodes spent in this turn. A node is one tick of one unit."""
 
-    def packets(self, state: Any, nodes: float) -> list[dict[str, Any]]:
+    def packets(self, state: Any) -> list[dict[str, Any]]:
         size, units = state["world"], list(state["unit_state"].values())
         world = World(Map(size["width"], size["height"], units, state["entities"]), self.options, Dice())
         world.tick = state["tick"]
@@ -42,12 +44,12 @@ class Endgame:
         self.spent = 0
         self.plan = {name: script[1:] for name, script in self.plan.items()}
         best = self._rollout(world, bombs, self.plan)
-        while living and self.spent < nodes:
+        while living and self.spent < self.budget.nodes and not self.budget.out_of_time():
             name = self.rng.choice(living)
             script = self._new_script(world, name)
             trial = self.plan | {name: script}
             value = self._rollout(world, bombs, trial)
-            if value > best or (value == best and not script):
+            if value > best or (value == best > -inf and not script):
                 best, self.plan = value, trial
         orders = self.policy.orders(world, bombs, self.plan, 0)
         return [packet for packet in _as_packets(orders, world.width) if packet["unit_id"] in self.team]
@@ -68,10 +70,13 @@ class Endgame:
                 path.append(around[script[-1]])
         return script + rng.choice(ENDINGS)
 
-    def _rollout(self, start: World, bombs: list[int], plan: Plan) -> int:
+    def _rollout(self, start: World, bombs: list[int], plan: Plan) -> float:
+        """Return the plan's value, or the worst value if the time runs out."""
         world = start.clone()
         entities = world.entities
         for ahead in range(HORIZON):
+            if self.budget.out_of_time():
+                return -inf
             placed, _, _ = orders = self.policy.orders(world, bombs, plan, ahead)
             if placed:
                 bombs = bombs + [cell for name in placed if (cell := world.cell_of[name]) not in bombs]

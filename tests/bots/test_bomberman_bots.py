@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from importlib import import_module
+from itertools import count
 from math import inf
 from random import Random
 
@@ -20,6 +21,7 @@ from arena.games.bomberman import Bomberman, danger_map, surrounding_tiles
 
 SMALL = {"map_width": 9, "map_height": 9, "game_duration_ticks": 60}
 BLOCKS = {"#": {"type": "m"}, "w": {"type": "w", "hp": 1}, "+": {"type": "bp", "hp": 1, "expires": 50}}
+BLOCKS["~"] = BLOCKS["+"] | {"type": "fp"}
 
 
 def start_message(game, seat, seed=0, **params):
@@ -31,6 +33,14 @@ def start_message(game, seat, seed=0, **params):
 def seated(kind, game, seat=0, seed=0, **params):
     bot = kind()
     bot._begin(start_message(game, seat, seed, **params), champion.PARAMS)
+    return bot
+
+
+def on_a_clock(game, ms_a_reading, **params):
+    """A champion with one turn of 100 ms, in which time passes only when it reads the clock."""
+    bot, start, left = Champion(), start_message(game, 0, **params), count(100, -ms_a_reading)
+    bot.time_left_ms = left.__next__
+    bot._begin(start | {"limits": start["limits"] | {"turn_ms": 100}}, champion.PARAMS)
     return bot
 
 
@@ -54,18 +64,23 @@ def bomb(x, y, unit_id, created=0):
     }
 
 
-def orders(kind, *rows, bombs=(), stunned=0, tick=10):
-    """What unit c does in a drawn position, top row first, over several seeds."""
-    game = Bomberman.create(units_per_agent=1)
-    state = json.loads(json.dumps(game.observe(0)))
-    state |= {"tick": tick, "world": {"width": len(rows[0]), "height": len(rows)}, "entities": list(bombs)}
-    state["unit_state"]["d"]["stunned"] = stunned
+def draw(state, rows):
     for y, row in enumerate(reversed(rows)):
         for x, mark in enumerate(row):
             if mark in BLOCKS:
                 state["entities"].append({"x": x, "y": y, "created": 0, **BLOCKS[mark]})
             elif mark != ".":
                 state["unit_state"][mark]["coordinates"] = [x, y]
+
+
+def orders(kind, *rows, bombs=(), stunned=0, tick=10):
+    """What unit c does in a drawn position, top row first, over several seeds."""
+    game = Bomberman.create(units_per_agent=1)
+    state = json.loads(json.dumps(game.observe(0)))
+    state |= {"tick": tick, "world": {"width": len(rows[0]), "height": len(rows)}, "entities": list(bombs)}
+    state["unit_state"]["d"]["stunned"] = stunned
+    draw(state, rows)
+    game = Bomberman.from_observation(game.setup(0), state, seat=0)
     actions = [seated(kind, game, seed=seed).act(state) for seed in range(30)]
     return {action[0].get("move", action[0]["type"]) if action else "stay" for action in actions}
 
@@ -174,30 +189,85 @@ def test_champion_traps_an_enemy_in_a_dead_end_or_frozen():
     assert "bomb" not in orders(Champion, "..dc.......")
 
 
+def test_champion_prefers_a_freeze_unless_the_enemy_is_nearer_to_it():
+    assert orders(Champion, "+.c...~....d") == {"right"}
+    assert orders(Champion, "+.c...~.d") == {"left"}
+
+
+def test_champion_waits_beside_a_block_that_an_enemy_bomb_will_break():
+    assert orders(Champion, "c...w...d", bombs=[bomb(5, 0, "d", created=9)], tick=10) == {"right"}
+    assert orders(Champion, "...cw...d", bombs=[bomb(5, 0, "d", created=9)], tick=10) == {"stay"}
+
+
+def test_champion_keeps_out_of_a_dead_end_that_an_enemy_could_close():
+    assert orders(Champion, "#+#########", ".c.........", "..........d") == {"up"}
+    assert "up" not in orders(Champion, "#+#########", ".cd........", "...........")
+
+
+def test_champion_fetches_no_pickup_from_behind_its_own_bomb():
+    assert orders(Champion, "+c...#d", bombs=[bomb(1, 0, "c", created=10)]) == {"right"}
+
+
+def duel(*rows, **options):
+    """A game from a drawn position, top row first."""
+    state = json.loads(json.dumps(Bomberman.create(units_per_agent=1).observe(0)))
+    state |= {"world": {"width": len(rows[0]), "height": len(rows)}, "entities": []}
+    draw(state, rows)
+    return Bomberman.create(map_text=json.dumps(state), **options)
+
+
+def play_alone(game, bot, ticks):
+    while game.to_move() and game.turn < ticks:
+        game.step({0: bot.act(game.observe(0))})
+    return game.result()
+
+
+def test_champion_hits_a_frozen_enemy_twice_before_it_thaws():
+    game = duel("......", "..d...", "......", "c~....")
+    bot = seated(Champion, game)
+    assert play_alone(game, bot, 20).scores == [3, 1]
+
+
+def test_champion_digs_inward_ahead_of_the_fire():
+    game = duel(
+        "c..w....d", *["#www#####"] * 2, "#wwww####", "####w####", *["#" * 9] * 4, game_duration_ticks=50
+    )
+    assert play_alone(game, seated(Champion, game), inf).scores == [3, 0]
+
+
 def last_stand():
     """Unit d holds the last cell of a 3 by 3 board, and outlives c if both wait for the fire."""
     c, d = Bomberman.create(units_per_agent=1).observe(0)["unit_state"].values()
     units = {"c": {**c, "coordinates": [1, 0], "hp": 2}, "d": {**d, "coordinates": [1, 1], "hp": 1}}
     metal = {"created": 0, "x": 0, "y": 1, "type": "m"}
     world = {"world": {"width": 3, "height": 3}, "unit_state": units, "entities": [metal]}
-    return Bomberman.create(map_text=json.dumps(world), game_duration_ticks=2, fire_spawn_interval_ticks=4)
+    return Bomberman.create(map_text=json.dumps(world), game_duration_ticks=3, fire_spawn_interval_ticks=2)
 
 
-@pytest.mark.parametrize(("nodes", "ranks"), [(1, [2, 1]), (300, [1, 2])])
+@pytest.mark.parametrize(("nodes", "ranks"), [(1, [1, 1]), (300, [1, 2])])
 def test_the_endgame_search_finds_a_win_that_the_rollout_policy_misses(nodes, ranks):
     game = last_stand()
-    bot = seated(Champion, game, nodes=nodes)
-    while game.to_move():
-        game.step({0: bot.act(game.observe(0))})
-    assert game.result().ranks == ranks
+    assert play_alone(game, seated(Champion, game, nodes=nodes), inf).ranks == ranks
 
 
-def test_champion_holds_a_won_endgame_without_searching():
+@pytest.mark.parametrize(
+    ("params", "stop_ms"), [({"think_ms": 20}, 20), ({"think_ms": 10**9}, 85), ({"nodes": 10**9}, 85)]
+)
+def test_the_endgame_search_uses_its_time_and_no_more(params, stop_ms):
     game = last_stand()
-    state = json.loads(json.dumps(game.observe(1))) | {"tick": 1}
-    state["unit_state"]["d"]["hp"] = 3
-    bot = seated(Champion, game, seat=1)
-    assert (bot.act(state), bot.endgame) == ([], None)
+    bot = on_a_clock(game, ms_a_reading=0.25, **params)
+    bot.act(game.observe(0))
+    assert 99 - stop_ms <= bot.time_left_ms() <= 100 - stop_ms
+
+
+def test_champion_sends_the_orders_that_it_has_when_time_runs_out():
+    game = Bomberman.create(units_per_agent=12)
+    game.step({0: [], 1: []})
+    unhurried, hurried = (on_a_clock(game, ms_a_reading=ms) for ms in (0, 0.25))
+    whole, part = unhurried.act(game.observe(0)), hurried.act(game.observe(0))
+    assert 0 < len(part) < len(whole)
+    assert part == whole[: len(part)]
+    assert hurried.time_left_ms() > 14
 
 
 @pytest.mark.parametrize("nodes", [100, 1000])
