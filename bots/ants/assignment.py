@@ -50,14 +50,15 @@ def assign(
     while queue and idle:
         _, index, goal = heappop(queue)
         ring, distance = goal.rings[-1], len(goal.rings) - 1
-        if found := ring & idle:
+        found = ring & idle
+        if spend(0 if found else RING_NODES + len(ring)) > limit:
+            return
+        if found:
             idle.remove(ant := min(found))
             yield ant, goal
             if goal.is_food:
                 arrivals.update(dict.fromkeys(goal.squares, distance))
             goal.value *= goal.decay
-        elif spend(RING_NODES + len(ring)) > limit:
-            return
         else:
             if goal.is_food:
                 # Food needs no ant from afar if an enemy will get it, or an ant that goes on from other food.

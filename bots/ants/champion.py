@@ -8,7 +8,7 @@ from math import ceil, inf
 from typing import Any
 
 from arena import sdk
-from arena.bots.ants.assignment import Goal, assign
+from arena.bots.ants.assignment import Goal, Spend, assign
 from arena.bots.ants.combat import Army, MoveValues, choose_moves
 from arena.bots.ants.contact import sides_in_contact
 from arena.bots.ants.goals import Goals
@@ -22,7 +22,8 @@ PARAMS = {
     "think_ms": None,
 }
 
-GOAL_SHARE = 0.4  # The goals' searches may use this share of the budget, and combat has the rest.
+# The goals' searches end when this share of the budget is used, and the march's at this. Combat has the rest.
+GOAL_SHARE, MARCH_SHARE = 0.4, 0.6
 MIN_MARCH_VALUE = 0.2  # Ants that are left over march to the nearest goal of at least this value.
 
 # Values are on a scale where a kill is worth 1. A step is worth a share of its goal's urgency, within limits.
@@ -32,9 +33,8 @@ ENEMY_ADVANCE = 0.01  # An enemy is taken to value each square of ours that it h
 # must cost less than any step is worth.
 CROSS_HILL, SIT_ON_HILL = 0.02, 0.25
 HILL_VALUE = 20.0
-# In a duel an even trade costs nothing, and an enemy that shuns it gives way. With more seats it helps the others.
-DUEL_LOSS_COST, MELEE_LOSS_COST = 1.0, 1.6
-# An ant in a crowd is soon replaced, so each ant within the squared distance makes it cheaper, up to a limit.
+# An ant of ours is worth one kill even with many seats, because a colony that shuns even trades loses its land.
+# In a crowd it is soon replaced, so each ant within the squared distance makes it cheaper, up to a limit.
 CROWD2, CROWD_DISCOUNT, MAX_DISCOUNT = 36, 0.02, 0.3
 
 RACE_RANGE = 14  # An enemy within this many steps of one of our hills is an intruder.
@@ -69,10 +69,11 @@ class Champion(sdk.Bot):
 
     def spend(self, nodes: int) -> float:
         self.nodes += nodes
-        budget = self.budget
-        if (ms_left := budget.ms_left()) <= 0:
-            return inf
-        return 1 - ms_left / budget.ms if budget.timed else self.nodes / budget.nodes
+        return max(self.nodes / self.budget.nodes, self.time_used())
+
+    def time_used(self) -> float:
+        ms_left = self.budget.ms_left()
+        return 1 - ms_left / self.budget.ms if ms_left > 0 else inf
 
     def defend(self) -> None:
         """Pair each intruder with the free ant nearest its hill.
@@ -95,19 +96,20 @@ class Champion(sdk.Bot):
     def share_out_goals(self) -> None:
         goals = self.goals
         places = [*goals.raids(), *goals.fights(), *goals.scouting()]
-        walkers = self.pursue([*goals.food(), *places], GOAL_SHARE)
-        # One search serves all ants that are left, so it may go beyond the budget.
+        walkers = self.pursue([*goals.food(), *places], self.spend, GOAL_SHARE)
+        # One search serves all ants that are left, so only the clock limits it.
         wanted = [goal.squares for goal in places if goal.value > MIN_MARCH_VALUE or goal.decay]
-        walkers += self.pursue([Goal(set().union(*wanted), value=MIN_STEP, lag=0, decay=1)], inf)
+        march = Goal(set().union(*wanted), value=MIN_STEP, lag=0, decay=1)
+        walkers += self.pursue([march], lambda _: self.time_used(), MARCH_SHARE)
         for ant in sorted(self.idle):
             self.value_moves(ant, set(), 0)
         # The sample is even, because the most urgent paths alone would all be short.
         self.debug(paths=[self.path(*each) for each in walkers[:: ceil(len(walkers) / PATHS_SHOWN) or 1]])
 
-    def pursue(self, goals: list[Goal], limit: float) -> list[tuple[int, list[set[int]]]]:
+    def pursue(self, goals: list[Goal], spend: Spend, limit: float) -> list[tuple[int, list[set[int]]]]:
         """Give idle ants to the goals. Return them, each with the next rings on its way."""
         walkers = []
-        for ant, goal in assign(self.world, goals, self.idle, self.spend, limit):
+        for ant, goal in assign(self.world, goals, self.idle, spend, limit):
             ahead = goal.rings[-2 : -SQUARES_SHOWN - 1 : -1]
             worth = max(MIN_STEP, min(STEP_SHARE * goal.urgency(), MAX_STEP))
             self.value_moves(ant, ahead[0] if ahead else goal.squares, worth)
@@ -148,6 +150,8 @@ class Champion(sdk.Bot):
 
     def fight(self) -> dict[int, int]:
         """Return the square on which each ant in contact with the enemy should end the turn."""
+        if self.budget.out_of_time():
+            return {}
         hills = self.world.hills
         ours, theirs = sides_in_contact(self.world)
         predicted = self.predictor.scenarios(ours, theirs)
@@ -167,8 +171,7 @@ class Champion(sdk.Bot):
     def loss_cost(self, square: int) -> float:
         world = self.world
         crowd = len(world.ants.intersection(world.within(square, CROWD2)))
-        cost = DUEL_LOSS_COST if self.seats == 2 else MELEE_LOSS_COST
-        return cost - min(CROWD_DISCOUNT * crowd, MAX_DISCOUNT) + HILL_VALUE * (square in world.enemy_hills)
+        return 1 - min(CROWD_DISCOUNT * crowd, MAX_DISCOUNT) + HILL_VALUE * (square in world.enemy_hills)
 
     def resolve_moves(self, fighters: dict[int, int]) -> dict[int, int]:
         """Return the ant that ends the turn on each square. Fighters choose first, then the most urgent jobs."""

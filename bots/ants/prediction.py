@@ -65,6 +65,7 @@ class Predictor:
                     for trait in move.traits:
                         self.expected[trait] += move.chance / self.weight(trait)
                         self.taken[trait] += share / total
+        self.choices = []
 
     def scenarios(self, ours: Side, theirs: Side) -> Scenarios:
         self.choices = [self.moves_of(enemy, ours, theirs) for enemy in theirs.moves]
