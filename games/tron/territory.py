@@ -132,6 +132,11 @@ def best_chain(grid: Grid, floor: int, head: int, *, front: int = 0) -> tuple[in
     return most, most_used
 
 
+def count_forks(grid: Grid, floor: int) -> int:
+    """The number of junctions that may be cut cells. `best_chain` takes longer for each."""
+    return _narrows_and_forks(grid.stride, floor)[1].bit_count()
+
+
 def _distance(width: int, start: int, goal: int, floor: int) -> int:
     """The fewest steps between two cells that the floor connects."""
     stride = width + 1

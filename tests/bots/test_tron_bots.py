@@ -1,20 +1,22 @@
 """Each built-in bot does what its description says. Strength is measured in benchmarks/strength."""
 
 import json
+import random
 import subprocess
 import sys
+import time
 from importlib import import_module
 from math import inf
 
 import pytest
 
-from arena.bots.tron import BOTS, champion
+from arena.bots.tron import BOTS, champion, champion_evaluation, champion_fight, champion_weights
 from arena.bots.tron.champion import Champion
 from arena.bots.tron.quadrant import Quadrant
 from arena.bots.tron.random_bot import RandomBot
 from arena.bots.tron.regions import Regions
 from arena.bots.tron.roomy import Roomy
-from arena.games.tron import Position, Tron, each_bit
+from arena.games.tron import Position, Tron, best_chain, each_bit
 
 EVERY_BOT = [RandomBot, Roomy, Regions, Quadrant, Champion]
 SMALL = {"min_side": 9, "max_side": 11}
@@ -199,78 +201,166 @@ def test_champion_wins_well_over_its_share_against_baselines(seats):
     assert sum(rank[0] == 1 and rank.count(1) == 1 for rank in ranks) >= 1.5 * len(games) / seats
 
 
-def work_done(monkeypatch, game, turn_ms=10**6, **params):
-    """Return the nodes that one turn spends on territories and chambers."""
-    costs = []
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["   1 2", "#### #", "#### #", "#### #"],  # West is a dead end that loses by one cell.
+        ["   1 2", "  ## #", *["#### #"] * 5],  # The same, with a room to fill.
+    ],
+)
+def test_champion_takes_a_draw_rather_than_a_sure_loss(rows):
+    assert first_moves(Champion, *rows) == first_moves(Champion, *rows, contempt=10**6) == {"E"}
 
-    def counted(function, cost):
-        return lambda *arguments, **keywords: (costs.append(cost), function(*arguments, **keywords))[1]
 
-    with monkeypatch.context() as patch:
-        patch.setattr(champion, "voronoi", counted(champion.voronoi, 1))
-        patch.setattr(champion, "best_chain", counted(champion.best_chain, champion.CHAIN_NODES))
+def longest_trail(grid, floor, head):
+    steps = each_bit(grid.neighbours(head, floor))
+    return max((1 + longest_trail(grid, floor ^ cell, cell) for cell in steps), default=0)
+
+
+def test_champion_finds_the_longest_trail_also_where_the_bound_is_loose():
+    dice, loose = random.Random(0), 0
+    for _ in range(30):
+        cells = "1" + "".join(dice.choices(" #", [5, 1], k=24))
+        room = [cells[i : i + 5] for i in range(0, 25, 5)]
+        at = Position(start(*room, "#####", "2####").observe(0), 0)
+        longest = longest_trail(at.grid, at.floor, at.head)
+        loose += best_chain(at.grid, at.floor, at.head)[0] > longest
+        assert cells_filled(Champion, *room) == longest
+    assert loose
+
+
+@pytest.mark.parametrize("opening", ["EEE", "SSS", "ESE", "SES"])
+def test_champion_leaves_its_planned_trail_when_an_opening_moves_it_elsewhere(opening):
+    game = start("1    #2", *["     # "] * 3, *["###### "] * 20)
+    bot = seated(Champion, game)
+    for move in opening:
+        ask(bot, game)
+        game.step({0: move, 1: "S"})
+    at = Position(game.observe(0), 0)
+    while game.to_move():
+        game.step({0: ask(bot, game), 1: "S"})
+    assert game.result().scores[0] == 3 + longest_trail(at.grid, at.floor, at.head)
+
+
+def test_champion_does_not_look_for_chambers_in_a_huge_maze(monkeypatch):
+    monkeypatch.delattr(champion_evaluation, "best_chain")
+    game = start("1" + " " * 98, *[" #" * 49 + " ", " " * 99] * 48, " " * 98 + "2")
+    assert ask(seated(Champion, game), game) in "ES"
+
+
+def test_the_packed_network_computes_the_plain_sums():
+    def strength(own, other, shared):
+        rows = champion_weights.OWN + champion_weights.OTHER + champion_weights.SHARED
+        units = zip(*rows, strict=True)
+        return sum(max(0, sum(map(int.__mul__, own + other + shared, unit))) for unit in units)
+
+    dice = random.Random(0)
+    for most in 2, 100, 80_000:
+        mine, theirs = ([dice.randrange(most) for _ in champion_weights.OWN] for _ in "12")
+        shared = [1] * len(champion_weights.SHARED)
+        lead = strength(mine, theirs, shared) - strength(theirs, mine, shared)
+        assert champion_evaluation.network((*mine, *theirs, *shared)) == lead // champion_weights.UNIT
+
+
+@pytest.fixture
+def evaluated(monkeypatch):
+    """The positions that the champion evaluates."""
+    seen = []
+    evaluate = champion_fight.evaluate
+    monkeypatch.setattr(
+        champion_fight, "evaluate", lambda *position: seen.append(position) or evaluate(*position)
+    )
+    return seen
+
+
+def test_champion_keeps_to_its_nodes_its_depth_and_at_last_the_clock(evaluated):
+    def work_done(side=15, turn_ms=10**6, **params):
+        game = Tron.create(min_side=side, max_side=side)
+        evaluated.clear()
         ask(seated(Champion, game, **params), game, turn_ms=turn_ms)
-    return sum(costs)
+        return len(evaluated) * champion_fight.NETWORK_NODES
+
+    assert 800 < work_done(nodes=1000) <= 1000
+    assert 0 < work_done(side=25, nodes=1000) < 800
+    assert 0 < work_done(depth=1) == work_done(nodes=1) <= 17 * champion_fight.NETWORK_NODES
+    assert work_done(nodes=inf, turn_ms=0) == 0
 
 
-def test_champion_keeps_to_its_nodes_its_depth_and_at_last_the_clock(monkeypatch):
+def test_champion_reuses_the_last_turns_work(evaluated):
     game = Tron.create(min_side=15, max_side=15)
-    assert 400 < work_done(monkeypatch, game, nodes=500) <= 500
-    assert work_done(monkeypatch, Tron.create(min_side=50, max_side=50), nodes=1500) < 500
-    one_turn_ahead = work_done(monkeypatch, game, depth=1)
-    assert 0 < one_turn_ahead <= 1 + 16 * (1 + 2 * champion.CHAIN_NODES)
-    assert work_done(monkeypatch, game, nodes=1) == one_turn_ahead
-    assert work_done(monkeypatch, game, nodes=inf, turn_ms=0) == one_turn_ahead
+    bot = seated(Champion, game)
+    game.step({0: ask(bot, game), 1: ask(seated(Champion, game, seat=1), game)})
+    ask(bot, game)
+    evaluated.clear()
+    ask(seated(Champion, game, depth=1), game)
+    assert evaluated
+    bot.fight.max_turns = 1
+    evaluated.clear()
+    ask(bot, game)
+    assert not evaluated
 
 
-def minimax(fight, node, move, depth, before=None):
+def test_champion_thinks_for_its_time_but_not_about_a_decided_game():
+    def seconds(game, think_ms):
+        began = time.perf_counter()
+        ask(seated(Champion, game, think_ms=think_ms, nodes=1), game)
+        return time.perf_counter() - began
+
+    assert 0.05 < seconds(Tron.create(), 100) < 5
+    assert seconds(start("2   #     ", "    #     ", "    1     ", "    #     "), 60_000) < 5
+    assert seconds(start("2#       ", "##  1    ", *["         "] * 7), 60_000) < 5
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_champion_stops_before_its_clock_on_the_largest_map(monkeypatch, seats):
+    """The clock is a count of the times that it is read, so that a busy machine cannot fail the test."""
+    game = Tron.create(seats=seats, min_side=200, max_side=200, max_walls=0)
+    bot = seated(Champion, game, think_ms=inf)
+    bot.limits["turn_ms"] = 100
+    bot.start()
+    clock = [100]
+    monkeypatch.setattr(bot, "time_left_ms", lambda: clock.append(clock[-1] - 20) or clock[-1])
+    assert ask(bot, game) in Position(game.observe(0), 0).safe_moves()
+    assert clock[-1] > 0
+
+
+def minimax(fight, floor, rival, move, turns, before):
     """Return the value of a move by plain minimax, with no pruning or caching."""
-
-    def steps(node, head):
-        return map(champion.bit_index, each_bit(fight.grid.neighbours(1 << head, node.floor)))
 
     def outcome(reply):
         if reply == move:
             return fight.draw
-        child = fight.make_node(node.floor ^ 1 << move ^ 1 << reply, move, reply)
-        if child.settled:
-            return child.value
-        value = fight.evaluate(child)
-        if depth == 1:
-            return value if before is None else (value + before) // 2
-        return max(minimax(fight, child, step, depth - 1, value) for step in steps(child, move))
+        after = floor ^ move ^ reply
+        node = fight.new_node(after, move, reply)
+        if node.settled or turns == 1:
+            return node.value if node.settled else (2 * node.value + before) // 3
+        steps = each_bit(fight.grid.neighbours(move, after))
+        return max(minimax(fight, after, reply, step, turns - 1, node.value) for step in steps)
 
-    return min(map(outcome, steps(node, node.rival)))
+    return min(map(outcome, each_bit(fight.grid.neighbours(rival, floor))))
 
 
-def test_champion_that_trusts_no_estimate_plays_minimax_from_its_kept_tree(monkeypatch):
-    monkeypatch.setattr(champion, "ESTIMATE_ERROR", inf)
+def test_champion_that_is_not_selective_plays_minimax(monkeypatch):
+    monkeypatch.setattr(champion_fight, "MARGIN", inf)
+    monkeypatch.setattr(champion_fight, "MIN_REDUCED", inf)
     for seed in range(4):
         game = Tron.create(seed=seed, min_side=8, max_side=9)
         bot, rival = seated(Champion, game, nodes=inf, depth=2), seated(Regions, game, seat=1)
-        while game.to_move() and (position := Position(game.observe(0), 0)).nearest_rival():
-            fresh = champion.Fight(seated(Champion, game, nodes=inf), position, position.rivals)
-            cells = position.safe_moves()
-            values = {move: minimax(fresh, fresh.root, champion.bit_index(cells[move]), 2) for move in cells}
-            move = ask(bot, game)
-            assert values[move] == max(values.values())
+        while game.to_move() and (at := Position(game.observe(0), 0)).nearest_rival():
+            move, cells, fight = ask(bot, game), at.safe_moves(), bot.fight
+            if len(cells) > 1:
+                before = fight.new_node(at.floor, at.head, at.rivals).value
+                values = {
+                    name: min(champion_fight.WIN, minimax(fight, at.floor, at.rivals, cell, 2, before))
+                    for name, cell in cells.items()
+                }
+                assert values[move] == max(values.values()) or max(values.values()) <= -champion_fight.WIN
             game.step({0: move, 1: ask(rival, game)})
 
 
-def test_champion_saves_work_by_estimates_and_by_its_kept_tree(monkeypatch):
-    game = Tron.create(min_side=15, max_side=15)
-    with_estimates = work_done(monkeypatch, game, nodes=inf, depth=4)
-    monkeypatch.setattr(champion, "ESTIMATE_ERROR", inf)
-    assert with_estimates < work_done(monkeypatch, game, nodes=inf, depth=4)
-
-    bot = seated(Champion, game)
-    move, first_root = ask(bot, game), bot.tree
-    game.step({0: move, 1: ask(seated(Champion, game, seat=1), game)})
-    ask(bot, game)
-    assert bot.tree in first_root.children.values()
-
-
-@pytest.mark.parametrize("params", [{"nodes": "many"}, {"depth": 0}, {"depth": None}])
+@pytest.mark.parametrize(
+    "params", [{"nodes": "many"}, {"depth": 0}, {"depth": None}, {"think_ms": -1}, {"contempt": "x"}]
+)
 def test_champion_refuses_params_that_it_cannot_use(params):
     with pytest.raises(ValueError, match=next(iter(params))):
         seated(Champion, start("1 2"), **params)
