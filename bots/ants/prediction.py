@@ -19,6 +19,7 @@ BLOCK, BLOCKS, BLOCKS_TOGETHER = 32, 4, 2
 PRIOR = 2.0  # A trait starts with the weight 1, as if that had been learned from this many choices.
 # Before any learning, a move into reach has this weight, by the lead in numbers that the enemy would have there.
 WEIGHT_BY_LEAD = {-2: 0.1, -1: 0.15, 0: 0.4, 1: 3.0, 2: 3.0}
+FIRST_BLUNDER_RATE, BLUNDER_PACE = 0.25, 0.05
 CROWD2 = 26  # The enemies within this squared distance of one are its crowd.
 
 
@@ -26,6 +27,8 @@ class Move(NamedTuple):
     square: int
     traits: list[Hashable]
     chance: float
+    blunder: bool
+    """Whether our ants could outnumber the enemy there."""
 
 
 class Predictor:
@@ -34,8 +37,10 @@ class Predictor:
         self.taken: dict[Hashable, float] = defaultdict(lambda: PRIOR)
         self.expected: dict[Hashable, float] = defaultdict(lambda: PRIOR)
         """How often moves with each trait were taken, and how often they would have been at the weight 1."""
-        self.choices: list[list[Move]] = []
-        """The moves that each enemy in contact had when scenarios were last drawn."""
+        self.choices: list[tuple[int, list[Move]]] = []
+        """The owner and moves of each enemy that was in contact when scenarios were last drawn."""
+        self.blunder_rates: dict[int, float] = defaultdict(lambda: FIRST_BLUNDER_RATE)
+        """How often each colony has lately made a blunder, when it could."""
         self.still: dict[int, int] = {}
         """For how many turns an enemy has been on each square."""
 
@@ -54,10 +59,10 @@ class Predictor:
             elif not world.in_sight(square):  # The killer is hidden, but it was in range.
                 entered.update(world.within(square, world.attackradius2))
         claims: dict[int, float] = defaultdict(float)
-        for moves in self.choices:
+        for _, moves in self.choices:
             for move in moves:
                 claims[move.square] += move.chance
-        for moves in self.choices:
+        for owner, moves in self.choices:
             # Ants cannot be told apart, so an entered square is shared among those that could have come.
             shares = [move.chance / claims[move.square] * (move.square in entered) for move in moves]
             if total := sum(shares):
@@ -65,12 +70,18 @@ class Predictor:
                     for trait in move.traits:
                         self.expected[trait] += move.chance / self.weight(trait)
                         self.taken[trait] += share / total
+                if blunders := [share for move, share in zip(moves, shares, strict=True) if move.blunder]:
+                    self.blunder_rates[owner] += BLUNDER_PACE * (
+                        sum(blunders) / total - self.blunder_rates[owner]
+                    )
         self.choices = []
 
     def scenarios(self, ours: Side, theirs: Side) -> Scenarios:
-        self.choices = [self.moves_of(enemy, ours, theirs) for enemy in theirs.moves]
+        self.choices = [
+            (self.world.enemies[enemy], self.moves_of(enemy, ours, theirs)) for enemy in theirs.moves
+        ]
         occupied = dict.fromkeys(theirs.targets, 0)
-        for moves in self.choices:
+        for _, moves in self.choices:
             offsets = [self.rng.randrange(BLOCK) * (block >= BLOCKS_TOGETHER) for block in range(BLOCKS)]
             placed, chance = 0, 0.0
             for move in moves:
@@ -101,9 +112,9 @@ class Predictor:
                 (owner, boldness, "staying", staying),
             ]
             weight = prod(map(self.weight, traits)) * (WEIGHT_BY_LEAD[lead] if targets else 1)
-            options.append((square, traits, weight))
-        total = sum([weight for *_, weight in options])
-        return [Move(square, traits, weight / total) for square, traits, weight in options]
+            options.append((square, traits, weight, lead < 0))
+        total = sum([weight for _, _, weight, _ in options])
+        return [Move(square, traits, weight / total, bad) for square, traits, weight, bad in options]
 
 
 def _share_of_blocks(share: float, offsets: list[int]) -> int:

@@ -236,7 +236,7 @@ def test_the_champion_learns_whether_an_enemy_stands_its_ground():
         while game.to_move():
             bot._answer(turn_message(game, 0))
             game.step({0: [], 1: []})
-        return next(move.chance for move in bot.predictor.choices[0] if move.square in bot.world.enemies)
+        return next(move.chance for move in bot.predictor.choices[0][1] if move.square in bot.world.enemies)
 
     assert chance_to_stay(1) < 0.3 < 0.8 < chance_to_stay(20)
 
@@ -246,12 +246,6 @@ def test_an_outnumbered_champion_does_not_flee_into_a_dead_end():
     hunters = {(15, col): "b" for col in (9, 10, 11)}
     game = scene({**pocket, **hunters, (11, 10): "a", (8, 10): "*", (0, 28): "0", (25, 25): "1"}, max_turns=1)
     assert [11, 10, "n"] not in play(game, seated(Champion, game))[0]["action"]
-
-
-def test_the_champion_beats_the_forager():
-    game = Ants.create(seed=0)
-    play(game, seated(Champion, game), seated(Forager, game, 1))
-    assert game.result().ranks == [1, 2]
 
 
 @pytest.mark.parametrize(
@@ -267,3 +261,12 @@ def test_the_champion_beats_the_forager():
 def test_bad_params_are_explained(kind, params):
     with pytest.raises(ValueError, match=f"the param {next(iter(params))} cannot be"):
         seated(kind, Ants.create(), **params)
+
+
+def test_the_champion_beats_the_forager_and_learns_not_to_trade_with_it():
+    game = Ants.create(seed=0)
+    bot = seated(Champion, game)
+    play(game, bot, seated(Forager, game, 1))
+    assert game.result().ranks == [1, 2]
+    enemy = min(bot.world.enemies.keys() - bot.goals.home.keys() - bot.world.hills)
+    assert bot.kill_value(enemy, enemy) < bot.loss_cost(enemy)
