@@ -23,9 +23,9 @@ class Scenarios(NamedTuple):
     def of(cls, side: Side, plans: list[list[int]]) -> Self:
         return cls(dict.fromkeys(side.targets, 0), 0).joined_by(plans)
 
-    def joined_by(self, plans: list[list[int]]) -> Self:
-        """Add the plans, which together count as much as the present scenarios."""
-        occupied, copies = self.occupied.copy(), max(1, self.size // len(plans))
+    def joined_by(self, plans: list[list[int]], weight: float = 1) -> Self:
+        """Add the plans, which together count `weight` times as much as the present scenarios."""
+        occupied, copies = self.occupied.copy(), max(1, int(weight * self.size / len(plans)))
         for index, plan in enumerate(plans):
             bits = (1 << copies) - 1 << self.size + index * copies
             for square in plan:

@@ -36,8 +36,6 @@ HILL_VALUE = 20.0
 # An ant of ours is worth one kill even with many seats, because a colony that shuns even trades loses its land.
 # In a crowd it is soon replaced, so each ant within the squared distance makes it cheaper, up to a limit.
 CROWD2, CROWD_DISCOUNT, MAX_DISCOUNT = 36, 0.02, 0.3
-# A colony that blunders more than usual can be beaten without loss, so its ants are not worth a trade.
-USUAL_BLUNDERS, BLUNDER_DISCOUNT, MIN_KILL_VALUE = 0.15, 3, 0.4
 
 RACE_RANGE = 14  # An enemy within this many steps of one of our hills is an intruder.
 HEAD_START = 2  # A defender turns home when it is only this many steps nearer the hill than the intruder.
@@ -170,12 +168,16 @@ class Champion(sdk.Bot):
             at: self.kill_value(enemy, at) for enemy, squares in theirs.moves.items() for at in squares
         }
         armies = Army(ours, self.move_values, our_worths), Army(theirs, their_values, their_worths)
-        return choose_moves(*armies, predicted, self.rng, self.spend)
+        skill = max(map(self.predictor.skill, theirs.moves))
+        return choose_moves(*armies, predicted, skill * skill, self.rng, self.spend)
 
     def kill_value(self, enemy: int, square: int) -> float:
-        blunders = self.predictor.blunder_rates[self.world.enemies[enemy]]
-        worth = max(MIN_KILL_VALUE, min(1, 1 - BLUNDER_DISCOUNT * (blunders - USUAL_BLUNDERS)))
-        return worth + self.goals.nearness(square) + HILL_VALUE * (square in self.world.hills)
+        """A colony that blunders can be beaten without loss, so its ants are not worth a trade."""
+        return (
+            self.predictor.skill(enemy)
+            + self.goals.nearness(square)
+            + HILL_VALUE * (square in self.world.hills)
+        )
 
     def loss_cost(self, square: int) -> float:
         world = self.world

@@ -35,8 +35,13 @@ class Army(NamedTuple):
     """The worth of an ant on each square where it might die."""
 
 
-def choose_moves(ours: Army, theirs: Army, predicted: Scenarios, rng: Random, spend: Spend) -> dict[int, int]:
-    """Return the square on which each of our ants in contact should end the turn."""
+def choose_moves(
+    ours: Army, theirs: Army, predicted: Scenarios, respect: float, rng: Random, spend: Spend
+) -> dict[int, int]:
+    """Return the square on which each of our ants in contact should end the turn.
+
+    The enemy's best replies count `respect` times as much as its predicted moves.
+    """
     our_search, their_search = ReplySearch(ours, theirs, rng, spend), ReplySearch(theirs, ours, rng, spend)
     # If the budget ends early, it is safest to have started from the worst.
     our_search.begin_with(our_search.retreat)
@@ -45,14 +50,14 @@ def choose_moves(ours: Army, theirs: Army, predicted: Scenarios, rng: Random, sp
     replies: list[list[int]] = []
     while len(replies) < MAX_ROUNDS and plans.count(plans[-1]) < SETTLED and spend(0) < LAST_ROUND:
         replies.append(their_search.best_reply(Scenarios.of(ours.side, plans)))
-        plans.append(our_search.best_reply(predicted.joined_by(replies)))
+        plans.append(our_search.best_reply(predicted.joined_by(replies, respect)))
     for _ in range(MAX_CHECKS):
         if spend(0) == inf:
             break
         refutation = their_search.best_reply(Scenarios.of(ours.side, plans[-1:]))
         our_search.rule_out_bolder_moves()
         replies += [refutation] * max(1, len(replies))  # It counts as much as all before it.
-        plans.append(our_search.best_reply(predicted.joined_by(replies)))
+        plans.append(our_search.best_reply(predicted.joined_by(replies, respect)))
         if plans[-1] == plans[-2] or spend(0) > 1:
             break
     return our_search.plan

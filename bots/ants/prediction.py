@@ -19,7 +19,9 @@ BLOCK, BLOCKS, BLOCKS_TOGETHER = 32, 4, 2
 PRIOR = 2.0  # A trait starts with the weight 1, as if that had been learned from this many choices.
 # Before any learning, a move into reach has this weight, by the lead in numbers that the enemy would have there.
 WEIGHT_BY_LEAD = {-2: 0.1, -1: 0.15, 0: 0.4, 1: 3.0, 2: 3.0}
-FIRST_BLUNDER_RATE, BLUNDER_PACE = 0.25, 0.05
+# A colony's rate of blunders is a running mean. Its skill falls from 1 as that rate exceeds the usual one.
+FIRST_BLUNDER_RATE, USUAL_BLUNDER_RATE, BLUNDER_PACE = 0.25, 0.15, 0.05
+SKILL_SLOPE, MIN_SKILL = 3, 0.4
 CROWD2 = 26  # The enemies within this squared distance of one are its crowd.
 
 
@@ -46,6 +48,10 @@ class Predictor:
 
     def weight(self, trait: Hashable) -> float:
         return self.taken[trait] / self.expected[trait]
+
+    def skill(self, enemy: int) -> float:
+        excess = self.blunder_rates[self.world.enemies[enemy]] - USUAL_BLUNDER_RATE
+        return max(MIN_SKILL, min(1 - SKILL_SLOPE * excess, 1))
 
     def learn(self, dead: list[list[int]]) -> None:
         """Compare last turn's choices with where the enemies are now, or died."""
