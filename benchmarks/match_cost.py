@@ -19,7 +19,7 @@ ROUNDS = {
     "bomberman": {"random": 120, "baseline": 8},
     "tetris": {"random": 1000, "baseline": 8},
 }
-"""Each of these runs takes the first release 10 to 20 seconds. A round is two matches."""
+"""Each of these runs takes the first release 15 to 25 seconds. A round is two matches."""
 MOST_MEAN, MOST_RATIO = 0.5, 1.0
 _PLAY = "SELECT round, seed, turns, start_hash, moves_hash FROM matches ORDER BY 1, 2, 3, 4, 5"
 
