@@ -33,7 +33,7 @@ class BuildPy(build_py):
 
     def find_package_modules(self, package: str, package_dir: str) -> list[tuple[str, str, str]]:
         if package == "arena.bots":
-            return [(package, name, f"bots/{name}.py") for name in ("__init__", "monte_carlo")]
+            return [(package, name, f"bots/{name}.py") for name in ("__init__", "budget", "monte_carlo")]
         return super().find_package_modules(package, package_dir)
 
 

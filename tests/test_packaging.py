@@ -16,6 +16,7 @@ from harness import ROOT, read_csv, write, write_bot
 from toolbox import need
 from uv import find_uv_bin
 
+from arena.entrants.helpers import helper_files
 from arena.entrants.installed import code_paths
 from arena.registry import builtin_bots, game_names, script_of
 
@@ -112,6 +113,7 @@ def editable(tmp_path_factory):
 def test_every_built_in_bot_is_in_the_code_that_a_sandbox_shows_and_a_cluster_compares():
     paths = [path for _, path in code_paths()]
     scripts = {script_of(module) for game in game_names() for module in builtin_bots(game).values()}
+    scripts.update(helper_files(list(scripts)).values())
     assert [script for script in scripts if not any(map(script.is_relative_to, paths))] == []
 
 

@@ -61,7 +61,7 @@ def code_paths() -> Iterator[tuple[str, Path]]:
             continue
         # Users keep their own bots in a checkout's `bots` folder, so only these files and named folders are ours.
         yield name, path / "__init__.py"
-        yield f"{name}.monte_carlo", path / "monte_carlo.py"
+        yield from ((f"{name}.{module}", path / f"{module}.py") for module in ("budget", "monte_carlo"))
         ours = {module.split(".")[2] for module in plugin_modules() if module.startswith("arena.bots.")}
         yield from ((f"{name}.{package}", path / package) for package in sorted(ours))
 
