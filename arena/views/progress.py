@@ -22,6 +22,8 @@ class _Log:
     """Writes to stderr and ignores failures. A run must not stop because `tee` has died or its disk is full."""
 
     def write(self, text: str) -> None:
+        if text.startswith("\r") and not is_watched():  # A log cannot redraw a bar, so each gets a line.
+            text = f"{line}\n" if (line := text.strip()) else ""
         with suppress(OSError, AttributeError):
             sys.stderr.write(text)
 
