@@ -120,7 +120,8 @@ def _is_builtin(target: str, revision: str | None, game: str, base: Path) -> boo
 def _no_history(builtin: str) -> InputError:
     return InputError(
         f"{builtin} is a built-in bot, which has no git revisions. Name a file or folder of your own, "
-        f"as in mine.py@HEAD, or compare two settings, as in {builtin}:KEY=VALUE and {builtin}."
+        f"as in mine.py@HEAD, or compare two settings, as in {builtin}:KEY=VALUE and {builtin}. "
+        f"`arena new GAME DIR --from {builtin}` makes a copy to edit or to keep."
     )
 
 

@@ -322,6 +322,17 @@ def test_a_full_path_or_an_editable_install_into_the_repository_is_reported_once
     assert "imports elsewhere/book.txt from the working tree" in flaws()
 
 
+def test_a_changed_built_in_bot_is_reported_if_arena_is_installed_from_the_repository(repo, monkeypatch):
+    monkeypatch.setattr("arena.entrants.helpers.locations", lambda: {"arena.bots": repo / "ours/bots"})
+    write(repo / "mine.py", "from arena.bots.search import best")
+    write(repo / "ours/bots/__init__.py", ""), write(repo / "ours/bots/search.py", "")
+    commit(repo, "more")
+    assert not bot("mine.py@HEAD").recipe.origin.flaws
+    write(repo / "ours/bots/search.py", "# edited")
+    (flaw,) = bot("mine.py@HEAD", warn=lambda _: None).recipe.origin.flaws
+    assert flaw.startswith("imports ours/bots/search.py from this Arena")
+
+
 def test_a_changed_package_that_pip_has_copied_from_the_repository_is_reported(repo, here):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", here / "env"], check=True)
     write(site_packages(here / "env") / "mylib/__init__.py", "")

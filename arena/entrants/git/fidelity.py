@@ -96,6 +96,11 @@ class Fidelity:
                 f"imports {files} from the working tree, through an install, and that has changed. "
                 "Put the folder that holds its package on PYTHONPATH, and each version gets its own."
             )
+        if files := self._listed(filter(self._has_changed, use.built_in_bots())):
+            yield (
+                f"imports {files} from this Arena, and that has changed. "
+                "At that revision, copy the bot with `arena new GAME DIR --from BOT`, and name the copy."
+            )
         if files := self._listed(path for path, untracked in lacking.items() if untracked):
             yield (
                 f"names {files}, which that revision lacks and git does not track. "

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from arena.entrants.git.checkout import Checkout
+from arena.entrants.helpers import helper_files
 from arena.entrants.launching import ask_program, installed_program, programs
 from arena.entrants.mentions import Mentions, mentions, mentions_in_words
 from arena.entrants.recipe import Recipe
@@ -78,6 +79,12 @@ class WorkingTreeUse:
                 )
                 found |= files
         return found - self._programs  # The old version starts its own copy of these.
+
+    def built_in_bots(self) -> list[Path]:
+        """The modules of built-in bots that it imports, if Arena itself was installed from there."""
+        return self.among(
+            path for key, path in helper_files(self.files).items() if key.startswith("arena/bots/")
+        )
 
     def _source_of(self, place: Path) -> Path:
         """Where `pip install .` has copied a module or package from, if the repository has the usual layout."""
