@@ -16,7 +16,7 @@ Burning = list[int]
 
 HORIZON = 14  # A unit is safe if it can avoid a hit for this many ticks.
 ROUTE_TICKS = 30  # No route is longer than this.
-AMBUSH_STEPS = 3  # An enemy is expected to walk at most this far to set a trap.
+AMBUSH_STEPS = 1  # An enemy is expected to walk at most this far to set a trap. More caution loses pickups.
 
 
 class OutOfTimeError(Exception):
@@ -75,7 +75,7 @@ class Field(Position):
         """Return the cells that the unit can first act on after 0, 1, 2 and more ticks, if it may cross `freed`."""
         seen = 0 if unit.frozen else unit.cell & ~burning[0]
         rings = [seen]
-        for cells in self.walks(unit, self.steps(unit), burning, freed | self.floor_for(unit)):
+        for cells in self.walks(unit, self.steps(unit, freed), burning, freed | self.floor_for(unit)):
             rings.append(cells & ~seen if len(rings) >= unit.frozen else 0)
             if not rings[-1] and len(rings) > HORIZON + unit.frozen:
                 break
@@ -166,9 +166,9 @@ class Field(Position):
         self.explode(bomb.widest)
         return {"type": "detonate", "coordinates": list(self.board.tile(bomb.cell)), "unit_id": bomb.owner.id}
 
-    def steps(self, unit: Unit) -> int:
+    def steps(self, unit: Unit, freed: int = 0) -> int:
         """Return the cells on which the unit can end this tick."""
-        return unit.cell if unit.frozen else unit.cell | self.board.around(unit.cell) & self.floor
+        return unit.cell if unit.frozen else unit.cell | self.board.around(unit.cell) & (self.floor | freed)
 
     def floor_for(self, unit: Unit) -> int:
         """Return the cells that the unit can enter. Once it leaves a bomb, it cannot step back onto it."""

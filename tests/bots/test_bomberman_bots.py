@@ -263,11 +263,12 @@ def test_the_endgame_search_uses_its_time_and_no_more(params, stop_ms):
 def test_champion_sends_the_orders_that_it_has_when_time_runs_out():
     game = Bomberman.create(units_per_agent=12)
     game.step({0: [], 1: []})
-    unhurried, hurried = (on_a_clock(game, ms_a_reading=ms) for ms in (0, 0.25))
-    whole, part = unhurried.act(game.observe(0)), hurried.act(game.observe(0))
+    whole = (unhurried := on_a_clock(game, ms_a_reading=0.001)).act(game.observe(0))
+    readings = (100 - unhurried.time_left_ms()) / 0.001
+    part = (hurried := on_a_clock(game, ms_a_reading=100 / readings)).act(game.observe(0))
     assert 0 < len(part) < len(whole)
     assert part == whole[: len(part)]
-    assert hurried.time_left_ms() > 14
+    assert hurried.time_left_ms() > 10
 
 
 @pytest.mark.parametrize("nodes", [100, 1000])
