@@ -3,6 +3,8 @@
 It plays any game that has `from_observation`. A playout is worth its rank and score. In Pacman and Ants those
 rarely change so soon, so two measures from general game playing break the ties: novelty, which is having
 something in view that was seldom seen, and mobility, which is having many orders to give.
+
+It samples `actions` actions and plays each for `depth` steps, in whole rounds, until it has simulated `budget` orders.
 """
 
 from collections import Counter

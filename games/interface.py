@@ -221,7 +221,8 @@ class Game(ABC, Generic[OptionsT]):
     ) -> Self:
         """Build the game for `from_observation`. `played` is the number of steps so far, if the caller gave a turn.
 
-        Do not change the arguments, and keep no list or dict of theirs.
+        `memory` is whatever the game lets bots keep of earlier turns, or None. Do not change the arguments, and
+        keep no list or dict of theirs.
         """
         raise GameError(f"{cls.__name__} cannot be rebuilt from an observation: it does not define _rebuild.")
 

@@ -69,7 +69,7 @@ class Spaces(ABC):
         """The whole position with nothing hidden, as a shape that does not depend on the seed, and its bytes.
 
         This is called on a separate instance for seat 0, which no agent reads, and which has seen nothing.
-        Without it, the seats' observations together stand for the state.
+        Without it, the state is the seats' observations, joined on the first axis.
         """
         return None
 

@@ -1,4 +1,9 @@
-"""This judges how much of its time a checked bot leaves unused."""
+"""This judges how much of its time a checked bot leaves unused.
+
+A bot fails if it uses over half of the bank, or over 90% of `start_ms`, of all that a turn has left, or of `turn_ms`
+in a tenth of its turns (at least 3). Behind an adapter, the last only warns. Waiting for a core does not count,
+except on macOS.
+"""
 
 from collections.abc import Sequence
 

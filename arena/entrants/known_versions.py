@@ -2,7 +2,14 @@
 
 What a bot reads is known only once it has played, but its matches need their ids before. So a version keeps the
 code that it got when it was first seen, and the store keeps facts about it. A later bot is that version if all
-the facts still hold for it. Otherwise it gets a new code.
+the facts still hold for it. Otherwise it gets a new code. The facts come from a log that a hook writes in each Python
+process of the bot (`observing`), and are committed no later than the match that they concern.
+
+What a bot writes does not count, unless the file is under `files`, or the bot may also read it and something else
+changes it between runs. Where writing cannot be observed, a named file that changes while the bot plays is taken for
+its own, with a warning unless it looks like a log. Whether an empty file exists outside the copy does not count
+either. In the sandbox, the packages that count are those that the bot's own files import. For a cluster, files and
+packages are compared on the machine that starts the run.
 """
 
 import os

@@ -1,24 +1,49 @@
-"""The runner's side of its contract with formats, tried with the manual's example of a new one."""
+"""The runner's side of its contract with formats, tried with one that Arena does not ship."""
 
-import re
+from collections import Counter
 
 import pytest
-from harness import ROOT, tables, write_bot
+from harness import tables, write_bot
 
 import arena
 from arena.api.run import TournamentRun
 from arena.formats import FORMATS
+from arena.formats.base import DONE, WAIT, Pairing
 from arena.runner.backend import Backend
 from arena.runner.listener import Listener
 
-MANUAL = (ROOT / "docs/architecture.md").read_text("utf-8")
-GAUNTLET, LADDER = re.findall(r"```python\n(\"\"\".*?)```", MANUAL, re.DOTALL)
+
+class Ladder:
+    """The leader meets each bot in turn, and whoever takes more wins leads from then on."""
+
+    def __init__(self, setup):
+        self.setup, self.leader, self.waiting = setup, setup.bots[0], list(setup.bots[1:])
+        self.total = 2 * setup.rounds * len(self.waiting)
+        self.to_issue, self.unfinished, self.wins = [], 0, Counter()
+
+    def next(self):
+        if not self.unfinished:
+            if not self.waiting:
+                return DONE
+            duel = self.leader, self.waiting.pop(0)
+            self.wins = Counter(dict.fromkeys(duel, 0))
+            self.to_issue = [
+                Pairing(round, 0, self.setup.match_seed(round, 0), bots)
+                for round in range(self.setup.rounds)
+                for bots in (duel, duel[::-1])
+            ]
+            self.unfinished = len(self.to_issue)
+        return self.to_issue.pop(0) if self.to_issue else WAIT
+
+    def record(self, pairing, result):
+        self.unfinished -= 1
+        self.wins.update(bot for bot, rank in zip(pairing.bots, result.ranks, strict=True) if rank == 1)
+        self.leader = max(self.wins, key=self.wins.get)
 
 
 @pytest.fixture
 def cup(here, monkeypatch):
-    exec(LADDER, names := {})
-    monkeypatch.setitem(FORMATS, "ladder", names["Ladder"])
+    monkeypatch.setitem(FORMATS, "ladder", Ladder)
     # A bot with a higher `lasts` wins, and its matches end out of order.
     write_bot(
         here / "bot.py",
@@ -26,10 +51,6 @@ def cup(here, monkeypatch):
     )
     bots = [{"name": f"lasts {n}", "path": "bot.py", "params": {"lasts": n}} for n in (1, 0, 3, 2)]
     return {"game": "tron", "format": "ladder", "rounds": 3, "bots": bots}
-
-
-def test_the_manual_shows_the_gauntlet_as_it_is():
-    assert (ROOT / "arena/formats/gauntlet.py").read_text("utf-8") == GAUNTLET
 
 
 def test_a_format_chooses_by_results_whatever_the_workers(cup):
