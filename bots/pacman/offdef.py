@@ -7,7 +7,11 @@ from arena.bots.pacman import inference
 from arena.bots.pacman.inference import Inference
 from arena.bots.pacman.reflex import Cell, Opponent
 
-PARAMS = {**inference.PARAMS, "chase": 5, "lead": 5}
+PARAMS = {
+    **inference.PARAMS,
+    "chase": 5,  # The attacker chases invaders within these steps.
+    "lead": 5,  # The roles are swapped when the defender is nearer by more than this.
+}
 
 
 class OffDef(Inference):

@@ -10,23 +10,23 @@ Features = dict[str, float]
 
 PARAMS: dict[str, Any] = {
     # These are the weights of a move's features.
-    "food": 100,
-    "distance": -1,
-    "catch": 200,
-    "caught": -1000,
-    "ghost": -2,
-    "away": -50,
-    "stop": -3,
+    "food": 100,  # The attacker eats a dot, or only a capsule with a ghost under 5 steps away.
+    "distance": -1,  # The steps left to the goal.
+    "catch": 200,  # It eats an opponent.
+    "caught": -1000,  # It ends on or beside an opponent that can eat it.
+    "ghost": -2,  # 1 over the attacking Pacman's steps to a ghost under 5 away.
+    "away": -50,  # The defender is outside its half.
+    "stop": -3,  # The attacker stands still.
     # These steer the attacker's choice of a goal.
-    "contested": 3,
-    "margin": 2,
-    "berth": 8,
-    "capsule_range": 4,
-    "load": 8,
-    "patience": 30,
+    "contested": 3,  # The detour that it accepts for each step missing from `margin` and `berth`.
+    "margin": 2,  # Its wanted lead over ghosts at a goal, plus half the goal's depth.
+    "berth": 8,  # Its wanted steps between a ghost and its border crossing.
+    "capsule_range": 4,  # A ghost this close sends it to a capsule.
+    "load": 8,  # The dots that send it home.
+    "patience": 30,  # Its moves near the border without a dot, before it tries another way in.
     # These are handicaps, for measuring what knowledge of the opponents is worth.
-    "patrol": True,
-    "sight": None,
+    "patrol": True,  # With false, a defender that knows of no attacker wanders.
+    "sight": None,  # `reflex` ignores opponents beyond this Manhattan distance.
 }
 
 NEAR = 5

@@ -1,4 +1,7 @@
-"""A bot that weighs the eight features of Thiery and Scherrer's BCTS, for the current piece only."""
+"""A bot that weighs the eight features of Thiery and Scherrer's BCTS, for the current piece only.
+
+It avoids a top-out if it can, and tries slides and spins only on a stack over 15 high.
+"""
 
 from operator import mul
 from typing import Any

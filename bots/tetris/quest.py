@@ -1,4 +1,8 @@
-"""A bot that weighs touching edges, lines, rise and holes, for this piece and the next."""
+"""A bot that weighs touching edges, lines, rise and holes, for this piece and the next.
+
+`rise` and `holes` are subtracted. It avoids a top-out if it can, and tries slides and spins only on a stack over
+15 high.
+"""
 
 from math import inf
 from typing import Any

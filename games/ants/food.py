@@ -1,4 +1,8 @@
-"""Adds food symmetrically: food that appears near one seat also appears at the matching square of every other."""
+"""Adds food symmetrically: food that appears near one seat also appears at the matching square of every other.
+
+The sets are dealt from a shuffled deck. As in the contest, sets on water are dealt and wasted, and sets on hills or
+with adjacent squares are left out. Food waits until its square is free.
+"""
 
 from collections.abc import Container
 from copy import copy

@@ -3,6 +3,8 @@
 The map repeats along a diagonal, once for each seat. With an even number of seats it repeats half as often,
 and every other seat is turned upside down: the hills can then be any distance apart. The board starts as water, and
 a square that is turned into land takes the matching square of every other seat with it.
+
+The symmetry can put the area up to a quarter off `min_area` and `max_area`.
 """
 
 from collections.abc import Iterator

@@ -1,6 +1,11 @@
 """Rebuilds a game of Ants from what one seat is told and remembers. `guessing.py` draws the rest of the board.
 
 The seat's owner number `n` becomes the seat `(seat + n) % seats`, since it is never told the true ones.
+
+The seed draws what is unknown: scattered lakes, food, and living colonies as large as the seat's, on a map that is
+not symmetric. Hives and scores follow from what the `World` saw. The cutoff's count starts at 0 unless the view covers
+the map, and the reason for an early end may be a guess. Without `memory`, water seen earlier is lost (in sight it is
+land), hives are empty, scores are level, and the game is at its start unless `turn` is given.
 """
 
 from collections import Counter

@@ -1,4 +1,18 @@
-"""Ants' spaces for reinforcement learning: planes of what a colony sees and remembers, and an order a square."""
+"""Ants' spaces for reinforcement learning: planes of what a colony sees and remembers, and an order a square.
+
+The action has a part for each square, row by row: stay, n, e, s or w. It may have the shape (rows, columns). Only
+the squares of the seat's ants count. The mask offers each ant the moves that lead into neither water nor food, and
+elsewhere only staying. The board wraps at the edge of plane 0, not at the padding's.
+
+    Planes  Hold
+    0-2     The board, the squares in sight, the squares ever seen
+    3, 4    All water seen so far, food in sight
+    5-10    Ants, hills (as last seen) and dead: own, then enemy, for each
+    11      Constant: the share of `max_turns` left
+
+The state has the board, water, food, the food's share of `cutoff_turn`, and the share of `max_turns` left. Then it
+has for each seat: ants, hills, hive and score (both of 255), alive, and its share of `cutoff_turn`.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any

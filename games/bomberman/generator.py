@@ -1,4 +1,7 @@
-"""Generates a world from a seed: each unit gets a pocket of three cells, and blocks are scattered over the rest."""
+"""Generates a world from a seed: each unit gets a pocket of three cells, and blocks are scattered over the rest.
+
+Unlike in Bomberland, an asymmetric world keeps full teams.
+"""
 
 from typing import TypeAlias
 

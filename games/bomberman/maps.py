@@ -1,4 +1,9 @@
-"""Reads and writes starting positions. A map file is a state at tick 0, as JSON in Bomberland's shape."""
+"""Reads and writes starting positions. A map file is a state at tick 0, as JSON in Bomberland's shape.
+
+The units are `c`, `d`, `e` and so on. Each agent has as many, with at least one alive and none in a block. Entities
+have exactly their type's fields; `created` is 0 or less, and `expires` at least 1. `agents` and `tick` are checked if
+present, `game_id` and `config` are ignored, and keys may be in any letter case.
+"""
 
 import json
 import re

@@ -1,4 +1,21 @@
-"""Bomberman's spaces for reinforcement learning: planes of the board and the units, and a choice for each own unit."""
+"""Bomberman's spaces for reinforcement learning: planes of the board and the units, and a choice for each own unit.
+
+The action has a part for each unit: stay, up, down, left, right, place a bomb, and then detonate the unit's oldest
+bomb, its second oldest and so on. No action is illegal. The mask offers what works on the board as it stands, and
+moves onto a unit, which may make way. A masked move can still succeed if a blast clears its cell in the same tick.
+
+    Planes  Hold
+    0-2     Metal, wood, ore (its hp of 3)
+    3-6     Ammunition, blast and freeze pickups, and blasts, each as the share of its life that is left
+    7       The closing fire
+    8-10    Bombs: the share of the fuse left, the reach as a share of the board's longer side, can be detonated
+    11      Constant: the share of the time until the fire
+
+Seven planes follow for each unit, own units first. Six hold at its cell: 1, hp, reach, bombs in stock (of 10),
+invulnerability left, and stun left. The seventh marks its bombs.
+
+The state is seat 0's observation, and then the share of `max_turns` left.
+"""
 
 from collections.abc import Sequence
 from typing import Any

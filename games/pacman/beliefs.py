@@ -1,4 +1,7 @@
-"""Tracks where the opponents may be, with a hidden Markov model for each that is updated every turn."""
+"""Tracks where the opponents may be, with a hidden Markov model for each that is updated every turn.
+
+An opponent at home is expected to step towards the border four times as often as another way.
+"""
 
 from collections.abc import Mapping
 from heapq import nlargest

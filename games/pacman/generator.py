@@ -1,4 +1,8 @@
-"""Generates mazes like the contest's. Any change to what a seed gives needs a new `rules_version`."""
+"""Generates mazes like the contest's. Any change to what a seed gives needs a new `rules_version`.
+
+The teams start in opposite corners, behind up to three long walls. Dots fill the dead ends first, and keep two columns
+from the border.
+"""
 
 from functools import lru_cache
 

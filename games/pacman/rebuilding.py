@@ -1,4 +1,10 @@
-"""Rebuilds a game of Pacman from what one seat is told. `guessing.py` says where unseen opponents may be."""
+"""Rebuilds a game of Pacman from what one seat is told. `guessing.py` says where unseen opponents may be.
+
+The seed draws each unseen opponent's cell from the beliefs, and the noise to come; its facing is a guess. Without
+`memory`, all cells that fit its role, the sonar, the dots and the time since the start are equally likely. An ending
+that the position does not show leaves the game in progress: some forfeits, and `food` in `classic` once a dot on the
+border has been eaten.
+"""
 
 from functools import lru_cache
 from typing import Any, TypeVar

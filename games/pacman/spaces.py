@@ -1,4 +1,19 @@
-"""Pacman's spaces for reinforcement learning. Blue's board and moves are rotated, so home is always on the left."""
+"""Pacman's spaces for reinforcement learning. Blue's board and moves are rotated, so home is always on the left.
+
+The actions are up, down, right, left and stop, for the agent that is to move. The mask is exactly the legal moves.
+"The four" are the agents in the order in which they move: the mover, an opponent, the mate, the other opponent.
+
+    Planes  Hold
+    0, 1    Walls, the home half
+    2-5     Food to eat, food to guard, capsules to eat, capsules to guard
+    6-9     The places of the four. An opponent's is empty under fog
+    10, 11  For each hidden opponent, the cells that fit this turn's sonar reading
+    12-23   Constant, four planes each: is a Pacman, fear left (of 40), load (of one half's dots)
+    24, 25  Constant: the lead (0.5 is level), and the share of `max_turns` left (0 without it)
+
+The state begins with Red's planes 0 to 5. Then come four planes each, for agents 0 to 3: place, is a Pacman, fear,
+load, dots returned, and is to move. The lead and the share of `max_turns` left are last.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any

@@ -2,6 +2,8 @@
 
 All seats are dealt one sequence of pieces. After n turns a living seat has used n of them, and one more if it
 holds a piece. So the turn tells where each preview lies in the sequence, and where each bag begins.
+
+A bag is completed from the pieces now shown. The order in which seats left is lost.
 """
 
 from bisect import bisect_left

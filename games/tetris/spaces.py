@@ -1,4 +1,21 @@
-"""Tetris's spaces for reinforcement learning: a flat record of each player, own first, and a choice of placement."""
+"""Tetris's spaces for reinforcement learning: a flat record of each player, own first, and a choice of placement.
+
+The records follow the order of the seats, and after them come the rising rows (of 20). A record is:
+
+1. The blocks, as `height` rows of 10 with the bottom row first. In versus `quest` the mana blocks follow, likewise.
+2. The piece, each preview and the hold, one-hot in the order IOTSZJL.
+3. Alive, mana (of `max_mana`), pending rows (of 20), combo (of 20), back-to-back, lines and attack (both of 255).
+
+In `quest` the action is `10 * rot + x`. Versus adds a second part: 0 for no spell, else `1 + seats * spell + target`.
+Spells count in the order of `setup["spells"]`, and targets as the records do. In `guideline` the action is an index
+into (hold 2, spin 3, rot 4, y 40, x 10), where spin is none, mini or full. `x` and `y` are the piece's leftmost
+column and lowest row.
+
+The masks are exactly the legal placements, tucks and spins included, and the spells that the seat can pay for on
+living targets. The one exception is holding for a piece that `preview: 0` hides.
+
+The state is seat 0's observation, and then the share of `max_turns` left.
+"""
 
 from collections.abc import Sequence
 from typing import Any

@@ -37,6 +37,7 @@ I_KICKS: dict[tuple[int, int], Cells] = {
     (2, 3): ((-1, 0), (1, 0), (-2, 0), (1, 1), (-2, -2)),
     (3, 0): ((0, 1), (1, 1), (-2, 1), (1, -1), (-2, 2)),
 }
+"""The same for the I. These include the pivot's own move, so they differ from tables for a 4 by 4 box."""
 for _table in (KICKS, I_KICKS):  # Turning back tries the opposite shifts.
     _table |= {(new, old): tuple((-dx, -dy) for dx, dy in shifts) for (old, new), shifts in _table.items()}
 

@@ -1,4 +1,8 @@
-"""Reads a position back from an observation, for `Tron.from_observation`."""
+"""Reads a position back from an observation, for `Tron.from_observation`.
+
+Nothing is drawn from the seed. Without `turn`, turns count from 0. Seats that are out count as having crashed
+together in the last turn, on the first wall cell.
+"""
 
 from arena.games.interface import Json
 from arena.games.tron.maps import WALL, Cell, Map

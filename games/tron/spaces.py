@@ -1,4 +1,10 @@
-"""Tron's spaces for reinforcement learning: an observation is three planes, and an action is one of four moves."""
+"""Tron's spaces for reinforcement learning: an observation is three planes, and an action is one of four moves.
+
+The planes are the blocked cells (padding included), the own head, and the other heads. The actions are N, E, S and W.
+The mask offers the moves onto free cells, or all four if there is none.
+
+The planes of the state are the blocked cells, each seat's head, and the share of `max_turns` that is left.
+"""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,8 @@
-"""Measures how fair a set of starts is. The generator does so about a hundred times a map, so results are cached."""
+"""Measures how fair a set of starts is. The generator does so about a hundred times a map, so results are cached.
+
+The smallest usable territory is at least 90% of the largest (85% for three seats, 80% for four), unless the
+generator finds no such starts and lowers the bar.
+"""
 
 from collections.abc import Sequence
 from itertools import islice
