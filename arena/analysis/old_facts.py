@@ -1,4 +1,7 @@
-"""Store format 1 kept no facts. They follow from a match's start, so they are worked out when they are needed."""
+"""Store format 1 kept no facts. They follow from a match's start, so they are worked out when they are needed.
+
+For a game with over 500 starts, only `--where`, `--by` and Python do so, and the files and pages go without.
+"""
 
 import sqlite3
 import sys

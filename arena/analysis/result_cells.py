@@ -1,4 +1,12 @@
-"""The ways in which tables from elsewhere write a result. A parser gives None for what it cannot read."""
+"""The ways in which tables from elsewhere write a result. A parser gives None for what it cannot read.
+
+A winner column holds names throughout, or sides. A side is a player's column, a word of its name or that word's
+initial: `model_a`, `home`, `H`. Otherwise `a`, `1`, `first`, `left`, `white` and `home` mean the first of `--players`,
+and their opposites the second. A draw is `tie`, `draw` or `tie (bothbad)`, and among sides also `D` or `X`.
+
+A score is `1`, `0.5`, `0`, `½`, `1/2`, `1-0`, `1/2-1/2`, `½-½`, `0-1`, `1:0`, `0,5` (quoted, between commas), or `win`,
+`draw`, `loss` or their initials. A column `score_b` must agree with `score_a`.
+"""
 
 import math
 import re

@@ -1,4 +1,8 @@
-"""Each bot's score, split by a column of matches.csv such as a fact, a metric or the seat."""
+"""Each bot's score, split by a column of matches.csv such as a fact, a metric or the seat.
+
+Over five different numbers become at most four ranges with about as many matches each. A metric gets ranges for each
+bot, and matches without a value go under `(unknown)`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,8 @@
-"""A saved position takes the place of a map: it brings its own map, seats, options and seed."""
+"""A saved position takes the place of a map: it brings its own map, seats, options and seed.
+
+A bot that faults in a position's opening leaves in the first turn after it. A seat that a fault took out before the
+position stays out, and is ranked as that fault would be, though its new bot is not blamed.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path

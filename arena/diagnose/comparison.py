@@ -1,4 +1,9 @@
-"""`arena diff` plans its games here, and adds up what the workers find in them."""
+"""`arena diff` plans its games here, and adds up what the workers find in them.
+
+By default it tries about 2,000 positions, in at most 64 games of 1,000. Every turn has the full `bank_ms`. The same
+fault on both sides in mid-game is shown, and the search goes on. At a difference, each version gets the inputs again
+in 7 to 12 fresh processes.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,10 @@
-"""Asks a bot for its params, and finds out whether a process that it offers for reuse takes new ones."""
+"""Asks a bot for its params, and finds out whether a process that it offers for reuse takes new ones.
+
+A tuning compares reused processes with new ones on 3 to 30 seeds, in unstored matches that add a fiftieth to its
+budget. Candidates share processes if a reused one follows its new params exactly, and not if it plays differently
+or has faults. If it shows neither, as when it plays at random, they share only if its `ready` has `rereads_params`,
+as the SDK's and the kits' does.
+"""
 
 from typing import Any, Literal, TypeAlias, cast
 

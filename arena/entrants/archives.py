@@ -1,4 +1,7 @@
-"""Unpacks zips and gzipped tar files into the cache, within limits."""
+"""Unpacks zips and gzipped tar files into the cache, within limits.
+
+`__MACOSX`, `.git`, caches, virtual environments and links are left out.
+"""
 
 import errno
 import gzip

@@ -1,4 +1,7 @@
-"""Chooses a bot's main file when several could be it, and says what was passed over."""
+"""Chooses a bot's main file when several could be it, and says what was passed over.
+
+An exact name beats a copy such as `bot (1).py`, and a later copy beats an earlier one.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Sequence

@@ -1,4 +1,22 @@
-"""Finds what keeps a regression test from comparing its two versions as they were."""
+"""Finds what keeps a regression test from comparing its two versions as they were.
+
+An old version gets some files from the working tree. One that git keeps is harmless if it equals the revision's, and
+any other if it was last touched before that commit. A `.log` file does not count. Nor does an installed package,
+unless it is an editable install, or a copy of one in the repository's top folder or `src/`.
+
+There is no PASS if the old version
+- reaches a changed file by a full path, a link or an install;
+- names a changed file that the sandbox keeps from it;
+- lacks a submodule, an LFS file, or an untracked file that it names;
+- alone uses an ignored or outside file that may have changed.
+
+If both versions share such a file, the test is INCONCLUSIVE when their code or their play is identical. Otherwise
+the verdict is about the code, with a warning.
+
+If Arena sees all that a Python bot opens, a file that it never read in the test is harmless too, unless its source
+names it and it does not look like a log. Identical versions play ten uncounted pairs to find that out, and only if a
+file is in doubt.
+"""
 
 import os
 from collections.abc import Sequence

@@ -1,4 +1,9 @@
-"""Finds an outside referee's files. It is then copied, built, versioned and sent to a cluster as a bot is."""
+"""Finds an outside referee's files. It is then copied, built, versioned and sent to a cluster as a bot is.
+
+Its files are those that the command and its scripts name, where ".py" names every such file, and all of its folder
+unless that holds a bot or the tournament, or is the current one. Bots, `*.log`, `logs/`, folders named by a full
+path, and computed paths count only under `files`.
+"""
 
 import os
 import re

@@ -1,4 +1,9 @@
-"""Decides which files make up a bot."""
+"""Decides which files make up a bot.
+
+A folder's copy lacks version control data, virtual environments, caches, Arena's results and reports, and tournament
+files that the bot does not name. With `build`, it also lacks what git ignores, and an ignored program that `command`
+runs.
+"""
 
 import os
 import re

@@ -2,6 +2,10 @@
 
 A round's tables depend only on the results of earlier rounds, and not on which run played those. So a run
 resumes exactly, and a newcomer goes through the same rounds and seeds as all the others did.
+
+After two random rounds, round r sorts the bots by rating plus noise with a standard deviation of 52 + 260/√r Elo, and
+pairs neighbours. A bot makes up for lapsed pairings only if under a third of its own remain. The opponents of an odd
+bot out play extra.
 """
 
 import math

@@ -1,4 +1,7 @@
-"""The Swiss system: bots with equal points meet, and no two meet again while a round can avoid it."""
+"""The Swiss system: bots with equal points meet, and no two meet again while a round can avoid it.
+
+With more than two seats, neighbours share a table, and are swapped while that saves rematches.
+"""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,6 +1,16 @@
 """Presumes where a bot would only time out again, so that a hang cannot make a run last for days.
 
 A presumed forfeit is no evidence, and it stands only while the matches that were played support it.
+
+A start is a map, a seed and a seat. To finish a match is to be asked for a move, or to crash, with no timeout.
+
+A bot that has timed out
+- in 5 matches from one start, and finished none there, forfeits its other matches from that start;
+- in 5 matches, and finished none at all, forfeits its other matches from each start at which it has timed out;
+- from 20 starts running on one map, with 10 seeds or more (five times that if it has finished a match there),
+  forfeits later rounds on that map, except 2, 3, 5, 9, 17 and so on;
+- from 100 starts, and finished no match at all, forfeits all rounds after the first, except those rounds on the
+  first map.
 """
 
 from collections import Counter, defaultdict

@@ -3,6 +3,9 @@
 To test another value of a contrast, the strengths move along the line that changes it at the least cost near the fit.
 The deviance there is twice the fall in the log-likelihood. Matches on one seed are not independent, so it is divided
 by the design effect, as by Rao and Scott (1984), and its root is taken to follow Student's t.
+
+The design effect is the sandwich variance, clustered by seed and with a floor of one unseen upset, over the model's own
+variance. While seeds are few it is drawn towards 1.5. Seeds of unequal weight count as fewer effective seeds.
 """
 
 from collections.abc import Iterator, Sequence

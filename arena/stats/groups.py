@@ -1,4 +1,8 @@
-"""The groups of bots that can be compared, and the bots whose rating has only a bound."""
+"""The groups of bots that can be compared, and the bots whose rating has only a bound.
+
+The mean of a group's core is 1500, and bots outside it get a bound. If the core is the whole group only because no
+subset is largest, its top and bottom get a bound, and a warning names the rest.
+"""
 
 import numpy as np
 

@@ -1,6 +1,9 @@
 """One leaderboard over several games, by the mean of each bot's expected score against the field.
 
 Averaging Elo would let the most lopsided game decide, and pooling matches the most played one.
+
+A solo game enters through its comparisons on each seed. A bot that is provisional in a game does not count as an
+opponent there.
 """
 
 from collections.abc import Sequence

@@ -3,6 +3,8 @@
 A pair's value is ½ plus half the difference between the versions' scores. A lead of d Elo means that the new version's
 odds against each opponent are 10^(d/400) times the old one's. How far that moves the score depends on how even the
 games with that opponent are, which is estimated as the test goes on.
+
+For example, 30 Elo is 4.3 points of score against an equal, and 1.5 against a bot that is beaten nine times in ten.
 """
 
 import math

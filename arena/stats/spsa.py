@@ -6,6 +6,8 @@ falls off. A param's spread follows that, so a range that is far too wide needs 
 
 The steps depend on the number of trials so far, and not on the budget, so a longer run begins like a shorter one.
 The constants were chosen with benchmarks/tuning.py. A stored run is read by repeating these steps, so they must stay.
+
+The answer is the mean position over the second half of the trials.
 """
 
 import math

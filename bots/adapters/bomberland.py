@@ -1,4 +1,8 @@
-"""An adapter for Bomberland agents: websocket clients that are sent ticks, and never mark the end of a turn."""
+"""An adapter for Bomberland agents: websocket clients that are sent ticks, and never mark the end of a turn.
+
+A tick stays open for its whole period if the agent may be behind, no unit can act, or a stun ends. On Linux, waiting
+for a core does not count. An agent may reconnect, and gets the present state.
+"""
 
 import os
 import sys

@@ -1,4 +1,7 @@
-"""Bomberland sends the state once and then only events. This module derives them from two successive states."""
+"""Bomberland sends the state once and then only events. This module derives them from two successive states.
+
+A detonation, or a bomb that explodes as it is placed, has no `unit` event.
+"""
 
 from arena.games.bomberman.maps import BOMB
 from arena.games.bomberman.tables import STEPS

@@ -2,6 +2,9 @@
 
 Its packets carry no tick number, and a unit may stand still on purpose. So this goes by what the agent is doing
 when a tick closes, and by when its packets come.
+
+It misses some ticks of an agent that waits rather than computes, and most outside Linux. Lateness in a tenth of the
+ticks brings a warning.
 """
 
 from arena.bots.adapters.pacing import bot_is_busy

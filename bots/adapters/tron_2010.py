@@ -1,4 +1,8 @@
-"""An adapter for bots of the Google AI Challenge 2010, which read a board as text and write a digit."""
+"""An adapter for bots of the Google AI Challenge 2010, which read a board as text and write a digit.
+
+A map with floor or a start on its edge gets an extra ring of `#`, which some bots need. With more seats, `2` is the
+living rival that is the shortest walk away, or the closest if none can be reached.
+"""
 
 import re
 

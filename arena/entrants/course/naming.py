@@ -1,6 +1,8 @@
 """How Canvas and Moodle name the files in a download of hand-ins.
 
 The facts are from Canvas's `ContentZipper` and `Attachment.make_unique_filename`, and Moodle's `downloader`.
+
+Canvas's `myTeam-1.py` is `myTeam.py` again, unless another of the student's files spells that name.
 """
 
 import re

@@ -1,4 +1,7 @@
-"""Groups a class's hand-ins into teams, and gives each team a name that may be published."""
+"""Groups a class's hand-ins into teams, and gives each team a name that may be published.
+
+A team is known by its first id in text order, so renaming it replays nothing.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator

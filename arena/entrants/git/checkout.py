@@ -2,6 +2,10 @@
 
 Git does not keep the ignored files, nor anything outside the repository, so those are links to the real ones.
 Where links cannot be made, those that a bot needs are copied.
+
+The whole commit is checked out, with its filters, Git LFS files, links and permissions, whatever `export-ignore` or a
+sparse checkout says. A submodule is at its recorded commit, or gets a warning if it is not fetched. A `PYTHONPATH` into
+the repository leads to that folder at the revision. An ignored program is an error, unless `build` makes it.
 """
 
 import os

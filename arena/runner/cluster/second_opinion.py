@@ -1,4 +1,7 @@
-"""A second opinion tells a bot's own crash from one that a cluster's worker caused, by playing the match again."""
+"""A second opinion tells a bot's own crash from one that a cluster's worker caused, by playing the match again.
+
+A bot that crashes as if it lacked a package or program is tried on the client, and twice more on the worker.
+"""
 
 import re
 from collections.abc import Callable, Iterator
