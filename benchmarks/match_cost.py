@@ -5,7 +5,9 @@ import json
 import sqlite3
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -27,7 +29,7 @@ _PLAY = "SELECT round, seed, turns, start_hash, moves_hash FROM matches ORDER BY
 def run(arena: Path, game: str, bot: str, rounds: int) -> tuple[float, list[tuple[int, ...]]]:
     """Return the CPU time, and each match's seed with the hashes of its first position and of its moves."""
     bots = [{"name": name, "builtin": bot} for name in ("one", "two")]
-    with tempfile.TemporaryDirectory() as scratch, one_core():
+    with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "duel.yaml").write_text(json.dumps({"game": game, "rounds": rounds, "bots": bots}))
         cpu = cpu_of([arena, "run", "duel.yaml", "--out", "out"], folder)
@@ -43,7 +45,10 @@ def compare(arenas: list[Path], game: str, bot: str, rounds: int, repeats: int) 
     costs: dict[tuple[int, int], list[float]] = {}
     for _ in range(repeats):
         for length in (1, rounds + 1):
-            (our_cpu, ours), (their_cpu, theirs) = (run(arena, game, bot, length) for arena in arenas)
+            # A virtual machine's speed drifts, so both Arenas play at once and take turns on the core.
+            with one_core(), ThreadPoolExecutor() as both:
+                play = partial(run, game=game, bot=bot, rounds=length)
+                (our_cpu, ours), (their_cpu, theirs) = both.map(play, arenas)
             if different := [our for our, their in zip(ours, theirs, strict=True) if our != their]:
                 sys.exit(
                     f"{game}, {bot}: {len(different)} matches differ, first with seed {different[0][1]}."

@@ -32,6 +32,7 @@ class Budget:
 
 
 def number_param(bot: sdk.Bot, name: str) -> float:
+    """Return the param, which must be a number of 1 or more."""
     value = bot.params[name]
     if isinstance(value, bool) or not isinstance(value, int | float) or not value >= 1:
         raise ValueError(f"the param {name} cannot be {value!r}. Give a number of 1 or more.")

@@ -31,9 +31,8 @@ def serve() -> None:
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A game that prints must not corrupt the results.
     signals.notice_suspensions()
-    gc.set_threshold(
-        20_000
-    )  # A replay's moves pile up, and would otherwise be searched for garbage again and again.
+    # A replay's moves pile up, and would otherwise be searched for garbage again and again.
+    gc.set_threshold(20_000)
     pool, sandboxes = BotPool(), FailureWatch()
     seats = SeatHost(pool)
     for line in sys.stdin.buffer:

@@ -1,6 +1,6 @@
 """One comparison of speed: two ways to do the same work, and the ratio that they must reach."""
 
-import resource
+import os
 import subprocess
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -25,12 +25,12 @@ class Row(NamedTuple):
 
 def cpu_of(command: Sequence[str | Path], folder: Path | None = None) -> float:
     """The CPU seconds of a command, and of all the descendants that were waited for."""
-    before = _children_cpu()
-    done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    assert done.returncode == 0, done.stderr.decode()
-    return _children_cpu() - before
-
-
-def _children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    nothing = subprocess.DEVNULL
+    with subprocess.Popen(
+        command, cwd=folder, stdin=nothing, stdout=nothing, stderr=subprocess.PIPE
+    ) as process:
+        assert process.stderr
+        errors = process.stderr.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, errors.decode()
     return usage.ru_utime + usage.ru_stime

@@ -53,9 +53,8 @@ class Battle:
         self.nodes = SQUARE_NODES * len(self.targets)
 
     def loads(self, targets: list[int], ants: int) -> list[int]:
-        at_least = [-1] + [0] * (
-            len(targets) + ants + 1
-        )  # It is asked about any load that the plan can make.
+        # The list is asked about any load that the plan can make.
+        at_least = [-1] + [0] * (len(targets) + ants + 1)
         for count, target in enumerate(targets, 1):
             for load in range(count, 0, -1):
                 at_least[load] |= at_least[load - 1] & self.occupied[target]

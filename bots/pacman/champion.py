@@ -24,9 +24,7 @@ CAPSULE_WEIGHT = 10  # To the guard, a capsule is worth this many dots.
 RAIDER_SHARE = 0.3  # A rival counts as a raider if its time in our half exceeds this share of its teammate's.
 # A ghost may be on any cell whose probability is at least this share of the likeliest cell's.
 PLAUSIBLE_SHARE = 0.25
-STALEMATE_MOVES = (
-    90  # The game is in a stalemate once the raider has made this many moves without eating a dot.
-)
+STALEMATE_MOVES = 90  # It is a stalemate once the raider has made this many moves without eating a dot.
 ROLE_MARGIN = 4  # The agents swap roles only for a gain of this many moves.
 
 

@@ -11,16 +11,10 @@ less the rival's. All the units are computed at once, each in a lane of the bits
 from operator import mul
 
 from arena.bots.tron.champion_weights import OTHER, OWN, SHARED, UNIT
-from arena.games.tron import Grid, best_chain
-from arena.games.tron.territory import count_forks
+from arena.games.tron import Grid, best_chain, count_forks
 
-NETWORK_FLOOR = (
-    700  # The network was fitted on floors of up to about this many cells, and errs on larger ones.
-)
-CELL, OPEN_SIDE = (
-    7,
-    48,
-)  # Without the network, a chain is worth this for each move and for each side within it.
+NETWORK_FLOOR = 700  # The network was fitted on floors of up to this many cells, and errs on larger ones.
+CELL, OPEN_SIDE = 7, 48  # Without the network, a chain is worth this for each move and each side within it.
 MAX_FORKS = 400  # Finding the chambers between more forks than this could take longer than a turn.
 
 

@@ -30,11 +30,8 @@ MARGIN, MARGIN_PER_DEPTH = 400, 60  # A search is assumed to change a static val
 ASPIRATION = 200  # A search first assumes that its value is this near to that of the one before.
 MAX_TURNS = 200  # This keeps the search within Python's recursion limit.
 
-NETWORK_NODES, PLAIN_NODES = (
-    7,
-    4,
-)  # Evaluating a position costs this many nodes, with the network and without,
-VISIT_NODES = 0.4  # and going through its moves costs this many.
+NETWORK_NODES, PLAIN_NODES = 7, 4  # An evaluation costs this many nodes, with the network and without.
+VISIT_NODES = 0.4  # Going through a position's moves costs this many.
 MAX_TABLE = 150_000  # A table holds this many positions, or fewer on a large map, which limits the memory.
 
 

@@ -14,9 +14,7 @@ from arena.bots.tron.champion_work import OutOfBudgetError, Work
 from arena.games.tron import Grid, Position, each_bit
 
 STEP_NODES = 1.5  # Bounding the trails that go through one step costs this many nodes.
-MAX_STEPS = (
-    100_000  # A turn looks at no more steps than this, or fewer on a large map, which limits its memory.
-)
+MAX_STEPS = 100_000  # A turn looks at this many steps, or fewer on a large map, which limits its memory.
 
 
 class Step(NamedTuple):

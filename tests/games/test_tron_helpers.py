@@ -85,7 +85,16 @@ def plain_chain(head, floor, front=frozenset()):
 
 
 def test_the_exported_names_are_the_promised_ones():
-    assert tron.__all__ == ["MOVES", "Grid", "Position", "Tron", "best_chain", "each_bit", "voronoi"]
+    assert tron.__all__ == [
+        "MOVES",
+        "Grid",
+        "Position",
+        "Tron",
+        "best_chain",
+        "count_forks",
+        "each_bit",
+        "voronoi",
+    ]
 
 
 def test_cells_and_bits_convert_both_ways():

@@ -1,8 +1,10 @@
 """`arena new`: copies of built-in bots, the printed commands, and refusals."""
 
+import ast
 import os
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 from harness import read_csv, write
@@ -28,6 +30,21 @@ def test_a_copy_of_each_built_in_bot_makes_the_same_moves(command, staged_bots, 
         ]
     assert all(original == copy for original, copy in hashes)
     assert len({original for original, _ in hashes}) > 1
+
+
+@pytest.mark.parametrize("game", TURNS)
+def test_a_copy_imports_only_public_names_so_it_outlives_an_upgrade(game):
+    texts = {text for module in builtin_bots(game).values() for text in standalone_sources(module).values()}
+    imported = {
+        (node.module, alias.name)
+        for text in texts
+        for node in ast.walk(ast.parse(text))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("arena.")
+        for alias in node.names
+    }
+    assert imported
+    for module, name in imported:
+        assert name in import_module(module).__all__ or import_module(f"{module}.{name}").__all__
 
 
 def test_editing_a_copied_sibling_has_an_effect(command, here):

@@ -137,9 +137,8 @@ class Section:
 
     @cached_property
     def _splits(self) -> "EventSplits":
-        from arena.views.html.splits import (
-            EventSplits,
-        )  # It loads NumPy, which a run's start must not wait for.
+        # This module loads NumPy, which a run's start must not wait for.
+        from arena.views.html.splits import EventSplits
 
         return EventSplits(self.event, private=self._private)
 
