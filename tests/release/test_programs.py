@@ -14,13 +14,15 @@ from toolbox import need
 import arena
 from arena.cli import main
 
+RELEASES = ("first", "second")
 FIXTURES = Path(__file__).with_name("first")
 MOVES = json.loads((FIXTURES / "new.json").read_text())
 
 
-def test_every_public_name_is_there_and_takes_its_parameters():
+@pytest.mark.parametrize("release", RELEASES)
+def test_every_public_name_is_there_and_takes_its_parameters(release):
     broken = []
-    for line in (FIXTURES / "names.txt").read_text().splitlines():
+    for line in (FIXTURES.with_name(release) / "names.txt").read_text().splitlines():
         name, _, parameters = line.removesuffix(")").partition("(")
         value = resolve_name(name)
         if parameters:
@@ -32,8 +34,9 @@ def test_every_public_name_is_there_and_takes_its_parameters():
     assert broken == []
 
 
-def test_every_command_has_its_options():
-    for line in (FIXTURES / "flags.txt").read_text().splitlines():
+@pytest.mark.parametrize("release", RELEASES)
+def test_every_command_has_its_options(release):
+    for line in (FIXTURES.with_name(release) / "flags.txt").read_text().splitlines():
         command, *options = line.split()
         assert set(options) <= {option for each in main.commands[command].params for option in each.opts}
 
