@@ -97,6 +97,20 @@ def test_the_exported_names_are_the_promised_ones():
     ]
 
 
+@pytest.mark.parametrize(
+    ("rows", "forks"),
+    [
+        (["     "] * 3, 0),
+        (["#####", "     ", "#####"], 0),
+        (["# ###", "     ", "# ###"], 1),
+        (["# ###", "     ", "### #"], 2),
+    ],
+)
+def test_only_junctions_of_corridors_count_as_forks(rows, forks):
+    grid = tron.Grid(5, 3)
+    assert tron.count_forks(grid, grid.read(rows)) == forks
+
+
 def test_cells_and_bits_convert_both_ways():
     grid = Grid(3, 2)
     assert [grid.xy(cell) for cell in each_bit(grid.read(["# #", "  #"]))] == [(1, 0), (0, 1), (1, 1)]
